@@ -14,7 +14,7 @@ use super::periodic::Lattice;
 use super::templates::{Freedom, named_bonds};
 use super::{Grid, Point};
 use crate::model::{Bond, BondKind, Element, Structure};
-use crate::progress::{Cancelled, Progress};
+use crate::progress::{Progress, Stopped};
 
 const TOLERANCE: f32 = 0.4;
 /// For a metal and an atom with no lone pair to give, such as the carbon behind a carboxylate's oxygens.
@@ -32,7 +32,7 @@ const MAX_PARTNERS: usize = 16;
 const ATOMS_AT_ONCE: usize = 1 << 13;
 
 /// All bonds, each pair once with its lower atom first: the stated ones, and the perceived unless those are complete.
-pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, Cancelled> {
+pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, Stopped> {
     if structure.bonds_complete || structure.lacks_positions {
         return Ok(structure.bonds.to_vec());
     }
@@ -93,7 +93,7 @@ fn perceive(
     freedom: &[Freedom],
     lattice: Option<&Lattice>,
     progress: &Progress,
-) -> Result<Found, Cancelled> {
+) -> Result<Found, Stopped> {
     let atoms = 0..structure.len() as u32;
     let can_be_partner: Vec<bool> =
         Element::all().map(|element| element != Element::H && longest(element, element) > 0.0).collect();
@@ -106,7 +106,7 @@ fn perceive(
         progress.report(first as f32 / structure.len() as f32)?;
         Ok(bonds_of(structure, first..(first + ATOMS_AT_ONCE as u32).min(structure.len() as u32), freedom, &search))
     });
-    let runs = runs.collect::<Result<Vec<Found>, Cancelled>>()?;
+    let runs = runs.collect::<Result<Vec<Found>, Stopped>>()?;
     drop(search);
 
     let mut all = Found { bonds: Vec::with_capacity(runs.iter().map(|run| run.bonds.len()).sum()), ..Found::default() };

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::formats::{self, Format};
 use crate::model::printable;
-use crate::progress::{Cancelled, Progress};
+use crate::progress::{Progress, Stopped};
 
 /// The largest structure, in bytes. Those of the archive stay under a tenth of it.
 const MAX_STRUCTURE: u64 = 2 << 30;
@@ -30,8 +30,8 @@ pub struct Error {
 
 impl Error {
     /// Whether the download was stopped on request.
-    pub fn is_cancelled(&self) -> bool {
-        matches!(self.cause, Cause::Cancelled(_))
+    pub fn is_stopped(&self) -> bool {
+        matches!(self.cause, Cause::Stopped(_))
     }
 }
 
@@ -48,7 +48,7 @@ enum Cause {
     #[error("cannot write to the cache, which LOZENGE_CACHE can move: {0}")]
     Cache(#[from] io::Error),
     #[error(transparent)]
-    Cancelled(#[from] Cancelled),
+    Stopped(#[from] Stopped),
 }
 
 /// Where entries come from, and where they are kept.

@@ -41,7 +41,7 @@ pub use plots::{Plot, Sample};
 pub use session::is_session;
 
 use crate::model::printable;
-use crate::progress::Cancelled;
+use crate::progress::Stopped;
 use crate::render;
 use crate::scene::{self, Document, Framing, History, Memo, Scene, Stage};
 
@@ -75,7 +75,7 @@ pub enum Error {
     Refused(String),
     /// The work was asked to stop.
     #[error(transparent)]
-    Cancelled(#[from] Cancelled),
+    Stopped(#[from] Stopped),
     /// A background job panicked.
     #[error("an internal error stopped the work; standard error has the details")]
     Crashed,

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::{App, Error, Job, POLL, Tone, write_atomically};
-use crate::progress::Progress;
-use crate::scene::{Document, Moment, Quantity, lock};
+use crate::progress::{Progress, lock};
+use crate::scene::{Document, Moment, Quantity};
 
 /// A quantity at one frame.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
 use super::tree::LANES;
-use crate::progress::{Cancelled, Progress};
+use crate::progress::{Progress, Stopped};
 
 /// Runs longer than this are worth another thread, and a look at whether the job is still wanted.
 const LONG_RUN: usize = 8192;
@@ -21,7 +21,7 @@ pub struct Point {
 }
 
 /// Splits at medians, so that runs are equally full however uneven the density is.
-pub fn arrange(points: &mut [Point], progress: &Progress) -> Result<(), Cancelled> {
+pub fn arrange(points: &mut [Point], progress: &Progress) -> Result<(), Stopped> {
     let count = points.len();
     if count <= LANES {
         return Ok(());

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::order::{Point, arrange};
 use super::tree::{LANES, Packet, Row};
-use crate::progress::{Cancelled, Progress};
+use crate::progress::{Progress, Stopped};
 
 /// How many groups of eight tell how loose an order is.
 const SAMPLES: usize = 1024;
@@ -20,7 +20,7 @@ impl Spheres {
         position: impl Fn(u32) -> Vec3 + Sync,
         radius: impl Fn(u32) -> f32 + Sync,
         progress: &Progress,
-    ) -> Result<Self, Cancelled> {
+    ) -> Result<Self, Stopped> {
         // Eight points take the room of a packet, so the largest array of all is sorted where it will stay.
         let mut packets: Vec<Packet> = bytemuck::zeroed_vec(sources.len().div_ceil(LANES));
         let points: &mut [Point] = &mut bytemuck::cast_slice_mut(&mut packets)[..sources.len()];

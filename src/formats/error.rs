@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::model::printable;
-use crate::progress::Cancelled;
+use crate::progress::Stopped;
 
 /// Why a file could not be read. It shows as the file, the line or offset, and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -14,15 +14,15 @@ pub struct Error {
 }
 
 impl Error {
-    /// Whether reading was stopped on request.
-    pub fn is_cancelled(&self) -> bool {
-        self.fault.is_cancelled()
+    /// Whether reading was cancelled or ran out of memory.
+    pub fn is_stopped(&self) -> bool {
+        self.fault.is_stopped()
     }
 }
 
 /// An error that does not yet know its file. It is boxed so that results stay small in the readers' inner loops.
 #[derive(Debug)]
-pub(super) struct Fault(Box<(Option<Place>, Option<String>)>);
+pub(super) struct Fault(Box<(Option<Place>, std::result::Result<String, Stopped>)>);
 
 pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
 
@@ -39,7 +39,7 @@ pub(super) enum Place {
 impl Fault {
     #[cold]
     pub fn new(cause: impl fmt::Display) -> Self {
-        Self(Box::new((None, Some(printable(cause.to_string().as_bytes())))))
+        Self(Box::new((None, Ok(printable(cause.to_string().as_bytes())))))
     }
 
     /// Says what was expected, and quotes what was found.
@@ -65,25 +65,25 @@ impl Fault {
         self
     }
 
-    pub fn is_cancelled(&self) -> bool {
-        self.0.1.is_none()
+    pub fn is_stopped(&self) -> bool {
+        self.0.1.is_err()
     }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {
-            (_, None) => Cancelled.fmt(formatter),
-            (Some(Place::Line(line)), Some(cause)) => write!(formatter, "line {line}: {cause}"),
-            (Some(Place::Offset(offset)), Some(cause)) => write!(formatter, "byte {offset}: {cause}"),
-            (_, Some(cause)) => formatter.write_str(cause),
+            (_, Err(stopped)) => stopped.fmt(formatter),
+            (Some(Place::Line(line)), Ok(cause)) => write!(formatter, "line {line}: {cause}"),
+            (Some(Place::Offset(offset)), Ok(cause)) => write!(formatter, "byte {offset}: {cause}"),
+            (_, Ok(cause)) => formatter.write_str(cause),
         }
     }
 }
 
-impl From<Cancelled> for Fault {
-    fn from(_: Cancelled) -> Self {
-        Self(Box::new((None, None)))
+impl From<Stopped> for Fault {
+    fn from(stopped: Stopped) -> Self {
+        Self(Box::new((None, Err(stopped))))
     }
 }
 

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::reading::{Fault, Origin, lock};
+use super::reading::{Fault, Origin};
 use super::series::{expand, is_pattern, is_series, successors};
 use super::track::Track;
 use super::{Error, Format};
 use crate::model::Structure;
-use crate::progress::Progress;
+use crate::progress::{Progress, lock};
 
 /// Frames that are read on demand, by any number of threads at once.
 pub struct Source {

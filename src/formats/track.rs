@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::Error;
 use super::format::{Format, Reader};
 use super::opening::Opening;
-use super::reading::{Fault, Input, MAX_ATOMS, Mark, Origin, Place, Result, Stream, fail, lock};
+use super::reading::{Fault, Input, MAX_ATOMS, Mark, Origin, Place, Result, Stream, fail};
 use crate::model::{MAX_COORDINATE, Structure, printable};
-use crate::progress::Progress;
+use crate::progress::{Progress, lock};
 
 /// A file whose every frame has a warning of its own must not bury the user in them.
 const MAX_WARNINGS: usize = 12;
@@ -200,7 +200,7 @@ impl Track {
                     return Err(fault
                         .and(format_args!("it was read as {format}, but looks like {other}: try --format {other}")));
                 }
-                (Err(fault), _) if is_first || fault.is_cancelled() => return Err(fault),
+                (Err(fault), _) if is_first || fault.is_stopped() => return Err(fault),
                 (Err(fault), _) => (None, Some(format!("{fault}; frame {frame} and any after it are left out"))),
                 (Ok(record), _) => (record, input.warnings.pop()),
             };

@@ -52,5 +52,5 @@ pub enum Error {
     Memory,
     /// An export was asked to stop.
     #[error(transparent)]
-    Cancelled(#[from] crate::progress::Cancelled),
+    Stopped(#[from] crate::progress::Stopped),
 }

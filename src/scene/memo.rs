@@ -4,7 +4,9 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::fmt::{self, Debug, Write};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use crate::progress::lock;
 
 /// How much is kept of what the latest scene does not use, so that undo is quick.
 const SPARE_BYTES: usize = 96 << 20;
@@ -113,9 +115,4 @@ impl Memo {
         drop(entries);
         outcome
     }
-}
-
-/// Locks a value that stays whole if its holder panics.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -44,7 +44,6 @@ pub use history::History;
 pub use labels::Text;
 pub use measure::Reading;
 pub use memo::Memo;
-pub(crate) use memo::lock;
 pub use moment::Moment;
 pub use places::{Atom, Framing};
 pub use stage::Stage;
@@ -52,7 +51,7 @@ pub use words::CURRENT;
 
 use crate::formats::{self, Source};
 use crate::model::{AssemblyPart, Map, Structure};
-use crate::progress::Cancelled;
+use crate::progress::Stopped;
 use crate::select::{self, AtomSet};
 use crate::shapes::{self, Figure};
 
@@ -73,7 +72,7 @@ pub enum Error {
     Refused(String),
     /// The work was asked to stop.
     #[error(transparent)]
-    Cancelled(#[from] Cancelled),
+    Stopped(#[from] Stopped),
 }
 
 impl From<String> for Error {

@@ -23,7 +23,7 @@ use self::piece::Piece;
 use self::sticks::Skeleton;
 use crate::cull::{Body, Stick, TooMany};
 use crate::model::{AssemblyPart, Bond, Structure};
-use crate::progress::{Cancelled, Progress};
+use crate::progress::{Progress, Stopped};
 
 /// How atoms and bonds are drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -71,7 +71,7 @@ pub enum Error {
     TooMany(#[from] TooMany),
     /// The job was cancelled.
     #[error(transparent)]
-    Cancelled(#[from] Cancelled),
+    Stopped(#[from] Stopped),
 }
 
 /// The geometry of one layer, in chunks. There may be none.

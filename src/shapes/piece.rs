@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Mesh;
 use crate::cull::{Body, Spheres};
-use crate::progress::{Cancelled, Progress};
+use crate::progress::{Progress, Stopped};
 
 /// Chunks are made anew once moving atoms have made them this many times looser.
 const SLACK: f32 = 1.3;
@@ -37,7 +37,7 @@ impl Piece {
         radius: impl Fn(u32) -> f32 + Sync,
         body: impl Fn(Spheres, &[u32], Vec3) -> Body,
         progress: &Progress,
-    ) -> Result<Option<Self>, Cancelled> {
+    ) -> Result<Option<Self>, Stopped> {
         let mut sources = Vec::with_capacity(runs.iter().map(ExactSizeIterator::len).sum());
         runs.iter().for_each(|run| sources.extend(run.clone()));
         let Some(centroid) = centroid(positions, &sources) else { return Ok(None) };
@@ -61,7 +61,7 @@ impl Piece {
     }
 
     /// A mesh, if it has a triangle.
-    pub fn of_mesh(mesh: Mesh, progress: &Progress) -> Result<Option<Self>, Cancelled> {
+    pub fn of_mesh(mesh: Mesh, progress: &Progress) -> Result<Option<Self>, Stopped> {
         let Mesh { positions, normals, atoms, mut triangles } = mesh;
         let mut order: Vec<u32> = (0..positions.len() as u32).collect();
         let Some(centroid) = centroid(&positions, &order).filter(|_| !triangles.is_empty()) else { return Ok(None) };

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::Vec3;
 use lozenge::model::{Element, Structure};
-use lozenge::progress::{Cancelled, Progress};
+use lozenge::progress::{Progress, Stopped};
 use lozenge::shapes::{Error, Mesh, Surface};
 
 use crate::polymers::{ALPHA, peptide, protein};
@@ -143,5 +143,5 @@ fn a_heap_is_refused_and_a_job_can_be_cancelled() {
     assert_eq!(try_surface(&spheres(&heap), &progress), Err(Error::Crowded));
     assert_eq!(try_surface(&Structure::from_positions(vec![Vec3::ZERO; 4_000_001]), &progress), Err(Error::TooLarge));
     progress.cancel();
-    assert_eq!(try_surface(&spheres(&heap[..2]), &progress), Err(Cancelled.into()));
+    assert_eq!(try_surface(&spheres(&heap[..2]), &progress), Err(Stopped::Cancelled.into()));
 }

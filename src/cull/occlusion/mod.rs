@@ -20,6 +20,7 @@ use rayon::prelude::*;
 use self::tile::TILE;
 use self::walk::Walk;
 use super::{DrawList, Lens, World};
+use crate::progress::lock;
 
 /// The pixels from `low` up to, but not including, `high`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -140,7 +141,7 @@ impl Occlusion {
                 }
                 let low = self.rect.low + UVec2::new(index as u32 % grid.x, index as u32 / grid.x) * TILE;
                 let tile = walk.search(Rect { low, high: (low + TILE).min(self.rect.high) });
-                tile.hand_in(&mut self.owners.lock().unwrap_or_else(PoisonError::into_inner));
+                tile.hand_in(&mut lock(&self.owners));
                 if deadline.is_some_and(|deadline| Instant::now() > deadline) {
                     return;
                 }

@@ -4,13 +4,14 @@
 //! memory holds one block for each thread, and reading, parsing and merging overlap.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 
 use memchr::{memchr_iter, memrchr};
 
 use super::input::without_line_end;
 use super::stream::BLOCK;
 use super::{Input, Place, Result, fail};
+use crate::progress::lock;
 
 /// How far a run of lines reaches.
 pub enum Section<'a> {
@@ -221,9 +222,4 @@ fn in_parallel<T>(
 /// A thread that left without its turn would keep the others waiting for ever.
 fn unless_it_panics<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|_| fail!("the reader has a bug"))
-}
-
-/// A lock that a panic elsewhere does not poison.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

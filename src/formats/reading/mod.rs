@@ -12,7 +12,7 @@ mod spans;
 mod stream;
 mod table;
 
-pub(super) use blocks::{Part, Section, lock};
+pub(super) use blocks::{Part, Section};
 pub(super) use builder::{Builder, Residue};
 pub(super) use elements::{Evidence, element_of_mass, is_standard_residue, leading_letters};
 pub(super) use fields::{Fields, columns, starts_with_word};

@@ -18,7 +18,7 @@ use super::Mesh;
 use crate::analysis::polymers::{Monomer, chains, monomers};
 use crate::analysis::secondary::secondary_of;
 use crate::model::{AssemblyPart, Secondary, Structure};
-use crate::progress::{Cancelled, Progress};
+use crate::progress::{Progress, Stopped};
 
 const LOOP: Section = Section::round(0.27);
 const HELIX: Section = Section { flat: 1.0, radius: 0.22, camber: 0.22 };
@@ -100,7 +100,7 @@ impl<'a> Cartoon<'a> {
     }
 
     /// The cartoon of one copy of a part: of the residues whose CA, C4′ or P it holds.
-    pub fn mesh(&self, part: &AssemblyPart, progress: &Progress) -> Result<Mesh, Cancelled> {
+    pub fn mesh(&self, part: &AssemblyPart, progress: &Progress) -> Result<Mesh, Stopped> {
         let shown: Vec<usize> = shown(&self.monomers, part).collect();
         let chain_of = |index: usize| self.chains.partition_point(|chain| chain.end <= index);
         let groups: Vec<&[usize]> = shown.chunk_by(|&a, &b| chain_of(a) == chain_of(b)).collect();

@@ -1,0 +1,66 @@
+//! How far a long job has come, and why it must stop, shared between the job and whoever waits for it.
+
+mod memory;
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+pub use memory::require;
+
+/// Why a job was given up before its end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Stopped {
+    /// It was asked to stop.
+    #[error("cancelled")]
+    Cancelled,
+    /// Its next step would take so many bytes, which are not to be had.
+    #[error("there is not enough memory: the next step needs about {} MB more", .0 >> 20)]
+    Memory(usize),
+}
+
+/// A job's stage and how much of it is done.
+#[derive(Debug, Default)]
+pub struct Progress {
+    stage: Mutex<&'static str>,
+    fraction: AtomicU32,
+    stopped: OnceLock<Stopped>,
+}
+
+impl Progress {
+    /// Begins a stage, such as "Reading".
+    pub fn begin(&self, stage: &'static str) -> Result<(), Stopped> {
+        *lock(&self.stage) = stage;
+        self.report(0.0)
+    }
+
+    /// Records how much of the stage is done, from 0 to 1.
+    pub fn report(&self, fraction: f32) -> Result<(), Stopped> {
+        self.fraction.store(fraction.to_bits(), Relaxed);
+        self.check()
+    }
+
+    /// Stops the job unless so many more bytes can be had.
+    pub fn require(&self, bytes: usize) -> Result<(), Stopped> {
+        require(bytes).map_err(|shortage| *self.stopped.get_or_init(|| shortage))
+    }
+
+    /// Fails once the job has been stopped.
+    pub fn check(&self) -> Result<(), Stopped> {
+        self.stopped.get().copied().map_or(Ok(()), Err)
+    }
+
+    /// Asks the job to stop.
+    pub fn cancel(&self) {
+        self.stopped.get_or_init(|| Stopped::Cancelled);
+    }
+
+    /// The current stage, and how much of it is done.
+    pub fn state(&self) -> (&'static str, f32) {
+        (*lock(&self.stage), f32::from_bits(self.fraction.load(Relaxed)))
+    }
+}
+
+/// Locks a value that stays whole if its holder panics.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
