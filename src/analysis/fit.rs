@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 
 /// The mean of some points, which is the origin if there are none.
-pub fn centroid(points: impl IntoIterator<Item = Vec3>) -> DVec3 {
+pub(super) fn centroid(points: impl IntoIterator<Item = Vec3>) -> DVec3 {
     let (sum, count) =
         points.into_iter().fold((DVec3::ZERO, 0.0), |(sum, count), point| (sum + point.as_dvec3(), count + 1.0));
     sum / f64::max(count, 1.0)

@@ -5,14 +5,6 @@ use rayon::prelude::*;
 
 use super::Point;
 use super::nearest::PointTree;
-use super::periodic::Lattice;
-use crate::model::Cell;
-
-/// The distance between two points, or with a periodic cell, between their nearest images.
-pub fn distance([a, b]: [DVec3; 2], cell: Option<&Cell>) -> f64 {
-    let lattice = cell.and_then(Lattice::of);
-    lattice.map_or(a.distance(b), |lattice| lattice.shortest((b - a).as_vec3()).length().into())
-}
 
 /// The angle at the middle point, in degrees.
 pub fn angle([a, b, c]: [DVec3; 3]) -> f64 {

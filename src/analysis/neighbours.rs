@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Point;
 use super::nearest::PointTree;
 use super::periodic::Lattice;
-use crate::model::{AtomSet, Bond, Cell};
+use crate::model::{AtomSet, Bond, BondKind, Cell, Structure};
 
 /// Those candidates that are at most `radius` from any of some places, or with a cell, from any of their images.
 pub fn within(positions: &[Vec3], candidates: AtomSet, places: &[Vec3], radius: f32, cell: Option<&Cell>) -> AtomSet {
@@ -32,27 +32,32 @@ pub fn within(positions: &[Vec3], candidates: AtomSet, places: &[Vec3], radius: 
     })
 }
 
-/// The atoms that are bonded to any of a set.
-pub fn bonded_to(set: &AtomSet, bonds: &[Bond]) -> AtomSet {
-    let ends = bonds.iter().flat_map(|&Bond { atoms: [a, b], .. }| [(a, b), (b, a)]);
-    AtomSet::from_atoms(set.universe(), ends.filter(|&(from, _)| set.contains(from as usize)).map(|(_, to)| to))
+/// The bonds that hold a molecule together: all but a metal's, unless the file states every bond.
+pub fn covalent<'a>(
+    structure: &Structure,
+    bonds: &'a [Bond],
+) -> impl DoubleEndedIterator<Item = &'a Bond> + Clone + use<'a> {
+    let are_stated = structure.bonds_complete;
+    bonds.iter().filter(move |bond| are_stated || bond.kind != BondKind::Coordination)
 }
 
-/// For each atom, the lowest atom that bonds join it to.
-pub fn molecules(atoms: usize, bonds: impl IntoIterator<Item = Bond>) -> Vec<u32> {
-    let mut lowest: Vec<u32> = (0..atoms as u32).collect();
-    for bond in bonds {
-        let [a, b] = bond.atoms.map(|mut atom| {
-            while lowest[atom as usize] != atom {
-                lowest[atom as usize] = lowest[lowest[atom as usize] as usize];
-                atom = lowest[atom as usize];
-            }
-            atom
-        });
-        lowest[a.max(b) as usize] = a.min(b);
+/// The atoms of a set, and those that are up to so many bonds away from it.
+pub fn within_bonds<'a>(
+    set: &AtomSet,
+    bonds: impl DoubleEndedIterator<Item = &'a Bond> + Clone,
+    steps: u32,
+) -> AtomSet {
+    let adjacency = Adjacency::new(set.universe(), bonds.map(|bond| bond.atoms));
+    let mut is_met: Vec<bool> = (0..set.universe()).map(|atom| set.contains(atom)).collect();
+    let mut front: Vec<u32> = set.runs().flatten().collect();
+    for _ in 0..steps {
+        let partners = front.iter().flat_map(|&atom| adjacency.of(atom)).copied();
+        front = partners.filter(|&atom| !std::mem::replace(&mut is_met[atom as usize], true)).collect();
+        if front.is_empty() {
+            break;
+        }
     }
-    (0..atoms).for_each(|atom| lowest[atom] = lowest[lowest[atom] as usize]);
-    lowest
+    AtomSet::from_fn(is_met.len(), |atom| is_met[atom])
 }
 
 /// The atoms that each atom is linked to.

@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use super::fit::centroid;
 use super::neighbours::Adjacency;
 use super::periodic::Lattice;
-use super::{ResidueClass, centroid, residue_classes, superposition};
-use crate::model::{AtomSet, Bond, BondKind, Element, Structure};
+use super::{ResidueClass, covalent, residue_classes, superposition};
+use crate::model::{AtomSet, Bond, Element, Structure};
 
 /// The molecules of a topology, each as a tree of bonds. They serve all of its frames.
 #[derive(Debug, Clone)]
@@ -22,8 +23,7 @@ pub struct Molecules {
 impl Molecules {
     /// Follows covalent bonds. A bead or a virtual site without bonds goes with the atom before it in its residue or chain.
     pub fn new(structure: &Structure, bonds: &[Bond]) -> Self {
-        let covalent = bonds.iter().filter(|bond| structure.bonds_complete || bond.kind != BondKind::Coordination);
-        let mut links: Vec<[u32; 2]> = covalent.map(|bond| bond.atoms).collect();
+        let mut links: Vec<[u32; 2]> = covalent(structure, bonds).map(|bond| bond.atoms).collect();
         if structure.elements.contains(&Element::X) {
             let bonded = AtomSet::from_atoms(structure.len(), links.iter().flatten().copied());
             let is_loose =

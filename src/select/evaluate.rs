@@ -5,10 +5,11 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::fields::{self, spread};
+use super::keywords::{keyword, keywords};
 use super::tree::{Class, Field, Growth, Node, Span};
-use super::{AtomSet, Environment, Error, keywords};
+use super::{AtomSet, Environment, Error};
 use crate::analysis::{self, ResidueClass};
-use crate::model::{Bond, BondKind, Element, Labels, Structure};
+use crate::model::{Bond, Element, Labels, Structure};
 
 pub fn evaluate(node: &Node, environments: &[&dyn Environment]) -> Result<Vec<AtomSet>, Error> {
     let file = |&environment| File { environment, classes: OnceCell::new(), bonds: OnceCell::new() };
@@ -65,7 +66,7 @@ impl Files<'_> {
         if sets.is_empty() || sets.iter().any(Option::is_some) {
             return Ok(sets.into_iter().map(Option::unwrap_or_default).collect());
         }
-        if super::is_keyword(name) || name == "b_factor" {
+        if keyword(name).is_some() || name == "b_factor" {
             return Err(Error::new(span, format_args!("there is no {kind} \"{name}\"")));
         }
         let columns = self.0.iter().flat_map(|file| &file.structure().columns).map(|column| column.name.clone());
@@ -111,7 +112,7 @@ impl File<'_> {
         }
     }
 
-    fn grow(&self, growth: Growth, mut set: AtomSet) -> AtomSet {
+    fn grow(&self, growth: Growth, set: AtomSet) -> AtomSet {
         let (structure, atoms) = (self.structure(), self.structure().len());
         let touched = |rows, atoms_of: &(dyn Fn(usize) -> Range<u32> + Sync)| {
             spread(atoms, &AtomSet::from_fn(rows, |row| set.meets(atoms_of(row))), atoms_of)
@@ -130,23 +131,9 @@ impl File<'_> {
             Growth::Chunk => touched(structure.chunks.len(), &|chunk| structure.chunks[chunk].atoms.clone()) | &set,
             Growth::Chain => same_name(&structure.chains.names) | &set,
             Growth::Segment => same_name(&structure.chains.segments) | &set,
-            Growth::Molecule => {
-                let is_covalent = |bond: &Bond| structure.bonds_complete || bond.kind != BondKind::Coordination;
-                let molecules = analysis::molecules(atoms, self.bonds().iter().copied().filter(is_covalent));
-                let met = AtomSet::from_atoms(atoms, set.iter().map(|atom| molecules[atom]));
-                AtomSet::from_fn(atoms, |atom| met.contains(molecules[atom] as usize))
-            }
-            Growth::Bonds(steps) => {
-                for _ in 0..steps {
-                    let added = analysis::bonded_to(&set, self.bonds()) - &set;
-                    if added.is_empty() {
-                        break;
-                    }
-                    set = set | &added;
-                }
-                set
-            }
-            Growth::Neighbours => analysis::bonded_to(&set, self.bonds()) - &set,
+            Growth::Molecule => analysis::within_bonds(&set, analysis::covalent(structure, self.bonds()), u32::MAX),
+            Growth::Bonds(steps) => analysis::within_bonds(&set, self.bonds().iter(), steps),
+            Growth::Neighbours => analysis::within_bonds(&set, self.bonds().iter(), 1) - &set,
             Growth::First => AtomSet::from_atoms(atoms, set.runs().next().map(|run| run.start)),
             Growth::Last => AtomSet::from_atoms(atoms, set.runs().last().map(|run| run.end - 1)),
         }

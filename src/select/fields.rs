@@ -82,7 +82,13 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Value]) -> R
             Ranges::whole(values)?.select(atoms, |atom| structure.types[atom].into())
         }
         Field::Type => return Ok(column(structure, "type", values)?.or_else(|| Some(labelled(&structure.names)))),
-        &Field::Index(first) => Ranges::whole(values)?.select(atoms, |atom| (atom + usize::from(first)) as f64),
+        &Field::Index(first) => {
+            let run = |&[low, high]: &[f64; 2]| {
+                let [start, end] = [low.ceil(), high.floor() + 1.0].map(|place| (place - f64::from(first)) as u32);
+                start..end
+            };
+            AtomSet::from_runs(atoms, Ranges::whole(values)?.0.iter().map(run))
+        }
         &Field::Position(axis) => Ranges::real(values)?.select(atoms, |atom| structure.positions[atom][axis].into()),
         Field::Mass if structure.column("mass").is_some() => return column(structure, "mass", values),
         Field::Mass => Ranges::real(values)?.select(atoms, |atom| structure.elements[atom].mass().into()),

@@ -1,5 +1,6 @@
 //! The words of the language.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::tree::{Class, Field, Growth};
@@ -124,13 +125,10 @@ pub const UNITS: [(&str, Growth); 8] = [
 ];
 
 pub fn keyword(word: &str) -> Option<Keyword> {
-    let row = KEYWORDS.iter().find(|(spellings, _)| spellings.split(' ').any(|known| known.eq_ignore_ascii_case(word)));
-    row.map(|(_, keyword)| keyword.clone())
-}
-
-/// Whether a word means something of its own, so that it cannot name a selection.
-pub fn is_keyword(word: &str) -> bool {
-    keyword(word).is_some()
+    static BY_SPELLING: LazyLock<HashMap<&str, &Keyword>> = LazyLock::new(|| {
+        KEYWORDS.iter().flat_map(|(words, keyword)| words.split(' ').map(move |word| (word, keyword))).collect()
+    });
+    BY_SPELLING.get(&*word.to_ascii_lowercase()).map(|&keyword| keyword.clone())
 }
 
 /// The keywords, without signs and abbreviations, for completion.

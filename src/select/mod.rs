@@ -12,15 +12,11 @@ mod tree;
 mod values;
 
 use std::borrow::Cow;
-use std::fmt;
 use std::ops::Range;
-use std::str::FromStr;
-use std::sync::Arc;
 
 pub use crate::model::AtomSet;
 pub use error::Error;
-pub use keywords::{is_keyword, keywords};
-pub use values::quote;
+pub use keywords::keywords;
 
 use crate::analysis;
 use crate::model::{Bond, Secondary, Structure};
@@ -59,25 +55,22 @@ impl Environment for Structure {
     }
 }
 
-/// A parsed selection, which shows as the text that it came from. It is cheap to clone.
-#[derive(Clone)]
-pub struct Expression(Arc<(String, Node)>);
+/// A parsed selection.
+pub struct Expression {
+    text: String,
+    root: Node,
+}
 
 impl Expression {
     /// Parses a selection. Whether its names and columns exist shows only when it is evaluated.
     pub fn parse(text: &str) -> Result<Self, Error> {
         let text = text.trim();
-        Ok(Self(Arc::new((text.to_owned(), parse::parse(text).map_err(|error| error.within(text))?))))
-    }
-
-    /// The selection of all atoms.
-    pub fn all() -> Self {
-        Self(Arc::new(("all".to_owned(), Node::Class(tree::Class::All))))
+        Ok(Self { text: text.to_owned(), root: parse::parse(text).map_err(|error| error.within(text))? })
     }
 
     /// The text, without blanks around it.
     pub fn text(&self) -> &str {
-        &self.0.0
+        &self.text
     }
 
     /// The atoms of one structure.
@@ -87,12 +80,12 @@ impl Expression {
 
     /// The atoms of each of several structures. Distances reach from one to another.
     pub fn evaluate_all(&self, environments: &[&dyn Environment]) -> Result<Vec<AtomSet>, Error> {
-        evaluate::evaluate(&self.0.1, environments).map_err(|error| error.within(self.text()))
+        evaluate::evaluate(&self.root, environments).map_err(|error| error.within(self.text()))
     }
 
     /// Whether the result may change as the same atoms move, or their columns change. Named selections are not seen.
     pub fn follows_frame(&self) -> bool {
-        self.0.1.nodes().into_iter().any(|node| match node {
+        self.root.nodes().into_iter().any(|node| match node {
             Node::Near { .. } => true,
             Node::Test(field, ..) => matches!(field, Field::Position(_) | Field::Column(_) | Field::Secondary),
             _ => false,
@@ -101,37 +94,9 @@ impl Expression {
 
     /// The names of selections and files that it refers to, in order, each with its bytes of [`Self::text`].
     pub fn names(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
-        self.0.1.nodes().into_iter().filter_map(|node| match node {
+        self.root.nodes().into_iter().filter_map(|node| match node {
             Node::Named(name, span) => Some((&**name, span.clone())),
             _ => None,
         })
-    }
-}
-
-impl FromStr for Expression {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        Self::parse(text)
-    }
-}
-
-impl PartialEq for Expression {
-    fn eq(&self, other: &Self) -> bool {
-        self.text() == other.text()
-    }
-}
-
-impl Eq for Expression {}
-
-impl fmt::Display for Expression {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.text())
-    }
-}
-
-impl fmt::Debug for Expression {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.text().fmt(formatter)
     }
 }

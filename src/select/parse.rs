@@ -7,7 +7,7 @@ use super::Error;
 use super::keywords::{Keyword, UNITS, keyword, keywords};
 use super::tokens::{Kind, Token, tokens};
 use super::tree::{Class, Field, Growth, Node};
-use super::values::{Bound, Value, unquote};
+use super::values::{Bound, Value};
 
 const MAX_DEPTH: usize = 100;
 
@@ -140,12 +140,12 @@ impl<'a> Parser<'a> {
             }
             Some(Keyword::Column) => {
                 let name = self.name()?;
-                self.test(Field::Column(unquote(name.text)), &name)?
+                self.test(Field::Column(name.text.to_owned()), &name)?
             }
             Some(Keyword::Model) => named(&self.name()?),
             None if matches!(token.kind, Kind::Word | Kind::Quoted) => match self.peek() {
                 next if next.kind == Kind::Comparison || is_value(next) => {
-                    self.test(Field::Column(unquote(token.text)), &token)?
+                    self.test(Field::Column(token.text.to_owned()), &token)?
                 }
                 _ if token.kind == Kind::Word && token.text.contains('/') => path(&token)?,
                 _ => named(&token),
@@ -212,7 +212,7 @@ fn is_misspelt_operator(token: &Token) -> bool {
 }
 
 fn named(token: &Token) -> Node {
-    Node::Named(unquote(token.text), token.span.clone())
+    Node::Named(token.text.to_owned(), token.span.clone())
 }
 
 /// PyMOL's ``/file/segment/chain/resn`resi/name`alt``. Without the first slash, it is the end of that.

@@ -1,11 +1,8 @@
 //! What a field is tested against: names with wildcards, numbers and ranges.
 
-use std::fmt::Write;
-
 use regex_lite::{Regex, RegexBuilder};
 
 use super::Error;
-use super::keywords::is_keyword;
 use super::tokens::{Kind, Token};
 use super::tree::Span;
 
@@ -13,7 +10,8 @@ use super::tree::Span;
 pub struct Value {
     pub text: String,
     pub span: Span,
-    pattern: Option<Regex>,
+    /// For where letter case matters, and for where it does not.
+    pattern: Option<[Regex; 2]>,
     /// The first and the last number, if it can be read so.
     pub range: Option<[Bound; 2]>,
 }
@@ -46,10 +44,9 @@ impl Value {
     pub fn list(token: &Token) -> Result<Vec<Self>, Error> {
         if token.kind == Kind::Quoted {
             // As in VMD, this is a regular expression. But `"NA+"` also means itself.
-            let itself = if token.text.contains('\\') { unquote(token.text) } else { token.text.to_owned() };
-            let is_plain = escape(&itself) == token.text;
+            let is_plain = token.text.chars().all(|character| character.is_alphanumeric() || "_ -".contains(character));
             let pattern = (!is_plain).then(|| regex(token.text)).flatten();
-            return Ok(vec![Self { text: itself, span: token.span.clone(), pattern, range: None }]);
+            return Ok(vec![Self { text: token.text.to_owned(), span: token.span.clone(), pattern, range: None }]);
         }
         // A plus that ends a name, as in `NA++CL-`, belongs to it.
         let bytes = token.text.as_bytes();
@@ -73,16 +70,15 @@ impl Value {
         Self { text: token.text.to_owned(), span: token.span.clone(), pattern: None, range: Some([low, high]) }
     }
 
-    /// Whether it matches a name. Where letter case does not matter, a pattern is tried on the upper and lower case too.
     pub fn matches(&self, name: &str, any_case: bool) -> bool {
-        let fits = |name: &str| self.pattern.as_ref().is_some_and(|pattern| pattern.is_match(name));
-        let is_cased = || self.pattern.is_some() && (fits(&name.to_uppercase()) || fits(&name.to_lowercase()));
-        self.text == name || fits(name) || any_case && (self.text.eq_ignore_ascii_case(name) || is_cased())
+        let is_itself = if any_case { self.text.eq_ignore_ascii_case(name) } else { self.text == name };
+        is_itself || self.pattern.as_ref().is_some_and(|pattern| pattern[usize::from(any_case)].is_match(name))
     }
 }
 
-fn regex(pattern: &str) -> Option<Regex> {
-    RegexBuilder::new(&format!("^(?:{pattern})$")).size_limit(1 << 16).build().ok()
+fn regex(pattern: &str) -> Option<[Regex; 2]> {
+    let mut builder = RegexBuilder::new(&format!("^(?:{pattern})$"));
+    Some([builder.size_limit(1 << 16).build().ok()?, builder.case_insensitive(true).build().ok()?])
 }
 
 /// `5`, `82A`, `10-20`, `-5--1`, `10:20` or `10-`.
@@ -94,47 +90,4 @@ fn range(text: &str) -> Option<[Bound; 2]> {
             Some([Bound::parse(&text[..at])?, high])
         })
     })
-}
-
-/// A name as it is written in a selection, so that it means itself and nothing else.
-///
-/// The result holds no comma, semicolon, `#`, bracket or inner quote, so it is also safe within a command.
-pub fn quote(name: &str) -> String {
-    let is_word = name.starts_with(char::is_alphanumeric) && name.chars().all(is_ordinary) && !name.contains(' ');
-    if is_word && !is_keyword(name) && !name.eq_ignore_ascii_case("to") {
-        name.to_owned()
-    } else {
-        format!("\"{}\"", escape(name))
-    }
-}
-
-fn is_ordinary(character: char) -> bool {
-    character.is_alphanumeric() || character == '_' || character == ' '
-}
-
-fn escape(name: &str) -> String {
-    name.chars().fold(String::new(), |mut text, character| {
-        let _ = match character {
-            _ if is_ordinary(character) || character == '-' => write!(text, "{character}"),
-            '.' | '*' | '+' | '?' => write!(text, "\\{character}"),
-            _ => write!(text, "\\x{{{:x}}}", u32::from(character)),
-        };
-        text
-    })
-}
-
-/// The name that stands between quotes.
-pub fn unquote(mut text: &str) -> String {
-    let mut name = String::new();
-    while let Some((before, after)) = text.split_once('\\') {
-        let coded = after.strip_prefix("x{").and_then(|code| {
-            let (digits, rest) = code.split_at(code.bytes().take(8).position(|byte| byte == b'}')?);
-            Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?), &rest[1..]))
-        });
-        let mut rest = after.chars();
-        let (character, rest) = coded.unwrap_or_else(|| (rest.next(), rest.as_str()));
-        name.extend(before.chars().chain(character));
-        text = rest;
-    }
-    name + text
 }

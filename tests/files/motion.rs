@@ -81,8 +81,11 @@ fn molecules_are_made_whole_centred_and_wrapped_in_a_skewed_box() {
     for _ in 0..20 {
         let (truth, split) = simulation(&mut random);
         let cell = split.cell.unwrap();
-        let fractions =
-            |points: &[Vec3]| (cell.vectors.inverse() * (analysis::centroid(points.to_vec()) - cell.origin)).as_vec3();
+        let fractions = |points: &[Vec3]| {
+            (cell.vectors.inverse()
+                * (points.iter().map(|point| point.as_dvec3()).sum::<DVec3>() / points.len() as f64 - cell.origin))
+                .as_vec3()
+        };
         let found =
             repaired(split.clone(), Repair { whole: true, centre: Some(&chains), wrap: true, fit: None }).positions;
         for [a, b] in split.bonds.iter().map(|bond| bond.atoms.map(|atom| atom as usize)).chain([[0, 99]]) {
@@ -107,11 +110,9 @@ fn a_fit_holds_a_split_complex_still_and_turns_the_cell_with_it() {
         let fitted = repaired(split, Repair { fit: Some((&chains, &reference)), ..Repair::default() });
         fitted.positions.iter().zip(&reference).for_each(|(&found, &expected)| assert_near(found, expected));
         for atom in (100..500).step_by(2) {
-            let distance = analysis::distance(
-                [atom, atom + 1].map(|atom| fitted.positions[atom].as_dvec3()),
-                fitted.cell.as_ref(),
-            );
-            assert!((distance as f32 - truth[atom].distance(truth[atom + 1])).abs() < 1e-3);
+            let (edges, step) = (fitted.cell.unwrap().vectors, fitted.positions[atom + 1] - fitted.positions[atom]);
+            let nearest = step - (edges * (edges.inverse() * step.as_dvec3()).round()).as_vec3();
+            assert!((nearest.length() - truth[atom].distance(truth[atom + 1])).abs() < 1e-3);
         }
     }
 }

@@ -1,9 +1,10 @@
 //! What each spelling selects.
 
-use lozenge::model::{AtomSet, Secondary, Structure};
-use lozenge::select::{Environment, Expression, is_keyword, keywords, quote};
+use glam::Vec3;
+use lozenge::model::{AtomSet, Bond, BondKind, Element, Secondary, Structure};
+use lozenge::select::{Environment, Expression, keywords};
 
-use crate::{assert_selects, parse, sample, selected};
+use crate::{assert_selects, parse, sample};
 
 #[test]
 fn names_numbers_and_lists() {
@@ -13,7 +14,7 @@ fn names_numbers_and_lists() {
             (r#"name CA; n. ca; NAME CA; name "CA"; name = CA; name "C[A]"; name ?A and not elem Na"#, "1 5 10 17-18"),
             (r#"name C*; name "C.*"; name C+CA+CB; name C CA CB"#, "1-2 5-8 10-11 17-18"),
             (r#"name O2'; name "O2'"; (name O2')"#, "14"),
-            (r#"resn NA+; resname "NA+"; resn NA++CL-; elem na; element Na"#, "19"),
+            (r#"resn NA+; resname "NA+"; resn Na*; resn "Na\+"; resn NA++CL-; elem na; element Na"#, "19"),
             ("chain a", "13-15"),
             ("chain a B; chain B+a; chain != A", "13-17 19 21"),
             (r#"segi POLY; segname POLY; not segid """#, "0-15"),
@@ -25,6 +26,8 @@ fn names_numbers_and_lists() {
             ("resid 82; resi 82+82A; resi 80-82; resi 82-82A; resid > 1 and resid <= 82", "4-12"),
             ("resid > 82; resi 83-; resid >= 90; resi 90-92+100+101; resid 90 to 92 100 101", "16-21"),
             ("index 0-1+20; index 20 0 to 1; serial 1 2 21; id 0-10+200", "0-1 20"),
+            ("index < 2; index -5-1; index <= 1.5; serial 0.5-2.5; not index > 1; serial < 3", "0-1"),
+            ("index < 0; index > 21; serial 0; index 1.5; index > 1e30", ""),
             ("residue 1", "4-8"),
             ("b > 19; beta>=20; b 20 21; plddt > 19.5; column b_factor > 1.9e+1; b_factor > 19", "20-21"),
             ("x > 9 and y < 1; x 10 to 12 and not y > 0", "10-11"),
@@ -155,26 +158,32 @@ fn distances_reach_across_files_and_a_column_may_be_in_only_one() {
 }
 
 #[test]
-fn any_name_can_be_quoted_so_that_it_means_only_itself() {
-    let names = [
-        "C", "CA", "C*", "C.", "C+CA", "C?", "or", "to", "O2'", "'", "\"", "\\", "a;b", "a,b#", "(", "1-2", "Å", "[C]",
-        "x\\x{41}", "-",
-    ];
-    let structure =
-        parse("a.xyz", &names.iter().fold(format!("{}\n\n", names.len()), |text, name| text + name + " 0 0 0\n"));
-    for (atom, name) in names.into_iter().enumerate() {
-        let quoted = quote(name);
-        assert_eq!(selected(&structure, &format!("name {quoted} {quoted}")), atom.to_string(), "{quoted}");
-        assert!(!quoted.contains([';', ',', '#', '(', '\'']));
-        assert_eq!(Expression::parse(&format!("model {quoted}")).unwrap().names().next().unwrap().0, name);
-    }
+fn an_escape_in_quotes_is_that_of_a_regular_expression() {
+    let names = ["C1", "CD", "C*", "C.", "or", "O2'", "\"", "\\", "a;b", "(", "W"];
+    let rows: String = names.map(|name| format!("{name} 0 0 0\n")).concat();
+    assert_selects(
+        &parse("a.xyz", &format!("{}\n\n{rows}", names.len())),
+        &[
+            (r#"name "C\d""#, "0"),
+            (r#"name "\w""#, "10"),
+            (r#"name "C\*" "c\.""#, "2-3"),
+            (r#"name "or" "O2'" "\"" "\\" "a\x{3b}b" "\(""#, "4-9"),
+        ],
+    );
+}
+
+#[test]
+fn a_long_chain_is_followed_bond_by_bond() {
+    let atoms = 200_000;
+    let bonds = (1..atoms).map(|atom| Bond::new(atom - 1, atom, BondKind::Single)).collect();
+    let chain = Structure::from_atoms("", vec![Vec3::ZERO; atoms as usize], vec![Element::C; atoms as usize], bonds);
+    assert_selects(&chain, &[("index 9 extend 150000", "0-150009"), ("bymol index 9", "0-199999")]);
 }
 
 #[test]
 fn every_keyword_is_in_the_manual() {
     let manual = include_str!("../../docs/selections.md");
     let words: Vec<&str> = manual.split('`').skip(1).step_by(2).flat_map(|code| code.split([' ', '(', ')'])).collect();
-    assert!(keywords().all(is_keyword) && !is_keyword("site"));
     assert_eq!(keywords().filter(|keyword| !words.contains(keyword)).collect::<Vec<_>>(), [""; 0]);
 }
 

@@ -48,7 +48,7 @@ fn distances_find_what_trying_every_pair_finds() {
             };
             let expected =
                 AtomSet::from_fn(1500, |atom| positions[..targets].iter().any(|target| is_near(atom, target)));
-            assert_eq!(expression.evaluate(&structure).unwrap(), expected, "{expression}");
+            assert_eq!(expression.evaluate(&structure).unwrap(), expected, "{}", expression.text());
         }
         // An outlier must not upset the grid.
         positions[2] = Vec3::splat(-3e7);
