@@ -6,6 +6,7 @@
 
 use std::ops::Deref;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -30,34 +31,46 @@ const CELL_SIZE: f32 = 4.0;
 const MAX_ROW: usize = 256;
 const MAX_PARTNERS: usize = 16;
 const ATOMS_AT_ONCE: usize = 1 << 13;
+/// Memory is asked for anew after so many atoms, since the number of their bonds shows only as they are found.
+const ATOMS_PER_REQUEST: usize = 128 * ATOMS_AT_ONCE;
 
 /// All bonds, each pair once with its lower atom first: the stated ones, and the perceived unless those are complete.
 pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, Stopped> {
     if structure.bonds_complete || structure.lacks_positions {
-        return Ok(structure.bonds.to_vec());
+        return progress.require(size_of_val(&structure.bonds[..])).map(|()| structure.bonds.to_vec());
     }
     progress.begin("Finding bonds")?;
     let lattice = structure.cell.as_ref().and_then(Lattice::of);
-    let (mut stated, freedom) = named_bonds(structure);
-    stated.extend(&structure.bonds);
+    let (mut stated, freedom) = named_bonds(structure, progress)?;
+    join(&mut stated, &structure.bonds, progress)?;
     let (found, stated) =
         rayon::join(|| perceive(structure, &freedom, lattice.as_ref(), progress), || Bond::distinct(stated));
     let mut found = found?;
     // Images that run into each other show that the cell is no periodic box, whatever the file says.
     if found.clashes_across * 100 > found.bonds_across {
+        drop(found);
         found = perceive(structure, &freedom, None, progress)?;
     }
 
     let mut bonds = found.bonds;
     if !stated.is_empty() {
+        progress.require(structure.len() * size_of::<u32>())?;
         let mut starts = vec![0u32; structure.len() + 1];
         stated.iter().for_each(|bond| starts[bond.atoms[0] as usize + 1] += 1);
         (1..starts.len()).for_each(|atom| starts[atom] += starts[atom - 1]);
         let from = |atom: u32| &stated[starts[atom as usize] as usize..starts[atom as usize + 1] as usize];
         bonds.retain(|bond| from(bond.atoms[0]).binary_search_by_key(&bond.atoms, |stated| stated.atoms).is_err());
-        bonds.extend(stated);
+        join(&mut bonds, &stated, progress)?;
     }
     Ok(bonds)
+}
+
+/// Adds bonds to a list, which grows no more than it must.
+fn join(bonds: &mut Vec<Bond>, more: &[Bond], progress: &Progress) -> Result<(), Stopped> {
+    progress.require(size_of_val(more))?;
+    bonds.reserve_exact(more.len());
+    bonds.extend(more);
+    Ok(())
 }
 
 /// Whether a bond crosses a face of the periodic box, so that a stick between its atoms would span the box.
@@ -101,24 +114,34 @@ fn perceive(
     if !structure.elements.iter().any(|&element| element == Element::H || can_be_partner[element.index()]) {
         return Ok(Found::default());
     }
-    let search = LazyLock::new(|| Search::new(structure, lattice, atoms.clone().filter(is_partner)));
+    let search = LazyLock::new(|| Search::new(structure, lattice, atoms.clone().filter(is_partner), progress));
+    let begun = AtomicUsize::new(0);
     let runs = atoms.clone().into_par_iter().step_by(ATOMS_AT_ONCE).map(|first| {
-        progress.report(first as f32 / structure.len() as f32)?;
-        Ok(bonds_of(structure, first..(first + ATOMS_AT_ONCE as u32).min(structure.len() as u32), freedom, &search))
+        let before = begun.fetch_add(ATOMS_AT_ONCE, Relaxed);
+        progress.report(before as f32 / structure.len() as f32)?;
+        if before.is_multiple_of(ATOMS_PER_REQUEST) {
+            progress.require(2 * ATOMS_PER_REQUEST.min(structure.len() - before) * size_of::<Bond>())?;
+        }
+        bonds_of(structure, first..(first + ATOMS_AT_ONCE as u32).min(structure.len() as u32), freedom, &search)
     });
     let runs = runs.collect::<Result<Vec<Found>, Stopped>>()?;
     drop(search);
 
-    let mut all = Found { bonds: Vec::with_capacity(runs.iter().map(|run| run.bonds.len()).sum()), ..Found::default() };
+    let count: usize = runs.iter().map(|run| run.bonds.len()).sum();
+    progress.require(count * size_of::<Bond>())?;
+    let mut all = Found { bonds: Vec::with_capacity(count), ..Found::default() };
     for run in runs {
         all.bonds.extend(run.bonds);
         all.lone_hydrogens.extend(run.lone_hydrogens);
         all.bonds_across += run.bonds_across;
         all.clashes_across += run.clashes_across;
     }
-    let lone = std::mem::take(&mut all.lone_hydrogens).into_iter();
-    let search = LazyLock::new(|| Search::new(structure, lattice, lone.clone()));
-    all.bonds.extend(Bond::distinct(bonds_of(structure, lone.clone(), freedom, &search).bonds));
+    let lone = all.lone_hydrogens.iter().copied();
+    let search = LazyLock::new(|| Search::new(structure, lattice, lone.clone(), progress));
+    progress.require(2 * lone.len() * size_of::<Bond>())?;
+    let pairs = Bond::distinct(bonds_of(structure, lone.clone(), freedom, &search)?.bonds);
+    drop(search);
+    join(&mut all.bonds, &pairs, progress)?;
     Ok(all)
 }
 
@@ -127,8 +150,8 @@ fn bonds_of<'a>(
     structure: &Structure,
     atoms: impl Iterator<Item = u32>,
     freedom: &[Freedom],
-    search: &impl Deref<Target = Search<'a>>,
-) -> Found {
+    search: &impl Deref<Target = Result<Search<'a>, Stopped>>,
+) -> Result<Found, Stopped> {
     let freedom = |atom: u32| freedom[atom as usize];
     let (mut found, mut partners) = (Found::default(), Vec::new());
     for atom in atoms {
@@ -147,6 +170,7 @@ fn bonds_of<'a>(
         if freedom(atom) == Freedom::Settled {
             continue;
         }
+        let search = search.as_ref().map_err(|&stopped| stopped)?;
         search.partners(atom, element, written, &mut partners);
         if element == Element::H {
             match partners
@@ -176,7 +200,7 @@ fn bonds_of<'a>(
             }
         }
     }
-    found
+    Ok(found)
 }
 
 /// A grid of possible partners, with their images around a periodic box.
@@ -191,8 +215,16 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(structure: &'a Structure, lattice: Option<&'a Lattice>, partners: impl Iterator<Item = u32>) -> Self {
-        let (mut points, mut is_partner) = (Vec::new(), [false; Element::COUNT]);
+    fn new(
+        structure: &'a Structure,
+        lattice: Option<&'a Lattice>,
+        partners: impl Iterator<Item = u32> + Clone,
+        progress: &Progress,
+    ) -> Result<Self, Stopped> {
+        // With room for the images around a large box. Those around a thin one take more.
+        let room = partners.clone().count() * 5 / 4;
+        progress.require(room * size_of::<Point>())?;
+        let (mut points, mut is_partner) = (Vec::with_capacity(room), [false; Element::COUNT]);
         for index in partners {
             let position = structure.positions[index as usize];
             points.push(Point { position: lattice.map_or(position, |lattice| lattice.wrap(position)), index });
@@ -208,10 +240,18 @@ impl<'a> Search<'a> {
             let margin = reach.iter().copied().fold(0.0, f32::max);
             for place in 0..points.len() {
                 let Point { position, index } = points[place];
-                lattice.images(position, margin, |position| points.push(Point { position, index }));
+                let mut has_room = Ok(());
+                lattice.images(position, margin, |position| {
+                    if points.len() == points.capacity() {
+                        has_room = progress.require(size_of_val(&points[..]));
+                    }
+                    points.extend(has_room.map(|()| Point { position, index }));
+                });
+                has_room?;
             }
         }
-        Self { structure, lattice, grid: Grid::new(&points, CELL_SIZE), squares, reach }
+        progress.require(points.len() * Grid::POINT_BYTES)?;
+        Ok(Self { structure, lattice, grid: Grid::new(&points, CELL_SIZE), squares, reach })
     }
 
     /// Lists the partners that are within bonding distance, with the square of that distance.

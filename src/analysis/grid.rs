@@ -27,6 +27,9 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// The most bytes that a grid takes for each of its points.
+    pub const POINT_BYTES: usize = size_of::<Point>() + 3 * size_of::<u32>();
+
     /// Sorts points into cells of a size near that of the distances that will be asked for.
     pub fn new(unsorted: &[Point], cell_size: f32) -> Self {
         let corners = (Vec3::INFINITY, Vec3::NEG_INFINITY);

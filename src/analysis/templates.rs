@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::classes::class_of_name;
 use super::{ResidueClass, wraps};
 use crate::model::{Bond, BondKind, Element, Structure};
+use crate::progress::{Progress, Stopped};
 
 const AMINO_ACID: &str = "N-CA-C=O C-OXT";
 const NUCLEOTIDE: &str = "C1'-C2'-C3'-C4'-O4'-C1' C2'-O2' C3'-O3' C4'-C5'-O5'-P=OP1 OP2-P-OP3";
@@ -68,11 +69,14 @@ struct Template {
 }
 
 /// The bonds that the file states for each kind of residue, or else those of a standard one; and each atom's freedom.
-pub(super) fn named_bonds(structure: &Structure) -> (Vec<Bond>, Vec<Freedom>) {
+pub(super) fn named_bonds(structure: &Structure, progress: &Progress) -> Result<(Vec<Bond>, Vec<Freedom>), Stopped> {
     let (templates, mut freedom) = (templates(structure), settled_waters(structure));
-    if templates.iter().all(|template| template.rules.is_empty()) {
-        return (Vec::new(), freedom);
+    let rules: usize = structure.residues.names.codes().iter().map(|&kind| templates[kind as usize].rules.len()).sum();
+    if rules == 0 {
+        return Ok((Vec::new(), freedom));
     }
+    // The runs may have doubled, and are then joined. Residues have about as many bonds as atoms.
+    progress.require(3 * rules.min(structure.len()) * size_of::<Bond>())?;
     let residues = structure.residues.names.codes().par_iter().enumerate();
     let runs = residues.fold(Named::default, |mut named, (residue, &kind)| {
         named.add_residue(structure, residue, &templates[kind as usize]);
@@ -85,7 +89,7 @@ pub(super) fn named_bonds(structure: &Structure) -> (Vec<Bond>, Vec<Freedom>) {
         freedom[atom] =
             if is_linking[structure.names.codes()[atom] as usize] { Freedom::Linking } else { Freedom::Settled };
     }
-    (runs.iter().flat_map(|run| [&run.standard[..], &run.other]).collect::<Vec<_>>().concat(), freedom)
+    Ok((runs.iter().flat_map(|run| [&run.standard[..], &run.other]).collect::<Vec<_>>().concat(), freedom))
 }
 
 /// All atoms as free, but for the oxygens of waters, which their hydrogens and any metals find.
