@@ -150,7 +150,11 @@ impl Header {
         let count = free.map_or(self.atoms, Vec::len);
         let mut axis = || encoding.record(input, 4 * count, |input| input.defer(4 * count));
         let axes = [axis()?, axis()?, axis()?];
-        let mut positions = if input.skimming { Vec::new() } else { encoding.positions(&axes, count)? };
+        let mut positions = Vec::new();
+        if !input.skimming {
+            input.progress.require((count + self.free.as_ref().map_or(0, |_| self.atoms)) * size_of::<Vec3>())?;
+            positions = encoding.positions(&axes, count)?;
+        }
         if version != 0 && control[11] == 1 {
             // A fourth dimension.
             encoding.record(input, 4 * count, |input| input.skip(4 * count as u64))?;

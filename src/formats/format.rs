@@ -1,9 +1,9 @@
-//! The formats: their names, how a file is recognised, and their readers.
+//! The formats: their names, their extensions and their readers.
 
 use std::fmt;
 use std::str::FromStr;
 
-use super::reading::{Fields, Input, Result, columns, integer, real, starts_with_word};
+use super::reading::{Input, Result};
 use super::{cif, dcd, gro, lammps, mmp, mol2, pdb, psf, sdf, trr, xtc, xyz};
 use crate::model::Structure;
 
@@ -89,15 +89,13 @@ impl Format {
     }
 
     /// Whether it holds positions alone, and says nothing of the atoms.
-    pub fn is_bare(self) -> bool {
+    pub(super) fn is_bare(self) -> bool {
         matches!(self, Self::Xtc | Self::Trr | Self::Dcd)
     }
 
     /// The format that a file name's extension stands for.
     pub fn of_name(name: &str) -> Option<Self> {
-        let name = name.to_ascii_lowercase();
-        let (_, extension) = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?;
-        Self::all().find(|format| format.extensions().contains(&extension))
+        Self::all().find(|format| has_extension(name, format.extensions()))
     }
 
     pub(super) fn reader(self) -> Reader {
@@ -105,8 +103,8 @@ impl Format {
             Self::Pdb => pdb::reader(pdb::Dialect::Pdb),
             Self::Pqr => pdb::reader(pdb::Dialect::Pqr),
             Self::Pdbqt => pdb::reader(pdb::Dialect::Pdbqt),
-            Self::Cif => Box::new(cif::read_text),
-            Self::BinaryCif => Box::new(cif::read_binary),
+            Self::Cif => cif::reader(cif::Syntax::Text),
+            Self::BinaryCif => cif::reader(cif::Syntax::Binary),
             Self::Gro => Box::new(gro::read),
             Self::Xyz => Box::new(xyz::read),
             Self::Sdf => Box::new(sdf::read),
@@ -120,59 +118,12 @@ impl Format {
             Self::Dcd => dcd::reader(),
         }
     }
+}
 
-    /// The format that the start of a file looks like.
-    pub(super) fn of_content(head: &[u8]) -> Option<Self> {
-        Self::of_magic(head).or_else(|| Self::of_text(head))
-    }
-
-    fn of_magic(head: &[u8]) -> Option<Self> {
-        match head {
-            [0, 0, 0x07, 0xcb | 0xe7, ..] => Some(Self::Xtc),
-            [0, 0, 0x07, 0xc9, ..] => Some(Self::Trr),
-            _ if columns(head, 4..8) == b"CORD" || columns(head, 8..12) == b"CORD" => Some(Self::Dcd),
-            [0x81..=0x8f | 0xde, ..] if memchr::memmem::find(head, b"dataBlocks").is_some() => Some(Self::BinaryCif),
-            _ => None,
-        }
-    }
-
-    fn of_text(head: &[u8]) -> Option<Self> {
-        let end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
-        let lines: Vec<&[u8]> = head.split(|&byte| byte == end).map(<[u8]>::trim_ascii_end).collect();
-        let line = |index: usize| lines.get(index).copied().unwrap_or_default();
-        let any = |prefix: &str| lines.iter().any(|line| starts_with_word(line, prefix));
-        let first = lines.iter().find(|line| !line.is_empty() && !starts_with_word(line, "#"))?;
-        let numbers = |line| Fields(line).filter(|word| real(word).is_some()).count();
-
-        Some(if first.starts_with(b"ITEM:") {
-            Self::LammpsDump
-        } else if line(3).ends_with(b"V2000") || line(3).ends_with(b"V3000") || any("M  END") {
-            Self::Sdf
-        } else if any("@<TRIPOS>") {
-            Self::Mol2
-        } else if starts_with_word(first, "data_") && any("_") {
-            Self::Cif
-        } else if first.starts_with(b"PSF") && lines.iter().any(|line| line.windows(2).any(|pair| pair == b"!N")) {
-            Self::Psf
-        } else if any("mmpformat ") || any("mol (") {
-            Self::Mmp
-        } else if lines.iter().any(|line| Fields(line).any(|word| word == b"xlo" || word == b"avec")) {
-            Self::LammpsData
-        } else if integer(line(1)).is_some()
-            && integer(columns(line(2), 0..5)).is_some()
-            && gro::field_width(line(2)).is_some()
-        {
-            Self::Gro
-        } else if integer(line(0)).is_some() && numbers(line(2)) >= 3 {
-            Self::Xyz
-        } else {
-            return pdb::Dialect::of_lines(&lines).map(|dialect| match dialect {
-                pdb::Dialect::Pdb => Self::Pdb,
-                pdb::Dialect::Pqr => Self::Pqr,
-                pdb::Dialect::Pdbqt => Self::Pdbqt,
-            });
-        })
-    }
+/// Whether a name ends in one of some extensions, in any letter case and with or without `.gz`.
+pub(super) fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    let name = name.to_ascii_lowercase();
+    name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.').is_some_and(|(_, own)| extensions.contains(&own))
 }
 
 impl fmt::Display for Format {

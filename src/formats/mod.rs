@@ -26,6 +26,6 @@ mod xyz;
 
 pub use error::Error;
 pub use format::Format;
-pub use mrc::{MAP_EXTENSIONS, is_map, read_map};
+pub use mrc::{is_map, read_map};
 pub use series::group;
 pub use source::{Source, open, parse};

@@ -23,7 +23,7 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
         if line.eq_ignore_ascii_case(b"@<TRIPOS>ATOM") {
             input.rows(Section::While(&mut in_section), &mut builder, atom)?;
         } else if line.eq_ignore_ascii_case(b"@<TRIPOS>BOND") {
-            let ids = Ids::of(&builder.structure);
+            let ids = Ids::of(&builder.structure, input.progress)?;
             input.rows(Section::While(&mut in_section), &mut bonds, |bonds, line| bond(bonds, line, &ids))?;
         }
     }
@@ -36,6 +36,7 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
     }
     // A file that says nothing of bonds leaves them to be perceived.
     let bonds_complete = bond_count.is_some() || !bonds.is_empty();
+    input.progress.require(2 * size_of_val(&bonds[..]))?;
     builder.structure.bonds = bonds.into_iter().flatten().collect();
     Ok(Some(Structure { title, bonds_complete, ..builder.finish(input) }))
 }

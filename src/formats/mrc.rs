@@ -4,14 +4,13 @@ use std::path::Path;
 
 use glam::{BVec3, DAffine3, DMat3, DVec3, IVec3, UVec3};
 
+use super::format::has_extension;
 use super::reading::{Input, Origin, Place, Result, Stream, fail};
 use super::{Error, Format};
 use crate::model::{Cell, MAX_COORDINATE, Map, printable};
 use crate::progress::Progress;
 
-/// The extensions of density maps, in lower case and without a dot. `.gz` may follow any.
-pub const MAP_EXTENSIONS: [&str; 4] = ["map", "mrc", "ccp4", "rec"];
-
+const EXTENSIONS: [&str; 4] = ["map", "mrc", "ccp4", "rec"];
 /// The most voxels in a map: 1,290 along each edge of a cube, which take 8 GB.
 const MAX_VOXELS: u64 = 1 << 31;
 const MAX_EDGE: u32 = 1 << 15;
@@ -23,13 +22,12 @@ const IMOD_STAMP: i32 = 1_146_047_817;
 
 /// Whether a file is a density map: by its extension, or else by its content.
 pub fn is_map(path: &Path) -> bool {
-    let name = path.to_string_lossy().to_ascii_lowercase();
-    let extension = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.').map_or("", |(_, extension)| extension);
+    let name = path.to_string_lossy();
     let is_tagged = || -> Result<bool> {
         let mut stream = Stream::open(&Origin::File(path.to_owned()))?;
         Ok(Header::read(&mut Input::new(&mut stream, &Progress::default()))?.is_tagged())
     };
-    MAP_EXTENSIONS.contains(&extension) || Format::of_name(&name).is_none() && is_tagged().unwrap_or(false)
+    has_extension(&name, &EXTENSIONS) || Format::of_name(&name).is_none() && is_tagged().unwrap_or(false)
 }
 
 /// Reads a density map, and gives any warnings, each with the name of the file.
@@ -161,28 +159,18 @@ impl Header {
         Ok((DAffine3::from_mat3_translation(steps, origin), period))
     }
 
-    /// Memory is taken as the values arrive, since the count may be false. `convert` gets little-endian bytes.
+    /// `convert` gets little-endian bytes.
     fn values<const N: usize>(
         &self,
         input: &mut Input,
         count: usize,
         convert: impl Fn([u8; N]) -> f32,
     ) -> Result<Vec<f32>> {
-        let mut values: Vec<f32> = Vec::new();
-        let first = input.stored_length() as usize / N;
-        while values.len() < count {
-            let more = values.len().max(first).max(1).min(count - values.len());
-            if values.try_reserve_exact(more).is_err() {
-                fail!("there is not enough memory for {count} voxels");
-            }
-            let reversed = |bytes: &[u8; N]| std::array::from_fn(|index| bytes[N - 1 - index]);
-            let read = input.values(more, |block: &[[u8; N]]| match self.is_big_endian {
-                true => values.extend(block.iter().map(reversed).map(&convert)),
-                false => values.extend(block.iter().copied().map(&convert)),
-            });
-            read.map_err(|fault| fault.and(format_args!("the header promises {count} voxels")))?;
-        }
-        Ok(values)
+        let values = match self.is_big_endian {
+            true => input.values(count, |bytes: [u8; N]| convert(std::array::from_fn(|index| bytes[N - 1 - index]))),
+            false => input.values(count, convert),
+        };
+        values.map_err(|fault| fault.and(format_args!("the header promises {count} voxels")))
     }
 }
 

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::reading::{
-    Builder, Evidence, Fault, Fields, Ids, Input, Residue, Result, Section, count, element_of_mass, fail, integer,
-    leading_letters,
+    Builder, Evidence, Fault, Fields, Ids, Input, Residue, Result, Section, count, element_of_mass, fail,
+    leading_letters, residue_number,
 };
 use crate::model::{BondKind, Element, Structure};
 
@@ -24,7 +24,8 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
         input.warnings.push("the file ends before its bonds, so they are found from distances".into());
         return Ok(Some(Structure { lacks_positions: true, ..builder.finish(input) }));
     }
-    let (promised, ids, mut bonds) = (find_section(input, "!NBOND", "bonds")?, Ids::of(&builder.structure), Vec::new());
+    let promised = find_section(input, "!NBOND", "bonds")?;
+    let (ids, mut bonds) = (Ids::of(&builder.structure, input.progress)?, Vec::new());
     input.rows(Section::While(&mut |line| !line.contains(&b'!')), &mut bonds, |bonds, line| {
         let mut fields = Fields(line);
         while let Some(first) = fields.next() {
@@ -62,10 +63,8 @@ fn atom(builder: &mut Builder, line: &[u8]) -> Result<()> {
     let [segment, place, residue, name, _, charge, mass] = words;
     let (charge, mass) = (Fields(charge).real("a charge")?, Fields(mass).real("a mass")?);
     builder.residue([segment, place, residue], || {
-        let insertion = place.last().copied().filter(u8::is_ascii_alphabetic);
-        let number = integer(&place[..place.len() - usize::from(insertion.is_some())]);
-        let number = number.ok_or_else(|| Fault::expected("a residue number", place))?;
-        Ok(Residue { name: residue, number, insertion: insertion.unwrap_or(0), chain: b"", segment })
+        let (number, insertion) = residue_number(place)?;
+        Ok(Residue { name: residue, number, insertion, chain: b"", segment })
     })?;
 
     // Mass that was shifted onto hydrogens can make a light atom pass for another, which its name then belies.

@@ -51,7 +51,7 @@ fn read_v2000(input: &mut Input, counts: &[u8], builder: &mut Builder) -> Result
         Ok(())
     })?;
 
-    let (ids, mut bonds) = (Ids::of(&builder.structure), Vec::new());
+    let (ids, mut bonds) = (Ids::of(&builder.structure, input.progress)?, Vec::new());
     input.rows(Section::Counted(bond_count, "bonds"), &mut bonds, |bonds, line| {
         let field = |start: usize, what| Fields(columns(line, start..start + 3)).integer(what);
         let ends = [field(0, "an atom's number")?, field(3, "an atom's number")?];
@@ -99,7 +99,7 @@ fn read_v3000(input: &mut Input, builder: &mut Builder) -> Result<()> {
                 Ok(())
             })?,
             (b"BEGIN", b"BOND") => {
-                let ids = Ids::of(&builder.structure);
+                let ids = Ids::of(&builder.structure, input.progress)?;
                 read_block(input, &mut bonds, |bonds: &mut Vec<Bond>, mut fields| {
                     fields.word();
                     let kind = bond_kind(fields.integer("a bond type")?);

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::reading::{Fault, Origin};
 use super::series::{expand, is_pattern, is_series, successors};
-use super::track::Track;
+use super::track::{Track, no_atoms};
 use super::{Error, Format};
 use crate::model::Structure;
 use crate::progress::{Progress, lock};
@@ -66,7 +66,7 @@ pub fn open(paths: &[PathBuf], format: Option<Format>, progress: &Progress) -> R
 pub fn parse(name: &str, bytes: &[u8]) -> Result<Structure, Error> {
     let progress = Progress::default();
     let track = Track::open(name, Origin::Memory(bytes.into()), None, &progress)?;
-    track.read(0, &progress)?.ok_or_else(|| track.error(Fault::new("the file holds no atoms")))
+    track.read(0, &progress)?.ok_or_else(|| track.error(no_atoms()))
 }
 
 impl Source {
@@ -169,6 +169,8 @@ impl Source {
         if moved.lacks_positions {
             Err(track.error(Fault::new("it has no positions, so it must come before the trajectory")))
         } else if found == expected {
+            let copied = expected * size_of::<u32>() + size_of_val(&atoms.radii[..]);
+            progress.require(copied).map_err(|stopped| track.error(stopped.into()))?;
             Ok(combine(atoms.clone(), moved))
         } else if frame > 0 && !self.has_fixed_topology() {
             // Atoms have been lost or added, so the dump must speak for itself.

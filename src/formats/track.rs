@@ -156,7 +156,14 @@ impl Track {
             let mut stream = idle.map_or_else(|| Stream::open(&self.origin), Ok)?;
             stream.returns_end_lines = self.opening.returns_end_lines;
             let outcome = job(&mut Input::new(&mut stream, progress))?;
-            *lock(&self.idle) = stream.is_gzip().then_some(stream);
+            // A long series must not keep all of its files open.
+            let is_of_use = match &*self.index() {
+                Index { ended_at: None, .. } => true,
+                Index { frames, .. } => {
+                    frames.last().is_some_and(|last| (1..=last.mark.offset).contains(&stream.mark.offset))
+                }
+            };
+            *lock(&self.idle) = (stream.is_gzip() && is_of_use).then_some(stream);
             Ok(outcome)
         };
         run().map_err(|fault| self.error(fault))
@@ -271,6 +278,6 @@ fn check(structure: &Structure) -> Result<()> {
     Ok(())
 }
 
-fn no_atoms() -> Fault {
+pub(super) fn no_atoms() -> Fault {
     Fault::new("the file holds no atoms")
 }

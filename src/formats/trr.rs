@@ -30,9 +30,10 @@ fn frame(input: &mut Input) -> Result<Option<Structure>> {
         fail!("the sizes in the frame's header do not fit {atoms} atoms");
     }
 
-    let mut real =
-        || Ok(if width == 4 { f32::from_be_bytes(input.array()?).into() } else { f64::from_be_bytes(input.array()?) });
-    let (time, _lambda): (Result<f64>, Result<f64>) = (real(), real());
+    let mut real = || -> Result<f64> {
+        Ok(if width == 4 { f32::from_be_bytes(input.array()?).into() } else { f64::from_be_bytes(input.array()?) })
+    };
+    let (time, _lambda) = (Some(real()?), real()?);
     let mut edges = [0.0; 9];
     for value in edges.iter_mut().filter(|_| cell > 0) {
         *value = real()?;
@@ -42,12 +43,12 @@ fn frame(input: &mut Input) -> Result<Option<Structure>> {
     let mut structure = Structure::from_positions(vectors(input, x, width, NANOMETRE)?);
     for (prefix, size, scale) in [("v", v, NANOMETRE), ("f", f, 1.0 / NANOMETRE)] {
         let vectors = vectors(input, size, width, scale)?;
+        input.progress.require(size_of_val(&vectors[..]))?;
         structure.columns.extend(["x", "y", "z"].iter().enumerate().filter(|_| size > 0).map(|(axis, name)| Column {
             name: format!("{prefix}{name}"),
             values: Values::Real(vectors.iter().map(|vector| vector[axis]).collect()),
         }));
     }
-    let time = Some(time?);
     Ok((x > 0).then(|| Structure { cell: gro::cell(edges), time, ..structure }))
 }
 
@@ -58,13 +59,12 @@ fn numbers<const N: usize>(input: &mut Input) -> Result<[u64; N]> {
 
 /// Reads `size` bytes of vectors whose components are `width` bytes wide.
 fn vectors(input: &mut Input, size: u64, width: u64, scale: f32) -> Result<Vec<Vec3>> {
-    let (count, mut vectors) = ((size / width / 3) as usize, Vec::new());
+    let count = (size / width / 3) as usize;
     if width == 4 {
-        let vector = |bytes: &[u8; 12]| Vec3::from(bytemuck::cast::<_, [[u8; 4]; 3]>(*bytes).map(f32::from_be_bytes));
-        input.values(count, |values| vectors.extend(values.iter().map(|bytes| vector(bytes) * scale)))?;
+        let vector = |bytes: [u8; 12]| Vec3::from(bytemuck::cast::<_, [[u8; 4]; 3]>(bytes).map(f32::from_be_bytes));
+        input.values(count, |bytes| vector(bytes) * scale)
     } else {
-        let vector = |bytes: &[u8; 24]| DVec3::from(bytemuck::cast::<_, [[u8; 8]; 3]>(*bytes).map(f64::from_be_bytes));
-        input.values(count, |values| vectors.extend(values.iter().map(|bytes| vector(bytes).as_vec3() * scale)))?;
+        let vector = |bytes: [u8; 24]| DVec3::from(bytemuck::cast::<_, [[u8; 8]; 3]>(bytes).map(f64::from_be_bytes));
+        input.values(count, |bytes| vector(bytes).as_vec3() * scale)
     }
-    Ok(vectors)
 }

@@ -48,9 +48,10 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
         return input.skip(size).map(|()| Some(Structure::default()));
     }
 
-    let Some(frame) = decode(input.take(size as usize)?) else {
-        fail!("the compressed frame that ends here is damaged")
-    };
+    let (progress, bytes) = (input.progress, input.take(size as usize)?);
+    // The decoder copies the bytes.
+    progress.require(bytes.len() + atoms as usize * size_of::<Vec3>())?;
+    let Some(frame) = decode(bytes) else { fail!("the compressed frame that ends here is damaged") };
     let mut positions: Vec<Vec3> =
         bytemuck::try_cast_vec(frame.positions).unwrap_or_else(|(_, values)| bytemuck::cast_slice(&values).to_vec());
     positions.iter_mut().for_each(|position| *position *= NANOMETRE);

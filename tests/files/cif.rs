@@ -1,7 +1,9 @@
 //! The syntax of CIF and BinaryCIF, and what their blocks mean.
 
+use lozenge::progress::Progress;
+
 use crate::writers::{binary_cif, integers, map};
-use crate::{assert_near, assert_refused, bond_list, numbers, parse, read_all, symbols};
+use crate::{Folder, assert_near, assert_refused, bond_list, numbers, parse, read_all, symbols};
 
 fn table(category: &str, items: &str, rows: &str) -> String {
     let tags: String = items.split(' ').map(|item| format!("_{category}{item}\n")).collect();
@@ -61,6 +63,28 @@ fn models_and_blocks_are_frames() {
     let lone = "_atom_site.type_symbol S _atom_site.Cartn_x 1 _atom_site.Cartn_y 2 _atom_site.Cartn_z 3";
     let (frames, _) = read_all("a.cif", format!("data_global\n_journal.year 2000\ndata_a\n{models}data_b\n{lone}"));
     assert_eq!(frames.iter().map(symbols).collect::<Vec<_>>(), ["C O", "N", "S"]);
+}
+
+/// Models of one atom each, whose x is given.
+fn ensemble(name: &str, models: impl Iterator<Item = (i32, String)>) -> String {
+    let rows: String = models.map(|(model, x)| format!("{x} 0 0 {model}\n")).collect();
+    format!("data_{name}\n{}", table("atom_site.", "Cartn_x Cartn_y Cartn_z pdbx_PDB_model_num", &rows))
+}
+
+#[test]
+fn each_of_many_models_is_its_own_whatever_its_number_and_block() {
+    let numbers = || (-5000..5000).chain([i32::MIN, i32::MAX]);
+    let block = |first: i32| ensemble("a", numbers().zip((first..).map(|x| x.to_string())));
+    let (frames, _) = read_all("a.cif", format!("{}data_notes\n_journal.year 2000\n{}", block(0), block(10_002)));
+    assert!(frames.iter().map(|frame| (frame.len(), frame.positions[0].x as i32)).eq((0..20_004).map(|x| (1, x))));
+}
+
+#[test]
+fn a_damaged_model_leaves_the_others_readable() {
+    let (folder, progress) = (Folder::new(), Progress::default());
+    let source = folder.open("a.cif", ensemble("a", (1..).zip(["1", "2", "?", "4"].map(String::from)))).unwrap();
+    let x = |frame| source.read(frame, &progress).ok().map(|structure| structure.positions[0].x);
+    assert_eq!([0, 1, 2, 3].map(x), [Some(1.0), Some(2.0), None, Some(4.0)]);
 }
 
 #[test]

@@ -10,6 +10,8 @@ mod elements;
 mod fetch;
 mod frames;
 mod info;
+#[cfg(target_os = "linux")]
+mod limits;
 mod motion;
 mod pdb;
 mod properties;

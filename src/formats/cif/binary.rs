@@ -5,15 +5,18 @@ use rmpv::ValueRef;
 
 use super::block::{Block, is_kept, normal_tag, number};
 use super::codecs::{Array, Node, decode};
-use super::sites::{Row, Sites};
+use super::sites::{Row, Sites, Wanted};
 use crate::formats::reading::{Fault, Input, Part, Place, Result, fail, integer};
 use crate::model::{Labels, printable};
+use crate::progress::Progress;
 
 /// The deepest nesting, as `rmpv` counts it. A file needs about 25.
 const MAX_DEPTH: usize = 64;
 /// Run lengths let a column claim any size. A file may have so many values for each of its bytes, and a small one more.
 const VALUES_PER_BYTE: usize = 16;
 const FREE_VALUES: usize = 1 << 21;
+/// A decoded value takes 4 or 8 bytes, and some have a mask.
+const BYTES_PER_VALUE: usize = 7;
 /// The rows of atoms that one thread takes at a time.
 const ROWS_AT_ONCE: usize = 1 << 14;
 
@@ -24,18 +27,19 @@ struct Column<'a> {
 }
 
 /// Reads the whole file, and gives its first block that has atoms.
-pub fn read_block(input: &mut Input) -> Result<Option<Block>> {
-    let (wanted_model, length) = (input.wanted_model, input.peek(usize::MAX)?.len());
+pub fn read_block(input: &mut Input, wanted: Wanted) -> Result<Option<Block>> {
+    let (progress, length) = (input.progress, input.peek(usize::MAX)?.len());
     let bytes = input.take(length)?;
     let mut rest = bytes;
     let file = rmpv::decode::read_value_ref_with_max_depth(&mut rest, MAX_DEPTH).map_err(|error| {
         Fault::new(format_args!("the MessagePack is damaged or cut short: {error}"))
             .at(Place::Offset((length - rest.len()) as u64))
     })?;
-    first_with_atoms(&file, wanted_model, FREE_VALUES + VALUES_PER_BYTE * length).map_err(|fault| fault.at(Place::File))
+    first_with_atoms(&file, &wanted, FREE_VALUES + VALUES_PER_BYTE * length, progress)
+        .map_err(|fault| fault.at(Place::File))
 }
 
-fn first_with_atoms(file: &ValueRef, wanted_model: Option<i32>, mut budget: usize) -> Result<Option<Block>> {
+fn first_with_atoms(file: &ValueRef, wanted: &Wanted, mut budget: usize, progress: &Progress) -> Result<Option<Block>> {
     for node in Node(file).list("dataBlocks")? {
         let mut block = Block { name: printable(node.bytes("header").unwrap_or_default()), ..Block::default() };
         for category in node.list("categories")? {
@@ -46,20 +50,21 @@ fn first_with_atoms(file: &ValueRef, wanted_model: Option<i32>, mut budget: usiz
                 continue;
             }
             let rows = category.number("rowCount")? as usize;
-            let sites = Sites::new(&tags, wanted_model);
+            let sites = Sites::new(&tags, wanted.clone());
             let is_wanted = |index: usize| sites.as_ref().map_or(is_kept(&tags[index]), |sites| sites.reads(index));
             let values = rows.saturating_mul((0..tags.len()).filter(|&index| is_wanted(index)).count());
             let Some(left) = budget.checked_sub(values) else {
                 fail!("_{name} claims {rows} rows, which is too many for the file");
             };
             budget = left;
+            progress.require(values * BYTES_PER_VALUE)?;
             let decoded = columns.par_iter().enumerate().map(|(index, &column)| {
                 let decoded = is_wanted(index).then(|| Column::decode(column, rows)).transpose();
                 decoded.map_err(|fault| fault.and(format_args!("see _{}", tags[index])))
             });
             let columns = decoded.collect::<Result<Vec<_>>>()?;
             match sites {
-                Some(sites) if rows > 0 => block.sites = Some(read_sites(sites, &columns, rows)?),
+                Some(sites) if rows > 0 => block.sites = Some(read_sites(sites, &columns, rows, progress)?),
                 Some(_) => {}
                 None => block.columns.extend(
                     tags.into_iter().zip(columns).filter_map(|(tag, column)| Some((tag, column?.labels(rows)))),
@@ -73,7 +78,7 @@ fn first_with_atoms(file: &ValueRef, wanted_model: Option<i32>, mut budget: usiz
     Ok(None)
 }
 
-fn read_sites(mut sites: Sites, columns: &[Option<Column>], rows: usize) -> Result<Sites> {
+fn read_sites(mut sites: Sites, columns: &[Option<Column>], rows: usize, progress: &Progress) -> Result<Sites> {
     let push = |sites: &mut Sites, row: usize| {
         sites
             .push(&Cells { columns, row })
@@ -81,11 +86,14 @@ fn read_sites(mut sites: Sites, columns: &[Option<Column>], rows: usize) -> Resu
     };
     // The first row settles which model is wanted.
     push(&mut sites, 0)?;
-    let parts = (1..rows).into_par_iter().step_by(ROWS_AT_ONCE).map(|first| {
-        let mut part = sites.blank();
-        (first..rows.min(first + ROWS_AT_ONCE)).try_for_each(|row| push(&mut part, row)).map(|()| part)
-    });
-    parts.collect::<Result<Vec<_>>>()?.into_iter().for_each(|part| sites.append(part));
+    let firsts: Vec<usize> = (1..rows).step_by(ROWS_AT_ONCE).collect();
+    for wave in firsts.chunks(4 * rayon::current_num_threads()) {
+        let parts = wave.par_iter().map(|&first| {
+            let mut part = sites.blank();
+            (first..rows.min(first + ROWS_AT_ONCE)).try_for_each(|row| push(&mut part, row)).map(|()| part)
+        });
+        parts.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(|part| sites.append(part, progress))?;
+    }
     Ok(sites)
 }
 

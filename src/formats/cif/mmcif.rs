@@ -10,13 +10,26 @@ use crate::formats::reading::{
 };
 use crate::model::{Bond, BondKind, Cell, Element, Structure, TemplateBond};
 
-/// The wanted model of a block, unless the block has no atoms.
-pub fn structure(mut block: Block, input: &mut Input) -> Result<Option<Structure>> {
+/// The first model of a block, unless the block has no atoms.
+pub fn first_model(mut block: Block, input: &mut Input) -> Result<Option<Structure>> {
     let sites = block.sites.take().map_or_else(|| lone_site(&block), |sites| Ok(Some(sites)));
-    let described = sites.and_then(|sites| match sites {
-        Some(sites) => model(&block, sites, input).map(Some),
-        None => component(&block, input),
-    });
+    let Some(mut sites) = sites.map_err(|fault| fault.at(Place::File))? else {
+        return titled(&block, component(&block, input));
+    };
+    input.models = sites.models();
+    let builder = sites.builders.pop_first().map(|(_, builder)| builder);
+    titled(&block, builder.map(|builder| model(&block, builder, sites.is_fractional, input)).transpose())
+}
+
+/// The model of a block that has this number, if it was kept.
+pub fn numbered_model(block: &Block, number: i32, input: &mut Input) -> Result<Option<Structure>> {
+    let Some(sites) = &block.sites else { return Ok(None) };
+    let Some(builder) = sites.builders.get(&number) else { return Ok(None) };
+    input.progress.require(builder.structure.len() * builder.atom_bytes())?;
+    titled(block, model(block, builder.clone(), sites.is_fractional, input).map(Some))
+}
+
+fn titled(block: &Block, described: Result<Option<Structure>>) -> Result<Option<Structure>> {
     let title = block.first_of(&["struct_title", "chem_comp_name", "chemical_name_common", "chemical_name_mineral"]);
     let title = if title.is_empty() { &block.name } else { title }.to_owned();
     Ok(described.map_err(|fault| fault.at(Place::File))?.map(|structure| Structure { title, ..structure }))
@@ -34,8 +47,7 @@ fn lone_site(block: &Block) -> Result<Option<Sites>> {
     sites.push(&row[..]).map(|()| Some(sites))
 }
 
-fn model(block: &Block, mut sites: Sites, input: &mut Input) -> Result<Structure> {
-    input.models = sites.models();
+fn model(block: &Block, mut builder: Builder, is_fractional: bool, input: &mut Input) -> Result<Structure> {
     let three = |prefix: &str, names: [&str; 3], default| {
         DVec3::from(names.map(|name| block.number(&format!("cell_{prefix}_{name}"), 0).unwrap_or(default)))
     };
@@ -43,13 +55,13 @@ fn model(block: &Block, mut sites: Sites, input: &mut Input) -> Result<Structure
     let group = block.first_of(&["symmetry_space_group_name_h-m", "space_group_name_h-m_alt"]);
     let has_symmetry = !["", "P1"].contains(&&*group.replace(' ', ""));
     let is_box = !has_symmetry && block.text("exptl_method", 0).is_empty();
-    sites.builder.structure.cell = Cell::from_parameters(lengths, angles, BVec3::splat(is_box || sites.is_fractional));
-    if sites.is_fractional {
-        crystal::fill_cell(block, &mut sites.builder, has_symmetry.then_some(group), input)?;
+    builder.structure.cell = Cell::from_parameters(lengths, angles, BVec3::splat(is_box || is_fractional));
+    if is_fractional {
+        crystal::fill_cell(block, &mut builder, has_symmetry.then_some(group), input)?;
     }
 
-    let mut structure = sites.builder.finish(input);
-    structure.secondary = stated_secondary(&structure, &secondary::spans(block));
+    let mut structure = builder.finish(input);
+    structure.secondary = stated_secondary(&structure, &secondary::spans(block), input.progress)?;
     structure.bonds = Bond::distinct(link_bonds(&structure, &links(block))).into();
     structure.is_predicted = block.columns.contains_key("ma_qa_metric_type");
     structure.templates = templates(block);

@@ -12,22 +12,99 @@ mod secondary;
 mod sites;
 mod text;
 
-use super::reading::{Input, Result};
-use crate::model::Structure;
+use std::sync::{Arc, Mutex};
 
-pub(super) fn read_text(input: &mut Input) -> Result<Option<Structure>> {
-    while let Some(block) = text::read_block(input)? {
-        if let Some(structure) = mmcif::structure(block, input)? {
-            return Ok(Some(structure));
-        }
-    }
-    Ok(None)
+use super::format::Reader;
+use super::reading::{Input, Mark, Result};
+use crate::model::Structure;
+use crate::progress::{lock, require};
+use block::Block;
+use sites::Wanted;
+
+/// A block must be parsed whole for any of its models, so those around a later one are kept, up to so many atoms.
+const KEPT_ATOMS: usize = 1 << 22;
+/// What an atom takes in columns that have room to grow.
+const KEPT_ATOM_BYTES: usize = 64;
+/// A smaller model counts as so many atoms.
+const LEAST_ATOMS: usize = 1 << 10;
+
+#[derive(Clone, Copy)]
+pub(super) enum Syntax {
+    Text,
+    /// Only the first block with atoms is read.
+    Binary,
 }
 
-/// Only the first block with atoms is read.
-pub(super) fn read_binary(input: &mut Input) -> Result<Option<Structure>> {
-    if input.is_at_end()? {
-        return Ok(None);
+/// What the readings of one file hand on to each other.
+#[derive(Clone, Default)]
+struct Known {
+    /// The atoms of the largest model so far.
+    atoms: usize,
+    /// A block, by the start of its record and the size of the file.
+    kept: Option<((Mark, u64), Arc<Block>)>,
+}
+
+pub(super) fn reader(syntax: Syntax) -> Reader {
+    let known = Mutex::new(Known::default());
+    Box::new(move |input| {
+        let structure = match input.wanted_model.filter(|_| !input.skimming) {
+            Some(model) => syntax.later_model(model, input, &known)?,
+            None => syntax.first_model(input)?,
+        };
+        let atoms = &mut lock(&known).atoms;
+        *atoms = structure.as_ref().map_or(0, Structure::len).max(*atoms);
+        Ok(structure)
+    })
+}
+
+impl Syntax {
+    fn block(self, input: &mut Input, wanted: Wanted) -> Result<Option<Block>> {
+        match self {
+            Self::Text => text::read_block(input, wanted),
+            Self::Binary if input.is_at_end()? => Ok(None),
+            Self::Binary => binary::read_block(input, wanted),
+        }
     }
-    binary::read_block(input)?.map_or(Ok(None), |block| mmcif::structure(block, input))
+
+    fn first_model(self, input: &mut Input) -> Result<Option<Structure>> {
+        while let Some(block) = self.block(input, None)? {
+            if let Some(structure) = mmcif::first_model(block, input)? {
+                return Ok(Some(structure));
+            }
+        }
+        Ok(None)
+    }
+
+    fn later_model(self, model: i32, input: &mut Input, known: &Mutex<Known>) -> Result<Option<Structure>> {
+        let (Known { atoms, kept }, start) = (lock(known).clone(), input.mark());
+        let key = (start, input.stored_length());
+        if let Some((_, block)) = kept.filter(|kept| kept.0 == key)
+            && let Some(structure) = mmcif::numbered_model(&block, model, input)?
+        {
+            return Ok(Some(structure));
+        }
+        lock(known).kept = None;
+
+        let has_room = require(KEPT_ATOMS * KEPT_ATOM_BYTES).is_ok();
+        let span = if has_room { (KEPT_ATOMS / atoms.max(LEAST_ATOMS)).max(1) as i32 } else { 1 };
+        let place = model.rem_euclid(span);
+        let around = model.saturating_sub(place)..=model.saturating_add(span - 1 - place);
+        // A damaged model must not take its neighbours with it.
+        let block = self.block_of_sites(input, Some(around)).or_else(|_| {
+            input.seek(start)?;
+            self.block_of_sites(input, Some(model..=model))
+        });
+        let Some(block) = block?.map(Arc::new) else { return Ok(None) };
+        lock(known).kept = (span > 1).then(|| (key, Arc::clone(&block)));
+        mmcif::numbered_model(&block, model, input)
+    }
+
+    fn block_of_sites(self, input: &mut Input, wanted: Wanted) -> Result<Option<Block>> {
+        loop {
+            match self.block(input, wanted.clone())? {
+                Some(Block { sites: None, .. }) => {}
+                block => return Ok(block),
+            }
+        }
+    }
 }

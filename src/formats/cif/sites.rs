@@ -1,12 +1,14 @@
 //! The rows of `atom_site`, from text or binary CIF, in Cartesian or fractional coordinates.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::RangeInclusive;
 
 use glam::Vec3;
 
 use super::block::number;
 use crate::formats::reading::{Builder, Part, Residue, Result, coordinate, integer, leading_letters};
 use crate::model::Element;
+use crate::progress::Progress;
 
 /// A row's values by column. A value that is missing, or whose column is, is empty or `None`.
 pub trait Row {
@@ -53,19 +55,23 @@ struct Layout {
     b_factor: usize,
 }
 
-/// The atoms of one model.
+/// The numbers of the models to keep, unless that is the first alone.
+pub type Wanted = Option<RangeInclusive<i32>>;
+
+/// The atoms of some models.
 pub struct Sites {
-    pub builder: Builder,
+    /// By the numbers of the models.
+    pub builders: BTreeMap<i32, Builder>,
     pub is_fractional: bool,
     /// The number of each run of rows with one model.
     runs: Vec<i32>,
-    wanted_model: Option<i32>,
+    wanted: Wanted,
     layout: Layout,
 }
 
 impl Sites {
-    /// Sites for a table with these tags, if it is one of atoms with positions. With no model wanted, the first is.
-    pub fn new(tags: &[String], wanted_model: Option<i32>) -> Option<Self> {
+    /// Sites for a table with these tags, if it is one of atoms with positions.
+    pub fn new(tags: &[String], wanted: Wanted) -> Option<Self> {
         let find = |item: &str| tags.iter().position(|tag| tag.strip_prefix("atom_site_") == Some(item));
         let axes =
             |kind: &str| Some([find(&format!("{kind}_x"))?, find(&format!("{kind}_y"))?, find(&format!("{kind}_z"))?]);
@@ -87,8 +93,13 @@ impl Sites {
             occupancy: column("occupancy"),
             b_factor: column("b_iso_or_equiv"),
         };
-        let builder = Builder::with_columns(&["id", "formal_charge"], &["occupancy", "b_factor"]);
-        Some(Self { builder, is_fractional: axes("cartn").is_none(), runs: Vec::new(), wanted_model, layout })
+        Some(Self {
+            builders: BTreeMap::new(),
+            is_fractional: axes("cartn").is_none(),
+            runs: Vec::new(),
+            wanted,
+            layout,
+        })
     }
 
     /// Whether a column is read at all.
@@ -105,16 +116,23 @@ impl Sites {
         self.runs.iter().copied().filter(|&model| met.insert(model)).collect()
     }
 
+    /// Asks for the memory that so many more rows of the latest model would take.
+    pub fn ask_for(&self, rows: usize, progress: &Progress) -> Result<()> {
+        let latest = self.runs.last().and_then(|model| self.builders.get(model));
+        latest.map_or(Ok(()), |builder| builder.ask_for(rows, rows, progress))
+    }
+
     #[inline]
     pub fn push(&mut self, row: &(impl Row + ?Sized)) -> Result<()> {
-        let (layout, builder) = (&self.layout, &mut self.builder);
+        let layout = &self.layout;
         let model = row.integer(layout.model).unwrap_or(1);
         if self.runs.last() != Some(&model) {
             self.runs.push(model);
+            if self.wanted.get_or_insert(model..=model).contains(&model) {
+                self.builders.entry(model).or_insert_with(builder);
+            }
         }
-        if model != *self.wanted_model.get_or_insert(model) {
-            return Ok(());
-        }
+        let Some(builder) = self.builders.get_mut(&model) else { return Ok(()) };
         let either = |[first, second]: [usize; 2]| match row.text(first) {
             [] => row.text(second),
             text => text,
@@ -144,13 +162,18 @@ impl Sites {
     }
 }
 
+fn builder() -> Builder {
+    Builder::with_columns(&["id", "formal_charge"], &["occupancy", "b_factor"])
+}
+
 impl Part for Sites {
     fn blank(&self) -> Self {
-        Self { builder: self.builder.blank(), runs: Vec::new(), ..*self }
+        Self { builders: BTreeMap::new(), runs: Vec::new(), wanted: self.wanted.clone(), ..*self }
     }
 
-    fn append(&mut self, next: Self) {
-        self.builder.append(next.builder);
+    fn append(&mut self, next: Self, progress: &Progress) -> Result<()> {
         self.runs.extend(next.runs);
+        let mut parts = next.builders.into_iter();
+        parts.try_for_each(|(model, part)| self.builders.entry(model).or_insert_with(builder).append(part, progress))
     }
 }

@@ -1,12 +1,14 @@
 //! The syntax of CIF 1.1. It is read a line at a time, except that a loop of atoms goes to all cores.
 
 use super::block::{Block, is_kept, normal_tag};
-use super::sites::Sites;
+use super::sites::{Sites, Wanted};
 use crate::formats::reading::{Fault, Fields, Input, Part, Result, Section, fail, starts_with_word};
 use crate::model::{Labels, printable};
 
 /// A loop that has gone on for so many values is worth a faster path.
 const LONG_LOOP: usize = 2000;
+/// No block of lines is expected to hold more atoms.
+const ROWS_IN_BLOCK: usize = 1 << 14;
 
 enum Token<'a> {
     Value(&'a [u8]),
@@ -104,14 +106,14 @@ impl Table {
 #[derive(Default)]
 struct Parser {
     block: Block,
-    wanted_model: Option<i32>,
+    wanted: Wanted,
     table: Table,
     text_field: Option<Vec<u8>>,
 }
 
 /// Reads up to the next `data_`.
-pub fn read_block(input: &mut Input) -> Result<Option<Block>> {
-    let mut parser = Parser { wanted_model: input.wanted_model, ..Parser::default() };
+pub fn read_block(input: &mut Input, wanted: Wanted) -> Result<Option<Block>> {
+    let mut parser = Parser { wanted, ..Parser::default() };
     let (mut begun, mut just_hurried) = (false, false);
     while let Some(line) = input.peek_line()? {
         if parser.text_field.is_none() && starts_with_word(line, "data_") && std::mem::replace(&mut begun, true) {
@@ -144,7 +146,7 @@ impl Parser {
             let is_plain = [0, 4, 6].iter().all(|&at| word.get(at) != Some(&b'_'));
             in_text_field || is_plain || matches!(Tokens(Fields(line)).next(), None | Some(Token::Value(_)))
         };
-        let (section, width) = (Section::While(&mut has_values), self.table.tags.len());
+        let (section, width, progress) = (Section::While(&mut has_values), self.table.tags.len(), input.progress);
         let Some(shape) = self.table.sites.as_ref().map(|(sites, _)| sites.blank()) else {
             if self.table.columns.iter().all(Option::is_none) {
                 self.table = Table::default();
@@ -176,10 +178,11 @@ impl Parser {
             |lines, parsed| {
                 let fits = self.text_field.is_none() && self.table.is_between_rows();
                 match (parsed, &mut self.table.sites) {
-                    (Some(parsed), Some((sites, _))) if fits => sites.append(parsed),
-                    _ => lines.each_line(|line| self.line(line))?,
+                    (Some(parsed), Some((sites, _))) if fits => return sites.append(parsed, progress),
+                    (_, Some((sites, _))) => sites.ask_for(ROWS_IN_BLOCK, progress)?,
+                    _ => {}
                 }
-                Ok(())
+                lines.each_line(|line| self.line(line))
             },
         )
     }
@@ -232,7 +235,7 @@ impl Parser {
             return if harmless { Ok(()) } else { Err(Fault::expected("a tag, loop_ or data_", value)) };
         }
         if table.values == 0 && table.is_loop && self.block.sites.is_none() {
-            table.sites = Sites::new(&table.tags, self.wanted_model).map(|sites| (sites, Vec::new()));
+            table.sites = Sites::new(&table.tags, self.wanted.clone()).map(|sites| (sites, Vec::new()));
         }
         let column = table.values % table.tags.len();
         table.values += 1;

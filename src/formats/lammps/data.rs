@@ -80,7 +80,7 @@ pub fn read(input: &mut Input) -> Result<Option<Structure>> {
         match (name.trim(), &mut builder) {
             ("Atoms", None) => builder = Some(read_atoms(input, atoms, style.trim(), &header)?),
             ("Bonds", Some(builder)) => {
-                let ids = Ids::of(&builder.structure);
+                let ids = Ids::of(&builder.structure, input.progress)?;
                 input.rows(Section::Counted(bond_count, "bonds"), &mut bonds, |bonds, line| {
                     let mut fields = Fields(without_comment(line));
                     fields.nth(1);
@@ -122,7 +122,7 @@ pub fn read(input: &mut Input) -> Result<Option<Structure>> {
         None => by_name[structure.names.codes()[atom] as usize],
     });
     builder.structure.bonds = bonds.into();
-    Ok(Some(Structure { title, cell: header.cell(), bonds_complete: true, ..finish(builder, input) }))
+    Ok(Some(Structure { title, cell: header.cell(), bonds_complete: true, ..finish(builder, input)? }))
 }
 
 fn read_atoms(input: &mut Input, atoms: usize, style: &str, header: &Header) -> Result<Builder> {
@@ -144,7 +144,7 @@ fn read_atoms(input: &mut Input, atoms: usize, style: &str, header: &Header) -> 
     input.rows(Section::Counted(atoms, "atoms"), &mut builder, |builder, line| {
         table.row(builder, without_comment(line))
     })?;
-    sort_by_id(&mut builder)?;
+    sort_by_id(&mut builder, input.progress)?;
     Ok(builder)
 }
 
@@ -165,12 +165,13 @@ fn guess_style(first: &[&[u8]], header: &Header) -> Option<&'static str> {
 }
 
 fn read_velocities(input: &mut Input, builder: &mut Builder) -> Result<()> {
-    let (ids, atoms, mut rows) = (Ids::of(&builder.structure), builder.structure.len(), Vec::new());
+    let (ids, atoms, mut rows) = (Ids::of(&builder.structure, input.progress)?, builder.structure.len(), Vec::new());
     input.rows(Section::Counted(atoms, "velocities"), &mut rows, |rows, line| {
         let mut fields = Fields(without_comment(line));
         rows.push((ids.atom(fields.integer("an atom's id")?)?, DVec3::from(fields.reals("a velocity")?).as_vec3()));
         Ok(())
     })?;
+    input.progress.require(3 * atoms * size_of::<f32>())?;
     for (axis, name) in ["vx", "vy", "vz"].into_iter().enumerate() {
         let mut values = vec![f32::NAN; atoms];
         rows.iter().for_each(|&(atom, velocity)| values[atom as usize] = velocity[axis]);

@@ -59,12 +59,12 @@ pub fn read(input: &mut Input) -> Result<Option<Structure>> {
         let unscale = |scaled: &mut glam::Vec3| *scaled = (origin + vectors * scaled.as_dvec3()).as_vec3();
         builder.structure.positions.par_iter_mut().for_each(unscale);
     }
-    sort_by_id(&mut builder)?;
+    sort_by_id(&mut builder, input.progress)?;
     let mass = builder.structure.columns.iter().position(|column| column.name == "mass");
     if let Some(mass) = mass.filter(|_| !table.has(Identity::Symbol)) {
         match_masses(&mut builder, |structure, atom| structure.columns[mass].number(atom));
     }
-    Ok(Some(Structure { title, cell, ..finish(builder, input) }))
+    Ok(Some(Structure { title, cell, ..finish(builder, input)? }))
 }
 
 fn bounds(input: &mut Input, flags: &str) -> Result<Option<Cell>> {

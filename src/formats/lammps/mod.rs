@@ -8,7 +8,9 @@ use glam::{BVec3, DMat3, DVec3};
 pub(super) use data::read as read_data;
 pub(super) use dump::read as read_dump;
 
-use super::reading::{Builder, Evidence, Identity, Input, Table, element_of_mass, integer, real};
+use super::reading::{
+    Builder, Evidence, Identity, Input, RESIDUE_BYTES, Result, Table, element_of_mass, integer, real,
+};
 use crate::model::{Cell, Element, Structure, Values};
 
 /// A box from its corners before tilting, and its tilts xy, xz and yz.
@@ -46,7 +48,7 @@ fn match_masses(builder: &mut Builder, mass: impl Fn(&Structure, usize) -> Optio
     let structure = &mut builder.structure;
     let elements: Vec<_> = (0..structure.len()).map(|atom| mass(structure, atom).and_then(&mut element)).collect();
     let is_real = |&(mass, element): &(f64, Option<Element>)| element.is_some() && mass.fract() != 0.0;
-    let rounded = known.iter().filter(|(mass, _)| [12.0, 14.0, 16.0].contains(mass)).count() > 0;
+    let rounded = known.iter().any(|(mass, _)| [12.0, 14.0, 16.0].contains(mass));
     if known.iter().any(is_real) || rounded {
         builder.evidence.resize(elements.len(), Evidence::Stated);
         for (atom, element) in elements.into_iter().enumerate() {
@@ -58,7 +60,7 @@ fn match_masses(builder: &mut Builder, mass: impl Fn(&Structure, usize) -> Optio
 }
 
 /// Makes residues of the molecules, and takes the radii of particles that have a size.
-fn finish(mut builder: Builder, input: &mut Input) -> Structure {
+fn finish(mut builder: Builder, input: &mut Input) -> Result<Structure> {
     let structure = &mut builder.structure;
     let size = [("radius", 1.0), ("diameter", 0.5)].into_iter().find_map(|(name, scale)| {
         match &structure.column(name)?.values {
@@ -72,11 +74,12 @@ fn finish(mut builder: Builder, input: &mut Input) -> Structure {
     if let Some(Values::Integer(molecules)) =
         structure.columns.iter().find(|column| column.name == "mol").map(|column| &column.values)
     {
+        input.progress.require(2 * molecules.chunk_by(i32::eq).count() * RESIDUE_BYTES)?;
         let (residues, mut start) = (&mut structure.residues, 0);
         for molecule in molecules.chunk_by(i32::eq) {
             residues.push(start, b"", molecule[0], 0);
             start += molecule.len() as u32;
         }
     }
-    builder.finish(input)
+    Ok(builder.finish(input))
 }

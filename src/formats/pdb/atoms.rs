@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use crate::formats::reading::{
-    Builder, Evidence, Fault, Fields, Residue, Result, columns, fail, integer, is_standard_residue, leading_letters,
-    position, real,
+    Builder, Evidence, Fields, Residue, Result, columns, fail, integer, is_standard_residue, leading_letters, position,
+    real, residue_number,
 };
 use crate::model::Element;
 
@@ -117,11 +117,9 @@ fn free_columns<'a>(builder: &mut Builder, line: &'a [u8]) -> Result<Fields<'a>>
     builder.residue([residue, chain, place], || {
         // The chain may touch the number on its left, and the insertion code on its right.
         let (joined_chain, number) = place.split_at(place.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
-        let insertion = number.last().copied().filter(u8::is_ascii_alphabetic);
-        let number = integer(&number[..number.len() - usize::from(insertion.is_some())]);
-        let number = number.ok_or_else(|| Fault::expected("a residue number", place))?;
+        let (number, insertion) = residue_number(number)?;
         let chain = if chain.is_empty() { joined_chain } else { chain };
-        Ok(Residue { name: residue, number, insertion: insertion.unwrap_or(0), chain, segment: b"" })
+        Ok(Residue { name: residue, number, insertion, chain, segment: b"" })
     })?;
     let position: Vec3 = fields.position()?;
     builder.atom(name, fields.clone().nth(2).and_then(Element::from_symbol), position);

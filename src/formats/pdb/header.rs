@@ -8,6 +8,7 @@ use crate::formats::reading::{
     stated_secondary,
 };
 use crate::model::{Assembly, AssemblyPart, BondKind, Cell, MAX_COPIES, Secondary, Structure, is_in_range, printable};
+use crate::progress::Progress;
 
 /// A list of chains, and the rows of the `BIOMT` matrices to apply to them.
 #[derive(Clone, Default)]
@@ -112,9 +113,9 @@ impl Header {
     }
 
     /// Gives the structure its title, cell, helices, strands and assemblies, and gives any warnings.
-    pub fn describe(&self, structure: &mut Structure) -> Result<Vec<String>> {
+    pub fn describe(&self, structure: &mut Structure, progress: &Progress) -> Result<Vec<String>> {
         structure.title = self.title.trim().to_owned();
-        structure.secondary = stated_secondary(structure, &self.spans);
+        structure.secondary = stated_secondary(structure, &self.spans, progress)?;
         structure.is_predicted =
             ["ALPHAFOLD", "ESMFOLD"].iter().any(|name| self.title.contains(name)) && self.title.contains("PREDICTION");
         structure.cell = self.cell.map(|cell| Cell { periodic: BVec3::splat(!self.is_crystal), ..cell });

@@ -14,6 +14,7 @@ use header::Header;
 use super::format::Reader;
 use super::reading::{Ids, Input, Result, Section, columns, fail, leading_letters, link_bonds};
 use crate::model::{Bond, BondKind, Structure};
+use crate::progress::Progress;
 
 /// What later models take from the first.
 struct First {
@@ -76,19 +77,19 @@ fn read(input: &mut Input, dialect: Dialect, first: &OnceLock<First>) -> Result<
     let mut bonds = match earlier.filter(|first| !first.shared_bonds.is_empty()) {
         Some(first) if first.atoms == structure.len() => first.shared_bonds.clone(),
         Some(_) => Vec::new(),
-        None => connection_bonds(&structure, &connections),
+        None => connection_bonds(&structure, &connections, input.progress)?,
     };
     if input.frame == 0 {
         let mut shared_bonds = Vec::new();
         if more_models && connections.is_empty() {
-            shared_bonds = connection_bonds(&structure, &closing_connections(&input.ending()?));
+            shared_bonds = connection_bonds(&structure, &closing_connections(&input.ending()?), input.progress)?;
             bonds.clone_from(&shared_bonds);
         }
         first.get_or_init(|| First { header: header.clone(), atoms: structure.len(), shared_bonds, ended });
     }
     bonds.extend(link_bonds(&structure, &header.links));
     structure.bonds = Bond::distinct(bonds).into();
-    input.warnings.extend(header.describe(&mut structure)?);
+    input.warnings.extend(header.describe(&mut structure, input.progress)?);
     Ok(Some(structure))
 }
 
@@ -119,10 +120,12 @@ fn closing_connections(ending: &[u8]) -> Vec<Connection> {
 }
 
 /// Leaves out those whose atoms are gone or ambiguous, as they are in trimmed files and where serial numbers wrap.
-fn connection_bonds(structure: &Structure, connections: &[Connection]) -> Vec<Bond> {
+fn connection_bonds(structure: &Structure, connections: &[Connection], progress: &Progress) -> Result<Vec<Bond>> {
     if connections.is_empty() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
-    let ids = Ids::of(structure);
-    connections.iter().filter_map(|&([a, b], kind)| Some(structure.bond(ids.find(a)?, ids.find(b)?, kind))).collect()
+    let ids = Ids::of(structure, progress)?;
+    progress.require(2 * connections.len() * size_of::<Bond>())?;
+    let bond = |&([a, b], kind): &Connection| Some(structure.bond(ids.find(a)?, ids.find(b)?, kind));
+    Ok(connections.iter().filter_map(bond).collect())
 }

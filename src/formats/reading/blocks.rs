@@ -11,7 +11,7 @@ use memchr::{memchr_iter, memrchr};
 use super::input::without_line_end;
 use super::stream::BLOCK;
 use super::{Input, Place, Result, fail};
-use crate::progress::lock;
+use crate::progress::{Progress, lock};
 
 /// How far a run of lines reaches.
 pub enum Section<'a> {
@@ -25,7 +25,8 @@ pub enum Section<'a> {
 pub trait Part: Send + Sync + Sized {
     /// A part of the same shape with no rows.
     fn blank(&self) -> Self;
-    fn append(&mut self, next: Self);
+    /// Adds the rows of another, if there is memory for them.
+    fn append(&mut self, next: Self, progress: &Progress) -> Result<()>;
 }
 
 impl<T: Send + Sync> Part for Vec<T> {
@@ -33,8 +34,18 @@ impl<T: Send + Sync> Part for Vec<T> {
         Self::new()
     }
 
-    fn append(&mut self, next: Self) {
+    fn append(&mut self, next: Self, progress: &Progress) -> Result<()> {
+        progress.require(growth(self, next.len()) * size_of::<T>())?;
         self.extend(next);
+        Ok(())
+    }
+}
+
+/// By how many items a list's capacity grows when so many more are added.
+pub(super) fn growth<T>(list: &Vec<T>, more: usize) -> usize {
+    match (list.len() + more).saturating_sub(list.capacity()) {
+        0 => 0,
+        lacking => lacking.max(list.capacity()),
     }
 }
 
@@ -152,7 +163,7 @@ impl Input<'_> {
         if self.skimming {
             return self.skip_lines(section);
         }
-        let (mut cutter, mut first) = (Cutter::new(self, section), Block::default());
+        let (progress, mut cutter, mut first) = (self.progress, Cutter::new(self, section), Block::default());
         let parse = |part: &mut P, block: &Block| block.each_line(|line| row(part, line));
         if !cutter.done {
             cutter.next_into(&mut first)?;
@@ -166,7 +177,7 @@ impl Input<'_> {
             let mut part = shape.blank();
             parse(&mut part, block).map(|()| part)
         };
-        in_parallel(cutter, parse_alone, |_, part| part.map(|part| whole.append(part)))
+        in_parallel(cutter, parse_alone, |_, part| whole.append(part?, progress))
     }
 
     /// Gives each block of a section to `parse`, on any thread, and then to `merge`, in the order of the file.

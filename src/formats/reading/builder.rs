@@ -4,8 +4,12 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::elements::{fit_radius, guess_elements};
-use super::{Evidence, Input, Part, Result};
-use crate::model::{Bond, Column, Element, Labels, Shared, Structure, Values, packed};
+use super::{Evidence, Input, Part, Result, growth};
+use crate::model::{Bond, Column, Element, Labels, Residues, Shared, Structure, Values, packed};
+use crate::progress::Progress;
+
+/// A start, a name, a number and an insertion code.
+pub const RESIDUE_BYTES: usize = 13;
 
 /// What a file says of a residue.
 #[derive(Default)]
@@ -17,7 +21,7 @@ pub struct Residue<'a> {
     pub segment: &'a [u8],
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Builder {
     pub structure: Structure,
     /// What is known of each atom's element. It is empty where none is to be guessed.
@@ -107,6 +111,17 @@ impl Builder {
         }
     }
 
+    /// About how many bytes an atom takes.
+    pub fn atom_bytes(&self) -> usize {
+        size_of::<Vec3>() + 4 * (1 + self.structure.columns.len() + usize::from(!self.structure.names.is_empty()))
+    }
+
+    /// Asks for the memory that so many more atoms and residues would take. The columns of each grow together.
+    pub fn ask_for(&self, atoms: usize, residues: usize, progress: &Progress) -> Result<()> {
+        let Structure { positions, residues: Residues { starts, .. }, .. } = &self.structure;
+        Ok(progress.require(growth(positions, atoms) * self.atom_bytes() + growth(starts, residues) * RESIDUE_BYTES)?)
+    }
+
     /// Puts atom `order[i]` in place `i`. Residues and bonds are left as they are.
     pub fn reorder(&mut self, order: &[u32]) {
         let structure = &mut self.structure;
@@ -162,7 +177,8 @@ impl Part for Builder {
         blank
     }
 
-    fn append(&mut self, next: Self) {
+    fn append(&mut self, next: Self, progress: &Progress) -> Result<()> {
+        self.ask_for(next.structure.len(), next.structure.residue_count(), progress)?;
         let (offset, from) = (self.structure.len() as u32, next.structure);
         for (row, start) in from.chains.starts.iter().enumerate() {
             self.enter_chain(
@@ -195,6 +211,7 @@ impl Part for Builder {
                 _ => unreachable!("a blank part has the columns of its whole"),
             }
         }
+        Ok(())
     }
 }
 

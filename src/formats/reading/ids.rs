@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::{Builder, Fault, Place, Result};
 use crate::model::{Bond, BondKind, Shared, Structure, Values};
+use crate::progress::Progress;
 
 /// Finds an atom by its number in the file.
 pub enum Ids {
@@ -20,20 +21,22 @@ pub enum Ids {
 
 impl Ids {
     /// By the column `id`, or else counting from 1.
-    pub fn of(structure: &Structure) -> Self {
-        match id_column(structure) {
+    pub fn of(structure: &Structure, progress: &Progress) -> Result<Self> {
+        Ok(match id_column(structure) {
             ids @ [first, ..] if ids.iter().zip(i64::from(*first)..).all(|(&id, next)| i64::from(id) == next) => {
                 Self::Consecutive { first: i64::from(*first), count: ids.len() }
             }
             [] => Self::Consecutive { first: 1, count: structure.len() },
             ids => {
+                // The table has up to twice as many slots as entries.
+                progress.require(2 * ids.len() * size_of::<(i32, Option<u32>)>())?;
                 let mut atoms = HashMap::with_capacity(ids.len());
                 for (&id, atom) in ids.iter().zip(0..) {
                     atoms.entry(id).and_modify(|shared| *shared = None).or_insert(Some(atom));
                 }
                 Self::Scattered(atoms)
             }
-        }
+        })
     }
 
     #[inline]
@@ -65,11 +68,13 @@ fn id_column(structure: &Structure) -> &[i32] {
 }
 
 /// Sorts the atoms by the column `id`, so that they keep their places from frame to frame.
-pub fn sort_by_id(builder: &mut Builder) -> Result<()> {
+pub fn sort_by_id(builder: &mut Builder, progress: &Progress) -> Result<()> {
     let ids = id_column(&builder.structure);
     if ids.is_sorted_by(|a, b| a < b) {
         return Ok(());
     }
+    // The order, and a second copy of the widest column.
+    progress.require(ids.len() * (size_of::<u32>() + size_of::<glam::Vec3>()))?;
     let Some(order) = order_of_permutation(ids) else {
         return order_by_sorting(ids).map(|order| builder.reorder(&order));
     };

@@ -15,7 +15,7 @@ const MAX_GZIP_FOR_ENDING: u64 = 8 << 20;
 
 pub struct Input<'a> {
     pub(super) stream: &'a mut Stream,
-    progress: &'a Progress,
+    pub progress: &'a Progress,
     /// The number of the frame that the record holds.
     pub frame: usize,
     /// Only the end of the record is sought: [`Self::rows`] and [`Self::values`] pass over their data unparsed.
@@ -26,11 +26,22 @@ pub struct Input<'a> {
     pub models: Vec<i32>,
     /// What the user should know, though reading went on.
     pub warnings: Vec<String>,
+    /// The bytes of the record that have been taken a line at a time.
+    by_line: usize,
 }
 
 impl<'a> Input<'a> {
     pub fn new(stream: &'a mut Stream, progress: &'a Progress) -> Self {
-        Self { stream, progress, frame: 0, skimming: false, wanted_model: None, models: vec![], warnings: vec![] }
+        Self {
+            stream,
+            progress,
+            frame: 0,
+            skimming: false,
+            wanted_model: None,
+            models: vec![],
+            warnings: vec![],
+            by_line: 0,
+        }
     }
 
     pub fn mark(&self) -> Mark {
@@ -43,7 +54,7 @@ impl<'a> Input<'a> {
             self.progress.check()?;
             return Err(Fault::new("the file has become shorter since it was opened").at(Place::File));
         }
-        self.stream.mark = mark;
+        (self.stream.mark, self.by_line) = (mark, 0);
         Ok(())
     }
 
@@ -51,7 +62,7 @@ impl<'a> Input<'a> {
     #[inline]
     pub fn peek(&mut self, bytes: usize) -> Result<&[u8]> {
         if self.stream.buffered().len() < bytes {
-            self.progress.report(self.stream.fill(bytes)?)?;
+            self.stream.fill(bytes, self.progress)?;
         }
         Ok(self.stream.buffered())
     }
@@ -105,21 +116,30 @@ impl<'a> Input<'a> {
     /// Passes over bytes that are to be read later, in any order.
     pub fn defer(&mut self, bytes: usize) -> Result<Deferred> {
         if self.stream.is_gzip() && !self.skimming {
-            return Ok(Deferred { origin: Origin::Memory(self.take(bytes)?.into()), start: 0 });
+            let (progress, taken) = (self.progress, self.take(bytes)?);
+            progress.require(bytes)?;
+            return Ok(Deferred { origin: Origin::Memory(taken.into()), start: 0 });
         }
         let deferred = Deferred { origin: self.stream.origin.clone(), start: self.mark().offset };
         self.skip(bytes as u64).map(|()| deferred)
     }
 
-    /// Gives `count` values of `N` bytes to `visit`, a block of them at a time.
-    pub fn values<const N: usize>(&mut self, count: usize, mut visit: impl FnMut(&[[u8; N]])) -> Result<()> {
+    /// Converts `count` values of `N` bytes. The count may be false, so memory is taken only as the file bears it out.
+    pub fn values<const N: usize, T>(&mut self, count: usize, convert: impl Fn([u8; N]) -> T) -> Result<Vec<T>> {
+        let mut values = Vec::new();
         if self.skimming {
-            return self.skip(count as u64 * N as u64);
+            return self.skip(count as u64 * N as u64).map(|()| values);
         }
         for first in (0..count).step_by(BLOCK / N) {
-            visit(self.take(N * (count - first).min(BLOCK / N))?.as_chunks().0);
+            let in_block = (count - first).min(BLOCK / N);
+            if first + in_block > values.capacity() {
+                let more = first.max(self.stored_length() as usize / N).clamp(in_block, count - first);
+                self.progress.require(more * size_of::<T>())?;
+                values.reserve_exact(more);
+            }
+            values.extend(self.take(N * in_block)?.as_chunks().0.iter().map(|&bytes| convert(bytes)));
         }
-        Ok(())
+        Ok(values)
     }
 
     /// The next line without its end, which stays unread.
@@ -132,6 +152,11 @@ impl<'a> Input<'a> {
     #[inline]
     pub fn line(&mut self) -> Result<Option<&[u8]>> {
         let length = self.line_length()?;
+        // Readers keep up to about twice the bytes of such lines. That is asked for each time those have doubled.
+        if (self.by_line + length).leading_zeros() < self.by_line.leading_zeros() {
+            self.progress.require(2 * self.by_line)?;
+        }
+        self.by_line += length;
         Ok((length > 0).then(|| without_line_end(self.stream.consume(length, 1))))
     }
 

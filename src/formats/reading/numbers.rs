@@ -33,6 +33,13 @@ pub fn count(text: &[u8], what: &str) -> Result<usize> {
     }
 }
 
+/// A residue's number, and the insertion code that touches it or else 0.
+pub fn residue_number(text: &[u8]) -> Result<(i32, u8)> {
+    let insertion = text.last().copied().filter(u8::is_ascii_alphabetic);
+    let number = integer(&text[..text.len() - usize::from(insertion.is_some())]);
+    Ok((number.ok_or_else(|| Fault::expected("a residue number", text))?, insertion.unwrap_or(0)))
+}
+
 /// A number as a coordinate, if it is finite as one.
 #[inline(always)]
 pub fn coordinate(value: Option<f64>, text: &[u8]) -> Result<f32> {

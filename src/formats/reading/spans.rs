@@ -1,7 +1,8 @@
 //! The helices and strands that a PDB or mmCIF file states.
 
-use super::Address;
+use super::{Address, Result};
 use crate::model::{Secondary, Structure};
+use crate::progress::Progress;
 
 /// The class of a polyproline helix, which is drawn as a loop.
 pub const POLYPROLINE: &str = "10";
@@ -16,10 +17,12 @@ pub struct Span {
 }
 
 /// A value for each residue, or none if no span is there. A span whose ends were trimmed away keeps what is left.
-pub fn stated_secondary(structure: &Structure, spans: &[Span]) -> Vec<Secondary> {
+pub fn stated_secondary(structure: &Structure, spans: &[Span], progress: &Progress) -> Result<Vec<Secondary>> {
     if spans.is_empty() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
+    // For `sorted` and `reaches`.
+    progress.require(48 * structure.residue_count())?;
     let (residues, chains) = (&structure.residues, &structure.chains);
     let key = |residue: usize| {
         let chain = chains.starts.partition_point(|&start| start <= residues.starts[residue]) - 1;
@@ -54,5 +57,5 @@ pub fn stated_secondary(structure: &Structure, spans: &[Span]) -> Vec<Secondary>
             .unwrap_or_default()
     };
     let kinds: Vec<Secondary> = reaches.iter().enumerate().map(kind).collect();
-    if kinds.iter().all(|&kind| kind == Secondary::Loop) { Vec::new() } else { kinds }
+    Ok(if kinds.iter().all(|&kind| kind == Secondary::Loop) { Vec::new() } else { kinds })
 }

@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
 
-use super::{Fault, Place, Result, fail};
+use super::{Fault, Place, Result, fail, growth};
+use crate::progress::Progress;
 
 /// How much is read at once, and parsed by one thread. It fits a core's cache.
 pub const BLOCK: usize = 1 << 18;
@@ -133,15 +134,16 @@ impl Stream {
         &self.buffer[self.start - bytes..self.start]
     }
 
-    /// Reads until `wanted` bytes are buffered or the file ends, and gives the share of the file that has been read.
+    /// Reads until `wanted` bytes are buffered or the file ends, and reports the share of the file that has been read.
     /// The buffer grows only as bytes arrive, so `wanted` may come from an unchecked header.
-    pub fn fill(&mut self, wanted: usize) -> Result<f32> {
+    pub fn fill(&mut self, wanted: usize, progress: &Progress) -> Result<()> {
         let dropped = self.start.saturating_sub(1);
         self.buffer.copy_within(dropped..self.end, 0);
         (self.start, self.end) = (self.start - dropped, self.end - dropped);
         let mut stored_offset = self.stored_offset()?;
         while self.end - self.start < wanted && !self.broken {
             let room = self.end..self.end + BLOCK.min(wanted.max(BLOCK / 4));
+            progress.require(growth(&self.buffer, room.end.saturating_sub(self.buffer.len())))?;
             self.buffer.resize(room.end.max(self.buffer.len()), 0);
             let room = &mut self.buffer[room];
             let read = match &mut self.decoder {
@@ -164,7 +166,7 @@ impl Stream {
         if self.returns_end_lines {
             self.buffer[..self.end].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         }
-        Ok(stored_offset as f32 / self.stored_length.max(stored_offset).max(1) as f32)
+        Ok(progress.report(stored_offset as f32 / self.stored_length.max(stored_offset).max(1) as f32)?)
     }
 
     /// Moves towards an offset as far as is possible without reading, and never past the end of the file.
