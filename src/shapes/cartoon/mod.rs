@@ -15,6 +15,7 @@ use self::bases::Bases;
 use self::path::Guide;
 use self::sweep::{Frame, Section, Sweep};
 use super::Mesh;
+use super::contour::nets::VERTEX_BYTES;
 use crate::analysis::polymers::{Monomer, chains, monomers};
 use crate::analysis::secondary::secondary_of;
 use crate::model::{AssemblyPart, Secondary, Structure};
@@ -105,18 +106,46 @@ impl<'a> Cartoon<'a> {
         let chain_of = |index: usize| self.chains.partition_point(|chain| chain.end <= index);
         let groups: Vec<&[usize]> = shown.chunk_by(|&a, &b| chain_of(a) == chain_of(b)).collect();
         let draw = |shown: &[usize]| {
-            progress.check().map(|()| self.chain(self.chains[chain_of(shown[0])].clone(), shown, part))
+            progress.check()?;
+            progress.require(2 * self.most_vertices(shown) * VERTEX_BYTES)?;
+            Ok(self.chain(self.chains[chain_of(shown[0])].clone(), shown, part))
         };
-        let mut mesh = Mesh::default();
+        let vertices = groups.iter().map(|shown| self.most_vertices(shown)).sum();
+        progress.require(vertices * VERTEX_BYTES)?;
+        let mut mesh = Mesh {
+            positions: Vec::with_capacity(vertices),
+            normals: Vec::with_capacity(vertices),
+            atoms: Vec::with_capacity(vertices),
+            triangles: Vec::with_capacity(2 * vertices),
+        };
         for wave in groups.chunks(8 * rayon::current_num_threads()) {
             wave.par_iter()
                 .copied()
                 .map(draw)
-                .collect::<Result<Vec<_>, _>>()?
+                .collect::<Result<Vec<_>, Stopped>>()?
                 .into_iter()
                 .for_each(|chain| mesh.append(chain));
         }
         Ok(mesh)
+    }
+
+    /// How many vertices some monomers of one chain take at the most.
+    fn most_vertices(&self, shown: &[usize]) -> usize {
+        let facets = self.facets as usize;
+        let (ring, caps) = (2 * (facets + 1), facets + 3);
+        // A rod, and a plate of up to nine corners, which are rounded where there are many facets.
+        let base = (caps + 1) * ring + if facets > 3 { 27 } else { 9 } * (facets + 3);
+        let own = |&index: &usize| {
+            let form = self.forms[index];
+            (self.segments[form as usize] + 1) * ring
+                + match form {
+                    Form::Nucleic => base,
+                    // The step at an arrow has two rings, and a strand at least two residues.
+                    Form::Strand => ring,
+                    Form::Loop | Form::Helix => 0,
+                }
+        };
+        shown.chunk_by(|a, b| a + 1 == *b).map(|run| (caps + 1) * ring + run.iter().map(own).sum::<usize>()).sum()
     }
 
     /// The cartoon of some monomers of one chain.

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use self::density::{CUT, Density};
 use super::{Error, Mesh};
+use crate::analysis::{Grid, Point};
 use crate::model::Map;
 use crate::progress::Progress;
 
@@ -41,6 +42,8 @@ impl Contour<'_> {
     /// The lines of a wire mesh, open where the map or the zone ends.
     pub fn wires(&self, progress: &Progress) -> Result<Vec<[Vec3; 2]>, Error> {
         let mesh = self.marked_mesh(progress)?;
+        // There is a line for each triangle, first in lists that may have doubled, and then in one.
+        progress.require(mesh.triangles.len() * size_of::<[Vec3; 2]>() * 5 / 2)?;
         // Each line is the edge of two quads, which run along it in opposite directions.
         let edges = mesh.triangles.par_iter().flat_map_iter(|&[a, b, c]| [[a, b], [b, c]]).filter(|[a, b]| a < b);
         let uncut = edges.filter(|ends| ends.iter().all(|&end| mesh.atoms[end as usize] != CUT));
@@ -49,6 +52,7 @@ impl Contour<'_> {
 
     fn marked_mesh(&self, progress: &Progress) -> Result<Mesh, Error> {
         progress.begin("Contouring")?;
+        progress.require(self.zone.map_or(0, |zone| zone.points.len()) * (size_of::<Point>() + Grid::POINT_BYTES))?;
         let density = Density::new(self);
         let blocks = density.blocks()?;
         let mut mesh = nets::isosurface(density, &blocks, progress)?;

@@ -17,6 +17,8 @@ pub const SAMPLES: usize = 16;
 pub const CELLS: usize = SAMPLES - 1;
 /// The most vertices in a mesh. It has about twice as many triangles.
 pub const MAX_VERTICES: usize = 1 << 24;
+/// What a vertex of a mesh takes, with its two triangles.
+pub const VERTEX_BYTES: usize = 52;
 
 /// A block's samples, by z, y and x.
 pub type Samples = [[[f32; SAMPLES]; SAMPLES]; SAMPLES];
@@ -87,6 +89,11 @@ pub fn isosurface(field: impl Field, blocks: &[IVec3], progress: &Progress) -> R
     for (index, places) in blocks.chunks(wave).enumerate() {
         progress.report((index * wave) as f32 / blocks.len() as f32)?;
         let made: Vec<_> = places.par_iter().with_max_len(8).map_init(Default::default, net).collect();
+        let added: usize = made.iter().flatten().map(|(_, vertices)| vertices.positions.len()).sum();
+        if mesh.positions.len() + added > mesh.positions.capacity() {
+            // The columns are about to double. The nets take no more than the triangles, which come later.
+            progress.require(mesh.positions.capacity().max(added) * VERTEX_BYTES)?;
+        }
         for (net, vertices) in made.into_iter().flatten() {
             nets.push(Net { first_vertex: mesh.positions.len() as u32, ..net });
             mesh.append(vertices);
@@ -97,7 +104,9 @@ pub fn isosurface(field: impl Field, blocks: &[IVec3], progress: &Progress) -> R
     }
     drop(field);
 
-    let mut triangles = vec![[0; 3]; nets.iter().map(|net| 2 * net.quads).sum()];
+    let count: usize = nets.iter().map(|net| 2 * net.quads).sum();
+    progress.require(count * size_of::<[u32; 3]>())?;
+    let mut triangles = vec![[0; 3]; count];
     let mut rest = &mut triangles[..];
     let shares: Vec<_> = nets.iter().filter_map(|net| Some((net, rest.split_off_mut(..2 * net.quads)?))).collect();
     shares.into_par_iter().for_each(|(net, share)| net.connect(&nets, &mesh.positions, share));

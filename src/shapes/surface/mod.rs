@@ -24,8 +24,10 @@ use crate::analysis::{Grid, Point};
 use crate::model::{AssemblyPart, Structure};
 use crate::progress::Progress;
 
-/// The most atoms under one surface, each of which takes about 800 bytes while it is made.
+/// The most atoms under one surface.
 pub(super) const MAX_ATOMS: usize = 4_000_000;
+/// About what an atom's ball takes, with its caps and arcs.
+const ATOM_BYTES: usize = 700;
 /// The radius of the probe, in angstroms.
 const PROBE: f32 = 1.4;
 /// The finest grid, in angstroms.
@@ -61,6 +63,7 @@ impl<'a> Surface<'a> {
         if part.atom_count() > MAX_ATOMS {
             return Err(Error::TooLarge);
         }
+        progress.require(part.atom_count() * ATOM_BYTES)?;
         let sphere = |atom: usize| self.structure.positions[atom].extend(self.structure.radius(atom) + PROBE);
         let is_in_reach = |&atom: &usize| sphere(atom).abs().max_element() < MAX_CELL * self.spacing;
         let atoms: Vec<u32> = part.atom_indices().filter(is_in_reach).map(|atom| atom as u32).collect();
@@ -89,6 +92,8 @@ impl<'a> Surface<'a> {
             |sphere: &Vec4| [-sphere.w, sphere.w].map(|reach| (sphere.truncate() + Vec3::splat(reach)) / self.spacing);
         let blocks = nets::blocks_around(spheres.par_iter().map(around));
         let mut mesh = nets::isosurface(Excluded { balls, grid, largest, spacing: self.spacing }, &blocks, progress)?;
+        // Cuts along the borders may make the mesh double.
+        progress.require(mesh.positions.len() * nets::VERTEX_BYTES)?;
         finish::blunt_creases(&mut mesh);
         finish::sharpen_borders(&mut mesh, self.structure, |atom| self.kind(atom));
         Ok(mesh)
