@@ -105,12 +105,11 @@ impl<'a> Cartoon<'a> {
         let shown: Vec<usize> = shown(&self.monomers, part).collect();
         let chain_of = |index: usize| self.chains.partition_point(|chain| chain.end <= index);
         let groups: Vec<&[usize]> = shown.chunk_by(|&a, &b| chain_of(a) == chain_of(b)).collect();
-        let draw = |shown: &[usize]| {
-            progress.check()?;
-            progress.require(2 * self.most_vertices(shown) * VERTEX_BYTES)?;
-            Ok(self.chain(self.chains[chain_of(shown[0])].clone(), shown, part))
+        let draw = |shown: &&[usize]| {
+            progress.check().map(|()| self.chain(self.chains[chain_of(shown[0])].clone(), shown, part))
         };
-        let vertices = groups.iter().map(|shown| self.most_vertices(shown)).sum();
+        let vertices_of = |groups: &[&[usize]]| groups.iter().map(|shown| self.most_vertices(shown)).sum::<usize>();
+        let vertices = vertices_of(&groups);
         progress.require(vertices * VERTEX_BYTES)?;
         let mut mesh = Mesh {
             positions: Vec::with_capacity(vertices),
@@ -119,12 +118,9 @@ impl<'a> Cartoon<'a> {
             triangles: Vec::with_capacity(2 * vertices),
         };
         for wave in groups.chunks(8 * rayon::current_num_threads()) {
-            wave.par_iter()
-                .copied()
-                .map(draw)
-                .collect::<Result<Vec<_>, Stopped>>()?
-                .into_iter()
-                .for_each(|chain| mesh.append(chain));
+            // The columns of a chain have room to grow.
+            progress.require(vertices_of(wave) * VERTEX_BYTES * 3 / 2)?;
+            wave.par_iter().map(draw).collect::<Result<Vec<_>, _>>()?.into_iter().for_each(|chain| mesh.append(chain));
         }
         Ok(mesh)
     }

@@ -26,8 +26,10 @@ use crate::progress::Progress;
 
 /// The most atoms under one surface.
 pub(super) const MAX_ATOMS: usize = 4_000_000;
-/// About what an atom's ball takes, with its caps and arcs.
+/// About what the ball of a protein's atom takes, with its caps and arcs.
 const ATOM_BYTES: usize = 700;
+/// A denser solid takes up to half as much again, so memory is asked for anew after so many atoms.
+const ATOMS_PER_REQUEST: usize = 512 * RUN;
 /// The radius of the probe, in angstroms.
 const PROBE: f32 = 1.4;
 /// The finest grid, in angstroms.
@@ -78,7 +80,11 @@ impl<'a> Surface<'a> {
         balls.par_chunks_mut(RUN).enumerate().try_for_each_init(
             || Roller::new(&spheres, &grid, largest),
             |roller, (run, balls)| {
-                progress.report(done.fetch_add(RUN, Relaxed) as f32 / atoms.len() as f32)?;
+                let before = done.fetch_add(RUN, Relaxed);
+                progress.report(before as f32 / atoms.len() as f32)?;
+                if before.is_multiple_of(ATOMS_PER_REQUEST) {
+                    progress.require(ATOMS_PER_REQUEST.min(atoms.len() - before) * ATOM_BYTES * 3 / 2)?;
+                }
                 for (ball, index) in balls.iter_mut().zip(run * RUN..) {
                     *ball = dispatch!(Level::new(), simd => roller.ball(simd, index as u32, atoms[index]))?;
                 }
