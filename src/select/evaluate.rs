@@ -10,11 +10,19 @@ use super::tree::{Class, Field, Growth, Node, Span};
 use super::{AtomSet, Environment, Error};
 use crate::analysis::{self, ResidueClass};
 use crate::model::{Bond, Element, Labels, Structure};
+use crate::progress::require;
+
+/// What a place takes in a search by distance: in a list, and in a tree with its boxes.
+const PLACE_BYTES: usize = 32;
 
 pub fn evaluate(node: &Node, environments: &[&dyn Environment]) -> Result<Vec<AtomSet>, Error> {
     let file = |&environment| File { environment, classes: OnceCell::new(), bonds: OnceCell::new() };
     let files = Files(environments.iter().map(file).collect());
     files.select(node, files.0.iter().map(|file| file.class(Class::All)).collect())
+}
+
+fn ask_for(bytes: usize) -> Result<(), Error> {
+    require(bytes).map_err(|stopped| Error::new(&(0..0), stopped))
 }
 
 struct Files<'a>(Vec<File<'a>>);
@@ -41,7 +49,10 @@ impl Files<'_> {
                 Ok(sets.into_iter().zip(self.select(node, candidates.clone())?).map(|(a, b)| a | &b).collect())
             })?,
             &Node::Near { radius, ref of, exclusive, periodic } => {
-                let (targets, mut places) = (whole(of)?, Vec::new());
+                let targets = whole(of)?;
+                let count: usize = targets.iter().map(AtomSet::count).sum();
+                ask_for(count * (if periodic { 2 } else { 1 }) * PLACE_BYTES)?;
+                let mut places = Vec::with_capacity(count);
                 for (file, target) in self.0.iter().zip(&targets) {
                     let positions = &file.structure().positions;
                     target.runs().for_each(|run| places.extend(&positions[run.start as usize..run.end as usize]));
@@ -55,7 +66,7 @@ impl Files<'_> {
                 self.0.iter().zip(targets).zip(&candidates).map(near).collect()
             }
             Node::Grow(growth, node) => {
-                self.0.iter().zip(whole(node)?).map(|(file, set)| file.grow(*growth, set)).collect()
+                self.0.iter().zip(whole(node)?).map(|(file, set)| file.grow(*growth, set)).collect::<Result<_, _>>()?
             }
         };
         Ok(candidates.into_iter().zip(selected).map(|(candidates, selected)| candidates & &selected).collect())
@@ -112,7 +123,7 @@ impl File<'_> {
         }
     }
 
-    fn grow(&self, growth: Growth, set: AtomSet) -> AtomSet {
+    fn grow(&self, growth: Growth, set: AtomSet) -> Result<AtomSet, Error> {
         let (structure, atoms) = (self.structure(), self.structure().len());
         let touched = |rows, atoms_of: &(dyn Fn(usize) -> Range<u32> + Sync)| {
             spread(atoms, &AtomSet::from_fn(rows, |row| set.meets(atoms_of(row))), atoms_of)
@@ -126,7 +137,11 @@ impl File<'_> {
                 structure.chain_atoms(row)
             })
         };
-        match growth {
+        if let Growth::Molecule | Growth::Bonds(_) | Growth::Neighbours = growth {
+            // Both ends of each bond, and for each atom a start, a mark and a place in the front.
+            ask_for(8 * self.bonds().len() + 9 * atoms)?;
+        }
+        Ok(match growth {
             Growth::Residue => touched(structure.residue_count(), &|residue| structure.residue_atoms(residue)) | &set,
             Growth::Chunk => touched(structure.chunks.len(), &|chunk| structure.chunks[chunk].atoms.clone()) | &set,
             Growth::Chain => same_name(&structure.chains.names) | &set,
@@ -136,6 +151,6 @@ impl File<'_> {
             Growth::Neighbours => analysis::within_bonds(&set, self.bonds().iter(), 1) - &set,
             Growth::First => AtomSet::from_atoms(atoms, set.runs().next().map(|run| run.start)),
             Growth::Last => AtomSet::from_atoms(atoms, set.runs().last().map(|run| run.end - 1)),
-        }
+        })
     }
 }
