@@ -1,53 +1,49 @@
-//! Keeps a renderer's picture in step with an [`App`], a slice of work at a time.
+//! The window's picture, drawn on a thread and in a GL context of its own.
+//!
+//! So no upload, shader compilation or slow frame keeps the window from its input.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use super::easel::{Stroke, Wish};
+use super::job::Worker;
+use super::{Easel, Error, Picture};
+use crate::render::{self, Gl, Headless, Plates, Print, Projector, Receipt, Renderer, Snapshot};
+use crate::scene::Scene;
 
-use super::App;
-use crate::cull::Tally;
-use crate::render::{self, Renderer, Report, View};
-use crate::shapes::Figure;
+/// How long the renderer may work before it looks for a newer wish.
+const SLICE: Duration = Duration::from_millis(12);
 
-/// A finished picture.
-#[derive(Debug, Clone, Copy)]
-pub struct Picture {
-    /// What it shows.
-    pub view: View,
-    /// What it took.
-    pub report: Report,
+/// What a print shows.
+type Subject = (Arc<Scene>, Snapshot);
+
+enum Order {
+    Draw(Wish),
+    /// The subject comes back too, since freeing a large scene takes too long for the window's thread.
+    TakeBack(Receipt, Subject),
 }
 
-impl Picture {
-    /// The figures that the side panel shows, and the camera.
-    pub fn json(&self) -> Value {
-        let tally = |Tally { total, outside, occluded, drawn }| json!({"total": total, "outside": outside, "occluded": occluded, "drawn": drawn});
-        let Self { view, report } = self;
-        json!({
-            "chunks": tally(report.counts.chunks),
-            "lozenges": tally(report.counts.lozenges),
-            "atoms": tally(report.counts.atoms),
-            "level": format!("{:?}", report.level).to_lowercase(),
-            "coarse": report.coarse,
-            "draw_calls": report.draw_calls,
-            "cull_ms": report.cull_ms,
-            "frame_ms": report.frame_ms,
-            "size": view.size,
-            "eye": view.camera.eye.to_array(),
-            "target": view.camera.target.to_array(),
-        })
-    }
+enum News {
+    Drawn(Print, Subject, Option<Picture>),
+    Failed(render::Error),
+    /// Nothing is left to do for the first so many wishes.
+    Rested(u64),
 }
 
-/// A renderer, and what it has been asked for and has given.
+/// What the renderer has been asked for, and what it has given.
 pub struct Canvas {
-    renderer: Renderer,
-    figure: Option<Arc<Figure>>,
-    begun: Option<View>,
-    /// When the frame was begun, until it has given a picture.
+    projector: Projector,
+    renderer: Worker<Order>,
+    news: Receiver<News>,
+    wish: Option<Wish>,
+    /// How many wishes have been sent, and how many are done with.
+    sent: u64,
+    answered: u64,
+    /// Since when a picture has been waited for.
     owing: Option<Instant>,
+    shown: Option<(Print, Subject)>,
     pictures: VecDeque<Picture>,
 }
 
@@ -55,48 +51,65 @@ impl Canvas {
     /// How many frames are remembered.
     pub const HISTORY: usize = 90;
 
-    /// A canvas with no picture yet.
-    pub fn new(renderer: Renderer) -> Self {
-        Self { renderer, figure: None, begun: None, owing: None, pictures: VecDeque::new() }
+    /// Starts the renderer in a context that shares its textures with the window's `gl`. It calls `ring` when there
+    /// is something to collect.
+    pub fn new(
+        gl: &Gl,
+        context: impl FnOnce() -> Result<Headless, render::Error> + Send + 'static,
+        ring: impl Fn() + Send + 'static,
+    ) -> Result<Self, Error> {
+        let (sender, news): (Sender<News>, _) = mpsc::channel();
+        let renderer = Worker::spawn(move |orders| {
+            let tell = |news| sender.send(news).map_or((), |()| ring());
+            context()
+                .and_then(|context| draw(&context.gl(), &orders, tell))
+                .unwrap_or_else(|error| tell(News::Failed(error)));
+        })?;
+        let (projector, pictures) = (Projector::new(gl)?, VecDeque::new());
+        Ok(Self { projector, renderer, news, wish: None, sent: 0, answered: 0, owing: None, shown: None, pictures })
     }
 
-    /// Works for about `budget` towards the picture that `app` asks for, and says whether there is a new one.
-    ///
-    /// A scene or view that fails is reported once, and not tried again.
-    pub fn advance(&mut self, app: &App, budget: Duration) -> Result<bool, render::Error> {
-        let Some(scene) = app.scene() else { return Ok(false) };
-        let view = app.view();
-        if !self.figure.as_ref().is_some_and(|figure| Arc::ptr_eq(figure, &scene.highlighted)) {
-            (self.figure, self.begun) = (Some(scene.highlighted.clone()), Some(view));
-            self.renderer.show(&scene.highlighted)?;
-            self.begun = None;
+    /// Says which picture is wanted.
+    pub fn ask(&mut self, wish: Option<Wish>) {
+        if let Some(wish) = wish.filter(|wish| self.wish.as_ref() != Some(wish)) {
+            self.renderer.send(Order::Draw(self.wish.insert(wish).clone()));
+            self.sent += 1;
+            self.owing.get_or_insert_with(Instant::now);
         }
-        // A drag with exact frames would show nothing if each step of the hand dropped the frame before.
-        let finish_first = app.is_moving() && !view.moving && self.owing.is_some() && self.renderer.is_busy();
-        if self.begun.is_none() || (self.begun != Some(view) && !finish_first) {
-            (self.begun, self.owing) = (Some(view), Some(Instant::now()));
-            self.renderer.begin(&view)?;
-        }
-        let (Some(view), true) = (self.begun, self.renderer.is_busy()) else { return Ok(false) };
-        let Some(report) = self.renderer.advance(budget) else { return Ok(false) };
-        // A frame's later pictures only smooth its edges, and nobody waits for them.
-        if self.owing.take().is_some() {
-            if self.pictures.len() == Self::HISTORY {
-                self.pictures.pop_front();
+    }
+
+    /// Takes in the renderer's news, and gives the scene of the new picture if there is one.
+    pub fn collect(&mut self) -> Result<Option<Arc<Scene>>, Error> {
+        let mut drawn = None;
+        loop {
+            match self.news.try_recv() {
+                Ok(News::Drawn(print, subject, first)) => {
+                    (drawn, self.owing) = (Some(subject.0.clone()), None);
+                    if let Some((print, subject)) = self.shown.replace((print, subject)) {
+                        self.renderer.send(Order::TakeBack(self.projector.release(print), subject));
+                    }
+                    self.pictures.extend(first);
+                    self.pictures.drain(..self.pictures.len().saturating_sub(Self::HISTORY));
+                }
+                Ok(News::Failed(error)) => return Err(error.into()),
+                Ok(News::Rested(answered)) => (self.answered, self.owing) = (answered, None),
+                Err(TryRecvError::Disconnected) if self.is_busy() => {
+                    self.answered = self.sent;
+                    return Err(Error::Crashed);
+                }
+                Err(_) => return Ok(drawn),
             }
-            self.pictures.push_back(Picture { view, report });
         }
-        Ok(true)
     }
 
-    /// Whether [`Canvas::advance`] has more to do for `app`.
-    pub fn is_busy(&self, app: &App) -> bool {
-        self.renderer.is_busy() || self.begun.is_some_and(|begun| begun != app.view())
+    /// Whether more is to come of what has been asked for.
+    pub fn is_busy(&self) -> bool {
+        self.answered < self.sent
     }
 
-    /// How long the frame that is being drawn has gone without giving a picture.
+    /// How long the window has waited for a picture.
     pub fn overdue(&self) -> Option<Duration> {
-        self.owing.filter(|_| self.renderer.is_busy()).map(|begun| begun.elapsed())
+        self.owing.map(|since| since.elapsed())
     }
 
     /// The first picture of the newest frame.
@@ -109,8 +122,47 @@ impl Canvas {
         &self.pictures
     }
 
-    /// The renderer, which holds the newest picture.
-    pub fn renderer(&self) -> &Renderer {
-        &self.renderer
+    /// The scene that the picture shows.
+    pub fn scene(&self) -> Option<&Arc<Scene>> {
+        self.shown.as_ref().map(|(_, (scene, _))| scene)
+    }
+
+    /// What the picture was made from.
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.shown.as_ref().map(|(_, (_, snapshot))| snapshot)
+    }
+
+    /// Copies the picture into a rectangle of the window, which is given from its bottom left.
+    pub fn present(&self, corner: [i32; 2], size: [u32; 2]) {
+        self.shown.iter().for_each(|(print, _)| self.projector.present(print, corner, size));
+    }
+}
+
+/// The renderer's thread. It works on the newest wish for as long as the window takes its pictures.
+fn draw(gl: &Gl, orders: &Receiver<Order>, tell: impl Fn(News)) -> Result<(), render::Error> {
+    let (mut easel, mut plates) = (Easel::new(Renderer::new(gl.clone())?), Plates::new(gl));
+    let (mut newest, mut heard, mut answered) = (None, 0, 0);
+    loop {
+        let open = newest.as_ref().filter(|wish| easel.is_busy(wish));
+        if open.is_none() && std::mem::replace(&mut answered, heard) < heard {
+            tell(News::Rested(heard));
+        }
+        let wish = open.filter(|_| plates.has_room());
+        let order = if wish.is_some() { orders.try_recv() } else { orders.recv().map_err(Into::into) };
+        match (order, wish) {
+            (Ok(Order::Draw(wish)), _) => (newest, heard) = (Some(wish), heard + 1),
+            (Ok(Order::TakeBack(receipt, _subject)), _) => plates.take_back(receipt),
+            (Err(TryRecvError::Empty), Some(wish)) => {
+                let news = match easel.advance(wish, SLICE).map(|stroke| stroke.zip(easel.renderer.snapshot())) {
+                    Ok(None) => continue,
+                    Ok(Some((Stroke { scene, first }, snapshot))) => {
+                        plates.lend(&easel.renderer).map(|print| News::Drawn(print, (scene, snapshot.clone()), first))
+                    }
+                    Err(error) => Err(error),
+                };
+                tell(news.unwrap_or_else(News::Failed));
+            }
+            (Err(_), _) => return Ok(()),
+        }
     }
 }

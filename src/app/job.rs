@@ -1,7 +1,7 @@
 //! Work on a thread of its own.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,7 @@ use crate::scene::{Document, Memo, Moment};
 pub(crate) struct Job<T> {
     pub progress: Arc<Progress>,
     pub started: Instant,
+    /// None once it has been joined, or if it could not start.
     thread: Option<JoinHandle<bool>>,
     result: Receiver<Result<T, Error>>,
 }
@@ -22,7 +23,9 @@ impl<T: Send + 'static> Job<T> {
         let progress = Arc::new(Progress::default());
         let (sender, result) = mpsc::channel();
         let shared = progress.clone();
-        let thread = Some(thread::spawn(move || sender.send(work(&shared)).is_ok()));
+        let refusal = sender.clone();
+        let thread = thread::Builder::new().spawn(move || sender.send(work(&shared)).is_ok());
+        let thread = thread.map_err(|cause| refusal.send(Err(Error::Thread(cause)))).ok();
         Self { progress, started: Instant::now(), thread, result }
     }
 
@@ -66,5 +69,27 @@ impl<T: Send + 'static> Job<T> {
 impl<T> Drop for Job<T> {
     fn drop(&mut self) {
         self.progress.cancel();
+    }
+}
+
+/// A thread that takes orders. Dropping it waits until it has carried out those that it was given.
+pub(crate) struct Worker<T>(Option<(Sender<T>, JoinHandle<()>)>);
+
+impl<T: Send + 'static> Worker<T> {
+    /// `work` must end once no more orders can come.
+    pub fn spawn(work: impl FnOnce(Receiver<T>) + Send + 'static) -> Result<Self, Error> {
+        let (sender, orders) = mpsc::channel();
+        Ok(Self(Some((sender, thread::Builder::new().spawn(|| work(orders)).map_err(Error::Thread)?))))
+    }
+
+    /// A thread that has ended takes no notice.
+    pub fn send(&self, order: T) {
+        drop(self.0.as_ref().map(|(sender, _)| sender.send(order)));
+    }
+}
+
+impl<T> Drop for Worker<T> {
+    fn drop(&mut self) {
+        drop(self.0.take().map(|(_, thread)| thread).map(JoinHandle::join));
     }
 }

@@ -6,6 +6,7 @@
 mod builder;
 mod canvas;
 mod command;
+mod easel;
 mod export;
 pub mod fetch;
 mod hand;
@@ -27,8 +28,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use canvas::{Canvas, Picture};
+pub use canvas::Canvas;
 pub use command::{Command, Culling, Export, Hand, Open, Playback, Question, Shots};
+pub use easel::{Easel, Picture};
 pub use export::MAX_SIDE;
 pub use hand::Aids;
 pub(crate) use job::Job;
@@ -73,9 +75,12 @@ pub enum Error {
     /// The command is wrong.
     #[error("{0}")]
     Refused(String),
-    /// The work was asked to stop.
+    /// The work was cancelled, or memory is short.
     #[error(transparent)]
     Stopped(#[from] Stopped),
+    /// The system gives no more threads.
+    #[error("cannot start a thread, so memory or the number of processes is at its limit: {0}")]
+    Thread(io::Error),
     /// A background job panicked.
     #[error("an internal error stopped the work; standard error has the details")]
     Crashed,

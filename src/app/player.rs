@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::{App, Error, Job, POLL, Playback, Tone};
 use crate::formats::Source;
 use crate::model::Structure;
-use crate::scene::Input;
+use crate::scene::{Input, Scene};
 
 /// The most bytes and the most frames that are read ahead. One frame always is.
 const AHEAD_BYTES: usize = 32 << 20;
@@ -110,10 +110,10 @@ impl App {
         self.scene.iter().flat_map(|scene| &scene.files).flat_map(|file| &file.source)
     }
 
-    /// To be called after each picture. Frames are counted only after the first, and played no faster than drawn.
-    pub fn count_frames(&mut self) {
+    /// To be called after each picture, with its scene. Frames are counted only after the first, and played no faster than drawn.
+    pub fn notice_drawn(&mut self, drawn: &Arc<Scene>) {
+        let Some(scene) = self.scene.as_ref().filter(|scene| Arc::ptr_eq(scene, drawn)) else { return };
         self.transport.unseen = false;
-        let Some(scene) = &self.scene else { return };
         if !scene.document.inputs().eq(&self.transport.counted) {
             self.transport.counted = scene.document.inputs().cloned().collect();
             let is_known = self.sources().all(|source| source.is_indexed());

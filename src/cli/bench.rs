@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::options::{self, Look, SceneOptions};
 use super::timing;
-use crate::app::{self, Canvas};
+use crate::app::{self, Easel};
 use crate::geometry::{Camera, Sphere};
 use crate::progress::Progress;
 use crate::render::{Headless, Renderer, View};
@@ -80,15 +80,15 @@ pub(super) fn run(mut arguments: Arguments) -> anyhow::Result<()> {
             *time = start.elapsed().as_secs_f64() * 1e3;
         }
     }
-    let (mut canvas, atom_count) = (Canvas::new(renderer), scene.atoms());
+    let (mut easel, atom_count) = (Easel::new(renderer), scene.atoms());
     drop(scene);
     if arguments.play || !arguments.time.is_empty() {
-        timing::aim(&mut app, &mut canvas, view(1.0, 0).camera)?;
+        timing::aim(&mut app, &mut easel, view(1.0, 0).camera)?;
     }
-    let commands_ms = timing::commands(&mut app, &mut canvas, arguments.time)?;
-    let play_ms = arguments.play.then(|| timing::play(&mut app, &mut canvas)).transpose()?;
+    let commands_ms = timing::commands(&mut app, &mut easel, arguments.time)?;
+    let play_ms = arguments.play.then(|| timing::play(&mut app, &mut easel)).transpose()?;
     drop(app);
-    save(&arguments.last, canvas.renderer())?;
+    save(&arguments.last, &easel.renderer)?;
 
     let [overview, closeup] = times.map(|[_, mut timed @ ..]| {
         timed.sort_by(f64::total_cmp);

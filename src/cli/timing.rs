@@ -2,37 +2,37 @@
 
 use std::time::{Duration, Instant};
 
-use crate::app::{App, Canvas, Command, Playback, Tone};
+use crate::app::{App, Command, Easel, Playback, Tone};
 use crate::geometry::Camera;
 use crate::scene::{Aim, Edit};
 
 /// Places the camera, and draws from there.
-pub(super) fn aim(app: &mut App, canvas: &mut Canvas, camera: Camera) -> anyhow::Result<()> {
-    time(app, canvas, [Edit::Aim(Aim::Place([camera.eye, camera.target, camera.up])).into()]).map(drop)
+pub(super) fn aim(app: &mut App, easel: &mut Easel, camera: Camera) -> anyhow::Result<()> {
+    time(app, easel, [Edit::Aim(Aim::Place([camera.eye, camera.target, camera.up])).into()]).map(drop)
 }
 
 /// The milliseconds from each line of commands to its finished picture.
-pub(super) fn commands(app: &mut App, canvas: &mut Canvas, lines: Vec<String>) -> anyhow::Result<Vec<f64>> {
-    lines.into_iter().map(|line| time(app, canvas, [Command::Line(line)])).collect()
+pub(super) fn commands(app: &mut App, easel: &mut Easel, lines: Vec<String>) -> anyhow::Result<Vec<f64>> {
+    lines.into_iter().map(|line| time(app, easel, [Command::Line(line)])).collect()
 }
 
 /// Plays to the last frame, and gives the mean milliseconds from one picture to the next.
-pub(super) fn play(app: &mut App, canvas: &mut Canvas) -> anyhow::Result<f64> {
+pub(super) fn play(app: &mut App, easel: &mut Easel) -> anyhow::Result<f64> {
     let first = app.document().frame;
     let total =
-        time(app, canvas, [Playback::Speed(1000.0), Playback::Loop(false), Playback::Play(true)].map(Into::into))?;
+        time(app, easel, [Playback::Speed(1000.0), Playback::Loop(false), Playback::Play(true)].map(Into::into))?;
     let frames = app.document().frame.saturating_sub(first);
     anyhow::ensure!(frames > 0, "--play needs a trajectory that has frames to come");
     Ok(total / frames as f64)
 }
 
-fn time(app: &mut App, canvas: &mut Canvas, commands: impl IntoIterator<Item = Command>) -> anyhow::Result<f64> {
+fn time(app: &mut App, easel: &mut Easel, commands: impl IntoIterator<Item = Command>) -> anyhow::Result<f64> {
     let start = Instant::now();
     app.run(commands);
     loop {
         app.poll();
-        if canvas.advance(app, Duration::MAX)? {
-            app.count_frames();
+        if let Some(stroke) = app.wish().map(|wish| easel.advance(&wish, Duration::MAX)).transpose()?.flatten() {
+            app.notice_drawn(&stroke.scene);
         } else if app.is_idle() && !app.player().playing {
             break;
         } else {

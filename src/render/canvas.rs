@@ -64,7 +64,7 @@ impl Canvas {
         };
         let images = kinds.iter().map(image).collect::<Result<Vec<_>, _>>()?;
         let framebuffer = |layer: i32| {
-            let framebuffer = Object::new(gl, HasContext::create_framebuffer, HasContext::delete_framebuffer)?;
+            let framebuffer = gl::framebuffer(gl)?;
             // SAFETY: the framebuffer and the images are alive.
             let status = unsafe {
                 gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer.name));
@@ -139,18 +139,13 @@ impl Canvas {
         pixels
     }
 
-    /// Stretches the picture of `size` in the bottom left corner over `rect` of a canvas, or of the window.
-    pub fn copy(&self, size: UVec2, to: Option<&Self>, [low, high]: [IVec2; 2]) {
-        let (gl, size) = (&self.gl, size.as_ivec2());
-        let Some(framebuffer) = self.framebuffers.first() else { return };
-        let filter = if high - low == size { glow::NEAREST } else { glow::LINEAR };
-        // SAFETY: both framebuffers are alive.
-        unsafe {
-            gl.disable(glow::SCISSOR_TEST);
-            gl.disable(glow::FRAMEBUFFER_SRGB);
-            gl.bind_framebuffer(glow::FRAMEBUFFER, to.map(|canvas| canvas.framebuffers[0].name));
-            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(framebuffer.name));
-            gl.blit_framebuffer(0, 0, size.x, size.y, low.x, low.y, high.x, high.y, glow::COLOR_BUFFER_BIT, filter);
-        }
+    /// Stretches the picture of `size` in the bottom left corner over all of another canvas.
+    pub fn copy(&self, size: UVec2, to: &Self) {
+        let whole = [IVec2::ZERO, to.size.as_ivec2()];
+        gl::blit(&self.gl, (self.framebuffers[0].name, size), (Some(to.framebuffers[0].name), whole));
+    }
+
+    pub fn texture(&self) -> glow::Texture {
+        self.images[0].name
     }
 }

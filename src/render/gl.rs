@@ -5,10 +5,12 @@
 use std::sync::Arc;
 
 use bytemuck::Pod;
+use glam::{IVec2, UVec2};
 use glow::HasContext;
 
 use super::Error;
 
+/// The functions of a context.
 pub type Gl = Arc<glow::Context>;
 
 /// One object, and the call that deletes it.
@@ -47,6 +49,28 @@ pub fn vertex_array(gl: &Gl) -> Result<Object<glow::VertexArray>, Error> {
 
 pub fn texture(gl: &Gl) -> Result<Object<glow::Texture>, Error> {
     Object::new(gl, HasContext::create_texture, HasContext::delete_texture)
+}
+
+pub fn framebuffer(gl: &Gl) -> Result<Object<glow::Framebuffer>, Error> {
+    Object::new(gl, HasContext::create_framebuffer, HasContext::delete_framebuffer)
+}
+
+/// Stretches the picture of a size in one framebuffer's bottom left corner over a rectangle of another, or of the window.
+pub fn blit(
+    gl: &Gl,
+    (from, size): (glow::Framebuffer, UVec2),
+    (to, [low, high]): (Option<glow::Framebuffer>, [IVec2; 2]),
+) {
+    let size = size.as_ivec2();
+    let filter = if high - low == size { glow::NEAREST } else { glow::LINEAR };
+    // SAFETY: no call takes a pointer.
+    unsafe {
+        gl.disable(glow::SCISSOR_TEST);
+        gl.disable(glow::FRAMEBUFFER_SRGB);
+        gl.bind_framebuffer(glow::FRAMEBUFFER, to);
+        gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(from));
+        gl.blit_framebuffer(0, 0, size.x, size.y, low.x, low.y, high.x, high.y, glow::COLOR_BUFFER_BIT, filter);
+    }
 }
 
 /// Fails if `wanted` is over one of the driver's limits.

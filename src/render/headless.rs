@@ -1,53 +1,70 @@
-//! An OpenGL context that needs no display.
+//! An OpenGL context that draws into no window.
 
 #![expect(unsafe_code, reason = "making a context calls into the driver")]
 
 use std::sync::Arc;
 
 use glutin::config::{ConfigSurfaceTypes, ConfigTemplateBuilder};
-use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, Version};
+use glutin::context::{
+    ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, PossiblyCurrentContext, Version,
+};
+use glutin::display::{Display, GetGlDisplay};
 use glutin::prelude::*;
 
-use self::platform::{Context, Display};
-use super::Error;
+use super::{Error, Gl};
+use crate::progress;
 
-/// A context that is current on the thread that made it, until it is dropped. Drop its renderer first.
+/// What a software driver takes to start and to compile shaders. It crashes where it cannot have that.
+const DRIVER_BYTES: usize = 256 << 20;
+
+/// Asks for OpenGL 3.3 core.
+pub fn core_profile() -> ContextAttributesBuilder {
+    let version = ContextApi::OpenGl(Some(Version::new(3, 3)));
+    ContextAttributesBuilder::new().with_context_api(version).with_profile(GlProfile::Core)
+}
+
+/// The functions of a context that is current on this thread.
+pub fn functions(context: &PossiblyCurrentContext) -> Gl {
+    assert!(context.is_current());
+    let display = context.display();
+    // SAFETY: the context is current, and the functions come from its display.
+    Arc::new(unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) })
+}
+
+/// A context that is current on the thread that made it, until another is. Drop its renderer first.
 pub struct Headless {
-    context: Context,
-    gl: Arc<glow::Context>,
+    context: PossiblyCurrentContext,
+    gl: Gl,
 }
 
 impl Headless {
-    /// Tries each device in turn, software last.
+    /// A context that needs no display. It tries each device in turn, software last.
     pub fn new() -> Result<Self, Error> {
+        progress::require(DRIVER_BYTES)?;
         let mut failure = "no device was found".to_owned();
         for display in platform::displays().map_err(|error| Error::NoContext(format!("EGL is missing ({error})")))? {
-            match display.and_then(|display| Self::on(&display)) {
-                Ok(headless) => return Ok(headless),
+            match display.and_then(|display| context_on(&display)) {
+                Ok(context) => return Self::from_context(context),
                 Err(error) => failure = format!("no device offers it ({error})"),
             }
         }
         Err(Error::NoContext(failure))
     }
 
-    fn on(display: &Display) -> glutin::error::Result<Self> {
-        let template = ConfigTemplateBuilder::new().with_surface_type(ConfigSurfaceTypes::empty()).with_depth_size(0);
-        let attributes = ContextAttributesBuilder::new()
-            .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
-            .with_profile(GlProfile::Core)
-            .build(None);
-        // SAFETY: no window handle is passed, and functions are loaded while the context is current.
-        unsafe {
-            let config = display.find_configs(template.with_stencil_size(0).build())?.next();
-            let config = config.ok_or(glutin::error::ErrorKind::BadConfig)?;
-            let context = display.create_context(&config, &attributes)?.make_current_surfaceless()?;
-            let gl = glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
-            Ok(Self { context, gl: Arc::new(gl) })
-        }
+    /// Makes a context current with no surface.
+    pub fn from_context(context: NotCurrentContext) -> Result<Self, Error> {
+        let context = context.treat_as_possibly_current();
+        enter(&context)?;
+        Ok(Self { gl: functions(&context), context })
+    }
+
+    /// Makes it current again.
+    pub fn enter(&self) -> Result<(), Error> {
+        enter(&self.context)
     }
 
     /// The context's functions.
-    pub fn gl(&self) -> Arc<glow::Context> {
+    pub fn gl(&self) -> Gl {
         self.gl.clone()
     }
 }
@@ -59,30 +76,52 @@ impl Drop for Headless {
     }
 }
 
+fn context_on(display: &Display) -> glutin::error::Result<NotCurrentContext> {
+    let template = ConfigTemplateBuilder::new().with_surface_type(ConfigSurfaceTypes::empty()).with_depth_size(0);
+    // SAFETY: no window handle is passed.
+    unsafe {
+        let config = display.find_configs(template.with_stencil_size(0).build())?.next();
+        display.create_context(&config.ok_or(glutin::error::ErrorKind::BadConfig)?, &core_profile().build(None))
+    }
+}
+
+fn enter(context: &PossiblyCurrentContext) -> Result<(), Error> {
+    let entered = match context {
+        #[cfg(not(target_os = "macos"))]
+        PossiblyCurrentContext::Egl(context) => context.make_current_surfaceless(),
+        #[cfg(all(unix, not(target_os = "macos")))]
+        PossiblyCurrentContext::Glx(context) => context.make_current_surfaceless(),
+        #[cfg(windows)]
+        PossiblyCurrentContext::Wgl(context) => context.make_current_surfaceless(),
+        #[cfg(target_os = "macos")]
+        PossiblyCurrentContext::Cgl(context) => context.make_current_surfaceless(),
+    };
+    entered.map_err(|error| Error::NoContext(format!("the driver cannot draw without a surface ({error})")))
+}
+
 #[cfg(not(target_os = "macos"))]
 mod platform {
-    pub use glutin::api::egl::context::PossiblyCurrentContext as Context;
     use glutin::api::egl::device::Device;
-    pub use glutin::api::egl::display::Display;
+    use glutin::api::egl::display::Display as Egl;
+    use glutin::display::Display;
     use glutin::error::Result;
 
     pub fn displays() -> Result<impl Iterator<Item = Result<Display>>> {
         let mut devices: Vec<Device> = Device::query_devices()?.collect();
         devices.sort_by_key(|device| device.extensions().contains("EGL_MESA_device_software"));
         // SAFETY: no native display is passed.
-        Ok(devices.into_iter().map(|device| unsafe { Display::with_device(&device, None) }))
+        Ok(devices.into_iter().map(|device| unsafe { Egl::with_device(&device, None) }.map(Display::Egl)))
     }
 }
 
 #[cfg(target_os = "macos")]
 mod platform {
-    pub use glutin::api::cgl::context::PossiblyCurrentContext as Context;
-    pub use glutin::api::cgl::display::Display;
+    use glutin::display::{Display, DisplayApiPreference};
     use glutin::error::Result;
     use winit::raw_window_handle::AppKitDisplayHandle;
 
     pub fn displays() -> Result<impl Iterator<Item = Result<Display>>> {
         // SAFETY: an AppKit display handle is empty.
-        Ok(std::iter::once(unsafe { Display::new(AppKitDisplayHandle::new().into()) }))
+        Ok(std::iter::once(unsafe { Display::new(AppKitDisplayHandle::new().into(), DisplayApiPreference::Cgl) }))
     }
 }

@@ -13,16 +13,21 @@ mod headless;
 mod pace;
 mod passes;
 mod program;
+mod relay;
 mod renderer;
 mod sample;
 mod slices;
+mod snapshot;
 mod store;
 mod studio;
 mod view;
 
 pub use crate::cull::Clip;
-pub use headless::Headless;
+pub use gl::Gl;
+pub use headless::{Headless, core_profile, functions};
+pub use relay::{Plates, Print, Projector, Receipt};
 pub use renderer::Renderer;
+pub use snapshot::Snapshot;
 pub use view::{Look, Report, View};
 
 /// Why something could not be drawn.
@@ -50,7 +55,7 @@ pub enum Error {
     /// The driver has no room.
     #[error("the OpenGL driver is out of memory")]
     Memory,
-    /// An export was asked to stop.
+    /// An export was cancelled, or memory is short.
     #[error(transparent)]
     Stopped(#[from] crate::progress::Stopped),
 }

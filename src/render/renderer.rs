@@ -1,9 +1,7 @@
-//! The renderer as its users see it: a figure goes in, and pictures, picks and counts come out.
+//! The renderer as its users see it: a figure goes in, and pictures and counts come out.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-
-use glam::{DVec2, IVec2, UVec2};
 
 use super::export::resolve;
 use super::frame::{Experience, Frame, Set};
@@ -11,17 +9,13 @@ use super::sample::Culled;
 use super::store::Store;
 use super::studio::Studio;
 use super::view::Plan;
-use super::{Error, Report, View};
-use crate::cull::{Detail, Found, Lens, Level, NOTHING, Occlusion, Owners, Rect};
-use crate::geometry::{Lozenge, Sphere};
-use crate::shapes::{Figure, Pick, Sheet};
-
-/// The most chunks and lozenges among which the nearest are sought, when their bounds are asked for.
-const MOST_BOUNDS: usize = 200_000;
+use super::{Error, Report, Snapshot, View};
+use crate::cull::{Level, Rect};
+use crate::shapes::{Figure, Sheet};
 
 /// Draws figures into a picture of its own. Its GL context must be current whenever it is used or dropped.
 pub struct Renderer {
-    studio: Studio,
+    pub(super) studio: Studio,
     experience: Experience,
     pub(super) figure: Arc<Figure>,
     stores: Vec<Store>,
@@ -30,8 +24,7 @@ pub struct Renderer {
     view: Option<View>,
     /// What the frozen camera keeps of each sheet.
     frozen: Option<Vec<Culled>>,
-    /// What was drawn of each sheet for the newest picture.
-    drawn: Vec<Culled>,
+    snapshot: Option<Snapshot>,
 }
 
 impl Renderer {
@@ -49,7 +42,7 @@ impl Renderer {
             frame: None,
             view: None,
             frozen: None,
-            drawn: Vec::new(),
+            snapshot: None,
         })
     }
 
@@ -61,7 +54,7 @@ impl Renderer {
         if figure.primitive_count().abs_diff(self.figure.primitive_count()) > self.figure.primitive_count() / 10 {
             self.experience = Experience::default();
         }
-        (self.figure, self.frame, self.frozen, self.drawn) = (figure.clone(), None, None, Vec::new());
+        (self.figure, self.frame, self.frozen, self.snapshot) = (figure.clone(), None, None, None);
         Ok(())
     }
 
@@ -105,7 +98,7 @@ impl Renderer {
         let deadline = Instant::now().checked_add(budget).filter(|_| !frame.plan.view.moving);
         let report =
             frame.advance(&mut Set { figure, stores, frozen: frozen.as_deref(), studio, experience }, deadline)?;
-        self.drawn.clone_from(&frame.culled);
+        self.snapshot = Some(Snapshot { figure: figure.clone(), view: frame.plan.view, drawn: frame.culled.clone() });
         self.frame.take_if(|frame| frame.is_finished());
         Some(report)
     }
@@ -120,10 +113,9 @@ impl Renderer {
         }
     }
 
-    /// Copies the picture into a rectangle of the window, which is given from its bottom left.
-    pub fn present(&self, corner: [i32; 2], size: [u32; 2]) {
-        let (picture, corner) = (&self.studio.picture, IVec2::from(corner));
-        picture.copy(picture.size, None, [corner, corner + UVec2::from(size).as_ivec2()]);
+    /// What the newest picture was made from, unless another figure has been shown since.
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.snapshot.as_ref()
     }
 
     /// The picture as RGBA that is not premultiplied, top row first.
@@ -141,49 +133,6 @@ impl Renderer {
     pub(super) fn read(&self, rect: Rect) -> Vec<[u8; 4]> {
         self.studio.picture.read(rect)
     }
-
-    /// What lies at a point of the picture, which spans −1 to 1, found by culling with a frustum of one pixel.
-    /// Something opaque is picked through whatever is transparent.
-    pub fn pick(&self, ndc: DVec2) -> Option<Pick> {
-        let view = self.view.as_ref()?;
-        let (camera, picture) = (&view.camera, view.picture().as_dvec2());
-        let pixel = ((ndc + 1.0) / 2.0 * picture).floor();
-        let (origin, direction) = camera.ray(ndc, picture.x / picture.y);
-        let depth = |found: &Found| (camera.eye - found.centre).dot(camera.basis().back);
-        let find = |(index, sheet): (usize, &Sheet)| {
-            let world = &sheet.world;
-            let lens = Lens::of_part(camera, view.clip, world, view.picture(), [pixel, pixel + 1.0], UVec2::ONE);
-            let only = self.frozen.as_ref().map(|frozen| frozen[index].list.clone());
-            let mut occlusion = Occlusion::new(world, &lens, Detail::Coarse(0.0), only, Owners::default());
-            occlusion.advance(world, None);
-            let owner = occlusion.finish().ids.first().copied().filter(|&id| id != NOTHING)?;
-            let miss = |found: &Found| (found.centre - origin).cross(direction).length();
-            let found = world.spheres_of(owner).into_iter().min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
-            let shown = depth(&found) < f64::from(lens.far + world.span());
-            Some((sheet.opacity() < 1.0, depth(&found), sheet.pick(found).filter(|_| shown)?))
-        };
-        let picks = self.figure.sheets().iter().enumerate().filter_map(find);
-        picks.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., pick)| pick)
-    }
-
-    /// The bounds of the chunks and lozenges in the picture: up to `limit` of each, nearest first.
-    pub fn drawn_bounds(&self, limit: usize) -> (Vec<Sphere>, Vec<Lozenge>) {
-        let (mut spheres, mut lozenges) = (Vec::new(), Vec::new());
-        for (culled, sheet) in self.drawn.iter().zip(self.figure.sheets()) {
-            let bounds = culled.list.bounds(&sheet.world, MOST_BOUNDS);
-            spheres.extend(bounds.0);
-            lozenges.extend(bounds.1);
-        }
-        let eye = self.view.map(|view| view.camera.eye).unwrap_or_default();
-        keep_nearest(&mut spheres, limit, |sphere| sphere.centre.distance_squared(eye));
-        keep_nearest(&mut lozenges, limit, |lozenge| lozenge.ends[0].distance_squared(eye));
-        (spheres, lozenges)
-    }
-}
-
-fn keep_nearest<T>(items: &mut Vec<T>, limit: usize, distance: impl Fn(&T) -> f64) {
-    items.sort_unstable_by(|a, b| distance(a).total_cmp(&distance(b)));
-    items.truncate(limit);
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::{IVec2, UVec2};
+use glam::UVec2;
 
 use super::canvas::{self, Canvas};
 use super::effects::{self, Ambient};
@@ -143,7 +143,7 @@ impl Studio {
             _ => {}
         }
         if plan.is_coarse() {
-            self.coarse.copy(plan.grid(), Some(&self.picture), [IVec2::ZERO, plan.canvas.as_ivec2()]);
+            self.coarse.copy(plan.grid(), &self.picture);
         }
     }
 

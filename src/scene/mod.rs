@@ -70,7 +70,7 @@ pub enum Error {
     /// What was asked for makes no sense for what is open.
     #[error("{0}")]
     Refused(String),
-    /// The work was asked to stop.
+    /// The work was cancelled, or memory is short.
     #[error(transparent)]
     Stopped(#[from] Stopped),
 }

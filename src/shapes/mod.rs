@@ -69,7 +69,7 @@ pub enum Error {
     /// The scene is too large.
     #[error(transparent)]
     TooMany(#[from] TooMany),
-    /// The job was cancelled.
+    /// The job was cancelled, or memory is short.
     #[error(transparent)]
     Stopped(#[from] Stopped),
 }

@@ -16,6 +16,8 @@ pub(super) struct Painted {
     pub interface_ms: f64,
     /// The time that the interface, the painting and the swap took.
     pub window_ms: f64,
+    /// The longest that input would have had to wait since the last frame.
+    pub blocked_ms: f64,
     /// The figures of the picture, if it is new.
     pub picture: Option<Value>,
     pub viewport: [u32; 4],

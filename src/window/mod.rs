@@ -1,21 +1,20 @@
-//! The winit loop. It sleeps unless there is input, background work or an unfinished frame.
+//! The winit loop. It sleeps unless there is input, background work or a new picture.
 
 mod log;
 mod surface;
-mod viewer;
+mod shell;
 
 use std::fs::File;
 use std::io;
 
-use viewer::Viewer;
+use shell::Shell;
 use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event::{StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
-use crate::app::App;
-use crate::render;
+use crate::app::{self, App};
 
 /// Why the window could not open, or had to close.
 #[derive(Debug, thiserror::Error)]
@@ -39,7 +38,7 @@ pub enum Error {
     OpenGl(String),
     /// The renderer could not start.
     #[error(transparent)]
-    Render(#[from] render::Error),
+    Render(#[from] app::Error),
     /// A frame could not be shown.
     #[error("the window has lost its OpenGL surface: {0}")]
     Swap(glutin::error::Error),
@@ -59,59 +58,66 @@ pub struct Options {
 
 /// Shows `app` in a window until the user closes it.
 pub fn run(app: &mut App, options: Options) -> Result<(), Error> {
-    let mut handler = Handler { app, options, viewer: None, outcome: Ok(()) };
-    EventLoop::new().map_err(Error::Display)?.run_app(&mut handler).map_err(Error::Lost)?;
+    let event_loop = EventLoop::new().map_err(Error::Display)?;
+    let mut handler = Handler { app, options, bell: event_loop.create_proxy(), shell: None, outcome: Ok(()) };
+    event_loop.run_app(&mut handler).map_err(Error::Lost)?;
     handler.outcome
 }
 
 struct Handler<'a> {
     app: &'a mut App,
     options: Options,
-    viewer: Option<Viewer>,
+    /// Wakes the loop from another thread.
+    bell: EventLoopProxy<()>,
+    shell: Option<Shell>,
     outcome: Result<(), Error>,
 }
 
 impl Handler<'_> {
     fn end(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), Error>) {
-        (self.viewer, self.outcome) = (None, outcome);
+        (self.shell, self.outcome) = (None, outcome);
         event_loop.exit();
     }
 }
 
 impl ApplicationHandler for Handler<'_> {
+    fn new_events(&mut self, _: &ActiveEventLoop, _: StartCause) {
+        self.shell.iter_mut().for_each(Shell::wake);
+    }
+
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.viewer.is_none() {
-            match Viewer::new(event_loop, self.app, std::mem::take(&mut self.options)) {
-                Ok(viewer) => self.viewer = Some(viewer),
+        if self.shell.is_none() {
+            match Shell::new(event_loop, self.bell.clone(), self.app, std::mem::take(&mut self.options)) {
+                Ok(shell) => self.shell = Some(shell),
                 Err(error) => self.end(event_loop, Err(error)),
             }
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(viewer) = &mut self.viewer else { return };
+        let Some(shell) = &mut self.shell else { return };
         match event {
             WindowEvent::Destroyed => self.end(event_loop, Ok(())),
             WindowEvent::RedrawRequested => {
-                if let Err(error) = viewer.paint() {
+                if let Err(error) = shell.paint() {
                     self.end(event_loop, Err(error));
                 }
             }
-            event => viewer.input(&event, self.app),
+            event => shell.input(&event, self.app),
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(viewer) = &mut self.viewer else { return };
-        let wake = viewer.step(self.app);
+        let Some(shell) = &mut self.shell else { return };
+        let wake = shell.step(self.app);
         event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
-        if viewer.wants_to_close() {
+        if shell.wants_to_close() {
             self.end(event_loop, Ok(()));
         }
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The context must go while the connection to the display is still there.
-        self.viewer = None;
+        self.shell = None;
     }
 }

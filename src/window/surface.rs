@@ -5,10 +5,9 @@
 use std::error::Error;
 use std::num::NonZeroU32;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
 
 use glutin::config::ConfigTemplateBuilder;
-use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Version};
+use glutin::context::{ContextAttributesBuilder, NotCurrentContext, PossiblyCurrentContext};
 use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
 use glutin::surface::{SwapInterval, WindowSurface};
@@ -18,16 +17,28 @@ use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle};
 use winit::window::Window;
 
+use crate::render::{self, Gl, Headless};
+
+/// A context with no surface, for another thread to draw in.
+pub(super) struct Backstage(NotCurrentContext);
+
+impl Backstage {
+    pub fn enter(self) -> Result<Headless, render::Error> {
+        Headless::from_context(self.0)
+    }
+}
+
 /// The fields are in the order in which they must be dropped.
 pub(super) struct Surface {
-    pub gl: Arc<glow::Context>,
+    pub gl: Gl,
     context: PossiblyCurrentContext,
     surface: glutin::surface::Surface<WindowSurface>,
     pub window: Window,
 }
 
 impl Surface {
-    pub fn new(event_loop: &ActiveEventLoop, [width, height]: [u32; 2]) -> Result<Self, Box<dyn Error>> {
+    /// Also gives a second context that shares the window's textures.
+    pub fn new(event_loop: &ActiveEventLoop, [width, height]: [u32; 2]) -> Result<(Self, Backstage), Box<dyn Error>> {
         let attributes =
             Window::default_attributes().with_title("Lozenge").with_inner_size(LogicalSize::new(width, height));
         // Desktops match a window to its entry in their menus by this name, on X11 too.
@@ -53,36 +64,28 @@ impl Surface {
         let window = window.ok_or("no window was made")?;
         let (display, handle) = (config.display(), window.window_handle()?.as_raw());
 
-        let attributes = ContextAttributesBuilder::new()
-            .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
-            .with_profile(GlProfile::Core)
-            .build(Some(handle));
-        // SAFETY: the handle is that of `window`, which outlives the context.
-        let context = unsafe { display.create_context(&config, &attributes) }?;
+        let context = |attributes: ContextAttributesBuilder| {
+            // SAFETY: the handle is that of `window`, which outlives both contexts.
+            unsafe { display.create_context(&config, &attributes.build(Some(handle))) }
+        };
+        let own = context(render::core_profile())?;
+        let backstage = Backstage(context(render::core_profile().with_sharing(&own))?);
         // SAFETY: likewise, the window outlives the surface.
         let surface =
             unsafe { display.create_window_surface(&config, &window.build_surface_attributes(Default::default())?) }?;
-        let context = context.make_current(&surface)?;
+        let context = own.make_current(&surface)?;
 
         // On Wayland a swap that waits would block while the window is hidden; winit paces redraws there instead.
         let interval = if wayland { SwapInterval::DontWait } else { SwapInterval::Wait(NonZeroU32::MIN) };
         // Software drivers have no interval to set, and do well without.
         surface.set_swap_interval(&context, interval).ok();
 
-        // SAFETY: the context is current on this thread, and the functions come from its display.
-        let gl = Arc::new(unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) });
-        Ok(Self { gl, context, surface, window })
+        Ok((Self { gl: render::functions(&context), context, surface, window }, backstage))
     }
 
     /// Makes the default framebuffer as large as the window.
     pub fn fit(&self) {
         self.window.resize_surface(&self.surface, &self.context);
-    }
-
-    /// Makes the window the target of drawing, in place of the renderer's framebuffers.
-    pub fn bind(&self) {
-        // SAFETY: the context is current, and the default framebuffer always exists.
-        unsafe { glow::HasContext::bind_framebuffer(&*self.gl, glow::FRAMEBUFFER, None) };
     }
 
     pub fn swap(&self) -> glutin::error::Result<()> {

@@ -162,7 +162,7 @@ fn a_pick_names_its_atom_and_copy() {
     let mut renderer = Renderer::new(context.gl()).unwrap();
     renderer.show(&scene.figure).unwrap();
     renderer.draw(&viewer.app.view()).unwrap();
-    let atom = scene.atom(&renderer.pick(DVec2::ZERO).unwrap()).unwrap();
+    let atom = scene.atom(&renderer.snapshot().unwrap().pick(DVec2::ZERO).unwrap()).unwrap();
     assert!(atom.position.abs_diff_eq(sites()[81].position.as_dvec3() + DVec3::Y * f64::from(COPY_SHIFT), 1e-3));
     let description = scene.describe(&atom);
     assert_eq!(description.title, "B ALA 3 CA @1");

@@ -44,7 +44,10 @@ fn frozen_culling_shows_only_what_the_frozen_camera_kept() {
         assert_eq!(differing(&live, &studio.draw(&view).0), 0);
         let (pixels, from_the_side) = studio.draw(&View { camera: side, ..view });
         assert_eq!(from_the_side.counts, report.counts);
-        assert_eq!(studio.renderer.drawn_bounds(usize::MAX).0.len() as u64, report.counts.chunks.drawn);
+        assert_eq!(
+            studio.renderer.snapshot().unwrap().drawn_bounds(usize::MAX).0.len() as u64,
+            report.counts.chunks.drawn
+        );
         areas.push(covered(&pixels));
     }
     assert!(areas[0] > areas[1] && areas[1] > 5 * areas[2] && areas[2] > 0, "{areas:?}");

@@ -133,12 +133,15 @@ fn copies_have_their_own_inks_and_are_picked_apart() {
     {
         let pixel = pixels[MIDDLE.strict_add_signed(5 * (x - y * SIZE[0] as isize))];
         assert_eq!((0..3).max_by_key(|&channel| pixel[channel]), Some(brightest));
-        let pick = studio.renderer.pick(DVec2::new(x as f64 / 20.0, y as f64 / 15.0)).unwrap();
+        let pick = studio.renderer.snapshot().unwrap().pick(DVec2::new(x as f64 / 20.0, y as f64 / 15.0)).unwrap();
         assert_eq!((pick.layer, pick.atom, pick.copy), (1, Some(atom), copy));
         assert!(pick.point.distance(DVec3::new(x as f64, y as f64, 0.0)) < 1e-4);
     }
-    assert_eq!(studio.renderer.pick(DVec2::new(0.0, -0.7)).map(|pick| (pick.layer, pick.atom)), Some((0, None)));
-    assert_eq!(studio.renderer.pick(DVec2::ONE * 0.95), None);
+    assert_eq!(
+        studio.renderer.snapshot().unwrap().pick(DVec2::new(0.0, -0.7)).map(|pick| (pick.layer, pick.atom)),
+        Some((0, None))
+    );
+    assert_eq!(studio.renderer.snapshot().unwrap().pick(DVec2::ONE * 0.95), None);
 }
 
 #[test]

@@ -112,7 +112,10 @@ fn the_point_under_the_cursor_is_the_atom_that_shows_there() {
     let (pixels, _) = studio.draw_at(camera, Level::Full);
     assert!(covered(&pixels) > pixels.len() / 5);
     for pixel in (0..pixels.len()).step_by(97) {
-        let (found, wanted) = (studio.renderer.pick(ndc(pixel)).map(|pick| pick.point), march(&camera, pixel, &solids));
+        let (found, wanted) = (
+            studio.renderer.snapshot().unwrap().pick(ndc(pixel)).map(|pick| pick.point),
+            march(&camera, pixel, &solids),
+        );
         assert_eq!(found.is_some(), wanted.is_some());
         assert!(found.zip(wanted).is_none_or(|(found, atom)| found.distance(solids[atom].ends[0]) < 1e-3));
     }

@@ -42,12 +42,14 @@ impl Picture {
         notices::show(ui, area, link);
         match link.app.scene().filter(|scene| scene.document.inputs().next().is_some()) {
             Some(scene) => {
-                self.pointer.show(ui, area, link, scene);
-                self.sprites.show(&painter, area, link, scene);
+                // The picture may be a scene behind, and the pointer and the labels go by what is seen.
+                let seen = link.canvas.scene().unwrap_or(scene);
+                self.pointer.show(ui, area, link, seen);
+                self.sprites.show(&painter, area, link, seen);
                 let marks = link.state.ruler.as_ref().map(Ruler::marks).unwrap_or_default();
                 let (aids, frozen) = (link.app.aids(), link.app.view().frozen.is_some());
                 self.is_drawn_on =
-                    aids.spheres || aids.lozenges || frozen || !marks.is_empty() || !scene.texts.is_empty();
+                    aids.spheres || aids.lozenges || frozen || !marks.is_empty() || !seen.texts.is_empty();
                 outlines::show(&painter, area, link.app, link.canvas, &marks);
                 if link.state.ruler.is_some() {
                     bar(ui, area, "ruler", |ui| ruler::prompt(ui, link));

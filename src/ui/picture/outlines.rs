@@ -16,13 +16,13 @@ const SEGMENTS: usize = 12;
 const LOZENGE: Color32 = Color32::from_rgb(255, 214, 102);
 
 pub(super) fn show(painter: &Painter, area: Rect, app: &App, canvas: &Canvas, marks: &[DVec3]) {
-    let (Some(picture), Some(scene)) = (canvas.picture(), app.scene()) else { return };
-    let (view, aids) = (picture.view, app.aids());
+    let Some((snapshot, scene)) = canvas.snapshot().zip(canvas.scene()) else { return };
+    let (view, aids) = (snapshot.view, app.aids());
     let aspect = f64::from(view.size[0]) / f64::from(view.size[1]);
     let lens = Lens::new(view.camera, aspect, area);
 
     if aids.spheres || aids.lozenges {
-        let (spheres, lozenges) = canvas.renderer().drawn_bounds(LIMIT);
+        let (spheres, lozenges) = snapshot.drawn_bounds(LIMIT);
         let spheres = spheres.iter().map(|sphere| Lozenge { ends: [sphere.centre; 2], radius: sphere.radius });
         let spheres = spheres.filter(|_| aids.spheres).map(|sphere| (sphere, DARK.accent));
         let lozenges = lozenges.into_iter().filter(|_| aids.lozenges).map(|lozenge| (lozenge, LOZENGE));

@@ -52,7 +52,7 @@ impl Surface<'_> {
     fn pick(&self, ui: &Ui, position: Pos2) -> Option<Pick> {
         let scale = ui.pixels_per_point();
         let middle = ((position * scale + egui::Vec2::splat(0.01)).floor() + egui::Vec2::splat(0.5)) / scale;
-        self.canvas.renderer().pick(self.in_view(middle) / dvec2(self.area.aspect_ratio().into(), 1.0))
+        self.canvas.snapshot()?.pick(self.in_view(middle) / dvec2(self.area.aspect_ratio().into(), 1.0))
     }
 }
 
@@ -146,7 +146,7 @@ fn first_slab(link: &Link, scene: &Scene) -> Option<[f64; 2]> {
     let (camera, bounds) = (link.app.view().camera, scene.figure.bounds()?);
     let grid = (0..49).map(|spot| dvec2((spot % 7 - 3).into(), (spot / 7 - 3).into()) / 4.0);
     let depths = grid
-        .filter_map(|spot| Some((camera.target - link.canvas.renderer().pick(spot)?.point).dot(camera.basis().back)));
+        .filter_map(|spot| Some((camera.target - link.canvas.snapshot()?.pick(spot)?.point).dot(camera.basis().back)));
     Some([depths.reduce(f64::min)? - 2.0, bounds.radius + bounds.centre.distance(camera.target)])
 }
 

@@ -1,21 +1,20 @@
-//! One turn of the window: input to commands, a slice of rendering, and a repaint if anything looks different.
+//! One turn of the window: input to commands, pictures from the canvas, and a repaint if anything looks different.
 
 use std::time::{Duration, Instant};
 
 use egui::epaint::ClippedShape;
 use egui::{ViewportCommand, ViewportEvent, ViewportId};
 use winit::event::WindowEvent;
-use winit::event_loop::ActiveEventLoop;
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 
 use super::log::{Log, Painted};
 use super::surface::Surface;
 use super::{Error, Options};
 use crate::app::{App, Canvas, Message, Tone};
-use crate::render::Renderer;
 use crate::ui::{self, Interface, Settings};
 
-/// How long the renderer may work before input is looked at again.
-const SLICE: Duration = Duration::from_millis(12);
+/// How often the pointer's moves are taken in at most. A mouse may report a thousand in a second.
+const BEAT: Duration = Duration::from_millis(6);
 /// How often the interface is brought up to date while work goes on, unless there is input.
 const GLANCE: Duration = Duration::from_millis(100);
 
@@ -27,10 +26,11 @@ struct Unpainted {
     picture: bool,
     shapes: bool,
     interface_time: Duration,
+    longest_turn: Duration,
 }
 
 /// The fields are in the order in which they must be dropped: GL objects first, their context last.
-pub(super) struct Viewer {
+pub(super) struct Shell {
     canvas: Canvas,
     painter: egui_glow::Painter,
     egui: egui_winit::State,
@@ -41,6 +41,9 @@ pub(super) struct Viewer {
     /// When the interface must next be run.
     due: Option<Instant>,
     last_input: Instant,
+    last_pass: Instant,
+    /// When the event loop last woke.
+    woken: Instant,
     last_paint: Instant,
     title: String,
     closing: bool,
@@ -51,12 +54,18 @@ pub(super) struct Viewer {
     first_size: [u32; 2],
 }
 
-impl Viewer {
-    pub fn new(event_loop: &ActiveEventLoop, app: &mut App, options: Options) -> Result<Self, Error> {
+impl Shell {
+    pub fn new(
+        event_loop: &ActiveEventLoop,
+        bell: EventLoopProxy<()>,
+        app: &mut App,
+        options: Options,
+    ) -> Result<Self, Error> {
         let settings = Settings::load();
         let first_size = options.size.unwrap_or(settings.size());
-        let surface = Surface::new(event_loop, first_size).map_err(|error| Error::OpenGl(error.to_string()))?;
-        let canvas = Canvas::new(Renderer::new(surface.gl.clone())?);
+        let (surface, backstage) =
+            Surface::new(event_loop, first_size).map_err(|error| Error::OpenGl(error.to_string()))?;
+        let canvas = Canvas::new(&surface.gl, || backstage.enter(), move || bell.send_event(()).unwrap_or_default())?;
         let painter = egui_glow::Painter::new(surface.gl.clone(), "", None, false)
             .map_err(|error| Error::OpenGl(error.to_string()))?;
         let context = egui::Context::default();
@@ -64,7 +73,7 @@ impl Viewer {
         let log = options.log.map(Log::new);
         let egui =
             egui_winit::State::new(context, ViewportId::ROOT, event_loop, None, None, Some(painter.max_texture_side()));
-        let mut viewer = Self {
+        let mut shell = Self {
             canvas,
             painter,
             egui,
@@ -74,6 +83,8 @@ impl Viewer {
             unpainted: Unpainted::default(),
             due: Some(Instant::now()),
             last_input: Instant::now(),
+            last_pass: Instant::now(),
+            woken: Instant::now(),
             last_paint: Instant::now(),
             title: String::new(),
             closing: false,
@@ -82,9 +93,13 @@ impl Viewer {
             first_size,
         };
         // The system may ask for a repaint before the first step, and egui has no fonts until it has run.
-        viewer.run_interface(app);
-        viewer.surface.window.request_redraw();
-        Ok(viewer)
+        shell.run_interface(app);
+        shell.surface.window.request_redraw();
+        Ok(shell)
+    }
+
+    pub fn wake(&mut self) {
+        self.woken = Instant::now();
     }
 
     pub fn input(&mut self, event: &WindowEvent, app: &mut App) {
@@ -97,7 +112,12 @@ impl Viewer {
         }
         if self.egui.on_window_event(&self.surface.window, event).repaint {
             self.last_input = Instant::now();
-            self.due = Some(self.last_input);
+            let is_motion = matches!(event, WindowEvent::CursorMoved { .. });
+            self.run_interface_within(if is_motion {
+                BEAT.saturating_sub(self.last_pass.elapsed())
+            } else {
+                Duration::ZERO
+            });
         }
         // Keys and clicks that pile up during a slow frame must act in their order, which one pass would not keep.
         if let WindowEvent::KeyboardInput { .. } | WindowEvent::MouseInput { .. } = event {
@@ -118,16 +138,16 @@ impl Viewer {
         if app.poll() || was_moving != app.is_moving() {
             self.run_interface_within(Duration::ZERO);
         }
-        // The display sets the pace: nothing more is drawn until it has taken the last frame. A hidden window may
-        // never take it, but its commands go on.
-        let is_hidden = self.unpainted.requested;
-        if !is_hidden {
-            self.draw(app);
+        self.canvas.ask(app.wish());
+        // The display sets the pace: the renderer waits until it has taken the last frame. A hidden window may never
+        // take it, but its commands go on.
+        if !self.unpainted.requested {
+            self.take_picture(app);
         }
         app.take_messages().iter().for_each(|message| self.tell(message));
         self.closing |= app.wants_to_quit();
 
-        let (next_poll, busy) = (app.next_poll(), self.canvas.is_busy(app));
+        let (next_poll, busy) = (app.next_poll(), self.canvas.is_busy());
         let settled = !busy && next_poll.is_none() && self.due.is_none_or(|due| due > Instant::now());
         // Whoever follows the log must hear of the calm, even if it looks like the frame before.
         self.unpainted.shapes |= std::mem::replace(&mut self.settled, settled) != settled && self.log.is_some();
@@ -140,16 +160,15 @@ impl Viewer {
         if !settled {
             self.run_interface_within(GLANCE);
         }
-        let work = if busy { Some(Duration::ZERO) } else { next_poll }.filter(|_| !is_hidden);
-        work.and_then(|delay| Instant::now().checked_add(delay)).into_iter().chain(self.due).min()
+        self.unpainted.longest_turn = self.unpainted.longest_turn.max(self.woken.elapsed());
+        next_poll.and_then(|delay| Instant::now().checked_add(delay)).into_iter().chain(self.due).min()
     }
 
-    /// Works on the picture for one slice of time.
-    fn draw(&mut self, app: &mut App) {
-        match self.canvas.advance(app, SLICE) {
-            Ok(false) => {}
-            Ok(true) => {
-                app.count_frames();
+    fn take_picture(&mut self, app: &mut App) {
+        match self.canvas.collect() {
+            Ok(None) => {}
+            Ok(Some(scene)) => {
+                app.notice_drawn(&scene);
                 self.unpainted.picture = true;
                 // Labels and outlines must be those of the picture that they are painted on. In a drag, the counts
                 // may be one frame behind.
@@ -167,6 +186,7 @@ impl Viewer {
 
     fn run_interface(&mut self, app: &mut App) {
         let started = Instant::now();
+        self.last_pass = started;
         self.log.iter().for_each(|log| log.watch(self.egui.egui_ctx(), !app.is_moving()));
         let input = self.egui.take_egui_input(&self.surface.window);
         let mut commands = Vec::new();
@@ -212,14 +232,11 @@ impl Viewer {
         if size.contains(&0) {
             return Ok(());
         }
-        self.surface.bind();
         // Clearing to the panel's colour spares a software driver the shading of its background.
         self.painter.clear(size, ui::palette(self.egui.egui_ctx()).panel.to_normalized_gamma_f32());
         let picture = self.canvas.picture();
-        if picture.is_some() {
-            let [left, top, width, height] = self.interface.viewport();
-            self.canvas.renderer().present([left as i32, size[1] as i32 - (top + height) as i32], [width, height]);
-        }
+        let [left, top, width, height] = self.interface.viewport();
+        self.canvas.present([left as i32, size[1] as i32 - (top + height) as i32], [width, height]);
         let context = self.egui.egui_ctx();
         let primitives = context.tessellate(self.shapes.clone(), context.pixels_per_point());
         self.painter.paint_primitives(size, context.pixels_per_point(), &primitives);
@@ -230,6 +247,7 @@ impl Viewer {
         log.write(&Painted {
             interface_ms: unpainted.interface_time.as_secs_f64() * 1e3,
             window_ms: (unpainted.interface_time + started.elapsed()).as_secs_f64() * 1e3,
+            blocked_ms: unpainted.longest_turn.max(self.woken.elapsed()).as_secs_f64() * 1e3,
             picture: picture.filter(|_| unpainted.picture).map(|picture| picture.json()),
             viewport: self.interface.viewport(),
             moving: picture.is_some_and(|picture| picture.view.moving),
@@ -239,7 +257,7 @@ impl Viewer {
     }
 }
 
-impl Drop for Viewer {
+impl Drop for Shell {
     fn drop(&mut self) {
         let window = &self.surface.window;
         let size: [u32; 2] = window.inner_size().to_logical::<u32>(window.scale_factor()).into();
