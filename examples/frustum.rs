@@ -2,8 +2,8 @@
 
 #![expect(clippy::print_stdout, reason = "an example shows its results")]
 
-use glam::DVec3;
 use lozenge::geometry::{Camera, Frustum, Lozenge, Sphere};
+use lozenge::glam::DVec3;
 
 fn main() {
     let camera = Camera { eye: DVec3::Z * 30.0, target: DVec3::ZERO, up: DVec3::Y, orthographic: false };

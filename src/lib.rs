@@ -1,31 +1,52 @@
 //! Lozenge, a molecular viewer whose frames cost what is visible, not what is loaded.
 //!
-//! The modules are layers, listed here from the bottom up. Each imports only those before it.
+//! [`Viewer`] opens files, runs commands and draws pictures with no display. [`geometry`] has the camera and the
+//! frustum tests, in the vectors and matrices of [`glam`], and needs no OpenGL.
 
+// The modules are layers, from the bottom up, and each imports only those before it. The hidden ones are open to the
+// program's tests and benchmarks, and may change in any version.
+
+#[doc(hidden)]
 pub mod progress;
 
 pub mod geometry;
 
+#[doc(hidden)]
 pub mod model;
 
+#[doc(hidden)]
 pub mod analysis;
 
+#[doc(hidden)]
 pub mod formats;
 
+#[doc(hidden)]
 pub mod select;
 
+#[doc(hidden)]
 pub mod cull;
 
+#[doc(hidden)]
 pub mod shapes;
 
+#[doc(hidden)]
 pub mod scene;
 
+#[doc(hidden)]
 pub mod render;
 
+#[doc(hidden)]
 pub mod app;
 
-pub mod ui;
+mod viewer;
 
-pub mod window;
+mod ui;
 
+mod window;
+
+#[doc(hidden)]
 pub mod cli;
+
+#[doc(no_inline)]
+pub use glam;
+pub use viewer::{Error, Picture, Viewer};

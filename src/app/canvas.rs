@@ -25,6 +25,7 @@ enum Order {
     TakeBack(Receipt, Subject),
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly all news is a picture")]
 enum News {
     Drawn(Print, Subject, Option<Picture>),
     Failed(render::Error),

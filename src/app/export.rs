@@ -11,8 +11,8 @@ use super::tasks::extension;
 use super::{Error, Export, Picture, Shots, overlay, save_png, write_atomically};
 use crate::geometry::Camera;
 use crate::progress::Progress;
-use crate::render::{Headless, Renderer, View};
-use crate::scene::{Frame, Moment, Scene};
+use crate::render::{Headless, Renderer, Report, View};
+use crate::scene::{Frame, Moment, Scene, Stage};
 
 /// The longest side of a picture, in pixels.
 pub const MAX_SIDE: u32 = 16_384;
@@ -46,7 +46,7 @@ pub(super) fn export(request: &Export, view: View, moment: Moment) -> Result<(Pi
     let Export { path, supersampling, rate, .. } = request;
     let (kind, stage, is_still) = (extension(path), &moment.document.stage, request.shots == Shots::Still);
     request.check()?;
-    let background = if request.transparent || stage.transparent { [0; 4] } else { view.background };
+    let background = if request.transparent { [0; 4] } else { view.background };
     let view = View { size: size(request.size, view.size)?, background, ..view };
     let shots = shots(request.shots, view.camera, moment)?;
 
@@ -58,10 +58,8 @@ pub(super) fn export(request: &Export, view: View, moment: Moment) -> Result<(Pi
         // The bar of a movie counts its pictures, and not the stages of each.
         let progress = if is_still { moment.progress } else { &quiet };
         let scene = Scene::build(Moment { frame: shot.frame, progress, ..moment }, None)?;
-        renderer.show(&scene.figure)?;
         let view = View { camera: shot.camera, ..view };
-        let (mut pixels, report) = renderer.export(&view, supersampling.unwrap_or(1), progress)?;
-        overlay::sprites(&scene, &view, stage).iter().for_each(|sprite| sprite.paint(&mut pixels, view.size));
+        let (pixels, report) = photograph(&mut renderer, (&scene, stage), &view, supersampling.unwrap_or(1), progress)?;
         last = Some(Picture { view, report });
         Ok::<_, Error>(pixels)
     });
@@ -82,15 +80,33 @@ pub(super) fn export(request: &Export, view: View, moment: Moment) -> Result<(Pi
     Ok((last.ok_or(Error::Crashed)?, format!("saved {saved} ({width}x{height})")))
 }
 
+/// A scene's pixels with its labels and legends, as a file gets them.
+pub fn photograph(
+    renderer: &mut Renderer,
+    (scene, stage): (&Scene, &Stage),
+    view: &View,
+    supersampling: u32,
+    progress: &Progress,
+) -> Result<(Vec<u8>, Report), Error> {
+    renderer.show(&scene.figure)?;
+    let (mut pixels, report) = renderer.export(view, supersampling, progress)?;
+    overlay::sprites(scene, view, stage).iter().for_each(|sprite| sprite.paint(&mut pixels, view.size));
+    Ok((pixels, report))
+}
+
 fn size(wanted: [Option<u32>; 2], [width, height]: [u32; 2]) -> Result<[u32; 2], Error> {
     let scaled =
         |side: u32, to: u32, from: u32| (f64::from(side) * f64::from(to) / f64::from(from)).round().max(1.0) as u32;
-    let size = match wanted {
+    check_size(match wanted {
         [None, None] => [width, height],
         [Some(wide), None] => [wide, scaled(height, wide, width)],
         [None, Some(high)] => [scaled(width, high, height), high],
         [Some(wide), Some(high)] => [wide, high],
-    };
+    })
+}
+
+/// The size of a picture, unless it is past the limits.
+pub fn check_size(size: [u32; 2]) -> Result<[u32; 2], Error> {
     let fits = size.iter().all(|side| (1..=MAX_SIDE).contains(side));
     fits.then_some(size).ok_or_else(|| Error::Refused(format!("a picture's sides must be from 1 to {MAX_SIDE} pixels")))
 }

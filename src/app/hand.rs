@@ -53,7 +53,7 @@ impl Controls {
     }
 
     /// The still view of a stage.
-    pub fn view(&self, stage: &Stage) -> View {
+    fn view(&self, stage: &Stage) -> View {
         let [red, green, blue] = stage.background.0;
         View {
             background: [red, green, blue, 255],
@@ -129,6 +129,12 @@ impl App {
         // Frozen culling is there to be looked at, so its depth must not follow the timings.
         let (frozen, moving) = (self.controls.frozen, self.controls.aids.smooth && self.is_moving());
         View { cull: view.cull.or(frozen.map(|_| Level::Full)), frozen, moving, ..view }
+    }
+
+    /// The view that a saved picture has.
+    pub fn export_view(&self) -> View {
+        let (stage, view) = (&self.document.stage, self.controls.view(&self.document.stage));
+        View { background: if stage.transparent { [0; 4] } else { view.background }, ..view }
     }
 
     /// Which aids are on.

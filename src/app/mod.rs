@@ -18,6 +18,7 @@ mod overlay;
 mod player;
 mod plots;
 mod queue;
+mod recovery;
 mod runner;
 mod session;
 mod tasks;
@@ -31,12 +32,12 @@ use std::time::{Duration, Instant};
 pub use canvas::Canvas;
 pub use command::{Command, Culling, Export, Hand, Open, Playback, Question, Shots};
 pub use easel::{Easel, Picture};
-pub use export::MAX_SIDE;
+pub use export::{MAX_SIDE, check_size, photograph};
 pub use hand::Aids;
 pub(crate) use job::Job;
 pub use language::{COMMANDS, Completion, SETTINGS, Spec, numbers, parse, reference};
 pub use log::{Message, Tone};
-pub use output::{save_png, write_atomically};
+pub use output::{Scribe, save_png, write_atomically};
 pub use overlay::{Sprite, sprites};
 pub use player::Player;
 pub use plots::{Plot, Sample};
@@ -87,7 +88,8 @@ pub enum Error {
 }
 
 impl Error {
-    fn file(path: &Path, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+    /// A failure that has to do with a file.
+    pub fn file(path: &Path, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::File { path: path.into(), cause: io::Error::other(cause) }
     }
 }
@@ -111,6 +113,7 @@ pub struct App {
     document: Document,
     history: History,
     saved: session::Saved,
+    recovery: Option<recovery::Recovery>,
     memo: Arc<Memo>,
     queue: queue::Queue,
     scene: Option<Arc<Scene>>,
@@ -154,6 +157,7 @@ impl App {
         self.controls.notice_rest();
         let changed = self.work(Duration::ZERO) | self.advance_player() | std::mem::take(&mut self.queue.changed);
         self.start_build();
+        self.keep_work();
         changed
     }
 
@@ -181,11 +185,16 @@ impl App {
         self.queue.is_empty() && self.build.is_none() && !self.is_stale()
     }
 
-    /// Blocks until it is idle. The first error since the log was last taken is given, and leaves the log.
-    pub fn wait(&mut self) -> Result<Arc<Scene>, Error> {
+    /// Blocks until it is idle.
+    pub fn finish(&mut self) {
         while !self.is_idle() {
             self.work(Duration::from_secs(1));
         }
+    }
+
+    /// The same, and gives the scene; or the first error since the log was last taken, which leaves the log.
+    pub fn wait(&mut self) -> Result<Arc<Scene>, Error> {
+        self.finish();
         let error = self.messages.iter().position(|message| message.kind == Tone::Error);
         match error.and_then(|place| self.messages.remove(place)) {
             Some(error) => Err(Error::Refused(error.text)),
@@ -217,6 +226,11 @@ impl App {
         Some(Activity { title, stage, fraction, elapsed: started.elapsed() })
     }
 
+    /// The file that an export is writing.
+    pub fn exporting(&self) -> Option<&str> {
+        self.queue.export.as_ref().map(|export| &*export.title)
+    }
+
     /// Whether there is a change to take back.
     pub fn can_undo(&self) -> bool {
         self.history.can_undo()
@@ -245,12 +259,5 @@ fn title(document: &Document) -> String {
         (None, _) => "Nothing open".into(),
         (Some(only), 0) => only.title(),
         (Some(first), more) => format!("{} and {more} more", first.title()),
-    }
-}
-
-impl Drop for App {
-    /// An export is given time to remove its temporary file.
-    fn drop(&mut self) {
-        self.queue.stop();
     }
 }

@@ -1,25 +1,56 @@
 //! Files that appear whole or not at all.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::sync::mpsc::{self, Receiver};
+
+use atomic_write_file::AtomicWriteFile;
 
 use super::Error;
+use super::job::Worker;
 
-/// Writes a file beside its place, and then moves it there. A failure leaves no partial file, and an older one as it was.
+/// Writes a file that takes its name once it is whole. A failure leaves no partial file, and an older one as it was.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let attempt = || {
         // A link stays, and the file that it leads to is replaced.
         let path = path.canonicalize().unwrap_or(path.into());
-        // A file made by `File::create_new` has the usual permissions, where tempfile's own would be private.
-        let file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
-        let mut buffer = BufWriter::new(file.as_file());
-        write(&mut buffer)?;
-        buffer.into_inner()?.sync_all()?;
-        file.persist(path)?;
-        Ok(())
+        if path.exists() && !path.is_file() {
+            return Err(io::Error::other("something that is no file has that name"));
+        }
+        let mut file = BufWriter::new(AtomicWriteFile::open(path)?);
+        write(&mut file)?;
+        file.into_inner()?.commit()
     };
-    attempt().map_err(|cause: io::Error| Error::file(path, format!("cannot save it: {cause}")))
+    attempt().map_err(|cause| Error::file(path, format!("cannot save it: {cause}")))
+}
+
+type Writing = Box<dyn FnOnce() -> Result<(), Error> + Send>;
+
+/// Writes small files in turn, so that the window never waits for a disk. Dropping it waits for the last.
+pub struct Scribe {
+    worker: Worker<Writing>,
+    failures: Receiver<Error>,
+}
+
+impl Scribe {
+    /// Starts its thread.
+    pub fn new() -> Result<Self, Error> {
+        let (sender, failures) = mpsc::channel();
+        let work = move |orders: Receiver<Writing>| {
+            orders.into_iter().filter_map(|write| write().err()).for_each(|error| drop(sender.send(error)));
+        };
+        Ok(Self { worker: Worker::spawn(work)?, failures })
+    }
+
+    /// Does some writing after all that was asked for before.
+    pub fn write(&self, write: impl FnOnce() -> Result<(), Error> + Send + 'static) {
+        self.worker.send(Box::new(write));
+    }
+
+    /// A failure that has not been told yet.
+    pub fn failure(&self) -> Option<Error> {
+        self.failures.try_recv().ok()
+    }
 }
 
 /// Saves RGBA pixels, top row first, as a PNG.

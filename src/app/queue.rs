@@ -41,6 +41,8 @@ pub(super) struct Queue {
     pub waiting: VecDeque<(Command, Origin)>,
     pub task: Option<Running>,
     pub export: Option<Running>,
+    /// Exports that have been cancelled, and may not have noticed yet.
+    abandoned: Vec<Job<Outcome>>,
     /// The last number that a batch or a gesture was given.
     pub counter: u64,
     pub gesture: Option<u64>,
@@ -68,15 +70,10 @@ impl Queue {
     }
 
     pub fn clear(&mut self) {
-        (self.task, self.export, self.recorded, self.changed) = (None, None, None, true);
+        self.abandoned.retain(|job| !job.has_ended());
+        self.abandoned.extend(self.export.take().map(|export| export.job).inspect(|job| job.progress.cancel()));
+        (self.task, self.recorded, self.changed) = (None, None, true);
         self.waiting.clear();
-    }
-
-    pub fn stop(&mut self) {
-        if let Some(export) = &mut self.export {
-            export.job.progress.cancel();
-            export.job.outcome(Duration::from_secs(2));
-        }
     }
 
     /// Gives up the loads that are under way or waiting, and what was to follow them.
@@ -98,5 +95,13 @@ impl Queue {
     pub fn hold(&mut self, held: bool) {
         self.counter += 1;
         self.gesture = held.then(|| self.gesture.unwrap_or(self.counter));
+    }
+}
+
+impl Drop for Queue {
+    /// An export is given time to leave its GL context, which must not be in use as the program exits.
+    fn drop(&mut self) {
+        self.clear();
+        self.abandoned.iter_mut().for_each(|job| drop(job.outcome(Duration::from_secs(2))));
     }
 }

@@ -16,6 +16,8 @@ const MAX_DEPTH: usize = 16;
 /// The most commands that may wait, and the longest script or session in bytes.
 const MAX_COMMANDS: usize = 1 << 20;
 const MAX_TEXT: u64 = 64 << 20;
+/// How many typed lines are remembered.
+const MAX_TYPED: usize = 1000;
 /// The gesture of changes of frame, of which a run is one step of undo.
 const BROWSING: u64 = u64::MAX;
 
@@ -78,6 +80,7 @@ impl App {
                 self.say(Tone::Input, &text);
                 self.queue.typed.retain(|old| *old != text);
                 self.queue.typed.extend((!text.trim().is_empty()).then(|| text.clone()));
+                self.queue.typed.drain(..self.queue.typed.len().saturating_sub(MAX_TYPED));
                 self.expand(&text, None, &origin)?;
             }
             Command::Script(path) => self.expand(&read_text(&path)?, Some(&path.to_string_lossy()), &origin)?,
@@ -94,11 +97,14 @@ impl App {
                 self.build.take_if(|_| open.replace);
                 self.start(Task::Open(open), origin);
             }
+            Command::Recover(wanted) => match self.lost_session() {
+                Some(session) if wanted => self.start(Task::Recover(session), origin),
+                Some(session) => self.forget_lost(&session),
+                None => self.say(Tone::Output, "there is no work to recover"),
+            },
             Command::Edit(edit) => self.start(Task::Edit(edit), origin),
             Command::Save(path) => Task::saving(path, self).map(|task| self.start(task, origin))?,
-            Command::Export(export) => {
-                self.start(Task::Export(export, Box::new(self.controls.view(&self.document.stage))), origin)
-            }
+            Command::Export(export) => self.start(Task::Export(export, Box::new(self.export_view())), origin),
         }
         Ok(())
     }
@@ -151,7 +157,7 @@ impl App {
     }
 
     fn take_in(&mut self, outcome: Outcome, running: Running) {
-        let Outcome { document, remarks, warnings, framing, session, picture } = outcome;
+        let Outcome { document, remarks, warnings, framing, session, recovered, picture } = outcome;
         let Running { ref before, origin, aspect, opens, mut rest, .. } = running;
         rest.append(&mut self.queue.waiting);
         self.queue.waiting = rest;
@@ -181,6 +187,10 @@ impl App {
         }
         if let Some(path) = session {
             self.saved.note(&document, Some(path));
+        }
+        if let Some(path) = recovered {
+            self.saved = Default::default();
+            self.forget_lost(&path);
         }
         self.exported = picture.or(self.exported);
         warnings.into_iter().for_each(|warning| self.say(Tone::Warning, warning));

@@ -66,17 +66,38 @@ fn folder_of(path: &Path) -> io::Result<PathBuf> {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).canonicalize()
 }
 
+/// A path from a folder's true place. It does not lead through the folder, which may be removed while its data is open.
+fn beside(folder: &Path, path: &Path) -> PathBuf {
+    match path.strip_prefix("..").ok().zip(folder.parent()) {
+        Some((rest, above)) => beside(above, rest),
+        None => folder.join(path),
+    }
+}
+
 fn downloads() -> Option<PathBuf> {
     fetch::Archives::from_environment().cache?.canonicalize().ok()
 }
 
 pub(super) fn save(path: &Path, document: &Document, progress: &Progress) -> Result<(), Error> {
     progress.begin("Saving")?;
+    // Data that has gone since it was read must not keep the work from being saved.
+    write(path, document, |data| Ok(progress.check().map(|()| Fingerprint::of(data).ok())?))
+}
+
+/// Saves without reading the data files, so that a change to them will go unnoticed.
+pub(super) fn save_quickly(path: &Path, document: &Document) -> Result<(), Error> {
+    write(path, document, |_| Ok(None))
+}
+
+fn write(
+    path: &Path,
+    document: &Document,
+    fingerprint: impl Fn(&Path) -> Result<Option<Fingerprint>, Error>,
+) -> Result<(), Error> {
     let mut session = Session { lozenge: VERSION, data: BTreeMap::new(), document: document.clone() };
     let folder = folder_of(path).map_err(|cause| Error::file(path, cause))?;
     for data in inputs(&mut session.document).flat_map(|input| &mut input.paths) {
-        // Data that has gone since it was read must not keep the work from being saved.
-        let fingerprint = Fingerprint::of(data).ok();
+        let fingerprint = fingerprint(data)?;
         let home = folder_of(data).or_else(|_| std::path::absolute(data.with_file_name(""))).unwrap_or_default();
         let home = if Some(&home) == downloads().as_ref() {
             DOWNLOADS.into()
@@ -85,7 +106,6 @@ pub(super) fn save(path: &Path, document: &Document, progress: &Progress) -> Res
         };
         *data = home.join(data.file_name().unwrap_or_default());
         session.data.extend(fingerprint.map(|fingerprint| (data.clone(), fingerprint)));
-        progress.check()?;
     }
     write_atomically(path, |file| {
         serde_json::to_writer_pretty(&mut *file, &session)?;
@@ -117,7 +137,7 @@ pub(super) fn read(path: &Path, progress: &Progress) -> Result<(Document, Vec<St
                 Ok(name) => {
                     (downloads().unwrap_or_default().join(name), "; it was downloaded, so fetch it again first")
                 }
-                Err(_) => (folder.join(&stored), ""),
+                Err(_) => (beside(&folder, stored), ""),
             };
             match (data.get(stored).map(|then| Fingerprint::of(&found).map(|now| now == *then)), stored.display()) {
                 (Some(Err(cause)), name) => {
@@ -133,6 +153,11 @@ pub(super) fn read(path: &Path, progress: &Progress) -> Result<(Document, Vec<St
         }
     }
     Ok((document, warnings))
+}
+
+/// What a session's files are called.
+pub(super) fn title(path: &Path) -> String {
+    read(path, &Progress::default()).map_or("a session".into(), |(document, _)| super::title(&document))
 }
 
 /// The document as it was last saved or opened.

@@ -8,10 +8,12 @@ use super::plots::Curve;
 use super::{App, Error, Export, Open, Picture, Question, export, fetch, plots, session};
 use crate::formats::{self, Format};
 use crate::render::View;
-use crate::scene::{Choice, Document, Edit, Editor, Frame, Framing, Input, Moment};
+use crate::scene::{Choice, Document, Edit, Editor, Frame, Framing, Input, Moment, Scene};
 
 pub(super) enum Task {
     Open(Open),
+    /// Opens a session as unsaved work.
+    Recover(PathBuf),
     Edit(Edit),
     /// So many frames on, and how many frames are known to be there.
     Step(isize, usize),
@@ -30,6 +32,8 @@ pub(super) struct Outcome {
     pub framing: Option<Framing>,
     /// The session that the document has been saved as, or read from.
     pub session: Option<PathBuf>,
+    /// The session that it has been recovered from.
+    pub recovered: Option<PathBuf>,
     /// The last picture that was exported.
     pub picture: Option<Picture>,
 }
@@ -44,7 +48,7 @@ impl Task {
         match &*extension(&path) {
             session::EXTENSION => Ok(Self::SaveSession(path)),
             "csv" => Ok(Self::SavePlots(path, app.curves())),
-            "png" => Ok(Self::Export(Export::new(path), Box::new(app.controls.view(&app.document.stage)))),
+            "png" => Ok(Self::Export(Export::new(path), Box::new(app.export_view()))),
             _ => Err(Error::file(
                 &path,
                 "the name must end in .lozenge for a session, .png for a picture, or .csv for plots",
@@ -69,6 +73,12 @@ impl Task {
         let mut outcome = Outcome::default();
         match self {
             Self::Open(request) => open(request, &mut editor, &mut outcome)?,
+            Self::Recover(path) => {
+                editor.document = session::read(&path, moment.progress)?.0;
+                // The lost work is removed once it is taken in, so it must be known to open.
+                Scene::build(editor.moment(), None)?;
+                outcome.recovered = Some(path);
+            }
             Self::Edit(edit) => editor.apply(edit)?,
             Self::Step(frames, known) => {
                 let wanted = moment.frame.saturating_add_signed(frames);

@@ -58,8 +58,7 @@ pub(super) fn run(mut arguments: Arguments) -> anyhow::Result<()> {
     let mut renderer = Renderer::new(context.gl())?;
     let scene = options::finish(&mut app)?;
     renderer.show(&scene.figure)?;
-    let (atoms, still) = (extent(&scene)?, app.view());
-    let still = if app.document().stage.transparent { View { background: [0; 4], ..still } } else { still };
+    let (atoms, still) = (extent(&scene)?, app.export_view());
     let view = |nearness: f64, turns: usize| {
         let back = DQuat::from_rotation_y((TURN * turns as f64).to_radians()) * DVec3::Z;
         let eye = atoms.centre + back * atoms.radius / Camera::HALF_FIELD.sin() / nearness;

@@ -3,7 +3,7 @@
 //! Space is right-handed, and a camera looks down its own −z. A plane's normal points to its inside.
 //!
 //! ```
-//! use glam::DVec3;
+//! use lozenge::glam::DVec3;
 //! use lozenge::geometry::{Camera, Frustum, Lozenge, Sphere};
 //!
 //! let camera = Camera { eye: DVec3::new(0.0, 0.0, 50.0), target: DVec3::ZERO, up: DVec3::Y, orthographic: false };

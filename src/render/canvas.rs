@@ -8,6 +8,7 @@ use glow::HasContext;
 use super::Error;
 use super::gl::{self, Gl, Object};
 use crate::cull::Rect;
+use crate::progress;
 
 /// The internal format, format, type and attachment point of an image.
 #[derive(Clone, Copy)]
@@ -49,6 +50,8 @@ impl Canvas {
     fn allocate(&mut self, size: UVec2, layers: i32) -> Result<(), Error> {
         let (gl, kinds) = (&self.gl, self.kinds);
         gl::within(gl, glow::MAX_TEXTURE_SIZE, size.max_element() as usize, "pixels a side")?;
+        // A software driver takes its images from the process, and may crash if it cannot.
+        progress::require(8 * size.element_product() as usize * layers as usize)?;
         let image = |&Kind(internal, format, kind, _)| {
             let (image, [width, height]) = (gl::texture(gl)?, size.as_ivec2().to_array());
             gl::bind(&image, TARGET, 0);

@@ -25,9 +25,8 @@ impl Renderer {
         let whole = Plan::new(View { size: (size * factor).into(), moving: false, ..*view }, &self.figure);
         let (tiles, margin) = ((size + side - 1) / side, whole.line_width() as u32);
         let canvas = whole.canvas.min(UVec2::splat(TILE + 2 * margin));
-        let mut pixels = Vec::new();
-        pixels.try_reserve_exact(size.element_product() as usize).map_err(|_| Error::Memory)?;
-        pixels.resize(size.element_product() as usize, [0; 4]);
+        progress.require(4 * size.element_product() as usize + 4 * canvas.element_product() as usize)?;
+        let mut pixels = vec![[0; 4]; size.element_product() as usize];
 
         progress.begin("Drawing")?;
         let mut report = None;

@@ -9,6 +9,7 @@ use glam::{IVec2, UVec2};
 use glow::HasContext;
 
 use super::Error;
+use crate::progress;
 
 /// The functions of a context.
 pub type Gl = Arc<glow::Context>;
@@ -111,6 +112,7 @@ impl Table {
         let (what, most) = ("spheres, vertices and ends of sticks", i32::MAX as usize / size_of::<T>());
         within(gl, glow::MAX_TEXTURE_BUFFER_SIZE, len, what)?;
         let size = i32::try_from(len * size_of::<T>()).map_err(|_| Error::Limit { what, wanted: len, most })?;
+        progress::require(size as usize)?;
         // SAFETY: GL copies from each slice before the call returns, and refuses a piece that would not fit.
         unsafe {
             gl.bind_buffer(glow::TEXTURE_BUFFER, Some(buffer.name));

@@ -33,7 +33,7 @@ pub fn functions(context: &PossiblyCurrentContext) -> Gl {
 
 /// A context that is current on the thread that made it, until another is. Drop its renderer first.
 pub struct Headless {
-    context: PossiblyCurrentContext,
+    pub(super) context: PossiblyCurrentContext,
     gl: Gl,
 }
 

@@ -5,6 +5,8 @@
 
 mod canvas;
 mod chooser;
+#[cfg(test)]
+mod conformance;
 mod effects;
 mod export;
 mod frame;

@@ -113,7 +113,11 @@ impl<'a> Moment<'a> {
         if file.types.is_empty() {
             return written();
         }
-        self.remember(self.untreated_key(file)?, || Ok(weighed(treatment::typed(&*written()?, &file.types))))
+        self.remember(self.untreated_key(file)?, || {
+            let written = written()?;
+            self.progress.require(weight(&written))?;
+            Ok(weighed(treatment::typed(&written, &file.types)))
+        })
     }
 
     /// A file's atoms as they are shown.
@@ -121,7 +125,10 @@ impl<'a> Moment<'a> {
         if file.treatment == Default::default() {
             return self.untreated(file);
         }
-        self.remember(self.key(file)?, || Ok(weighed(self.treated(file)?)))
+        self.remember(self.key(file)?, || {
+            self.progress.require(2 * weight(&*self.untreated(file)?))?;
+            Ok(weighed(self.treated(file)?))
+        })
     }
 
     /// A file's copies.
@@ -163,8 +170,13 @@ impl<'a> Moment<'a> {
     }
 }
 
-fn weighed(structure: Structure) -> (Structure, usize) {
+/// About how many bytes a structure holds.
+fn weight(structure: &Structure) -> usize {
     let words = 4 + usize::from(!structure.names.is_empty()) + structure.columns.len();
-    let bytes = 4 * words * structure.len() + 13 * structure.residue_count();
+    4 * words * structure.len() + 13 * structure.residue_count()
+}
+
+fn weighed(structure: Structure) -> (Structure, usize) {
+    let bytes = weight(&structure);
     (structure, bytes)
 }

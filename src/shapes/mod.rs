@@ -103,6 +103,12 @@ impl Shapes {
         progress: &Progress,
     ) -> Result<Self, Error> {
         progress.begin("Sorting into chunks")?;
+        if !matches!(style, Style::Cartoon | Style::Surface) {
+            let atoms: usize = parts.iter().map(AssemblyPart::atom_count).sum();
+            let (all, sticks) = if style.has_sticks() { (structure.len(), bonds.len()) } else { (0, 0) };
+            // The spheres with their paint; the skeleton; and the sticks, of which sorting takes two copies.
+            progress.require(30 * atoms + 16 * all + 12 * sticks + 120 * sticks * atoms / all.max(1))?;
+        }
         let skeleton = style.has_sticks().then(|| Skeleton::new(structure, bonds));
         let radius = |atom: u32| match &skeleton {
             None => structure.radius(atom as usize),

@@ -63,6 +63,7 @@ impl Piece {
     /// A mesh, if it has a triangle.
     pub fn of_mesh(mesh: Mesh, progress: &Progress) -> Result<Option<Self>, Stopped> {
         let Mesh { positions, normals, atoms, mut triangles } = mesh;
+        progress.require(32 * positions.len() + size_of_val(&*triangles))?;
         let mut order: Vec<u32> = (0..positions.len() as u32).collect();
         let Some(centroid) = centroid(&positions, &order).filter(|_| !triangles.is_empty()) else { return Ok(None) };
         let vertices = Spheres::arrange(&mut order, |vertex| positions[vertex as usize] - centroid, |_| 0.0, progress)?;

@@ -19,9 +19,9 @@ use std::time::Duration;
 use dialogs::Dialog;
 use egui::{Context, Theme, Ui};
 pub use settings::Settings;
-pub use theme::{Palette, palette};
+pub use theme::palette;
 
-use crate::app::{App, Canvas, Command, Hand, Message, Tone};
+use crate::app::{App, Canvas, Command, Hand, Message, Scribe, Tone};
 use crate::scene::{Grain, Input};
 
 /// Work that ends sooner than this is not announced.
@@ -48,12 +48,13 @@ impl Link<'_> {
 /// The state that several parts of the interface have a hand in.
 struct Shared {
     settings: Settings,
+    scribe: Scribe,
     notices: picture::Notices,
     console: strips::Console,
     dialog: Option<Dialog>,
     /// The choices of the last export, to begin the next with.
     export: Option<dialogs::Export>,
-    /// Whether the window is to close once the session is saved.
+    /// Whether the window is to close once the saving or the export under way is done.
     leaving: bool,
     /// How much a click selects.
     grain: Grain,
@@ -66,10 +67,10 @@ struct Shared {
 }
 
 impl Shared {
-    fn remember(&mut self, change: impl Fn(&mut Settings)) {
-        if let Err(error) = self.settings.change(change) {
-            self.notices.push(Tone::Warning, &format!("the window's settings cannot be saved: {error}"));
-        }
+    /// Changes the settings here and on disk, where another window may have changed others meanwhile.
+    fn remember(&mut self, change: impl Fn(&mut Settings) + Send + 'static) {
+        change(&mut self.settings);
+        self.scribe.write(move || Settings::change_saved(change));
     }
 }
 
@@ -86,11 +87,12 @@ pub struct Interface {
 
 impl Interface {
     /// Sets the context's theme.
-    pub fn new(context: &Context, settings: Settings) -> Self {
+    pub fn new(context: &Context, settings: Settings, scribe: Scribe) -> Self {
         theme::install(context);
         context.set_theme(if settings.light { Theme::Light } else { Theme::Dark });
         let shared = Shared {
             settings,
+            scribe,
             notices: Default::default(),
             console: Default::default(),
             dialog: None,
@@ -114,6 +116,9 @@ impl Interface {
     /// Lays out the whole window. The picture, and the [`palette`]'s background, are for the caller to paint beneath.
     pub fn show(&mut self, ui: &mut Ui, app: &App, canvas: &Canvas) -> Vec<Command> {
         self.notice_files(app);
+        if let Some(error) = self.shared.scribe.failure() {
+            self.shared.notices.push(Tone::Warning, &format!("the window's settings cannot be kept: {error}"));
+        }
         let index = self.index.update(ui, app);
         let link = &mut Link { app, canvas, commands: Vec::new(), state: &mut self.shared };
         // All that one drag changes is one step of undo.
@@ -154,7 +159,7 @@ impl Interface {
         let mut openings: Vec<Vec<PathBuf>> = new.map(|input| input.paths.clone()).collect();
         if !openings.is_empty() {
             openings.extend(app.session().map(|session| vec![session.into()]));
-            self.shared.remember(|settings| openings.iter().for_each(|files| settings.opened(files)));
+            self.shared.remember(move |settings| openings.iter().for_each(|files| settings.opened(files)));
             if older.iter().all(|input| input.paths.is_empty()) {
                 self.panel.turn_to_layers();
             }
@@ -165,6 +170,8 @@ impl Interface {
     pub fn tell(&mut self, message: &Message) {
         let shared = &mut self.shared;
         shared.console.add(message);
+        // After a save or an export that has failed, the window stays.
+        shared.leaving &= message.kind != Tone::Error;
         match message.kind {
             _ if shared.console.open => {}
             Tone::Input => {}
@@ -175,7 +182,7 @@ impl Interface {
 
     /// Keeps the window's size, in points, for the next run.
     pub fn remember_size(&mut self, size: [u32; 2]) {
-        self.shared.remember(|settings| settings.set_size(size));
+        self.shared.remember(move |settings| settings.set_size(size));
     }
 
     /// Whether anything is painted at places of the scene.

@@ -6,7 +6,7 @@ use std::{fs, io};
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
-use crate::app::write_atomically;
+use crate::app::{Error, write_atomically};
 
 /// How many recent openings are kept.
 const RECENT: usize = 12;
@@ -38,13 +38,12 @@ impl Settings {
         saved.and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default()
     }
 
-    /// Changes the settings here and on disk, where another window may have changed others meanwhile.
-    pub fn change(&mut self, change: impl Fn(&mut Self)) -> io::Result<()> {
-        let (mut saved, path) = (Self::load(), path()?);
-        change(self);
+    /// Changes the saved settings.
+    pub fn change_saved(change: impl Fn(&mut Self)) -> Result<(), Error> {
+        let (mut saved, path) = (Self::load(), path().map_err(|cause| Error::Refused(cause.to_string()))?);
         change(&mut saved);
-        path.parent().map(fs::create_dir_all).transpose()?;
-        write_atomically(&path, |file| Ok(serde_json::to_writer_pretty(file, &saved)?)).map_err(io::Error::other)
+        path.parent().map(fs::create_dir_all).transpose().map_err(|cause| Error::file(&path, cause))?;
+        write_atomically(&path, |file| Ok(serde_json::to_writer_pretty(file, &saved)?))
     }
 
     /// The window's size in points.

@@ -94,7 +94,7 @@ fn window(ui: &mut Ui, link: &mut Link, has_sequence: bool) {
     let light = ui.theme() == Theme::Light;
     if tool(ui, if light { Icon::Moon } else { Icon::Sun }, false, "Theme", "Switch between light and dark").clicked() {
         ui.set_theme(if light { Theme::Dark } else { Theme::Light });
-        state.remember(|settings| settings.light = !light);
+        state.remember(move |settings| settings.light = !light);
     }
     if keys::CONSOLE.tool(ui, Icon::SquareTerminal, state.console.open) > 0 {
         state.console.toggle();
@@ -102,7 +102,7 @@ fn window(ui: &mut Ui, link: &mut Link, has_sequence: bool) {
     ui.add_enabled_ui(has_sequence, |ui| {
         let on = has_sequence && state.settings.sequence;
         if tool(ui, Icon::Dna, on, "Sequence", "Show or hide the sequence of proteins and nucleic acids").clicked() {
-            state.remember(|settings| settings.sequence = !on);
+            state.remember(move |settings| settings.sequence = !on);
         }
     });
 }

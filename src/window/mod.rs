@@ -1,8 +1,8 @@
 //! The winit loop. It sleeps unless there is input, background work or a new picture.
 
 mod log;
-mod surface;
 mod shell;
+mod surface;
 
 use std::fs::File;
 use std::io;
@@ -112,6 +112,7 @@ impl ApplicationHandler for Handler<'_> {
         let wake = shell.step(self.app);
         event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         if shell.wants_to_close() {
+            self.app.release_work();
             self.end(event_loop, Ok(()));
         }
     }

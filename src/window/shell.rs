@@ -10,7 +10,7 @@ use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use super::log::{Log, Painted};
 use super::surface::Surface;
 use super::{Error, Options};
-use crate::app::{App, Canvas, Message, Tone};
+use crate::app::{App, Canvas, Message, Scribe, Tone};
 use crate::ui::{self, Interface, Settings};
 
 /// How often the pointer's moves are taken in at most. A mouse may report a thousand in a second.
@@ -69,7 +69,8 @@ impl Shell {
         let painter = egui_glow::Painter::new(surface.gl.clone(), "", None, false)
             .map_err(|error| Error::OpenGl(error.to_string()))?;
         let context = egui::Context::default();
-        let interface = Interface::new(&context, settings);
+        let interface = Interface::new(&context, settings, Scribe::new()?);
+        app.guard_work();
         let log = options.log.map(Log::new);
         let egui =
             egui_winit::State::new(context, ViewportId::ROOT, event_loop, None, None, Some(painter.max_texture_side()));
@@ -144,7 +145,7 @@ impl Shell {
         if !self.unpainted.requested {
             self.take_picture(app);
         }
-        app.take_messages().iter().for_each(|message| self.tell(message));
+        self.pass_on_messages(app);
         self.closing |= app.wants_to_quit();
 
         let (next_poll, busy) = (app.next_poll(), self.canvas.is_busy());
@@ -187,6 +188,7 @@ impl Shell {
     fn run_interface(&mut self, app: &mut App) {
         let started = Instant::now();
         self.last_pass = started;
+        self.pass_on_messages(app);
         self.log.iter().for_each(|log| log.watch(self.egui.egui_ctx(), !app.is_moving()));
         let input = self.egui.take_egui_input(&self.surface.window);
         let mut commands = Vec::new();
@@ -213,6 +215,10 @@ impl Shell {
         self.unpainted.shapes |= self.shapes != output.shapes;
         self.shapes = output.shapes;
         self.unpainted.interface_time += started.elapsed();
+    }
+
+    fn pass_on_messages(&mut self, app: &mut App) {
+        app.take_messages().iter().for_each(|message| self.tell(message));
     }
 
     #[expect(clippy::print_stderr, reason = "whoever started the window from a terminal looks there too")]

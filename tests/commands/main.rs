@@ -7,7 +7,9 @@ mod exports;
 mod fixtures;
 mod jobs;
 mod language;
+mod library;
 mod random;
+mod resources;
 mod sessions;
 mod trajectories;
 

@@ -16,7 +16,7 @@ fn watch(app: &mut App, mut is_done: impl FnMut(&App, &[usize]) -> bool) -> Vec<
     loop {
         frames.push(app.scene().unwrap().document.frame);
         frames.dedup();
-        app.count_frames();
+        app.notice_drawn(&app.scene().unwrap().clone());
         if is_done(app, &frames) {
             return frames;
         }

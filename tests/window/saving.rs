@@ -69,3 +69,56 @@ fn an_exported_picture_is_the_windows_own() {
     let rows = (width * (height - 90)) as usize;
     window.until("the same pixels", |_| desktop.pixels([left, top, width, height - 90]) == exported[..rows]);
 }
+
+/// The copies of unsaved work that there are.
+fn copies(desktop: &Desktop) -> usize {
+    let folders = std::fs::read_dir(desktop.path(".local/state/lozenge/recovery")).unwrap();
+    folders.flatten().filter(|folder| folder.path().join("unsaved.lozenge").exists()).count()
+}
+
+#[test]
+fn the_work_of_a_window_that_is_killed_is_offered_by_the_next() {
+    let desktop = Desktop::new();
+    let mut window = changed(&desktop);
+    window.input("mousemove 0 0");
+    window.until("a copy", |window| copies(&desktop) == 1 && window.says("Drag to turn"));
+    let picture = window.pixels();
+    drop(window);
+
+    let mut window = Window::open(desktop.write("other.xyz", crystal(2)), &["other.xyz"]);
+    window.until_it_says("unsaved work on gas.xyz");
+    window.click("Recover");
+    window.until_pixels("the lost picture", &picture);
+    window.input("key ctrl+q");
+    window.click("Discard");
+    window.closes();
+    assert_eq!(copies(&desktop), 0);
+}
+
+#[test]
+fn lost_work_stays_until_it_is_recovered_or_discarded() {
+    let desktop = Desktop::new();
+    changed(&desktop).until("a copy", |_| copies(&desktop) == 1);
+    std::fs::rename(desktop.path("gas.xyz"), desktop.path("moved.xyz")).unwrap();
+
+    let mut window = Window::open(&desktop, &["moved.xyz"]);
+    window.click("Recover");
+    window.control("Dismiss");
+    assert!(window.errors().contains("gas.xyz") && copies(&desktop) == 1);
+    window.click("Discard it");
+    window.until("no copy", |window| copies(&desktop) == 0 && window.find("Recover").is_none());
+}
+
+#[test]
+fn closing_during_an_export_asks() {
+    let desktop = Desktop::new();
+    let mut window =
+        Window::start(desktop.write("gas.xyz", crystal(2)), &["gas.xyz", "-c", "turntable long.gif, 36000"]);
+    window.control("Cancel");
+    window.input("key ctrl+q");
+    window.until_it_says("long.gif is still being written");
+    window.click("Stop it");
+    window.closes();
+    let names: Vec<_> = std::fs::read_dir(desktop.path("")).unwrap().map(|file| file.unwrap().file_name()).collect();
+    assert!(names.iter().all(|name| !name.to_string_lossy().contains("long")), "{names:?}");
+}

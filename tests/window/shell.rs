@@ -35,11 +35,11 @@ fn an_idle_window_draws_no_frame() {
     window.input(&format!("mousemove {x} {y}"));
     window.until_it_says("Switch between light and dark");
     window.read();
-    let frames = window.frames;
+    let frames = window.timings.len();
     sleep(Duration::from_secs(2));
     window.read();
     // A tooltip is measured in one frame and shown in the next.
-    assert!(window.frames <= frames + 1, "{} frames", window.frames - frames);
+    assert!(window.timings.len() <= frames + 1, "{} frames", window.timings.len() - frames);
 }
 
 #[test]
@@ -49,14 +49,16 @@ fn it_survives_shrinking_to_one_pixel() {
     let (viewport, before) = (window.viewport, window.pixels());
     window.click("Open");
     for size in [["1", "1"], ["300", "20"], ["20", "300"]] {
-        let frames = window.frames;
+        let frames = window.timings.len();
         window.ask_server(&["windowsize", "--sync", "%1", size[0], size[1]]);
-        window.until("a frame", |window| window.frames > frames && window.settled && window.viewport != viewport);
+        window
+            .until("a frame", |window| window.timings.len() > frames && window.settled && window.viewport != viewport);
     }
     window.ask_server(&["windowsize", "%1", "1280", "720"]);
     window.input("key Escape");
     window.until_pixels("the old picture", &before);
     assert_eq!(window.errors(), "");
+    assert!(window.timings.is_sorted_by(|a, b| a.time_ms < b.time_ms && b.blocked_ms > 0.0));
 }
 
 #[test]
@@ -120,4 +122,20 @@ fn f1_lists_the_shortcuts() {
     let mut window = Window::open(desktop.write("gas.xyz", crystal(2)), &["gas.xyz"]);
     window.input("key F1");
     ["Ctrl+O", "Ctrl+Z", "Home", "Space", "Shift+wheel"].into_iter().for_each(|keys| window.until_it_says(keys));
+}
+
+#[test]
+fn a_window_that_is_hidden_goes_on_and_comes_back() {
+    let desktop = Desktop::new();
+    let mut window = Window::open(desktop.write("gas.xyz", crystal(4)), &["gas.xyz"]);
+    let (before, id) = (window.pixels(), window.ask_server(&[]));
+    window.input("key ctrl+k");
+    window.control("Command");
+    window.enter("turntable spin.gif, 40; png done.png");
+    window.input("key ctrl+k");
+    window.until("no console", |window| window.find("Command").is_none());
+    desktop.xdotool(&["windowunmap", "--sync", id.trim()]);
+    window.until("the export", |_| desktop.path("done.png").exists());
+    desktop.xdotool(&["windowmap", "--sync", id.trim()]);
+    window.until_pixels("the old picture", &before);
 }

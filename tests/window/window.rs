@@ -29,7 +29,15 @@ pub struct Control {
 }
 
 #[derive(Deserialize)]
+pub struct Timing {
+    pub time_ms: f64,
+    pub blocked_ms: f64,
+}
+
+#[derive(Deserialize)]
 struct Line {
+    #[serde(flatten)]
+    timing: Timing,
     picture: Option<Value>,
     viewport: [i32; 4],
     settled: bool,
@@ -41,7 +49,8 @@ pub struct Window<'a> {
     process: Process,
     log: BufReader<NamedTempFile>,
     unfinished: String,
-    pub frames: usize,
+    /// One for each frame so far.
+    pub timings: Vec<Timing>,
     /// The figures of each picture so far.
     pub pictures: Vec<Value>,
     pub viewport: [i32; 4],
@@ -63,13 +72,13 @@ impl<'a> Window<'a> {
             process: Process(command.stderr(File::create(desktop.path(".errors")).unwrap()).spawn().unwrap()),
             log: BufReader::new(log),
             unfinished: String::new(),
-            frames: 0,
+            timings: Vec::new(),
             pictures: Vec::new(),
             viewport: [0; 4],
             settled: false,
             controls: Vec::new(),
         };
-        window.until("the first frame", |window| window.frames > 0);
+        window.until("the first frame", |window| !window.timings.is_empty());
         window.ask_server(&["windowfocus", "--sync", "%1"]);
         window
     }
@@ -88,7 +97,8 @@ impl<'a> Window<'a> {
     pub fn read(&mut self) {
         while self.log.read_line(&mut self.unfinished).unwrap() > 0 && self.unfinished.ends_with('\n') {
             let line: Line = serde_json::from_str(&std::mem::take(&mut self.unfinished)).unwrap();
-            (self.frames, self.viewport, self.settled) = (self.frames + 1, line.viewport, line.settled);
+            (self.viewport, self.settled) = (line.viewport, line.settled);
+            self.timings.push(line.timing);
             self.pictures.extend(line.picture);
             self.controls = line.controls.unwrap_or_else(|| std::mem::take(&mut self.controls));
         }

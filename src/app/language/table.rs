@@ -52,6 +52,9 @@ pub const COMMANDS: &[Spec] = table! {
         "save" "" "path" "save figure.lozenge"
             "Saves the session (`.lozenge`), the plots (`.csv`) or a picture (`.png`)."
             => |a| a.read("path", path).map(Command::Save);
+        "recover" "" "[on]" "recover"
+            "Opens the work that a window left unsaved when it was killed, or with `off`, discards it."
+            => |a| a.read("on", switch).map(Command::Recover);
     }
     "Selecting" {
         "select" "" "[name], selection" "select site, byres (polymer within 4 of organic)"

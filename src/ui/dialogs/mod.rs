@@ -18,19 +18,22 @@ pub(super) use save::Save;
 use super::Link;
 use super::theme::card;
 use super::widgets::{Icon, button, from_left, from_right, primary, strong, tool};
-use crate::app::Command;
+use crate::app::{Command, Hand};
 
 pub(super) enum Dialog {
     Open(Open),
     Save(Save),
     Export(Export),
     Unsaved,
+    Exporting,
     Help,
 }
 
 /// Closes the window, unless work would be lost.
 pub(super) fn leave(context: &Context, link: &mut Link) {
-    if link.app.is_unsaved() {
+    if link.app.exporting().is_some() {
+        link.state.dialog = Some(Dialog::Exporting);
+    } else if link.app.is_unsaved() {
         link.state.dialog = Some(Dialog::Unsaved);
     } else {
         context.send_viewport_cmd(ViewportCommand::Close);
@@ -46,8 +49,7 @@ pub(super) fn show(ui: &mut Ui, link: &mut Link) {
     if ui.input(|input| input.viewport().close_requested()) {
         leave(ui, link);
     }
-    // After a save that has failed, the window stays.
-    if link.app.is_idle() && std::mem::take(&mut link.state.leaving) && !link.app.is_unsaved() {
+    if link.app.is_idle() && std::mem::take(&mut link.state.leaving) {
         leave(ui, link);
     }
 
@@ -57,6 +59,7 @@ pub(super) fn show(ui: &mut Ui, link: &mut Link) {
         Dialog::Save(save) => (save.title, 480.0),
         Dialog::Export(_) => ("Export", 480.0),
         Dialog::Unsaved => ("Save before closing?", 380.0),
+        Dialog::Exporting => ("Finish the export?", 380.0),
         Dialog::Help => ("Mouse and keys", 700.0),
     };
     let modal = Modal::new(Id::unique(title)).frame(card(ui, Margin::same(16)));
@@ -74,6 +77,7 @@ pub(super) fn show(ui: &mut Ui, link: &mut Link) {
             Dialog::Save(save) => save.show(ui, link),
             Dialog::Export(export) => export.show(ui, link),
             Dialog::Unsaved => unsaved(ui, link),
+            Dialog::Exporting => exporting(ui, link),
             Dialog::Help => help::show(ui),
         }
     });
@@ -106,6 +110,23 @@ fn unsaved(ui: &mut Ui, link: &mut Link) {
         }
         if from_left(ui, |ui| button(ui, "Discard", "Close the window and lose the changes")).clicked() {
             ui.send_viewport_cmd(ViewportCommand::Close);
+        }
+    });
+}
+
+fn exporting(ui: &mut Ui, link: &mut Link) {
+    ui.label(
+        link.app.exporting().map_or("The export has ended.".into(), |file| format!("{file} is still being written.")),
+    );
+    ui.add_space(10.0);
+    from_right(ui, |ui| {
+        let finish = primary(ui, "Finish and close", "Close the window once the export is done").clicked();
+        let stay = button(ui, "Keep working", "Leave the window open (Escape)").clicked();
+        let stop = from_left(ui, |ui| button(ui, "Stop it", "Give up the export, then close the window")).clicked();
+        link.send_if(stop.then_some(Hand::Cancel));
+        if finish || stay || stop {
+            link.state.leaving = !stay;
+            ui.close();
         }
     });
 }

@@ -1,10 +1,10 @@
-//! What floats over the foot of the picture: progress, errors and warnings.
+//! What floats over the foot of the picture: progress, errors, warnings, and the offer of lost work.
 
 use egui::{Align, Align2, Area, Id, Label, Layout, Margin, ProgressBar, Rect, ScrollArea, Ui, vec2};
 
-use crate::app::{Activity, Hand, Tone};
+use crate::app::{Activity, Command, Hand, Tone};
 use crate::ui::theme::{ROW, card, palette};
-use crate::ui::widgets::{Icon, button, line, paint_icon, small, strong, tool};
+use crate::ui::widgets::{Icon, button, from_right, line, paint_icon, primary, small, strong, tool};
 use crate::ui::{Link, PATIENCE, keys};
 
 const WIDTH: f32 = 380.0;
@@ -30,12 +30,12 @@ impl Notices {
 
 pub(super) fn show(ui: &mut Ui, area: Rect, link: &mut Link) {
     let (activity, notices) = (link.app.activity(), &mut link.state.notices);
-    let mut cancelled = false;
+    let (lost, mut recover, mut cancelled) = (link.app.lost_work(), None, false);
     if (activity.is_some() || !notices.0.is_empty()) && keys::CANCEL.pressed(ui) {
         if activity.is_some() { cancelled = true } else { notices.clear() }
     }
     let activity = activity.filter(|activity| activity.elapsed > PATIENCE);
-    if activity.is_some() || !notices.0.is_empty() {
+    if activity.is_some() || !notices.0.is_empty() || lost.is_some() {
         let foot = Area::new(Id::unique("notices")).constrain_to(area).anchor(Align2::RIGHT_BOTTOM, vec2(-12.0, -12.0));
         foot.show(ui, |ui| {
             card(ui, Margin::symmetric(12, 10)).show(ui, |ui| {
@@ -47,11 +47,24 @@ pub(super) fn show(ui: &mut Ui, area: Rect, link: &mut Link) {
                         notices.0.retain(|(tone, text)| !message(ui, *tone, text));
                     });
                 }
+                recover = lost.and_then(|title| offer(ui, title));
                 cancelled |= activity.is_some_and(|activity| progress(ui, activity));
             });
         });
     }
+    link.state.leaving &= !cancelled;
     link.send_if(cancelled.then_some(Hand::Cancel));
+    link.send_if(recover.map(Command::Recover));
+}
+
+/// Says whether the user wants lost work back, once that has been decided.
+fn offer(ui: &mut Ui, title: &str) -> Option<bool> {
+    ui.label(format!("A window was closed by force with unsaved work on {title}."));
+    from_right(ui, |ui| {
+        let recover = primary(ui, "Recover", "Open that work in place of what is open").clicked();
+        let discard = button(ui, "Discard it", "Delete that work for good").clicked();
+        (recover || discard).then_some(recover)
+    })
 }
 
 /// Says whether the user has dismissed it.

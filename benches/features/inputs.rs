@@ -1,0 +1,108 @@
+//! A seeded box of helices, ligands and water with its trajectory, and a lumpy map, at any size.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use fastrand::Rng;
+use glam::{Mat3, Quat, UVec3, Vec3, vec3};
+
+/// Each helix, or each column of water, has a box of this size to itself.
+const PLOT: Vec3 = vec3(10.5, 10.5, 31.0);
+pub const FRAMES: usize = 20;
+
+type Residue = (&'static str, Vec<(&'static str, Vec3)>);
+
+fn shake(random: &mut Rng) -> Vec3 {
+    Vec3::from_array([(); 3].map(|()| 2.0 * random.f32() - 1.0))
+}
+
+fn helix(middle: Vec3, random: &mut Rng) -> Vec<Residue> {
+    // The distance of each atom from the axis, its angle and its height.
+    let atoms = [
+        ("N", 1.56, -26.8, -0.92),
+        ("CA", 2.28, 0.0, 0.0),
+        ("C", 1.67, 27.0, 1.07),
+        ("O", 1.92, 20.5, 2.26),
+        ("CB", 3.3, -18.0, -0.8),
+    ];
+    let turn = Quat::from_scaled_axis(shake(random) * vec3(0.1, 0.1, 3.0));
+    let residue = |step: f32| {
+        atoms.map(|(name, radius, degrees, rise): (_, f32, f32, f32)| {
+            let (sin, cos) = (100.0 * step + degrees).to_radians().sin_cos();
+            (name, middle + turn * vec3(radius * cos, radius * sin, 1.5 * step + rise))
+        })
+    };
+    (-9..9).map(|step| ("ALA", residue(step as f32).into())).collect()
+}
+
+/// Ninety molecules, of which the last is a ligand.
+fn solvent(middle: Vec3, random: &mut Rng) -> Vec<Residue> {
+    let molecule = |index: u32| {
+        let site = (UVec3::new(index % 3, index / 3 % 3, index / 9).as_vec3() + 0.5) / vec3(3.0, 3.0, 10.0) - 0.5;
+        let (centre, turn) = (middle + site * PLOT + 0.3 * shake(random), Quat::from_scaled_axis(3.0 * shake(random)));
+        let (residue, names, bond) =
+            if index < 89 { ("SOL", ["OW", "HW1", "HW2"], 0.96) } else { ("LIG", ["C1", "O1", "N1"], 1.3) };
+        let places = [Vec3::ZERO, Vec3::X, vec3(-0.25, 0.97, 0.0)].map(|place| centre + turn * place * bond);
+        (residue, names.into_iter().zip(places).collect())
+    };
+    (0..90).map(molecule).collect()
+}
+
+/// Writes `system.gro` and `run.xtc`, of about so many atoms.
+pub fn simulation(folder: &Path, atoms: usize, random: &mut Rng) {
+    let plots = atoms as f32 / 180.0;
+    let layers = (plots / 9.0).cbrt().round().max(1.0);
+    let side = (plots / layers).sqrt().round();
+    let (counts, mut residues) = (vec3(side, side, layers), Vec::new());
+    for plot in 0..counts.element_product() as u32 {
+        let place = UVec3::new(plot % side as u32, plot / side as u32 % side as u32, plot / (side * side) as u32);
+        let fill = if plot == 0 || plot > 1 && random.bool() { helix } else { solvent };
+        residues.extend(fill((place.as_vec3() + 0.5) * PLOT, random));
+    }
+    residues.sort_by_key(|residue| residue.0);
+    let sites = residues
+        .iter()
+        .zip(1..)
+        .flat_map(|((residue, atoms), number)| atoms.iter().map(move |atom| (number, residue, atom)));
+
+    let (mut gro, edges) = (BufWriter::new(File::create(folder.join("system.gro")).unwrap()), counts * PLOT / 10.0);
+    writeln!(gro, "Helices in water\n{}", sites.clone().count()).unwrap();
+    for ((number, residue, (name, position)), serial) in sites.clone().zip(1..) {
+        let Vec3 { x, y, z } = position / 10.0;
+        writeln!(gro, "{:5}{residue:<5}{name:>5}{:5}{x:8.3}{y:8.3}{z:8.3}", number % 100_000, serial % 100_000)
+            .unwrap();
+    }
+    writeln!(gro, "{} {} {}", edges.x, edges.y, edges.z).unwrap();
+
+    let mut xtc = molly::XTCWriter::new(BufWriter::new(File::create(folder.join("run.xtc")).unwrap()));
+    for frame in 0..FRAMES {
+        let moved =
+            sites.clone().map(|(.., atom)| (atom.1 + 0.05 * shake(random) + vec3(0.4, 0.3, 0.0) * frame as f32) / 10.0);
+        let positions =
+            moved.flat_map(|position| if frame > 0 { position.rem_euclid(edges) } else { position }.to_array());
+        let boxvec = Mat3::from_diagonal(edges).to_cols_array();
+        xtc.write_frame(&molly::Frame { boxvec, precision: 1e3, positions: positions.collect(), ..Default::default() })
+            .unwrap();
+    }
+}
+
+/// Writes `density.mrc`, of about so many voxels: random waves within a ball.
+pub fn density(folder: &Path, voxels: usize, random: &mut Rng) {
+    let side = (voxels as f32).cbrt().round() as u32;
+    let mut header = [0; 256];
+    header[..4].copy_from_slice(&[side, side, side, 2]);
+    header[7..10].fill(side);
+    header[10..13].fill((side as f32).to_bits());
+    header[13..16].fill(90f32.to_bits());
+    header[16..19].copy_from_slice(&[1, 2, 3]);
+    header[52..54].copy_from_slice(&[u32::from_le_bytes(*b"MAP "), 0x4444]);
+    let waves = [(); 6].map(|()| 0.4 * shake(random).normalize());
+    let value = |voxel: u32| {
+        let point = UVec3::new(voxel % side, voxel / side % side, voxel / side / side).as_vec3() - side as f32 / 2.0;
+        let is_inside = point.length() < 0.45 * side as f32;
+        if is_inside { waves.iter().map(|wave| wave.dot(point).sin()).sum() } else { 0f32 }
+    };
+    let words: Vec<u32> = header.into_iter().chain((0..side.pow(3)).map(|voxel| value(voxel).to_bits())).collect();
+    std::fs::write(folder.join("density.mrc"), bytemuck::cast_slice(&words)).unwrap();
+}
