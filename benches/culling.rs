@@ -36,7 +36,7 @@ fn culling(criterion: &mut Criterion) {
         let lens = Lens::new(&Camera { eye: far.target.lerp(far.eye, 1.0 / 3.0), ..far }, world, UVec2::new(1280, 720));
         group.bench_function(BenchmarkId::new("frustum", atoms), |bencher| bencher.iter(|| Survey::new(world, &lens)));
         group.bench_function(BenchmarkId::new("occlusion", atoms), |bencher| {
-            bencher.iter(|| Occlusion::new(world, &lens, Detail::Exact, None, Owners::default()).advance(world, None));
+            bencher.iter(|| Occlusion::new(&lens, Detail::Exact, None, Owners::default()).advance(world, None));
         });
     }
 }

@@ -34,6 +34,8 @@ pub enum Command {
     Script(PathBuf),
     /// Answers a question in the log.
     Ask(Question),
+    /// Lists the commands in the log, or tells about one.
+    Help(Option<String>),
     /// Closes the window, or ends the script.
     Quit,
     /// Changes how the picture is found, but not what it shows.
@@ -124,8 +126,6 @@ pub enum Playback {
 /// Something to be told.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Question {
-    /// The list of commands, or the help on one.
-    Help(Option<String>),
     /// How many atoms a selection has.
     Count(String),
     /// What is known of a selection's first atom.

@@ -7,6 +7,7 @@ mod builder;
 mod canvas;
 mod command;
 mod easel;
+mod error;
 mod export;
 pub mod fetch;
 mod hand;
@@ -24,18 +25,17 @@ mod session;
 mod tasks;
 
 use std::collections::VecDeque;
-use std::io;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use canvas::Canvas;
 pub use command::{Command, Culling, Export, Hand, Open, Playback, Question, Shots};
 pub use easel::{Easel, Picture};
+pub use error::Error;
 pub use export::{MAX_SIDE, check_size, photograph};
 pub use hand::Aids;
 pub(crate) use job::Job;
-pub use language::{COMMANDS, Completion, SETTINGS, Spec, numbers, parse, reference};
+pub use language::{COMMANDS, Completion, SETTINGS, Spec, expand_home, numbers, parse, reference};
 pub use log::{Message, Tone};
 pub use output::{Scribe, save_png, write_atomically};
 pub use overlay::{Sprite, sprites};
@@ -43,56 +43,13 @@ pub use player::Player;
 pub use plots::{Plot, Sample};
 pub use session::is_session;
 
-use crate::model::printable;
-use crate::progress::Stopped;
-use crate::render;
-use crate::scene::{self, Document, Framing, History, Memo, Scene, Stage};
+use crate::model::file_name;
+use crate::scene::{Document, Framing, History, Memo, Scene, Stage};
 
 /// How often a long background job is looked in on.
 pub(crate) const POLL: Duration = Duration::from_millis(20);
 /// How long [`App::run`] waits for an edit, so that a control shows its new value in the very next frame.
 const GRACE: Duration = Duration::from_millis(3);
-
-/// Why a command failed.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// An edit was refused, or the scene could not be built.
-    #[error(transparent)]
-    Scene(#[from] scene::Error),
-    /// An entry could not be downloaded.
-    #[error(transparent)]
-    Fetch(#[from] fetch::Error),
-    /// A picture could not be drawn.
-    #[error(transparent)]
-    Render(#[from] render::Error),
-    /// A file could not be written, or a script or session not be read.
-    #[error("{}: {cause}", path.display())]
-    File {
-        /// The file.
-        path: PathBuf,
-        /// What stood in the way.
-        cause: io::Error,
-    },
-    /// The command is wrong.
-    #[error("{0}")]
-    Refused(String),
-    /// The work was cancelled, or memory is short.
-    #[error(transparent)]
-    Stopped(#[from] Stopped),
-    /// The system gives no more threads.
-    #[error("cannot start a thread, so memory or the number of processes is at its limit: {0}")]
-    Thread(io::Error),
-    /// A background job panicked.
-    #[error("an internal error stopped the work; standard error has the details")]
-    Crashed,
-}
-
-impl Error {
-    /// A failure that has to do with a file.
-    pub fn file(path: &Path, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
-        Self::File { path: path.into(), cause: io::Error::other(cause) }
-    }
-}
 
 /// Work that is under way.
 #[derive(Debug, Clone)]
@@ -243,8 +200,7 @@ impl App {
 
     /// The name of the session, or of what is open.
     pub fn title(&self) -> String {
-        let session = self.session().and_then(Path::file_name);
-        session.map_or_else(|| title(&self.document), |name| printable(name.as_encoded_bytes()))
+        self.session().map_or_else(|| title(&self.document), file_name)
     }
 
     /// What the last picture that was exported took.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::queue::{Origin, Queue, Running};
 use super::tasks::{Outcome, Task};
-use super::{App, Command, Error, Job, Open, Playback, Question, Tone, language};
+use super::{App, Command, Error, Job, Open, Playback, Tone, language};
 use crate::scene::Edit;
 
 /// How deep scripts may run each other.
@@ -84,9 +84,7 @@ impl App {
                 self.expand(&text, None, &origin)?;
             }
             Command::Script(path) => self.expand(&read_text(&path)?, Some(&path.to_string_lossy()), &origin)?,
-            Command::Ask(Question::Help(topic)) => {
-                self.say(Tone::Output, language::help(topic.as_deref()).map_err(Error::Refused)?)
-            }
+            Command::Help(topic) => self.say(Tone::Output, language::help(topic.as_deref()).map_err(Error::Refused)?),
             Command::Ask(question) => self.start(Task::Ask(question), origin),
             Command::Player(Playback::Step(strides)) => {
                 let player = self.player();

@@ -146,7 +146,6 @@ fn open(request: Open, editor: &mut Editor, outcome: &mut Outcome) -> Result<(),
 fn answer(question: &Question, editor: &Editor) -> Result<String, Error> {
     let document = &editor.document;
     let lines: Vec<String> = match question {
-        Question::Help(_) => Vec::new(),
         Question::Count(selection) => vec![format!("{} atoms", editor.count(selection)?)],
         Question::Describe(selection) => {
             let description = editor.describe(selection)?;

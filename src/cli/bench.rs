@@ -9,12 +9,12 @@ use clap::Args;
 use glam::{DQuat, DVec3};
 use serde_json::json;
 
-use super::options::{self, Look, SceneOptions};
+use super::options::{self, SceneOptions};
 use super::timing;
 use crate::app::{self, Easel};
 use crate::geometry::{Camera, Sphere};
 use crate::progress::Progress;
-use crate::render::{Headless, Renderer, View};
+use crate::render::{Headless, Look, Renderer, View};
 use crate::scene::{Loaded, Scene};
 use crate::shapes::{Figure, Layer, Shapes, Style};
 

@@ -16,7 +16,8 @@ use crate::app::{self, App, Command, Culling, Hand, MAX_SIDE, Open, Tone, number
 use crate::cull::Level;
 use crate::formats::Format;
 use crate::model::MAX_COORDINATE;
-use crate::scene::{Aim, Choice, Colouring, Edit, Frame, MIN_DISTANCE, Scene, Setting, choices};
+use crate::render::Look;
+use crate::scene::{Aim, Choice, Colouring, Edit, Frame, MIN_DISTANCE, Scene, Setting};
 use crate::shapes::Style;
 
 /// Work that ends sooner than this gets no progress bar.
@@ -24,14 +25,6 @@ const PATIENCE: Duration = Duration::from_millis(200);
 
 /// A level of culling, or none for `auto`. Written out in a field, clap would take it for an optional value.
 type Depth = Option<Level>;
-
-choices! {
-    /// How much is spent on beauty.
-    Look "look" {
-        Plain "plain" "Lit, with one sample a pixel, and no effects, cell or legend",
-        Studio "studio" "With soft light and smooth edges",
-    }
-}
 
 #[derive(Args)]
 #[command(next_help_heading = "Scene options")]

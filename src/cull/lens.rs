@@ -53,6 +53,8 @@ pub struct Lens {
     pub plane: Vec4,
     /// Whether a cut may open a mesh. If not, the backs of triangles are never drawn.
     pub insides: bool,
+    /// Pixels outside this rectangle show nothing.
+    pub footprint: Rect,
 }
 
 impl Lens {
@@ -75,6 +77,7 @@ impl Lens {
             reach: BEYOND,
             plane: Vec4::ZERO,
             insides: true,
+            footprint: Rect::of(size),
         }
     }
 
@@ -105,13 +108,8 @@ impl Lens {
         });
         let reach = if world.triangle_slots().is_empty() { far } else { BEYOND };
         let insides = clip.plane.is_some() || -modelview.w_axis.z - world.bounds().radius < near;
-        Self {
-            far,
-            reach,
-            plane,
-            insides,
-            ..Self::from_matrices((crop * projection).as_mat4(), modelview.as_mat4(), size)
-        }
+        let lens = Self::from_matrices((crop * projection).as_mat4(), modelview.as_mat4(), size);
+        Self { far, reach, plane, insides, footprint: lens.outline(world), ..lens }
     }
 
     /// A camera's whole view of `world`.
@@ -141,8 +139,8 @@ impl Lens {
         (ROUNDING * fixed, ROUNDING * (1.0 + slope))
     }
 
-    /// Pixels outside this rectangle show nothing.
-    pub fn footprint(&self, world: &World) -> Rect {
+    /// The rectangle around all that a world may cover.
+    fn outline(&self, world: &World) -> Rect {
         let modelview = self.modelview.as_dmat4();
         let slack = 1e-5 * (modelview.w_axis.length() + world.bounds().radius);
         let outline = |sphere: &Sphere| {

@@ -9,6 +9,7 @@ mod lens;
 mod list;
 mod occlusion;
 mod order;
+mod reach;
 mod spheres;
 mod survey;
 mod tree;

@@ -6,10 +6,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Affine3A, DAffine3, DVec3, Vec3, Vec4, Vec4Swizzles};
+use glam::{Affine3A, DAffine3, DVec3, Vec4Swizzles};
 
-use super::body::CHUNK_ROW;
-use super::tree::{LANES, Row, crown};
+use super::reach::EXTENT_SLACK;
+use super::tree::{Row, crown};
 use super::{Body, Spheres};
 use crate::geometry::Sphere;
 use crate::progress::Progress;
@@ -238,58 +238,7 @@ impl World {
         let row = resident.row_slots[1..].iter().take_while(|&&first| first <= slot).count();
         (copy, Primitive::Sphere { row, index: (slot - resident.row_slots[row]) as usize })
     }
-
-    /// The lowest rows that fit the budget: of each copy's hierarchy if there are few copies, else of the world's.
-    fn find_hull(&self) -> Vec<Sphere> {
-        fn lowest(rows: &[Row], most: usize) -> impl Iterator<Item = Vec4> {
-            rows.iter().find(|row| row.len <= most).into_iter().flat_map(|row| (0..row.len).map(|index| row.get(index)))
-        }
-        let sphere = |centre: Vec3, radius: f32| Sphere { centre: centre.as_dvec3(), radius: radius.into() };
-        let share = HULL / self.copies.len().max(1);
-        if share < LANES {
-            return lowest(&self.rows, HULL).map(|node| sphere(node.xyz(), node.w)).collect();
-        }
-        let of_copy = |(index, copy): (usize, &Instance)| {
-            let (nodes, operator, stretch) =
-                (lowest(&self.resident_of(index).body.rows[CHUNK_ROW..], share), copy.operator, copy.stretch);
-            nodes.map(move |node| sphere(operator.transform_point3(node.xyz()), node.w * stretch))
-        };
-        self.copies.iter().enumerate().flat_map(of_copy).collect()
-    }
-
-    /// Branch and bound, farthest child first.
-    fn measure_extent(&self) -> f32 {
-        fn search(copy: &Instance, rows: &[Row], packet: usize, extent: &mut f32) {
-            let [below @ .., row] = rows else { return };
-            let mut reaches: [(f32, usize); LANES] = std::array::from_fn(|lane| {
-                let sphere = row.packets[packet].get(lane);
-                let radius = if below.is_empty() { 0.0 } else { sphere.w * copy.stretch };
-                (copy.operator.transform_point3(sphere.xyz()).length() + radius, packet * LANES + lane)
-            });
-            reaches.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-            for (reach, index) in reaches {
-                if below.is_empty() {
-                    *extent = extent.max(reach);
-                } else if index < row.len && reach > *extent * EXTENT_SLACK {
-                    search(copy, below, index, extent);
-                }
-            }
-        }
-        let mut extent = 0.0;
-        for (index, copy) in self.copies.iter().enumerate() {
-            let bound = self.rows[0].get(index);
-            if bound.xyz().length() + bound.w > extent * EXTENT_SLACK {
-                search(copy, &self.resident_of(index).body.rows, 0, &mut extent);
-            }
-        }
-        extent
-    }
 }
-
-const EXTENT_SLACK: f32 = 1.002;
-
-/// The most spheres in a hull.
-const HULL: usize = 2048;
 
 /// What a slot holds, within its body.
 pub(super) enum Primitive {

@@ -1,4 +1,4 @@
-//! The two bounding solids.
+//! The bounding solids.
 
 use glam::DVec3;
 
@@ -45,4 +45,10 @@ impl Lozenge {
         let [start, end] = self.ends;
         Sphere { centre: start.midpoint(end), radius: start.distance(end) / 2.0 + self.radius }
     }
+}
+
+/// The twelve edges of a box, whose corners are numbered with a bit for each axis.
+pub(crate) fn box_edges<T: Copy>(corners: [T; 8]) -> impl Iterator<Item = [T; 2]> {
+    let pairs = (0..8).flat_map(|from| [1, 2, 4].map(|bit| [from, from | bit]));
+    pairs.filter(|[from, to]| from != to).map(move |ends| ends.map(|end| corners[end]))
 }

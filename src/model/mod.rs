@@ -44,3 +44,8 @@ pub fn printable(bytes: &[u8]) -> String {
     let text = text.trim_matches(|character: char| character.is_whitespace() || character.is_control());
     if text.contains(char::is_control) { text.replace(char::is_control, " ") } else { text.to_owned() }
 }
+
+/// The last part of a path as such text.
+pub fn file_name(path: &std::path::Path) -> String {
+    printable(path.file_name().unwrap_or(path.as_os_str()).as_encoded_bytes())
+}

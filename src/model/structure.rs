@@ -160,6 +160,19 @@ impl Structure {
         self.residues.starts.partition_point(|&start| start <= atom).checked_sub(1)
     }
 
+    /// A residue's name, number and insertion code, such as "HIS 57A".
+    pub fn residue_title(&self, residue: usize) -> String {
+        let Residues { names, numbers, insertions, .. } = &self.residues;
+        let insertion = Some(char::from(insertions[residue])).filter(char::is_ascii_graphic);
+        format!("{} {}{}", names.get(residue), numbers[residue], String::from_iter(insertion))
+    }
+
+    /// The names of an atom's chain and segment. Either may be empty.
+    pub fn chain_names(&self, atom: u32) -> [&str; 2] {
+        let row = self.chains.starts.partition_point(|&start| start <= atom).wrapping_sub(1);
+        [self.chains.names.get(row), self.chains.segments.get(row)]
+    }
+
     /// The atoms of a row of [`Self::chains`].
     pub fn chain_atoms(&self, chain: usize) -> Range<u32> {
         self.run(&self.chains.starts, chain)

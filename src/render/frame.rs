@@ -121,7 +121,7 @@ impl Frame {
         if level == Level::Full {
             let only = set.frozen.map(|frozen| frozen[sheet].list.clone());
             let counted = self.done == 0 && only.is_none();
-            let occlusion = Occlusion::new(world, &lens, detail, only, std::mem::take(spare));
+            let occlusion = Occlusion::new(&lens, detail, only, std::mem::take(spare));
             return Sample::by_occlusion(lens, occlusion, counted);
         }
         if automatic && chooser.choose(false).level != level {

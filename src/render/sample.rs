@@ -52,7 +52,7 @@ impl Culled {
     /// Culls at any level, in one go, and draws nothing.
     pub fn new(world: &World, lens: &Lens, level: Level) -> Self {
         if level == Level::Full {
-            let mut occlusion = Occlusion::new(world, lens, Detail::Exact, None, Owners::default());
+            let mut occlusion = Occlusion::new(lens, Detail::Exact, None, Owners::default());
             urgently(|| occlusion.advance(world, None));
             return Self::from_owners(world, lens, &mut occlusion.finish());
         }
@@ -119,8 +119,7 @@ impl Sample {
 
     /// What is left for GL to draw whole, once culling is done.
     fn cull(&mut self, stage: &mut Stage, deadline: Option<Instant>) -> Option<Queue> {
-        let (start, world, rect, mut queue) =
-            (Instant::now(), stage.world, self.lens.footprint(stage.world), Queue::default());
+        let (start, world, rect, mut queue) = (Instant::now(), stage.world, self.lens.footprint, Queue::default());
         let Some(occlusion) = &mut self.occlusion else {
             queue.push(rect, &self.culled.insert(Culled::new(world, &self.lens, self.level)).list);
             self.cull_ms += ms_since(start);

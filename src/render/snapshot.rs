@@ -36,7 +36,7 @@ impl Snapshot {
             let world = &sheet.world;
             let lens = Lens::of_part(camera, view.clip, world, view.picture(), [pixel, pixel + 1.0], UVec2::ONE);
             let only = view.frozen.map(|_| self.drawn[index].list.clone());
-            let mut occlusion = Occlusion::new(world, &lens, Detail::Coarse(0.0), only, Owners::default());
+            let mut occlusion = Occlusion::new(&lens, Detail::Coarse(0.0), only, Owners::default());
             occlusion.advance(world, None);
             let owner = occlusion.finish().ids.first().copied().filter(|&id| id != NOTHING)?;
             let miss = |found: &Found| (found.centre - origin).cross(direction).length();

@@ -91,7 +91,7 @@ impl Studio {
     pub fn shade(&self, plan: &Plan, figure: &Figure, (sheet, store): (usize, &Store), lens: &Lens) {
         let (world, ramps) = (&figure.sheets()[sheet].world, figure.ramps());
         let centre = lens.modelview.transform_point3((ramps.centre - world.origin()).as_vec3());
-        let rect = lens.footprint(world);
+        let rect = lens.footprint;
         if self.compose.is_none() {
             self.draw_to_picture(plan, rect, 0);
         } else {
@@ -112,8 +112,7 @@ impl Studio {
 
     /// Adds a sample to the picture, once each sheet has been shaded through its lens.
     pub fn finish(&mut self, plan: &Plan, figure: &Figure, lenses: &[Lens], sample: usize) {
-        let footprints = lenses.iter().zip(figure.sheets()).map(|(lens, sheet)| lens.footprint(&sheet.world));
-        let rect = footprints.fold(Rect::default(), Rect::union);
+        let rect = lenses.iter().map(|lens| lens.footprint).fold(Rect::default(), Rect::union);
         match (lenses.first(), figure.bounds(), &self.compose) {
             (Some(lens), Some(bounds), Some(compose)) => {
                 if let Some([gather, smooth]) = self.occluders.as_ref().filter(|_| sample == 0) {

@@ -8,7 +8,7 @@ use super::memo::Key;
 use super::moment::Moment;
 use super::painting::{paint, ramps};
 use super::{CURRENT, Colour, Error, File, Layer, Legend, Loaded, MapStyle, MapView, Scene, inks, palette, places};
-use crate::model::Cell;
+use crate::geometry::box_edges;
 use crate::select::AtomSet;
 use crate::shapes::{self, Contour, Figure, Ink, Paint, Ramps, Shapes, Style, Zone};
 
@@ -120,7 +120,8 @@ impl Builder<'_> {
         }
         if let Some(cell) = structure.cell.filter(|_| file.cell && document.stage.studio) {
             let radius = (cell.volume().cbrt() as f32 / 600.0).max(0.03);
-            self.lines(&edges(cell, file.replicate), radius, CELL)?;
+            let corners = places::corners(cell, file.replicate).map(|corner| corner.as_vec3());
+            self.lines(&Vec::from_iter(box_edges(corners)), radius, CELL)?;
         }
         let (source, frame, enabled) = (moment.source(file)?, moment.frame_of(file)?, moment.enabled(place)?);
         Ok(Loaded { atoms: places::count(&parts), structure, parts, frame, enabled, selected, source })
@@ -199,11 +200,4 @@ impl Builder<'_> {
 fn weighed(shapes: Shapes) -> (Shapes, usize) {
     let bytes = shapes.bytes();
     (shapes, bytes)
-}
-
-/// The twelve edges around all periodic copies of a cell.
-fn edges(cell: Cell, replicate: [u32; 3]) -> Vec<[Vec3; 2]> {
-    let corners = places::corners(cell, replicate).map(|corner| corner.as_vec3());
-    let pairs = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit)));
-    pairs.filter(|(from, to)| from != to).map(|(from, to)| [corners[from], corners[to]]).collect()
 }

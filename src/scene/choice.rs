@@ -42,7 +42,7 @@ macro_rules! choices {
         }
     };
 }
-pub(crate) use choices;
+pub(super) use choices;
 
 impl Choice for Style {
     const KIND: &'static str = "style";

@@ -50,11 +50,6 @@ impl Scene {
         places::operators(&self.files[atom.file].parts, atom.index).count()
     }
 
-    /// The selection of one atom in its copy, as the end of a measurement.
-    pub fn anchor(&self, atom: &Atom) -> String {
-        self.around(atom, Grain::Atom)
-    }
-
     /// The selection of an atom, its residue or its chain, in its copy.
     pub fn around(&self, atom: &Atom, grain: Grain) -> String {
         let structure = &self.files[atom.file].structure;
@@ -97,21 +92,21 @@ impl Scene {
 
 pub(super) fn describe(file: &str, structure: &Structure, copies: usize, atom: &Atom) -> Description {
     let index = atom.index as usize;
-    let row = structure.chains.starts.partition_point(|&start| start <= atom.index).wrapping_sub(1);
+    let [chain, segment] = structure.chain_names(atom.index);
     let chunk = structure.chunks.get(structure.chunks.partition_point(|chunk| chunk.atoms.end <= atom.index));
     let [x, y, z] = atom.position.to_array();
     let facts = [
         ("file", file.to_owned()),
         ("copy", if copies > 1 { format!("{} (0 to {})", atom.copy, copies - 1) } else { String::new() }),
-        ("chain", structure.chains.names.get(row).to_owned()),
-        ("segment", structure.chains.segments.get(row).to_owned()),
+        ("chain", chain.to_owned()),
+        ("segment", segment.to_owned()),
         ("chunk", chunk.map_or(String::new(), |chunk| chunk.name.clone())),
         (
             "element",
             Some(structure.elements[index]).filter(|&element| element != Element::X).map_or("", Element::symbol).into(),
         ),
         ("type", structure.numeric_type(index).map_or(String::new(), |number| number.to_string())),
-        ("altloc", letter(structure.altloc(index))),
+        ("altloc", Some(char::from(structure.altloc(index))).into_iter().filter(char::is_ascii_graphic).collect()),
         ("index", index.to_string()),
         ("position", format!("{x:.3}, {y:.3}, {z:.3}")),
     ];
@@ -123,17 +118,15 @@ pub(super) fn describe(file: &str, structure: &Structure, copies: usize, atom: &
 /// Such as "A HIS 57 NE2", or "C 12" where there are no residues.
 pub(super) fn short(structure: &Structure, atom: &Atom) -> String {
     let index = atom.index as usize;
-    let row = structure.chains.starts.partition_point(|&start| start <= atom.index).wrapping_sub(1);
     let text = match residue(structure, index) {
-        Some(residue) => format!("{} {residue} {}", structure.chains.names.get(row), name(structure, index)),
+        Some(residue) => format!("{} {residue} {}", structure.chain_names(atom.index)[0], name(structure, index)),
         None => format!("{} #{index}", name(structure, index)),
     };
     words::with_copy(text.trim(), (atom.copy > 0).then_some(atom.copy))
 }
 
 pub(super) fn residue(structure: &Structure, atom: usize) -> Option<String> {
-    let (row, residues) = (structure.residue_of(atom as u32)?, &structure.residues);
-    Some(format!("{} {}{}", residues.names.get(row), residues.numbers[row], letter(residues.insertions[row])))
+    structure.residue_of(atom as u32).map(|residue| structure.residue_title(residue))
 }
 
 pub(super) fn name(structure: &Structure, atom: usize) -> String {
@@ -151,8 +144,4 @@ pub(super) fn value(column: &Column, atom: usize) -> String {
         Values::Integer(values) => values[atom].to_string(),
         Values::Text(labels) => labels.get(atom).into(),
     }
-}
-
-fn letter(byte: u8) -> String {
-    byte.is_ascii_graphic().then(|| char::from(byte)).into_iter().collect()
 }

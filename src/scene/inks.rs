@@ -73,7 +73,7 @@ fn by_element<'a>(structure: &'a Structure, file: &File, carbon: Colour) -> Inks
     Box::new(move |atom| {
         let (element, number) = (structure.elements[atom], structure.numeric_type(atom));
         let stated = number.and_then(|number| *types.get(number as usize)?);
-        let unknown = number.filter(|_| element == Element::X).map(|number| category(number.saturating_sub(1)));
+        let unknown = number.filter(|_| element == Element::X).map(palette::numeric_type);
         Ink::Rgb(stated.or(unknown).unwrap_or(elements[element.index()]).0)
     })
 }

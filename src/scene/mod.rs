@@ -31,7 +31,6 @@ use std::sync::Arc;
 
 pub use check::MIN_DISTANCE;
 pub use choice::Choice;
-pub(crate) use choice::choices;
 pub use colour::{Colour, ColourMap, Colouring, Key, Legend, Scheme};
 pub use describe::{Description, Grain};
 pub use document::{
@@ -50,7 +49,7 @@ pub use stage::Stage;
 pub use words::CURRENT;
 
 use crate::formats::{self, Source};
-use crate::model::{AssemblyPart, Map, Structure};
+use crate::model::{AssemblyPart, Map, Structure, file_name};
 use crate::progress::Stopped;
 use crate::select::{self, AtomSet};
 use crate::shapes::{self, Figure};
@@ -173,14 +172,11 @@ impl Document {
 impl Input {
     /// A short name for titles and messages.
     pub fn title(&self) -> String {
-        let name = |path: &std::path::PathBuf| {
-            crate::model::printable(path.file_name().unwrap_or(path.as_os_str()).as_encoded_bytes())
-        };
         match &self.paths[..] {
             [] => "Built-in scene".into(),
-            [only] => name(only),
-            [first, second] => format!("{} + {}", name(first), name(second)),
-            [first, rest @ ..] => format!("{} + {} files", name(first), rest.len()),
+            [only] => file_name(only),
+            [first, second] => format!("{} + {}", file_name(first), file_name(second)),
+            [first, rest @ ..] => format!("{} + {} files", file_name(first), rest.len()),
         }
     }
 }

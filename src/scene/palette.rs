@@ -49,6 +49,11 @@ pub fn element(element: Element) -> Colour {
     })
 }
 
+/// The colour of a numeric type that stands for no element.
+pub fn numeric_type(number: u32) -> Colour {
+    category(number.saturating_sub(1))
+}
+
 /// Colours for things that only need telling apart. The first six are Okabe and Ito's, for colour-blind eyes.
 pub fn category(index: u32) -> Colour {
     const COLOURS: [u32; 13] = [

@@ -192,16 +192,8 @@ impl Index {
 
 /// The name of a residue's chain, or else of its segment.
 pub(super) fn chain_name(structure: &Structure, residue: u32) -> &str {
-    let (chains, atom) = (&structure.chains, structure.residues.starts[residue as usize]);
-    let row = chains.starts.partition_point(|&start| start <= atom).wrapping_sub(1);
-    Some(chains.names.get(row)).filter(|name| !name.is_empty()).unwrap_or(chains.segments.get(row))
-}
-
-/// Such as "HIS 57".
-pub(super) fn residue_name(structure: &Structure, residue: u32) -> String {
-    let (residues, row) = (&structure.residues, residue as usize);
-    let insertion = Some(char::from(residues.insertions[row])).filter(char::is_ascii_graphic);
-    format!("{} {}{}", residues.names.get(row), residues.numbers[row], String::from_iter(insertion))
+    let [chain, segment] = structure.chain_names(structure.residues.starts[residue as usize]);
+    if chain.is_empty() { segment } else { chain }
 }
 
 #[cfg(test)]
@@ -211,7 +203,7 @@ mod tests {
     fn rows(name: &str, text: &str) -> Vec<String> {
         let structure = Arc::new(crate::formats::parse(name, text.as_bytes()).unwrap());
         let row = |node: &Node| match &node.content {
-            Content::Residue(residue) => format!("{} {}", node.depth, residue_name(&structure, *residue)),
+            Content::Residue(residue) => format!("{} {}", node.depth, structure.residue_title(*residue as usize)),
             Content::Branch(branch) => format!("{} {} {:?} to {}", node.depth, branch.name, branch.atoms, node.end),
         };
         Index::of(&[("file".into(), structure.clone())]).nodes.iter().map(row).collect()

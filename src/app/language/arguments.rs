@@ -1,6 +1,6 @@
 //! A command's text, cut into its arguments, and those read as values.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use glam::DVec3;
@@ -151,9 +151,13 @@ pub(super) fn unquoted(text: &str) -> Option<&str> {
 }
 
 pub(super) fn path(text: &str) -> Parsed<PathBuf> {
-    let text = unquoted(text).unwrap_or(text);
-    let at_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    Ok(at_home.unwrap_or(text.into()))
+    Ok(expand_home(unquoted(text).unwrap_or(text)))
+}
+
+/// A typed path, in which `~` is the home folder.
+pub fn expand_home(typed: &str) -> PathBuf {
+    let at_home = Path::new(typed).strip_prefix("~").ok().zip(std::env::home_dir());
+    at_home.map_or_else(|| typed.into(), |(rest, home)| home.join(rest))
 }
 
 /// A column, by its own name or by PyMOL's.

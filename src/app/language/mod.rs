@@ -6,8 +6,8 @@ mod forms;
 mod settings;
 mod table;
 
-pub use arguments::numbers;
 use arguments::{Arguments, Parsed, split};
+pub use arguments::{expand_home, numbers};
 pub use complete::Completion;
 pub use settings::SETTINGS;
 pub use table::COMMANDS;

@@ -4,6 +4,7 @@ use super::arguments::{Arguments, Parsed, real, single, switch, whole};
 use super::{first, unknown};
 use crate::app::{Command, Culling, Playback};
 use crate::cull::Level;
+use crate::render::Look;
 use crate::scene::{Choice, Edit, Setting};
 use crate::shapes::Style;
 
@@ -19,10 +20,7 @@ pub const SETTINGS: &[(&str, &str, Reader)] = &[
     ("cartoon_transparency", "The same for cartoons", |value, atoms| transparency(Style::Cartoon, value, atoms)),
     ("stick_transparency", "The same for sticks", |value, atoms| transparency(Style::Sticks, value, atoms)),
     ("sphere_transparency", "The same for spacefill", |value, atoms| transparency(Style::Spacefill, value, atoms)),
-    ("look", "`studio` or `plain`", |value, _| match value {
-        "studio" | "plain" => stage(Setting::Studio(value == "studio")),
-        _ => Err(format!("expected studio or plain, but found {value:?}")),
-    }),
+    ("look", "`studio` or `plain`", |value, _| stage(Setting::Studio(Look::named(value)? == Look::Studio))),
     ("orthoscopic orthographic", "On for an orthographic view", |value, _| {
         stage(Setting::Orthographic(switch(value)?))
     }),
@@ -66,6 +64,14 @@ impl Choice for Option<Level> {
         (Some(Level::Frustum), "frustum", "What is out of view is left out"),
         (Some(Level::Full), "full", "What is hidden is left out too"),
         (None, "auto", "As deep as pays"),
+    ];
+}
+
+impl Choice for Look {
+    const KIND: &'static str = "look";
+    const ALL: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Studio, "studio", "Soft light, ambient occlusion and smooth edges"),
+        (Self::Plain, "plain", "Simple light, with one sample a pixel and no effects, cell or legend"),
     ];
 }
 

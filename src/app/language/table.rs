@@ -244,7 +244,7 @@ pub const COMMANDS: &[Spec] = table! {
             => |a| a.read("path", path).map(Command::Script);
         "help" "" "[command]" "help color"
             "Lists the commands, or tells about one."
-            => |a| Ok(Question::Help(a.optional("command")).into());
+            => |a| Ok(Command::Help(a.optional("command")));
         "quit" "exit" "" "quit"
             "Closes the window, or ends the script."
             => |_| Ok(Command::Quit);

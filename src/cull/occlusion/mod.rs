@@ -118,8 +118,8 @@ pub struct Occlusion {
 
 impl Occlusion {
     /// Begins a search among everything, or among `only`. It reuses the memory of `spare`.
-    pub fn new(world: &World, lens: &Lens, detail: Detail, only: Option<Arc<DrawList>>, spare: Owners) -> Self {
-        let (rect, mut owners) = (lens.footprint(world), spare);
+    pub fn new(lens: &Lens, detail: Detail, only: Option<Arc<DrawList>>, spare: Owners) -> Self {
+        let (rect, mut owners) = (lens.footprint, spare);
         (owners.rect, owners.coarse) = (rect, detail != Detail::Exact);
         owners.ids.resize(rect.size().element_product() as usize, 0);
         owners.contests.clear();

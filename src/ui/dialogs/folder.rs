@@ -8,6 +8,7 @@ use egui::{Frame, ScrollArea, Ui};
 
 use crate::app::{Job, POLL, is_session};
 use crate::formats::{Format, is_map};
+use crate::model::file_name;
 use crate::ui::theme::{ROUND, ROW, palette};
 use crate::ui::widgets::{Icon, item, line, small, tool};
 
@@ -63,7 +64,7 @@ impl Folder {
             list.show_rows(ui, ROW, entries.len(), |ui, rows| {
                 for row in rows {
                     let Entry { is_file, path, .. } = &entries[row];
-                    let (name, ticked) = (name(path), self.chosen.contains(path));
+                    let (name, ticked) = (file_name(path), self.chosen.contains(path));
                     let (icon, tip) = match (is_file, ticked) {
                         (false, _) => (Icon::Folder, "Go to this folder"),
                         (true, true) => (Icon::SquareCheck, "Click to leave it out"),
@@ -95,15 +96,11 @@ impl Folder {
     }
 }
 
-pub(super) fn name(path: &Path) -> String {
-    crate::model::printable(path.file_name().unwrap_or(path.as_os_str()).as_encoded_bytes())
-}
-
 fn list(folder: &Path) -> io::Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
-        let name = name(&path).to_lowercase();
+        let name = file_name(&path).to_lowercase();
         let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
         let order =
             |run: &[u8]| (usize::from(run[0].is_ascii_digit()) * run.len(), String::from_utf8_lossy(run).into());
@@ -126,7 +123,7 @@ mod tests {
             fs::write(folder.path().join(file), "").unwrap();
         }
         fs::create_dir(folder.path().join("z")).unwrap();
-        let names: Vec<_> = list(folder.path()).unwrap().iter().map(|entry| name(&entry.path)).collect();
+        let names: Vec<_> = list(folder.path()).unwrap().iter().map(|entry| file_name(&entry.path)).collect();
         assert_eq!(names, ["z", "a.pdb", "B.pdb", "run.20.dump", "run.100.dump"]);
     }
 }

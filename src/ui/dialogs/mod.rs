@@ -7,9 +7,6 @@ mod native;
 mod open;
 mod save;
 
-use std::env;
-use std::path::{Path, PathBuf};
-
 use egui::{Color32, Context, Id, Margin, Modal, Ui, ViewportCommand};
 pub(super) use export::Export;
 pub(super) use open::Open;
@@ -129,10 +126,4 @@ fn exporting(ui: &mut Ui, link: &mut Link) {
             ui.close();
         }
     });
-}
-
-/// A typed path, in which `~` is the home folder.
-fn expand_home(typed: &str) -> PathBuf {
-    let at_home = Path::new(typed).strip_prefix("~").ok().zip(env::home_dir());
-    at_home.map_or_else(|| typed.into(), |(rest, home)| home.join(rest))
 }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use egui::{Align, Layout, ScrollArea, TextEdit, Ui, vec2};
 
-use super::folder::{Folder, name};
+use super::folder::Folder;
 use super::native::Native;
 use crate::app;
 use crate::formats::Format;
+use crate::model::file_name;
 use crate::ui::theme::ROW;
 use crate::ui::widgets::{Icon, button, counted, entered, field, item, primary, small};
 use crate::ui::{Link, Settings};
@@ -75,7 +76,7 @@ impl Open {
     /// What is ticked and what is typed. A typed folder is listed instead.
     fn confirm(&mut self) -> Vec<PathBuf> {
         let typed = self.typed.trim();
-        let path = self.folder.path.join(super::expand_home(typed));
+        let path = self.folder.path.join(app::expand_home(typed));
         if typed.is_empty() {
             self.folder.chosen.clone()
         } else if path.is_dir() {
@@ -93,7 +94,7 @@ fn recent(ui: &mut Ui, openings: &[Vec<PathBuf>], height: f32) -> Option<Vec<Pat
     let list = ScrollArea::vertical().id_salt("recent").max_height(height).show(ui, |ui| {
         let clicked = openings.iter().filter(|files| {
             let few = || files.iter().take(4);
-            let label = few().map(|file| name(file)).collect::<Vec<_>>().join(" + ");
+            let label = few().map(|file| file_name(file)).collect::<Vec<_>>().join(" + ");
             let tip = few().map(|file| file.to_string_lossy()).collect::<Vec<_>>().join("\n");
             item(ui, Icon::History, &label, false, true, &tip).clicked()
         });

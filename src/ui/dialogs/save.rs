@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use egui::{RichText, TextEdit, Ui};
 
 use super::native::Native;
-use crate::app::{App, Command};
+use crate::app::{App, Command, expand_home};
+use crate::model::file_name;
 use crate::ui::Link;
 use crate::ui::theme::palette;
 use crate::ui::widgets::{entered, field, from_right, primary, row, small};
@@ -39,13 +40,13 @@ impl Destination {
         if std::mem::take(&mut self.fresh) {
             typed.request_focus();
         }
-        let mut path = super::expand_home(self.typed.trim());
+        let mut path = expand_home(self.typed.trim());
         if path.extension().is_none_or(|own| !own.eq_ignore_ascii_case(extension)) {
             path.add_extension(extension);
         }
         ui.add_space(8.0);
         let confirmed = ui.horizontal(|ui| {
-            let (folder, name) = (path.parent().unwrap_or(&path).to_owned(), super::folder::name(&path));
+            let (folder, name) = (path.parent().unwrap_or(&path).to_owned(), file_name(&path));
             let ask = move || {
                 let dialog = rfd::FileDialog::new().set_directory(folder).set_file_name(name);
                 Some(vec![dialog.add_filter(extension, &[extension]).save_file()?])

@@ -127,7 +127,7 @@ fn kind_of(ui: &mut Ui, kind_number: u16, kind: Kind, structure: &Structure, ato
     let value = DragValue::new(&mut radius).range(0.05..=100.0).speed(0.01).fixed_decimals(2).suffix(" Å");
     let resized = number(ui, width, value, &format!("Radius of type {kind_number}"), "The spacefill radius");
     let colour = kind.colour.unwrap_or(match element {
-        Element::X => palette::category(kind_number.saturating_sub(1).into()),
+        Element::X => palette::numeric_type(kind_number.into()),
         element => palette::element(element),
     });
     let colour = widgets::colour(ui, 36.0, colour, &format!("Colour of type {kind_number}"));

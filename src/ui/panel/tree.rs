@@ -9,7 +9,7 @@ use egui::{Align, Frame, Layout, Margin, Rect, ScrollArea, Sense, Ui, UiBuilder,
 use crate::model::AtomSet;
 use crate::scene::{Aim, Edit, Scene};
 use crate::ui::Link;
-use crate::ui::index::{Content, Index, chain_name, residue_name};
+use crate::ui::index::{Content, Index, chain_name};
 use crate::ui::theme::{BODY, ROW, palette};
 use crate::ui::widgets::{self, Icon, announce, eye, flat, paint_icon, paint_line, popup, section, tool};
 
@@ -74,8 +74,11 @@ impl Tree {
             Content::Branch(branch) => (branch.name.clone(), Some(branch.icon), &branch.atoms),
             Content::Residue(residue) => {
                 residue_atoms = [file.structure.residue_atoms(*residue as usize)];
-                let name =
-                    format!("{} {}", chain_name(&file.structure, *residue), residue_name(&file.structure, *residue));
+                let name = format!(
+                    "{} {}",
+                    chain_name(&file.structure, *residue),
+                    file.structure.residue_title(*residue as usize)
+                );
                 (name.trim().into(), None, &residue_atoms)
             }
         };

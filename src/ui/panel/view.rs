@@ -4,14 +4,11 @@ use egui::Ui;
 use glam::{DVec3, DVec4};
 
 use crate::geometry::{Camera, Sphere};
+use crate::render::Look;
 use crate::scene::{Clip, Colour, Edit, Scene, Setting, Stage};
 use crate::ui::Link;
-use crate::ui::widgets::{Icon, Offer, colour, row, section, segments, slider, switch, tool};
+use crate::ui::widgets::{Icon, Offer, colour, listed, row, section, segments, slider, switch, tool};
 
-const LOOKS: [Offer<bool>; 2] = [
-    (true, "Studio", "Soft light, ambient occlusion and smooth edges"),
-    (false, "Plain", "Simple light, with no effects, cell or legend"),
-];
 const BACKGROUNDS: [Offer<Colour>; 2] =
     [(Colour::DARK, "Dark", "A dark background"), (Colour::WHITE, "White", "A white background")];
 const NORMALS: [Offer<Option<DVec3>>; 4] = [
@@ -34,7 +31,8 @@ pub(super) fn show(ui: &mut Ui, link: &mut Link, scene: &Scene) {
 }
 
 fn look(ui: &mut Ui, stage: &Stage) -> [Option<Setting>; 4] {
-    let studio = row(ui, "Light", |ui| segments(ui, ui.available_width(), &LOOKS, |studio| studio == stage.studio));
+    let is_chosen = |look: Look| (look == Look::Studio) == stage.studio;
+    let look = row(ui, "Light", |ui| listed(|looks| segments(ui, ui.available_width(), looks, is_chosen)));
     let background = row(ui, "Backdrop", |ui| {
         let common = segments(ui, ui.available_width() - 42.0, &BACKGROUNDS, |colour| colour == stage.background);
         common.or(colour(ui, 36.0, stage.background, "Background"))
@@ -45,7 +43,7 @@ fn look(ui: &mut Ui, stage: &Stage) -> [Option<Setting>; 4] {
     });
     let (outlines, legends) = effects.inner;
     [
-        studio.map(Setting::Studio),
+        look.map(|look| Setting::Studio(look == Look::Studio)),
         background.map(Setting::Background),
         outlines.map(Setting::Outlines),
         legends.map(Setting::Legends),

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, vec2};
 use glam::{DMat4, DVec3};
 
 use crate::app::{App, Canvas};
-use crate::geometry::{Camera, Lozenge};
+use crate::geometry::{Camera, Lozenge, box_edges};
 use crate::ui::theme::{DARK, SMALL};
 
 /// How many spheres, and how many lozenges, are outlined. More would hide the picture.
@@ -35,10 +35,7 @@ pub(super) fn show(painter: &Painter, area: Rect, app: &App, canvas: &Canvas, ma
     }
     if let Some((frozen, bounds)) = view.frozen.zip(scene.figure.bounds()) {
         let (near, far) = frozen.depth_range(bounds);
-        let corners = frozen.corners(aspect, near, far);
-        // An edge joins two corners whose indices differ in one bit.
-        let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit))).filter(|(from, to)| from != to);
-        for ends in edges.filter_map(|(from, to)| lens.segment([corners[from], corners[to]])) {
+        for ends in box_edges(frozen.corners(aspect, near, far)).filter_map(|ends| lens.segment(ends)) {
             painter.line_segment(ends, Stroke::new(1.5, DARK.amber));
         }
     }

@@ -40,7 +40,7 @@ impl Ruler {
 /// Takes a clicked atom as the next end, or takes it back. The last end makes the measurement.
 pub(super) fn add(link: &mut Link, scene: &Scene, atom: &Atom) {
     let Some(Ruler { kind, ends }) = &mut link.state.ruler else { return };
-    let end = if *kind == Kind::Clearance { scene.around(atom, Grain::Chain) } else { scene.anchor(atom) };
+    let end = scene.around(atom, if *kind == Kind::Clearance { Grain::Chain } else { Grain::Atom });
     if ends.pop_if(|last| last.0 == end).is_none() {
         ends.push((end, atom.position));
     }

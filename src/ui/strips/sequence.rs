@@ -8,7 +8,7 @@ use egui::{Align2, FontId, Panel, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 use crate::model::AtomSet;
 use crate::scene::{Aim, Edit, Scene};
 use crate::ui::Link;
-use crate::ui::index::{Chain, Index, residue_name};
+use crate::ui::index::{Chain, Index};
 use crate::ui::theme::{CODE, palette};
 use crate::ui::widgets::{announce, dropdown, entry, menu, select};
 
@@ -145,8 +145,11 @@ impl Sequence {
         }
 
         if let Some((chain, residue)) = pointed.and_then(|place| self.residue_at(place)) {
-            link.state.hovered =
-                Some(format!("{}  ·  {}", chain.name, residue_name(&scene.files[chain.file].structure, residue)));
+            link.state.hovered = Some(format!(
+                "{}  ·  {}",
+                chain.name,
+                scene.files[chain.file].structure.residue_title(residue as usize)
+            ));
         }
         let tip = "Click or drag to select, with Shift to add; double click to zoom";
         let response = announce(ui, response, Role::ListBox, false, "Residues", tip);
