@@ -27,7 +27,7 @@ const MAP: &str = "load density.mrc";
 
 /// Each feature's name, the commands that set it up, and those that are timed.
 const FEATURES: &[[&str; 3]] = &[
-    ["Open a structure", "", RUN],
+    ["Open a structure", "load atom.xyz", "delete all; load system.gro, trajectory=run.xtc"],
     ["Spacefill", RUN, "as spheres"],
     ["Ball-and-stick", RUN, "as ball-and-stick"],
     ["Cartoon", "load system.gro; hide", "as cartoon, protein; color ss"],
@@ -47,11 +47,15 @@ const FEATURES: &[[&str; 3]] = &[
     ["Jump to a frame", SPHERES, "frame last"],
     ["Make whole and fit", "load system.gro, trajectory=run.xtc; as spheres; frame 9", "whole; fit name CA"],
     ["RMSD of 20 frames", SPHERES, "plot rmsd, name CA; save rmsd.csv"],
-    ["Open a map", "", MAP],
+    ["Open a map", "load atom.xyz", "delete all; load density.mrc"],
     ["New contour", MAP, "isolevel density, 2.5 sigma"],
     ["Wire mesh", MAP, "isomesh density"],
     ["Save a session", SPHERES, "save saved.lozenge"],
-    ["Open a session", "load system.gro; as spheres; save other.lozenge; delete all", "load other.lozenge"],
+    [
+        "Open a session",
+        "load system.gro; as spheres; save other.lozenge; delete all; load atom.xyz",
+        "load other.lozenge",
+    ],
     ["PNG of 2400 × 1350", SPHERES, "png figure.png, 2400, 1350"],
     ["GIF of 20 turns", SPHERES, "turntable spin.gif, 20, 640, 360"],
     ["Movie of 20 frames", SPHERES, "movie run.png, 0:last, 640, 360"],

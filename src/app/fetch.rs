@@ -28,13 +28,6 @@ pub struct Error {
     cause: Cause,
 }
 
-impl Error {
-    /// Whether the download was stopped on request.
-    pub fn is_stopped(&self) -> bool {
-        matches!(self.cause, Cause::Stopped(_))
-    }
-}
-
 #[derive(Debug, thiserror::Error)]
 enum Cause {
     #[error("this is no {0}")]

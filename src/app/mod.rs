@@ -33,12 +33,11 @@ pub use command::{Command, Culling, Export, Hand, Open, Playback, Question, Shot
 pub use easel::{Easel, Picture};
 pub use error::Error;
 pub use export::{MAX_SIDE, check_size, photograph};
-pub use hand::Aids;
 pub(crate) use job::Job;
-pub use language::{COMMANDS, Completion, SETTINGS, Spec, expand_home, numbers, parse, reference};
+pub use language::{COMMANDS, expand_home, numbers, parse, reference};
 pub use log::{Message, Tone};
 pub use output::{Scribe, save_png, write_atomically};
-pub use overlay::{Sprite, sprites};
+pub use overlay::sprites;
 pub use player::Player;
 pub use plots::{Plot, Sample};
 pub use session::is_session;

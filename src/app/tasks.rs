@@ -131,10 +131,7 @@ fn open(request: Open, editor: &mut Editor, outcome: &mut Outcome) -> Result<(),
     let groups = if together && !paths.is_empty() { vec![paths] } else { formats::group(&paths, format) };
     for (place, group) in groups.into_iter().enumerate() {
         let first = format.or(Format::of_name(&group[0].to_string_lossy()));
-        if place == 0
-            && matches!(first, Some(Format::Xtc | Format::Trr | Format::Dcd))
-            && !editor.document.files.is_empty()
-        {
+        if place == 0 && first.is_some_and(Format::is_bare) && !editor.document.files.is_empty() {
             editor.append(group, name.take())?;
         } else {
             editor.open(Input::new(group, format.map(|format| format.name().into())), name.take(), style)?;

@@ -13,7 +13,7 @@ use super::warn;
 use crate::analysis;
 use crate::app::fetch;
 use crate::formats::{self, Format};
-use crate::model::{AssemblyPart, BondKind, Element, Extent, Map, Statistics, Structure, bounding_box};
+use crate::model::{AssemblyPart, Element, Extent, Map, Statistics, Structure, bounding_box};
 use crate::progress::Progress;
 use crate::scene::Frame;
 use crate::select::Expression;
@@ -96,7 +96,7 @@ fn write(mut facts: Facts, warnings: &[String], as_json: bool) -> anyhow::Result
 fn facts(structure: &Structure, parts: &[AssemblyPart], frames: usize, progress: &Progress) -> anyhow::Result<Facts> {
     let extent = Extent::of(structure, parts);
     let bonds = analysis::bonds(structure, progress)?;
-    let covalent = bonds.iter().filter(|bond| structure.bonds_complete || bond.kind != BondKind::Coordination).count();
+    let covalent = analysis::covalent(structure, &bonds).count();
     let mut facts = vec![
         ("title", json!(structure.title)),
         ("atoms", json!(extent.atoms)),

@@ -18,7 +18,7 @@ mod world;
 pub use body::{Body, CHUNK, Stick};
 pub use lens::{BEYOND, Clip, Lens};
 pub use list::{Counts, DrawList, Tally};
-pub use occlusion::{Contest, Crowd, Detail, Occlusion, Owners, Rect};
+pub use occlusion::{Contest, Detail, Occlusion, Owners, Rect};
 pub use spheres::Spheres;
 pub use survey::Survey;
 pub use tree::LANES;

@@ -13,13 +13,6 @@ pub struct Error {
     pub(super) fault: Fault,
 }
 
-impl Error {
-    /// Whether reading was cancelled or ran out of memory.
-    pub fn is_stopped(&self) -> bool {
-        self.fault.is_stopped()
-    }
-}
-
 /// An error that does not yet know its file. It is boxed so that results stay small in the readers' inner loops.
 #[derive(Debug)]
 pub(super) struct Fault(Box<(Option<Place>, std::result::Result<String, Stopped>)>);

@@ -171,7 +171,7 @@ impl<'a> Moment<'a> {
 }
 
 /// About how many bytes a structure holds.
-fn weight(structure: &Structure) -> usize {
+pub(super) fn weight(structure: &Structure) -> usize {
     let words = 4 + usize::from(!structure.names.is_empty()) + structure.columns.len();
     4 * words * structure.len() + 13 * structure.residue_count()
 }

@@ -81,6 +81,7 @@ impl Moment<'_> {
     pub(super) fn place(self, file: usize, set: &AtomSet, copy: usize, atoms: &mut Vec<Atom>) -> Result<(), Error> {
         let open = &self.document.files[file];
         let (structure, parts) = (self.structure(open)?, self.parts(open)?);
+        // The list doubles as it grows, and a measurement then searches among its places.
         self.progress.require(2 * size_of::<Atom>() * set.count())?;
         atoms.extend(set.runs().flatten().filter_map(|index| {
             let position = structure.positions[index as usize].as_dvec3();

@@ -1,11 +1,11 @@
 //! Selections to atoms, in all open files at once.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::memo::Key;
 use super::{Error, File, Moment, words};
 use crate::model::{Bond, Structure};
+use crate::progress::Stopped;
 use crate::select::{AtomSet, Environment, Expression};
 
 /// The atoms of a selection in each file.
@@ -29,7 +29,6 @@ impl Moment<'_> {
                 Ok(Scope { moment, file, structure: moment.structure(file)?, strict: false })
             };
             let sets = evaluate(&expression, &moments.iter().map(scope).collect::<Result<Vec<_>, Error>>()?)?;
-            self.progress.check()?;
             let bytes = sets.iter().map(|set| set.universe() / 8).sum();
             Ok((sets.into_iter().map(Arc::new).collect(), bytes))
         })
@@ -38,7 +37,7 @@ impl Moment<'_> {
     /// The atoms of a selection that was once good. It has none if the only file with its column has been closed.
     pub(super) fn select_kept(self, text: &str) -> Result<Selected, Error> {
         match self.select(text) {
-            Err(Error::Select(_)) => self.select("none"),
+            Err(Error::Select(error)) if error.stopped.is_none() => self.select("none"),
             outcome => outcome,
         }
     }
@@ -53,7 +52,6 @@ impl Moment<'_> {
                 structure: first.untreated(file)?,
                 strict: false,
             })?;
-            self.progress.check()?;
             let bytes = set.universe() / 8;
             Ok((set, bytes))
         })
@@ -96,8 +94,8 @@ impl Environment for Scope<'_> {
         self.moment.document.selection_names()
     }
 
-    fn bonds(&self) -> Cow<'_, [Bond]> {
-        // Only cancelling stops the search, and the caller looks for that.
-        self.moment.bonds(self.file).map(|bonds| bonds.to_vec()).unwrap_or_default().into()
+    fn bonds(&self) -> Result<Arc<Vec<Bond>>, Stopped> {
+        let moment = self.moment;
+        moment.bonds(self.file).map_err(|_| moment.progress.check().err().unwrap_or(Stopped::Cancelled))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::moment::Moment;
+use super::moment::{Moment, weight};
 use super::{Error, File, Kind};
 use crate::analysis::{Molecules, Repair};
 use crate::model::{Element, Structure};
@@ -52,13 +52,16 @@ impl Moment<'_> {
         let needed = needed && self.untreated(file)?.cell.is_some_and(|cell| cell.periodic.any());
         self.of_topology(file, if needed { "molecules" } else { "lone atoms" }, |structure| {
             let bonds = if needed { self.bonds(file)? } else { Arc::default() };
+            self.progress.require(16 * bonds.len() + 24 * structure.len())?;
             Ok((Molecules::new(structure, &bonds), 10 * structure.len()))
         })
     }
 
     /// The places of some of a file's atoms, with their molecules whole and together.
     pub(super) fn gathered(self, file: &File, atoms: &AtomSet) -> Result<Vec<Vec3>, Error> {
-        Ok(self.molecules(file, true)?.gathered(&mut Structure::clone(&*self.untreated(file)?), atoms))
+        let (molecules, untreated) = (self.molecules(file, true)?, self.untreated(file)?);
+        self.progress.require(2 * weight(&untreated))?;
+        Ok(molecules.gathered(&mut Structure::clone(&untreated), atoms))
     }
 
     /// The same of a selection in frame 0, which fits and RMSDs refer to.

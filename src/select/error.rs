@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::model::printable;
+use crate::progress::Stopped;
 
 /// How many characters are shown on each side of the spot.
 const CONTEXT: usize = 40;
@@ -15,12 +16,20 @@ pub struct Error {
     pub cause: String,
     /// The bytes of the trimmed text that are to blame.
     pub span: Range<usize>,
+    /// Why the work was given up, if the selection is not to blame.
+    pub stopped: Option<Stopped>,
     text: String,
+}
+
+impl From<Stopped> for Error {
+    fn from(stopped: Stopped) -> Self {
+        Self { stopped: Some(stopped), ..Self::new(&(0..0), stopped) }
+    }
 }
 
 impl Error {
     pub(super) fn new(span: &Range<usize>, cause: impl fmt::Display) -> Self {
-        Self { cause: printable(cause.to_string().as_bytes()), span: span.clone(), text: String::new() }
+        Self { cause: printable(cause.to_string().as_bytes()), span: span.clone(), stopped: None, text: String::new() }
     }
 
     /// Suggests the known word that is nearest to a wrong one, if any is near.
@@ -41,6 +50,9 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.stopped.is_some() {
+            return formatter.write_str(&self.cause);
+        }
         let [start, end] = [self.span.start, self.span.end].map(|byte| self.text[..byte].chars().count());
         let (indent, width) = (start.min(CONTEXT), (end - start).clamp(1, CONTEXT));
         let shown = self.text.chars().skip(start - indent).take(indent + width + CONTEXT);

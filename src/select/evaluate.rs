@@ -1,8 +1,8 @@
 //! A tree to atoms, for several structures at once.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::fields::{self, spread};
 use super::keywords::{keyword, keywords};
@@ -10,7 +10,7 @@ use super::tree::{Class, Field, Growth, Node, Span};
 use super::{AtomSet, Environment, Error};
 use crate::analysis::{self, ResidueClass};
 use crate::model::{Bond, Element, Labels, Structure};
-use crate::progress::require;
+use crate::progress::{Stopped, require};
 
 /// What a place takes in a search by distance: in a list, and in a tree with its boxes.
 const PLACE_BYTES: usize = 32;
@@ -18,11 +18,7 @@ const PLACE_BYTES: usize = 32;
 pub fn evaluate(node: &Node, environments: &[&dyn Environment]) -> Result<Vec<AtomSet>, Error> {
     let file = |&environment| File { environment, classes: OnceCell::new(), bonds: OnceCell::new() };
     let files = Files(environments.iter().map(file).collect());
-    files.select(node, files.0.iter().map(|file| file.class(Class::All)).collect())
-}
-
-fn ask_for(bytes: usize) -> Result<(), Error> {
-    require(bytes).map_err(|stopped| Error::new(&(0..0), stopped))
+    files.select(node, files.0.iter().map(File::all).collect())
 }
 
 struct Files<'a>(Vec<File<'a>>);
@@ -31,9 +27,9 @@ impl Files<'_> {
     /// Those candidates that a node selects. What comes earlier in an `and` spares a search by distance its work.
     fn select(&self, node: &Node, candidates: Vec<AtomSet>) -> Result<Vec<AtomSet>, Error> {
         let each = |select: &dyn Fn(&File) -> AtomSet| self.0.iter().map(select).collect::<Vec<_>>();
-        let whole = |node| self.select(node, each(&|file| file.class(Class::All)));
+        let whole = |node| self.select(node, each(&|file| file.all()));
         let selected = match node {
-            Node::Class(class) => each(&|file| file.class(*class)),
+            Node::Class(class) => self.0.iter().map(|file| file.class(*class)).collect::<Result<_, _>>()?,
             Node::Test(field, values, span) => {
                 let sets = self.0.iter().map(|file| fields::test(file.environment, field, values));
                 let name = if let Field::Column(name) = field { name } else { "" };
@@ -45,13 +41,15 @@ impl Files<'_> {
             }
             Node::Not(node) => self.select(node, candidates.clone())?.into_iter().map(|set| !set).collect(),
             Node::And(nodes) => return nodes.iter().try_fold(candidates, |left, node| self.select(node, left)),
-            Node::Or(nodes) => nodes.iter().try_fold(each(&|file| file.class(Class::None)), |sets, node| {
-                Ok(sets.into_iter().zip(self.select(node, candidates.clone())?).map(|(a, b)| a | &b).collect())
+            Node::Or(nodes) => nodes.iter().try_fold(each(&|file| !file.all()), |sets, node| {
+                Ok::<_, Error>(
+                    sets.into_iter().zip(self.select(node, candidates.clone())?).map(|(a, b)| a | &b).collect(),
+                )
             })?,
             &Node::Near { radius, ref of, exclusive, periodic } => {
                 let targets = whole(of)?;
                 let count: usize = targets.iter().map(AtomSet::count).sum();
-                ask_for(count * (if periodic { 2 } else { 1 }) * PLACE_BYTES)?;
+                require(count * (if periodic { 2 } else { 1 }) * PLACE_BYTES)?;
                 let mut places = Vec::with_capacity(count);
                 for (file, target) in self.0.iter().zip(&targets) {
                     let positions = &file.structure().positions;
@@ -91,7 +89,7 @@ impl Files<'_> {
 struct File<'a> {
     environment: &'a dyn Environment,
     classes: OnceCell<Vec<ResidueClass>>,
-    bonds: OnceCell<Cow<'a, [Bond]>>,
+    bonds: OnceCell<Result<Arc<Vec<Bond>>, Stopped>>,
 }
 
 impl File<'_> {
@@ -99,28 +97,32 @@ impl File<'_> {
         self.environment.structure()
     }
 
-    fn bonds(&self) -> &[Bond] {
-        self.bonds.get_or_init(|| self.environment.bonds())
+    fn all(&self) -> AtomSet {
+        AtomSet::all(self.structure().len())
     }
 
-    fn class(&self, class: Class) -> AtomSet {
+    fn bonds(&self) -> Result<&[Bond], Stopped> {
+        self.bonds.get_or_init(|| self.environment.bonds()).as_ref().map(|bonds| &bonds[..]).map_err(|stopped| *stopped)
+    }
+
+    fn class(&self, class: Class) -> Result<AtomSet, Stopped> {
         let (structure, atoms) = (self.structure(), self.structure().len());
         let classes = || self.classes.get_or_init(|| analysis::residue_classes(structure));
-        match class {
-            Class::All => AtomSet::all(atoms),
+        Ok(match class {
+            Class::All => self.all(),
             Class::None => AtomSet::none(atoms),
             Class::Residues(wanted) => analysis::class_atoms(structure, classes(), wanted),
             Class::Backbone => analysis::backbone(structure, classes()),
             Class::SideChain => {
-                self.class(Class::Residues(&[ResidueClass::Protein, ResidueClass::Nucleic]))
-                    - &self.class(Class::Backbone)
+                self.class(Class::Residues(&[ResidueClass::Protein, ResidueClass::Nucleic]))?
+                    - &self.class(Class::Backbone)?
             }
             Class::Metal => AtomSet::from_fn(atoms, |atom| structure.elements[atom].is_metal()),
             Class::Hetero => AtomSet::from_fn(atoms, |atom| structure.hetero.get(atom) == Some(&true)),
             Class::Hydrogen => AtomSet::from_fn(atoms, |atom| structure.elements[atom] == Element::H),
-            Class::Heavy => !self.class(Class::Hydrogen),
-            Class::Bonded => AtomSet::from_atoms(atoms, self.bonds().iter().flat_map(|bond| bond.atoms)),
-        }
+            Class::Heavy => !self.class(Class::Hydrogen)?,
+            Class::Bonded => AtomSet::from_atoms(atoms, self.bonds()?.iter().flat_map(|bond| bond.atoms)),
+        })
     }
 
     fn grow(&self, growth: Growth, set: AtomSet) -> Result<AtomSet, Error> {
@@ -139,16 +141,16 @@ impl File<'_> {
         };
         if let Growth::Molecule | Growth::Bonds(_) | Growth::Neighbours = growth {
             // Both ends of each bond, and for each atom a start, a mark and a place in the front.
-            ask_for(8 * self.bonds().len() + 9 * atoms)?;
+            require(8 * self.bonds()?.len() + 9 * atoms)?;
         }
         Ok(match growth {
             Growth::Residue => touched(structure.residue_count(), &|residue| structure.residue_atoms(residue)) | &set,
             Growth::Chunk => touched(structure.chunks.len(), &|chunk| structure.chunks[chunk].atoms.clone()) | &set,
             Growth::Chain => same_name(&structure.chains.names) | &set,
             Growth::Segment => same_name(&structure.chains.segments) | &set,
-            Growth::Molecule => analysis::within_bonds(&set, analysis::covalent(structure, self.bonds()), u32::MAX),
-            Growth::Bonds(steps) => analysis::within_bonds(&set, self.bonds().iter(), steps),
-            Growth::Neighbours => analysis::within_bonds(&set, self.bonds().iter(), 1) - &set,
+            Growth::Molecule => analysis::within_bonds(&set, analysis::covalent(structure, self.bonds()?), u32::MAX),
+            Growth::Bonds(steps) => analysis::within_bonds(&set, self.bonds()?.iter(), steps),
+            Growth::Neighbours => analysis::within_bonds(&set, self.bonds()?.iter(), 1) - &set,
             Growth::First => AtomSet::from_atoms(atoms, set.runs().next().map(|run| run.start)),
             Growth::Last => AtomSet::from_atoms(atoms, set.runs().last().map(|run| run.end - 1)),
         })

@@ -13,6 +13,7 @@ mod values;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use crate::model::AtomSet;
 pub use error::Error;
@@ -20,7 +21,7 @@ pub use keywords::keywords;
 
 use crate::analysis;
 use crate::model::{Bond, Secondary, Structure};
-use crate::progress::Progress;
+use crate::progress::{Progress, Stopped};
 use tree::{Field, Node};
 
 /// One structure, and what the names in an expression mean for it. A bare [`Structure`] knows no names.
@@ -39,8 +40,8 @@ pub trait Environment {
     }
 
     /// All bonds. They are asked for only by an expression that needs them.
-    fn bonds(&self) -> Cow<'_, [Bond]> {
-        analysis::bonds(self.structure(), &Progress::default()).unwrap_or_default().into()
+    fn bonds(&self) -> Result<Arc<Vec<Bond>>, Stopped> {
+        analysis::bonds(self.structure(), &Progress::default()).map(Arc::new)
     }
 
     /// What each residue is part of. It too is asked for only when needed.

@@ -103,7 +103,10 @@ impl Shapes {
         progress: &Progress,
     ) -> Result<Self, Error> {
         progress.begin("Sorting into chunks")?;
-        if !matches!(style, Style::Cartoon | Style::Surface) {
+        if matches!(style, Style::Cartoon | Style::Surface) {
+            // The meshes ask for their own.
+            progress.require(100 * structure.residue_count())?;
+        } else {
             let atoms: usize = parts.iter().map(AssemblyPart::atom_count).sum();
             let (all, sticks) = if style.has_sticks() { (structure.len(), bonds.len()) } else { (0, 0) };
             // The spheres with their paint; the skeleton; and the sticks, of which sorting takes two copies.

@@ -168,7 +168,8 @@ fn a_pick_names_its_atom_and_copy() {
     assert_eq!(description.title, "B ALA 3 CA @1");
     assert!(description.facts.contains(&("b_factor".into(), "40.5".into())));
 
-    let measure = Edit::Measure { name: None, gauge: Gauge::Points(vec![scene.around(&atom, Grain::Atom), "index 81".into()]) };
+    let measure =
+        Edit::Measure { name: None, gauge: Gauge::Points(vec![scene.around(&atom, Grain::Atom), "index 81".into()]) };
     viewer
         .app
         .run([measure.into(), Edit::Select { name: None, selection: scene.around(&atom, Grain::Residue) }.into()]);

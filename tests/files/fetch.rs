@@ -116,5 +116,5 @@ fn paths_bad_ids_and_cancelled_jobs_ask_for_nothing() {
     }
     let progress = Progress::default();
     progress.cancel();
-    assert!(mock.archives.resolve(Path::new("pdb:4hhb"), &progress).unwrap_err().is_stopped());
+    assert!(mock.archives.resolve(Path::new("pdb:4hhb"), &progress).unwrap_err().to_string().ends_with(": cancelled"));
 }

@@ -93,8 +93,8 @@ fn reading_can_be_cancelled_and_begun_again() {
     let (folder, cancelled) = (Folder::new(), Progress::default());
     let source = folder.open("run.gro", sample(Format::Gro, 20, 2).1).unwrap();
     cancelled.cancel();
-    assert!(source.read(0, &cancelled).unwrap_err().is_stopped());
-    assert!(source.frames(&cancelled).unwrap_err().is_stopped());
+    assert!(source.read(0, &cancelled).unwrap_err().to_string().ends_with(": cancelled"));
+    assert!(source.frames(&cancelled).unwrap_err().to_string().ends_with(": cancelled"));
     assert_eq!(source.frames(&Progress::default()).unwrap(), 2);
 }
 

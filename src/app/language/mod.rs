@@ -8,8 +8,7 @@ mod table;
 
 use arguments::{Arguments, Parsed, split};
 pub use arguments::{expand_home, numbers};
-pub use complete::Completion;
-pub use settings::SETTINGS;
+use settings::SETTINGS;
 pub use table::COMMANDS;
 
 use super::Command;

@@ -12,7 +12,7 @@ use crate::shapes::Style;
 type Reader = fn(&str, String) -> Parsed<Command>;
 
 /// Each setting's name and synonyms, a line about it, and how it is read.
-pub const SETTINGS: &[(&str, &str, Reader)] = &[
+pub(super) const SETTINGS: &[(&str, &str, Reader)] = &[
     ("opacity", "From 0 to 1, in every style, or of a map", |value, selection| {
         Ok(Edit::Opacity { style: None, selection, opacity: single(value)? }.into())
     }),

@@ -107,8 +107,7 @@ fn recent(ui: &mut Ui, openings: &[Vec<PathBuf>], height: f32) -> Option<Vec<Pat
 pub(super) fn files(mut files: Vec<PathBuf>, replace: bool, link: &mut Link) {
     // A trajectory must follow its structure.
     files.sort_by_key(|file| {
-        let format = Format::of_name(&file.to_string_lossy());
-        matches!(format, Some(Format::Xtc | Format::Trr | Format::Dcd | Format::LammpsDump))
+        Format::of_name(&file.to_string_lossy()).is_some_and(|format| format.is_bare() || format == Format::LammpsDump)
     });
     link.send(app::Open { files, replace, ..Default::default() });
 }
