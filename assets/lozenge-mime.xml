@@ -7,10 +7,12 @@
   <mime-type type="chemical/x-pdb">
     <comment>PDB structure</comment>
     <glob pattern="*.pdb"/><glob pattern="*.ent"/><glob pattern="*.pqr"/><glob pattern="*.pdbqt"/>
+    <glob pattern="*.pdb.gz"/><glob pattern="*.ent.gz"/>
+    <magic><match type="string" offset="0" value="HEADER    "/></magic>
   </mime-type>
   <mime-type type="chemical/x-cif">
     <comment>CIF structure</comment>
-    <glob pattern="*.cif"/><glob pattern="*.mmcif"/><glob pattern="*.bcif"/>
+    <glob pattern="*.cif"/><glob pattern="*.mmcif"/><glob pattern="*.bcif"/><glob pattern="*.cif.gz"/>
   </mime-type>
   <mime-type type="chemical/x-xyz">
     <comment>XYZ structure</comment>
@@ -31,6 +33,7 @@
   <mime-type type="chemical/x-lammps-dump">
     <comment>LAMMPS dump</comment>
     <glob pattern="*.lammpstrj"/><glob pattern="*.lammpsdump"/>
+    <magic><match type="string" offset="0" value="ITEM: TIMESTEP"/></magic>
   </mime-type>
   <mime-type type="chemical/x-nanoengineer-mmp">
     <comment>NanoEngineer-1 part</comment>
@@ -38,6 +41,7 @@
   </mime-type>
   <mime-type type="application/x-ccp4-map">
     <comment>Density map</comment>
-    <glob pattern="*.mrc"/><glob pattern="*.ccp4"/>
+    <glob pattern="*.mrc"/><glob pattern="*.ccp4"/><glob pattern="*.map"/><glob pattern="*.map.gz"/><glob pattern="*.mrc.gz"/>
+    <magic><match type="string" offset="208" value="MAP "/></magic>
   </mime-type>
 </mime-info>

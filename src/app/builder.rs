@@ -56,7 +56,11 @@ impl App {
         self.build = None;
         let shown = self.scene.as_ref().map(|scene| scene.document.clone()).unwrap_or_default();
         if !shown.has_same_scene(&self.document) {
-            self.document = Document { stage: Stage { studio: shown.stage.studio, ..*self.shown_stage() }, ..shown };
+            let Stage { studio, slab, cut, .. } = shown.stage;
+            let stage = Stage { studio, ..*self.shown_stage() };
+            // The scene depends on the look, and on whether it is clipped.
+            let is_alike = stage.is_clipped() == shown.stage.is_clipped();
+            self.document = Document { stage: if is_alike { stage } else { Stage { slab, cut, ..stage } }, ..shown };
             (self.history, self.framing) = (self.histories[0].clone(), None);
         }
     }

@@ -1,12 +1,13 @@
 //! Pictures and movies to files, drawn in a GL context of their own so that the window stays free.
 
 use std::f64::consts::TAU;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::{io, thread};
 
 use glam::DQuat;
 
-use super::output::png_encoder;
+use super::job::{chute, spawn_in};
+use super::output::{write_apng, write_gif};
 use super::tasks::extension;
 use super::{Error, Export, Picture, Shots, overlay, save_png, write_atomically};
 use crate::geometry::Camera;
@@ -42,42 +43,55 @@ impl Export {
 }
 
 /// Draws and saves what is asked for. Gives the last picture, and words for the log.
+///
+/// While one picture is drawn, the next one's scene is built and the one before it is written.
 pub(super) fn export(request: &Export, view: View, moment: Moment) -> Result<(Picture, String), Error> {
-    let Export { path, supersampling, rate, .. } = request;
-    let (kind, stage, is_still) = (extension(path), &moment.document.stage, request.shots == Shots::Still);
     request.check()?;
     let background = if request.transparent { [0; 4] } else { view.background };
     let view = View { size: size(request.size, view.size)?, background, ..view };
-    let shots = shots(request.shots, view.camera, moment)?;
+    let (shots, quiet) = (&shots(request.shots, view.camera, moment)?, Progress::default());
+    // The bar of a movie counts its pictures, and not the stages of each.
+    let progress = if request.shots == Shots::Still { moment.progress } else { &quiet };
 
-    let context = Headless::new()?;
-    let (mut renderer, mut last, quiet) = (Renderer::new(context.gl())?, None, Progress::default());
-    let mut pictures = shots.iter().enumerate().map(|(done, shot)| {
-        moment.progress.begin("Drawing")?;
-        moment.progress.report(done as f32 / shots.len() as f32)?;
-        // The bar of a movie counts its pictures, and not the stages of each.
-        let progress = if is_still { moment.progress } else { &quiet };
-        let scene = Scene::build(Moment { frame: shot.frame, progress, ..moment }, None)?;
-        let view = View { camera: shot.camera, ..view };
-        let (pixels, report) = photograph(&mut renderer, (&scene, stage), &view, supersampling.unwrap_or(1), progress)?;
-        last = Some(Picture { view, report });
-        Ok::<_, Error>(pixels)
-    });
-    let name = |shot: &Shot| if is_still { path.clone() } else { numbered(path, shot.number) };
-    let mut saved = name(&shots[0]).display().to_string();
-    if kind == "png" {
-        pictures.zip(&shots).try_for_each(|(pixels, shot)| save_png(&name(shot), view.size, &pixels?))?;
-        if let [_, .., shot] = &shots[..] {
-            saved += &format!(" to {}", name(shot).display());
-        }
-    } else {
-        let mut pictures = pictures.by_ref().map(|pixels| pixels.map_err(|error| io::Error::other(error.to_string())));
-        let write = if kind == "gif" { write_gif } else { write_apng };
-        write_atomically(path, |file| write(file, view.size, *rate, &mut pictures))?;
-        saved = path.display().to_string();
+    thread::scope(|scope| {
+        let ((built, scenes), (drawn, pictures)) = (chute(shots.len()), chute(shots.len()));
+        let build = move |shot: &Shot| Ok(Scene::build(Moment { frame: shot.frame, progress, ..moment }, None)?);
+        spawn_in(scope, move || built.pass_on(shots.iter().map(build)))?;
+        let writer = spawn_in(scope, move || write(request, view.size, shots, pictures))?;
+
+        let context = Headless::new()?;
+        let (mut renderer, mut last) = (Renderer::new(context.gl())?, None);
+        drawn.pass_on(shots.iter().zip(scenes).enumerate().map(|(done, (shot, scene))| {
+            moment.progress.begin("Drawing")?;
+            moment.progress.report(done as f32 / shots.len() as f32)?;
+            let (view, samples) = (View { camera: shot.camera, ..view }, request.supersampling.unwrap_or(1));
+            let (pixels, report) =
+                photograph(&mut renderer, (&scene?, &moment.document.stage), &view, samples, progress)?;
+            last = Some(Picture { view, report });
+            Ok(pixels)
+        }));
+        let (saved, [width, height]) = (writer.join().unwrap_or(Err(Error::Crashed))?, view.size);
+        Ok((last.ok_or(Error::Crashed)?, format!("saved {saved} ({width}x{height})")))
+    })
+}
+
+/// Writes the pictures of some shots, and names the files.
+fn write(
+    Export { path, rate, shots: kind, .. }: &Export,
+    size: [u32; 2],
+    shots: &[Shot],
+    pictures: impl ExactSizeIterator<Item = Result<Vec<u8>, Error>>,
+) -> Result<String, Error> {
+    if extension(path) != "png" {
+        let mut pictures = pictures.map(|pixels| pixels.map_err(|error| io::Error::other(error.to_string())));
+        let write = if extension(path) == "gif" { write_gif } else { write_apng };
+        write_atomically(path, |file| write(file, size, *rate, &mut pictures))?;
+        return Ok(path.display().to_string());
     }
-    let [width, height] = view.size;
-    Ok((last.ok_or(Error::Crashed)?, format!("saved {saved} ({width}x{height})")))
+    let name = |shot: &Shot| if *kind == Shots::Still { path.clone() } else { numbered(path, shot.number) };
+    pictures.zip(shots).try_for_each(|(pixels, shot)| save_png(&name(shot), size, &pixels?))?;
+    let ends = [&shots[0]].into_iter().chain(shots[1..].last());
+    Ok(ends.map(|shot| name(shot).display().to_string()).collect::<Vec<_>>().join(" to "))
 }
 
 /// A scene's pixels with its labels and legends, as a file gets them.
@@ -143,30 +157,4 @@ fn numbered(path: &Path, number: usize) -> PathBuf {
     let mut name = path.file_stem().unwrap_or_default().to_owned();
     name.push(format!("_{number:05}.png"));
     path.with_file_name(name)
-}
-
-type Pictures<'a> = &'a mut dyn ExactSizeIterator<Item = io::Result<Vec<u8>>>;
-
-fn write_apng(file: &mut dyn Write, size: [u32; 2], rate: u16, pictures: Pictures) -> io::Result<()> {
-    let mut encoder = png_encoder(file, size);
-    encoder.set_animated(pictures.len() as u32, 0)?;
-    encoder.set_frame_delay(1, rate)?;
-    let mut writer = encoder.write_header()?;
-    for pixels in pictures {
-        writer.write_image_data(&pixels?)?;
-    }
-    Ok(writer.finish()?)
-}
-
-fn write_gif(file: &mut dyn Write, size: [u32; 2], rate: u16, pictures: Pictures) -> io::Result<()> {
-    let [width, height] = size.map(|side| side as u16);
-    let mut encoder = gif::Encoder::new(file, width, height, &[]).map_err(io::Error::other)?;
-    encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-    for pixels in pictures {
-        let frame = gif::Frame::from_rgba_speed(width, height, &mut pixels?, 10);
-        // Browsers take a delay of under two hundredths of a second for one of ten.
-        let frame = gif::Frame { delay: (100 / rate.max(1)).max(2), dispose: gif::DisposalMethod::Background, ..frame };
-        encoder.write_frame(&frame).map_err(io::Error::other)?;
-    }
-    encoder.into_inner().map(drop).map_err(io::Error::other)
 }

@@ -1,8 +1,8 @@
-//! Work on a thread of its own.
+//! Work on threads of its own.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::thread::{self, JoinHandle, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use super::Error;
@@ -91,5 +91,29 @@ impl<T: Send + 'static> Worker<T> {
 impl<T> Drop for Worker<T> {
     fn drop(&mut self) {
         drop(self.0.take().map(|(_, thread)| thread).map(JoinHandle::join));
+    }
+}
+
+/// Starts a thread that may borrow.
+pub(super) fn spawn_in<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> Result<ScopedJoinHandle<'scope, T>, Error> {
+    thread::Builder::new().spawn_scoped(scope, work).map_err(Error::Thread)
+}
+
+/// Hands results to another thread, one at a time.
+pub(super) struct Chute<T>(SyncSender<Result<T, Error>>);
+
+/// A chute, and so many results as they come out of it.
+pub(super) fn chute<T>(count: usize) -> (Chute<T>, impl ExactSizeIterator<Item = Result<T, Error>>) {
+    let (sender, receiver) = mpsc::sync_channel(0);
+    (Chute(sender), (0..count).map(move |_| receiver.recv().unwrap_or(Err(Error::Crashed))))
+}
+
+impl<T> Chute<T> {
+    /// Stops after a failure, or once the other thread takes no more.
+    pub fn pass_on(self, mut results: impl Iterator<Item = Result<T, Error>>) {
+        results.all(|result| result.is_ok() & self.0.send(result).is_ok());
     }
 }

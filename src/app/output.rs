@@ -64,9 +64,35 @@ pub fn save_png(path: &Path, size: [u32; 2], pixels: &[u8]) -> Result<(), Error>
     })
 }
 
-pub(super) fn png_encoder<W: Write>(file: W, [width, height]: [u32; 2]) -> png::Encoder<'static, W> {
+fn png_encoder<W: Write>(file: W, [width, height]: [u32; 2]) -> png::Encoder<'static, W> {
     let mut encoder = png::Encoder::new(file, width, height);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
     encoder
+}
+
+type Pictures<'a> = &'a mut dyn ExactSizeIterator<Item = io::Result<Vec<u8>>>;
+
+pub(super) fn write_apng(file: &mut dyn Write, size: [u32; 2], rate: u16, pictures: Pictures) -> io::Result<()> {
+    let mut encoder = png_encoder(file, size);
+    encoder.set_animated(pictures.len() as u32, 0)?;
+    encoder.set_frame_delay(1, rate)?;
+    let mut writer = encoder.write_header()?;
+    for pixels in pictures {
+        writer.write_image_data(&pixels?)?;
+    }
+    Ok(writer.finish()?)
+}
+
+pub(super) fn write_gif(file: &mut dyn Write, size: [u32; 2], rate: u16, pictures: Pictures) -> io::Result<()> {
+    let [width, height] = size.map(|side| side as u16);
+    let mut encoder = gif::Encoder::new(file, width, height, &[]).map_err(io::Error::other)?;
+    encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+    for pixels in pictures {
+        let frame = gif::Frame::from_rgba_speed(width, height, &mut pixels?, 10);
+        // Browsers take a delay of under two hundredths of a second for one of ten.
+        let frame = gif::Frame { delay: (100 / rate.max(1)).max(2), dispose: gif::DisposalMethod::Background, ..frame };
+        encoder.write_frame(&frame).map_err(io::Error::other)?;
+    }
+    encoder.into_inner().map(drop).map_err(io::Error::other)
 }

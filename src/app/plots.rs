@@ -2,8 +2,10 @@
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::Duration;
 
+use super::job::{chute, spawn_in};
 use super::{App, Error, Job, POLL, Tone, write_atomically};
 use crate::progress::{Progress, lock};
 use crate::scene::{Document, Moment, Quantity};
@@ -78,18 +80,34 @@ impl Plot {
 fn fill(series: &Mutex<Series>, quantity: &Quantity, moment: Moment) -> Result<(), Error> {
     let (first, frames) = (lock(series).next, moment.frames()?);
     lock(series).frames = frames;
-    for frame in first..frames {
+    let sample = |moment: Moment| {
         moment.progress.check()?;
-        let (moment, mut time) = (moment.at(frame), None);
-        let value = moment.value(quantity)?;
+        let (value, mut time) = (moment.value(quantity)?, None);
         for file in &moment.document.files {
             time = [time, moment.structure(file)?.time].into_iter().flatten().reduce(f64::max);
         }
-        let mut series = lock(series);
-        series.samples.extend(value.map(|value| Sample { frame, time, value }));
-        series.next = frame + 1;
-    }
-    Ok(())
+        Ok(value.map(|value| Sample { frame: moment.frame, time, value }))
+    };
+    // What all frames refer to is worked out once, before the memo is forked.
+    sample(moment.at(0))?;
+    // Each lane takes frames in turn, with a memo of its own that keeps just its frame.
+    let lanes = moment.lanes()?;
+    thread::scope(|scope| {
+        let mut results = Vec::new();
+        for lane in 0..lanes {
+            let (own, memo) = ((first + lane..frames).step_by(lanes), moment.memo.fork());
+            let (chute, samples) = chute(own.len());
+            spawn_in(scope, move || chute.pass_on(own.map(|frame| sample(Moment { frame, memo: &memo, ..moment }))))?;
+            results.push(samples);
+        }
+        for frame in first..frames {
+            let sample = results[(frame - first) % lanes].next().transpose()?.flatten();
+            let mut series = lock(series);
+            series.samples.extend(sample);
+            series.next = frame + 1;
+        }
+        Ok(())
+    })
 }
 
 impl App {
@@ -139,7 +157,7 @@ pub(super) fn save(path: &Path, curves: &[Curve], progress: &Progress) -> Result
         while curve.pending.strong_count() > 0 {
             let Series { next, frames, .. } = *lock(&curve.series);
             progress.report(next as f32 / frames.max(1) as f32)?;
-            std::thread::sleep(POLL / 4);
+            thread::sleep(POLL / 4);
         }
     }
     let series: Vec<_> = curves.iter().map(|curve| lock(&curve.series)).collect();

@@ -20,7 +20,7 @@ use crate::select::Expression;
 
 /// What `lozenge info` is asked.
 #[derive(Debug, clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// A structure file, a density map, or an ID such as pdb:4hhb or af:P69905
     file: PathBuf,
     /// Trajectories of the same atoms, or the other files of a series
@@ -46,7 +46,7 @@ pub struct Arguments {
 }
 
 /// Describes the file on standard output. Warnings also go to standard error.
-pub fn run(arguments: Arguments) -> anyhow::Result<()> {
+pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
     let progress = Progress::default();
     let selection = arguments.select.as_deref().map(Expression::parse).transpose()?;
     let files = [&arguments.file].into_iter().chain(&arguments.trajectory);

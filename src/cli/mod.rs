@@ -3,7 +3,7 @@
 #![expect(clippy::print_stderr, reason = "this layer is the one that talks to the terminal")]
 
 mod bench;
-pub mod info;
+mod info;
 mod options;
 mod render;
 mod timing;
@@ -12,7 +12,7 @@ mod window;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Arg, CommandFactory, Parser, Subcommand, ValueHint};
 
 /// A molecular viewer whose frames cost what is visible, not what is loaded.
 #[derive(Parser)]
@@ -47,7 +47,12 @@ pub fn main() -> ExitCode {
         Some(Task::Bench(arguments)) => bench::run(arguments),
         Some(Task::Completions { shell }) => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "lozenge", &mut script);
+            clap_complete::generate(
+                shell,
+                &mut Arguments::command().mut_args(hinted).mut_subcommands(|task| task.mut_args(hinted)),
+                "lozenge",
+                &mut script,
+            );
             io::stdout().write_all(&script).map_err(Into::into)
         }
     };
@@ -70,6 +75,12 @@ fn return_large_blocks() {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 19);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 19);
     }
+}
+
+/// Keeps a shell from offering files for a value that is none.
+fn hinted(argument: Arg) -> Arg {
+    let is_words = argument.get_action().takes_values() && argument.get_value_hint() == ValueHint::Unknown;
+    if is_words && argument.get_possible_values().is_empty() { argument.value_hint(ValueHint::Other) } else { argument }
 }
 
 /// An error in the call that shows only when options are taken together.

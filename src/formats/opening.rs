@@ -10,6 +10,7 @@ pub(super) struct Opening {
     pub format: Format,
     /// Another format, if the content looks like one.
     pub likeness: Option<Format>,
+    pub is_gzip: bool,
     pub returns_end_lines: bool,
     /// Where the first record starts.
     pub first: Mark,
@@ -19,6 +20,7 @@ impl Opening {
     /// `format` overrides the name, and the name the content.
     pub fn of(name: &str, origin: &Origin, format: Option<Format>, progress: &Progress) -> Result<Self> {
         let mut stream = Stream::open(origin)?;
+        let is_gzip = stream.is_gzip();
         let mut input = Input::new(&mut stream, progress);
         let start = input.peek(1 << 16)?;
         let head = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(start);
@@ -36,7 +38,13 @@ impl Opening {
         };
         let first = Mark { offset: (start.len() - head.len()) as u64, line: 0 };
         let returns_end_lines = format.is_text() && !head.contains(&b'\n') && head.contains(&b'\r');
-        Ok(Self { format, likeness: likeness.filter(|&likeness| likeness != format), returns_end_lines, first })
+        Ok(Self {
+            format,
+            likeness: likeness.filter(|&likeness| likeness != format),
+            is_gzip,
+            returns_end_lines,
+            first,
+        })
     }
 }
 

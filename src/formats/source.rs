@@ -119,6 +119,13 @@ impl Source {
         self.frames(progress)
     }
 
+    /// How many frames are best read side by side. One of most formats keeps all cores busy, and gzip must go in order.
+    pub fn lanes(&self) -> usize {
+        const MOST: usize = 8;
+        let is_plain_xtc = |track: &Arc<Track>| track.format() == Format::Xtc && !track.is_gzip();
+        if self.open_tracks().iter().all(is_plain_xtc) { rayon::current_num_threads().min(MOST) } else { 1 }
+    }
+
     /// Whether all frames are sure to have the same atoms, names and stated bonds.
     pub fn has_fixed_topology(&self) -> bool {
         self.topology.is_some() && self.first.format() != Format::LammpsDump

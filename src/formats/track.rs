@@ -109,6 +109,10 @@ impl Track {
         self.index().frames.len()
     }
 
+    pub fn is_gzip(&self) -> bool {
+        self.opening.is_gzip
+    }
+
     pub fn is_indexed(&self) -> bool {
         self.index().ended_at.is_some()
     }

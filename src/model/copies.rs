@@ -48,6 +48,11 @@ impl AssemblyPart {
     }
 }
 
+/// The number of atoms in all copies together.
+pub fn atoms_in(parts: &[AssemblyPart]) -> u64 {
+    parts.iter().map(|part| part.atom_count() as u64 * part.operators.len() as u64).sum()
+}
+
 /// Why the copies that were asked for cannot be made.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum CopiesError {

@@ -18,7 +18,7 @@ mod structure;
 pub use bond::{Bond, BondKind, TemplateBond};
 pub use cell::Cell;
 pub use column::{Column, Values};
-pub use copies::{Assembly, AssemblyPart, CopiesError, MAX_COPIES};
+pub use copies::{Assembly, AssemblyPart, CopiesError, MAX_COPIES, atoms_in};
 pub use element::Element;
 pub use extent::{Extent, bounding_box};
 pub use hierarchy::{Chains, Chunk, ChunkStyle, Group, Residues};

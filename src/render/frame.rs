@@ -116,8 +116,7 @@ impl Frame {
             Some(level) if view.frozen.is_none() && detail == Detail::Exact => Choice { level, limit: None },
             _ => Choice { level: Level::Full, limit: None },
         });
-        let world = &set.figure.sheets()[sheet].world;
-        let lens = self.plan.lens(world, self.done);
+        let lens = self.plan.lens(&set.figure.sheets()[sheet], self.done);
         if level == Level::Full {
             let only = set.frozen.map(|frozen| frozen[sheet].list.clone());
             let counted = self.done == 0 && only.is_none();

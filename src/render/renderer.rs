@@ -76,9 +76,8 @@ impl Renderer {
         if self.view.replace(view).map(freezing) != Some(freezing(view)) || self.frozen.is_none() {
             self.frozen = view.frozen.map(|camera| {
                 let plan = Plan::new(View { camera, ..view }, &self.figure);
-                let cull = |Sheet { world, .. }: &Sheet| {
-                    Culled::new(world, &plan.lens(world, 0), view.cull.unwrap_or(Level::Full))
-                };
+                let cull =
+                    |sheet: &Sheet| Culled::new(&sheet.world, &plan.lens(sheet, 0), view.cull.unwrap_or(Level::Full));
                 self.figure.sheets().iter().map(cull).collect()
             });
         }
@@ -157,7 +156,7 @@ mod tests {
             let camera = Camera { eye, target: figure.bounds().unwrap().centre, up: DVec3::Y, orthographic };
             let view = View { cull: Some(Level::Frustum), ..View::new(camera, [64, 48]) };
             assert_eq!(renderer.draw(&view).unwrap().counts.chunks.drawn, 1);
-            let planes = Plan::new(view, &figure).lens(&figure.sheets()[0].world, 0).frustum;
+            let planes = Plan::new(view, &figure).lens(&figure.sheets()[0], 0).frustum;
             let [impostor, shade] = &renderer.studio.drawers[0];
             for modelview in [impostor.matrix("modelview"), shade.matrix("modelview")] {
                 assert_eq!(

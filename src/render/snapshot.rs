@@ -34,7 +34,8 @@ impl Snapshot {
         let depth = |found: &Found| (camera.eye - found.centre).dot(camera.basis().back);
         let find = |(index, sheet): (usize, &Sheet)| {
             let world = &sheet.world;
-            let lens = Lens::of_part(camera, view.clip, world, view.picture(), [pixel, pixel + 1.0], UVec2::ONE);
+            let lens =
+                Lens::of_part(camera, sheet.clip(view.clip), world, view.picture(), [pixel, pixel + 1.0], UVec2::ONE);
             let only = view.frozen.map(|_| self.drawn[index].list.clone());
             let mut occlusion = Occlusion::new(&lens, Detail::Coarse(0.0), only, Owners::default());
             occlusion.advance(world, None);

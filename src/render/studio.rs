@@ -60,7 +60,7 @@ impl Studio {
         let (view, size, count) = (&plan.view, plan.canvas, stores.len());
         let studio = view.look == Look::Studio;
         let glass = figure.sheets().iter().any(|sheet| sheet.opacity() < 1.0);
-        let deferred = count > 0 && (studio || glass || view.outlines);
+        let deferred = count > 0 && (studio || glass || count > 1 || view.outlines);
         self.picture.fit(size, 1)?;
         self.owners.fit(size, 1)?;
         self.coarse.fit(size, usize::from(plan.is_coarse()))?;

@@ -2,9 +2,9 @@
 
 use glam::{DVec2, U8Vec4, UVec2, Vec4};
 
-use crate::cull::{Clip, Counts, Detail, Lens, Level, Rect, World};
+use crate::cull::{Clip, Counts, Detail, Lens, Level, Rect};
 use crate::geometry::{Camera, Sphere};
-use crate::shapes::Figure;
+use crate::shapes::{Figure, Sheet};
 
 /// How much is spent on beauty.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -124,10 +124,17 @@ impl Plan {
         (self.view.picture().y as f32 / self.spacing / 720.0).round().max(1.0)
     }
 
-    pub fn lens(&self, world: &World, sample: usize) -> Lens {
+    pub fn lens(&self, sheet: &Sheet, sample: usize) -> Lens {
         let shift = DVec2::from(self.samples[sample]);
         let part = [self.part.low, self.part.high].map(|corner| corner.as_dvec2() + shift);
-        Lens::of_part(&self.view.camera, self.view.clip, world, self.view.picture(), part, self.grid())
+        Lens::of_part(
+            &self.view.camera,
+            sheet.clip(self.view.clip),
+            &sheet.world,
+            self.view.picture(),
+            part,
+            self.grid(),
+        )
     }
 }
 

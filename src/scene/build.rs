@@ -9,6 +9,7 @@ use super::moment::Moment;
 use super::painting::{paint, ramps};
 use super::{CURRENT, Colour, Error, File, Layer, Legend, Loaded, MapStyle, MapView, Scene, inks, palette, places};
 use crate::geometry::box_edges;
+use crate::model::atoms_in;
 use crate::select::AtomSet;
 use crate::shapes::{self, Contour, Figure, Ink, Paint, Ramps, Shapes, Style, Zone};
 
@@ -52,7 +53,7 @@ impl Scene {
             let readings = document.measurements.iter().map(|measurement| moment.read(&measurement.gauge));
             let readings = readings.collect::<Result<Vec<_>, _>>()?;
             let dashes: Vec<_> = readings.iter().flat_map(|reading| &reading.dashes).copied().collect();
-            builder.lines(&dashes, 0.055, palette::DASHES)?;
+            builder.lines(&dashes, 0.055, palette::DASHES, false)?;
             let texts = readings.iter().flat_map(|reading| reading.texts.clone()).chain(moment.labels()?).collect();
 
             let Builder { ramps, layers, legends, layer_atoms, reusable, .. } = builder;
@@ -121,10 +122,11 @@ impl Builder<'_> {
         if let Some(cell) = structure.cell.filter(|_| file.cell && document.stage.studio) {
             let radius = (cell.volume().cbrt() as f32 / 600.0).max(0.03);
             let corners = places::corners(cell, file.replicate).map(|corner| corner.as_vec3());
-            self.lines(&Vec::from_iter(box_edges(corners)), radius, CELL)?;
+            // A slab would leave only specks of it.
+            self.lines(&Vec::from_iter(box_edges(corners)), radius, CELL, document.stage.is_clipped())?;
         }
         let (source, frame, enabled) = (moment.source(file)?, moment.frame_of(file)?, moment.enabled(place)?);
-        Ok(Loaded { atoms: places::count(&parts), structure, parts, frame, enabled, selected, source })
+        Ok(Loaded { atoms: atoms_in(&parts), structure, parts, frame, enabled, selected, source })
     }
 
     fn keep<T: Send + Sync + 'static>(
@@ -180,12 +182,15 @@ impl Builder<'_> {
         self.uniform(key, shapes, view.colour, view.opacity)
     }
 
-    fn lines(&mut self, lines: &[[Vec3; 2]], radius: f32, colour: Colour) -> Result<(), Error> {
+    fn lines(&mut self, lines: &[[Vec3; 2]], radius: f32, colour: Colour, uncut: bool) -> Result<(), Error> {
         if lines.is_empty() {
             return Ok(());
         }
-        let key = Key::of(("lines", Key::hashing(&bytemuck::cast_slice::<_, u32>(lines)), radius));
-        let shapes = self.keep(key, || Ok(weighed(Shapes::lines(lines, radius, self.moment.progress)?)))?;
+        let key = Key::of(("lines", Key::hashing(&bytemuck::cast_slice::<_, u32>(lines)), radius, uncut));
+        let shapes = self.keep(key, || {
+            let shapes = Shapes::lines(lines, radius, self.moment.progress)?;
+            Ok(weighed(if uncut { shapes.uncut() } else { shapes }))
+        })?;
         self.uniform(key, shapes, colour, 1.0)
     }
 

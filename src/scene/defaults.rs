@@ -1,9 +1,9 @@
 //! The layers that suit a file's content.
 
 use super::moment::Moment;
-use super::{Colour, Colouring, Error, File, Layer, Scheme, Switch, places, words};
+use super::{Colour, Colouring, Error, File, Layer, Scheme, Switch, words};
 use crate::analysis::{self, ResidueClass};
-use crate::model::{ChunkStyle, Element, Structure};
+use crate::model::{ChunkStyle, Element, Structure, atoms_in};
 use crate::shapes::Style;
 
 /// Up to this many atoms without a polymer are shown as ball-and-stick.
@@ -57,7 +57,7 @@ pub(super) fn in_one_style(file: &File, structure: &Structure, style: Style) -> 
 pub(super) fn layers(moment: Moment, file: &File) -> Result<Vec<Layer>, Error> {
     let (structure, parts) = (moment.at(0).structure(file)?, moment.at(0).parts(file)?);
     let layer = |title, selection: &str, style| Layer::new(title, file, &structure, selection, style);
-    let atoms = places::count(&parts);
+    let atoms = atoms_in(&parts);
     let has_elements = || structure.elements.iter().any(|&element| element != Element::X);
     let is_small = atoms <= FEW_ATOMS && (has_elements() || !structure.bonds.is_empty()) || file.input.paths.is_empty();
     let plain = if is_small { Style::BallAndStick } else { Style::Spacefill };
@@ -79,7 +79,7 @@ pub(super) fn layers(moment: Moment, file: &File) -> Result<Vec<Layer>, Error> {
         })]);
     }
     let water = Layer { visible: false, ..layer("Water", "water", Style::BallAndStick) };
-    let polymer = places::count(&analysis::class_atoms(&structure, &classes, &[Protein, Nucleic]).cut(&parts));
+    let polymer = atoms_in(&analysis::class_atoms(&structure, &classes, &[Protein, Nucleic]).cut(&parts));
     if polymer > HUGE {
         let scheme = if structure.chain_count() > 1 { Scheme::Chain } else { Scheme::Copy };
         let all = layer("Structure", "not water", Style::Spacefill).coloured(scheme);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::choice::choices;
-use super::{Atom, Scene, places, words};
+use super::{Atom, CURRENT, Loaded, Scene, places, words};
 use crate::model::{Column, Element, Structure, Values};
 use crate::shapes::Pick;
 
@@ -74,6 +74,23 @@ impl Scene {
         )
     }
 
+    /// What the current selection is called, if it is one atom or lies in one residue.
+    pub fn selection_title(&self) -> Option<String> {
+        let mut files = self.files.iter().filter(|file| !file.selected.is_empty());
+        let Loaded { structure, selected, .. } = files.next().filter(|_| files.next().is_none())?;
+        let (first, copy) =
+            (selected.runs().next()?.start, words::without_copy(self.document.selections.get(CURRENT)?).1);
+        let is_within = |atoms: Range<u32>| !selected.meets(atoms.end..structure.len() as u32);
+        let title = match structure.residue_of(first) {
+            _ if is_within(first..first + 1) => place(structure, first),
+            Some(residue) if is_within(structure.residue_atoms(residue)) => {
+                format!("{} {}", structure.chain_names(first)[0], structure.residue_title(residue))
+            }
+            _ => return None,
+        };
+        Some(words::with_copy(title.trim(), copy))
+    }
+
     /// The selection of some runs of a file's atoms.
     pub fn expression(&self, file: usize, runs: impl IntoIterator<Item = Range<u32>>) -> String {
         words::indices(&self.document.files[file].name, runs)
@@ -115,14 +132,18 @@ pub(super) fn describe(file: &str, structure: &Structure, copies: usize, atom: &
     Description { title: short(structure, atom), facts: facts.map(|(name, text)| (name.to_owned(), text)).collect() }
 }
 
-/// Such as "A HIS 57 NE2", or "C 12" where there are no residues.
+/// An atom's place, and its copy unless that is the first.
 pub(super) fn short(structure: &Structure, atom: &Atom) -> String {
-    let index = atom.index as usize;
-    let text = match residue(structure, index) {
-        Some(residue) => format!("{} {residue} {}", structure.chain_names(atom.index)[0], name(structure, index)),
-        None => format!("{} #{index}", name(structure, index)),
-    };
-    words::with_copy(text.trim(), (atom.copy > 0).then_some(atom.copy))
+    words::with_copy(place(structure, atom.index).trim(), (atom.copy > 0).then_some(atom.copy))
+}
+
+/// Such as "A HIS 57 NE2", or "C #12" where there are no residues.
+fn place(structure: &Structure, atom: u32) -> String {
+    let name = name(structure, atom as usize);
+    match residue(structure, atom as usize) {
+        Some(residue) => format!("{} {residue} {name}", structure.chain_names(atom)[0]),
+        None => format!("{name} #{atom}"),
+    }
 }
 
 pub(super) fn residue(structure: &Structure, atom: usize) -> Option<String> {

@@ -108,6 +108,8 @@ pub enum Periodic {
 pub enum LayerChange {
     /// Gives it other atoms.
     Selection(String),
+    /// Gives it another name.
+    Title(String),
     /// Gives it another style.
     Style(Style),
     /// Gives it other colours.
@@ -161,12 +163,14 @@ pub enum Aim {
 }
 
 /// A change to the clipping.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Clip {
     /// Sets the slab, as in [`super::Stage::slab`].
     Slab(Option<[f64; 2]>),
     /// Moves the slab's front and back away from the eye by so many angstroms. A new slab starts around all there is.
     Shift([f64; 2]),
+    /// Sets the slab so that nothing covers a selection.
+    Around(String),
     /// Sets the free plane, as in [`super::Stage::cut`].
     Plane(Option<[f64; 4]>),
     /// Puts the free plane through the target, and cuts away the side that faces the eye.

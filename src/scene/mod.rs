@@ -152,6 +152,7 @@ impl Document {
         (files, maps, frame, layers) == (&other.files, &other.maps, &other.frame, &other.layers)
             && (selections, highlight, measurements) == (&other.selections, &other.highlight, &other.measurements)
             && (labels, stage.studio) == (&other.labels, other.stage.studio)
+            && (stage.is_clipped() == other.stage.is_clipped() || !files.iter().any(|file| file.cell))
     }
 
     /// Whether both show the same files and copies, so that a camera for one suits the other.

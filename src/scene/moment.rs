@@ -62,6 +62,13 @@ impl<'a> Moment<'a> {
         self.document.files.iter().try_fold(1, |most, file| Ok(most.max(self.frames_of(file)?)))
     }
 
+    /// How many frames are best read side by side.
+    pub fn lanes(self) -> Result<usize, Error> {
+        let sources = self.document.files.iter().map(|file| self.source(file)).collect::<Result<Vec<_>, _>>()?;
+        let moving = sources.iter().flatten().filter(|source| source.frames_so_far() > 1);
+        Ok(moving.map(|source| source.lanes()).min().unwrap_or(1))
+    }
+
     fn frames_of(self, file: &File) -> Result<usize, Error> {
         self.source(file)?.map_or(Ok(1), |source| Ok(source.frames(self.progress)?))
     }

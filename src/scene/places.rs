@@ -6,7 +6,7 @@ use super::moment::Moment;
 use super::{Error, words};
 use crate::analysis;
 use crate::geometry::{Basis, Camera};
-use crate::model::{AssemblyPart, Cell, Structure};
+use crate::model::{AssemblyPart, Cell, Structure, atoms_in};
 use crate::select::AtomSet;
 
 /// How many atoms stand for all, when a view is framed.
@@ -30,14 +30,9 @@ pub(super) fn corners(cell: Cell, replicate: [u32; 3]) -> [DVec3; 8] {
     })
 }
 
-/// The number of atoms in all copies together.
-pub(super) fn count(parts: &[AssemblyPart]) -> u64 {
-    parts.iter().map(|part| part.atom_count() as u64 * part.operators.len() as u64).sum()
-}
-
 /// The places of all atoms of some parts, or of about [`SAMPLE`] that are spread over them.
 pub(super) fn sample(structure: &Structure, parts: &[AssemblyPart]) -> Vec<DVec3> {
-    let (stride, mut points) = (count(parts).div_ceil(SAMPLE as u64).max(1), Vec::new());
+    let (stride, mut points) = (atoms_in(parts).div_ceil(SAMPLE as u64).max(1), Vec::new());
     for part in parts {
         let (copies, mut runs, mut passed) = (part.operators.len() as u64, part.atoms.iter().peekable(), 0);
         let total = part.atom_count() as u64 * copies;
@@ -109,6 +104,8 @@ pub struct Framing {
     pub(super) points: Vec<DVec3>,
     /// The room around each, in angstroms.
     pub(super) padding: f64,
+    /// Whether their very middle is to be the target, even where perspective then leaves more room on one side.
+    pub(super) is_centred: bool,
 }
 
 impl Framing {
@@ -125,6 +122,7 @@ impl Framing {
         for (axis, stretch) in [(right, aspect), (up, 1.0)] {
             let slope = stretch * Camera::HALF_FIELD.tan() * (1.0 - MARGIN);
             let [ahead, behind] = [axis, -axis].map(|axis| reach(axis, if camera.orthographic { 0.0 } else { slope }));
+            let [ahead, behind] = if self.is_centred { [ahead.max(behind); 2] } else { [ahead, behind] };
             target += axis * (ahead - behind) / 2.0;
             distance = distance.max((ahead + behind) / (2.0 * slope));
         }

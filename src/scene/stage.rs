@@ -57,6 +57,11 @@ mod as_array {
 }
 
 impl Stage {
+    /// Whether a slab or a plane cuts anything away.
+    pub fn is_clipped(&self) -> bool {
+        self.slab.is_some() || self.cut.is_some()
+    }
+
     /// The free clipping plane.
     pub fn plane(&self) -> Option<Plane> {
         self.cut.map(|cut| Plane::from_coefficients(DVec4::from_array(cut)))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Error, Paint, Shapes};
-use crate::cull::{Found, World};
+use crate::cull::{Clip, Found, World};
 use crate::geometry::Sphere;
 
 /// Some shapes as they are shown.
@@ -32,7 +32,7 @@ pub struct Ramps {
     pub range: [f32; 2],
 }
 
-/// Layers that hide one another: all the opaque ones, or one that is transparent.
+/// Layers that hide one another: all the opaque ones, those that are never clipped, or one that is transparent.
 #[derive(Debug)]
 pub struct Sheet {
     /// Their bodies, layer after layer.
@@ -76,6 +76,7 @@ impl Figure {
         if transparent.len() > Self::MOST_TRANSPARENT {
             return Err(Error::TooManyTransparent);
         }
+        let (uncut, opaque): (Vec<_>, Vec<_>) = opaque.into_iter().partition(|&place| layers[place].shapes.is_uncut);
         let sheet = |places: &[usize]| {
             let pieces = places.iter().flat_map(|&place| &layers[place].shapes.pieces);
             let world = World::new(pieces.map(|piece| (piece.body.clone(), &piece.operators[..])).collect())?;
@@ -85,11 +86,15 @@ impl Figure {
                 places: places.into(),
             })
         };
-        let groups = [&opaque[..]].into_iter().chain(transparent.chunks(1)).filter(|places| !places.is_empty());
+        let groups = [&opaque[..]]
+            .into_iter()
+            .chain(transparent.chunks(1))
+            .chain([&uncut[..]])
+            .filter(|places| !places.is_empty());
         Ok(Self { sheets: groups.map(sheet).collect::<Result<_, Error>>()?, ramps })
     }
 
-    /// The opaque sheet, if there is one, and then the transparent ones.
+    /// The opaque sheet, if there is one, then the transparent ones, and last any that is never clipped.
     pub fn sheets(&self) -> &[Sheet] {
         &self.sheets
     }
@@ -117,6 +122,11 @@ impl Sheet {
     /// How much of what lies behind it is hidden.
     pub fn opacity(&self) -> f32 {
         self.layers[0].opacity.min(1.0)
+    }
+
+    /// What is cut away from it, in a view that asks for `clip`.
+    pub fn clip(&self, clip: Clip) -> Clip {
+        if self.layers[0].shapes.is_uncut { Clip::default() } else { clip }
     }
 
     /// What a sphere of its world stands for.

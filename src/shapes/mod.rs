@@ -78,6 +78,8 @@ pub enum Error {
 #[derive(Debug, Default)]
 pub struct Shapes {
     pieces: Vec<Piece>,
+    /// Whether the slab and the free plane pass them by.
+    is_uncut: bool,
 }
 
 impl Shapes {
@@ -135,7 +137,7 @@ impl Shapes {
         };
         let shown = parts.par_iter().enumerate().filter(|(_, part)| !part.operators.is_empty());
         let pieces: Vec<_> = shown.map(build).collect::<Result<_, Error>>()?;
-        Ok(Self { pieces: pieces.into_iter().flatten().collect() })
+        Ok(Self { pieces: pieces.into_iter().flatten().collect(), is_uncut: false })
     }
 
     /// One copy of a mesh, such as a map's contour. If it names no atoms, it is painted as atom 0.
@@ -162,7 +164,15 @@ impl Shapes {
     }
 
     fn single(piece: Option<Piece>) -> Self {
-        Self { pieces: piece.map(|piece| piece.placed(0, &[DAffine3::IDENTITY])).into_iter().collect() }
+        Self {
+            pieces: piece.map(|piece| piece.placed(0, &[DAffine3::IDENTITY])).into_iter().collect(),
+            is_uncut: false,
+        }
+    }
+
+    /// The same, but never clipped. That costs a picture of their own.
+    pub fn uncut(self) -> Self {
+        Self { is_uncut: true, ..self }
     }
 
     /// Whether there is nothing to draw.

@@ -1,6 +1,6 @@
 //! The keyboard's shortcuts: one table serves the controls, their tooltips and the list in the window.
 
-use egui::{Context, Key, KeyboardShortcut, Modifiers, Response, Ui};
+use egui::{Context, Id, Key, KeyboardShortcut, Modifiers, Response, Ui};
 
 use super::widgets::{Icon, tool};
 
@@ -44,10 +44,21 @@ pub(super) const HELP: Shortcut = key(PLAIN, Key::F1, "Help", "List what the mou
 pub(super) const GENERAL: &[Shortcut] = &[OPEN, SAVE, EXPORT, UNDO, REDO, CONSOLE, RESET, ZOOM, CANCEL, HELP, QUIT];
 pub(super) const PLAYER: &[Shortcut] = &[PLAY, PREVIOUS, NEXT, FIRST, LAST, FASTER, SLOWER, LONGER, SHORTER, LOOP];
 
+fn in_menu() -> Id {
+    Id::unique("a menu has the keys")
+}
+
+/// To be called before anything is shown. The Escape that closes a menu must do nothing else.
+pub(super) fn begin(context: &Context) {
+    let is_open = egui::Popup::is_any_open(context);
+    context.data_mut(|data| data.insert_temp(in_menu(), is_open));
+}
+
 impl Shortcut {
     /// How often it has been pressed. Typing, menus and dialogs keep the keys to themselves.
     pub fn presses(self, context: &Context) -> usize {
-        let taken = egui::Popup::is_any_open(context) || context.memory(|memory| memory.top_modal_layer().is_some());
+        let taken = context.data(|data| data.get_temp(in_menu())) == Some(true)
+            || context.memory(|memory| memory.top_modal_layer().is_some());
         let edits_text = matches!(self.keys.logical_key, Key::Z | Key::ArrowLeft | Key::ArrowRight);
         let typing = context.text_edit_focused() && (!self.keys.modifiers.command || edits_text);
         if taken || typing {

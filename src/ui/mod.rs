@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use dialogs::Dialog;
 use egui::{Context, Theme, Ui};
-pub use settings::Settings;
+pub use settings::{LEAST_SIZE, Settings};
 pub use theme::palette;
 
 use crate::app::{App, Canvas, Command, Hand, Message, Scribe, Tone};
@@ -115,6 +115,7 @@ impl Interface {
 
     /// Lays out the whole window. The picture, and the [`palette`]'s background, are for the caller to paint beneath.
     pub fn show(&mut self, ui: &mut Ui, app: &App, canvas: &Canvas) -> Vec<Command> {
+        keys::begin(ui);
         self.notice_files(app);
         if let Some(error) = self.shared.scribe.failure() {
             self.shared.notices.push(Tone::Warning, &format!("the window's settings cannot be kept: {error}"));
@@ -155,6 +156,9 @@ impl Interface {
         }
         let older = std::mem::replace(&mut self.inputs, app.document().inputs().cloned().collect());
         (self.shared.ruler, self.shared.export) = (None, None);
+        if !older.iter().any(|input| self.inputs.contains(input)) {
+            self.shared.console.unseen = 0;
+        }
         let new = self.inputs.iter().filter(|input| !older.contains(input) && !input.paths.is_empty());
         let mut openings: Vec<Vec<PathBuf>> = new.map(|input| input.paths.clone()).collect();
         if !openings.is_empty() {

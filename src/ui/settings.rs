@@ -10,8 +10,9 @@ use crate::app::{Error, write_atomically};
 
 /// How many recent openings are kept.
 const RECENT: usize = 12;
-/// The least and the greatest size that the window opens with, in points.
-const SIZES: [[u32; 2]; 2] = [[640, 400], [7680, 4320]];
+/// The least window that has room for the controls, and the greatest that is opened, in points.
+pub const LEAST_SIZE: [u32; 2] = [640, 400];
+const GREATEST_SIZE: [u32; 2] = [7680, 4320];
 
 /// The user's settings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,7 +49,7 @@ impl Settings {
 
     /// The window's size in points.
     pub fn size(&self) -> [u32; 2] {
-        [0, 1].map(|axis| self.size[axis].clamp(SIZES[0][axis], SIZES[1][axis]))
+        [0, 1].map(|axis| self.size[axis].clamp(LEAST_SIZE[axis], GREATEST_SIZE[axis]))
     }
 
     /// Sets the window's size in points.

@@ -6,7 +6,7 @@ use super::theme::{NARROW, palette};
 use super::widgets::{Icon, entries, from_left, from_right, line, listed, menu, milliseconds, named, small};
 use super::{Link, PATIENCE};
 use crate::app::Canvas;
-use crate::scene::Choice;
+use crate::scene::{Choice, Clip, Edit};
 
 const HINT: &str = "Drag to turn  ·  right drag to pan  ·  scroll to zoom  ·  Shift+scroll to clip";
 
@@ -29,6 +29,13 @@ pub(super) fn show(ui: &mut Ui, place: Rect, link: &mut Link) {
             if named(ui.add(button.frame_when_inactive(false).small()), "Warnings", tip).clicked() {
                 console.toggle();
             }
+        }
+        if link.app.document().stage.is_clipped() {
+            let label = RichText::new(format!("Clipped {}", char::from(Icon::X))).small().color(palette(ui).amber);
+            let button = ui.add(egui::Button::new(label).frame_when_inactive(false).small());
+            let button =
+                named(button, "End clipping", "A slab or a plane hides a part of the model. Click to see all of it.");
+            link.send_if(button.clicked().then_some(Edit::Clip(Clip::Off)));
         }
         if let Some(answer) = &link.state.answer {
             let answer = egui::Label::new(RichText::new(answer).small().color(palette(ui).accent)).truncate();

@@ -10,7 +10,7 @@ use std::io;
 use shell::Shell;
 use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
-use winit::event::{StartCause, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
@@ -59,7 +59,8 @@ pub struct Options {
 /// Shows `app` in a window until the user closes it.
 pub fn run(app: &mut App, options: Options) -> Result<(), Error> {
     let event_loop = EventLoop::new().map_err(Error::Display)?;
-    let mut handler = Handler { app, options, bell: event_loop.create_proxy(), shell: None, outcome: Ok(()) };
+    let mut handler =
+        Handler { app, options, bell: event_loop.create_proxy(), is_echo: false, shell: None, outcome: Ok(()) };
     event_loop.run_app(&mut handler).map_err(Error::Lost)?;
     handler.outcome
 }
@@ -69,6 +70,8 @@ struct Handler<'a> {
     options: Options,
     /// Wakes the loop from another thread.
     bell: EventLoopProxy<()>,
+    /// Whether the next turn of the wheel is the same as the last.
+    is_echo: bool,
     shell: Option<Shell>,
     outcome: Result<(), Error>,
 }
@@ -103,7 +106,15 @@ impl ApplicationHandler for Handler<'_> {
                     self.end(event_loop, Err(error));
                 }
             }
+            WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.is_echo) => {}
             event => shell.input(&event, self.app),
+        }
+    }
+
+    /// On X11, VNC gives the wheel as buttons 4 to 7, and winit takes both their press and their release for a turn.
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::Button { button: 4..=7, state } = event {
+            self.is_echo = cfg!(target_os = "linux") && !state.is_pressed();
         }
     }
 

@@ -6,6 +6,7 @@ use egui::epaint::ClippedShape;
 use egui::{ViewportCommand, ViewportEvent, ViewportId};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+use winit::window::Theme;
 
 use super::log::{Log, Painted};
 use super::surface::Surface;
@@ -45,7 +46,9 @@ pub(super) struct Shell {
     /// When the event loop last woke.
     woken: Instant,
     last_paint: Instant,
+    /// What the title bar has been told.
     title: String,
+    theme: Option<Theme>,
     closing: bool,
     log: Option<Log>,
     /// Whether nothing is left to do until there is input.
@@ -88,6 +91,7 @@ impl Shell {
             woken: Instant::now(),
             last_paint: Instant::now(),
             title: String::new(),
+            theme: None,
             closing: false,
             log,
             settled: false,
@@ -142,7 +146,9 @@ impl Shell {
         self.canvas.ask(app.wish());
         // The display sets the pace: the renderer waits until it has taken the last frame. A hidden window may never
         // take it, but its commands go on.
-        if !self.unpainted.requested {
+        let window = &self.surface.window;
+        let is_hidden = self.unpainted.requested || !window.has_focus() && window.is_minimized() == Some(true);
+        if !is_hidden {
             self.take_picture(app);
         }
         self.pass_on_messages(app);
@@ -162,7 +168,12 @@ impl Shell {
             self.run_interface_within(GLANCE);
         }
         self.unpainted.longest_turn = self.unpainted.longest_turn.max(self.woken.elapsed());
-        next_poll.and_then(|delay| Instant::now().checked_add(delay)).into_iter().chain(self.due).min()
+        next_poll
+            .filter(|_| !is_hidden)
+            .and_then(|delay| Instant::now().checked_add(delay))
+            .into_iter()
+            .chain(self.due)
+            .min()
     }
 
     fn take_picture(&mut self, app: &mut App) {
@@ -207,6 +218,10 @@ impl Shell {
         if title != self.title {
             self.surface.window.set_title(&title);
             self.title = title;
+        }
+        let theme = if self.egui.egui_ctx().theme() == egui::Theme::Dark { Theme::Dark } else { Theme::Light };
+        if self.theme.replace(theme) != Some(theme) {
+            self.surface.window.set_theme(Some(theme));
         }
         if let Some(viewport) = output.viewport_output.get(&ViewportId::ROOT) {
             self.run_interface_within(viewport.repaint_delay);

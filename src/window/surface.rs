@@ -18,6 +18,7 @@ use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHand
 use winit::window::Window;
 
 use crate::render::{self, Gl, Headless};
+use crate::ui::LEAST_SIZE;
 
 /// A context with no surface, for another thread to draw in.
 pub(super) struct Backstage(NotCurrentContext);
@@ -39,8 +40,10 @@ pub(super) struct Surface {
 impl Surface {
     /// Also gives a second context that shares the window's textures.
     pub fn new(event_loop: &ActiveEventLoop, [width, height]: [u32; 2]) -> Result<(Self, Backstage), Box<dyn Error>> {
-        let attributes =
-            Window::default_attributes().with_title("Lozenge").with_inner_size(LogicalSize::new(width, height));
+        let attributes = Window::default_attributes()
+            .with_title("Lozenge")
+            .with_inner_size(LogicalSize::new(width, height))
+            .with_min_inner_size(LogicalSize::new(width.min(LEAST_SIZE[0]), height.min(LEAST_SIZE[1])));
         // Desktops match a window to its entry in their menus by this name, on X11 too.
         #[cfg(target_os = "linux")]
         let attributes =

@@ -104,3 +104,23 @@ fn two_halves_of_a_movie_equal_the_whole() {
     assert!(picture("whole", 0) != picture("whole", 7));
     assert_eq!(desk.names().iter().filter(|name| name.ends_with(".png")).count(), 19);
 }
+
+#[test]
+fn a_slab_cuts_atoms_but_not_the_cell() {
+    let desk = Desk::new();
+    let mut viewer = desk.open(&["dump.0"]);
+    // The first view of a box is aimed at its very middle.
+    assert!(viewer.app.view().camera.target.abs_diff_eq(glam::DVec3::splat(7.5), 1e-3));
+    let cell = viewer.picture("hide");
+    let cut = viewer.picture("undo; clip slab, 100 101");
+    assert_eq!(cut.extent(), cell.extent());
+    assert!(cut.count(|pixel| pixel[2] > 60) <= cell.count(|pixel| pixel[2] > 40));
+}
+
+#[test]
+fn a_slab_around_atoms_begins_just_before_them() {
+    let desk = Desk::new();
+    let mut viewer = desk.open(&["dump.0"]);
+    viewer.run("camera 0 0 50, 0 0 0; clip atoms, z > 2 and z < 7");
+    assert_eq!(viewer.app.document().stage.slab, Some([-6.0 - 1.8, -3.0 + 8.0]));
+}

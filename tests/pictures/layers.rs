@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use glam::{DAffine3, DVec2, DVec3, Vec3};
+use lozenge::cull::Level;
 use lozenge::geometry::{Camera, Plane};
 use lozenge::progress::Progress;
 use lozenge::render::{Clip, Look, View};
@@ -194,5 +195,16 @@ fn refitted_shapes_draw_what_new_ones_do() {
             studio.draw(&view).0
         });
         assert!(differing(&refitted, &new) <= 3);
+    }
+}
+
+#[test]
+fn a_slab_alone_leaves_atoms_to_be_picked_and_to_occlude() {
+    let mut studio = Studio::new();
+    studio.show_layers([ball(Vec3::Z * 9.0, 3.0, RED), ball(Vec3::ZERO, 6.0, RED), ball(Vec3::Z * -9.0, 2.0, RED)]);
+    for (slab, nearest, drawn) in [([-50.0, 50.0], 0, 2), ([-1.0, 50.0], 1, 1), ([6.5, 8.0], 2, 1)] {
+        let view = View { clip: Clip { slab: Some(slab), plane: None }, cull: Some(Level::Full), ..head_on() };
+        assert_eq!(studio.draw(&view).1.counts.chunks.drawn, drawn);
+        assert_eq!(studio.renderer.snapshot().unwrap().pick(DVec2::ZERO).map(|pick| pick.layer), Some(nearest));
     }
 }

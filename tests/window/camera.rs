@@ -21,7 +21,8 @@ fn a_drag_and_the_wheel_change_the_picture_and_home_restores_it() {
 
     window.redrawn(|window| window.input("click 4"));
     assert!(difference(&turned, &window.pixels()) > 0.1);
-    assert!(window.point("eye").distance(target) < 0.95 * eye.distance(target));
+    // One notch, although X11 has a press and a release for it.
+    assert!((0.85..0.95).contains(&(window.point("eye").distance(target) / eye.distance(target))));
 
     window.input("key Home");
     window.until("the first view", |window| window.settled && window.point("eye").abs_diff_eq(eye, 1e-6));

@@ -80,3 +80,31 @@ fn a_file_is_added_beside_another_and_closed_again() {
     window.input("key ctrl+z");
     window.until_atoms(27);
 }
+
+#[test]
+fn a_double_click_on_a_folder_only_enters_it() {
+    let desktop = Desktop::new();
+    std::fs::create_dir(desktop.path("A")).unwrap();
+    let mut window =
+        Window::open(desktop.write("A/large.xyz", crystal(3)).write("small.xyz", crystal(2)), &["small.xyz"]);
+    window.click("Open");
+    let [x, y] = crate::window::middle(window.control("A").rect);
+    window.input(&format!("mousemove {x} {y} click --repeat 2 --delay 150 1"));
+    window.control("large.xyz");
+    window.clicks(&["Up", "small.xyz"]);
+    assert_eq!(window.count("atoms", "total"), 8);
+}
+
+#[test]
+fn open_survives_a_moved_folder_and_a_mistyped_path() {
+    let desktop = Desktop::new();
+    std::fs::create_dir(desktop.path("old")).unwrap();
+    let mut window =
+        Window::open(desktop.write("old/small.xyz", crystal(2)).write("large.xyz", crystal(3)), &["old/small.xyz"]);
+    std::fs::rename(desktop.path("old"), desktop.path("new")).unwrap();
+    open_by_path(&mut window, "lrage.xyz");
+    window.until_it_says("There is no such file");
+    window.control("new");
+    window.enter("large.xyz");
+    window.until_atoms(27);
+}

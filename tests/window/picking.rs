@@ -92,3 +92,18 @@ fn shift_and_the_wheel_clip_and_one_undo_takes_it_back() {
     window.input("key ctrl+z");
     window.until("it to come back", |window| window.find("Undo").is_none() && desktop.pixels([x, y, 1, 1]) == sulphur);
 }
+
+#[test]
+fn the_bar_names_what_is_picked_under_a_slab_and_escape_closes_only_its_menu() {
+    let desktop = Desktop::new();
+    let mut window = zigzag(&desktop);
+    window.clicks(&["View", "Slab"]);
+    window.control("End clipping");
+    window.at(ATOMS[2].1, "click 1");
+    window.clicks(&["Extend"]);
+    window.control("Invert");
+    window.input("key Escape");
+    window.until("no menu", |window| window.find("Invert").is_none());
+    window.redrawn(|window| window.click("End clipping"));
+    assert!(window.says("O #2") && window.find("Extend").is_some() && !window.control("Slab").on);
+}

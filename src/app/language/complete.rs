@@ -42,8 +42,8 @@ impl App {
             "column" => self.scene().map(|scene| scene.columns()).unwrap_or_default(),
             "map" => document.maps.iter().map(|map| map.name.clone()).collect(),
             "file" => document.files.iter().map(|file| file.name.clone()).collect(),
-            "mode" => owned(vec!["near", "far", "move", "slab", "plane", "off"]),
-            "property" => owned(vec!["selection", "style", "color", "opacity", "visible", "remove"]),
+            "mode" => owned(vec!["near", "far", "move", "slab", "atoms", "plane", "off"]),
+            "property" => owned(vec!["name", "selection", "style", "color", "opacity", "visible", "remove"]),
             _ if parameter.starts_with("selection") || ["name", "what"].contains(&parameter) => {
                 document.names().into_iter().chain(select::keywords().map(String::from)).collect()
             }

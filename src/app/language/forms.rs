@@ -3,7 +3,8 @@
 use super::arguments::{Arguments, Parsed, column, path, real, reals, single, switch, unquoted, value, whole};
 use crate::app::{Command, Export, Open, Shots};
 use crate::scene::{
-    Caption, Choice, Clip, ColourMap, Colouring, Edit, Gauge, Kind, LayerChange, MapChange, Periodic, Quantity, Scheme,
+    CURRENT, Caption, Choice, Clip, ColourMap, Colouring, Edit, Gauge, Kind, LayerChange, MapChange, Periodic,
+    Quantity, Scheme,
 };
 use crate::shapes::Style;
 
@@ -55,13 +56,16 @@ pub(super) fn layer(arguments: &Arguments) -> Parsed<Command> {
     let text = arguments.text("value");
     let change = match &*arguments.text("property") {
         "selection" => LayerChange::Selection(text),
+        "name" => LayerChange::Title(unquoted(&text).unwrap_or(&text).into()),
         "style" => LayerChange::Style(Style::named(&text)?),
         "color" | "colour" => LayerChange::Colouring(text.parse()?),
         "opacity" => LayerChange::Opacity(single(&text)?),
         "visible" => LayerChange::Visible(switch(&text)?),
         "remove" => LayerChange::Remove,
         other => {
-            return Err(format!("expected selection, style, color, opacity, visible or remove, but found {other:?}"));
+            return Err(format!(
+                "expected name, selection, style, color, opacity, visible or remove, but found {other:?}"
+            ));
         }
     };
     Ok(Edit::Layer(arguments.read("number", whole)?, change).into())
@@ -157,11 +161,12 @@ pub(super) fn clip(arguments: &Arguments) -> Parsed<Command> {
         ("slab", depths) => {
             Clip::Slab(Some(reals(depths).or_else(|_| real(depths).map(|thick| [-thick / 2.0, thick / 2.0]))?))
         }
+        ("atoms", selection) => Clip::Around(if selection.is_empty() { CURRENT } else { selection }.into()),
         ("plane", "off") => Clip::Plane(None),
         ("plane", "") => Clip::PlaneHere,
         ("plane", plane) => Clip::Plane(Some(reals(plane)?)),
         ("off", _) => Clip::Off,
-        (other, _) => return Err(format!("expected near, far, move, slab, plane or off, but found {other:?}")),
+        (other, _) => return Err(format!("expected near, far, move, slab, atoms, plane or off, but found {other:?}")),
     };
     Ok(Edit::Clip(clip).into())
 }

@@ -93,7 +93,7 @@ pub const COMMANDS: &[Spec] = table! {
             "Switches atoms on, and all others off."
             => |a| edit(Edit::Isolate(a.selection()));
         "layer" "" "number, property, [value]" "layer 0, opacity, 0.5"
-            "Sets a layer's `selection`, `style`, `color`, `opacity` or `visible`, or does `remove` it. `list` gives \
+            "Sets a layer's `name`, `selection`, `style`, `color`, `opacity` or `visible`, or does `remove` it. `list` gives \
             the numbers."
             => forms::layer;
         "color" "colour" "color, [selection]" "color carbons orange, site"
@@ -181,7 +181,8 @@ pub const COMMANDS: &[Spec] = table! {
             => |_| Ok(Question::View.into());
         "clip" "" "mode, [value]" "clip slab, 12"
             "`slab` keeps a thickness about the target, or the depths `front back`. `near`, `far` and `move` bring \
-            its faces nearer. `plane` cuts at the target, or keeps where `a b c d` gives ax + by + cz + d > 0. `off` \
+            its faces nearer, and `atoms` puts them around a selection. \
+            `plane` cuts at the target, or keeps where `a b c d` gives ax + by + cz + d > 0. `off` \
             ends either or both."
             => forms::clip;
     }

@@ -34,6 +34,8 @@ enum Content {
         halo: Colour,
     },
     Block(Colour),
+    /// Lets a little through.
+    Plate(Colour),
     /// With the highest value at the top.
     Ramp(ColourMap),
 }
@@ -53,6 +55,7 @@ impl Sprite {
         match &self.content {
             Content::Words { words, fill, halo } => lettering::draw(words, self.size, *fill, *halo),
             Content::Block(colour) => vec![opaque(*colour); width * height],
+            Content::Plate(colour) => vec![opaque(*colour).map(|part| part - part / 5); width * height],
             Content::Ramp(map) => {
                 let colours = map.colours();
                 (0..height)
@@ -78,10 +81,10 @@ impl Sprite {
     }
 
     fn overlaps(&self, other: &Self) -> bool {
-        // The margins around the letters may overlap.
-        let slack = self.size[1] as i32 / 4;
+        // The margins above and below the letters may overlap. Side by side, two labels must not read as one.
+        let gaps = [self.size[1] as i32 / 3, -(self.size[1] as i32) / 4];
         let ends_after =
-            |a: &Self, b: &Self, axis: usize| a.corner[axis] + a.size[axis] as i32 - slack > b.corner[axis];
+            |a: &Self, b: &Self, axis: usize| a.corner[axis] + a.size[axis] as i32 + gaps[axis] > b.corner[axis];
         (0..2).all(|axis| ends_after(self, other, axis) && ends_after(other, self, axis))
     }
 }
@@ -106,8 +109,8 @@ impl Pen {
         Sprite { corner: corner.round().as_ivec2().into(), size, content: Content::Words { words, fill, halo } }
     }
 
-    /// Adds a legend whose right edge and foot are at `corner`, and gives its width.
-    fn legend(&self, legend: &Legend, corner: DVec2, sprites: &mut Vec<Sprite>) -> f64 {
+    /// Adds a legend whose right edge and foot are at `corner`, perhaps on a plate, and gives its width.
+    fn legend(&self, legend: &Legend, plate: Option<Colour>, corner: DVec2, sprites: &mut Vec<Sprite>) -> f64 {
         let line = self.line;
         let block = |at: DVec2, size: DVec2, content| Sprite {
             corner: at.round().as_ivec2().into(),
@@ -140,6 +143,8 @@ impl Pen {
             }
         };
         let width = parts.iter().map(|part| part.corner[0] + part.size[0] as i32).max().unwrap_or(0);
+        let room = dvec2(width.into(), rows as f64 * line) + 0.6 * line;
+        parts.splice(..0, plate.map(|colour| block(dvec2(-0.4, -0.4) * line, room, Content::Plate(colour))));
         let origin = (corner - dvec2(width.into(), rows as f64 * line)).round().as_ivec2();
         sprites.extend(
             parts.into_iter().map(|part| Sprite { corner: (origin + IVec2::from(part.corner)).into(), ..part }),
@@ -157,7 +162,8 @@ pub fn sprites(scene: &Scene, view: &View, stage: &Stage) -> Vec<Sprite> {
     if stage.legends && view.look == Look::Studio {
         let (pen, mut corner) = (Pen { line: size.y / 36.0, is_light }, size - size.y / 40.0);
         for legend in scene.legends.iter().take(4) {
-            corner.x -= pen.legend(legend, corner, &mut sprites) + pen.line;
+            corner.x -= pen.legend(legend, (view.background[3] > 0).then_some(stage.background), corner, &mut sprites)
+                + pen.line;
         }
     }
 

@@ -6,7 +6,7 @@ use glam::{DAffine3, Vec2, Vec4};
 use super::Rect;
 use super::tile::Patch;
 use crate::cull::tree::{LANES, Packet};
-use crate::cull::{Lens, World};
+use crate::cull::{BEYOND, Lens, World};
 
 /// Allows for rounding in the step from ray coordinates to pixels.
 const PIXEL_SLACK: f32 = 0.01;
@@ -117,6 +117,8 @@ impl Window {
         let offset = -lens.corner * scale - 0.5 - tile.low.as_vec2();
         let [low, high] = [tile.low, tile.high].map(|pixel| (pixel.as_vec2() * lens.step + lens.corner).abs());
         let &Lens { perspective, near, far, reach, plane, insides, .. } = lens;
+        // With no free plane, no point must be so near to one that rounding could matter.
+        let plane = if plane == Vec4::ZERO { Vec4::W * BEYOND } else { plane };
         let (slant, last) = (if perspective { low.max(high).length() } else { 0.0 }, tile.size().as_vec2() - 1.0);
         Self { perspective, slant, insides, near, far, reach, plane, cuts: lens.cuts(), scale, offset, last }
     }

@@ -4,6 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::{Editor, no_atoms};
 use crate::geometry::{Basis, Camera};
+use crate::model::Cell;
 use crate::scene::{Aim, Clip, Error, Framing, built_in, places};
 use crate::select::AtomSet;
 use crate::shapes::Style;
@@ -12,6 +13,8 @@ use crate::shapes::Style;
 const PADDING: f64 = 1.8;
 /// The thinnest slab that the wheel leaves, in angstroms.
 const THINNEST: f64 = 1.0;
+/// What a slab around some atoms keeps behind them, in angstroms.
+const SURROUNDINGS: f64 = 8.0;
 /// A box is first seen from here, so that three of its faces show.
 const OBLIQUE: DVec3 = DVec3::new(0.42, 0.3, 0.86);
 
@@ -22,7 +25,7 @@ impl Editor<'_> {
         let in_scene = |seen: DVec3| right * seen.x + up * seen.y + back * seen.z;
         let framing = |typed: &str, padding| {
             let points = self.moment().outline(&self.resolve(typed)?)?;
-            if points.is_empty() { Err(no_atoms(typed)) } else { Ok(Framing { points, padding }) }
+            if points.is_empty() { Err(no_atoms(typed)) } else { Ok(Framing { points, padding, is_centred: false }) }
         };
         self.document.stage.camera = match aim {
             Aim::Reset => self.first_view()?,
@@ -54,7 +57,7 @@ impl Editor<'_> {
 
     fn first_view(&mut self) -> Result<Camera, Error> {
         let (camera, (points, is_box)) = (self.document.stage.camera, self.all_drawn()?);
-        let framing = Framing { points, padding: PADDING };
+        let framing = Framing { points, padding: PADDING, is_centred: is_box };
         Ok(match &self.document.files[..] {
             [only] if only.input.paths.is_empty() => Camera { orthographic: camera.orthographic, ..built_in::CAMERA },
             _ if framing.points.is_empty() => camera,
@@ -76,13 +79,14 @@ impl Editor<'_> {
             // A cartoon is the subject, even where there is nothing else in its box.
             let has_cartoon = layers.iter().any(|&(layer, _)| self.document.layers[layer].style == Style::Cartoon);
             let is_filled = file.cell && !has_cartoon && 2 * drawn.count() > structure.len() && structure.len() > 200;
-            if let Some(cell) = structure.cell.filter(|_| is_filled) {
+            let sample = places::sample(&structure, &drawn.cut(&moment.parts(file)?));
+            if let Some(cell) = structure.cell.filter(|&cell| is_filled || file.cell && is_strewn(&sample, cell)) {
                 // A slab or a droplet in a great vacuum is framed by itself.
                 let is_dense = cell.volume() < 1000.0 * structure.len() as f64;
                 points.extend(places::corners(cell, file.replicate).into_iter().filter(|_| is_dense));
                 is_box = true;
             }
-            points.extend(places::sample(&structure, &drawn.cut(&moment.parts(file)?)));
+            points.extend(sample);
         }
         for view in self.document.maps.iter().filter(|view| view.visible && self.document.files.is_empty()) {
             let map = &moment.map(&view.input)?.0;
@@ -107,6 +111,12 @@ impl Editor<'_> {
                 // A slab that has been opened past everything is no slab.
                 stage.slab = (slab[0] > -reach || slab[1] < reach).then_some(slab);
             }
+            Clip::Around(typed) => {
+                let points = self.moment().outline(&self.resolve_some(&typed)?)?;
+                let depths = points.iter().map(|point| (target - point).dot(back));
+                let [front, rear] = [depths.clone().fold(f64::MAX, f64::min), depths.fold(f64::MIN, f64::max)];
+                stage.slab = Some([front - PADDING, rear + SURROUNDINGS]);
+            }
             Clip::Plane(cut) => stage.cut = cut,
             Clip::PlaneHere => stage.cut = Some((-back).extend(back.dot(target)).to_array()),
             Clip::Off => (stage.slab, stage.cut) = (None, None),
@@ -114,4 +124,12 @@ impl Editor<'_> {
         self.document.stage = stage;
         Ok(())
     }
+}
+
+/// Whether points reach across most of a cell along each of its edges, as the ions around a protein do.
+fn is_strewn(points: &[DVec3], cell: Cell) -> bool {
+    let inverse = cell.vectors.inverse();
+    let fractions = points.iter().map(|&point| inverse * point);
+    let spans = fractions.clone().fold(DVec3::MIN, DVec3::max) - fractions.fold(DVec3::MAX, DVec3::min);
+    points.len() > 200 && spans.min_element() > 0.8
 }

@@ -1,7 +1,7 @@
 //! Edits of what is drawn, and in which colours.
 
 use super::Editor;
-use crate::model::Values;
+use crate::model::{Values, printable};
 use crate::scene::{CURRENT, Colouring, Error, Layer, LayerChange, MapChange, Scheme, Switch, Tint, inks, words};
 use crate::select::Expression;
 use crate::shapes::Style;
@@ -113,6 +113,7 @@ impl Editor<'_> {
                 (layer.selection, layer.title, layer.except) =
                     (self.resolve_for_all_copies(&typed)?, title(&typed), Vec::new());
             }
+            LayerChange::Title(words) => layer.title = format!("{:.80}", printable(words.as_bytes())),
             LayerChange::Style(style) => layer.style = style,
             LayerChange::Colouring(colouring) => {
                 layer.colouring = self.settle(colouring, &format!("{} and ({})", layer.file, layer.selection))?;

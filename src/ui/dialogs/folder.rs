@@ -28,14 +28,14 @@ pub(super) struct Folder {
     /// A folder on a network can take long to list.
     listing: Option<Job<io::Result<Vec<Entry>>>>,
     /// The row that was clicked last.
-    anchor: usize,
+    anchor: Option<usize>,
 }
 
 impl Folder {
     pub fn new(path: PathBuf) -> Self {
         let listed = path.clone();
         let listing = Some(Job::spawn(move |_| Ok(list(&listed))));
-        Self { path, chosen: Vec::new(), entries: Ok(Vec::new()), listing, anchor: 0 }
+        Self { path, chosen: Vec::new(), entries: Ok(Vec::new()), listing, anchor: None }
     }
 
     /// Says whether a file has been double clicked.
@@ -70,19 +70,23 @@ impl Folder {
                         (true, true) => (Icon::SquareCheck, "Click to leave it out"),
                         (true, false) => (Icon::Square, "Click to tick it, or Shift+click to tick a range"),
                     };
-                    let known = !is_file || Format::of_name(&name).is_some() || is_map(path) || is_session(path);
+                    let is_numbered = name.ends_with(|letter: char| letter.is_ascii_digit());
+                    let known =
+                        !is_file || is_numbered || Format::of_name(&name).is_some() || is_map(path) || is_session(path);
                     let response = item(ui, icon, &name, ticked, known, tip);
-                    if !response.clicked() {
+                    // The second click on a folder falls on a row of that folder's own list.
+                    if !response.clicked() || response.double_clicked() && self.anchor.is_none() {
                     } else if !is_file {
                         destination = Some(path.clone());
                     } else if ui.input(|input| input.modifiers.shift) {
-                        let range = entries[row.min(self.anchor)..=row.max(self.anchor)].iter();
+                        let anchor = self.anchor.unwrap_or(0);
+                        let range = entries[row.min(anchor)..=row.max(anchor)].iter();
                         self.chosen.extend(range.filter(|entry| entry.is_file).map(|entry| entry.path.clone()));
                         let mut seen = std::collections::HashSet::new();
                         self.chosen.retain(|path| seen.insert(path.clone()));
                     } else {
-                        confirmed = response.double_clicked() && self.anchor == row;
-                        self.anchor = row;
+                        confirmed = response.double_clicked() && self.anchor == Some(row);
+                        self.anchor = Some(row);
                         self.chosen.retain(|other| other != path);
                         self.chosen.extend((confirmed || !ticked).then(|| path.clone()));
                     }
@@ -102,8 +106,9 @@ fn list(folder: &Path) -> io::Result<Vec<Entry>> {
         let path = entry?.path();
         let name = file_name(&path).to_lowercase();
         let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-        let order =
-            |run: &[u8]| (usize::from(run[0].is_ascii_digit()) * run.len(), String::from_utf8_lossy(run).into());
+        let order = |run: &[u8]| {
+            (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, String::from_utf8_lossy(run).into())
+        };
         if !name.starts_with('.') {
             entries.push(Entry { is_file: !path.is_dir(), order: runs.map(order).collect(), path });
         }
@@ -119,11 +124,11 @@ mod tests {
     #[test]
     fn folders_come_first_and_numbers_count_by_value() {
         let folder = tempfile::tempdir().unwrap();
-        for file in ["run.100.dump", "run.20.dump", "B.pdb", "a.pdb", ".hidden"] {
+        for file in ["run.100.dump", "run.20.dump", "B.pdb", "a.pdb", "1cbs.cif", ".hidden"] {
             fs::write(folder.path().join(file), "").unwrap();
         }
         fs::create_dir(folder.path().join("z")).unwrap();
         let names: Vec<_> = list(folder.path()).unwrap().iter().map(|entry| file_name(&entry.path)).collect();
-        assert_eq!(names, ["z", "a.pdb", "B.pdb", "run.20.dump", "run.100.dump"]);
+        assert_eq!(names, ["z", "1cbs.cif", "a.pdb", "B.pdb", "run.20.dump", "run.100.dump"]);
     }
 }

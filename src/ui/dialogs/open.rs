@@ -3,30 +3,38 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use egui::{Align, Layout, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Align, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 
 use super::folder::Folder;
 use super::native::Native;
 use crate::app;
 use crate::formats::Format;
 use crate::model::file_name;
-use crate::ui::theme::ROW;
-use crate::ui::widgets::{Icon, button, counted, entered, field, item, primary, small};
+use crate::ui::theme::{ROW, palette};
+use crate::ui::widgets::{Icon, button, counted, entered, field, item, line, primary, small};
 use crate::ui::{Link, Settings};
 
 pub struct Open {
     typed: String,
+    /// Whether what was typed has turned out not to be there.
+    missing: bool,
+    /// The files of each recent opening, and whether they are still there.
+    recent: Vec<(Vec<PathBuf>, bool)>,
     folder: Folder,
     native: Native,
     fresh: bool,
 }
 
 impl Open {
-    /// Begins in the folder of the newest file.
+    /// Begins in the folder of the newest file that is still there.
     pub fn new(settings: &Settings) -> Self {
-        let newest = settings.recent.iter().flatten().find(|file| file.is_absolute()).and_then(|file| file.parent());
-        let folder = newest.map(Path::to_owned).or_else(|| env::current_dir().ok()).unwrap_or_default();
-        Self { typed: String::new(), folder: Folder::new(folder), native: Native::default(), fresh: true }
+        let recent: Vec<_> =
+            settings.recent.iter().map(|files| (files.clone(), files.iter().all(|file| may_open(file)))).collect();
+        let newest =
+            recent.iter().filter(|opening| opening.1).flat_map(|opening| &opening.0).find(|file| file.is_absolute());
+        let folder = newest.and_then(|file| file.parent()).map(Path::to_owned).or_else(|| env::current_dir().ok());
+        let folder = Folder::new(folder.unwrap_or_default());
+        Self { typed: String::new(), missing: false, recent, folder, native: Native::default(), fresh: true }
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, link: &mut Link) {
@@ -35,6 +43,7 @@ impl Open {
         if std::mem::take(&mut self.fresh) {
             typed.request_focus();
         }
+        self.missing &= !typed.changed();
         let (mut confirmed, mut adds, mut chosen) = (entered(&typed), false, Vec::new());
         ui.add_space(4.0);
         let height = (ui.content_rect().height() - 240.0).clamp(3.0 * ROW, 13.0 * ROW);
@@ -42,7 +51,7 @@ impl Open {
             let size = vec2(0.32 * ui.available_width(), height);
             ui.allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| {
                 ui.set_width(size.x);
-                chosen = recent(ui, &link.state.settings.recent, height).unwrap_or_default();
+                chosen = recent(ui, &self.recent, height).unwrap_or_default();
             });
             ui.vertical(|ui| confirmed |= self.folder.show(ui, height));
         });
@@ -60,8 +69,15 @@ impl Open {
                             .clicked();
                     }
                 });
-                let hint = "Tick several to open them together";
-                ui.label(small(if ticked > 0 { counted(ticked, "file") + " ticked" } else { hint.into() }));
+                let (hint, colour) = match ticked {
+                    _ if self.missing => ("There is no such file".into(), palette(ui).red),
+                    _ if link.app.is_unsaved() => {
+                        ("Unsaved work will be replaced; Undo restores it".into(), palette(ui).amber)
+                    }
+                    0 => ("Tick several to open them together".into(), palette(ui).faint),
+                    _ => (counted(ticked, "file") + " ticked", palette(ui).faint),
+                };
+                line(ui, RichText::new(hint).small().color(colour));
             });
         });
         if confirmed || adds {
@@ -80,25 +96,32 @@ impl Open {
         if typed.is_empty() {
             self.folder.chosen.clone()
         } else if path.is_dir() {
-            *self = Self { typed: String::new(), folder: Folder::new(path), native: Native::default(), fresh: true };
+            (self.typed, self.folder, self.fresh) = (String::new(), Folder::new(path), true);
             Vec::new()
         } else {
-            self.folder.chosen.iter().cloned().chain([if path.exists() { path } else { typed.into() }]).collect()
+            let path = if path.exists() { path } else { typed.into() };
+            (self.missing, self.fresh) = (!may_open(&path), true);
+            self.folder.chosen.iter().cloned().chain([path]).filter(|_| !self.missing).collect()
         }
     }
 }
 
-fn recent(ui: &mut Ui, openings: &[Vec<PathBuf>], height: f32) -> Option<Vec<PathBuf>> {
+/// Whether it is a file that exists, or else may be an ID or a pattern.
+fn may_open(path: &Path) -> bool {
+    path.exists() || path.to_string_lossy().contains([':', '*'])
+}
+
+fn recent(ui: &mut Ui, openings: &[(Vec<PathBuf>, bool)], height: f32) -> Option<Vec<PathBuf>> {
     ui.horizontal(|ui| ui.label(small(if openings.is_empty() { "No recent files yet" } else { "Recent" })));
     ui.spacing_mut().item_spacing.y = 0.0;
     let list = ScrollArea::vertical().id_salt("recent").max_height(height).show(ui, |ui| {
-        let clicked = openings.iter().filter(|files| {
+        let clicked = openings.iter().filter(|(files, is_there)| {
             let few = || files.iter().take(4);
             let label = few().map(|file| file_name(file)).collect::<Vec<_>>().join(" + ");
             let tip = few().map(|file| file.to_string_lossy()).collect::<Vec<_>>().join("\n");
-            item(ui, Icon::History, &label, false, true, &tip).clicked()
+            item(ui, Icon::History, &label, false, *is_there, &tip).clicked()
         });
-        clicked.fold(None, |_, files| Some(files.clone()))
+        clicked.fold(None, |_, (files, _)| Some(files.clone()))
     });
     list.inner
 }

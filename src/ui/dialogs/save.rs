@@ -48,7 +48,8 @@ impl Destination {
         let confirmed = ui.horizontal(|ui| {
             let (folder, name) = (path.parent().unwrap_or(&path).to_owned(), file_name(&path));
             let ask = move || {
-                let dialog = rfd::FileDialog::new().set_directory(folder).set_file_name(name);
+                let dialog =
+                    rfd::FileDialog::new().set_title("Save from Lozenge").set_directory(folder).set_file_name(name);
                 Some(vec![dialog.add_filter(extension, &[extension]).save_file()?])
             };
             // That dialog has asked before replacing a file.

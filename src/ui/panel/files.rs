@@ -3,9 +3,10 @@
 use egui::Ui;
 
 use crate::app::App;
+use crate::model::{Assembly, atoms_in};
 use crate::scene::{Edit, File, Loaded, Scene};
 use crate::ui::Link;
-use crate::ui::widgets::{Icon, choose, counted, grouped, line, row, section, small, tool};
+use crate::ui::widgets::{Icon, brief, choose, counted, grouped, line, row, section, small, tool};
 
 /// Each file as it is now wanted, with its data. One whose data is still on its way is left out.
 pub(super) fn all<'a>(app: &'a App, scene: &'a Scene) -> impl Iterator<Item = (&'a File, &'a Loaded)> {
@@ -43,8 +44,10 @@ pub(super) fn heading(ui: &mut Ui, link: &mut Link, file: &File, loaded: &Loaded
     if structure.assemblies.is_empty() {
         return;
     }
-    let ids = structure.assemblies.iter().map(|assembly| &assembly.id);
-    let labels: Vec<_> = ids.map(|id| (Some(id.clone()), format!("Assembly {id}"))).collect();
+    let label = |Assembly { id, parts }: &Assembly| {
+        (Some(id.clone()), format!("Assembly {id}  ·  {} atoms", brief(atoms_in(parts))))
+    };
+    let labels: Vec<_> = structure.assemblies.iter().map(label).collect();
     let mut offers = vec![(None, "As written", "The atoms as the file has them")];
     offers.extend(labels.iter().map(|(id, label)| (id.clone(), &**label, "A biological assembly")));
     let tip = "The atoms as the file has them, or one of its biological assemblies";

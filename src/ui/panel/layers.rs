@@ -9,7 +9,7 @@ use crate::shapes::Style;
 use crate::ui::Link;
 use crate::ui::theme::{BODY, ROUND, ROW, SMALL, palette};
 use crate::ui::widgets::{
-    self, Icon, announce, button, choose, counted, eye, listed, menu, row, selection, small, tool,
+    self, Icon, announce, choose, counted, eye, listed, menu, retype, row, segments, selection, small, tool,
 };
 
 #[derive(Default)]
@@ -83,15 +83,24 @@ impl Layers {
 fn editor(ui: &mut Ui, link: &mut Link, scene: &Scene, place: usize, layer: &Layer) {
     ui.spacing_mut().item_spacing.y = 5.0;
     let change = |change| Edit::Layer(place, change);
+    let title =
+        row(ui, "Name", |ui| retype(ui, &layer.title, "", "Name of the layer", "What this list calls the layer"));
+    link.send_if(title.filter(|title| !title.is_empty()).map(LayerChange::Title).map(change));
     let tip = "A selection, such as: chain A and resi 10-20, or: b > 50";
     let atoms = row(ui, "Atoms", |ui| selection(ui, &layer.selection, "", "Atoms of the layer", tip));
     link.send_if(atoms.map(LayerChange::Selection).map(change));
     appearance(ui, link, scene, place, layer);
     if let Colouring::Column { name, range: Some([low, high]), .. } = &layer.colouring {
-        let keep = row(ui, "", |ui| button(ui, "Keep only this range", "Hide the atoms whose values lie outside it"));
+        // Each is open at its other end, where a later frame may have values beyond the range.
+        let sides = [
+            ((">=", low), "Below the range", "Hide the atoms of lower values, in every frame"),
+            (("<=", high), "Above it", "Hide the atoms of higher values, in every frame"),
+        ];
+        let kept = row(ui, "Hide", |ui| segments(ui, ui.available_width(), &sides, |_| false));
         let within = if layer.selection == "all" { String::new() } else { format!("({}) and ", layer.selection) };
-        let filtered = || LayerChange::Selection(format!("{within}{name} >= {low} and {name} <= {high}"));
-        link.send_if(keep.clicked().then(filtered).map(change));
+        link.send_if(
+            kept.map(|(side, end)| LayerChange::Selection(format!("{within}{name} {side} {end}"))).map(change),
+        );
     }
     link.send_if(widgets::opacity(ui, layer.opacity).map(LayerChange::Opacity).map(change));
     widgets::from_right(ui, |ui| {

@@ -64,6 +64,10 @@ impl Picture {
             }
             None => {}
         }
+        if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+            painter.rect_filled(area, 0, palette(ui).well.gamma_multiply(0.8));
+            painter.text(area.center(), Align2::CENTER_CENTER, "Drop to add to the scene", TITLE, palette(ui).accent);
+        }
     }
 }
 

@@ -20,6 +20,7 @@ const POINTS_PER_LINE: f32 = 40.0;
 const TREMOR: f32 = 3.0;
 /// The most facts in an atom's tooltip.
 const MOST_FACTS: usize = 24;
+const IMPLIED: [&str; 4] = ["file", "chain", "segment", "index"];
 
 /// A drag keeps the mode that it began with until its button is released.
 struct Drag {
@@ -116,7 +117,9 @@ impl Pointer {
             }
             let Some(atom) = surface.pick(ui, position).and_then(|pick| scene.atom(&pick)) else { return };
             let description = scene.describe(&atom);
-            let facts = description.facts.iter().map(|(name, text)| format!("{name} {text}"));
+            // The line may be cut short, so what the title says already comes last.
+            let (known, new): (Vec<_>, Vec<_>) = description.facts.iter().partition(|fact| IMPLIED.contains(&&*fact.0));
+            let facts = new.into_iter().chain(known).map(|(name, text)| format!("{name} {text}"));
             link.state.hovered =
                 Some([description.title.clone()].into_iter().chain(facts).collect::<Vec<_>>().join("  ·  "));
             response.on_hover_ui_at_pointer(|ui| tooltip(ui, &description));

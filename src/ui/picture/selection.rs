@@ -3,9 +3,11 @@
 use egui::{Response, Ui};
 use glam::DVec3;
 
-use crate::scene::{Aim, CURRENT, Caption, Edit, Gauge, Scene};
+use crate::scene::{Aim, CURRENT, Caption, Clip, Edit, Gauge, Scene};
 use crate::shapes::Style;
-use crate::ui::widgets::{self, Icon, Offer, action, counted, entries, entry, listed, menu, popup, strong, tool};
+use crate::ui::widgets::{
+    self, Icon, Offer, action, counted, entries, entry, listed, menu, popup, small, strong, tool,
+};
 use crate::ui::{Link, keys};
 
 const EXTENSIONS: [Offer<&str>; 6] = [
@@ -30,7 +32,10 @@ const CAPTIONS: [Offer<Caption>; 4] = [
 pub(super) fn show(ui: &mut Ui, link: &mut Link, scene: &Scene) {
     let atoms = scene.files.iter().map(|file| file.selected.count() as u64).sum();
     let current = || CURRENT.to_owned();
-    ui.label(strong(ui, counted(atoms, "atom")));
+    let title = scene.selection_title();
+    title.iter().for_each(|title| drop(ui.label(strong(ui, title))));
+    ui.add_space(title.as_ref().map_or(0.0, |_| 6.0));
+    ui.label(if title.is_some() { small(counted(atoms, "atom")) } else { strong(ui, counted(atoms, "atom")) });
     ui.add_space(8.0);
 
     let extension =
@@ -48,19 +53,27 @@ pub(super) fn show(ui: &mut Ui, link: &mut Link, scene: &Scene) {
 
     ui.add_space(4.0);
     link.send_if((keys::ZOOM.tool(ui, Icon::ZoomIn, false) > 0).then(|| Edit::Aim(Aim::Zoom(current(), 2.0))));
-    aim(&tool(ui, Icon::Rotate3d, false, "Aim", "Centre on it, or look along its axes"), link);
+    aim(&tool(ui, Icon::Rotate3d, false, "Aim", "Centre on it, uncover it, or look along its axes"), link);
     let cleared = tool(ui, Icon::X, false, "Deselect", "Select nothing (Escape)");
     link.send_if((keys::CANCEL.or_clicks(&cleared) > 0).then_some(Edit::Deselect));
 }
 
 fn aim(button: &Response, link: &mut Link) {
-    let (orient, about) = (Aim::Orient(CURRENT.into()), Aim::Turn(DVec3::Y, 90.0));
+    let [centre, zoom, orient, about] = [
+        Aim::Centre(CURRENT.into()),
+        Aim::Zoom(CURRENT.into(), 2.0),
+        Aim::Orient(CURRENT.into()),
+        Aim::Turn(DVec3::Y, 90.0),
+    ]
+    .map(Edit::Aim);
+    let clip = Edit::Clip(Clip::Around(CURRENT.into()));
     let offers = [
-        (vec![Aim::Centre(CURRENT.into())], "Centre on it", "Make it the middle of the view and the pivot"),
+        (vec![centre], "Centre on it", "Make it the middle of the view and the pivot"),
+        (vec![zoom, clip], "Zoom and clip to it", "Fill the frame with it, and cut away all that covers it"),
         (vec![orient.clone()], "Face its broad side", "Look along its shortest axis, as at a wheel"),
         (vec![orient, about], "Look along its length", "Look along its longest axis, as down a shaft"),
     ];
-    menu(button, |ui| entries(ui, None, &offers)).into_iter().flatten().for_each(|aim| link.send(Edit::Aim(aim)));
+    menu(button, |ui| entries(ui, None, &offers)).into_iter().flatten().for_each(|edit| link.send(edit));
 }
 
 fn styles(button: &Response) -> Option<Edit> {

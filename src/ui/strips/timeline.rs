@@ -58,7 +58,7 @@ fn place(ui: &mut Ui, link: &mut Link, player: &Player) {
             .on_hover_text("The simulation's time");
     }
     ui.add_space(4.0);
-    ui.label(small(format!(" of {}{}", grouped(last as u64), if player.counting { "…" } else { "" })));
+    ui.label(small(format!(" in 0–{}{}", grouped(last as u64), if player.counting { "…" } else { "" })));
     let (width, value) = (20.0 + 7.5 * last.to_string().len() as f32, DragValue::new(&mut frame).range(0..=last));
     let changed = number(ui, width, value, "Frame", "The frame, counted from 0");
     link.send_if(changed.then(|| go_to(frame)));
@@ -76,11 +76,11 @@ fn pace(ui: &mut Ui, link: &mut Link, player: &Player) {
     let (faster, longer) = (doublings(keys::FASTER, keys::SLOWER), doublings(keys::LONGER, keys::SHORTER));
     let mut speed = if faster == 1.0 { player.speed } else { (player.speed * faster).clamp(SPEEDS[0], SPEEDS[1]) };
     let mut stride = ((player.stride as f64 * longer) as usize).clamp(1, player.stride.max(player.frames));
-    let (width, [slowest, fastest]) = (if ui.content_rect().width() < NARROW { 46.0 } else { 60.0 }, SPEEDS);
+    let (width, [slowest, fastest]) = (if ui.content_rect().width() < NARROW { 52.0 } else { 64.0 }, SPEEDS);
     let value = DragValue::new(&mut speed).range(slowest..=fastest).speed(0.2).max_decimals(2).suffix(" fps");
     let value = value.custom_formatter(|speed, _| crate::ui::widgets::figures(speed));
     number(ui, width, value, "Frames a second", "The most frames that are shown in a second (Up, Down)");
-    let value = DragValue::new(&mut stride).range(1..=player.frames).speed(0.1).prefix("step ");
+    let value = DragValue::new(&mut stride).range(1..=player.frames).speed(0.1).prefix("every ");
     number(ui, width, value, "Stride", "How many frames one step goes (Page Up, Page Down)");
     link.send_if((speed != player.speed).then_some(Playback::Speed(speed)));
     link.send_if((stride != player.stride).then_some(Playback::Stride(stride)));

@@ -87,15 +87,22 @@ pub fn segments<T: Copy>(ui: &mut Ui, width: f32, choices: &[Offer<T>], chosen: 
     ui.painter().rect_filled(rect, ROUND, palette.well);
     let text_width = |label: &str| ui.painter().layout_no_wrap(label.into(), BODY, palette.text).size().x;
     let padding = (width - choices.iter().map(|choice| text_width(choice.1)).sum::<f32>()) / choices.len() as f32;
+    // With none chosen they are buttons, and must look it.
+    let are_buttons = !choices.iter().any(|choice| chosen(choice.0));
     let (mut left, mut clicked) = (rect.left(), None);
     for &(value, label, tip) in choices {
         let part = Rect::from_x_y_ranges(left..=left + text_width(label) + padding, rect.y_range());
         left = part.right();
         let (response, on) = (ui.interact(part, id.with(label), Sense::click()), chosen(value));
-        if on {
-            ui.painter().rect_filled(part.shrink(2.0), ROUND - 1, palette.raised);
+        if on || are_buttons {
+            ui.painter().rect_filled(
+                part.shrink(if on { 2.0 } else { 1.0 }),
+                ROUND - 1,
+                if on { palette.raised } else { palette.control },
+            );
         }
-        let ink = if on || response.hovered() { palette.strong } else { palette.faint };
+        let rest = if are_buttons { palette.text } else { palette.faint };
+        let ink = if on || response.hovered() { palette.strong } else { rest };
         ui.painter().text(part.center(), Align2::CENTER_CENTER, label, BODY, ink);
         clicked = clicked.or(announce(ui, response, Role::RadioButton, on, label, tip).clicked().then_some(value));
     }

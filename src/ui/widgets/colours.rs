@@ -1,15 +1,19 @@
 //! Controls for colours and colourings.
 
 use egui::accesskit::Role;
-use egui::color_picker::{Alpha, color_picker_color32};
+use egui::ecolor::{Hsva, HsvaGamma};
 use egui::{Color32, DragValue, Mesh, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
-use super::{Icon, announce, choose, dropdown, entry, listed, menu, number, popup, row, share, small, tool};
+use super::{
+    Icon, announce, choose, dropdown, entry, figures, listed, menu, number, popup, retype, row, share, slider, small,
+    tool,
+};
 use crate::scene::{Choice, Colour, ColourMap, Colouring, Scene, Scheme};
 use crate::ui::theme::{ROW, palette};
 
-/// The colour that a colouring begins with when it is first given one.
-const FIRST: Colour = Colour::hex(0xd9d9ff);
+/// What one colour for all begins as, and what that of carbons does. Sticks must stand out from a pale cartoon.
+const PALE: Colour = Colour::hex(0xd9d9ff);
+const CARBONS: Colour = Colour::hex(0x45d0e0);
 /// How many swatches lie side by side.
 const ACROSS: usize = 9;
 
@@ -45,13 +49,34 @@ fn swatches(ui: &mut Ui) -> Option<Colour> {
 /// A patch that opens the named colours and a picker of any other.
 pub fn colour(ui: &mut Ui, width: f32, current: Colour, name: &str) -> Option<Colour> {
     popup(&swatch(ui, vec2(width, ROW), current, name, "Choose a colour"), |ui| {
-        let (named, mut mixed) = (swatches(ui), painted(current));
+        ui.set_width(ACROSS as f32 * (ROW + 3.0) - 3.0);
+        let named = swatches(ui);
         ui.add_space(4.0);
-        ui.spacing_mut().slider_width = ACROSS as f32 * (ROW + 3.0) - 3.0;
-        ui.spacing_mut().button_padding.x = 3.0;
-        let changed = color_picker_color32(ui, &mut mixed, Alpha::Opaque);
-        named.or(changed.then_some(Colour([mixed.r(), mixed.g(), mixed.b()])))
+        let typed =
+            row(ui, "Code", |ui| retype(ui, &current.to_string(), "", "Colour code", "#RRGGBB, or a colour's name"));
+        named.or(mixer(ui, current)).or(typed.and_then(|typed| typed.parse().ok()))
     })
+}
+
+/// Sliders for hue, saturation and brightness.
+fn mixer(ui: &mut Ui, current: Colour) -> Option<Colour> {
+    // Grey has no hue, so the sliders' own values are kept for as long as they give the colour.
+    let (id, to_colour) = (ui.make_persistent_id("mixer"), |mixed| Colour(Hsva::from(mixed).to_srgb()));
+    let kept = ui.data(|data| data.get_temp::<HsvaGamma>(id)).filter(|&kept| to_colour(kept) == current);
+    let (mut mixed, mut changed) = (kept.unwrap_or(painted(current).into()), false);
+    let parts = [
+        (&mut mixed.h, "Hue", 360.0, "°"),
+        (&mut mixed.s, "Strength", 100.0, "%"),
+        (&mut mixed.v, "Light", 100.0, "%"),
+    ];
+    for (part, name, most, unit) in parts {
+        let tip = "Mix a colour of your own";
+        if let Some(value) = row(ui, name, |ui| slider(ui, f64::from(*part) * most, 0.0..=most, unit, name, tip)) {
+            (*part, changed) = ((value / most) as f32, true);
+        }
+    }
+    ui.data_mut(|data| data.insert_temp(id, mixed));
+    changed.then(|| to_colour(mixed))
 }
 
 /// The contents of a popup that colours some atoms at one click.
@@ -109,8 +134,8 @@ pub fn colouring(ui: &mut Ui, scene: &Scene, current: &Colouring) -> Option<Colo
             let offer = |ui: &mut Ui, colouring: Colouring, tip| {
                 entry(ui, describe(&colouring) == describe(current), &describe(&colouring), tip).then_some(colouring)
             };
-            let uniform = offer(ui, Colouring::Uniform(own.unwrap_or(FIRST)), "One colour for all atoms");
-            let carbons = offer(ui, Colouring::Carbons(own.unwrap_or(FIRST)), "Colour the rest by element");
+            let uniform = offer(ui, Colouring::Uniform(own.unwrap_or(PALE)), "One colour for all atoms");
+            let carbons = offer(ui, Colouring::Carbons(own.unwrap_or(CARBONS)), "Colour the rest by element");
             let scheme = schemes(ui, scene, Some(current));
             ui.label(small("  Values"));
             let columns = scene.columns().into_iter().map(|name| Colouring::Column { name, map, range: None });
@@ -146,8 +171,13 @@ fn ramp(ui: &mut Ui, map: ColourMap) {
 fn ends(ui: &mut Ui, mut range: [f32; 2]) -> Option<Option<[f32; 2]>> {
     let (width, speed, mut changed) = (share(ui, 2) - 14.0, (range[1] - range[0]).abs() / 200.0, false);
     for (end, name) in range.iter_mut().zip(["Lowest value", "Highest value"]) {
-        changed |=
-            number(ui, width, DragValue::new(end).speed(speed), name, "An end of the colour map, for all frames");
+        changed |= number(
+            ui,
+            width,
+            DragValue::new(end).speed(speed).custom_formatter(|end, _| figures(end)),
+            name,
+            "An end of the colour map, for all frames",
+        );
     }
     let refit = tool(ui, Icon::UnfoldHorizontal, false, "Fit the range", "Take the range of this frame's values");
     (changed && range[0] != range[1]).then_some(Some(range)).or(refit.clicked().then_some(None))
