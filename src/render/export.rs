@@ -54,7 +54,11 @@ impl Renderer {
             rows.zip(samples.par_chunks(((high.x - low.x) * factor * factor) as usize)).for_each(|(row, samples)| {
                 let (factor, lines) = (factor as usize, samples.chunks(samples.len() / factor as usize));
                 for (column, pixel) in row[low.x as usize..high.x as usize].iter_mut().enumerate() {
-                    *pixel = resolve(lines.clone().flat_map(|line| &line[column * factor..][..factor]));
+                    *pixel = if factor == 1 {
+                        straight(samples[column])
+                    } else {
+                        resolve(lines.clone().flat_map(|line| &line[column * factor..][..factor]))
+                    };
                 }
             });
             progress.report((index + 1) as f32 / tiles.element_product() as f32)?;
@@ -73,8 +77,13 @@ impl Renderer {
     }
 }
 
+/// A premultiplied sample as a pixel. Most are opaque, and so the same.
+pub(super) fn straight(sample: [u8; 4]) -> [u8; 4] {
+    if sample[3] == 255 { sample } else { resolve([sample].iter()) }
+}
+
 /// Averages premultiplied samples into one straight pixel, so that an edge has no fringe.
-pub(super) fn resolve<'a>(samples: impl Iterator<Item = &'a [u8; 4]>) -> [u8; 4] {
+fn resolve<'a>(samples: impl Iterator<Item = &'a [u8; 4]>) -> [u8; 4] {
     let (sum, count) =
         samples.fold((Vec4::ZERO, 0.0), |(sum, count), &one| (sum + U8Vec4::from(one).as_vec4(), count + 1.0));
     ((sum.truncate() * (255.0 / sum.w.max(1.0))).extend(sum.w / count) + 0.5).as_u8vec4().to_array()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::export::resolve;
+use super::export::straight;
 use super::frame::{Experience, Frame, Set};
 use super::sample::Culled;
 use super::store::Store;
@@ -120,13 +120,8 @@ impl Renderer {
     /// The picture as RGBA that is not premultiplied, top row first.
     pub fn pixels(&self) -> Vec<u8> {
         let size = self.studio.picture.size;
-        let mut pixels = self.read(Rect::of(size));
-        pixels.reverse();
-        pixels.chunks_mut(size.x.max(1) as usize).for_each(<[_]>::reverse);
-        for pixel in pixels.iter_mut().filter(|pixel| pixel[3] < 255) {
-            *pixel = resolve([*pixel].iter());
-        }
-        pixels.into_flattened()
+        let samples = self.read(Rect::of(size));
+        samples.rchunks(size.x.max(1) as usize).flatten().flat_map(|&sample| straight(sample)).collect()
     }
 
     pub(super) fn read(&self, rect: Rect) -> Vec<[u8; 4]> {

@@ -12,7 +12,7 @@ fn parting(frames: std::ops::Range<usize>) -> String {
 
 fn open<'a>(desktop: &'a Desktop, script: &str) -> Window<'a> {
     let mut window = Window::open(desktop.write("run.xyz", parting(0..11)), &["run.xyz", "-c", script]);
-    window.until_it_says("of 10");
+    window.until_it_says("in 0–10");
     window
 }
 
