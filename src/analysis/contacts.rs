@@ -3,6 +3,7 @@
 //! Most files have no hydrogens, so what an atom can give or take is judged from its bonds.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::neighbours::Adjacency;
 use super::{Grid, Point};
@@ -35,20 +36,10 @@ pub struct Side<'a> {
 /// Where both sides have the very same structure, each pair comes once, and none that up to three bonds join.
 pub fn polar_contacts(first: Side, second: Side, reach: f32) -> Vec<[u32; 2]> {
     let is_same = std::ptr::eq(first.structure, second.structure);
-    let (from, to) = (Sites::new(first), Sites::new(second));
+    let (from, to) = rayon::join(|| Sites::new(first), || Sites::new(second));
     let points: Vec<Point> = to.atoms().map(|index| Point { position: to.position(index), index }).collect();
     let grid = Grid::new(&points, reach.max(MIN_DISTANCE));
-    let mut pairs = Vec::new();
-    for a in from.atoms() {
-        grid.candidates(from.position(a), reach, |row| {
-            let near =
-                row.iter().filter(|point| (MIN_DISTANCE..=reach).contains(&point.position.distance(from.position(a))));
-            pairs.extend(near.map(|point| [a, point.index]));
-        });
-    }
-    pairs.sort_unstable();
-    pairs.dedup();
-    pairs.retain(|&[a, b]| {
+    let is_contact = |a: u32, b: u32| {
         let is_mirrored = a > b && first.atoms.contains(b as usize) && second.atoms.contains(a as usize);
         let is_ruled_out = is_same && (is_mirrored || !first.structure.coexist(a, b) || from.are_joined(a, b, 3));
         let (here, there) = (from.position(a), to.position(b));
@@ -56,7 +47,19 @@ pub fn polar_contacts(first: Side, second: Side, reach: f32) -> Vec<[u32; 2]> {
             && (from.gives(a, there) && to.takes(b) || to.gives(b, here) && from.takes(a))
             && from.faces(a, there)
             && to.faces(b, here)
-    });
+    };
+    let contacts = |mut pairs: Vec<[u32; 2]>, a: u32| {
+        grid.candidates(from.position(a), reach, |row| {
+            let near =
+                row.iter().filter(|point| (MIN_DISTANCE..=reach).contains(&point.position.distance(from.position(a))));
+            pairs.extend(near.filter(|point| is_contact(a, point.index)).map(|point| [a, point.index]));
+        });
+        pairs
+    };
+    let starts: Vec<u32> = from.atoms().collect();
+    let mut pairs: Vec<_> = starts.into_par_iter().fold(Vec::new, contacts).flatten_iter().collect();
+    pairs.sort_unstable();
+    pairs.dedup();
     pairs
 }
 

@@ -28,6 +28,8 @@ struct Series {
     /// The first frame that is still to be done, and the number of frames.
     next: usize,
     frames: usize,
+    /// Why it has ended early.
+    failure: Option<String>,
 }
 
 /// The heading and the samples of a plot. The samples are whole once nothing else holds `pending`.
@@ -131,8 +133,12 @@ impl App {
                 // A memo of its own, so that neither the plot nor the picture pushes the other's frames out.
                 let (series, memo, pending) = (plot.series.clone(), Arc::new(self.memo.fork()), Arc::new(()));
                 plot.pending = Arc::downgrade(&pending);
-                plot.job =
-                    Some(Job::on(&self.document, &memo, move |moment| (fill(&series, &quantity, moment), pending).0));
+                plot.job = Some(Job::on(&self.document, &memo, move |moment| {
+                    let outcome = fill(&series, &quantity, moment);
+                    lock(&series).failure = outcome.as_ref().err().map(Error::to_string);
+                    drop(pending);
+                    outcome
+                }));
             }
             self.plots.push(plot);
         }
@@ -161,6 +167,9 @@ pub(super) fn save(path: &Path, curves: &[Curve], progress: &Progress) -> Result
         }
     }
     let series: Vec<_> = curves.iter().map(|curve| lock(&curve.series)).collect();
+    if let Some(failure) = series.iter().find_map(|series| series.failure.as_ref()) {
+        return Err(Error::file(path, format!("a plot has failed: {failure}")));
+    }
     if series.is_empty() || series.iter().any(|series| series.next < series.frames.max(1)) {
         return Err(Error::file(path, "there is no whole plot to save; `plot` makes one"));
     }

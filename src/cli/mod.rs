@@ -2,6 +2,7 @@
 
 #![expect(clippy::print_stderr, reason = "this layer is the one that talks to the terminal")]
 
+mod allocator;
 mod bench;
 mod info;
 mod options;
@@ -38,7 +39,7 @@ enum Task {
 
 /// Runs the program. The status is 1 for bad input or a failure, and 2 for a wrong call.
 pub fn main() -> ExitCode {
-    return_large_blocks();
+    allocator::tune();
     let arguments = Arguments::parse();
     let outcome = match arguments.task {
         None => window::run(arguments.window),
@@ -63,17 +64,6 @@ pub fn main() -> ExitCode {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
         }
-    }
-}
-
-/// Makes glibc give large blocks back to the system. It would keep a trajectory's old frames, for each thread apart.
-fn return_large_blocks() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "the allocator has no safe interface")]
-    // SAFETY: these are documented settings, and no other thread runs yet.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 19);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 19);
     }
 }
 

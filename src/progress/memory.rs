@@ -4,16 +4,23 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::Stopped;
 
-/// What is left for all that is not asked about: threads, the driver, the interface and small steps.
-const RESERVE: usize = 96 << 20;
+/// What is left for all that is not asked about: threads, the driver, the interface and small steps. Of
+/// addresses, twice as much is left, since stacks and the driver map more than they touch.
+const RESERVE: usize = 64 << 20;
 /// Steps under this size are not worth asking about.
 const SMALL: usize = 4 << 20;
 
 /// Fails unless so many more bytes can be had.
 pub fn require(bytes: usize) -> Result<(), Stopped> {
     let wanted = bytes.saturating_add(RESERVE);
-    let is_there = bytes < SMALL || can_address(wanted) && unused().is_none_or(|unused| unused >= wanted as u64);
+    let is_there = bytes < SMALL
+        || can_address(wanted.saturating_add(RESERVE)) && unused().is_none_or(|unused| unused >= wanted as u64);
     if is_there { Ok(()) } else { Err(Stopped::Memory(wanted)) }
+}
+
+/// Fails unless a library can map so many more bytes, of which it will touch few.
+pub fn require_addresses(bytes: usize) -> Result<(), Stopped> {
+    if can_address(bytes) { Ok(()) } else { Err(Stopped::Memory(bytes)) }
 }
 
 /// Whether limits such as `ulimit -v` allow a block. Its pages are never touched, so it costs nothing.

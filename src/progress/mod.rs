@@ -5,7 +5,7 @@ mod memory;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-pub use memory::require;
+pub use memory::{require, require_addresses};
 
 /// Why a job was given up before its end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]

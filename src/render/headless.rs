@@ -14,8 +14,10 @@ use glutin::prelude::*;
 use super::{Error, Gl};
 use crate::progress;
 
-/// What a software driver takes to start and to compile shaders. It crashes where it cannot have that.
-const DRIVER_BYTES: usize = 256 << 20;
+/// Fails unless there is room for a software driver and its compiler, which crash where there is none.
+pub fn require_driver_room() -> Result<(), Error> {
+    Ok(progress::require_addresses(320 << 20).and(progress::require(48 << 20))?)
+}
 
 /// Asks for OpenGL 3.3 core.
 pub fn core_profile() -> ContextAttributesBuilder {
@@ -40,7 +42,7 @@ pub struct Headless {
 impl Headless {
     /// A context that needs no display. It tries each device in turn, software last.
     pub fn new() -> Result<Self, Error> {
-        progress::require(DRIVER_BYTES)?;
+        require_driver_room()?;
         let mut failure = "no device was found".to_owned();
         for display in platform::displays().map_err(|error| Error::NoContext(format!("EGL is missing ({error})")))? {
             match display.and_then(|display| context_on(&display)) {

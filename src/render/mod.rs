@@ -26,7 +26,7 @@ mod view;
 
 pub use crate::cull::Clip;
 pub use gl::Gl;
-pub use headless::{Headless, core_profile, functions};
+pub use headless::{Headless, core_profile, functions, require_driver_room};
 pub use relay::{Plates, Print, Projector, Receipt};
 pub use renderer::Renderer;
 pub use snapshot::Snapshot;

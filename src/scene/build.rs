@@ -52,7 +52,9 @@ impl Scene {
             }
             let readings = document.measurements.iter().map(|measurement| moment.read(&measurement.gauge));
             let readings = readings.collect::<Result<Vec<_>, _>>()?;
-            let dashes: Vec<_> = readings.iter().flat_map(|reading| &reading.dashes).copied().collect();
+            let dashes: Vec<_> = readings.iter().map(|reading| &reading.dashes[..]).collect();
+            moment.progress.require(dashes.iter().copied().map(size_of_val).sum())?;
+            let dashes = dashes.concat();
             builder.lines(&dashes, 0.055, palette::DASHES, false)?;
             let texts = readings.iter().flat_map(|reading| reading.texts.clone()).chain(moment.labels()?).collect();
 

@@ -1,7 +1,10 @@
 //! Measurements at one frame: their values, and the dashes and texts that show them.
 
+use std::sync::Arc;
+
 use glam::{DVec3, Vec3};
 
+use super::memo::Key;
 use super::moment::Moment;
 use super::{Atom, Error, Gauge, Quantity, Text, describe, places, words};
 use crate::analysis::{self, POLAR_REACH, Side};
@@ -47,7 +50,17 @@ impl Gauge {
 
 impl Moment<'_> {
     /// What a measurement gives.
-    pub fn read(self, gauge: &Gauge) -> Result<Reading, Error> {
+    pub fn read(self, gauge: &Gauge) -> Result<Arc<Reading>, Error> {
+        let inputs =
+            self.document.files.iter().map(|file| Ok((self.key(file)?, &file.name, &file.assembly, file.replicate)));
+        self.remember(Key::of((gauge, inputs.collect::<Result<Vec<_>, Error>>()?)), || {
+            let reading = self.measure(gauge)?;
+            let bytes = size_of_val(&reading.dashes[..]);
+            Ok((reading, bytes))
+        })
+    }
+
+    fn measure(self, gauge: &Gauge) -> Result<Reading, Error> {
         let mut reading = Reading { text: "no atoms".into(), ..Reading::default() };
         let mut ends =
             gauge.selections().iter().map(|selection| self.atoms(selection)).collect::<Result<Vec<_>, _>>()?;
@@ -69,6 +82,8 @@ impl Moment<'_> {
 
         if let Gauge::Contacts(selections) = gauge {
             let contacts = self.contacts(selections)?;
+            // A contact has up to eight dashes, in a list that doubles as it grows.
+            self.progress.require(16 * size_of::<[Vec3; 2]>() * contacts.len())?;
             for &[from, to] in &contacts {
                 reading.dashes.extend(dashes(from, to));
                 let length = Text::measured(from.midpoint(to), format!("{:.1}", from.distance(to)));
@@ -106,6 +121,8 @@ impl Moment<'_> {
                 let operator = places::operators(&data[end].2, atom).nth(copy)?;
                 Some(operator.transform_point3(data[end].0.positions[atom as usize].as_dvec3()))
             };
+            self.progress
+                .require(data.iter().map(|(structure, bonds, _)| 24 * structure.len() + 8 * bonds.len()).sum())?;
             let contacts = analysis::polar_contacts(side(0, &first[a]), side(1, &second[b]), POLAR_REACH);
             let placed = contacts.into_iter().filter_map(|[from, to]| Some([place(0, from)?, place(1, to)?]));
             // An assembly may take two atoms that touch in the file to different places.

@@ -101,7 +101,7 @@ pub struct Scene {
     /// How many atoms of one copy each of its layers draws.
     pub layer_atoms: Vec<usize>,
     /// What each of its measurements gives.
-    pub readings: Vec<Reading>,
+    pub readings: Vec<Arc<Reading>>,
     /// Labels, and the values of measurements.
     pub texts: Vec<Text>,
     /// The keys to the colourings that are seen.

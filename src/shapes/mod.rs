@@ -147,6 +147,7 @@ impl Shapes {
 
     /// Lines with round ends, painted as if each were an atom.
     pub fn lines(lines: &[[Vec3; 2]], radius: f32, progress: &Progress) -> Result<Self, Error> {
+        progress.require(200 * lines.len())?;
         let points = lines.as_flattened();
         let body = |ends, order: &[u32], origin: Vec3| {
             let joins = piece::places(order);

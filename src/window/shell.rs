@@ -11,7 +11,8 @@ use winit::window::Theme;
 use super::log::{Log, Painted};
 use super::surface::Surface;
 use super::{Error, Options};
-use crate::app::{App, Canvas, Message, Scribe, Tone};
+use crate::app::{self, App, Canvas, Message, Scribe, Tone};
+use crate::render;
 use crate::ui::{self, Interface, Settings};
 
 /// How often the pointer's moves are taken in at most. A mouse may report a thousand in a second.
@@ -64,6 +65,7 @@ impl Shell {
         app: &mut App,
         options: Options,
     ) -> Result<Self, Error> {
+        render::require_driver_room().map_err(app::Error::from)?;
         let settings = Settings::load();
         let first_size = options.size.unwrap_or(settings.size());
         let (surface, backstage) =
