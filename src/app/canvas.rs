@@ -45,6 +45,8 @@ pub struct Canvas {
     /// Since when a picture has been waited for.
     owing: Option<Instant>,
     shown: Option<(Print, Subject)>,
+    /// Those that were shown before it. The renderer cannot go on without their plates.
+    retired: Vec<(Print, Subject)>,
     pictures: VecDeque<Picture>,
 }
 
@@ -67,7 +69,18 @@ impl Canvas {
                 .unwrap_or_else(|error| tell(News::Failed(error)));
         })?;
         let (projector, pictures) = (Projector::new(gl)?, VecDeque::new());
-        Ok(Self { projector, renderer, news, wish: None, sent: 0, answered: 0, owing: None, shown: None, pictures })
+        Ok(Self {
+            projector,
+            renderer,
+            news,
+            wish: None,
+            sent: 0,
+            answered: 0,
+            owing: None,
+            shown: None,
+            retired: Vec::new(),
+            pictures,
+        })
     }
 
     /// Says which picture is wanted.
@@ -80,15 +93,19 @@ impl Canvas {
     }
 
     /// Takes in the renderer's news, and gives the scene of the new picture if there is one.
+    ///
+    /// To be called once the last picture has been painted, as only this lets the renderer go on. With no GPU, the two
+    /// would take each other's cores.
     pub fn collect(&mut self) -> Result<Option<Arc<Scene>>, Error> {
+        for (print, subject) in self.retired.drain(..) {
+            self.renderer.send(Order::TakeBack(self.projector.release(print), subject));
+        }
         let mut drawn = None;
         loop {
             match self.news.try_recv() {
                 Ok(News::Drawn(print, subject, first)) => {
                     (drawn, self.owing) = (Some(subject.0.clone()), None);
-                    if let Some((print, subject)) = self.shown.replace((print, subject)) {
-                        self.renderer.send(Order::TakeBack(self.projector.release(print), subject));
-                    }
+                    self.retired.extend(self.shown.replace((print, subject)));
                     self.pictures.extend(first);
                     self.pictures.drain(..self.pictures.len().saturating_sub(Self::HISTORY));
                 }
@@ -106,6 +123,11 @@ impl Canvas {
     /// Whether more is to come of what has been asked for.
     pub fn is_busy(&self) -> bool {
         self.answered < self.sent
+    }
+
+    /// Whether the renderer is between frames, so that it would begin on a new wish at once.
+    pub fn is_waiting(&self) -> bool {
+        !self.is_busy() || !self.retired.is_empty()
     }
 
     /// How long the window has waited for a picture.

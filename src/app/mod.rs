@@ -37,7 +37,7 @@ pub(crate) use job::Job;
 pub use language::{COMMANDS, expand_home, numbers, parse, reference};
 pub use log::{Message, Tone};
 pub use output::{Scribe, save_png, write_atomically};
-pub use overlay::sprites;
+pub use overlay::{Sprite, sprites};
 pub use player::Player;
 pub use plots::{Plot, Sample};
 pub use session::is_session;

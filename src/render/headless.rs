@@ -3,6 +3,7 @@
 #![expect(unsafe_code, reason = "making a context calls into the driver")]
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use glutin::config::{ConfigSurfaceTypes, ConfigTemplateBuilder};
 use glutin::context::{
@@ -16,7 +17,12 @@ use crate::progress;
 
 /// Fails unless there is room for a software driver and its compiler, which crash where there is none.
 pub fn require_driver_room() -> Result<(), Error> {
-    Ok(progress::require_addresses(320 << 20).and(progress::require(48 << 20))?)
+    static IS_LOADED: AtomicBool = AtomicBool::new(false);
+    if !IS_LOADED.load(Relaxed) {
+        progress::require_addresses(320 << 20)?;
+        IS_LOADED.store(true, Relaxed);
+    }
+    Ok(progress::require(48 << 20)?)
 }
 
 /// Asks for OpenGL 3.3 core.

@@ -49,7 +49,7 @@ impl Snapshot {
         picks.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., pick)| pick)
     }
 
-    /// The bounds of the chunks and lozenges in the picture: up to `limit` of each, nearest first.
+    /// The bounds of the chunks and lozenges in the picture: the nearest `limit` of each.
     pub fn drawn_bounds(&self, limit: usize) -> (Vec<Sphere>, Vec<Lozenge>) {
         let (mut spheres, mut lozenges) = (Vec::new(), Vec::new());
         for (culled, sheet) in self.drawn.iter().zip(self.figure.sheets()) {
@@ -65,6 +65,8 @@ impl Snapshot {
 }
 
 fn keep_nearest<T>(items: &mut Vec<T>, limit: usize, distance: impl Fn(&T) -> f64) {
-    items.sort_unstable_by(|a, b| distance(a).total_cmp(&distance(b)));
-    items.truncate(limit);
+    if limit < items.len() {
+        items.select_nth_unstable_by(limit, |a, b| distance(a).total_cmp(&distance(b)));
+        items.truncate(limit);
+    }
 }

@@ -1,6 +1,7 @@
 //! The winit loop. It sleeps unless there is input, background work or a new picture.
 
 mod log;
+mod schedule;
 mod shell;
 mod surface;
 

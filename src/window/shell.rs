@@ -6,19 +6,14 @@ use egui::epaint::ClippedShape;
 use egui::{ViewportCommand, ViewportEvent, ViewportId};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
-use winit::window::Theme;
 
 use super::log::{Log, Painted};
+use super::schedule::{GLANCE, Schedule};
 use super::surface::Surface;
 use super::{Error, Options};
 use crate::app::{self, App, Canvas, Message, Scribe, Tone};
 use crate::render;
 use crate::ui::{self, Interface, Settings};
-
-/// How often the pointer's moves are taken in at most. A mouse may report a thousand in a second.
-const BEAT: Duration = Duration::from_millis(6);
-/// How often the interface is brought up to date while work goes on, unless there is input.
-const GLANCE: Duration = Duration::from_millis(100);
 
 /// What has happened since the last repaint.
 #[derive(Default)]
@@ -40,16 +35,9 @@ pub(super) struct Shell {
     interface: Interface,
     shapes: Vec<ClippedShape>,
     unpainted: Unpainted,
-    /// When the interface must next be run.
-    due: Option<Instant>,
-    last_input: Instant,
-    last_pass: Instant,
+    schedule: Schedule,
     /// When the event loop last woke.
     woken: Instant,
-    last_paint: Instant,
-    /// What the title bar has been told.
-    title: String,
-    theme: Option<Theme>,
     closing: bool,
     log: Option<Log>,
     /// Whether nothing is left to do until there is input.
@@ -87,13 +75,8 @@ impl Shell {
             interface,
             shapes: Vec::new(),
             unpainted: Unpainted::default(),
-            due: Some(Instant::now()),
-            last_input: Instant::now(),
-            last_pass: Instant::now(),
+            schedule: Schedule::new(),
             woken: Instant::now(),
-            last_paint: Instant::now(),
-            title: String::new(),
-            theme: None,
             closing: false,
             log,
             settled: false,
@@ -118,16 +101,11 @@ impl Shell {
             viewport.events.push(ViewportEvent::Close);
         }
         if self.egui.on_window_event(&self.surface.window, event).repaint {
-            self.last_input = Instant::now();
-            let is_motion = matches!(event, WindowEvent::CursorMoved { .. });
-            self.run_interface_within(if is_motion {
-                BEAT.saturating_sub(self.last_pass.elapsed())
-            } else {
-                Duration::ZERO
-            });
+            self.schedule.notice_input(matches!(event, WindowEvent::CursorMoved { .. }));
         }
         // Keys and clicks that pile up during a slow frame must act in their order, which one pass would not keep.
-        if let WindowEvent::KeyboardInput { .. } | WindowEvent::MouseInput { .. } = event {
+        let is_key = matches!(event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed());
+        if is_key || matches!(event, WindowEvent::MouseInput { .. }) {
             self.run_interface(app);
         }
     }
@@ -138,18 +116,17 @@ impl Shell {
 
     /// Does what is due, and says when to come back if no event comes first.
     pub fn step(&mut self, app: &mut App) -> Option<Instant> {
-        if self.due.is_some_and(|due| due <= Instant::now()) {
+        // The display sets the pace: the renderer waits until it has taken the last frame. A hidden window may never
+        // take it, but its commands go on.
+        let is_hidden = self.unpainted.requested || self.surface.is_minimised();
+        if self.schedule.is_due(!is_hidden && self.canvas.is_waiting()) {
             self.run_interface(app);
         }
         let was_moving = app.is_moving();
         if app.poll() || was_moving != app.is_moving() {
-            self.run_interface_within(Duration::ZERO);
+            self.schedule.run_within(Duration::ZERO);
         }
         self.canvas.ask(app.wish());
-        // The display sets the pace: the renderer waits until it has taken the last frame. A hidden window may never
-        // take it, but its commands go on.
-        let window = &self.surface.window;
-        let is_hidden = self.unpainted.requested || !window.has_focus() && window.is_minimized() == Some(true);
         if !is_hidden {
             self.take_picture(app);
         }
@@ -157,25 +134,20 @@ impl Shell {
         self.closing |= app.wants_to_quit();
 
         let (next_poll, busy) = (app.next_poll(), self.canvas.is_busy());
-        let settled = !busy && next_poll.is_none() && self.due.is_none_or(|due| due > Instant::now());
+        let settled = !busy && next_poll.is_none() && !self.schedule.is_due(false);
         // Whoever follows the log must hear of the calm, even if it looks like the frame before.
         self.unpainted.shapes |= std::mem::replace(&mut self.settled, settled) != settled && self.log.is_some();
-        // On a software driver, each repaint takes from the work that it would report.
-        let is_timely = settled || self.last_input.elapsed() < GLANCE || self.last_paint.elapsed() >= GLANCE;
+        let is_timely = settled || self.schedule.is_repaint_timely(busy && app.is_moving());
         if self.unpainted.picture || self.unpainted.shapes && is_timely {
             self.unpainted.requested = true;
             self.surface.window.request_redraw();
         }
         if !settled {
-            self.run_interface_within(GLANCE);
+            self.schedule.run_within(GLANCE);
         }
         self.unpainted.longest_turn = self.unpainted.longest_turn.max(self.woken.elapsed());
-        next_poll
-            .filter(|_| !is_hidden)
-            .and_then(|delay| Instant::now().checked_add(delay))
-            .into_iter()
-            .chain(self.due)
-            .min()
+        let poll = next_poll.filter(|_| !is_hidden).and_then(|delay| Instant::now().checked_add(delay));
+        poll.into_iter().chain(self.schedule.due).min()
     }
 
     fn take_picture(&mut self, app: &mut App) {
@@ -194,13 +166,8 @@ impl Shell {
         }
     }
 
-    fn run_interface_within(&mut self, delay: Duration) {
-        self.due = self.due.into_iter().chain(Instant::now().checked_add(delay)).min();
-    }
-
     fn run_interface(&mut self, app: &mut App) {
         let started = Instant::now();
-        self.last_pass = started;
         self.pass_on_messages(app);
         self.log.iter().for_each(|log| log.watch(self.egui.egui_ctx(), !app.is_moving()));
         let input = self.egui.take_egui_input(&self.surface.window);
@@ -214,21 +181,13 @@ impl Shell {
         self.egui.handle_platform_output(&self.surface.window, output.platform_output);
         self.painter.paint_and_update_textures([1, 1], 1.0, &[], &mut output.textures_delta);
 
-        self.due = (!commands.is_empty()).then_some(started);
+        let viewport = output.viewport_output.get(&ViewportId::ROOT);
+        let delay = viewport.filter(|_| commands.is_empty()).map_or(Duration::ZERO, |viewport| viewport.repaint_delay);
+        self.closing |= viewport.is_some_and(|viewport| viewport.commands.contains(&ViewportCommand::Close));
         app.run(commands);
+        self.schedule.notice_pass(delay, app.is_moving());
         let title = format!("{}{} - Lozenge", if app.is_unsaved() { "*" } else { "" }, app.title());
-        if title != self.title {
-            self.surface.window.set_title(&title);
-            self.title = title;
-        }
-        let theme = if self.egui.egui_ctx().theme() == egui::Theme::Dark { Theme::Dark } else { Theme::Light };
-        if self.theme.replace(theme) != Some(theme) {
-            self.surface.window.set_theme(Some(theme));
-        }
-        if let Some(viewport) = output.viewport_output.get(&ViewportId::ROOT) {
-            self.run_interface_within(viewport.repaint_delay);
-            self.closing |= viewport.commands.contains(&ViewportCommand::Close);
-        }
+        self.surface.set_title_bar(title, self.egui.egui_ctx().theme() == egui::Theme::Dark);
         self.unpainted.shapes |= self.shapes != output.shapes;
         self.shapes = output.shapes;
         self.unpainted.interface_time += started.elapsed();
@@ -246,7 +205,7 @@ impl Shell {
             Tone::Input | Tone::Output => {}
         }
         self.interface.tell(message);
-        self.run_interface_within(Duration::ZERO);
+        self.schedule.run_within(Duration::ZERO);
     }
 
     pub fn paint(&mut self) -> Result<(), Error> {
@@ -264,7 +223,7 @@ impl Shell {
         let primitives = context.tessellate(self.shapes.clone(), context.pixels_per_point());
         self.painter.paint_primitives(size, context.pixels_per_point(), &primitives);
         self.surface.swap().map_err(Error::Swap)?;
-        self.last_paint = Instant::now();
+        self.schedule.notice_paint();
 
         let Some(log) = &mut self.log else { return Ok(()) };
         log.write(&Painted {

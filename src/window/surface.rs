@@ -15,7 +15,7 @@ use glutin_winit::{DisplayBuilder, GlWindow};
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle};
-use winit::window::Window;
+use winit::window::{Theme, Window};
 
 use crate::render::{self, Gl, Headless};
 use crate::ui::LEAST_SIZE;
@@ -35,6 +35,8 @@ pub(super) struct Surface {
     context: PossiblyCurrentContext,
     surface: glutin::surface::Surface<WindowSurface>,
     pub window: Window,
+    /// What the title bar says, and whether it is dark.
+    title_bar: (String, bool),
 }
 
 impl Surface {
@@ -83,12 +85,28 @@ impl Surface {
         // Software drivers have no interval to set, and do well without.
         surface.set_swap_interval(&context, interval).ok();
 
-        Ok((Self { gl: render::functions(&context), context, surface, window }, backstage))
+        Ok((
+            Self { gl: render::functions(&context), context, surface, window, title_bar: Default::default() },
+            backstage,
+        ))
     }
 
     /// Makes the default framebuffer as large as the window.
     pub fn fit(&self) {
         self.window.resize_surface(&self.surface, &self.context);
+    }
+
+    pub fn set_title_bar(&mut self, title: String, is_dark: bool) {
+        if (&title, is_dark) != (&self.title_bar.0, self.title_bar.1) {
+            self.window.set_title(&title);
+            self.window.set_theme(Some(if is_dark { Theme::Dark } else { Theme::Light }));
+            self.title_bar = (title, is_dark);
+        }
+    }
+
+    /// X11 must be asked over the wire, so a window that has the keyboard is taken to be in sight.
+    pub fn is_minimised(&self) -> bool {
+        !self.window.has_focus() && self.window.is_minimized() == Some(true)
     }
 
     pub fn swap(&self) -> glutin::error::Result<()> {

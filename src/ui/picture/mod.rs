@@ -24,6 +24,7 @@ pub(super) struct Picture {
     pub is_drawn_on: bool,
     pointer: pointer::Pointer,
     sprites: sprites::Sprites,
+    bounds: outlines::Bounds,
 }
 
 impl Picture {
@@ -50,7 +51,7 @@ impl Picture {
                 let (aids, frozen) = (link.app.aids(), link.app.view().frozen.is_some());
                 self.is_drawn_on =
                     aids.spheres || aids.lozenges || frozen || !marks.is_empty() || !seen.texts.is_empty();
-                outlines::show(&painter, area, link.app, link.canvas, &marks);
+                outlines::show(&painter, area, link, &mut self.bounds, &marks);
                 if link.state.ruler.is_some() {
                     bar(ui, area, "ruler", |ui| ruler::prompt(ui, link));
                 } else if scene.files.iter().any(|file| !file.selected.is_empty()) {

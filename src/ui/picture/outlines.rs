@@ -1,12 +1,17 @@
 //! Thin lines over the picture: bounding spheres, lozenges, the frozen frustum, marks and the axes.
 
 use std::f64::consts::PI;
+use std::sync::{Arc, Weak};
 
-use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, vec2};
+use egui::{Align2, Color32, Context, Painter, Pos2, Rect, Shape, Stroke, vec2};
 use glam::{DMat4, DVec3};
 
-use crate::app::{App, Canvas};
-use crate::geometry::{Camera, Lozenge, box_edges};
+use crate::app::POLL;
+use crate::geometry::{Camera, Lozenge, Sphere, box_edges};
+use crate::render::{Snapshot, View};
+use crate::scene::Scene;
+use crate::ui::Link;
+use crate::ui::background::Background;
 use crate::ui::theme::{DARK, SMALL};
 
 /// How many spheres, and how many lozenges, are outlined. More would hide the picture.
@@ -15,17 +20,47 @@ pub const LIMIT: usize = 300;
 const SEGMENTS: usize = 12;
 const LOZENGE: Color32 = Color32::from_rgb(255, 214, 102);
 
-pub(super) fn show(painter: &Painter, area: Rect, app: &App, canvas: &Canvas, marks: &[DVec3]) {
+/// The nearest bounds that a picture draws. In a large scene they take long to find, and lag behind it.
+#[derive(Default)]
+pub(super) struct Bounds {
+    /// The picture that they have last been sought in.
+    sought: Option<(Weak<Scene>, View)>,
+    search: Option<Background<Nearest>>,
+    found: Nearest,
+}
+
+type Nearest = (Vec<Sphere>, Vec<Lozenge>);
+
+impl Bounds {
+    fn of(&mut self, context: &Context, scene: &Arc<Scene>, snapshot: &Snapshot) -> &Nearest {
+        let is_new =
+            self.sought.as_ref().is_none_or(|old| old.0.as_ptr() != Arc::as_ptr(scene) || old.1 != snapshot.view);
+        if is_new && self.search.is_none() {
+            self.sought = Some((Arc::downgrade(scene), snapshot.view));
+            let snapshot = snapshot.clone();
+            self.search = Some(Background::new(move || snapshot.drawn_bounds(LIMIT)));
+        } else if is_new {
+            context.request_repaint_after(POLL);
+        }
+        if let Some(found) = self.search.as_mut().and_then(|search| search.get(context)) {
+            (self.found, self.search) = (found.clone(), None);
+        }
+        &self.found
+    }
+}
+
+pub(super) fn show(painter: &Painter, area: Rect, link: &Link, bounds: &mut Bounds, marks: &[DVec3]) {
+    let Link { app, canvas, .. } = link;
     let Some((snapshot, scene)) = canvas.snapshot().zip(canvas.scene()) else { return };
     let (view, aids) = (snapshot.view, app.aids());
     let aspect = f64::from(view.size[0]) / f64::from(view.size[1]);
     let lens = Lens::new(view.camera, aspect, area);
 
     if aids.spheres || aids.lozenges {
-        let (spheres, lozenges) = snapshot.drawn_bounds(LIMIT);
+        let (spheres, lozenges) = bounds.of(painter.ctx(), scene, snapshot);
         let spheres = spheres.iter().map(|sphere| Lozenge { ends: [sphere.centre; 2], radius: sphere.radius });
         let spheres = spheres.filter(|_| aids.spheres).map(|sphere| (sphere, DARK.accent));
-        let lozenges = lozenges.into_iter().filter(|_| aids.lozenges).map(|lozenge| (lozenge, LOZENGE));
+        let lozenges = lozenges.iter().filter(|_| aids.lozenges).map(|&lozenge| (lozenge, LOZENGE));
         painter.extend(spheres.chain(lozenges).filter_map(|(lozenge, colour)| {
             Some(Shape::closed_line(lens.outline(lozenge)?, Stroke::new(1.0, colour.gamma_multiply(0.8))))
         }));
