@@ -120,8 +120,12 @@ impl Renderer {
     /// The picture as RGBA that is not premultiplied, top row first.
     pub fn pixels(&self) -> Vec<u8> {
         let size = self.studio.picture.size;
-        let samples = self.read(Rect::of(size));
-        samples.rchunks(size.x.max(1) as usize).flatten().flat_map(|&sample| straight(sample)).collect()
+        // In place, as a second copy would be the peak of a small scene's memory.
+        let mut pixels = self.read(Rect::of(size));
+        pixels.reverse();
+        pixels.chunks_mut(size.x.max(1) as usize).for_each(<[_]>::reverse);
+        pixels.iter_mut().for_each(|pixel| *pixel = straight(*pixel));
+        pixels.into_flattened()
     }
 
     pub(super) fn read(&self, rect: Rect) -> Vec<[u8; 4]> {
