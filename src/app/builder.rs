@@ -56,11 +56,13 @@ impl App {
         self.build = None;
         let shown = self.scene.as_ref().map(|scene| scene.document.clone()).unwrap_or_default();
         if !shown.has_same_scene(&self.document) {
-            let Stage { studio, slab, cut, .. } = shown.stage;
-            let stage = Stage { studio, ..*self.shown_stage() };
-            // The scene depends on the look, and on whether it is clipped.
-            let is_alike = stage.is_clipped() == shown.stage.is_clipped();
-            self.document = Document { stage: if is_alike { stage } else { Stage { slab, cut, ..stage } }, ..shown };
+            self.document =
+                Document { stage: Stage { studio: shown.stage.studio, ..*self.shown_stage() }, ..shown.clone() };
+            // Clipping is part of the scene only where there is a cell to be spared.
+            if !self.document.has_same_scene(&shown) {
+                (self.document.stage.slab, self.document.stage.cut) = (shown.stage.slab, shown.stage.cut);
+            }
+            self.mark_lost_opened(false);
             (self.history, self.framing) = (self.histories[0].clone(), None);
         }
     }

@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
 use super::easel::{Stroke, Wish};
@@ -29,15 +29,27 @@ enum Order {
 enum News {
     Drawn(Print, Subject, Option<Picture>),
     Failed(render::Error),
-    /// Nothing is left to do for the first so many wishes.
-    Rested(u64),
+    /// Nothing is left to do.
+    Rested,
+    /// The renderer could not start.
+    Ended(render::Error),
+}
+
+/// What has come of the wishes lately.
+#[derive(Default)]
+pub struct Harvest {
+    /// The scene of the new picture, if there is one.
+    pub drawn: Option<Arc<Scene>>,
+    /// Why others could not be drawn.
+    pub failures: Vec<render::Error>,
 }
 
 /// What the renderer has been asked for, and what it has given.
 pub struct Canvas {
     projector: Projector,
     renderer: Worker<Order>,
-    news: Receiver<News>,
+    /// Each with the number of wishes that the renderer had heard.
+    news: Receiver<(u64, News)>,
     wish: Option<Wish>,
     /// How many wishes have been sent, and how many are done with.
     sent: u64,
@@ -61,14 +73,13 @@ impl Canvas {
         context: impl FnOnce() -> Result<Headless, render::Error> + Send + 'static,
         ring: impl Fn() + Send + 'static,
     ) -> Result<Self, Error> {
-        let (sender, news): (Sender<News>, _) = mpsc::channel();
+        let (projector, pictures, (sender, news)) = (Projector::new(gl)?, VecDeque::new(), mpsc::channel());
         let renderer = Worker::spawn(move |orders| {
-            let tell = |news| sender.send(news).map_or((), |()| ring());
+            let tell = |heard, news| sender.send((heard, news)).map_or((), |()| ring());
             context()
                 .and_then(|context| draw(&context.gl(), &orders, tell))
-                .unwrap_or_else(|error| tell(News::Failed(error)));
+                .unwrap_or_else(|error| tell(0, News::Ended(error)));
         })?;
-        let (projector, pictures) = (Projector::new(gl)?, VecDeque::new());
         Ok(Self {
             projector,
             renderer,
@@ -92,30 +103,32 @@ impl Canvas {
         }
     }
 
-    /// Takes in the renderer's news, and gives the scene of the new picture if there is one.
+    /// Takes in the renderer's news. It fails if the renderer has gone for good.
     ///
     /// To be called once the last picture has been painted, as only this lets the renderer go on. With no GPU, the two
     /// would take each other's cores.
-    pub fn collect(&mut self) -> Result<Option<Arc<Scene>>, Error> {
+    pub fn collect(&mut self) -> Result<Harvest, Error> {
         for (print, subject) in self.retired.drain(..) {
             self.renderer.send(Order::TakeBack(self.projector.release(print), subject));
         }
-        let mut drawn = None;
+        let mut harvest = Harvest::default();
         loop {
-            match self.news.try_recv() {
-                Ok(News::Drawn(print, subject, first)) => {
-                    (drawn, self.owing) = (Some(subject.0.clone()), None);
+            let (heard, news) = match self.news.try_recv() {
+                Ok(news) => news,
+                Err(TryRecvError::Empty) => return Ok(harvest),
+                Err(TryRecvError::Disconnected) => return Err(Error::Crashed),
+            };
+            self.owing = (heard < self.sent).then(Instant::now);
+            match news {
+                News::Drawn(print, subject, first) => {
+                    harvest.drawn = Some(subject.0.clone());
                     self.retired.extend(self.shown.replace((print, subject)));
                     self.pictures.extend(first);
                     self.pictures.drain(..self.pictures.len().saturating_sub(Self::HISTORY));
                 }
-                Ok(News::Failed(error)) => return Err(error.into()),
-                Ok(News::Rested(answered)) => (self.answered, self.owing) = (answered, None),
-                Err(TryRecvError::Disconnected) if self.is_busy() => {
-                    self.answered = self.sent;
-                    return Err(Error::Crashed);
-                }
-                Err(_) => return Ok(drawn),
+                News::Failed(error) => harvest.failures.push(error),
+                News::Rested => self.answered = heard,
+                News::Ended(error) => return Err(error.into()),
             }
         }
     }
@@ -162,13 +175,13 @@ impl Canvas {
 }
 
 /// The renderer's thread. It works on the newest wish for as long as the window takes its pictures.
-fn draw(gl: &Gl, orders: &Receiver<Order>, tell: impl Fn(News)) -> Result<(), render::Error> {
+fn draw(gl: &Gl, orders: &Receiver<Order>, tell: impl Fn(u64, News)) -> Result<(), render::Error> {
     let (mut easel, mut plates) = (Easel::new(Renderer::new(gl.clone())?), Plates::new(gl));
     let (mut newest, mut heard, mut answered) = (None, 0, 0);
     loop {
         let open = newest.as_ref().filter(|wish| easel.is_busy(wish));
         if open.is_none() && std::mem::replace(&mut answered, heard) < heard {
-            tell(News::Rested(heard));
+            tell(heard, News::Rested);
         }
         let wish = open.filter(|_| plates.has_room());
         let order = if wish.is_some() { orders.try_recv() } else { orders.recv().map_err(Into::into) };
@@ -183,7 +196,7 @@ fn draw(gl: &Gl, orders: &Receiver<Order>, tell: impl Fn(News)) -> Result<(), re
                     }
                     Err(error) => Err(error),
                 };
-                tell(news.unwrap_or_else(News::Failed));
+                tell(heard, news.unwrap_or_else(News::Failed));
             }
             (Err(_), _) => return Ok(()),
         }

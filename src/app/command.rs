@@ -22,8 +22,10 @@ pub enum Command {
     Redo,
     /// Saves the session (`.lozenge`), the plots (`.csv`) or a picture (`.png`).
     Save(PathBuf),
-    /// Opens the work that another window has left unsaved, or discards it.
-    Recover(bool),
+    /// Opens the work that another window has left unsaved.
+    Recover,
+    /// Deletes that work.
+    DiscardLost,
     /// Saves a picture or a movie.
     Export(Export),
     /// Works the player.

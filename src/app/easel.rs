@@ -87,14 +87,15 @@ impl Easel {
         Self { renderer, begun: None, is_sound: false, is_owing: false }
     }
 
-    /// Works for about `budget` towards a picture. A scene or view that fails is reported once, and not tried again.
+    /// Works for about `budget` towards a picture. A wish that fails is reported once.
     pub fn advance(&mut self, wish: &Wish, budget: Duration) -> Result<Option<Stroke>, render::Error> {
         let is_new = self.begun.as_ref().is_none_or(|begun| !Arc::ptr_eq(&begun.scene, &wish.scene));
         // A drag with exact frames would show nothing if each step of the hand dropped the frame before.
         let finish_first = wish.is_dragged && !wish.view.moving && self.is_owing && self.renderer.is_busy();
         if is_new || self.is_behind(wish) && !finish_first {
             (self.begun, self.is_owing) = (Some(wish.clone()), true);
-            if is_new {
+            // Memory may have been short only for a while.
+            if is_new || !self.is_sound && !wish.is_dragged {
                 self.is_sound = false;
                 self.renderer.show(&wish.scene.highlighted)?;
                 self.is_sound = true;

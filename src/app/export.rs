@@ -49,27 +49,30 @@ pub(super) fn export(request: &Export, view: View, moment: Moment) -> Result<(Pi
     request.check()?;
     let background = if request.transparent { [0; 4] } else { view.background };
     let view = View { size: size(request.size, view.size)?, background, ..view };
-    let (shots, quiet) = (&shots(request.shots, view.camera, moment)?, Progress::default());
+    let shots = &shots(request.shots, view.camera, moment)?;
     // The bar of a movie counts its pictures, and not the stages of each.
-    let progress = if request.shots == Shots::Still { moment.progress } else { &quiet };
+    let quiet = [Progress::default(), Progress::default()];
+    let [building, drawing] = if request.shots == Shots::Still { [moment.progress; 2] } else { quiet.each_ref() };
 
     thread::scope(|scope| {
         let ((built, scenes), (drawn, pictures)) = (chute(shots.len()), chute(shots.len()));
-        let build = move |shot: &Shot| Ok(Scene::build(Moment { frame: shot.frame, progress, ..moment }, None)?);
-        spawn_in(scope, move || built.pass_on(shots.iter().map(build)))?;
+        let build =
+            move |shot: &Shot| Ok(Scene::build(Moment { frame: shot.frame, progress: building, ..moment }, None)?);
         let writer = spawn_in(scope, move || write(request, view.size, shots, pictures))?;
-
         let context = Headless::new()?;
         let (mut renderer, mut last) = (Renderer::new(context.gl())?, None);
+        spawn_in(scope, move || built.pass_on(shots.iter().map(build)))?;
+
         drawn.pass_on(shots.iter().zip(scenes).enumerate().map(|(done, (shot, scene))| {
             moment.progress.begin("Drawing")?;
             moment.progress.report(done as f32 / shots.len() as f32)?;
             let (view, samples) = (View { camera: shot.camera, ..view }, request.supersampling.unwrap_or(1));
             let (pixels, report) =
-                photograph(&mut renderer, (&scene?, &moment.document.stage), &view, samples, progress)?;
+                photograph(&mut renderer, (&scene?, &moment.document.stage), &view, samples, drawing)?;
             last = Some(Picture { view, report });
             Ok(pixels)
         }));
+        quiet.iter().for_each(Progress::cancel);
         let (saved, [width, height]) = (writer.join().unwrap_or(Err(Error::Crashed))?, view.size);
         Ok((last.ok_or(Error::Crashed)?, format!("saved {saved} ({width}x{height})")))
     })

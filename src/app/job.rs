@@ -90,7 +90,10 @@ impl<T: Send + 'static> Worker<T> {
 
 impl<T> Drop for Worker<T> {
     fn drop(&mut self) {
-        drop(self.0.take().map(|(_, thread)| thread).map(JoinHandle::join));
+        if let Some((sender, thread)) = self.0.take() {
+            drop(sender);
+            drop(thread.join());
+        }
     }
 }
 
@@ -113,7 +116,12 @@ pub(super) fn chute<T>(count: usize) -> (Chute<T>, impl ExactSizeIterator<Item =
 
 impl<T> Chute<T> {
     /// Stops after a failure, or once the other thread takes no more.
-    pub fn pass_on(self, mut results: impl Iterator<Item = Result<T, Error>>) {
-        results.all(|result| result.is_ok() & self.0.send(result).is_ok());
+    pub fn pass_on(self, results: impl Iterator<Item = Result<T, Error>>) {
+        for result in results {
+            let has_failed = result.is_err();
+            if self.0.send(result).is_err() || has_failed {
+                return;
+            }
+        }
     }
 }

@@ -111,9 +111,9 @@ impl App {
     /// anything has changed.
     pub fn poll(&mut self) -> bool {
         self.controls.notice_rest();
+        self.keep_work();
         let changed = self.work(Duration::ZERO) | self.advance_player() | std::mem::take(&mut self.queue.changed);
         self.start_build();
-        self.keep_work();
         changed
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Each window keeps its copy as a session in a folder of its own, and holds a lock there for as long as it runs.
 
-use std::fs::{self, File};
+use std::fs::{self, DirBuilder, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,7 @@ use super::{App, Error, Scribe, Tone, session};
 use crate::scene::Document;
 
 const SESSION: &str = "unsaved.lozenge";
+const LOCK: &str = "lock";
 
 /// A folder that no other window is using.
 struct Claim {
@@ -20,10 +21,24 @@ struct Claim {
 }
 
 impl Claim {
-    fn of(folder: PathBuf) -> io::Result<Self> {
-        let lock = File::options().create(true).append(true).open(folder.join("lock"))?;
+    fn new(home: &Path) -> io::Result<Self> {
+        let folder = tempfile::Builder::new().prefix("window-").tempdir_in(home)?.keep();
+        // The lock gets its name once it is held, so that no other window takes the folder for a dead one's.
+        let lock = tempfile::NamedTempFile::new_in(&folder)?;
+        lock.as_file().try_lock()?;
+        Ok(Self { _lock: lock.persist(folder.join(LOCK))?, folder })
+    }
+
+    fn take(folder: PathBuf) -> io::Result<Self> {
+        let lock = File::options().append(true).open(folder.join(LOCK))?;
         lock.try_lock()?;
         Ok(Self { folder, _lock: lock })
+    }
+
+    fn remove(self) -> Result<(), Error> {
+        // NFS keeps a folder for as long as a file in it is open.
+        drop(self._lock);
+        fs::remove_dir_all(&self.folder).map_err(|cause| Error::file(&self.folder, cause))
     }
 }
 
@@ -31,6 +46,8 @@ impl Claim {
 struct Lost {
     claim: Claim,
     title: String,
+    /// Whether it has been opened here. It stays until this window has a copy of its own.
+    is_opened: bool,
 }
 
 pub(super) struct Recovery {
@@ -45,33 +62,41 @@ pub(super) struct Recovery {
 impl Recovery {
     fn new() -> Result<Self, Box<dyn std::error::Error>> {
         let folders = etcetera::choose_base_strategy()?;
-        let home = folders.state_dir().unwrap_or(folders.data_dir()).join("lozenge/recovery");
-        fs::create_dir_all(&home)?;
+        let (home, mut private) =
+            (folders.state_dir().unwrap_or(folders.data_dir()).join("lozenge/recovery"), DirBuilder::new());
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
+        private.recursive(true).create(&home)?;
         let mut lost = Vec::new();
-        // A folder that has no lock yet is only just being made.
-        let left = fs::read_dir(&home)?.flatten().map(|entry| entry.path()).filter(|path| path.join("lock").exists());
-        for claim in left.flat_map(Claim::of) {
+        for claim in fs::read_dir(&home)?.flatten().flat_map(|entry| Claim::take(entry.path())) {
             let path = claim.folder.join(SESSION);
             match path.metadata().and_then(|file| file.modified()) {
-                Ok(saved) => lost.push((saved, Lost { title: session::title(&path), claim })),
-                Err(_) => drop(fs::remove_dir_all(claim.folder)),
+                Ok(saved) => lost.push((saved, Lost { title: session::title(&path), claim, is_opened: false })),
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound => drop(claim.remove()),
+                Err(_) => {}
             }
         }
         lost.sort_by_key(|row| row.0);
-        let own = Claim::of(tempfile::Builder::new().prefix("window-").tempdir_in(home)?.keep())?;
-        Ok(Self { scribe: Scribe::new()?, own, kept: None, lost: lost.into_iter().map(|row| row.1).collect() })
+        let lost = lost.into_iter().map(|row| row.1).collect();
+        Ok(Self { scribe: Scribe::new()?, own: Claim::new(&home)?, kept: None, lost })
     }
 
     /// Makes the copy hold some work, or removes it.
-    fn keep(&mut self, work: Option<&Document>) {
-        if self.kept.as_ref() != work {
-            self.kept = work.cloned();
-            let (path, work) = (self.own.folder.join(SESSION), work.cloned());
-            self.scribe.write(move || match work {
-                Some(work) => session::save_quickly(&path, &work),
-                None => fs::remove_file(path).or(Ok(())),
-            });
+    fn keep(&mut self, work: Option<Document>) {
+        let replaced = self.lost.pop_if(|lost| lost.is_opened);
+        if self.kept == work && replaced.is_none() {
+            return;
         }
+        self.kept.clone_from(&work);
+        let path = self.own.folder.join(SESSION);
+        self.scribe.write(move || {
+            work.map_or_else(|| fs::remove_file(&path).or(Ok(())), |work| session::save_quickly(&path, &work))?;
+            replaced.map_or(Ok(()), |lost| lost.claim.remove())
+        });
+    }
+
+    fn offered(&self) -> Option<&Lost> {
+        self.lost.last().filter(|lost| !lost.is_opened)
     }
 }
 
@@ -85,44 +110,52 @@ impl App {
     /// Removes the copy, as the user has chosen to leave.
     pub fn release_work(&mut self) {
         if let Some(Recovery { scribe, own, .. }) = self.recovery.take() {
-            drop(scribe);
-            drop(fs::remove_dir_all(own.folder));
+            scribe.write(|| own.remove());
         }
     }
 
-    /// Brings the copy up to date. It waits for a calm, so that it never holds the very change that ends the program.
+    /// Brings the copy up to date with what has been drawn, so that it never holds the change that ends the program.
     pub(super) fn keep_work(&mut self) {
-        let is_calm = self.queue.task.is_none() && self.queue.gesture.is_none() && !self.is_stale();
-        if self.recovery.is_none() || !is_calm || self.is_moving() || self.player().playing {
+        let is_calm = self.queue.task.is_none() && self.queue.gesture.is_none() && !self.is_moving();
+        let Some((recovery, scene)) = self.recovery.as_ref().zip(self.scene.as_ref()) else { return };
+        if !is_calm || self.transport.unseen {
             return;
         }
-        let work = self.is_unsaved().then_some(&self.document);
-        let Some(recovery) = &mut self.recovery else { return };
-        recovery.keep(work);
-        if let Some(error) = recovery.scribe.failure() {
-            self.warn(vec![format!("no copy of unsaved work can be kept: {error}")]);
+        let mut work = Document { frame: scene.document.frame, ..self.document.clone() };
+        if !work.has_same_scene(&scene.document) {
+            return;
+        }
+        if let Some(kept) =
+            recovery.kept.as_ref().filter(|kept| self.player().playing && kept.inputs().eq(work.inputs()))
+        {
+            work.frame = kept.frame;
+        }
+        let (work, failure) = (self.is_unsaved().then_some(work), recovery.scribe.failure());
+        self.warn(failure.iter().map(|error| format!("no copy of unsaved work can be kept: {error}")).collect());
+        if let Some(recovery) = &mut self.recovery {
+            recovery.keep(work);
         }
     }
 
     /// What the newest work is called that another window has left unsaved.
     pub fn lost_work(&self) -> Option<&str> {
-        Some(&self.recovery.as_ref()?.lost.last()?.title)
+        Some(&self.recovery.as_ref()?.offered()?.title)
     }
 
     /// The session that holds that work.
     pub(super) fn lost_session(&self) -> Option<PathBuf> {
-        Some(self.recovery.as_ref()?.lost.last()?.claim.folder.join(SESSION))
+        Some(self.recovery.as_ref()?.offered()?.claim.folder.join(SESSION))
     }
 
-    /// Removes lost work that is not wanted, or that has been recovered and so is this window's to keep.
-    pub(super) fn forget_lost(&mut self, session: &Path) {
-        let work = self.is_unsaved().then_some(&self.document);
-        let Some(recovery) = &mut self.recovery else { return };
-        recovery.keep(work);
-        if let Some(Lost { claim, .. }) = recovery.lost.pop_if(|lost| session.starts_with(&lost.claim.folder)) {
-            recovery
-                .scribe
-                .write(move || fs::remove_dir_all(&claim.folder).map_err(|cause| Error::file(&claim.folder, cause)));
-        }
+    /// Notes that it has been opened, or that the opening has been given up.
+    pub(super) fn mark_lost_opened(&mut self, is_opened: bool) {
+        let newest = self.recovery.as_mut().and_then(|recovery| recovery.lost.last_mut());
+        newest.into_iter().for_each(|lost| lost.is_opened = is_opened);
+    }
+
+    /// Deletes it.
+    pub(super) fn discard_lost(&mut self) {
+        let Some(Recovery { scribe, lost, .. }) = &mut self.recovery else { return };
+        lost.pop_if(|lost| !lost.is_opened).into_iter().for_each(|lost| scribe.write(|| lost.claim.remove()));
     }
 }

@@ -95,11 +95,11 @@ impl App {
                 self.build.take_if(|_| open.replace);
                 self.start(Task::Open(open), origin);
             }
-            Command::Recover(wanted) => match self.lost_session() {
-                Some(session) if wanted => self.start(Task::Recover(session), origin),
-                Some(session) => self.forget_lost(&session),
+            Command::Recover => match self.lost_session() {
+                Some(session) => self.start(Task::Recover(session), origin),
                 None => self.say(Tone::Output, "there is no work to recover"),
             },
+            Command::DiscardLost => self.discard_lost(),
             Command::Edit(edit) => self.start(Task::Edit(edit), origin),
             Command::Save(path) => Task::saving(path, self).map(|task| self.start(task, origin))?,
             Command::Export(export) => self.start(Task::Export(export, Box::new(self.export_view())), origin),
@@ -155,7 +155,7 @@ impl App {
     }
 
     fn take_in(&mut self, outcome: Outcome, running: Running) {
-        let Outcome { document, remarks, warnings, framing, session, recovered, picture } = outcome;
+        let Outcome { document, remarks, warnings, framing, session, is_recovered, picture } = outcome;
         let Running { ref before, origin, aspect, opens, mut rest, .. } = running;
         rest.append(&mut self.queue.waiting);
         self.queue.waiting = rest;
@@ -179,16 +179,15 @@ impl App {
                 }
             }
             let shares_files = before.inputs().any(|old| document.inputs().any(|new| old == new));
-            if (origin.startup || opens && (was_saved || !shares_files)) && self.session().is_none() {
+            if (was_saved && (origin.startup || opens) || opens && !shares_files) && self.session().is_none() {
                 self.saved.note(&self.document, None);
             }
         }
         if let Some(path) = session {
             self.saved.note(&document, Some(path));
         }
-        if let Some(path) = recovered {
-            self.saved = Default::default();
-            self.forget_lost(&path);
+        if is_recovered {
+            self.mark_lost_opened(true);
         }
         self.exported = picture.or(self.exported);
         warnings.into_iter().for_each(|warning| self.say(Tone::Warning, warning));

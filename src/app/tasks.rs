@@ -8,7 +8,7 @@ use super::plots::Curve;
 use super::{App, Error, Export, Open, Picture, Question, export, fetch, plots, session};
 use crate::formats::{self, Format};
 use crate::render::View;
-use crate::scene::{Choice, Document, Edit, Editor, Frame, Framing, Input, Moment, Scene};
+use crate::scene::{Choice, Document, Edit, Editor, Frame, Framing, Input, Moment};
 
 pub(super) enum Task {
     Open(Open),
@@ -32,8 +32,8 @@ pub(super) struct Outcome {
     pub framing: Option<Framing>,
     /// The session that the document has been saved as, or read from.
     pub session: Option<PathBuf>,
-    /// The session that it has been recovered from.
-    pub recovered: Option<PathBuf>,
+    /// Whether it is work that another window lost.
+    pub is_recovered: bool,
     /// The last picture that was exported.
     pub picture: Option<Picture>,
 }
@@ -75,9 +75,7 @@ impl Task {
             Self::Open(request) => open(request, &mut editor, &mut outcome)?,
             Self::Recover(path) => {
                 editor.document = session::read(&path, moment.progress)?.0;
-                // The lost work is removed once it is taken in, so it must be known to open.
-                Scene::build(editor.moment(), None)?;
-                outcome.recovered = Some(path);
+                outcome.is_recovered = true;
             }
             Self::Edit(edit) => editor.apply(edit)?,
             Self::Step(frames, known) => {

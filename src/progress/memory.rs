@@ -34,9 +34,12 @@ fn can_address(bytes: usize) -> bool {
 /// What is left of the machine's memory, or of the share that a container or a cluster's scheduler allows. Linux
 /// grants more than that, and kills the process that uses it.
 fn unused() -> Option<u64> {
-    let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    let (mut system, own) =
+        (System::new().ok().filter(|_| cfg!(target_os = "linux"))?, sysinfo::get_current_pid().ok()?);
     let facts = ProcessRefreshKind::nothing().without_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, facts);
-    let limits = system.process(own)?.cgroup_limits()?;
-    Some(limits.total_memory.saturating_sub(limits.rss) + limits.free_swap)
+    system.refresh_memory();
+    let share = system.process(own)?.cgroup_limits().filter(|share| share.total_memory < system.total_memory());
+    let machine = (system.total_memory() > 0).then(|| system.available_memory() + system.free_swap());
+    share.map(|share| share.total_memory.saturating_sub(share.rss)).into_iter().chain(machine).min()
 }

@@ -80,7 +80,10 @@ impl Headless {
 impl Drop for Headless {
     fn drop(&mut self) {
         // A context that is still current is never freed. If this fails there is nothing more to try.
-        let _ = self.context.make_not_current_in_place();
+        // On macOS the call waits for the main thread, which may be waiting for this one.
+        if !cfg!(target_os = "macos") {
+            let _ = self.context.make_not_current_in_place();
+        }
     }
 }
 

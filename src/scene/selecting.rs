@@ -95,6 +95,7 @@ impl Environment for Scope<'_> {
     }
 
     fn bonds(&self) -> Result<Arc<Vec<Bond>>, Stopped> {
+        // The atoms have been read already, so nothing but a stop can keep their bonds from being found.
         let moment = self.moment;
         moment.bonds(self.file).map_err(|_| moment.progress.check().err().unwrap_or(Stopped::Cancelled))
     }

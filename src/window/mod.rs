@@ -37,7 +37,7 @@ pub enum Error {
          libgl1 libegl1 libgl1-mesa-dri), and LIBGL_ALWAYS_SOFTWARE=1 chooses it."
     )]
     OpenGl(String),
-    /// The renderer could not start.
+    /// The renderer could not start, or has gone.
     #[error(transparent)]
     Render(#[from] app::Error),
     /// A frame could not be shown.
@@ -121,11 +121,13 @@ impl ApplicationHandler for Handler<'_> {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(shell) = &mut self.shell else { return };
-        let wake = shell.step(self.app);
-        event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
-        if shell.wants_to_close() {
-            self.app.release_work();
-            self.end(event_loop, Ok(()));
+        match shell.step(self.app) {
+            Ok(_) if shell.wants_to_close() => {
+                self.app.release_work();
+                self.end(event_loop, Ok(()));
+            }
+            Ok(wake) => event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil)),
+            Err(error) => self.end(event_loop, Err(error)),
         }
     }
 

@@ -11,7 +11,7 @@ use super::log::{Log, Painted};
 use super::schedule::{GLANCE, Schedule};
 use super::surface::Surface;
 use super::{Error, Options};
-use crate::app::{self, App, Canvas, Message, Scribe, Tone};
+use crate::app::{self, App, Canvas, Message, Playback, Scribe, Tone};
 use crate::render;
 use crate::ui::{self, Interface, Settings};
 
@@ -58,11 +58,11 @@ impl Shell {
         let first_size = options.size.unwrap_or(settings.size());
         let (surface, backstage) =
             Surface::new(event_loop, first_size).map_err(|error| Error::OpenGl(error.to_string()))?;
-        let canvas = Canvas::new(&surface.gl, || backstage.enter(), move || bell.send_event(()).unwrap_or_default())?;
         let painter = egui_glow::Painter::new(surface.gl.clone(), "", None, false)
             .map_err(|error| Error::OpenGl(error.to_string()))?;
         let context = egui::Context::default();
         let interface = Interface::new(&context, settings, Scribe::new()?);
+        let canvas = Canvas::new(&surface.gl, || backstage.enter(), move || bell.send_event(()).unwrap_or_default())?;
         app.guard_work();
         let log = options.log.map(Log::new);
         let egui =
@@ -115,7 +115,7 @@ impl Shell {
     }
 
     /// Does what is due, and says when to come back if no event comes first.
-    pub fn step(&mut self, app: &mut App) -> Option<Instant> {
+    pub fn step(&mut self, app: &mut App) -> Result<Option<Instant>, Error> {
         // The display sets the pace: the renderer waits until it has taken the last frame. A hidden window may never
         // take it, but its commands go on.
         let is_hidden = self.unpainted.requested || self.surface.is_minimised();
@@ -128,7 +128,7 @@ impl Shell {
         }
         self.canvas.ask(app.wish());
         if !is_hidden {
-            self.take_picture(app);
+            self.take_picture(app)?;
         }
         self.pass_on_messages(app);
         self.closing |= app.wants_to_quit();
@@ -142,28 +142,30 @@ impl Shell {
             self.unpainted.requested = true;
             self.surface.window.request_redraw();
         }
-        if !settled {
+        if next_poll.is_some() || !settled && !is_hidden {
             self.schedule.run_within(GLANCE);
         }
         self.unpainted.longest_turn = self.unpainted.longest_turn.max(self.woken.elapsed());
         let poll = next_poll.filter(|_| !is_hidden).and_then(|delay| Instant::now().checked_add(delay));
-        poll.into_iter().chain(self.schedule.due).min()
+        Ok(poll.into_iter().chain(self.schedule.due).min())
     }
 
-    fn take_picture(&mut self, app: &mut App) {
-        match self.canvas.collect() {
-            Ok(None) => {}
-            Ok(Some(scene)) => {
-                app.notice_drawn(&scene);
-                self.unpainted.picture = true;
-                // Labels and outlines must be those of the picture that they are painted on. In a drag, the counts
-                // may be one frame behind.
-                if !app.is_moving() || self.interface.draws_on_picture() {
-                    self.run_interface(app);
-                }
-            }
-            Err(error) => self.tell(&Message { kind: Tone::Error, text: error.to_string() }),
+    fn take_picture(&mut self, app: &mut App) -> Result<(), Error> {
+        let harvest = self.canvas.collect()?;
+        for failure in harvest.failures {
+            self.tell(&Message { kind: Tone::Error, text: failure.to_string() });
+            app.run([Playback::Play(false).into()]);
         }
+        if let Some(scene) = harvest.drawn {
+            app.notice_drawn(&scene);
+            self.unpainted.picture = true;
+            // Labels and outlines must be those of the picture that they are painted on. In a drag, the counts may be
+            // one frame behind.
+            if !app.is_moving() || self.interface.draws_on_picture() {
+                self.run_interface(app);
+            }
+        }
+        Ok(())
     }
 
     fn run_interface(&mut self, app: &mut App) {

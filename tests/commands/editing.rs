@@ -270,3 +270,20 @@ fn a_map_is_contoured_at_its_level_and_near_a_selection() {
     assert!(near.centre.x < 13.5);
     assert!(viewer.run("disable density").figure.bounds().is_none());
 }
+
+#[test]
+fn giving_up_a_build_keeps_the_clipping_that_was_seen() {
+    let desk = Desk::new();
+    for file in ["protein.pdb", "dump.0"] {
+        let mut viewer = desk.open(&[file]);
+        viewer.run("clip slab, 10");
+        let seen = viewer.app.document().clone();
+        viewer.app.run([Command::Line("as surface".into())]);
+        // Unlike waiting, a further command takes in the edit but not its scene.
+        while viewer.app.document().layers == seen.layers {
+            viewer.app.run([Command::Help(None)]);
+        }
+        viewer.app.run([Hand::Cancel.into()]);
+        assert!(*viewer.app.document() == seen && viewer.app.is_idle());
+    }
+}

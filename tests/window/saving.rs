@@ -122,3 +122,21 @@ fn closing_during_an_export_asks() {
     let names: Vec<_> = std::fs::read_dir(desktop.path("")).unwrap().map(|file| file.unwrap().file_name()).collect();
     assert!(names.iter().all(|name| !name.to_string_lossy().contains("long")), "{names:?}");
 }
+
+#[test]
+fn work_is_kept_privately_while_a_trajectory_plays_and_after_a_scripted_recovery() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let desktop = Desktop::new();
+    let mut window = Window::start(desktop.write("gas.xyz", crystal(3).repeat(9)), &["gas.xyz", "-c", "play"]);
+    window.clicks(&["Style", "Spacefill"]);
+    window.until("a copy", |window| copies(&desktop) == 1 && window.find("Play").is_some_and(|play| play.on));
+    assert_eq!(desktop.path(".local/state/lozenge/recovery").metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    drop(window);
+
+    let mut window = Window::open(&desktop, &["-c", "recover; color red"]);
+    window.until_atoms(27);
+    window.input("key ctrl+q");
+    window.control("Save and close");
+    window.until("one copy", |_| copies(&desktop) == 1);
+}

@@ -54,7 +54,7 @@ pub const COMMANDS: &[Spec] = table! {
             => |a| a.read("path", path).map(Command::Save);
         "recover" "" "[on]" "recover"
             "Opens the work that a window left unsaved when it was killed, or with `off`, discards it."
-            => |a| a.read("on", switch).map(Command::Recover);
+            => |a| Ok(if a.read("on", switch)? { Command::Recover } else { Command::DiscardLost });
     }
     "Selecting" {
         "select" "" "[name], selection" "select site, byres (polymer within 4 of organic)"

@@ -54,16 +54,16 @@ pub(super) fn show(ui: &mut Ui, area: Rect, link: &mut Link) {
     }
     link.state.leaving &= !cancelled;
     link.send_if(cancelled.then_some(Hand::Cancel));
-    link.send_if(recover.map(Command::Recover));
+    link.send_if(recover);
 }
 
-/// Says whether the user wants lost work back, once that has been decided.
-fn offer(ui: &mut Ui, title: &str) -> Option<bool> {
+/// Asks what is to become of lost work.
+fn offer(ui: &mut Ui, title: &str) -> Option<Command> {
     ui.label(format!("A window was closed by force with unsaved work on {title}."));
     from_right(ui, |ui| {
         let recover = primary(ui, "Recover", "Open that work in place of what is open").clicked();
         let discard = button(ui, "Discard it", "Delete that work for good").clicked();
-        (recover || discard).then_some(recover)
+        recover.then_some(Command::Recover).or(discard.then_some(Command::DiscardLost))
     })
 }
 
