@@ -179,7 +179,8 @@ impl App {
                 }
             }
             let shares_files = before.inputs().any(|old| document.inputs().any(|new| old == new));
-            if (was_saved && (origin.startup || opens) || opens && !shares_files) && self.session().is_none() {
+            let is_no_work = was_saved && (origin.startup || opens) || opens && !shares_files;
+            if is_no_work && !is_recovered && self.session().is_none() {
                 self.saved.note(&self.document, None);
             }
         }

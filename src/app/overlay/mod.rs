@@ -102,7 +102,7 @@ impl Pen {
             (true, false) => (Colour::hex(0x14181f), Colour::WHITE),
             (true, true) => (Colour::hex(0x6b4300), Colour::WHITE),
             (false, false) => (Colour::WHITE, Colour::DARK),
-            (false, true) => (Colour::hex(0xffe080), Colour::DARK),
+            (false, true) => (Colour::hex(0xfff2c0), Colour::DARK),
         };
         let words: String = words.chars().take(200).collect();
         let size = lettering::size(&words, self.line);
