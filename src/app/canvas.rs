@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::easel::{Stroke, Wish};
 use super::job::Worker;
 use super::{Easel, Error, Picture};
-use crate::render::{self, Gl, Headless, Plates, Print, Projector, Receipt, Renderer, Snapshot};
+use crate::render::{self, Gl, Headless, Print, Projector, Receipt, Renderer, Snapshot, Turns};
 use crate::scene::Scene;
 
 /// How long the renderer may work before it looks for a newer wish.
@@ -46,8 +46,10 @@ pub struct Harvest {
 
 /// What the renderer has been asked for, and what it has given.
 pub struct Canvas {
-    projector: Projector,
     renderer: Worker<Order>,
+    projector: Projector,
+    /// Whether the window must wait for its turn before it calls GL.
+    pub turns: Turns,
     /// Each with the number of wishes that the renderer had heard.
     news: Receiver<(u64, News)>,
     wish: Option<Wish>,
@@ -66,32 +68,26 @@ impl Canvas {
     /// How many frames are remembered.
     pub const HISTORY: usize = 90;
 
-    /// Starts the renderer in a context that shares its textures with the window's `gl`. It calls `ring` when there
-    /// is something to collect.
+    /// Starts the renderer, in the context that `backstage` makes if it must share the textures of the window's `gl`.
+    /// It calls `ring` when there is something to collect.
     pub fn new(
         gl: &Gl,
-        context: impl FnOnce() -> Result<Headless, render::Error> + Send + 'static,
+        backstage: impl FnOnce() -> Result<Headless, render::Error> + Send + 'static,
         ring: impl Fn() + Send + 'static,
     ) -> Result<Self, Error> {
         let (projector, pictures, (sender, news)) = (Projector::new(gl)?, VecDeque::new(), mpsc::channel());
+        // Contexts on one display of llvmpipe's take turns, so there the renderer seeks a display of its own.
+        let is_software = Turns::of(gl).0;
+        let turns = Turns(is_software && !Headless::is_available());
+        let shares = !is_software || turns.0;
         let renderer = Worker::spawn(move |orders| {
             let tell = |heard, news| sender.send((heard, news)).map_or((), |()| ring());
-            context()
-                .and_then(|context| draw(&context.gl(), &orders, tell))
-                .unwrap_or_else(|error| tell(0, News::Ended(error)));
+            let context = if shares { backstage() } else { Headless::new() };
+            let ended = context.and_then(|context| draw(&context.gl(), shares, &orders, tell));
+            ended.unwrap_or_else(|error| tell(0, News::Ended(error)));
         })?;
-        Ok(Self {
-            projector,
-            renderer,
-            news,
-            wish: None,
-            sent: 0,
-            answered: 0,
-            owing: None,
-            shown: None,
-            retired: Vec::new(),
-            pictures,
-        })
+        let (wish, owing, shown, retired) = Default::default();
+        Ok(Self { renderer, projector, turns, news, wish, sent: 0, answered: 0, owing, shown, retired, pictures })
     }
 
     /// Says which picture is wanted.
@@ -109,6 +105,7 @@ impl Canvas {
     /// would take each other's cores.
     pub fn collect(&mut self) -> Result<Harvest, Error> {
         for (print, subject) in self.retired.drain(..) {
+            let _turn = self.turns.take();
             self.renderer.send(Order::TakeBack(self.projector.release(print), subject));
         }
         let mut harvest = Harvest::default();
@@ -121,6 +118,8 @@ impl Canvas {
             self.owing = (heard < self.sent).then(Instant::now);
             match news {
                 News::Drawn(print, subject, first) => {
+                    let _turn = self.turns.take();
+                    harvest.failures.extend(self.projector.load(&print).err());
                     harvest.drawn = Some(subject.0.clone());
                     self.retired.extend(self.shown.replace((print, subject)));
                     self.pictures.extend(first);
@@ -170,29 +169,30 @@ impl Canvas {
 
     /// Copies the picture into a rectangle of the window, which is given from its bottom left.
     pub fn present(&self, corner: [i32; 2], size: [u32; 2]) {
-        self.shown.iter().for_each(|(print, _)| self.projector.present(print, corner, size));
+        self.projector.present(corner, size);
     }
 }
 
 /// The renderer's thread. It works on the newest wish for as long as the window takes its pictures.
-fn draw(gl: &Gl, orders: &Receiver<Order>, tell: impl Fn(u64, News)) -> Result<(), render::Error> {
-    let (mut easel, mut plates) = (Easel::new(Renderer::new(gl.clone())?), Plates::new(gl));
+fn draw(gl: &Gl, shares: bool, orders: &Receiver<Order>, tell: impl Fn(u64, News)) -> Result<(), render::Error> {
+    let mut easel = Easel::new(Renderer::new(gl.clone())?);
     let (mut newest, mut heard, mut answered) = (None, 0, 0);
     loop {
         let open = newest.as_ref().filter(|wish| easel.is_busy(wish));
         if open.is_none() && std::mem::replace(&mut answered, heard) < heard {
             tell(heard, News::Rested);
         }
-        let wish = open.filter(|_| plates.has_room());
+        let wish = open.filter(|_| easel.renderer.can_lend());
         let order = if wish.is_some() { orders.try_recv() } else { orders.recv().map_err(Into::into) };
         match (order, wish) {
             (Ok(Order::Draw(wish)), _) => (newest, heard) = (Some(wish), heard + 1),
-            (Ok(Order::TakeBack(receipt, _subject)), _) => plates.take_back(receipt),
+            (Ok(Order::TakeBack(receipt, _subject)), _) => easel.renderer.take_back(receipt),
             (Err(TryRecvError::Empty), Some(wish)) => {
-                let news = match easel.advance(wish, SLICE).map(|stroke| stroke.zip(easel.renderer.snapshot())) {
+                let news = match easel.advance(wish, SLICE).map(|stroke| stroke.zip(easel.renderer.snapshot().cloned()))
+                {
                     Ok(None) => continue,
                     Ok(Some((Stroke { scene, first }, snapshot))) => {
-                        plates.lend(&easel.renderer).map(|print| News::Drawn(print, (scene, snapshot.clone()), first))
+                        easel.renderer.lend(shares).map(|print| News::Drawn(print, (scene, snapshot), first))
                     }
                     Err(error) => Err(error),
                 };

@@ -2,6 +2,7 @@
 
 #![expect(unsafe_code, reason = "GL is a C interface")]
 
+use bytemuck::Pod;
 use glam::{IVec2, UVec2};
 use glow::HasContext;
 
@@ -119,27 +120,28 @@ impl Canvas {
         gl::bind(&self.images[0], TARGET, unit);
     }
 
-    /// Writes to a canvas of ids.
-    pub fn write(&self, rect: Rect, ids: &[u32]) {
-        let (Kind(_, format, kind, _), low, size) = (WORDS, rect.low.as_ivec2(), rect.size().as_ivec2());
-        let pixels = glow::PixelUnpackData::Slice(Some(bytemuck::cast_slice(&ids[..size.element_product() as usize])));
+    /// Writes ids or colours, bottom row first.
+    pub fn write<T: Pod>(&self, rect: Rect, texels: &[T]) {
+        let (Kind(_, format, kind, _), low, size) = (self.kinds[0], rect.low.as_ivec2(), rect.size().as_ivec2());
+        let bytes = &bytemuck::cast_slice(texels)[..4 * size.element_product() as usize];
+        assert!(format != glow::RG_INTEGER, "a texel must have four bytes");
         self.bind(0);
+        let pixels = glow::PixelUnpackData::Slice(Some(bytes));
         // SAFETY: the slice has just been cut to the rectangle's size, and its rows need no padding.
         unsafe { self.gl.tex_sub_image_3d(TARGET, 0, low.x, low.y, 0, size.x, size.y, 1, format, kind, pixels) }
     }
 
-    /// The colours in `rect`, bottom row first.
-    pub fn read(&self, rect: Rect) -> Vec<[u8; 4]> {
+    /// Makes `pixels` the colours in `rect`, bottom row first.
+    pub fn read(&self, rect: Rect, pixels: &mut Vec<[u8; 4]>) {
         let (Kind(_, format, kind, _), low, size) = (COLOUR, rect.low.as_ivec2(), rect.size().as_ivec2());
-        let Some(framebuffer) = self.framebuffers.first() else { return Vec::new() };
-        let mut pixels = vec![[0; 4]; size.element_product() as usize];
+        pixels.resize(size.element_product() as usize, [0; 4]);
+        let Some(framebuffer) = self.framebuffers.first() else { return };
         // SAFETY: there are four bytes for each texel, and rows need no padding.
         unsafe {
             self.gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(framebuffer.name));
             let bytes = glow::PixelPackData::Slice(Some(pixels.as_flattened_mut()));
             self.gl.read_pixels(low.x, low.y, size.x, size.y, format, kind, bytes);
         }
-        pixels
     }
 
     /// Stretches the picture of `size` in the bottom left corner over all of another canvas.

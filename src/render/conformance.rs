@@ -10,7 +10,7 @@ use glam::{DVec3, Vec3};
 use glutin::display::GetGlDisplay;
 use glutin::prelude::GlDisplay;
 
-use super::{Error, Gl, Headless, Look, Plates, Projector, Renderer, View};
+use super::{Error, Gl, Headless, Look, Projector, Renderer, Turns, View};
 use crate::cull::Level;
 use crate::geometry::Camera;
 use crate::progress::Progress;
@@ -68,7 +68,7 @@ fn view() -> View {
 fn every_pass_makes_do_with_the_calls_of_3_3() {
     let context = Headless::new().unwrap();
     let draw = |gl: Gl| {
-        let (mut renderer, mut plates) = (Renderer::new(gl.clone()).unwrap(), Plates::new(&gl));
+        let mut renderer = Renderer::new(gl.clone()).unwrap();
         renderer.show(&figure(9)).unwrap();
         for cull in [Level::Off, Level::Full].map(Some) {
             renderer.draw(&View { cull, moving: true, ..view() }).unwrap();
@@ -76,9 +76,15 @@ fn every_pass_makes_do_with_the_calls_of_3_3() {
         }
         // SAFETY: it takes no pointer.
         assert_eq!(unsafe { glow::HasContext::get_error(&*gl) }, glow::NO_ERROR);
-        let (projector, print) = (Projector::new(&gl).unwrap(), plates.lend(&renderer).unwrap());
-        projector.present(&print, [0; 2], view().size);
-        plates.take_back(projector.release(print));
+        for shares in [true, false] {
+            let (print, turn) = (renderer.lend(shares).unwrap(), Turns::of(&gl).take());
+            let mut projector = Projector::new(&gl).unwrap();
+            projector.load(&print).unwrap();
+            projector.present([0; 2], view().size);
+            let receipt = projector.release(print);
+            drop((projector, turn));
+            renderer.take_back(receipt);
+        }
         renderer.export(&view(), 2, &Progress::default()).unwrap().0
     };
     let pixels = draw(least_driver(&context));

@@ -12,7 +12,7 @@ use glutin::context::{
 use glutin::display::{Display, GetGlDisplay};
 use glutin::prelude::*;
 
-use super::{Error, Gl};
+use super::{Error, Gl, Turns};
 use crate::progress;
 
 /// Fails unless there is room for a software driver and its compiler, which crash where there is none.
@@ -49,10 +49,19 @@ impl Headless {
     /// A context that needs no display. It tries each device in turn, software last.
     pub fn new() -> Result<Self, Error> {
         require_driver_room()?;
+        Self::from_context(Self::find()?)
+    }
+
+    /// Whether there is a device for one.
+    pub fn is_available() -> bool {
+        Self::find().is_ok()
+    }
+
+    fn find() -> Result<NotCurrentContext, Error> {
         let mut failure = "no device was found".to_owned();
         for display in platform::displays().map_err(|error| Error::NoContext(format!("EGL is missing ({error})")))? {
             match display.and_then(|display| context_on(&display)) {
-                Ok(context) => return Self::from_context(context),
+                Ok(context) => return Ok(context),
                 Err(error) => failure = format!("no device offers it ({error})"),
             }
         }
@@ -82,6 +91,7 @@ impl Drop for Headless {
         // A context that is still current is never freed. If this fails there is nothing more to try.
         // On macOS the call waits for the main thread, which may be waiting for this one.
         if !cfg!(target_os = "macos") {
+            let _turn = Turns(true).take();
             let _ = self.context.make_not_current_in_place();
         }
     }
@@ -97,6 +107,8 @@ fn context_on(display: &Display) -> glutin::error::Result<NotCurrentContext> {
 }
 
 fn enter(context: &PossiblyCurrentContext) -> Result<(), Error> {
+    // It flushes the context that was current, whose driver is not known.
+    let _turn = Turns(true).take();
     let entered = match context {
         #[cfg(not(target_os = "macos"))]
         PossiblyCurrentContext::Egl(context) => context.make_current_surfaceless(),

@@ -22,14 +22,16 @@ mod slices;
 mod snapshot;
 mod store;
 mod studio;
+mod turns;
 mod view;
 
 pub use crate::cull::Clip;
 pub use gl::Gl;
 pub use headless::{Headless, core_profile, functions, require_driver_room};
-pub use relay::{Plates, Print, Projector, Receipt};
+pub use relay::{Print, Projector, Receipt};
 pub use renderer::Renderer;
 pub use snapshot::Snapshot;
+pub use turns::Turns;
 pub use view::{Look, Report, View};
 
 /// Why something could not be drawn.

@@ -5,9 +5,11 @@ use std::time::{Duration, Instant};
 
 use super::export::straight;
 use super::frame::{Experience, Frame, Set};
+use super::relay::Plates;
 use super::sample::Culled;
 use super::store::Store;
 use super::studio::Studio;
+use super::turns::{Turn, Turns};
 use super::view::Plan;
 use super::{Error, Report, Snapshot, View};
 use crate::cull::{Level, Rect};
@@ -25,6 +27,16 @@ pub struct Renderer {
     /// What the frozen camera keeps of each sheet.
     frozen: Option<Vec<Culled>>,
     snapshot: Option<Snapshot>,
+    pub(super) plates: Plates,
+    pub(super) turns: Turns,
+    /// Held while the fields before it are dropped.
+    last_turn: Turn,
+}
+
+impl Drop for Renderer {
+    fn drop(&mut self) {
+        self.last_turn = self.turns.take();
+    }
 }
 
 impl Renderer {
@@ -34,6 +46,8 @@ impl Renderer {
         if version.is_embedded || (version.major, version.minor) < (3, 3) {
             return Err(Error::NoContext(format!("the driver offers only {}.{}", version.major, version.minor)));
         }
+        let turns = Turns::of(&gl);
+        let _turn = turns.take();
         Ok(Self {
             studio: Studio::new(&gl)?,
             experience: Experience::default(),
@@ -43,11 +57,15 @@ impl Renderer {
             view: None,
             frozen: None,
             snapshot: None,
+            plates: Plates::new(&gl),
+            turns,
+            last_turn: None,
         })
     }
 
     /// Shows this figure from now on, and uploads what is new in it. On failure, what was shown stays.
     pub fn show(&mut self, figure: &Arc<Figure>) -> Result<(), Error> {
+        let _turn = self.turns.take();
         let store = |sheet| Store::new(&self.studio.gl, sheet, figure.ramps(), &self.stores);
         self.stores = figure.sheets().iter().map(store).collect::<Result<_, _>>()?;
         // What frames have cost still holds for a new colour, or for the next frame of a trajectory.
@@ -72,7 +90,9 @@ impl Renderer {
     pub(super) fn begin_plan(&mut self, plan: Plan) -> Result<(), Error> {
         let (view, freezing) = (plan.view, |view: View| (view.size, view.cull, view.clip, view.frozen));
         self.frame = None;
+        let turn = self.turns.take();
         self.studio.prepare(&plan, &self.figure, &self.stores)?;
+        drop(turn);
         if self.view.replace(view).map(freezing) != Some(freezing(view)) || self.frozen.is_none() {
             self.frozen = view.frozen.map(|camera| {
                 let plan = Plan::new(View { camera, ..view }, &self.figure);
@@ -92,6 +112,7 @@ impl Renderer {
 
     /// Works for about `budget`, and reports if there is a new picture. A moving frame is finished whatever it takes.
     pub fn advance(&mut self, budget: Duration) -> Option<Report> {
+        let _turn = self.turns.take();
         let Self { studio, experience, figure, stores, frozen, .. } = self;
         let frame = self.frame.as_mut()?;
         let deadline = Instant::now().checked_add(budget).filter(|_| !frame.plan.view.moving);
@@ -129,7 +150,9 @@ impl Renderer {
     }
 
     pub(super) fn read(&self, rect: Rect) -> Vec<[u8; 4]> {
-        self.studio.picture.read(rect)
+        let (_turn, mut pixels) = (self.turns.take(), Vec::new());
+        self.studio.picture.read(rect, &mut pixels);
+        pixels
     }
 }
 

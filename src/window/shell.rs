@@ -181,7 +181,10 @@ impl Shell {
             log.see(tree, output.pixels_per_point);
         }
         self.egui.handle_platform_output(&self.surface.window, output.platform_output);
-        self.painter.paint_and_update_textures([1, 1], 1.0, &[], &mut output.textures_delta);
+        if !output.textures_delta.is_empty() {
+            let _turn = self.canvas.turns.take();
+            self.painter.paint_and_update_textures([1, 1], 1.0, &[], &mut output.textures_delta);
+        }
 
         let viewport = output.viewport_output.get(&ViewportId::ROOT);
         let delay = viewport.filter(|_| commands.is_empty()).map_or(Duration::ZERO, |viewport| viewport.repaint_delay);
@@ -216,6 +219,7 @@ impl Shell {
         if size.contains(&0) {
             return Ok(());
         }
+        let _turn = self.canvas.turns.take();
         // Clearing to the panel's colour spares a software driver the shading of its background.
         self.painter.clear(size, ui::palette(self.egui.egui_ctx()).panel.to_normalized_gamma_f32());
         let picture = self.canvas.picture();
@@ -248,6 +252,7 @@ impl Drop for Shell {
         if size != self.first_size && !size.contains(&0) {
             self.interface.remember_size(size);
         }
+        let _turn = self.canvas.turns.take();
         self.painter.destroy();
     }
 }

@@ -139,3 +139,19 @@ fn a_window_that_is_hidden_goes_on_and_comes_back() {
     desktop.xdotool(&["windowmap", "--sync", id.trim()]);
     window.until_pixels("the old picture", &before);
 }
+
+#[test]
+fn a_renderer_that_shares_the_windows_textures_shows_the_same_picture() {
+    let pictures = [true, false].map(|has_egl| {
+        let mut desktop = Desktop::new();
+        desktop.has_egl = has_egl;
+        let mut window = Window::open(desktop.write("gas.xyz", crystal(4)), &["gas.xyz", "--look", "studio"]);
+        window.redrawn(|window| window.drag(1, [60, 20]));
+        window.redrawn(|window| window.input("mousemove 0 0 key ctrl+k"));
+        let pixels = window.pixels();
+        window.enter("png a.png");
+        window.until_it_says(if has_egl { "saved a.png" } else { "Lozenge needs OpenGL" });
+        pixels
+    });
+    assert!(pictures[0] == pictures[1] && pictures[0].iter().any(|pixel| pixel[1] > 150));
+}
