@@ -26,8 +26,8 @@ pub struct Desktop {
     /// Stands for the archives of structures, and never answers.
     archive: TcpListener,
     pub scale: f64,
-    /// Without EGL, the renderer shares the window's textures, as it does on a GPU.
-    pub has_egl: bool,
+    /// More for each program's environment.
+    pub variables: Vec<(&'static str, &'static str)>,
 }
 
 impl Desktop {
@@ -51,7 +51,7 @@ impl Desktop {
             home,
             archive: TcpListener::bind("127.0.0.1:0").unwrap(),
             scale,
-            has_egl: true,
+            variables: Vec::new(),
         }
     }
 
@@ -70,7 +70,7 @@ impl Desktop {
         command.env_clear().envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "LD_LIBRARY_PATH"));
         command.env("HOME", self.home.path()).env("DISPLAY", &self.display).current_dir(self.home.path());
         command.env("WINIT_X11_SCALE_FACTOR", self.scale.to_string());
-        command.envs((!self.has_egl).then_some(("__EGL_VENDOR_LIBRARY_FILENAMES", "none")));
+        command.envs(self.variables.clone());
         let archive = format!("http://{}", self.archive.local_addr().unwrap());
         command.env("LOZENGE_RCSB_URL", &archive).env("LOZENGE_ALPHAFOLD_URL", &archive);
         command

@@ -7,6 +7,9 @@ use crate::crystal;
 use crate::desktop::Desktop;
 use crate::window::Window;
 
+/// Without EGL, the renderer shares the window's textures, as it does on a GPU.
+const NO_EGL: (&str, &str) = ("__EGL_VENDOR_LIBRARY_FILENAMES", "none");
+
 #[test]
 fn with_no_display_it_says_what_to_try() {
     let output = Desktop::new().command(env!("CARGO_BIN_EXE_lozenge")).env_remove("DISPLAY").output().unwrap();
@@ -144,7 +147,7 @@ fn a_window_that_is_hidden_goes_on_and_comes_back() {
 fn a_renderer_that_shares_the_windows_textures_shows_the_same_picture() {
     let pictures = [true, false].map(|has_egl| {
         let mut desktop = Desktop::new();
-        desktop.has_egl = has_egl;
+        desktop.variables.extend((!has_egl).then_some(NO_EGL));
         let mut window = Window::open(desktop.write("gas.xyz", crystal(4)), &["gas.xyz", "--look", "studio"]);
         window.redrawn(|window| window.drag(1, [60, 20]));
         window.redrawn(|window| window.input("mousemove 0 0 key ctrl+k"));
@@ -154,4 +157,23 @@ fn a_renderer_that_shares_the_windows_textures_shows_the_same_picture() {
         pixels
     });
     assert!(pictures[0] == pictures[1] && pictures[0].iter().any(|pixel| pixel[1] > 150));
+}
+
+/// Many labels make llvmpipe allocate and free in each frame, and glibc is asked to spoil what is freed.
+#[test]
+fn the_window_and_the_renderer_never_meet_in_the_driver() {
+    for more in [None, Some(NO_EGL)] {
+        let mut desktop = Desktop::new();
+        desktop.variables.extend([("MALLOC_PERTURB_", "165")].into_iter().chain(more));
+        let script = "label all, name; set speed, 240; play";
+        let atom = |number: usize| {
+            format!("ATOM      1 C{number:<3} LIG A   1    {:8}{:8}       0\n", number % 20 * 3, number / 20 * 3)
+        };
+        desktop.write("grid.pdb", format!("MODEL\n{}ENDMDL\n", String::from_iter((0..300).map(atom))).repeat(9));
+        let mut window = Window::start(&desktop, &["grid.pdb", "--look", "studio", "--size", "700x420", "-c", script]);
+        for round in 1..=20 {
+            window.input(&format!("mousemove 30 {0} mousemove 200 {0}", 60 + 15 * round));
+            window.until("more pictures", |window| window.pictures.len() > 8 * round);
+        }
+    }
 }
