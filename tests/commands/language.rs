@@ -46,12 +46,14 @@ fn every_commands_example_runs() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn every_shell_example_of_the_manual_runs() {
     let desk = Desk::new();
     fs::copy(repository("examples/pocket.txt"), desk.path("pocket.txt")).unwrap();
     desk.write("style.txt", "whole\nfit protein\n");
+    std::os::unix::fs::symlink(repository("assets"), desk.path("assets")).unwrap();
     let mut count = 0;
-    for page in ["commands", "command-line", "sessions"] {
+    for page in ["commands", "command-line", "sessions", "installing"] {
         let page = fs::read_to_string(repository(&format!("docs/{page}.md"))).unwrap();
         for block in page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
             let program = std::path::Path::new(env!("CARGO_BIN_EXE_lozenge")).parent().unwrap();
@@ -61,6 +63,7 @@ fn every_shell_example_of_the_manual_runs() {
                 .args(["-ec", block])
                 .current_dir(desk.path(""))
                 .env("PATH", path)
+                .env("HOME", desk.path(""))
                 .env("SLURM_ARRAY_TASK_ID", "0")
                 .output()
                 .unwrap();
@@ -68,7 +71,9 @@ fn every_shell_example_of_the_manual_runs() {
             count += 1;
         }
     }
-    assert!(count >= 6);
+    assert!(count >= 8 && desk.path("run.mp4").exists());
+    let offers = fs::read_to_string(desk.path(".local/share/applications/mimeinfo.cache")).unwrap();
+    assert!(offers.contains("chemical/x-pdb=lozenge.desktop"), "{offers}");
 }
 
 #[test]
