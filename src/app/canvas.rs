@@ -50,6 +50,8 @@ pub struct Canvas {
     projector: Projector,
     /// Whether the window must wait for its turn before it calls GL.
     pub turns: Turns,
+    /// Whether the renderer draws on the window's display, as exports then should.
+    pub shares: bool,
     /// Each with the number of wishes that the renderer had heard.
     news: Receiver<(u64, News)>,
     wish: Option<Wish>,
@@ -87,7 +89,20 @@ impl Canvas {
             ended.unwrap_or_else(|error| tell(0, News::Ended(error)));
         })?;
         let (wish, owing, shown, retired) = Default::default();
-        Ok(Self { renderer, projector, turns, news, wish, sent: 0, answered: 0, owing, shown, retired, pictures })
+        Ok(Self {
+            renderer,
+            projector,
+            turns,
+            shares,
+            news,
+            wish,
+            sent: 0,
+            answered: 0,
+            owing,
+            shown,
+            retired,
+            pictures,
+        })
     }
 
     /// Says which picture is wanted.

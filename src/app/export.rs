@@ -12,7 +12,7 @@ use super::tasks::extension;
 use super::{Error, Export, Picture, Shots, overlay, save_png, write_atomically};
 use crate::geometry::Camera;
 use crate::progress::Progress;
-use crate::render::{Headless, Renderer, Report, View};
+use crate::render::{Driver, Renderer, Report, View};
 use crate::scene::{Frame, Moment, Scene, Stage};
 
 /// The longest side of a picture, in pixels.
@@ -45,7 +45,12 @@ impl Export {
 /// Draws and saves what is asked for. Gives the last picture, and words for the log.
 ///
 /// While one picture is drawn, the next one's scene is built and the one before it is written.
-pub(super) fn export(request: &Export, view: View, moment: Moment) -> Result<(Picture, String), Error> {
+pub(super) fn export(
+    request: &Export,
+    view: View,
+    moment: Moment,
+    driver: &Driver,
+) -> Result<(Picture, String), Error> {
     request.check()?;
     let background = if request.transparent { [0; 4] } else { view.background };
     let view = View { size: size(request.size, view.size)?, background, ..view };
@@ -59,7 +64,7 @@ pub(super) fn export(request: &Export, view: View, moment: Moment) -> Result<(Pi
         let build =
             move |shot: &Shot| Ok(Scene::build(Moment { frame: shot.frame, progress: building, ..moment }, None)?);
         let writer = spawn_in(scope, move || write(request, view.size, shots, pictures))?;
-        let context = Headless::new()?;
+        let context = driver.context()?;
         let (mut renderer, mut last) = (Renderer::new(context.gl())?, None);
         spawn_in(scope, move || built.pass_on(shots.iter().map(build)))?;
 

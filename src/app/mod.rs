@@ -43,6 +43,7 @@ pub use plots::{Plot, Sample};
 pub use session::is_session;
 
 use crate::model::file_name;
+use crate::render::Driver;
 use crate::scene::{Document, Framing, History, Memo, Scene, Stage};
 
 /// How often a long background job is looked in on.
@@ -87,6 +88,8 @@ pub struct App {
     /// The readers' warnings that have been told.
     warned: Vec<String>,
     exported: Option<Picture>,
+    /// Gives exports their contexts.
+    pub driver: Driver,
 }
 
 impl App {
@@ -185,6 +188,12 @@ impl App {
     /// The file that an export is writing.
     pub fn exporting(&self) -> Option<&str> {
         self.queue.export.as_ref().map(|export| &*export.title)
+    }
+
+    /// Gives up all commands, and waits for exports to leave their driver.
+    pub fn release_driver(&mut self) {
+        self.queue.stop();
+        self.driver = Driver::default();
     }
 
     /// Whether there is a change to take back.

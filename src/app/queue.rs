@@ -96,12 +96,16 @@ impl Queue {
         self.counter += 1;
         self.gesture = held.then(|| self.gesture.unwrap_or(self.counter));
     }
+
+    /// Gives an export time to leave its GL context, which must not be in use as the display or the program ends.
+    pub fn stop(&mut self) {
+        self.clear();
+        self.abandoned.drain(..).for_each(|mut job| drop(job.outcome(Duration::from_secs(2))));
+    }
 }
 
 impl Drop for Queue {
-    /// An export is given time to leave its GL context, which must not be in use as the program exits.
     fn drop(&mut self) {
-        self.clear();
-        self.abandoned.iter_mut().for_each(|job| drop(job.outcome(Duration::from_secs(2))));
+        self.stop();
     }
 }

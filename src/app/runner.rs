@@ -63,6 +63,10 @@ impl App {
             if let Err(error) = self.begin(command, origin.clone()) {
                 self.fail(&error, &origin);
             }
+            // So `App::new` never gets past the opening of files, and no export begins before the window has a driver.
+            if patience.is_zero() && self.queue.task.is_some() {
+                return true;
+            }
             changed = true;
         }
     }
@@ -116,7 +120,8 @@ impl App {
         }
         let (title, aspect) = (task.title().unwrap_or_else(|| self.title()), self.aspect());
         let (opens, exports) = (matches!(task, Task::Open(_)), matches!(task, Task::Export(..) | Task::SavePlots(..)));
-        let job = Job::on(&self.document, &self.memo, move |moment| task.run(moment, aspect));
+        let driver = self.driver.clone();
+        let job = Job::on(&self.document, &self.memo, move |moment| task.run(moment, aspect, &driver));
         let mut running =
             Running { job, title, origin, before: self.document.clone(), aspect, opens, rest: VecDeque::new() };
         if exports {

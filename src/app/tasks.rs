@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::plots::Curve;
 use super::{App, Error, Export, Open, Picture, Question, export, fetch, plots, session};
 use crate::formats::{self, Format};
-use crate::render::View;
+use crate::render::{Driver, View};
 use crate::scene::{Choice, Document, Edit, Editor, Frame, Framing, Input, Moment};
 
 pub(super) enum Task {
@@ -68,7 +68,7 @@ impl Task {
         Some(Input { paths, ..Input::default() }.title())
     }
 
-    pub fn run(self, moment: Moment, aspect: f64) -> Result<Outcome, Error> {
+    pub fn run(self, moment: Moment, aspect: f64, driver: &Driver) -> Result<Outcome, Error> {
         let mut editor = Editor::new(moment.document.clone(), aspect, moment.memo, moment.progress);
         let mut outcome = Outcome::default();
         match self {
@@ -94,7 +94,7 @@ impl Task {
                 editor.remarks.push(format!("saved {}", path.display()));
             }
             Self::Export(request, view) => {
-                let (picture, remark) = export::export(&request, *view, moment)?;
+                let (picture, remark) = export::export(&request, *view, moment, driver)?;
                 outcome.picture = Some(picture);
                 editor.remarks.push(remark);
             }

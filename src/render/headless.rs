@@ -5,7 +5,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use glutin::config::{ConfigSurfaceTypes, ConfigTemplateBuilder};
+use glutin::config::{Config, ConfigSurfaceTypes, ConfigTemplateBuilder};
 use glutin::context::{
     ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, PossiblyCurrentContext, Version,
 };
@@ -37,6 +37,21 @@ pub fn functions(context: &PossiblyCurrentContext) -> Gl {
     let display = context.display();
     // SAFETY: the context is current, and the functions come from its display.
     Arc::new(unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) })
+}
+
+/// Where contexts come from: the display of a window's configuration, or else any device.
+///
+/// NVIDIA's driver gives no EGL context to a process that uses GLX, and Windows has no EGL.
+#[derive(Clone, Default)]
+pub struct Driver(pub Option<Config>);
+
+impl Driver {
+    /// A new context, current on this thread.
+    pub fn context(&self) -> Result<Headless, Error> {
+        let Some(config) = &self.0 else { return Headless::new() };
+        require_driver_room()?;
+        Headless::from_context(context_like(config).map_err(|error| Error::Driver(error.to_string()))?)
+    }
 }
 
 /// A context that is current on the thread that made it, until another is. Drop its renderer first.
@@ -72,6 +87,9 @@ impl Headless {
     pub fn from_context(context: NotCurrentContext) -> Result<Self, Error> {
         let context = context.treat_as_possibly_current();
         enter(&context)?;
+        if !context.is_current() {
+            return Err(Error::Driver("a context did not become current".into()));
+        }
         Ok(Self { gl: functions(&context), context })
     }
 
@@ -100,10 +118,13 @@ impl Drop for Headless {
 fn context_on(display: &Display) -> glutin::error::Result<NotCurrentContext> {
     let template = ConfigTemplateBuilder::new().with_surface_type(ConfigSurfaceTypes::empty()).with_depth_size(0);
     // SAFETY: no window handle is passed.
-    unsafe {
-        let config = display.find_configs(template.with_stencil_size(0).build())?.next();
-        display.create_context(&config.ok_or(glutin::error::ErrorKind::BadConfig)?, &core_profile().build(None))
-    }
+    let config = unsafe { display.find_configs(template.with_stencil_size(0).build()) }?.next();
+    context_like(&config.ok_or(glutin::error::ErrorKind::BadConfig)?)
+}
+
+fn context_like(config: &Config) -> glutin::error::Result<NotCurrentContext> {
+    // SAFETY: no window handle is passed.
+    unsafe { config.display().create_context(config, &core_profile().build(None)) }
 }
 
 fn enter(context: &PossiblyCurrentContext) -> Result<(), Error> {

@@ -79,7 +79,8 @@ struct Handler<'a> {
 
 impl Handler<'_> {
     fn end(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), Error>) {
-        (self.shell, self.outcome) = (None, outcome);
+        self.exiting(event_loop);
+        self.outcome = outcome;
         event_loop.exit();
     }
 }
@@ -132,7 +133,8 @@ impl ApplicationHandler for Handler<'_> {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The context must go while the connection to the display is still there.
+        // Every context must go while the connection to the display is still there.
+        self.app.release_driver();
         self.shell = None;
     }
 }

@@ -63,6 +63,9 @@ impl Shell {
         let context = egui::Context::default();
         let interface = Interface::new(&context, settings, Scribe::new()?);
         let canvas = Canvas::new(&surface.gl, || backstage.enter(), move || bell.send_event(()).unwrap_or_default())?;
+        if canvas.shares {
+            app.driver = surface.driver();
+        }
         app.guard_work();
         let log = options.log.map(Log::new);
         let egui =

@@ -6,7 +6,7 @@ use std::error::Error;
 use std::num::NonZeroU32;
 use std::panic::{self, AssertUnwindSafe};
 
-use glutin::config::ConfigTemplateBuilder;
+use glutin::config::{ConfigTemplateBuilder, GetGlConfig};
 use glutin::context::{ContextAttributesBuilder, NotCurrentContext, PossiblyCurrentContext};
 use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
@@ -17,7 +17,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle};
 use winit::window::{Theme, Window};
 
-use crate::render::{self, Gl, Headless};
+use crate::render::{self, Driver, Gl, Headless};
 use crate::ui::LEAST_SIZE;
 
 /// A context with no surface, for another thread to draw in.
@@ -89,6 +89,10 @@ impl Surface {
             Self { gl: render::functions(&context), context, surface, window, title_bar: Default::default() },
             backstage,
         ))
+    }
+
+    pub fn driver(&self) -> Driver {
+        Driver(Some(self.context.config()))
     }
 
     /// Makes the default framebuffer as large as the window.

@@ -7,7 +7,7 @@ use crate::crystal;
 use crate::desktop::Desktop;
 use crate::window::Window;
 
-/// Without EGL, the renderer shares the window's textures, as it does on a GPU.
+/// Without EGL, the renderer and exports use the window's display, as they do on a GPU.
 const NO_EGL: (&str, &str) = ("__EGL_VENDOR_LIBRARY_FILENAMES", "none");
 
 #[test]
@@ -21,8 +21,8 @@ fn with_no_display_it_says_what_to_try() {
 #[test]
 fn with_an_old_opengl_it_says_what_to_try() {
     let desktop = Desktop::new();
-    let output =
-        desktop.command(env!("CARGO_BIN_EXE_lozenge")).env("MESA_GL_VERSION_OVERRIDE", "2.1").output().unwrap();
+    let mut program = desktop.command(env!("CARGO_BIN_EXE_lozenge"));
+    let output = program.args(["-c", "quit"]).env("MESA_GL_VERSION_OVERRIDE", "2.1").output().unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(message.contains("OpenGL 3.3") && message.contains("driver"), "{message}");
@@ -144,7 +144,7 @@ fn a_window_that_is_hidden_goes_on_and_comes_back() {
 }
 
 #[test]
-fn a_renderer_that_shares_the_windows_textures_shows_the_same_picture() {
+fn a_renderer_that_shares_the_windows_display_shows_and_exports_the_same_picture() {
     let pictures = [true, false].map(|has_egl| {
         let mut desktop = Desktop::new();
         desktop.variables.extend((!has_egl).then_some(NO_EGL));
@@ -153,10 +153,10 @@ fn a_renderer_that_shares_the_windows_textures_shows_the_same_picture() {
         window.redrawn(|window| window.input("mousemove 0 0 key ctrl+k"));
         let pixels = window.pixels();
         window.enter("png a.png");
-        window.until_it_says(if has_egl { "saved a.png" } else { "Lozenge needs OpenGL" });
-        pixels
+        window.until_it_says("saved a.png");
+        (pixels, std::fs::read(desktop.path("a.png")).unwrap())
     });
-    assert!(pictures[0] == pictures[1] && pictures[0].iter().any(|pixel| pixel[1] > 150));
+    assert!(pictures[0] == pictures[1] && pictures[0].0.iter().any(|pixel| pixel[1] > 150));
 }
 
 /// Many labels make llvmpipe allocate and free in each frame, and glibc is asked to spoil what is freed.
