@@ -1,7 +1,12 @@
-// Covers a solid's outline with a quad, or one contested pixel of it with a point.
+// Covers a solid's outline with a quad or a square point, or one contested pixel of it with a point.
 
 layout(location = 0) in uvec2 job; // an id; and the length of the run that it starts, or a pixel
-uniform bool points;
+uniform uint proxy;
+uniform bool backwards; // whether a run is drawn from its end
+uniform vec2 depth_range;
+
+const uint QUAD = 0u;
+const uint PIXEL = 2u;
 
 flat out uint id;
 invariant flat out vec4 ball;
@@ -12,15 +17,25 @@ invariant flat out vec4 rod;
 invariant flat out vec3 third;
 #endif
 
-// The middle and half the size, in ray coordinates, of the box round a sphere that is wholly ahead of the eye.
+// A box in ray coordinates is its least x and y, negated, and its greatest. So `max` joins two.
+// This is the one round a sphere that is wholly ahead of the eye.
 vec4 outline(vec3 centre, float radius) {
-    if (perspective == 0.0) return vec4(centre.xy, radius, radius);
+    vec4 middle = vec4(-centre.xy, centre.xy);
+    if (perspective == 0.0) return middle + radius;
     float flatness = (centre.z - radius) * (centre.z + radius);
-    return vec4(centre.xy * centre.z, sqrt(centre.xy * centre.xy + flatness) * radius) / flatness;
+    return (middle * centre.z + sqrt(centre.xy * centre.xy + flatness).xyxy * radius) / flatness;
 }
 
-// A corner of the proxy, in ray coordinates.
-vec2 proxy(Solid solid, vec2 side) {
+// A point in ray coordinates, at a depth that no part of the solid is before.
+vec4 position(vec2 ray, float front) {
+    float depth = clamp((front - depth_range.x) * depth_range.y - 1e-5, 0.0, 0.99999);
+    return vec4((projection * vec4(ray, -1.0, 1.0)).xy, 2.0 * depth - 1.0, 1.0);
+}
+
+const vec4 NOWHERE = vec4(0.0, 0.0, 2.0, 1.0);
+
+// A corner of the quad, or the middle of the square.
+vec4 cover(Solid solid, vec2 side) {
     float radius = max(solid.radius, 0.0) + 2e-6 * length(solid.centre);
     vec2 slack = grid.zw / 16.0; // GL may snap corners to sixteenths of a pixel
     vec3 half_axis = solid.axis * solid.half_length;
@@ -33,43 +48,53 @@ vec2 proxy(Solid solid, vec2 side) {
         high = max(solid.centre, max(solid.axis, solid.third)) + radius;
     }
 #endif
-    if (high.z < near) return vec2(0.0);
+    if (high.z < near) return NOWHERE;
 
-    vec2 corner;
+    vec4 box;
     if (perspective > 0.0 && low.z <= near) {
-        vec2 edge = mix(low.xy, high.xy, greaterThan(side, vec2(0.0)));
-        corner = edge / mix(vec2(high.z), vec2(near), greaterThan(edge * side, vec2(0.0))) + side * slack;
+        box = vec4(-low.xy, high.xy);
+        box = max(box / near, box / high.z);
     } else {
-        vec4 start = outline(solid.centre - half_axis, radius);
+        box = outline(solid.centre - half_axis, radius);
 #ifdef STICKS
         vec4 end = outline(solid.centre + half_axis, radius);
-        vec2 run = end.xy - start.xy;
-        vec2 width = max(start.zw, end.zw) + slack;
-        if (dot(run, run) > 4.0 * dot(width, width) && low.z > solid.half_length) {
+        vec4 middles = 0.5 * vec4(box.zw - box.xy, end.zw - end.xy);
+        vec2 run = middles.zw - middles.xy;
+        vec2 width = 0.5 * max(box.xy + box.zw, end.xy + end.zw) + slack;
+        if (proxy == QUAD && dot(run, run) > 4.0 * dot(width, width) && low.z > solid.half_length) {
             vec2 along = normalize(run);
-            vec2 across = vec2(-along.y, along.x);
-            return (side.x < 0.0 ? start.xy : end.xy) + (side.x * along + side.y * across) * length(width);
+            vec2 outwards = side.x * along + side.y * vec2(-along.y, along.x);
+            return position((side.x < 0.0 ? middles.xy : middles.zw) + outwards * length(width), low.z);
         }
-        corner = side * (max(side * start.xy + start.zw, side * end.xy + end.zw) + slack);
-#else
-        corner = start.xy + side * (start.zw + slack);
+        box = max(box, end);
 #endif
 #ifdef MESHES
         if (triangle) {
-            vec4 b = outline(solid.axis, radius);
-            vec4 c = outline(solid.third, radius);
-            corner = side * max(side * corner, max(side * b.xy + b.zw, side * c.xy + c.zw) + slack);
+            // One that faces away by far more than rounding can explain meets no ray.
+            vec3 sight = perspective > 0.0 ? solid.centre / high.z : vec3(0.0, 0.0, 1.0);
+            float area = dot(cross(solid.axis - solid.centre, solid.third - solid.centre), sight);
+            float size = distance(low, high) * (1.0 + length(sight));
+            if (!insides && area < -1e-5 * size * (length(solid.centre) + size)) return NOWHERE;
+            box = max(box, max(outline(solid.axis, radius), outline(solid.third, radius)));
         }
 #endif
     }
     // Within the picture, so that GL has nothing to clip.
     vec2 far_corner = grid.xy + 2.0 / vec2(projection[0][0], projection[1][1]);
-    return clamp(corner, grid.xy, far_corner);
+    box = clamp(vec4(-box.xy - slack, box.zw + slack), grid.xyxy, far_corner.xyxy);
+    if (proxy == QUAD) return position(mix(box.xy, box.zw, greaterThan(side, vec2(0.0))), low.z);
+
+    // The edges of the pixels whose middles are in the box.
+    vec4 edges = floor((box - grid.xyxy) / grid.zwzw + 0.5);
+    vec2 size = edges.zw - edges.xy;
+    gl_PointSize = max(1.0, max(size.x, size.y));
+    return min(size.x, size.y) > 0.0 ? position((edges.xy + 0.5 * size) * grid.zw + grid.xy, low.z) : NOWHERE;
 }
 
 void main() {
-    uint place = points ? 0u : uint(gl_VertexID >> 2);
-    id = job.x + (place < job.y ? place : 0u);
+    uint place = proxy == PIXEL ? 0u : uint(proxy == QUAD ? gl_VertexID >> 2 : gl_VertexID);
+    bool listed = proxy != PIXEL && place < job.y;
+    id = job.x + (listed ? backwards ? job.y - 1u - place : place : 0u);
     Record record;
     Solid solid = fetch(id, record);
     ball = vec4(solid.centre, solid.radius);
@@ -79,8 +104,8 @@ void main() {
 #ifdef MESHES
     third = solid.third;
 #endif
+    gl_PointSize = 1.0;
     vec2 side = vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1) * 2.0 - 1.0;
     vec2 pixel = vec2(job.y & 0xffffu, job.y >> 16) + 0.5;
-    vec2 ray = points ? pixel * grid.zw + grid.xy : place < job.y ? proxy(solid, side) : vec2(0.0);
-    gl_Position = vec4((projection * vec4(ray, -1.0, 1.0)).xy, 0.0, 1.0);
+    gl_Position = proxy == PIXEL ? position(pixel * grid.zw + grid.xy, -BEYOND) : listed ? cover(solid, side) : NOWHERE;
 }

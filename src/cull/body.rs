@@ -132,14 +132,21 @@ impl Body {
         let (triangles, starts) = file(triangles, reaches.len * LANES, |&[a, b, c]| a.min(b).min(c) as usize / LANES);
         let tie = |index: usize| {
             let (bound, first_tie, end) = (reaches.get(index), starts[index * LANES], starts[(index + 1) * LANES]);
-            let corners = triangles[first_tie as usize..end as usize].as_flattened().iter();
-            let reach = corners.map(|&vertex| vertices.get(vertex as usize).xyz().distance_squared(bound.xyz()));
-            let radius = reach.fold(0.0, f32::max).sqrt().max(bound.w);
-            (Chunk { radius, first_tie, inner_ties: end - first_tie, first_link: 0 }, radius, Vec::new())
+            let (mut reach, mut longest) = (0.0f32, 0.0f32);
+            for triangle in &triangles[first_tie as usize..end as usize] {
+                let [a, b, c] = triangle.map(|vertex| vertices.get(vertex as usize).with_w(0.0));
+                reach = [a, b, c]
+                    .map(|corner| corner.distance_squared(bound.with_w(0.0)))
+                    .into_iter()
+                    .fold(reach, f32::max);
+                longest = [a - b, b - c, c - a].map(Vec4::length_squared).into_iter().fold(longest, f32::max);
+            }
+            let radius = reach.sqrt().max(bound.w);
+            ((Chunk { radius, first_tie, inner_ties: end - first_tie, first_link: 0 }, radius, Vec::new()), longest)
         };
-        let tied = (0..reaches.len).into_par_iter().map(tie).collect();
+        let (tied, longest): (_, Vec<f32>) = (0..reaches.len).into_par_iter().map(tie).unzip();
         let body = Self::crowned([vertices, groups, reaches], tied, triangles.len());
-        let span = 2.0 * body.chunks.iter().map(|chunk| chunk.radius).fold(0.0, f32::max);
+        let span = longest.into_iter().fold(0.0, f32::max).sqrt();
         Self { triangles, normals, span, ..body }
     }
 

@@ -117,6 +117,26 @@ impl Lens {
         Self::of_part(camera, Clip::default(), world, size, [DVec2::ZERO, size.as_dvec2()], size)
     }
 
+    /// Whether high ids tend to lie before low ones. They rise along each axis of the world.
+    pub fn sees_last_ids_first(&self) -> bool {
+        self.modelview.row(2).truncate().element_sum() > 0.0
+    }
+
+    /// No primitive's proxy is more pixels across than this.
+    pub fn widest(&self, world: &World) -> f32 {
+        let span = world.span() + 1e-5 * (self.modelview.w_axis.length() + world.bounds().radius as f32);
+        let front = |sphere: &Sphere| -self.modelview.as_dmat4().transform_point3(sphere.centre).z - sphere.radius;
+        let nearest = world.hull.iter().map(front).fold(f64::INFINITY, f64::min) as f32 - span;
+        // Off the axis, depth adds to width.
+        let growth = if self.perspective { (1.0 + self.widest_ray()) / nearest.max(self.near) } else { 1.0 };
+        span * growth / self.step.min_element() + 2.0
+    }
+
+    /// How far the ray coordinates of a pixel can be from the axis.
+    fn widest_ray(&self) -> f32 {
+        self.corner.abs().max((self.corner + self.step * self.size.as_vec2()).abs()).length()
+    }
+
     /// Whether the slab's back or the free plane cuts anything.
     pub(super) fn cuts(&self) -> bool {
         self.far < BEYOND || self.plane != Vec4::ZERO
@@ -133,8 +153,7 @@ impl Lens {
     /// How far rounding can move a surface of a copy whose origin is `offset` from the world's: by the first
     /// number, plus the second times its depth.
     pub(super) fn tolerance(&self, world: &World, offset: f32) -> (f32, f32) {
-        let widest = self.corner.abs().max((self.corner + self.step * self.size.as_vec2()).abs()).length();
-        let (lateral, slope) = if self.perspective { (0.0, widest) } else { (widest, 0.0) };
+        let (lateral, slope) = if self.perspective { (0.0, self.widest_ray()) } else { (self.widest_ray(), 0.0) };
         let fixed = self.modelview.w_axis.truncate().length() + offset + world.span() + lateral;
         (ROUNDING * fixed, ROUNDING * (1.0 + slope))
     }

@@ -2,6 +2,8 @@
 
 use std::ops::{Add, Range};
 
+use rayon::prelude::*;
+
 use super::body::CHUNK_ROW;
 use super::world::Primitive;
 use super::{CHUNK, Survey, World};
@@ -12,11 +14,9 @@ use crate::geometry::{Lozenge, Sphere};
 pub struct DrawList(Vec<Range<u32>>);
 
 impl DrawList {
-    /// From ids that are sorted and distinct.
+    /// From ids that are sorted.
     pub fn from_sorted(ids: &[u32]) -> Self {
-        let mut list = Self::default();
-        ids.iter().for_each(|&id| list.push(id..id + 1));
-        list
+        Self(ids.chunk_by(|&a, &b| b - a <= 1).map(|run| run[0]..run[run.len() - 1] + 1).collect())
     }
 
     /// The runs. None is empty, and no two touch.
@@ -42,40 +42,9 @@ impl DrawList {
         self.0.append(&mut later.0);
     }
 
-    /// Each chunk or lozenge that the list draws from, with its copy and how many of its spheres and triangles.
-    /// One may come more than once. A stand-in counts as the first chunk beneath it.
-    fn holders<'a>(&'a self, world: &'a World) -> impl Iterator<Item = (usize, Holder, [u32; 2])> + 'a {
-        self.0.iter().flat_map(move |run| {
-            let (mut id, end) = (run.start, run.end);
-            std::iter::from_fn(move || {
-                let (copy, primitive) = (id < end).then(|| world.decode(id))?;
-                let body = &world.resident_of(copy).body;
-                let (holder, kinds, left) = match primitive {
-                    Primitive::Sphere { row: 0, index } => {
-                        let left = (CHUNK - index % CHUNK).min(body.sphere_count() - index) as u32;
-                        (Holder::Chunk(index / CHUNK), [(!body.lines).into(), 0], left)
-                    }
-                    Primitive::Sphere { row, index } => {
-                        (Holder::Chunk(index << (3 * row) >> (3 * CHUNK_ROW)), [0; 2], 1)
-                    }
-                    Primitive::Tie(tie) => match body.home_of(tie) {
-                        (_, Some(link)) => (Holder::Link(link), [0; 2], body.links[link].sticks.end - tie),
-                        (chunk, None) => {
-                            let (inner, mesh) = (body.chunks[chunk], !body.triangles().is_empty());
-                            (Holder::Chunk(chunk), [0, mesh.into()], inner.first_tie + inner.inner_ties - tie)
-                        }
-                    },
-                };
-                let listed = left.min(end - id);
-                id += listed;
-                Some((copy, holder, kinds.map(|kind| kind * listed)))
-            })
-        })
-    }
-
     /// The bounds of the listed chunks and lozenges, in the file's coordinates. At most `most` are looked at.
     pub fn bounds(&self, world: &World, most: usize) -> (Vec<Sphere>, Vec<Lozenge>) {
-        let mut holders: Vec<_> = self.holders(world).take(most).map(|(copy, holder, _)| (copy, holder)).collect();
+        let mut holders: Vec<_> = holders(&self.0, world).take(most).map(|(copy, holder, _)| (copy, holder)).collect();
         holders.sort_unstable();
         holders.dedup();
         let (mut spheres, mut lozenges) = (Vec::new(), Vec::new());
@@ -100,6 +69,35 @@ impl DrawList {
 enum Holder {
     Chunk(usize),
     Link(usize),
+}
+
+/// Each chunk or lozenge that some runs draw from, with its copy and how many of its spheres and triangles.
+/// One may come more than once. A stand-in counts as the first chunk beneath it.
+fn holders<'a>(runs: &'a [Range<u32>], world: &'a World) -> impl Iterator<Item = (usize, Holder, [u32; 2])> + 'a {
+    runs.iter().flat_map(move |run| {
+        let (mut id, end) = (run.start, run.end);
+        std::iter::from_fn(move || {
+            let (copy, primitive) = (id < end).then(|| world.decode(id))?;
+            let body = &world.resident_of(copy).body;
+            let (holder, kinds, left) = match primitive {
+                Primitive::Sphere { row: 0, index } => {
+                    let left = (CHUNK - index % CHUNK).min(body.sphere_count() - index) as u32;
+                    (Holder::Chunk(index / CHUNK), [(!body.lines).into(), 0], left)
+                }
+                Primitive::Sphere { row, index } => (Holder::Chunk(index << (3 * row) >> (3 * CHUNK_ROW)), [0; 2], 1),
+                Primitive::Tie(tie) => match body.home_of(tie) {
+                    (_, Some(link)) => (Holder::Link(link), [0; 2], body.links[link].sticks.end - tie),
+                    (chunk, None) => {
+                        let (inner, mesh) = (body.chunks[chunk], !body.triangles().is_empty());
+                        (Holder::Chunk(chunk), [0, mesh.into()], inner.first_tie + inner.inner_ties - tie)
+                    }
+                },
+            };
+            let listed = left.min(end - id);
+            id += listed;
+            Some((copy, holder, kinds.map(|kind| kind * listed)))
+        })
+    })
 }
 
 /// What became of one kind of thing: `total = outside + occluded + drawn`.
@@ -158,19 +156,21 @@ impl Counts {
     /// The counts of a survey, and of what was found `visible` after it if occlusion was tested.
     pub fn new(world: &World, survey: &Survey, visible: Option<&DrawList>) -> Self {
         let drawn = visible.map_or(survey.kept, |visible| {
-            let (mut chunks, mut drawn, mut last) = (Vec::new(), [0; 4], None);
-            for (copy, holder, [spheres, triangles]) in visible.holders(world) {
-                drawn[2] += u64::from(spheres);
-                drawn[3] += u64::from(triangles);
-                match holder {
-                    _ if last.replace((copy, holder)) == Some((copy, holder)) => {}
-                    Holder::Chunk(chunk) => chunks.push((copy as u32, chunk as u32)),
-                    Holder::Link(_) => drawn[1] += 1,
+            let share = |runs| {
+                let (mut met, mut drawn) = (Vec::new(), [0; 2]);
+                for (copy, holder, kinds) in holders(runs, world) {
+                    drawn = [0, 1].map(|kind| drawn[kind] + u64::from(kinds[kind]));
+                    met.extend(Some((copy, holder)).filter(|new| met.last() != Some(new)));
                 }
-            }
-            chunks.sort();
-            chunks.dedup();
-            [chunks.len() as u64, drawn[1], drawn[2], drawn[3]]
+                (met, drawn)
+            };
+            let (met, drawn): (Vec<_>, Vec<_>) = visible.0.par_chunks(4096).map(share).unzip();
+            let mut met = met.concat();
+            met.par_sort();
+            met.dedup();
+            let chunks = met.iter().filter(|(_, holder)| matches!(holder, Holder::Chunk(_))).count();
+            let sum = |kind: usize| drawn.iter().map(|drawn| drawn[kind]).sum();
+            [chunks as u64, (met.len() - chunks) as u64, sum(0), sum(1)]
         });
         let [chunks, lozenges, atoms, triangles] = std::array::from_fn(|kind| {
             let (total, kept) = (world.before[world.copies.len()][kind], survey.kept[kind]);

@@ -22,11 +22,16 @@ pub const DEPTH: Kind = Kind(glow::DEPTH_COMPONENT32F, glow::DEPTH_COMPONENT, gl
 
 const TARGET: u32 = glow::TEXTURE_2D_ARRAY;
 
+/// Bytes that are written at a time.
+const BAND: usize = 1 << 18;
+
 /// A stack of images, each with a framebuffer. The first kind of image is the one that is bound, written and read.
 pub struct Canvas {
     gl: Gl,
     framebuffers: Vec<Object<glow::Framebuffer>>,
     images: Vec<Object<glow::Texture>>,
+    /// What is written passes through it.
+    hatch: Option<Object<glow::Buffer>>,
     kinds: &'static [Kind],
     pub size: UVec2,
 }
@@ -34,7 +39,7 @@ pub struct Canvas {
 impl Canvas {
     /// A canvas with no layers yet.
     pub fn new(gl: &Gl, kinds: &'static [Kind]) -> Self {
-        Self { gl: gl.clone(), framebuffers: Vec::new(), images: Vec::new(), kinds, size: UVec2::ZERO }
+        Self { gl: gl.clone(), framebuffers: Vec::new(), images: Vec::new(), hatch: None, kinds, size: UVec2::ZERO }
     }
 
     /// Gives it this size and at least this many layers. What it holds is lost, unless it had them.
@@ -83,7 +88,7 @@ impl Canvas {
             }
         };
         self.framebuffers = (0..layers).map(framebuffer).collect::<Result<_, _>>()?;
-        (self.images, self.size) = (images, size);
+        (self.hatch, self.images, self.size) = (Some(gl::buffer(gl)?), images, size);
         Ok(())
     }
 
@@ -121,14 +126,25 @@ impl Canvas {
     }
 
     /// Writes ids or colours, bottom row first.
+    ///
+    /// They pass through a buffer, which a GPU reads by itself, and in bands, so that no second copy of them is made.
     pub fn write<T: Pod>(&self, rect: Rect, texels: &[T]) {
         let (Kind(_, format, kind, _), low, size) = (self.kinds[0], rect.low.as_ivec2(), rect.size().as_ivec2());
+        let (gl, row) = (&self.gl, 4 * size.x.max(1) as usize);
         let bytes = &bytemuck::cast_slice(texels)[..4 * size.element_product() as usize];
         assert!(format != glow::RG_INTEGER, "a texel must have four bytes");
+        let rows = BAND.div_ceil(row);
         self.bind(0);
-        let pixels = glow::PixelUnpackData::Slice(Some(bytes));
-        // SAFETY: the slice has just been cut to the rectangle's size, and its rows need no padding.
-        unsafe { self.gl.tex_sub_image_3d(TARGET, 0, low.x, low.y, 0, size.x, size.y, 1, format, kind, pixels) }
+        // SAFETY: GL copies each band before the call returns, and reads the texels from its own buffer.
+        unsafe {
+            gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, self.hatch.as_ref().map(|hatch| hatch.name));
+            for (band, y) in bytes.chunks(rows * row).zip((low.y..).step_by(rows)) {
+                let (height, pixels) = ((band.len() / row) as i32, glow::PixelUnpackData::BufferOffset(0));
+                gl.buffer_data_u8_slice(glow::PIXEL_UNPACK_BUFFER, band, glow::STREAM_DRAW);
+                gl.tex_sub_image_3d(TARGET, 0, low.x, y, 0, size.x, height, 1, format, kind, pixels);
+            }
+            gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, None);
+        }
     }
 
     /// Makes `pixels` the colours in `rect`, bottom row first.

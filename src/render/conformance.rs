@@ -35,6 +35,13 @@ unsafe extern "system" fn modestly(name: u32, value: *mut i32) {
     }
 }
 
+/// Gives points of one pixel only, so that every proxy must be a quad.
+unsafe extern "system" fn smallest_points(name: u32, range: *mut [f32; 2]) {
+    assert_eq!(name, glow::POINT_SIZE_RANGE);
+    // SAFETY: the caller has room for a range.
+    unsafe { *range = [1.0; 2] }
+}
+
 /// The functions of a driver that has no more than 3.3 core promises. Calling any other panics.
 fn least_driver(context: &Headless) -> Gl {
     let (display, commands) = (context.context.display(), registry().cmds);
@@ -45,6 +52,7 @@ fn least_driver(context: &Headless) -> Gl {
         });
         Arc::new(glow::Context::from_loader_function_cstr(|name| match &name.to_str().unwrap()[2..] {
             "GetIntegerv" => modestly as *const c_void,
+            "GetFloatv" => smallest_points as *const c_void,
             plain if commands.iter().any(|command| command.proto.ident == plain) => display.get_proc_address(name),
             _ => std::ptr::null(),
         }))
@@ -70,9 +78,11 @@ fn every_pass_makes_do_with_the_calls_of_3_3() {
     let draw = |gl: Gl| {
         let mut renderer = Renderer::new(gl.clone()).unwrap();
         renderer.show(&figure(9)).unwrap();
+        let mut pictures = Vec::new();
         for cull in [Level::Off, Level::Full].map(Some) {
             renderer.draw(&View { cull, moving: true, ..view() }).unwrap();
             renderer.draw(&View { cull, ..view() }).unwrap();
+            pictures.extend(renderer.pixels());
         }
         // SAFETY: it takes no pointer.
         assert_eq!(unsafe { glow::HasContext::get_error(&*gl) }, glow::NO_ERROR);
@@ -85,7 +95,7 @@ fn every_pass_makes_do_with_the_calls_of_3_3() {
             drop((projector, turn));
             renderer.take_back(receipt);
         }
-        renderer.export(&view(), 2, &Progress::default()).unwrap().0
+        [pictures, renderer.export(&view(), 2, &Progress::default()).unwrap().0].concat()
     };
     let pixels = draw(least_driver(&context));
     assert!(pixels.contains(&255) && pixels == draw(context.gl()));

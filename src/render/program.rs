@@ -33,7 +33,7 @@ impl Pass {
         match self {
             Self::Impostor => [
                 shaders!("rays.glsl", "solids.glsl", "impostor.vert"),
-                shaders!("rays.glsl", "solids.glsl", "impostor.frag"),
+                shaders!("early.glsl", "rays.glsl", "solids.glsl", "impostor.frag"),
             ],
             Self::Shade => [screen, shaders!("rays.glsl", "solids.glsl", "shade.frag")],
             Self::Ambient => [screen, shaders!("rays.glsl", "ambient.glsl", "ambient.frag")],

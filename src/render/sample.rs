@@ -22,13 +22,13 @@ pub struct Stage<'a> {
 }
 
 impl Stage<'_> {
-    /// Readies the impostor pass to draw within `rect`: whole solids, or one point of each.
-    fn aim(&self, lens: &Lens, rect: Rect, points: bool) {
+    /// Readies the impostor pass to draw within `rect`.
+    fn aim(&self, lens: &Lens, rect: Rect) -> &Program {
         let least = -self.world.span();
         let greatest = 1.01 * (lens.modelview.w_axis.length() + self.world.bounds().radius as f32);
         self.studio.owners.draw_to(0, lens.size, rect);
         let program = self.store.feed(self.impostor, self.world, lens);
-        program.floats("depth_range", &[least, 1.0 / (greatest - least)]).unsigned("points", points.into());
+        program.floats("depth_range", &[least, 1.0 / (greatest - least)])
     }
 }
 
@@ -63,7 +63,7 @@ impl Culled {
     fn from_owners(world: &World, lens: &Lens, owners: &mut Owners) -> Self {
         let survey = if owners.coarse { Survey::rough } else { Survey::new };
         let (survey, visible) = urgently(|| rayon::join(|| survey(world, lens), || owners.visible()));
-        Self { counts: Counts::new(world, &survey, Some(&visible)), list: Arc::new(visible) }
+        Self { counts: urgently(|| Counts::new(world, &survey, Some(&visible))), list: Arc::new(visible) }
     }
 }
 
@@ -137,8 +137,7 @@ impl Sample {
         stage.studio.owners.write(rect, ids);
         stage.studio.owners.clear(glow::DEPTH, [1.0; 4]);
         if !contests.is_empty() {
-            stage.aim(&self.lens, rect, true);
-            stage.studio.passes.draw_contests(contests);
+            stage.studio.passes.draw_contests(stage.aim(&self.lens, rect), contests);
             self.draw_calls += 1;
         }
         crowds.iter().for_each(|crowd| queue.push(crowd.rect, &crowd.list));
@@ -147,11 +146,11 @@ impl Sample {
 
     fn draw(&mut self, stage: &mut Stage, deadline: Option<Instant>) -> Step {
         let Some(queue) = &mut self.queue else { return Step::Paused };
+        let (widest, backwards) = (self.lens.widest(stage.world), self.lens.sees_last_ids_first());
         loop {
             let (start, before) = (Instant::now(), queue.left);
-            let Some((rect, jobs)) = queue.take(*stage.slice) else { return Step::Done };
-            stage.aim(&self.lens, rect, false);
-            stage.studio.passes.draw_runs(&jobs);
+            let Some((rect, jobs)) = queue.take(*stage.slice, backwards) else { return Step::Done };
+            stage.studio.passes.draw_runs(stage.aim(&self.lens, rect), &jobs, widest, backwards);
             self.draw_calls += 1;
             if queue.left > 0 {
                 gl::finish(&stage.studio.gl);

@@ -42,17 +42,20 @@ impl Queue {
         self.left += list.runs().iter().map(|run| run.len() as u64).sum::<u64>();
     }
 
-    /// Takes up to `size` primitives that share a rectangle, as the jobs of one draw call.
-    pub fn take(&mut self, size: u64) -> Option<(Rect, Vec<[u32; 2]>)> {
-        let (rect, end) = (self.runs.front()?.0, self.left.saturating_sub(size));
+    /// Takes up to `size` primitives that share a rectangle, from the first or the last, as the jobs of one draw call.
+    pub fn take(&mut self, size: u64, backwards: bool) -> Option<(Rect, Vec<[u32; 2]>)> {
+        let next = |runs: &VecDeque<_>| if backwards { runs.len().wrapping_sub(1) } else { 0 };
+        let (rect, end) = (self.runs.get(next(&self.runs))?.0, self.left.saturating_sub(size));
         let mut jobs = Vec::new();
-        while let Some((_, run)) = self.runs.front_mut().filter(|(within, _)| *within == rect && self.left > end) {
+        while self.left > end {
+            let place = next(&self.runs);
+            let Some((_, run)) = self.runs.get_mut(place).filter(|(within, _)| *within == rect) else { break };
             let length = (run.len() as u64).min(RUN.into()).min(self.left - end) as u32;
-            jobs.push([run.start, length]);
-            run.start += length;
+            jobs.push([if backwards { run.end - length } else { run.start }, length]);
+            *run = if backwards { run.start..run.end - length } else { run.start + length..run.end };
             self.left -= u64::from(length);
             if run.start == run.end {
-                self.runs.pop_front();
+                self.runs.remove(place);
             }
         }
         Some((rect, jobs))

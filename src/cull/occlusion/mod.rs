@@ -9,8 +9,7 @@ mod project;
 mod tile;
 mod walk;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use bytemuck::{Pod, Zeroable};
@@ -101,7 +100,6 @@ impl Owners {
     /// Everything that owns a pixel, or may.
     pub fn visible(&mut self) -> DrawList {
         self.seen.par_sort_unstable();
-        self.seen.dedup();
         DrawList::from_sorted(&self.seen)
     }
 }
@@ -111,9 +109,9 @@ pub struct Occlusion {
     lens: Lens,
     detail: Detail,
     only: Option<Arc<DrawList>>,
-    rect: Rect,
-    next_tile: AtomicUsize,
-    owners: Mutex<Owners>,
+    /// How many tiles have been searched.
+    done: usize,
+    owners: Owners,
 }
 
 impl Occlusion {
@@ -125,34 +123,53 @@ impl Occlusion {
         owners.contests.clear();
         owners.crowds.clear();
         owners.seen.clear();
-        Self { lens: lens.clone(), detail, only, rect, next_tile: AtomicUsize::new(0), owners: Mutex::new(owners) }
+        Self { lens: lens.clone(), detail, only, done: 0, owners }
     }
 
     /// Works until it is done, which it tells, or until a tile ends after the deadline.
     pub fn advance(&mut self, world: &World, deadline: Option<Instant>) -> bool {
-        let grid = (self.rect.size() + TILE - 1) / TILE;
-        let tiles = grid.element_product() as usize;
+        let (rect, mut ids) = (self.owners.rect, std::mem::take(&mut self.owners.ids));
+        let tiles = Mutex::new(tiles(rect, &mut ids).skip(self.done));
         let work = |_| {
             let mut walk = Walk::new(world, &self.lens, self.detail, self.only.as_deref());
-            loop {
-                let index = self.next_tile.fetch_add(1, Relaxed);
-                if index >= tiles {
-                    return;
-                }
-                let low = self.rect.low + UVec2::new(index as u32 % grid.x, index as u32 / grid.x) * TILE;
-                let tile = walk.search(Rect { low, high: (low + TILE).min(self.rect.high) });
-                tile.hand_in(&mut lock(&self.owners));
+            let (mut done, mut found) = (0, Owners::default());
+            while let Some((rect, rows)) = { lock(&tiles).next() } {
+                walk.search(rect).hand_in(rows, &mut found);
+                done += 1;
                 if deadline.is_some_and(|deadline| Instant::now() > deadline) {
-                    return;
+                    break;
                 }
             }
+            (done, found)
         };
-        (0..rayon::current_num_threads().min(tiles)).into_par_iter().for_each(work);
-        *self.next_tile.get_mut() >= tiles
+        let count = ((rect.size() + TILE - 1) / TILE).element_product() as usize;
+        let shares: Vec<_> = (0..rayon::current_num_threads().min(count)).into_par_iter().map(work).collect();
+        for (done, Owners { contests, crowds, seen, .. }) in shares {
+            self.done += done;
+            self.owners.contests.extend(contests);
+            self.owners.crowds.extend(crowds);
+            self.owners.seen.extend(seen);
+        }
+        drop(tiles);
+        self.owners.ids = ids;
+        self.done == count
     }
 
     /// What was found.
     pub fn finish(self) -> Owners {
-        self.owners.into_inner().unwrap_or_else(PoisonError::into_inner)
+        self.owners
     }
+}
+
+/// The tiles of a rectangle, each with its own rows of the rectangle's ids, so that no core waits for another.
+fn tiles(rect: Rect, ids: &mut [u32]) -> impl Iterator<Item = (Rect, Vec<&mut [u32]>)> {
+    let width = rect.size().x.max(1) as usize;
+    let bands = ids.chunks_mut(width * TILE.y as usize).zip((rect.low.y..).step_by(TILE.y as usize));
+    bands.flat_map(move |(band, y)| {
+        let mut rows: Vec<_> = band.chunks_mut(width).map(|row| row.chunks_mut(TILE.x as usize)).collect();
+        (rect.low.x..rect.high.x).step_by(TILE.x as usize).map(move |x| {
+            let low = UVec2::new(x, y);
+            (Rect { low, high: (low + TILE).min(rect.high) }, rows.iter_mut().filter_map(Iterator::next).collect())
+        })
+    })
 }

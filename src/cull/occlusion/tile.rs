@@ -208,11 +208,9 @@ impl Tile {
         }
     }
 
-    pub fn hand_in(&self, owners: &mut Owners) {
-        let (offset, size) = (self.rect.low - owners.rect.low, self.rect.size());
-        let rows = owners.ids.chunks_exact_mut(owners.rect.size().x as usize).skip(offset.y as usize);
-        for (to, from) in rows.zip(self.owner.chunks_exact(STRIDE)).take(size.y as usize) {
-            to[offset.x as usize..][..size.x as usize].copy_from_slice(&from[..size.x as usize]);
+    pub fn hand_in(&self, rows: Vec<&mut [u32]>, owners: &mut Owners) {
+        for (to, from) in rows.into_iter().zip(self.owner.chunks_exact(STRIDE)) {
+            to.copy_from_slice(&from[..to.len()]);
         }
         owners.contests.extend(&self.contests);
         owners.seen.extend(&self.seen);
