@@ -113,6 +113,7 @@ fn dress(style: &mut Style, palette: &Palette) {
     // Each frame of an animation would cost a software driver a whole window.
     style.animation_time = 0.0;
     style.scroll_animation = egui::style::ScrollAnimation::none();
+    style.spacing.scroll.kinetic.rubber_band = false;
 
     let visuals = &mut style.visuals;
     (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (palette.panel, palette.panel, palette.well);
@@ -142,4 +143,26 @@ fn dress(style: &mut Style, palette: &Palette) {
 pub(super) fn card(context: &Context, margin: Margin) -> Frame {
     let palette = palette(context);
     Frame::NONE.fill(palette.panel).stroke(Stroke::new(1.0, palette.hover)).corner_radius(8).inner_margin(margin)
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::{RawInput, ScrollArea};
+
+    use super::*;
+
+    #[test]
+    fn a_strip_that_is_sent_past_its_end_rests_there_at_once() {
+        let context = Context::default();
+        install(&context);
+        let mut offsets = Vec::new();
+        for wanted in [0.0, 0.0, 950.0] {
+            let mut output = context.run_ui(RawInput::default(), |ui| {
+                let strip = ScrollArea::horizontal().max_width(200.0).horizontal_scroll_offset(wanted);
+                offsets.push(strip.show(ui, |ui| ui.allocate_space(vec2(1000.0, 20.0))).state.unclamped_offset().x);
+            });
+            output.textures_delta.clear();
+        }
+        assert_eq!(offsets.last(), Some(&800.0));
+    }
 }
