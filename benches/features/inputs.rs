@@ -7,6 +7,9 @@ use std::path::Path;
 use fastrand::Rng;
 use glam::{Mat3, Quat, UVec3, Vec3, vec3};
 
+use crate::helix::alanine;
+use crate::map::cubic_map;
+
 /// Each helix, or each column of water, has a box of this size to itself.
 const PLOT: Vec3 = vec3(10.5, 10.5, 31.0);
 pub const FRAMES: usize = 20;
@@ -18,21 +21,8 @@ fn shake(random: &mut Rng) -> Vec3 {
 }
 
 fn helix(middle: Vec3, random: &mut Rng) -> Vec<Residue> {
-    // The distance of each atom from the axis, its angle and its height.
-    let atoms = [
-        ("N", 1.56, -26.8, -0.92),
-        ("CA", 2.28, 0.0, 0.0),
-        ("C", 1.67, 27.0, 1.07),
-        ("O", 1.92, 20.5, 2.26),
-        ("CB", 3.3, -18.0, -0.8),
-    ];
     let turn = Quat::from_scaled_axis(shake(random) * vec3(0.1, 0.1, 3.0));
-    let residue = |step: f32| {
-        atoms.map(|(name, radius, degrees, rise): (_, f32, f32, f32)| {
-            let (sin, cos) = (100.0 * step + degrees).to_radians().sin_cos();
-            (name, middle + turn * vec3(radius * cos, radius * sin, 1.5 * step + rise))
-        })
-    };
+    let residue = |step| alanine(step).map(|(name, place)| (name, middle + turn * place));
     (-9..9).map(|step| ("ALA", residue(step as f32).into())).collect()
 }
 
@@ -90,19 +80,11 @@ pub fn simulation(folder: &Path, atoms: usize, random: &mut Rng) {
 /// Writes `density.mrc`, of about so many voxels: random waves within a ball.
 pub fn density(folder: &Path, voxels: usize, random: &mut Rng) {
     let side = (voxels as f32).cbrt().round() as u32;
-    let mut header = [0; 256];
-    header[..4].copy_from_slice(&[side, side, side, 2]);
-    header[7..10].fill(side);
-    header[10..13].fill((side as f32).to_bits());
-    header[13..16].fill(90f32.to_bits());
-    header[16..19].copy_from_slice(&[1, 2, 3]);
-    header[52..54].copy_from_slice(&[u32::from_le_bytes(*b"MAP "), 0x4444]);
     let waves = [(); 6].map(|()| 0.4 * shake(random).normalize());
-    let value = |voxel: u32| {
-        let point = UVec3::new(voxel % side, voxel / side % side, voxel / side / side).as_vec3() - side as f32 / 2.0;
+    let value = |place: Vec3| {
+        let point = place - side as f32 / 2.0;
         let is_inside = point.length() < 0.45 * side as f32;
         if is_inside { waves.iter().map(|wave| wave.dot(point).sin()).sum() } else { 0f32 }
     };
-    let words: Vec<u32> = header.into_iter().chain((0..side.pow(3)).map(|voxel| value(voxel).to_bits())).collect();
-    std::fs::write(folder.join("density.mrc"), bytemuck::cast_slice(&words)).unwrap();
+    std::fs::write(folder.join("density.mrc"), cubic_map(side, value)).unwrap();
 }

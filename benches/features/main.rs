@@ -8,7 +8,11 @@
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/window/desktop.rs"]
 mod desktop;
+#[path = "../../tests/common/helix.rs"]
+mod helix;
 mod inputs;
+#[path = "../../tests/common/map.rs"]
+mod map;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/window/window.rs"]
 mod window;

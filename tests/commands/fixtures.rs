@@ -4,6 +4,9 @@ use std::fmt::Write;
 
 use glam::{Vec3, vec3};
 
+use crate::helix::alanine;
+use crate::map::cubic_map;
+
 /// Each of the two chains has so many residues of five atoms.
 pub const RESIDUES: usize = 14;
 /// The polymer, a ligand of four atoms, a zinc and two waters.
@@ -23,20 +26,14 @@ pub struct Site {
 
 /// Two ideal helices along z. The ligand's hydroxyl is 2.8 Å above the first one's last oxygen.
 pub fn sites() -> Vec<Site> {
-    let turn = [
-        ("N", 1.56, -26.8, -0.92),
-        ("CA", 2.28, 0.0, 0.0),
-        ("C", 1.67, 27.0, 1.07),
-        ("O", 1.92, 20.5, 2.26),
-        ("CB", 3.3, -18.0, -0.8),
-    ];
     let mut sites = Vec::new();
     for (chain, x) in [('A', 10.0), ('B', 22.0)] {
         for number in 1..=RESIDUES {
-            sites.extend(turn.map(|(name, radius, degrees, rise)| {
-                let (sin, cos) = (100.0 * number as f32 + degrees).to_radians().sin_cos();
-                let position = vec3(x + radius * cos, 20.0 + radius * sin, 2.0 + 1.5 * number as f32 + rise);
-                Site { chain, residue: ("ALA", number), name, position }
+            sites.extend(alanine(number as f32).map(|(name, place)| Site {
+                chain,
+                residue: ("ALA", number),
+                name,
+                position: vec3(x, 20.0, 2.0) + place,
             }));
         }
     }
@@ -146,15 +143,5 @@ pub fn bearing() -> String {
 
 /// An MRC map of 40 Å with 1 Å voxels, which is 12 less the distance from (16, 20, 14), and nowhere negative.
 pub fn density() -> Vec<u8> {
-    let mut header = [0u32; 256];
-    header[..4].copy_from_slice(&[40, 40, 40, 2]);
-    header[7..10].fill(40);
-    header[10..16].copy_from_slice(&[40f32, 40.0, 40.0, 90.0, 90.0, 90.0].map(f32::to_bits));
-    header[16..19].copy_from_slice(&[1, 2, 3]);
-    header[52..54].copy_from_slice(&[u32::from_le_bytes(*b"MAP "), 0x4444]);
-    let value = |voxel: u32| {
-        (12.0 - vec3(16.0, 20.0, 14.0).distance(glam::uvec3(voxel % 40, voxel / 40 % 40, voxel / 1600).as_vec3()))
-            .max(0.0)
-    };
-    header.into_iter().chain((0..64_000).map(|voxel| value(voxel).to_bits())).flat_map(u32::to_le_bytes).collect()
+    cubic_map(40, |place| (12.0 - vec3(16.0, 20.0, 14.0).distance(place)).max(0.0))
 }

@@ -5,9 +5,13 @@
 mod editing;
 mod exports;
 mod fixtures;
+#[path = "../common/helix.rs"]
+mod helix;
 mod jobs;
 mod language;
 mod library;
+#[path = "../common/map.rs"]
+mod map;
 mod random;
 mod resources;
 mod sessions;

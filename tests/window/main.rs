@@ -8,6 +8,8 @@
 mod camera;
 mod culling;
 mod desktop;
+#[path = "../common/map.rs"]
+mod map;
 mod opening;
 mod panels;
 mod picking;

@@ -3,6 +3,7 @@
 use glam::dvec3;
 
 use crate::desktop::Desktop;
+use crate::map::cubic_map;
 use crate::protein;
 use crate::window::{Window, middle};
 
@@ -122,22 +123,10 @@ fn the_console_completes_runs_and_recalls() {
     window.until_it_says("zoom [");
 }
 
-/// A cubic MRC map of floats, one angstrom to a voxel.
-fn map(side: i32, value: impl Fn([i32; 3]) -> f32) -> Vec<u8> {
-    let mut words = [0; 256];
-    let (edge, right) = ((side as f32).to_bits() as i32, 90f32.to_bits() as i32);
-    words[..19].copy_from_slice(&[
-        side, side, side, 2, 0, 0, 0, side, side, side, edge, edge, edge, right, right, right, 1, 2, 3,
-    ]);
-    [words[52], words[53]] = [i32::from_le_bytes(*b"MAP "), 0x4444];
-    let voxels = (0..side.pow(3)).map(|voxel| value([voxel % side, voxel / side % side, voxel / side / side]));
-    words.map(i32::to_le_bytes).into_iter().chain(voxels.map(f32::to_le_bytes)).flatten().collect()
-}
-
 #[test]
 fn a_click_on_the_histogram_sets_the_contour() {
     let desktop = Desktop::new();
-    desktop.write("slope.mrc", map(11, |[x, ..]| x as f32)).write("flat.mrc", map(4, |_| 1.0));
+    desktop.write("slope.mrc", cubic_map(11, |place| place.x)).write("flat.mrc", cubic_map(4, |_| 1.0));
     let mut window = Window::open(&desktop, &["slope.mrc"]);
     window.redrawn(|window| window.click("Contour"));
     let level: f64 = window.control("Level").value.unwrap().parse().unwrap();
