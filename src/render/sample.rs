@@ -146,11 +146,11 @@ impl Sample {
 
     fn draw(&mut self, stage: &mut Stage, deadline: Option<Instant>) -> Step {
         let Some(queue) = &mut self.queue else { return Step::Paused };
-        let (widest, backwards) = (self.lens.widest(stage.world), self.lens.sees_last_ids_first());
+        let backwards = self.lens.sees_last_ids_first();
         loop {
             let (start, before) = (Instant::now(), queue.left);
             let Some((rect, jobs)) = queue.take(*stage.slice, backwards) else { return Step::Done };
-            stage.studio.passes.draw_runs(stage.aim(&self.lens, rect), &jobs, widest, backwards);
+            stage.studio.passes.draw_runs(stage.aim(&self.lens, rect), &jobs, self.lens.widest(stage.world), backwards);
             self.draw_calls += 1;
             if queue.left > 0 {
                 gl::finish(&stage.studio.gl);
