@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::easel::{Stroke, Wish};
 use super::job::Worker;
 use super::{Easel, Error, Picture};
-use crate::render::{self, Gl, Headless, Print, Projector, Receipt, Renderer, Snapshot, Turns};
+use crate::render::{self, Backstage, Gl, Print, Projector, Receipt, Renderer, Snapshot, Turns};
 use crate::scene::Scene;
 
 /// How long the renderer may work before it looks for a newer wish.
@@ -70,21 +70,18 @@ impl Canvas {
     /// How many frames are remembered.
     pub const HISTORY: usize = 90;
 
-    /// Starts the renderer, in the context that `backstage` makes if it must share the textures of the window's `gl`.
+    /// Starts the renderer, in `backstage` if it must share the textures of the window's `gl`.
     /// It calls `ring` when there is something to collect.
-    pub fn new(
-        gl: &Gl,
-        backstage: impl FnOnce() -> Result<Headless, render::Error> + Send + 'static,
-        ring: impl Fn() + Send + 'static,
-    ) -> Result<Self, Error> {
+    pub fn new(gl: &Gl, backstage: Backstage, ring: impl Fn() + Send + 'static) -> Result<Self, Error> {
         let (projector, pictures, (sender, news)) = (Projector::new(gl)?, VecDeque::new(), mpsc::channel());
         // Contexts on one display of llvmpipe's take turns, so there the renderer seeks a display of its own.
         let is_software = Turns::of(gl).0;
-        let turns = Turns(is_software && !Headless::is_available());
-        let shares = !is_software || turns.0;
+        let own = is_software.then(Backstage::find).and_then(Result::ok);
+        let shares = own.is_none();
+        let (turns, backstage) = (Turns(is_software && shares), own.unwrap_or(backstage));
         let renderer = Worker::spawn(move |orders| {
             let tell = |heard, news| sender.send((heard, news)).map_or((), |()| ring());
-            let context = if shares { backstage() } else { Headless::new() };
+            let context = render::require_driver_room().and_then(|()| backstage.enter());
             let ended = context.and_then(|context| draw(&context.gl(), shares, &orders, tell));
             ended.unwrap_or_else(|error| tell(0, News::Ended(error)));
         })?;

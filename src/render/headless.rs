@@ -50,7 +50,34 @@ impl Driver {
     pub fn context(&self) -> Result<Headless, Error> {
         let Some(config) = &self.0 else { return Headless::new() };
         require_driver_room()?;
-        Headless::from_context(context_like(config).map_err(|error| Error::Driver(error.to_string()))?)
+        Backstage(context_like(config).map_err(|error| Error::Driver(error.to_string()))?).enter()
+    }
+}
+
+/// A context that is not current yet, for another thread to draw in.
+pub struct Backstage(pub NotCurrentContext);
+
+impl Backstage {
+    /// One that needs no display. It tries each device in turn, software last.
+    pub fn find() -> Result<Self, Error> {
+        let mut failure = "no device was found".to_owned();
+        for display in platform::displays().map_err(|error| Error::NoContext(format!("EGL is missing ({error})")))? {
+            match display.and_then(|display| context_on(&display)) {
+                Ok(context) => return Ok(Self(context)),
+                Err(error) => failure = format!("no device offers it ({error})"),
+            }
+        }
+        Err(Error::NoContext(failure))
+    }
+
+    /// Makes it current on this thread, with no surface.
+    pub fn enter(self) -> Result<Headless, Error> {
+        let context = self.0.treat_as_possibly_current();
+        enter(&context)?;
+        if !context.is_current() {
+            return Err(Error::Driver("a context did not become current".into()));
+        }
+        Ok(Headless { gl: functions(&context), context })
     }
 }
 
@@ -61,36 +88,10 @@ pub struct Headless {
 }
 
 impl Headless {
-    /// A context that needs no display. It tries each device in turn, software last.
+    /// A context that needs no display.
     pub fn new() -> Result<Self, Error> {
         require_driver_room()?;
-        Self::from_context(Self::find()?)
-    }
-
-    /// Whether there is a device for one.
-    pub fn is_available() -> bool {
-        Self::find().is_ok()
-    }
-
-    fn find() -> Result<NotCurrentContext, Error> {
-        let mut failure = "no device was found".to_owned();
-        for display in platform::displays().map_err(|error| Error::NoContext(format!("EGL is missing ({error})")))? {
-            match display.and_then(|display| context_on(&display)) {
-                Ok(context) => return Ok(context),
-                Err(error) => failure = format!("no device offers it ({error})"),
-            }
-        }
-        Err(Error::NoContext(failure))
-    }
-
-    /// Makes a context current with no surface.
-    pub fn from_context(context: NotCurrentContext) -> Result<Self, Error> {
-        let context = context.treat_as_possibly_current();
-        enter(&context)?;
-        if !context.is_current() {
-            return Err(Error::Driver("a context did not become current".into()));
-        }
-        Ok(Self { gl: functions(&context), context })
+        Backstage::find()?.enter()
     }
 
     /// Makes it current again.

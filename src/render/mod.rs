@@ -27,7 +27,7 @@ mod view;
 
 pub use crate::cull::Clip;
 pub use gl::Gl;
-pub use headless::{Driver, Headless, core_profile, functions, require_driver_room};
+pub use headless::{Backstage, Driver, Headless, core_profile, functions, require_driver_room};
 pub use relay::{Print, Projector, Receipt};
 pub use renderer::Renderer;
 pub use snapshot::Snapshot;

@@ -62,7 +62,7 @@ impl Shell {
             .map_err(|error| Error::OpenGl(error.to_string()))?;
         let context = egui::Context::default();
         let interface = Interface::new(&context, settings, Scribe::new()?);
-        let canvas = Canvas::new(&surface.gl, || backstage.enter(), move || bell.send_event(()).unwrap_or_default())?;
+        let canvas = Canvas::new(&surface.gl, backstage, move || bell.send_event(()).unwrap_or_default())?;
         if canvas.shares {
             app.driver = surface.driver();
         }

@@ -7,7 +7,7 @@ use std::num::NonZeroU32;
 use std::panic::{self, AssertUnwindSafe};
 
 use glutin::config::{ConfigTemplateBuilder, GetGlConfig};
-use glutin::context::{ContextAttributesBuilder, NotCurrentContext, PossiblyCurrentContext};
+use glutin::context::{ContextAttributesBuilder, PossiblyCurrentContext};
 use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
 use glutin::surface::{SwapInterval, WindowSurface};
@@ -17,17 +17,8 @@ use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle};
 use winit::window::{Theme, Window};
 
-use crate::render::{self, Driver, Gl, Headless};
+use crate::render::{self, Backstage, Driver, Gl};
 use crate::ui::LEAST_SIZE;
-
-/// A context with no surface, for another thread to draw in.
-pub(super) struct Backstage(NotCurrentContext);
-
-impl Backstage {
-    pub fn enter(self) -> Result<Headless, render::Error> {
-        Headless::from_context(self.0)
-    }
-}
 
 /// The fields are in the order in which they must be dropped.
 pub(super) struct Surface {
