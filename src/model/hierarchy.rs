@@ -18,6 +18,9 @@ pub struct Residues {
 }
 
 impl Residues {
+    /// The bytes of one: a start, a name, a number and an insertion code.
+    pub const ROW_BYTES: usize = 13;
+
     /// Begins a residue at an atom.
     #[inline]
     pub fn push(&mut self, start: u32, name: &[u8], number: i32, insertion: u8) {

@@ -122,7 +122,7 @@ impl<'a> Moment<'a> {
         }
         self.remember(self.untreated_key(file)?, || {
             let written = written()?;
-            self.progress.require(weight(&written))?;
+            self.progress.require(written.bytes())?;
             Ok(weighed(treatment::typed(&written, &file.types)))
         })
     }
@@ -133,7 +133,7 @@ impl<'a> Moment<'a> {
             return self.untreated(file);
         }
         self.remember(self.key(file)?, || {
-            self.progress.require(2 * weight(&*self.untreated(file)?))?;
+            self.progress.require(2 * self.untreated(file)?.bytes())?;
             Ok(weighed(self.treated(file)?))
         })
     }
@@ -177,13 +177,7 @@ impl<'a> Moment<'a> {
     }
 }
 
-/// About how many bytes a structure holds.
-pub(super) fn weight(structure: &Structure) -> usize {
-    let words = 4 + usize::from(!structure.names.is_empty()) + structure.columns.len();
-    4 * words * structure.len() + 13 * structure.residue_count()
-}
-
 fn weighed(structure: Structure) -> (Structure, usize) {
-    let bytes = weight(&structure);
+    let bytes = structure.bytes();
     (structure, bytes)
 }

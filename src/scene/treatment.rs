@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::moment::{Moment, weight};
+use super::moment::Moment;
 use super::{Error, File, Kind};
 use crate::analysis::{Molecules, Repair};
 use crate::model::{Element, Structure};
@@ -60,7 +60,7 @@ impl Moment<'_> {
     /// The places of some of a file's atoms, with their molecules whole and together.
     pub(super) fn gathered(self, file: &File, atoms: &AtomSet) -> Result<Vec<Vec3>, Error> {
         let (molecules, untreated) = (self.molecules(file, true)?, self.untreated(file)?);
-        self.progress.require(2 * weight(&untreated))?;
+        self.progress.require(2 * untreated.bytes())?;
         Ok(molecules.gathered(&mut Structure::clone(&untreated), atoms))
     }
 

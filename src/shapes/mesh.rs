@@ -16,6 +16,9 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// What a vertex takes, with its two triangles.
+    pub(super) const VERTEX_BYTES: usize = 52;
+
     /// Adds the vertices and triangles of another.
     pub fn append(&mut self, other: Self) {
         let first = self.positions.len() as u32;

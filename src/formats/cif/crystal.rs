@@ -54,7 +54,7 @@ pub fn fill_cell(block: &Block, builder: &mut Builder, group: Option<&str>, inpu
         images
     };
     // An image is listed in a vector that may have doubled, and then gets its site's values.
-    let image_bytes = 2 * size_of::<(u32, DVec3)>() + builder.atom_bytes();
+    let image_bytes = 2 * size_of::<(u32, DVec3)>() + builder.structure.atom_bytes();
     input.progress.require(operators.len() * sites * image_bytes)?;
     let runs: Vec<_> = builder.structure.positions.par_iter().enumerate().fold(Vec::new, images).collect();
     if operators.len() > 1 {

@@ -25,7 +25,7 @@ pub fn first_model(mut block: Block, input: &mut Input) -> Result<Option<Structu
 pub fn numbered_model(block: &Block, number: i32, input: &mut Input) -> Result<Option<Structure>> {
     let Some(sites) = &block.sites else { return Ok(None) };
     let Some(builder) = sites.builders.get(&number) else { return Ok(None) };
-    input.progress.require(builder.structure.len() * builder.atom_bytes())?;
+    input.progress.require(builder.structure.len() * builder.structure.atom_bytes())?;
     titled(block, model(block, builder.clone(), sites.is_fractional, input).map(Some))
 }
 

@@ -8,10 +8,8 @@ use glam::{BVec3, DMat3, DVec3};
 pub(super) use data::read as read_data;
 pub(super) use dump::read as read_dump;
 
-use super::reading::{
-    Builder, Evidence, Identity, Input, RESIDUE_BYTES, Result, Table, element_of_mass, integer, real,
-};
-use crate::model::{Cell, Element, Structure, Values};
+use super::reading::{Builder, Evidence, Identity, Input, Result, Table, element_of_mass, integer, real};
+use crate::model::{Cell, Element, Residues, Structure, Values};
 
 /// A box from its corners before tilting, and its tilts xy, xz and yz.
 fn tilted_box(low: DVec3, high: DVec3, [xy, xz, yz]: [f64; 3], periodic: BVec3) -> Option<Cell> {
@@ -74,7 +72,7 @@ fn finish(mut builder: Builder, input: &mut Input) -> Result<Structure> {
     if let Some(Values::Integer(molecules)) =
         structure.columns.iter().find(|column| column.name == "mol").map(|column| &column.values)
     {
-        input.progress.require(2 * molecules.chunk_by(i32::eq).count() * RESIDUE_BYTES)?;
+        input.progress.require(2 * molecules.chunk_by(i32::eq).count() * Residues::ROW_BYTES)?;
         let (residues, mut start) = (&mut structure.residues, 0);
         for molecule in molecules.chunk_by(i32::eq) {
             residues.push(start, b"", molecule[0], 0);

@@ -8,9 +8,6 @@ use super::{Evidence, Input, Part, Result, growth};
 use crate::model::{Bond, Column, Element, Labels, Residues, Shared, Structure, Values, packed};
 use crate::progress::Progress;
 
-/// A start, a name, a number and an insertion code.
-pub const RESIDUE_BYTES: usize = 13;
-
 /// What a file says of a residue.
 #[derive(Default)]
 pub struct Residue<'a> {
@@ -111,15 +108,11 @@ impl Builder {
         }
     }
 
-    /// About how many bytes an atom takes.
-    pub fn atom_bytes(&self) -> usize {
-        size_of::<Vec3>() + 4 * (1 + self.structure.columns.len() + usize::from(!self.structure.names.is_empty()))
-    }
-
     /// Asks for the memory that so many more atoms and residues would take. The columns of each grow together.
     pub fn ask_for(&self, atoms: usize, residues: usize, progress: &Progress) -> Result<()> {
         let Structure { positions, residues: Residues { starts, .. }, .. } = &self.structure;
-        Ok(progress.require(growth(positions, atoms) * self.atom_bytes() + growth(starts, residues) * RESIDUE_BYTES)?)
+        let of_atoms = growth(positions, atoms) * self.structure.atom_bytes();
+        Ok(progress.require(of_atoms + growth(starts, residues) * Residues::ROW_BYTES)?)
     }
 
     /// Puts atom `order[i]` in place `i`. Residues and bonds are left as they are.

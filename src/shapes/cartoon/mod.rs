@@ -15,7 +15,6 @@ use self::bases::Bases;
 use self::path::Guide;
 use self::sweep::{Frame, Section, Sweep};
 use super::Mesh;
-use super::contour::nets::VERTEX_BYTES;
 use crate::analysis::polymers::{Monomer, chains, monomers};
 use crate::analysis::secondary::secondary_of;
 use crate::model::{AssemblyPart, Secondary, Structure};
@@ -110,7 +109,7 @@ impl<'a> Cartoon<'a> {
         };
         let vertices_of = |groups: &[&[usize]]| groups.iter().map(|shown| self.most_vertices(shown)).sum::<usize>();
         let vertices = vertices_of(&groups);
-        progress.require(vertices * VERTEX_BYTES)?;
+        progress.require(vertices * Mesh::VERTEX_BYTES)?;
         let mut mesh = Mesh {
             positions: Vec::with_capacity(vertices),
             normals: Vec::with_capacity(vertices),
@@ -119,7 +118,7 @@ impl<'a> Cartoon<'a> {
         };
         for wave in groups.chunks(8 * rayon::current_num_threads()) {
             // The columns of a chain have room to grow.
-            progress.require(vertices_of(wave) * VERTEX_BYTES * 3 / 2)?;
+            progress.require(vertices_of(wave) * Mesh::VERTEX_BYTES * 3 / 2)?;
             wave.par_iter().map(draw).collect::<Result<Vec<_>, _>>()?.into_iter().for_each(|chain| mesh.append(chain));
         }
         Ok(mesh)

@@ -17,8 +17,6 @@ pub const SAMPLES: usize = 16;
 pub const CELLS: usize = SAMPLES - 1;
 /// The most vertices in a mesh. It has about twice as many triangles.
 pub const MAX_VERTICES: usize = 1 << 24;
-/// What a vertex of a mesh takes, with its two triangles.
-pub const VERTEX_BYTES: usize = 52;
 
 /// A block's samples, by z, y and x.
 pub type Samples = [[[f32; SAMPLES]; SAMPLES]; SAMPLES];
@@ -92,7 +90,7 @@ pub fn isosurface(field: impl Field, blocks: &[IVec3], progress: &Progress) -> R
         let added: usize = made.iter().flatten().map(|(_, vertices)| vertices.positions.len()).sum();
         if mesh.positions.len() + added > mesh.positions.capacity() {
             // The columns are about to double. The nets take no more than the triangles, which come later.
-            progress.require(mesh.positions.capacity().max(added) * VERTEX_BYTES)?;
+            progress.require(mesh.positions.capacity().max(added) * Mesh::VERTEX_BYTES)?;
         }
         for (net, vertices) in made.into_iter().flatten() {
             nets.push(Net { first_vertex: mesh.positions.len() as u32, ..net });

@@ -99,7 +99,7 @@ impl<'a> Surface<'a> {
         let blocks = nets::blocks_around(spheres.par_iter().map(around));
         let mut mesh = nets::isosurface(Excluded { balls, grid, largest, spacing: self.spacing }, &blocks, progress)?;
         // Cuts along the borders may make the mesh double.
-        progress.require(mesh.positions.len() * nets::VERTEX_BYTES)?;
+        progress.require(mesh.positions.len() * Mesh::VERTEX_BYTES)?;
         finish::blunt_creases(&mut mesh);
         finish::sharpen_borders(&mut mesh, self.structure, |atom| self.kind(atom));
         Ok(mesh)
