@@ -4,11 +4,11 @@
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use glam::{UVec2, Vec3};
-use lozenge::cull::{Detail, Lens, Occlusion, Owners, Survey};
+use lozenge::cull::{Detail, Occlusion, Owners, Survey, ViewProjection};
 use lozenge::geometry::Camera;
 use lozenge::model::Structure;
 use lozenge::progress::Progress;
-use lozenge::shapes::{Figure, Layer, Shapes, Style};
+use lozenge::shapes::{Figure, FigureLayer, Shapes, Style};
 
 /// Atoms at random in a ball, at the density of water.
 fn ball(atoms: usize) -> Structure {
@@ -29,11 +29,15 @@ fn culling(criterion: &mut Criterion) {
         group.throughput(Throughput::Elements(atoms as u64));
         group.bench_function(BenchmarkId::new("chunking", atoms), |bencher| bencher.iter(chunk));
 
-        let layer = Layer { shapes: chunk().into(), paint: Default::default(), opacity: 1.0 };
+        let layer = FigureLayer { shapes: chunk().into(), paint: Default::default(), opacity: 1.0 };
         let figure = Figure::new(vec![layer], Default::default()).unwrap();
-        let world = &figure.sheets()[0].world;
+        let world = &figure.composite_layers()[0].world;
         let far = Camera::framing(world.bounds(), 1.0);
-        let lens = Lens::new(&Camera { eye: far.target.lerp(far.eye, 1.0 / 3.0), ..far }, world, UVec2::new(1280, 720));
+        let lens = ViewProjection::new(
+            &Camera { eye: far.target.lerp(far.eye, 1.0 / 3.0), ..far },
+            world,
+            UVec2::new(1280, 720),
+        );
         group.bench_function(BenchmarkId::new("frustum", atoms), |bencher| bencher.iter(|| Survey::new(world, &lens)));
         group.bench_function(BenchmarkId::new("occlusion", atoms), |bencher| {
             bencher.iter(|| Occlusion::new(&lens, Detail::Exact, None, Owners::default()).advance(world, None));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::app::{self, App, Command, Hand, Open, Tone};
+use crate::app::{self, App, Command, MessageKind, Open, ViewInput};
 use crate::progress::Progress;
 use crate::render::{Headless, Renderer};
 
@@ -37,7 +37,7 @@ pub struct Viewer {
 impl Viewer {
     /// A viewer with nothing open, whose pictures have this many pixels. It fails where there is no OpenGL 3.3.
     pub fn new(width: u32, height: u32) -> Result<Self, Error> {
-        let app = App::new([Hand::Resize(app::check_size([width, height]).map_err(fail)?).into()]);
+        let app = App::new([ViewInput::Resize(app::check_size([width, height]).map_err(fail)?).into()]);
         let context = Headless::new().map_err(fail)?;
         Ok(Self { app, warnings: Vec::new(), renderer: Renderer::new(context.gl()).map_err(fail)?, context })
     }
@@ -46,12 +46,12 @@ impl Viewer {
     /// No files mean the built-in scene. After a failure, what was open stays.
     pub fn open(&mut self, files: impl IntoIterator<Item: AsRef<Path>>) -> Result<(), Error> {
         let files = files.into_iter().map(|file| file.as_ref().to_owned()).collect();
-        self.obey(Open { files, replace: true, ..Open::default() }.into()).map(drop)
+        self.execute(Open { files, replace: true, ..Open::default() }.into()).map(drop)
     }
 
     /// Runs commands in the console's language, and gives what they answer. They stop at the first that fails.
     pub fn run(&mut self, commands: &str) -> Result<String, Error> {
-        self.obey(Command::Line(commands.into()))
+        self.execute(Command::Line(commands.into()))
     }
 
     /// Draws the view, exactly as the command `png` would save it.
@@ -60,7 +60,7 @@ impl Viewer {
         self.context.enter().map_err(fail)?;
         let stage = &self.app.document().stage;
         let (rgba, _) =
-            app::photograph(&mut self.renderer, (&scene, stage), &view, 1, &Progress::default()).map_err(fail)?;
+            app::render_image(&mut self.renderer, (&scene, stage), &view, 1, &Progress::default()).map_err(fail)?;
         Ok(Picture { width: view.size[0], height: view.size[1], rgba })
     }
 
@@ -69,16 +69,16 @@ impl Viewer {
         std::mem::take(&mut self.warnings)
     }
 
-    fn obey(&mut self, command: Command) -> Result<String, Error> {
+    fn execute(&mut self, command: Command) -> Result<String, Error> {
         self.app.run([command]);
         self.app.finish();
         let (mut answers, mut failure) = (String::new(), None);
         for message in self.app.take_messages() {
             match message.kind {
-                Tone::Input => {}
-                Tone::Output => answers.extend([&message.text, "\n"]),
-                Tone::Warning => self.warnings.push(message.text),
-                Tone::Error => failure = failure.or(Some(message.text)),
+                MessageKind::Echo => {}
+                MessageKind::Output => answers.extend([&message.text, "\n"]),
+                MessageKind::Warning => self.warnings.push(message.text),
+                MessageKind::Error => failure = failure.or(Some(message.text)),
             }
         }
         failure.map_or(Ok(answers), |text| Err(fail(app::Error::Refused(text))))

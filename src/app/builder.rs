@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{App, Job, Tone};
+use super::{App, Job, MessageKind};
 use crate::scene::{Document, Scene, Stage};
 
 impl App {
@@ -42,7 +42,7 @@ impl App {
             }
             Some(Err(error)) => {
                 self.queue.script_failed |= self.scene.is_none();
-                self.say(Tone::Error, error);
+                self.say(MessageKind::Error, error);
                 self.revert();
             }
         }

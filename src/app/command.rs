@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 
 use crate::cull::Level;
 use crate::formats::Format;
-use crate::scene::{Edit, Frame};
+use crate::scene::{Edit, FrameIndex};
 use crate::shapes::Style;
 
 /// Something that the user asks for. Commands wait their turn, except those of the hand, which act at once.
@@ -43,7 +43,7 @@ pub enum Command {
     /// Changes how the picture is found, but not what it shows.
     Culling(Culling),
     /// Something that acts at once, and is no step of undo.
-    Hand(Hand),
+    ViewInput(ViewInput),
 }
 
 /// What to open.
@@ -102,7 +102,7 @@ pub enum Shots {
         /// The first.
         first: usize,
         /// The last, which is included if a step lands on it.
-        last: Frame,
+        last: FrameIndex,
         /// From one to the next.
         step: usize,
     },
@@ -157,7 +157,7 @@ pub enum Culling {
 ///
 /// Points on the screen are measured from the middle of the picture, with y up and the top edge at 1.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Hand {
+pub enum ViewInput {
     /// Turns the scene by a drag.
     Orbit {
         /// Where the pointer was.
@@ -193,4 +193,12 @@ macro_rules! commands_from {
         }
     )*};
 }
-commands_from!(Open(Open), Edit(Edit), Export(Export), Player(Playback), Ask(Question), Culling(Culling), Hand(Hand));
+commands_from!(
+    Open(Open),
+    Edit(Edit),
+    Export(Export),
+    Player(Playback),
+    Ask(Question),
+    Culling(Culling),
+    ViewInput(ViewInput)
+);

@@ -6,14 +6,14 @@ use std::{io, thread};
 
 use glam::DQuat;
 
-use super::job::{chute, spawn_in};
+use super::job::{pipe, spawn_in};
 use super::output::{write_apng, write_gif};
 use super::tasks::extension;
-use super::{Error, Export, Picture, Shots, overlay, save_png, write_atomically};
+use super::{Error, Export, FrameStats, Shots, overlay, save_png, write_atomically};
 use crate::geometry::Camera;
 use crate::progress::Progress;
 use crate::render::{Driver, Renderer, Report, View};
-use crate::scene::{Frame, Moment, Scene, Stage};
+use crate::scene::{FrameEvaluator, FrameIndex, Scene, Stage};
 
 /// The longest side of a picture, in pixels.
 pub const MAX_SIDE: u32 = 16_384;
@@ -48,9 +48,9 @@ impl Export {
 pub(super) fn export(
     request: &Export,
     view: View,
-    moment: Moment,
+    moment: FrameEvaluator,
     driver: &Driver,
-) -> Result<(Picture, String), Error> {
+) -> Result<(FrameStats, String), Error> {
     request.check()?;
     let background = if request.transparent { [0; 4] } else { view.background };
     let view = View { size: size(request.size, view.size)?, background, ..view };
@@ -60,9 +60,10 @@ pub(super) fn export(
     let [building, drawing] = if request.shots == Shots::Still { [moment.progress; 2] } else { quiet.each_ref() };
 
     thread::scope(|scope| {
-        let ((built, scenes), (drawn, pictures)) = (chute(shots.len()), chute(shots.len()));
-        let build =
-            move |shot: &Shot| Ok(Scene::build(Moment { frame: shot.frame, progress: building, ..moment }, None)?);
+        let ((built, scenes), (drawn, pictures)) = (pipe(shots.len()), pipe(shots.len()));
+        let build = move |shot: &Shot| {
+            Ok(Scene::build(FrameEvaluator { frame: shot.frame, progress: building, ..moment }, None)?)
+        };
         let writer = spawn_in(scope, move || write(request, view.size, shots, pictures))?;
         let context = driver.context()?;
         let (mut renderer, mut last) = (Renderer::new(context.gl())?, None);
@@ -73,8 +74,8 @@ pub(super) fn export(
             moment.progress.report(done as f32 / shots.len() as f32)?;
             let (view, samples) = (View { camera: shot.camera, ..view }, request.supersampling.unwrap_or(1));
             let (pixels, report) =
-                photograph(&mut renderer, (&scene?, &moment.document.stage), &view, samples, drawing)?;
-            last = Some(Picture { view, report });
+                render_image(&mut renderer, (&scene?, &moment.document.stage), &view, samples, drawing)?;
+            last = Some(FrameStats { view, report });
             Ok(pixels)
         }));
         quiet.iter().for_each(Progress::cancel);
@@ -103,7 +104,7 @@ fn write(
 }
 
 /// A scene's pixels with its labels and legends, as a file gets them.
-pub fn photograph(
+pub fn render_image(
     renderer: &mut Renderer,
     (scene, stage): (&Scene, &Stage),
     view: &View,
@@ -134,7 +135,7 @@ pub fn check_size(size: [u32; 2]) -> Result<[u32; 2], Error> {
 }
 
 /// At least one shot.
-fn shots(shots: Shots, camera: Camera, moment: Moment) -> Result<Vec<Shot>, Error> {
+fn shots(shots: Shots, camera: Camera, moment: FrameEvaluator) -> Result<Vec<Shot>, Error> {
     match shots {
         Shots::Still => Ok(vec![Shot { number: 0, frame: moment.frame, camera }]),
         Shots::Turntable(count @ 1..=MAX_TURNS) => {
@@ -151,7 +152,7 @@ fn shots(shots: Shots, camera: Camera, moment: Moment) -> Result<Vec<Shot>, Erro
         Shots::Frames { first, last, step } => {
             let end = moment.frames()? - 1;
             // The last job of an array may be given a range that reaches past the end.
-            let last = if let Frame::Number(last) = last { last.min(end) } else { end };
+            let last = if let FrameIndex::Number(last) = last { last.min(end) } else { end };
             if first > last || step == 0 {
                 return Err(Error::Refused(format!("that range has no frames; there are 0 to {end}")));
             }

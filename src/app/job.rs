@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::Error;
 use crate::progress::Progress;
-use crate::scene::{Document, Memo, Moment};
+use crate::scene::{Cache, Document, FrameEvaluator};
 
 /// A running job. Dropping it cancels the work without waiting for it.
 pub(crate) struct Job<T> {
@@ -32,11 +32,11 @@ impl<T: Send + 'static> Job<T> {
     /// Starts work on a copy of a document.
     pub fn on(
         document: &Document,
-        memo: &Arc<Memo>,
-        work: impl FnOnce(Moment) -> Result<T, Error> + Send + 'static,
+        memo: &Arc<Cache>,
+        work: impl FnOnce(FrameEvaluator) -> Result<T, Error> + Send + 'static,
     ) -> Self {
         let (document, memo) = (document.clone(), memo.clone());
-        Self::spawn(move |progress| work(Moment::new(&document, &memo, progress)))
+        Self::spawn(move |progress| work(FrameEvaluator::new(&document, &memo, progress)))
     }
 
     /// Waits up to `patience` for the job in `slot`. If it has ended, empties the slot and gives the outcome.
@@ -106,15 +106,15 @@ pub(super) fn spawn_in<'scope, T: Send + 'scope>(
 }
 
 /// Hands results to another thread, one at a time.
-pub(super) struct Chute<T>(SyncSender<Result<T, Error>>);
+pub(super) struct Pipe<T>(SyncSender<Result<T, Error>>);
 
 /// A chute, and so many results as they come out of it.
-pub(super) fn chute<T>(count: usize) -> (Chute<T>, impl ExactSizeIterator<Item = Result<T, Error>>) {
+pub(super) fn pipe<T>(count: usize) -> (Pipe<T>, impl ExactSizeIterator<Item = Result<T, Error>>) {
     let (sender, receiver) = mpsc::sync_channel(0);
-    (Chute(sender), (0..count).map(move |_| receiver.recv().unwrap_or(Err(Error::Crashed))))
+    (Pipe(sender), (0..count).map(move |_| receiver.recv().unwrap_or(Err(Error::Crashed))))
 }
 
-impl<T> Chute<T> {
+impl<T> Pipe<T> {
     /// Stops after a failure, or once the other thread takes no more.
     pub fn pass_on(self, results: impl Iterator<Item = Result<T, Error>>) {
         for result in results {

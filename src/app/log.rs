@@ -5,9 +5,9 @@ use crate::model::printable;
 
 /// What kind of message it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tone {
+pub enum MessageKind {
     /// What was typed.
-    Input,
+    Echo,
     /// An answer.
     Output,
     /// Something is amiss, but the work went on.
@@ -20,13 +20,13 @@ pub enum Tone {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Message {
     /// What kind it is.
-    pub kind: Tone,
+    pub kind: MessageKind,
     /// One or more lines, with no other control characters. They line up in a font of fixed width.
     pub text: String,
 }
 
 impl App {
-    pub(super) fn say(&mut self, kind: Tone, text: impl ToString) {
+    pub(super) fn say(&mut self, kind: MessageKind, text: impl ToString) {
         let line =
             |line: &str| if line.contains(char::is_control) { printable(line.as_bytes()) } else { line.to_owned() };
         self.messages
@@ -36,7 +36,7 @@ impl App {
     pub(super) fn warn(&mut self, warnings: Vec<String>) {
         for warning in warnings {
             if !self.warned.contains(&warning) {
-                self.say(Tone::Warning, &warning);
+                self.say(MessageKind::Warning, &warning);
                 self.warned.push(warning);
             }
         }

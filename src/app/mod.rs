@@ -1,16 +1,14 @@
-//! Carries out commands. [`App`] holds what the user has asked for, and [`Canvas`] turns it into pictures.
+//! Carries out commands. [`App`] holds what the user has asked for, and [`ViewportRenderer`] turns it into pictures.
 //!
 //! Commands wait in a queue, and each that needs data runs on a thread of its own. Once the queue is empty, the scene is
 //! built in the background. A failure leaves what was shown.
 
 mod builder;
-mod canvas;
 mod command;
-mod easel;
+mod controls;
 mod error;
 mod export;
 pub mod fetch;
-mod hand;
 mod job;
 mod language;
 mod log;
@@ -18,33 +16,35 @@ mod output;
 mod overlay;
 mod player;
 mod plots;
+mod progressive;
 mod queue;
 mod recovery;
 mod runner;
 mod session;
 mod tasks;
+mod viewport;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use canvas::Canvas;
-pub use command::{Command, Culling, Export, Hand, Open, Playback, Question, Shots};
-pub use easel::{Easel, Picture};
+pub use command::{Command, Culling, Export, Open, Playback, Question, Shots, ViewInput};
 pub use error::Error;
-pub use export::{MAX_SIDE, check_size, photograph};
+pub use export::{MAX_SIDE, check_size, render_image};
 pub(crate) use job::Job;
 pub use language::{COMMANDS, expand_home, numbers, parse, reference};
-pub use log::{Message, Tone};
-pub use output::{Scribe, save_png, write_atomically};
+pub use log::{Message, MessageKind};
+pub use output::{BackgroundWriter, save_png, write_atomically};
 pub use overlay::{Sprite, sprites};
 pub use player::Player;
 pub use plots::{Plot, Sample};
+pub use progressive::{FrameStats, ProgressiveRenderer};
 pub use session::is_session;
+pub use viewport::ViewportRenderer;
 
 use crate::model::file_name;
 use crate::render::Driver;
-use crate::scene::{Document, Framing, History, Memo, Scene, Stage};
+use crate::scene::{Cache, Document, Framing, History, Scene, Stage};
 
 /// How often a long background job is looked in on.
 pub(crate) const POLL: Duration = Duration::from_millis(20);
@@ -71,7 +71,7 @@ pub struct App {
     history: History,
     saved: session::Saved,
     recovery: Option<recovery::Recovery>,
-    memo: Arc<Memo>,
+    memo: Arc<Cache>,
     queue: queue::Queue,
     scene: Option<Arc<Scene>>,
     build: Option<Job<Scene>>,
@@ -81,13 +81,13 @@ pub struct App {
     last_stage: Stage,
     /// What the camera frames, until it is moved. It is framed anew when the picture changes its shape.
     framing: Option<Framing>,
-    controls: hand::Controls,
+    controls: controls::Controls,
     transport: player::Transport,
     plots: Vec<Plot>,
     messages: VecDeque<Message>,
     /// The readers' warnings that have been told.
     warned: Vec<String>,
-    exported: Option<Picture>,
+    exported: Option<FrameStats>,
     /// Gives exports their contexts.
     pub driver: Driver,
 }
@@ -154,7 +154,7 @@ impl App {
     /// The same, and gives the scene; or the first error since the log was last taken, which leaves the log.
     pub fn wait(&mut self) -> Result<Arc<Scene>, Error> {
         self.finish();
-        let error = self.messages.iter().position(|message| message.kind == Tone::Error);
+        let error = self.messages.iter().position(|message| message.kind == MessageKind::Error);
         match error.and_then(|place| self.messages.remove(place)) {
             Some(error) => Err(Error::Refused(error.text)),
             None => self.scene.clone().ok_or_else(|| Error::Refused("nothing is open".into())),
@@ -212,7 +212,7 @@ impl App {
     }
 
     /// What the last picture that was exported took.
-    pub fn exported(&self) -> Option<&Picture> {
+    pub fn exported(&self) -> Option<&FrameStats> {
         self.exported.as_ref()
     }
 }

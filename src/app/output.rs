@@ -27,12 +27,12 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
 type Writing = Box<dyn FnOnce() -> Result<(), Error> + Send>;
 
 /// Writes small files in turn, so that the window never waits for a disk. Dropping it waits for the last.
-pub struct Scribe {
+pub struct BackgroundWriter {
     worker: Worker<Writing>,
     failures: Receiver<Error>,
 }
 
-impl Scribe {
+impl BackgroundWriter {
     /// Starts its thread.
     pub fn new() -> Result<Self, Error> {
         let (sender, failures) = mpsc::channel();

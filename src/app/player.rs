@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{App, Error, Job, POLL, Playback, Tone};
+use super::{App, Error, Job, MessageKind, POLL, Playback};
 use crate::formats::Source;
 use crate::model::Structure;
-use crate::scene::{Input, Scene};
+use crate::scene::{DataSource, Scene};
 
 /// The most bytes and the most frames that are read ahead. One frame always is.
 const AHEAD_BYTES: usize = 32 << 20;
@@ -41,7 +41,7 @@ pub(super) struct Transport {
     /// Whether the newest scene has yet to be drawn.
     pub unseen: bool,
     /// The inputs whose frames have been counted, or are being.
-    counted: Vec<Input>,
+    counted: Vec<DataSource>,
     count: Option<Job<usize>>,
     /// When a followed file was last looked at, and how many frames it had.
     looked: (Instant, usize),
@@ -193,7 +193,7 @@ impl App {
             }
             Some(Err(error)) => {
                 self.transport.player.following = false;
-                self.say(Tone::Error, error);
+                self.say(MessageKind::Error, error);
             }
         }
         true
@@ -209,7 +209,7 @@ impl App {
         ahead.retain(|(frame, _)| wanted.contains(frame));
         let missing = wanted.into_iter().find(|frame| ahead.iter().all(|row| row.0 != *frame));
         if let Some(frame) = missing.filter(|_| ahead.iter().all(|row| row.1.has_ended())) {
-            let read = move |moment: crate::scene::Moment| {
+            let read = move |moment: crate::scene::FrameEvaluator| {
                 moment.document.files.iter().map(|file| Ok(moment.at(frame).structure(file)?)).collect()
             };
             ahead.push_back((frame, Job::on(&self.document, &self.memo, read)));

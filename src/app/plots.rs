@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use super::job::{chute, spawn_in};
-use super::{App, Error, Job, POLL, Tone, write_atomically};
+use super::job::{pipe, spawn_in};
+use super::{App, Error, Job, MessageKind, POLL, write_atomically};
 use crate::progress::{Progress, lock};
-use crate::scene::{Document, Moment, Quantity};
+use crate::scene::{Document, FrameEvaluator, Quantity};
 
 /// A quantity at one frame.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -79,10 +79,10 @@ impl Plot {
     }
 }
 
-fn fill(series: &Mutex<Series>, quantity: &Quantity, moment: Moment) -> Result<(), Error> {
+fn fill(series: &Mutex<Series>, quantity: &Quantity, moment: FrameEvaluator) -> Result<(), Error> {
     let (first, frames) = (lock(series).next, moment.frames()?);
     lock(series).frames = frames;
-    let sample = |moment: Moment| {
+    let sample = |moment: FrameEvaluator| {
         moment.progress.check()?;
         let (value, mut time) = (moment.value(quantity)?, None);
         for file in &moment.document.files {
@@ -98,8 +98,10 @@ fn fill(series: &Mutex<Series>, quantity: &Quantity, moment: Moment) -> Result<(
         let mut results = Vec::new();
         for lane in 0..lanes {
             let (own, memo) = ((first + lane..frames).step_by(lanes), moment.memo.fork());
-            let (chute, samples) = chute(own.len());
-            spawn_in(scope, move || chute.pass_on(own.map(|frame| sample(Moment { frame, memo: &memo, ..moment }))))?;
+            let (pipe, samples) = pipe(own.len());
+            spawn_in(scope, move || {
+                pipe.pass_on(own.map(|frame| sample(FrameEvaluator { frame, memo: &memo, ..moment })))
+            })?;
             results.push(samples);
         }
         for frame in first..frames {
@@ -127,7 +129,7 @@ impl App {
                 old.iter().position(|plot| plot.inputs == new.inputs).map_or(new, |place| old.swap_remove(place));
             if let Some(outcome) = Job::collect(&mut plot.job, Duration::ZERO) {
                 (plot.failed, ended) = (outcome.is_err(), true);
-                outcome.unwrap_or_else(|error| self.say(Tone::Error, format!("{}: {error}", plot.title)));
+                outcome.unwrap_or_else(|error| self.say(MessageKind::Error, format!("{}: {error}", plot.title)));
             }
             if plot.job.is_none() && !plot.failed && lock(&plot.series).next < frames {
                 // A memo of its own, so that neither the plot nor the picture pushes the other's frames out.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use super::{App, Error, Scribe, Tone, session};
+use super::{App, BackgroundWriter, Error, MessageKind, session};
 use crate::scene::Document;
 
 const SESSION: &str = "unsaved.lozenge";
@@ -51,7 +51,7 @@ struct Lost {
 }
 
 pub(super) struct Recovery {
-    scribe: Scribe,
+    scribe: BackgroundWriter,
     own: Claim,
     /// What the copy holds.
     kept: Option<Document>,
@@ -78,7 +78,7 @@ impl Recovery {
         }
         lost.sort_by_key(|row| row.0);
         let lost = lost.into_iter().map(|row| row.1).collect();
-        Ok(Self { scribe: Scribe::new()?, own: Claim::new(&home)?, kept: None, lost })
+        Ok(Self { scribe: BackgroundWriter::new()?, own: Claim::new(&home)?, kept: None, lost })
     }
 
     /// Makes the copy hold some work, or removes it.
@@ -103,7 +103,7 @@ impl Recovery {
 impl App {
     /// From now on, keeps a copy of unsaved work. Also looks for what other windows have left.
     pub fn guard_work(&mut self) {
-        let warn = |cause| self.say(Tone::Warning, format!("no copy of unsaved work can be kept: {cause}"));
+        let warn = |cause| self.say(MessageKind::Warning, format!("no copy of unsaved work can be kept: {cause}"));
         self.recovery = Recovery::new().map_err(warn).ok();
     }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::queue::{Origin, Queue, Running};
 use super::tasks::{Outcome, Task};
-use super::{App, Command, Error, Job, Open, Playback, Tone, language};
+use super::{App, Command, Error, Job, MessageKind, Open, Playback, language};
 use crate::scene::Edit;
 
 /// How deep scripts may run each other.
@@ -29,7 +29,7 @@ impl App {
         let batch = self.queue.counter;
         for command in commands {
             match command {
-                Command::Hand(hand) => self.obey(hand),
+                Command::ViewInput(hand) => self.execute(hand),
                 command => {
                     if matches!(command, Command::Open(Open { replace: true, .. })) {
                         self.queue.drop_loads();
@@ -74,21 +74,23 @@ impl App {
     /// Carries out a command that needs no data, or starts the task of one that does.
     fn begin(&mut self, command: Command, origin: Origin) -> Result<(), Error> {
         match command {
-            Command::Hand(hand) => self.obey(hand),
+            Command::ViewInput(hand) => self.execute(hand),
             Command::Culling(culling) => self.set_culling(culling),
             Command::Undo => self.travel(false),
             Command::Redo => self.travel(true),
             Command::Quit => (self.queue.quit, self.queue.waiting) = (true, VecDeque::new()),
             Command::Line(text) if origin.startup => self.expand(&text, Some("-c"), &origin)?,
             Command::Line(text) => {
-                self.say(Tone::Input, &text);
+                self.say(MessageKind::Echo, &text);
                 self.queue.typed.retain(|old| *old != text);
                 self.queue.typed.extend((!text.trim().is_empty()).then(|| text.clone()));
                 self.queue.typed.drain(..self.queue.typed.len().saturating_sub(MAX_TYPED));
                 self.expand(&text, None, &origin)?;
             }
             Command::Script(path) => self.expand(&read_text(&path)?, Some(&path.to_string_lossy()), &origin)?,
-            Command::Help(topic) => self.say(Tone::Output, language::help(topic.as_deref()).map_err(Error::Refused)?),
+            Command::Help(topic) => {
+                self.say(MessageKind::Output, language::help(topic.as_deref()).map_err(Error::Refused)?)
+            }
             Command::Ask(question) => self.start(Task::Ask(question), origin),
             Command::Player(Playback::Step(strides)) => {
                 let player = self.player();
@@ -101,7 +103,7 @@ impl App {
             }
             Command::Recover => match self.lost_session() {
                 Some(session) => self.start(Task::Recover(session), origin),
-                None => self.say(Tone::Output, "there is no work to recover"),
+                None => self.say(MessageKind::Output, "there is no work to recover"),
             },
             Command::DiscardLost => self.discard_lost(),
             Command::Edit(edit) => self.start(Task::Edit(edit), origin),
@@ -152,7 +154,7 @@ impl App {
 
     fn fail(&mut self, error: &Error, origin: &Origin) {
         self.say(
-            Tone::Error,
+            MessageKind::Error,
             origin.place.as_ref().map_or_else(|| error.to_string(), |place| format!("{place}: {error}")),
         );
         self.queue.waiting.retain(|(_, other)| other.batch != origin.batch);
@@ -196,8 +198,8 @@ impl App {
             self.mark_lost_opened(true);
         }
         self.exported = picture.or(self.exported);
-        warnings.into_iter().for_each(|warning| self.say(Tone::Warning, warning));
-        remarks.into_iter().for_each(|remark| self.say(Tone::Output, remark));
+        warnings.into_iter().for_each(|warning| self.say(MessageKind::Warning, warning));
+        remarks.into_iter().for_each(|remark| self.say(MessageKind::Output, remark));
     }
 
     fn travel(&mut self, forward: bool) {
@@ -206,7 +208,7 @@ impl App {
         if moved {
             (self.build, self.framing, self.queue.recorded) = (None, None, None);
         } else {
-            self.say(Tone::Output, format!("there is nothing to {}", if forward { "redo" } else { "undo" }));
+            self.say(MessageKind::Output, format!("there is nothing to {}", if forward { "redo" } else { "undo" }));
         }
     }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::runner::read_text;
 use super::{App, Error, fetch, write_atomically};
 use crate::progress::Progress;
-use crate::scene::{CURRENT, Document, Input};
+use crate::scene::{CURRENT, DataSource, Document};
 
 pub(super) const EXTENSION: &str = "lozenge";
 const VERSION: u64 = 1;
@@ -57,7 +57,7 @@ pub fn is_session(path: &Path) -> bool {
     super::tasks::extension(path) == EXTENSION
 }
 
-fn inputs(document: &mut Document) -> impl Iterator<Item = &mut Input> {
+fn inputs(document: &mut Document) -> impl Iterator<Item = &mut DataSource> {
     document.files.iter_mut().map(|file| &mut file.input).chain(document.maps.iter_mut().map(|map| &mut map.input))
 }
 
@@ -131,7 +131,7 @@ pub(super) fn read(path: &Path, progress: &Progress) -> Result<(Document, Vec<St
     document.check_text().map_err(|cause| Error::file(path, cause.to_string()))?;
     let (folder, mut warnings) = (folder_of(path).map_err(|cause| Error::file(path, cause))?, Vec::new());
     for input in inputs(&mut document).filter(|input| !input.paths.is_empty()) {
-        *input = Input::new(std::mem::take(&mut input.paths), input.format.take());
+        *input = DataSource::new(std::mem::take(&mut input.paths), input.format.take());
         for stored in &mut input.paths {
             let (found, hint) = match stored.strip_prefix(DOWNLOADS) {
                 Ok(name) => {

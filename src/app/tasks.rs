@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use glam::DVec3;
 
 use super::plots::Curve;
-use super::{App, Error, Export, Open, Picture, Question, export, fetch, plots, session};
+use super::{App, Error, Export, FrameStats, Open, Question, export, fetch, plots, session};
 use crate::formats::{self, Format};
 use crate::render::{Driver, View};
-use crate::scene::{Choice, Document, Edit, Editor, Frame, Framing, Input, Moment};
+use crate::scene::{Choice, DataSource, Document, Edit, Editor, FrameEvaluator, FrameIndex, Framing};
 
 pub(super) enum Task {
     Open(Open),
@@ -35,7 +35,7 @@ pub(super) struct Outcome {
     /// Whether it is work that another window lost.
     pub is_recovered: bool,
     /// The last picture that was exported.
-    pub picture: Option<Picture>,
+    pub picture: Option<FrameStats>,
 }
 
 /// A path's extension in lower case.
@@ -65,10 +65,10 @@ impl Task {
             }
             _ => return None,
         };
-        Some(Input { paths, ..Input::default() }.title())
+        Some(DataSource { paths, ..DataSource::default() }.title())
     }
 
-    pub fn run(self, moment: Moment, aspect: f64, driver: &Driver) -> Result<Outcome, Error> {
+    pub fn run(self, moment: FrameEvaluator, aspect: f64, driver: &Driver) -> Result<Outcome, Error> {
         let mut editor = Editor::new(moment.document.clone(), aspect, moment.memo, moment.progress);
         let mut outcome = Outcome::default();
         match self {
@@ -81,7 +81,7 @@ impl Task {
             Self::Step(frames, known) => {
                 let wanted = moment.frame.saturating_add_signed(frames);
                 let frame = if wanted < known { wanted } else { wanted.min(moment.frames()? - 1) };
-                editor.apply(Edit::Frame(Frame::Number(frame)))?;
+                editor.apply(Edit::Frame(FrameIndex::Number(frame)))?;
             }
             Self::Ask(question) => editor.remarks.push(answer(&question, &editor)?),
             Self::SaveSession(path) => {
@@ -111,7 +111,7 @@ fn open(request: Open, editor: &mut Editor, outcome: &mut Outcome) -> Result<(),
         editor.apply(Edit::Delete("all".into()))?;
     }
     if files.is_empty() {
-        return Ok(editor.open(Input::default(), name, style)?);
+        return Ok(editor.open(DataSource::default(), name, style)?);
     }
     let paths = files.iter().map(|file| fetch::resolve(file, progress)).collect::<Result<Vec<_>, _>>()?;
     if trajectories {
@@ -129,13 +129,13 @@ fn open(request: Open, editor: &mut Editor, outcome: &mut Outcome) -> Result<(),
     let groups = if together && !paths.is_empty() { vec![paths] } else { formats::group(&paths, format) };
     for (place, group) in groups.into_iter().enumerate() {
         let first = format.or(Format::of_name(&group[0].to_string_lossy()));
-        if place == 0 && first.is_some_and(Format::is_bare) && !editor.document.files.is_empty() {
+        if place == 0 && first.is_some_and(Format::is_coordinates_only) && !editor.document.files.is_empty() {
             editor.append(group, name.take())?;
         } else {
-            editor.open(Input::new(group, format.map(|format| format.name().into())), name.take(), style)?;
+            editor.open(DataSource::new(group, format.map(|format| format.name().into())), name.take(), style)?;
         }
     }
-    maps.into_iter().try_for_each(|path| Ok(editor.open_map(Input::new(vec![path], None), name.take())?))
+    maps.into_iter().try_for_each(|path| Ok(editor.open_map(DataSource::new(vec![path], None), name.take())?))
 }
 
 fn answer(question: &Question, editor: &Editor) -> Result<String, Error> {

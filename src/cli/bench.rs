@@ -11,12 +11,12 @@ use serde_json::json;
 
 use super::options::{self, SceneOptions};
 use super::timing;
-use crate::app::{self, Easel};
+use crate::app::{self, ProgressiveRenderer};
 use crate::geometry::{Camera, Sphere};
 use crate::progress::Progress;
 use crate::render::{Headless, Look, Renderer, View};
 use crate::scene::{Loaded, Scene};
-use crate::shapes::{Figure, Layer, Shapes, Style};
+use crate::shapes::{Figure, FigureLayer, Shapes, Style};
 
 const SIZE: [u32; 2] = [1280, 720];
 /// How many frames are timed from each distance, after one that is not.
@@ -79,7 +79,7 @@ pub(super) fn run(mut arguments: Arguments) -> anyhow::Result<()> {
             *time = start.elapsed().as_secs_f64() * 1e3;
         }
     }
-    let (mut easel, atom_count) = (Easel::new(renderer), scene.atoms());
+    let (mut easel, atom_count) = (ProgressiveRenderer::new(renderer), scene.atoms());
     drop(scene);
     if arguments.play || !arguments.time.is_empty() {
         timing::aim(&mut app, &mut easel, view(1.0, 0).camera)?;
@@ -118,7 +118,7 @@ pub(super) fn run(mut arguments: Arguments) -> anyhow::Result<()> {
 /// The centroid of all atoms, and the distance of the farthest from it, whichever of them are drawn.
 fn extent(scene: &Scene) -> anyhow::Result<Sphere> {
     let of = |figure: &Figure| {
-        let world = &figure.sheets().iter().find(|sheet| sheet.world.atom_count() == scene.atoms())?.world;
+        let world = &figure.composite_layers().iter().find(|sheet| sheet.world.atom_count() == scene.atoms())?.world;
         Some(Sphere { centre: world.origin(), radius: world.extent().max(1.0) })
     };
     if let Some(extent) = of(&scene.figure) {
@@ -126,7 +126,7 @@ fn extent(scene: &Scene) -> anyhow::Result<Sphere> {
     }
     let layer = |file: &Loaded| {
         let shapes = Shapes::build(&file.structure, &file.parts, &[], Style::Spacefill, &Progress::default())?;
-        anyhow::Ok(Layer { shapes: shapes.into(), paint: Default::default(), opacity: 1.0 })
+        anyhow::Ok(FigureLayer { shapes: shapes.into(), paint: Default::default(), opacity: 1.0 })
     };
     let spheres = Figure::new(scene.files.iter().map(layer).collect::<Result<_, _>>()?, Default::default())?;
     of(&spheres).or(scene.figure.bounds()).context("there is nothing to draw")

@@ -15,7 +15,7 @@ use crate::app::fetch;
 use crate::formats::{self, Format};
 use crate::model::{AssemblyPart, Element, Extent, Map, Statistics, Structure, bounding_box};
 use crate::progress::Progress;
-use crate::scene::Frame;
+use crate::scene::FrameIndex;
 use crate::select::Expression;
 
 /// What `lozenge info` is asked.
@@ -36,7 +36,7 @@ pub(super) struct Arguments {
     replicate: [u32; 3],
     /// The frame to describe, counted from 0
     #[arg(long, value_name = "N|last", default_value = "0")]
-    frame: Frame,
+    frame: FrameIndex,
     /// Describe only these atoms, such as "chain A and name CA"
     #[arg(long, value_name = "EXPRESSION")]
     select: Option<String>,
@@ -61,8 +61,8 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
     }
     let source = formats::open(&paths, arguments.format, &progress)?;
     let frame = match arguments.frame {
-        Frame::Number(frame) => frame,
-        Frame::Last => source.frames(&progress)? - 1,
+        FrameIndex::Number(frame) => frame,
+        FrameIndex::Last => source.frames(&progress)? - 1,
     };
     let structure = source.read(frame, &progress)?;
     let frames = source.frames(&progress)?;

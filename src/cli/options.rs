@@ -12,12 +12,12 @@ use glam::DVec3;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::wrong_call;
-use crate::app::{self, App, Command, Culling, Hand, MAX_SIDE, Open, Tone, numbers};
+use crate::app::{self, App, Command, Culling, MAX_SIDE, MessageKind, Open, ViewInput, numbers};
 use crate::cull::Level;
 use crate::formats::Format;
 use crate::model::MAX_COORDINATE;
 use crate::render::Look;
-use crate::scene::{Aim, Choice, Colouring, Edit, Frame, MIN_DISTANCE, Scene, Setting};
+use crate::scene::{Aim, Choice, Colouring, Edit, FrameIndex, MIN_DISTANCE, Scene, Setting};
 use crate::shapes::Style;
 
 /// Work that ends sooner than this gets no progress bar.
@@ -53,7 +53,7 @@ pub(super) struct SceneOptions {
     replicate: Option<[u32; 3]>,
     /// The frame to show, from 0 [default: 0]
     #[arg(long, value_name = "N|last")]
-    frame: Option<Frame>,
+    frame: Option<FrameIndex>,
     /// How deep culling goes; the picture is the same at every level [default: auto]
     #[arg(long, value_parser = one_of::<Depth>())]
     cull: Option<Depth>,
@@ -113,7 +113,7 @@ impl SceneOptions {
             place.map(|(eye, target)| Edit::Aim(Aim::Place([eye, target, DVec3::Y]))),
         ];
         let open = Open { files: self.files, format: self.format, style: self.style, ..Open::default() };
-        let first = [Hand::Resize(size).into(), Culling::Level(self.cull.flatten()).into(), open.into()];
+        let first = [ViewInput::Resize(size).into(), Culling::Level(self.cull.flatten()).into(), open.into()];
         let options = first.into_iter().chain(self.types).chain(edits.into_iter().flatten().map(Command::Edit));
         Ok(options
             .chain(self.script.into_iter().map(Command::Script))
@@ -135,9 +135,9 @@ pub(super) fn follow(app: &mut App, answers: &mut dyn Write) -> anyhow::Result<(
     loop {
         for message in app.take_messages() {
             match message.kind {
-                Tone::Error => anyhow::bail!(message.text),
-                Tone::Warning => bar.suspend(|| super::warn(&[message.text])),
-                Tone::Input | Tone::Output => bar.suspend(|| writeln!(answers, "{}", message.text))?,
+                MessageKind::Error => anyhow::bail!(message.text),
+                MessageKind::Warning => bar.suspend(|| super::warn(&[message.text])),
+                MessageKind::Echo | MessageKind::Output => bar.suspend(|| writeln!(answers, "{}", message.text))?,
             }
         }
         if app.is_idle() {

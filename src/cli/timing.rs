@@ -2,22 +2,22 @@
 
 use std::time::{Duration, Instant};
 
-use crate::app::{App, Command, Easel, Playback, Tone};
+use crate::app::{App, Command, MessageKind, Playback, ProgressiveRenderer};
 use crate::geometry::Camera;
 use crate::scene::{Aim, Edit};
 
 /// Places the camera, and draws from there.
-pub(super) fn aim(app: &mut App, easel: &mut Easel, camera: Camera) -> anyhow::Result<()> {
+pub(super) fn aim(app: &mut App, easel: &mut ProgressiveRenderer, camera: Camera) -> anyhow::Result<()> {
     time(app, easel, [Edit::Aim(Aim::Place([camera.eye, camera.target, camera.up])).into()]).map(drop)
 }
 
 /// The milliseconds from each line of commands to its finished picture.
-pub(super) fn commands(app: &mut App, easel: &mut Easel, lines: Vec<String>) -> anyhow::Result<Vec<f64>> {
+pub(super) fn commands(app: &mut App, easel: &mut ProgressiveRenderer, lines: Vec<String>) -> anyhow::Result<Vec<f64>> {
     lines.into_iter().map(|line| time(app, easel, [Command::Line(line)])).collect()
 }
 
 /// Plays to the last frame, and gives the mean milliseconds from one picture to the next.
-pub(super) fn play(app: &mut App, easel: &mut Easel) -> anyhow::Result<f64> {
+pub(super) fn play(app: &mut App, easel: &mut ProgressiveRenderer) -> anyhow::Result<f64> {
     let first = app.document().frame;
     let total =
         time(app, easel, [Playback::Speed(1000.0), Playback::Loop(false), Playback::Play(true)].map(Into::into))?;
@@ -26,12 +26,18 @@ pub(super) fn play(app: &mut App, easel: &mut Easel) -> anyhow::Result<f64> {
     Ok(total / frames as f64)
 }
 
-fn time(app: &mut App, easel: &mut Easel, commands: impl IntoIterator<Item = Command>) -> anyhow::Result<f64> {
+fn time(
+    app: &mut App,
+    easel: &mut ProgressiveRenderer,
+    commands: impl IntoIterator<Item = Command>,
+) -> anyhow::Result<f64> {
     let start = Instant::now();
     app.run(commands);
     loop {
         app.poll();
-        if let Some(stroke) = app.wish().map(|wish| easel.advance(&wish, Duration::MAX)).transpose()?.flatten() {
+        if let Some(stroke) =
+            app.frame_request().map(|frame_request| easel.advance(&frame_request, Duration::MAX)).transpose()?.flatten()
+        {
             app.notice_drawn(&stroke.scene);
         } else if app.is_idle() && !app.player().playing {
             break;
@@ -39,6 +45,6 @@ fn time(app: &mut App, easel: &mut Easel, commands: impl IntoIterator<Item = Com
             std::thread::sleep(app.next_poll().unwrap_or_default());
         }
     }
-    let error = app.take_messages().into_iter().find(|message| message.kind == Tone::Error);
+    let error = app.take_messages().into_iter().find(|message| message.kind == MessageKind::Error);
     error.map_or(Ok(start.elapsed().as_secs_f64() * 1e3), |error| anyhow::bail!(error.text))
 }

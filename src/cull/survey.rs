@@ -9,7 +9,7 @@ use glam::{Affine3A, DVec3, Vec4};
 use super::body::CHUNK_ROW;
 use super::tree::{LANES, Row, each_lane};
 use super::world::Resident;
-use super::{DrawList, Lens, World};
+use super::{DrawList, ViewProjection, World};
 use crate::geometry::{Lozenge, Plane, Sphere};
 
 /// What lies in a frustum.
@@ -30,16 +30,16 @@ impl Survey {
     }
 
     /// Keeps what may be in the lens's frustum.
-    pub fn new(world: &World, lens: &Lens) -> Self {
+    pub fn new(world: &World, lens: &ViewProjection) -> Self {
         Self::down_to(world, lens, CHUNK_ROW)
     }
 
     /// The same, but in a vast world it keeps a little more, in far less time.
-    pub fn rough(world: &World, lens: &Lens) -> Self {
+    pub fn rough(world: &World, lens: &ViewProjection) -> Self {
         Self::down_to(world, lens, CHUNK_ROW + (world.primitive_count() >> 20).max(1).ilog(16) as usize)
     }
 
-    fn down_to(world: &World, lens: &Lens, lowest_row: usize) -> Self {
+    fn down_to(world: &World, lens: &ViewProjection, lowest_row: usize) -> Self {
         let reach = 2.0 * world.bounds().radius as f32;
         let (fixed, slope) = lens.tolerance(world, reach);
         let slack = 2.0 * (fixed + slope * (lens.modelview.w_axis.length() + reach));

@@ -89,7 +89,7 @@ impl Format {
     }
 
     /// Whether it holds positions alone, and says nothing of the atoms.
-    pub fn is_bare(self) -> bool {
+    pub fn is_coordinates_only(self) -> bool {
         matches!(self, Self::Xtc | Self::Trr | Self::Dcd)
     }
 

@@ -16,7 +16,7 @@ pub fn group(paths: &[PathBuf], format: Option<Format>) -> Vec<Vec<PathBuf>> {
         let own = Track::of_file(&first, None, &Progress::default()).ok().map(|track| track.format());
         let joins = |(leader, files): &&mut (Option<Format>, Vec<PathBuf>)| match (*leader, own.or(format)) {
             (None, _) | (_, None | Some(Format::Psf)) => false,
-            (_, Some(own)) if own.is_bare() => true,
+            (_, Some(own)) if own.is_coordinates_only() => true,
             (Some(Format::LammpsDump), Some(Format::LammpsDump)) => is_series(&files[0], path),
             (_, Some(Format::LammpsDump)) => true,
             (leader, _) => leader == Some(Format::Psf) && files.len() == 1,

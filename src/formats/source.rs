@@ -42,12 +42,17 @@ pub fn open(paths: &[PathBuf], format: Option<Format>, progress: &Progress) -> R
         return Err(Error { file: "no file".into(), fault: Fault::new("give a structure file") });
     };
     let track = Track::of_file(leader, format, progress)?;
-    let is_trajectory = track.format().is_bare() || track.format() == Format::LammpsDump;
+    let is_trajectory = track.format().is_coordinates_only() || track.format() == Format::LammpsDump;
     let series = is_pattern(&paths[0]) || is_trajectory && rest.iter().all(|next| is_series(leader, next));
     let series = series.then_some(track.format());
     let (topology, first, later) = match rest {
         [next, later @ ..] if series.is_none() => match Track::of_file(next, None, progress)? {
-            second if is_trajectory && (track.format().is_bare() || !second.format().is_bare()) => (None, track, rest),
+            second
+                if is_trajectory
+                    && (track.format().is_coordinates_only() || !second.format().is_coordinates_only()) =>
+            {
+                (None, track, rest)
+            }
             second => (Some(track), second, later),
         },
         _ => (None, track, rest),

@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2, Vec4};
 use super::canvas::Canvas;
 use super::passes::Passes;
 use super::program::Program;
-use crate::cull::{BEYOND, Lens, Rect};
+use crate::cull::{BEYOND, Rect, ViewProjection};
 
 /// The least and greatest distance at which something casts ambient shade, in heights of the picture.
 const REACH: Vec2 = Vec2::new(0.004, 0.16);
@@ -28,9 +28,9 @@ impl Ambient {
     pub fn find(
         passes: &Passes,
         [gather, smooth]: [&Program; 2],
-        sheets: &Canvas,
+        composite_layers: &Canvas,
         grids: [&Canvas; 2],
-        (lens, rect): (&Lens, Rect),
+        (lens, rect): (&ViewProjection, Rect),
         size: UVec2,
     ) -> Self {
         let scale = lens.size.as_vec2() / size.as_vec2();
@@ -44,7 +44,7 @@ impl Ambient {
             grid.draw_to(0, size, rect);
             passes.cover(0);
         };
-        feed_sheets(gather, sheets, lens)
+        feed_sheets(gather, composite_layers, lens)
             .floats("scale", scale.as_ref())
             .floats("reach", (REACH * lens.size.y as f32).max(Vec2::new(1.0, 2.0)).as_ref());
         draw(grids[0]);
@@ -54,7 +54,7 @@ impl Ambient {
     }
 
     /// Gives the shade to a program that draws `part` of a picture.
-    pub fn feed_part(&self, program: &Program, grid: &Canvas, lens: &Lens, picture: UVec2, part: Rect) {
+    pub fn feed_part(&self, program: &Program, grid: &Canvas, lens: &ViewProjection, picture: UVec2, part: Rect) {
         let cells = self.size.as_vec2() / picture.as_vec2();
         let (shift, scale) = (part.low.as_vec2() * cells, part.size().as_vec2() * cells / lens.size.as_vec2());
         self.feed(program, grid).floats("ambient_grid", Vec4::from((shift, scale)).as_ref());
@@ -70,7 +70,7 @@ impl Ambient {
 }
 
 /// Activates a program that reads the shaded sheets.
-pub fn feed_sheets<'a>(program: &'a Program, sheets: &Canvas, lens: &Lens) -> &'a Program {
-    sheets.bind(0);
+pub fn feed_sheets<'a>(program: &'a Program, composite_layers: &Canvas, lens: &ViewProjection) -> &'a Program {
+    composite_layers.bind(0);
     program.activate(lens).sampler("sheets", 0).floats("size", lens.size.as_vec2().as_ref())
 }

@@ -9,7 +9,7 @@ use super::store::Store;
 use super::studio::Studio;
 use super::view::Plan;
 use super::{Report, gl, slices};
-use crate::cull::{Counts, Detail, Lens, Level, Occlusion, Owners};
+use crate::cull::{Counts, Detail, Level, Occlusion, Owners, ViewProjection};
 use crate::shapes::Figure;
 
 /// What outlasts a frame: memory, and all that has been learnt about the cost of drawing.
@@ -47,7 +47,7 @@ pub struct Frame {
     /// The sample in hand: its level, its time so far, the sheets that it has shaded, and the one that it is at.
     choice: Option<Choice>,
     ms: f64,
-    lenses: Vec<Lens>,
+    lenses: Vec<ViewProjection>,
     search: Option<Sample>,
 }
 
@@ -75,7 +75,7 @@ impl Frame {
 
     fn shade_sheets(&mut self, set: &mut Set, deadline: Option<Instant>) -> bool {
         let mut start = Instant::now();
-        while let Some(sheet) = set.figure.sheets().get(self.lenses.len()) {
+        while let Some(sheet) = set.figure.composite_layers().get(self.lenses.len()) {
             let (index, mut search) = (self.lenses.len(), self.search.take().unwrap_or_else(|| self.begin_sheet(set)));
             let Experience { spare, slice, chooser, .. } = set.experience;
             let (world, store, impostor) = (&sheet.world, &set.stores[index], &*set.studio.drawers[index][0]);
@@ -116,7 +116,7 @@ impl Frame {
             Some(level) if view.frozen.is_none() && detail == Detail::Exact => Choice { level, limit: None },
             _ => Choice { level: Level::Full, limit: None },
         });
-        let lens = self.plan.lens(&set.figure.sheets()[sheet], self.done);
+        let lens = self.plan.lens(&set.figure.composite_layers()[sheet], self.done);
         if level == Level::Full {
             let only = set.frozen.map(|frozen| frozen[sheet].list.clone());
             let counted = self.done == 0 && only.is_none();

@@ -10,7 +10,7 @@ use glow::HasContext;
 
 use super::Error;
 use super::gl::{Gl, Object};
-use crate::cull::Lens;
+use crate::cull::ViewProjection;
 
 macro_rules! shaders {
     ($($file:literal),*) => { concat!($(include_str!(concat!("../../shaders/", $file))),*) };
@@ -93,7 +93,7 @@ impl Program {
     }
 
     /// Makes it the one that draws, and whose uniforms are set, and gives it the rays of a lens.
-    pub fn activate(&self, lens: &Lens) -> &Self {
+    pub fn activate(&self, lens: &ViewProjection) -> &Self {
         // SAFETY: the program is alive.
         unsafe { self.0.gl.use_program(Some(self.0.name)) };
         self.floats("grid", &[lens.corner.x, lens.corner.y, lens.step.x, lens.step.y])

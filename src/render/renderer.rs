@@ -13,7 +13,7 @@ use super::turns::{Turn, Turns};
 use super::view::Plan;
 use super::{Error, Report, Snapshot, View};
 use crate::cull::{Level, Rect};
-use crate::shapes::{Figure, Sheet};
+use crate::shapes::{CompositeLayer, Figure};
 
 /// Draws figures into a picture of its own. Its GL context must be current whenever it is used or dropped.
 pub struct Renderer {
@@ -67,7 +67,7 @@ impl Renderer {
     pub fn show(&mut self, figure: &Arc<Figure>) -> Result<(), Error> {
         let _turn = self.turns.take();
         let store = |sheet| Store::new(&self.studio.gl, sheet, figure.ramps(), &self.stores);
-        self.stores = figure.sheets().iter().map(store).collect::<Result<_, _>>()?;
+        self.stores = figure.composite_layers().iter().map(store).collect::<Result<_, _>>()?;
         // What frames have cost still holds for a new colour, or for the next frame of a trajectory.
         if figure.primitive_count().abs_diff(self.figure.primitive_count()) > self.figure.primitive_count() / 10 {
             self.experience = Experience::default();
@@ -96,9 +96,10 @@ impl Renderer {
         if self.view.replace(view).map(freezing) != Some(freezing(view)) || self.frozen.is_none() {
             self.frozen = view.frozen.map(|camera| {
                 let plan = Plan::new(View { camera, ..view }, &self.figure);
-                let cull =
-                    |sheet: &Sheet| Culled::new(&sheet.world, &plan.lens(sheet, 0), view.cull.unwrap_or(Level::Full));
-                self.figure.sheets().iter().map(cull).collect()
+                let cull = |sheet: &CompositeLayer| {
+                    Culled::new(&sheet.world, &plan.lens(sheet, 0), view.cull.unwrap_or(Level::Full))
+                };
+                self.figure.composite_layers().iter().map(cull).collect()
             });
         }
         self.frame = Some(Frame::new(plan));
@@ -164,12 +165,16 @@ mod tests {
     use crate::geometry::{Camera, Frustum};
     use crate::progress::Progress;
     use crate::render::Headless;
-    use crate::shapes::{Ink, Layer, Ramps, Shapes};
+    use crate::shapes::{ColourSource, FigureLayer, Ramps, Shapes};
 
     #[test]
     fn the_uniforms_in_gl_are_those_that_the_planes_came_from() {
         let shapes = Shapes::lines(&[[Vec3::X * 30.0, Vec3::new(34.0, 2.0, 0.0)]], 1.0, &Progress::default()).unwrap();
-        let layer = Layer { paint: shapes.paint(|_| Ink::Rgb([255; 3])).into(), shapes: shapes.into(), opacity: 1.0 };
+        let layer = FigureLayer {
+            paint: shapes.paint(|_| ColourSource::Rgb([255; 3])).into(),
+            shapes: shapes.into(),
+            opacity: 1.0,
+        };
         let figure = Arc::new(Figure::new(vec![layer], Ramps::default()).unwrap());
         let context = Headless::new().unwrap();
         let mut renderer = Renderer::new(context.gl()).unwrap();
@@ -178,7 +183,7 @@ mod tests {
             let camera = Camera { eye, target: figure.bounds().unwrap().centre, up: DVec3::Y, orthographic };
             let view = View { cull: Some(Level::Frustum), ..View::new(camera, [64, 48]) };
             assert_eq!(renderer.draw(&view).unwrap().counts.chunks.drawn, 1);
-            let planes = Plan::new(view, &figure).lens(&figure.sheets()[0], 0).frustum;
+            let planes = Plan::new(view, &figure).lens(&figure.composite_layers()[0], 0).frustum;
             let [impostor, shade] = &renderer.studio.drawers[0];
             for modelview in [impostor.matrix("modelview"), shade.matrix("modelview")] {
                 assert_eq!(

@@ -8,7 +8,7 @@ use super::program::Program;
 use super::slices::{self, Queue};
 use super::store::Store;
 use super::studio::Studio;
-use crate::cull::{Counts, Detail, DrawList, Lens, Level, NOTHING, Occlusion, Owners, Rect, Survey, World};
+use crate::cull::{Counts, Detail, DrawList, Level, NOTHING, Occlusion, Owners, Rect, Survey, ViewProjection, World};
 
 /// What a sample draws with and into.
 pub struct Stage<'a> {
@@ -23,7 +23,7 @@ pub struct Stage<'a> {
 
 impl Stage<'_> {
     /// Readies the impostor pass to draw within `rect`.
-    fn aim(&self, lens: &Lens, rect: Rect) -> &Program {
+    fn aim(&self, lens: &ViewProjection, rect: Rect) -> &Program {
         let least = -self.world.span();
         let greatest = 1.01 * (lens.modelview.w_axis.length() + self.world.bounds().radius as f32);
         self.studio.owners.draw_to(0, lens.size, rect);
@@ -50,7 +50,7 @@ pub struct Culled {
 
 impl Culled {
     /// Culls at any level, in one go, and draws nothing.
-    pub fn new(world: &World, lens: &Lens, level: Level) -> Self {
+    pub fn new(world: &World, lens: &ViewProjection, level: Level) -> Self {
         if level == Level::Full {
             let mut occlusion = Occlusion::new(lens, Detail::Exact, None, Owners::default());
             urgently(|| occlusion.advance(world, None));
@@ -60,7 +60,7 @@ impl Culled {
         Self { counts: Counts::new(world, &survey, None), list: Arc::new(survey.list) }
     }
 
-    fn from_owners(world: &World, lens: &Lens, owners: &mut Owners) -> Self {
+    fn from_owners(world: &World, lens: &ViewProjection, owners: &mut Owners) -> Self {
         let survey = if owners.coarse { Survey::rough } else { Survey::new };
         let (survey, visible) = urgently(|| rayon::join(|| survey(world, lens), || owners.visible()));
         Self { counts: urgently(|| Counts::new(world, &survey, Some(&visible))), list: Arc::new(visible) }
@@ -68,7 +68,7 @@ impl Culled {
 }
 
 pub struct Sample {
-    pub lens: Lens,
+    pub lens: ViewProjection,
     level: Level,
     /// Known once culling is done, if it was asked for or came for free.
     pub culled: Option<Culled>,
@@ -86,7 +86,7 @@ pub struct Sample {
 
 impl Sample {
     /// A sample that hands GL whole chunks and lozenges, and gives up if that would take over `limit_ms`.
-    pub fn by_chunks(lens: Lens, level: Level, limit_ms: Option<f64>) -> Self {
+    pub fn by_chunks(lens: ViewProjection, level: Level, limit_ms: Option<f64>) -> Self {
         let (culled, occlusion, queue) = (None, None, None);
         Self {
             lens,
@@ -104,7 +104,7 @@ impl Sample {
     }
 
     /// A sample that hands GL the owners that `occlusion` finds.
-    pub fn by_occlusion(lens: Lens, occlusion: Occlusion, counted: bool) -> Self {
+    pub fn by_occlusion(lens: ViewProjection, occlusion: Occlusion, counted: bool) -> Self {
         Self { occlusion: Some(occlusion), counted, ..Self::by_chunks(lens, Level::Full, None) }
     }
 

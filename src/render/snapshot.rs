@@ -6,9 +6,9 @@ use glam::{DVec2, UVec2};
 
 use super::View;
 use super::sample::Culled;
-use crate::cull::{Detail, Found, Lens, NOTHING, Occlusion, Owners};
+use crate::cull::{Detail, Found, NOTHING, Occlusion, Owners, ViewProjection};
 use crate::geometry::{Lozenge, Sphere};
-use crate::shapes::{Figure, Pick, Sheet};
+use crate::shapes::{CompositeLayer, Figure, Pick};
 
 /// The most chunks and lozenges among which the nearest are sought, when their bounds are asked for.
 const MOST_BOUNDS: usize = 200_000;
@@ -32,10 +32,16 @@ impl Snapshot {
         let pixel = ((ndc + 1.0) / 2.0 * picture).floor();
         let (origin, direction) = camera.ray(ndc, picture.x / picture.y);
         let depth = |found: &Found| (camera.eye - found.centre).dot(camera.basis().back);
-        let find = |(index, sheet): (usize, &Sheet)| {
+        let find = |(index, sheet): (usize, &CompositeLayer)| {
             let world = &sheet.world;
-            let lens =
-                Lens::of_part(camera, sheet.clip(view.clip), world, view.picture(), [pixel, pixel + 1.0], UVec2::ONE);
+            let lens = ViewProjection::of_part(
+                camera,
+                sheet.clip(view.clip),
+                world,
+                view.picture(),
+                [pixel, pixel + 1.0],
+                UVec2::ONE,
+            );
             let only = view.frozen.map(|_| self.drawn[index].list.clone());
             let mut occlusion = Occlusion::new(&lens, Detail::Coarse(0.0), only, Owners::default());
             occlusion.advance(world, None);
@@ -45,14 +51,14 @@ impl Snapshot {
             let shown = depth(&found) < f64::from(lens.far + world.span());
             Some((sheet.opacity() < 1.0, depth(&found), sheet.pick(found).filter(|_| shown)?))
         };
-        let picks = self.figure.sheets().iter().enumerate().filter_map(find);
+        let picks = self.figure.composite_layers().iter().enumerate().filter_map(find);
         picks.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., pick)| pick)
     }
 
     /// The bounds of the chunks and lozenges in the picture: the nearest `limit` of each.
     pub fn drawn_bounds(&self, limit: usize) -> (Vec<Sphere>, Vec<Lozenge>) {
         let (mut spheres, mut lozenges) = (Vec::new(), Vec::new());
-        for (culled, sheet) in self.drawn.iter().zip(self.figure.sheets()) {
+        for (culled, sheet) in self.drawn.iter().zip(self.figure.composite_layers()) {
             let bounds = culled.list.bounds(&sheet.world, MOST_BOUNDS);
             spheres.extend(bounds.0);
             lozenges.extend(bounds.1);

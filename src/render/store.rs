@@ -9,8 +9,8 @@ use glam::{Affine3A, Mat4, Vec4};
 use super::Error;
 use super::gl::{Gl, Table};
 use super::program::{Program, defines};
-use crate::cull::{Body, Lens, World};
-use crate::shapes::{Layer, Ramps, Sheet};
+use crate::cull::{Body, ViewProjection, World};
+use crate::shapes::{CompositeLayer, FigureLayer, Ramps};
 
 /// Texels that are converted and sent at a time, so that no second copy of a large world is made.
 const PIECE: usize = 1 << 13;
@@ -22,7 +22,7 @@ pub struct Store {
     /// The lines that specialise `solids.glsl` to what the world holds.
     pub defines: String,
     pub has_rules: bool,
-    layers: Vec<Layer>,
+    layers: Vec<FigureLayer>,
     /// Solids, operators and triangles.
     geometry: Rc<[Table; 3]>,
     colours: Rc<Table>,
@@ -31,9 +31,9 @@ pub struct Store {
 
 impl Store {
     /// Shares what it can with `earlier` stores.
-    pub fn new(gl: &Gl, sheet: &Sheet, ramps: &Ramps, earlier: &[Self]) -> Result<Self, Error> {
-        let Sheet { world, layers, .. } = sheet;
-        let alike = |same: fn(&Layer, &Layer) -> bool| {
+    pub fn new(gl: &Gl, sheet: &CompositeLayer, ramps: &Ramps, earlier: &[Self]) -> Result<Self, Error> {
+        let CompositeLayer { world, layers, .. } = sheet;
+        let alike = |same: fn(&FigureLayer, &FigureLayer) -> bool| {
             let lists = earlier.iter().filter(|store| store.layers.len() == layers.len());
             lists.into_iter().find(|store| store.layers.iter().zip(layers).all(|(a, b)| same(a, b)))
         };
@@ -69,7 +69,7 @@ impl Store {
     }
 
     /// Activates a program that includes `solids.glsl`, and gives it the tables and the lens. Unit 0 stays free.
-    pub fn feed<'a>(&self, program: &'a Program, world: &World, lens: &Lens) -> &'a Program {
+    pub fn feed<'a>(&self, program: &'a Program, world: &World, lens: &ViewProjection) -> &'a Program {
         program.activate(lens);
         let tables = self.geometry.iter().chain([&*self.colours, &self.inks]);
         for ((table, name), unit) in tables.zip(["solids", "operators", "triangles", "colours", "inks"]).zip(1..) {

@@ -12,7 +12,7 @@ use super::program::{Pass, Program, Programs, defines};
 use super::store::Store;
 use super::view::Plan;
 use super::{Error, Look};
-use crate::cull::{Lens, Rect};
+use crate::cull::{Rect, ViewProjection};
 use crate::shapes::Figure;
 
 /// The rows of ambient shade while the view moves. At rest there are at least twice as many, and half the picture's.
@@ -24,7 +24,7 @@ pub struct Studio {
     pub owners: Canvas,
     pub picture: Canvas,
     coarse: Canvas,
-    sheets: Canvas,
+    composite_layers: Canvas,
     grids: [Canvas; 2],
     ambient: Ambient,
     programs: Programs,
@@ -45,7 +45,7 @@ impl Studio {
             owners: canvas(&[canvas::WORDS, canvas::DEPTH]),
             picture: canvas(&[canvas::COLOUR]),
             coarse: canvas(&[canvas::COLOUR]),
-            sheets: canvas(&[canvas::PAIRS]),
+            composite_layers: canvas(&[canvas::PAIRS]),
             grids: [canvas(&[canvas::WORDS]), canvas(&[canvas::WORDS])],
             ambient: Ambient::default(),
             programs: Programs::default(),
@@ -59,12 +59,12 @@ impl Studio {
     pub fn prepare(&mut self, plan: &Plan, figure: &Figure, stores: &[Store]) -> Result<(), Error> {
         let (view, size, count) = (&plan.view, plan.canvas, stores.len());
         let studio = view.look == Look::Studio;
-        let glass = figure.sheets().iter().any(|sheet| sheet.opacity() < 1.0);
+        let glass = figure.composite_layers().iter().any(|sheet| sheet.opacity() < 1.0);
         let deferred = count > 0 && (studio || glass || count > 1 || view.outlines);
         self.picture.fit(size, 1)?;
         self.owners.fit(size, 1)?;
         self.coarse.fit(size, usize::from(plan.is_coarse()))?;
-        self.sheets.fit(size, if deferred { count } else { 0 })?;
+        self.composite_layers.fit(size, if deferred { count } else { 0 })?;
         self.grids.iter_mut().try_for_each(|grid| grid.fit(size, usize::from(studio)))?;
 
         let mut program = |pass, defines: &str| self.programs.get(&self.gl, pass, defines);
@@ -88,17 +88,17 @@ impl Studio {
     }
 
     /// Shades the owners that have just been found for a sheet.
-    pub fn shade(&self, plan: &Plan, figure: &Figure, (sheet, store): (usize, &Store), lens: &Lens) {
-        let (world, ramps) = (&figure.sheets()[sheet].world, figure.ramps());
+    pub fn shade(&self, plan: &Plan, figure: &Figure, (sheet, store): (usize, &Store), lens: &ViewProjection) {
+        let (world, ramps) = (&figure.composite_layers()[sheet].world, figure.ramps());
         let centre = lens.modelview.transform_point3((ramps.centre - world.origin()).as_vec3());
         let rect = lens.footprint;
         if self.compose.is_none() {
             self.draw_to_picture(plan, rect, 0);
         } else {
             if rect.size() != lens.size {
-                self.sheets.fill(sheet, effects::EMPTY);
+                self.composite_layers.fill(sheet, effects::EMPTY);
             }
-            self.sheets.draw_to(sheet, lens.size, rect);
+            self.composite_layers.draw_to(sheet, lens.size, rect);
         }
         self.owners.bind(0);
         store
@@ -111,7 +111,7 @@ impl Studio {
     }
 
     /// Adds a sample to the picture, once each sheet has been shaded through its lens.
-    pub fn finish(&mut self, plan: &Plan, figure: &Figure, lenses: &[Lens], sample: usize) {
+    pub fn finish(&mut self, plan: &Plan, figure: &Figure, lenses: &[ViewProjection], sample: usize) {
         let rect = lenses.iter().map(|lens| lens.footprint).fold(Rect::default(), Rect::union);
         match (lenses.first(), figure.bounds(), &self.compose) {
             (Some(lens), Some(bounds), Some(compose)) => {
@@ -122,14 +122,20 @@ impl Studio {
                         (2 * MOVING_ROWS).max(lens.size.y / 2)
                     });
                     let (size, grids) = ((lens.size * rows / lens.size.y).max(UVec2::ONE), self.grids.each_ref());
-                    self.ambient =
-                        Ambient::find(&self.passes, [gather, smooth], &self.sheets, grids, (lens, rect), size);
+                    self.ambient = Ambient::find(
+                        &self.passes,
+                        [gather, smooth],
+                        &self.composite_layers,
+                        grids,
+                        (lens, rect),
+                        size,
+                    );
                 }
-                effects::feed_sheets(compose, &self.sheets, lens)
+                effects::feed_sheets(compose, &self.composite_layers, lens)
                     .floats("background", plan.view.backdrop().as_ref())
                     .floats("haze", &plan.view.haze(bounds))
                     .floats("line_width", &[plan.line_width()]);
-                for (index, sheet) in figure.sheets().iter().enumerate() {
+                for (index, sheet) in figure.composite_layers().iter().enumerate() {
                     compose.floats(&format!("opacities[{index}]"), &[sheet.opacity()]);
                 }
                 if plan.view.look == Look::Studio {

@@ -2,9 +2,9 @@
 
 use glam::{DVec2, U8Vec4, UVec2, Vec4};
 
-use crate::cull::{Clip, Counts, Detail, Lens, Level, Rect};
+use crate::cull::{Clip, Counts, Detail, Level, Rect, ViewProjection};
 use crate::geometry::{Camera, Sphere};
-use crate::shapes::{Figure, Sheet};
+use crate::shapes::{CompositeLayer, Figure};
 
 /// How much is spent on beauty.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -124,10 +124,10 @@ impl Plan {
         (self.view.picture().y as f32 / self.spacing / 720.0).round().max(1.0)
     }
 
-    pub fn lens(&self, sheet: &Sheet, sample: usize) -> Lens {
+    pub fn lens(&self, sheet: &CompositeLayer, sample: usize) -> ViewProjection {
         let shift = DVec2::from(self.samples[sample]);
         let part = [self.part.low, self.part.high].map(|corner| corner.as_dvec2() + shift);
-        Lens::of_part(
+        ViewProjection::of_part(
             &self.view.camera,
             sheet.clip(self.view.clip),
             &sheet.world,

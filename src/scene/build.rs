@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::memo::Key;
-use super::moment::Moment;
+use super::moment::FrameEvaluator;
 use super::painting::{paint, ramps};
 use super::{CURRENT, Colour, Error, File, Layer, Legend, Loaded, MapStyle, MapView, Scene, inks, palette, places};
 use crate::geometry::box_edges;
 use crate::model::atoms_in;
 use crate::select::AtomSet;
-use crate::shapes::{self, Contour, Figure, Ink, Paint, Ramps, Shapes, Style, Zone};
+use crate::shapes::{self, ColourSource, Contour, Figure, Paint, Ramps, Shapes, Style, Zone};
 
 const CELL: Colour = Colour::hex(0x8a93a0);
 
@@ -20,11 +20,11 @@ pub(super) type Reusable = (Key, Arc<Shapes>);
 
 /// A scene in the making.
 struct Builder<'a> {
-    moment: Moment<'a>,
+    moment: FrameEvaluator<'a>,
     previous: Option<&'a Scene>,
     ramps: Ramps,
     /// The layers of the figure, each with its highlighted paint and its file.
-    layers: Vec<(shapes::Layer, Arc<Paint>, Option<usize>)>,
+    layers: Vec<(shapes::FigureLayer, Arc<Paint>, Option<usize>)>,
     legends: Vec<Legend>,
     layer_atoms: Vec<usize>,
     reusable: Vec<Reusable>,
@@ -34,7 +34,7 @@ impl Scene {
     /// Builds what a document shows at a moment.
     ///
     /// The shapes of `previous`, an earlier frame, are refitted where they can be. That is quicker, and is for playing.
-    pub fn build(moment: Moment, previous: Option<&Self>) -> Result<Self, Error> {
+    pub fn build(moment: FrameEvaluator, previous: Option<&Self>) -> Result<Self, Error> {
         moment.memo.tidily(moment.frame, || {
             let (document, ramps) = (moment.document, ramps(moment)?);
             let (layer_atoms, layers, legends, reusable) =
@@ -60,7 +60,8 @@ impl Scene {
 
             let Builder { ramps, layers, legends, layer_atoms, reusable, .. } = builder;
             let figure = Arc::new(Figure::new(layers.iter().map(|row| row.0.clone()).collect(), ramps.clone())?);
-            let lit = layers.iter().map(|(layer, paint, _)| shapes::Layer { paint: paint.clone(), ..layer.clone() });
+            let lit =
+                layers.iter().map(|(layer, paint, _)| shapes::FigureLayer { paint: paint.clone(), ..layer.clone() });
             let is_lit = layers.iter().any(|(layer, paint, _)| !Arc::ptr_eq(&layer.paint, paint));
             let highlighted = if is_lit { Arc::new(Figure::new(lit.collect(), ramps)?) } else { figure.clone() };
             let (document, owners) =
@@ -119,7 +120,7 @@ impl Builder<'_> {
             };
             let lit = Some(atoms & &selected).filter(|lit| document.highlight && !lit.is_empty());
             let (paint, highlighted) = (paint(None)?, paint(lit.as_ref())?);
-            self.layers.push((shapes::Layer { shapes, paint, opacity }, highlighted, Some(place)));
+            self.layers.push((shapes::FigureLayer { shapes, paint, opacity }, highlighted, Some(place)));
         }
         if let Some(cell) = structure.cell.filter(|_| file.cell && document.stage.studio) {
             let radius = (cell.volume().cbrt() as f32 / 600.0).max(0.03);
@@ -197,9 +198,9 @@ impl Builder<'_> {
     }
 
     fn uniform(&mut self, key: Key, shapes: Arc<Shapes>, colour: Colour, opacity: f32) -> Result<(), Error> {
-        let paint =
-            self.keep(Key::of((key, colour)), || Ok((shapes.paint(|_| Ink::Rgb(colour.0)), shapes.bytes() / 6)))?;
-        self.layers.push((shapes::Layer { shapes, paint: paint.clone(), opacity }, paint, None));
+        let paint = self
+            .keep(Key::of((key, colour)), || Ok((shapes.paint(|_| ColourSource::Rgb(colour.0)), shapes.bytes() / 6)))?;
+        self.layers.push((shapes::FigureLayer { shapes, paint: paint.clone(), opacity }, paint, None));
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Caption, Colouring, Document, Error, Gauge, Quantity, words};
+use super::{Caption, Colouring, Document, Error, MeasurementKind, Quantity, words};
 use crate::model::{Element, MAX_COORDINATE};
 use crate::select::Expression;
 
@@ -76,7 +76,7 @@ impl Document {
                 "a map's reach must be from 0.1 to 1,000 Å",
             )?;
         }
-        let is_whole = |gauge: &Gauge| (2..=4).contains(&gauge.selections().len());
+        let is_whole = |gauge: &MeasurementKind| (2..=4).contains(&gauge.selections().len());
         require(
             self.measurements.iter().all(|item| is_whole(&item.gauge)),
             "a measurement needs two, three or four points",

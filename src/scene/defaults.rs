@@ -1,6 +1,6 @@
 //! The layers that suit a file's content.
 
-use super::moment::Moment;
+use super::moment::FrameEvaluator;
 use super::{Colour, Colouring, Error, File, Layer, Scheme, Switch, words};
 use crate::analysis::{self, ResidueClass};
 use crate::model::{ChunkStyle, Element, Structure, atoms_in};
@@ -54,7 +54,7 @@ pub(super) fn in_one_style(file: &File, structure: &Structure, style: Style) -> 
 }
 
 /// The layers of a file that has just been opened, as frame 0 and its copies suggest.
-pub(super) fn layers(moment: Moment, file: &File) -> Result<Vec<Layer>, Error> {
+pub(super) fn layers(moment: FrameEvaluator, file: &File) -> Result<Vec<Layer>, Error> {
     let (structure, parts) = (moment.at(0).structure(file)?, moment.at(0).parts(file)?);
     let layer = |title, selection: &str, style| Layer::new(title, file, &structure, selection, style);
     let atoms = atoms_in(&parts);

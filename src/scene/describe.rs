@@ -9,7 +9,7 @@ use crate::shapes::Pick;
 
 choices! {
     /// How much a click on an atom selects.
-    Grain "grain" {
+    PickLevel "grain" {
         Atom "atom" "The atom alone",
         Residue "residue" "Its residue",
         Chain "chain" "Its chain, or its chunk",
@@ -51,12 +51,12 @@ impl Scene {
     }
 
     /// The selection of an atom, its residue or its chain, in its copy.
-    pub fn around(&self, atom: &Atom, grain: Grain) -> String {
+    pub fn around(&self, atom: &Atom, grain: PickLevel) -> String {
         let structure = &self.files[atom.file].structure;
         let chain = || structure.chain_runs().find(|(atoms, _)| atoms.contains(&atom.index)).map(|run| run.1);
         let runs = match (grain, structure.residue_of(atom.index)) {
-            (Grain::Residue, Some(residue)) => vec![structure.residue_atoms(residue)],
-            (Grain::Chain, _) => {
+            (PickLevel::Residue, Some(residue)) => vec![structure.residue_atoms(residue)],
+            (PickLevel::Chain, _) => {
                 let chain = chain();
                 structure.chain_runs().filter(|run| Some(run.1) == chain).map(|run| run.0).collect()
             }
@@ -65,7 +65,7 @@ impl Scene {
         // Atoms come and go in a dump, so only an ID finds the same one in another frame.
         let id = structure
             .column("id")
-            .filter(|_| grain != Grain::Chain && structure.residue_count() == 0 && !structure.types.is_empty());
+            .filter(|_| grain != PickLevel::Chain && structure.residue_count() == 0 && !structure.types.is_empty());
         let by_id =
             id.map(|id| format!("{} and id {}", self.document.files[atom.file].name, value(id, atom.index as usize)));
         words::with_copy(

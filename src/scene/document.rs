@@ -45,7 +45,7 @@ pub struct File {
     /// A word that stands for it in commands and selections.
     pub name: String,
     /// Where it is read from.
-    pub input: Input,
+    pub input: DataSource,
     /// A biological assembly's ID, or none for the atoms as written.
     pub assembly: Option<String>,
     /// How many copies of the cell lie along each of its edges.
@@ -53,9 +53,9 @@ pub struct File {
     /// Whether the studio look draws its cell.
     pub cell: bool,
     /// What is done to each frame's atoms.
-    pub treatment: Treatment,
+    pub treatment: Modifiers,
     /// What its numeric types stand for.
-    pub types: BTreeMap<u16, Kind>,
+    pub types: BTreeMap<u16, ParticleType>,
     /// Colours that override those of the layers, oldest first.
     pub tints: Vec<Tint>,
     /// Atoms switched off and on again, whatever their layers, oldest first.
@@ -64,7 +64,7 @@ pub struct File {
 
 /// Where data comes from.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Input {
+pub struct DataSource {
     /// A structure and then its trajectories, or a map. None means the built-in scene.
     pub paths: Vec<PathBuf>,
     /// The name of the first file's format, where its name and content are not to decide.
@@ -76,7 +76,7 @@ pub struct Input {
 
 /// What is done to the atoms of each frame, in this order.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Treatment {
+pub struct Modifiers {
     /// Molecules that the cell's faces have split are joined.
     pub whole: bool,
     /// All atoms are shifted so that these lie in the middle of the cell.
@@ -89,7 +89,7 @@ pub struct Treatment {
 
 /// What a numeric type stands for. Whatever is left out follows from the element, or stays as it was.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Kind {
+pub struct ParticleType {
     /// An element's symbol.
     pub element: Option<String>,
     /// The spacefill radius in angstroms.
@@ -156,7 +156,7 @@ pub struct MapView {
     /// A word that stands for it in commands.
     pub name: String,
     /// Where it is read from.
-    pub input: Input,
+    pub input: DataSource,
     /// The contour's level, in the map's own units.
     pub level: f32,
     /// How the contour is drawn.
@@ -174,7 +174,7 @@ pub struct MapView {
 /// What is measured.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Gauge {
+pub enum MeasurementKind {
     /// A distance, angle or dihedral, by two, three or four selections. Several atoms stand for their centroid.
     Points(Vec<String>),
     /// The least distance between the atoms of two selections.
@@ -189,7 +189,7 @@ pub struct Measurement {
     /// A word that stands for it in commands.
     pub name: String,
     /// What it measures.
-    pub gauge: Gauge,
+    pub gauge: MeasurementKind,
 }
 
 /// What a label says.

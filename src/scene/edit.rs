@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use glam::DVec3;
 
-use super::{Caption, Colour, Colouring, Gauge, Kind, MapStyle, Quantity};
+use super::{Caption, Colour, Colouring, MapStyle, MeasurementKind, ParticleType, Quantity};
 use crate::shapes::Style;
 
 /// A change to the document.
@@ -16,7 +16,7 @@ pub enum Edit {
     /// Removes the file, map, measurement or named selection of this name, or `all`.
     Delete(String),
     /// Shows another frame.
-    Frame(Frame),
+    Frame(FrameIndex),
     /// Shows a biological assembly, or the atoms as written.
     Assembly { file: Option<String>, id: Option<String> },
     /// Shows periodic copies of the cell.
@@ -24,7 +24,7 @@ pub enum Edit {
     /// Changes how the cell is shown, or what is done to each frame.
     Periodic { file: Option<String>, change: Periodic },
     /// Says what a numeric type stands for.
-    Type { file: Option<String>, number: u16, kind: Kind },
+    Type { file: Option<String>, number: u16, kind: ParticleType },
 
     /// Draws atoms in a style too, in a layer of their own.
     Show { style: Style, selection: String },
@@ -52,7 +52,7 @@ pub enum Edit {
     /// Empties the current selection.
     Deselect,
     /// Adds a measurement, or replaces the one of this name.
-    Measure { name: Option<String>, gauge: Gauge },
+    Measure { name: Option<String>, gauge: MeasurementKind },
     /// Labels atoms, or with [`Caption::None`] takes their labels away.
     Label { selection: String, caption: Caption },
     /// Adds a plot.
@@ -63,21 +63,21 @@ pub enum Edit {
     /// Moves the camera.
     Aim(Aim),
     /// Changes the clipping.
-    Clip(Clip),
+    Clip(ClipChange),
     /// Changes the look.
     Set(Setting),
 }
 
 /// Which frame of a trajectory, or which model of a file that has several.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Frame {
+pub enum FrameIndex {
     /// Counted from 0.
     Number(usize),
     /// The last whole one.
     Last,
 }
 
-impl FromStr for Frame {
+impl FromStr for FrameIndex {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -88,7 +88,7 @@ impl FromStr for Frame {
     }
 }
 
-/// A change to [`super::File::cell`] or to a field of [`super::Treatment`].
+/// A change to [`super::File::cell`] or to a field of [`super::Modifiers`].
 #[derive(Debug, Clone, PartialEq)]
 pub enum Periodic {
     /// Draws the cell.
@@ -164,7 +164,7 @@ pub enum Aim {
 
 /// A change to the clipping.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Clip {
+pub enum ClipChange {
     /// Sets the slab, as in [`super::Stage::slab`].
     Slab(Option<[f64; 2]>),
     /// Moves the slab's front and back away from the eye by so many angstroms. A new slab starts around all there is.

@@ -6,10 +6,10 @@ use super::palette::{self, category};
 use super::{Colour, ColourMap, Colouring, File, Key, Legend, Scheme};
 use crate::analysis;
 use crate::model::{Element, Secondary, Structure, Values};
-use crate::shapes::Ink;
+use crate::shapes::ColourSource;
 
 /// The colour of each atom.
-pub(super) type Inks<'a> = Box<dyn Fn(usize) -> Ink + Sync + 'a>;
+pub(super) type Inks<'a> = Box<dyn Fn(usize) -> ColourSource + Sync + 'a>;
 
 /// For what a colouring has nothing to say about.
 const NEUTRAL: Colour = Colour::hex(0xb4b9c0);
@@ -48,18 +48,18 @@ pub(super) fn numbers<'a>(structure: &'a Structure, name: &str) -> Option<Box<dy
 
 pub(super) fn inks<'a>(colouring: &Colouring, structure: &'a Structure, file: &File) -> Inks<'a> {
     match *colouring {
-        Colouring::Uniform(colour) => Box::new(move |_| Ink::Rgb(colour.0)),
+        Colouring::Uniform(colour) => Box::new(move |_| ColourSource::Rgb(colour.0)),
         Colouring::Carbons(colour) => by_element(structure, file, colour),
         Colouring::Scheme(scheme) => by_scheme(scheme, structure, file),
         Colouring::Column { ref name, map, range } => {
             if let Some(Values::Text(labels)) = structure.column(name).map(|column| &column.values) {
-                return Box::new(|atom| Ink::Rgb(category(labels.codes()[atom]).0));
+                return Box::new(|atom| ColourSource::Rgb(category(labels.codes()[atom]).0));
             }
-            let Some(value) = numbers(structure, name) else { return Box::new(|_| Ink::Rgb(NEUTRAL.0)) };
+            let Some(value) = numbers(structure, name) else { return Box::new(|_| ColourSource::Rgb(NEUTRAL.0)) };
             let (colours, [low, high]) = (map.colours(), range.unwrap_or([0.0, 1.0]));
             Box::new(move |atom| match value(atom) {
-                value if value.is_nan() => Ink::Rgb(NEUTRAL.0),
-                value => Ink::Rgb(colours[usize::from(((value - low) / (high - low) * 255.0 + 0.5) as u8)].0),
+                value if value.is_nan() => ColourSource::Rgb(NEUTRAL.0),
+                value => ColourSource::Rgb(colours[usize::from(((value - low) / (high - low) * 255.0 + 0.5) as u8)].0),
             })
         }
     }
@@ -74,7 +74,7 @@ fn by_element<'a>(structure: &'a Structure, file: &File, carbon: Colour) -> Inks
         let (element, number) = (structure.elements[atom], structure.numeric_type(atom));
         let stated = number.and_then(|number| *types.get(number as usize)?);
         let unknown = number.filter(|_| element == Element::X).map(palette::numeric_type);
-        Ink::Rgb(stated.or(unknown).unwrap_or(elements[element.index()]).0)
+        ColourSource::Rgb(stated.or(unknown).unwrap_or(elements[element.index()]).0)
     })
 }
 
@@ -88,14 +88,14 @@ fn by_scheme<'a>(scheme: Scheme, structure: &'a Structure, file: &File) -> Inks<
     let chunks = structure.chunks.iter();
     let runs: Vec<(Range<u32>, Colour)> = match scheme {
         Scheme::Element => return elements,
-        Scheme::Copy => return Box::new(|_| Ink::ByCopy),
-        Scheme::Distance => return Box::new(|_| Ink::ByDistance),
+        Scheme::Copy => return Box::new(|_| ColourSource::ByCopy),
+        Scheme::Distance => return Box::new(|_| ColourSource::ByDistance),
         Scheme::Confidence => {
             let Some(value) = numbers(structure, "b_factor") else { return elements };
             // ESMFold gives it from 0 to 1.
             let scale = if (0..structure.len()).all(|atom| value(atom) <= 1.0) { 100.0 } else { 1.0 };
             let band = move |atom| CONFIDENCE.iter().find(|band| f64::from(value(atom)) * scale > band.0);
-            return Box::new(move |atom| Ink::Rgb(band(atom).map_or(NEUTRAL, |band| band.2).0));
+            return Box::new(move |atom| ColourSource::Rgb(band(atom).map_or(NEUTRAL, |band| band.2).0));
         }
         Scheme::Chain => structure.chain_runs().map(|(atoms, chain)| (atoms, category(chain))).collect(),
         Scheme::Chunk => chunks.zip(0..).map(|(chunk, place)| (chunk.atoms.clone(), category(place))).collect(),
@@ -120,7 +120,7 @@ fn by_scheme<'a>(scheme: Scheme, structure: &'a Structure, file: &File) -> Inks<
     };
     let mut colours = vec![None; structure.len()];
     runs.into_iter().for_each(|(run, colour)| colours[run.start as usize..run.end as usize].fill(Some(colour)));
-    Box::new(move |atom| colours[atom].map_or_else(|| elements(atom), |colour| Ink::Rgb(colour.0)))
+    Box::new(move |atom| colours[atom].map_or_else(|| elements(atom), |colour| ColourSource::Rgb(colour.0)))
 }
 
 /// The kind of a residue and its colour. One that is no amino acid or nucleotide is a kind of its own.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::moment::Moment;
+use super::moment::FrameEvaluator;
 use super::{Atom, Caption, Error, describe, words};
 use crate::select::AtomSet;
 
@@ -26,7 +26,7 @@ impl Text {
     }
 }
 
-impl Moment<'_> {
+impl FrameEvaluator<'_> {
     /// The labels. An atom has the last that it was given, and none while it is switched off.
     pub(super) fn labels(self) -> Result<Vec<Text>, Error> {
         let mut texts = Vec::new();

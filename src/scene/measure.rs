@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::memo::Key;
-use super::moment::Moment;
-use super::{Atom, Error, Gauge, Quantity, Text, describe, places, words};
+use super::moment::FrameEvaluator;
+use super::{Atom, Error, MeasurementKind, Quantity, Text, describe, places, words};
 use crate::analysis::{self, POLAR_REACH, Side};
 
 /// From the start of one dash to the start of the next, in angstroms.
@@ -29,7 +29,7 @@ pub struct Reading {
     pub(super) texts: Vec<Text>,
 }
 
-impl Gauge {
+impl MeasurementKind {
     /// The unit of its value.
     pub fn unit(&self) -> &'static str {
         match self {
@@ -48,9 +48,9 @@ impl Gauge {
     }
 }
 
-impl Moment<'_> {
+impl FrameEvaluator<'_> {
     /// What a measurement gives.
-    pub fn read(self, gauge: &Gauge) -> Result<Arc<Reading>, Error> {
+    pub fn read(self, gauge: &MeasurementKind) -> Result<Arc<Reading>, Error> {
         let inputs =
             self.document.files.iter().map(|file| Ok((self.key(file)?, &file.name, &file.assembly, file.replicate)));
         self.remember(Key::of((gauge, inputs.collect::<Result<Vec<_>, Error>>()?)), || {
@@ -60,14 +60,14 @@ impl Moment<'_> {
         })
     }
 
-    fn measure(self, gauge: &Gauge) -> Result<Reading, Error> {
+    fn measure(self, gauge: &MeasurementKind) -> Result<Reading, Error> {
         let mut reading = Reading { text: "no atoms".into(), ..Reading::default() };
         let mut ends =
             gauge.selections().iter().map(|selection| self.atoms(selection)).collect::<Result<Vec<_>, _>>()?;
         if ends.iter().any(Vec::is_empty) {
             return Ok(reading);
         }
-        if let Gauge::Clearance(_) = gauge {
+        if let MeasurementKind::Clearance(_) = gauge {
             let places = |end: &[Atom]| end.iter().map(|atom| atom.position.as_vec3()).collect::<Vec<_>>();
             let Some([first, second]) = analysis::closest_pair(&places(&ends[0]), &places(&ends[1])) else {
                 return Ok(reading);
@@ -80,7 +80,7 @@ impl Moment<'_> {
         };
         reading.ends = ends.iter().map(name).collect::<Result<Vec<_>, Error>>()?.join(" – ");
 
-        if let Gauge::Contacts(selections) = gauge {
+        if let MeasurementKind::Contacts(selections) = gauge {
             let contacts = self.contacts(selections)?;
             // A contact has up to eight dashes, in a list that doubles as it grows.
             self.progress.require(16 * size_of::<[Vec3; 2]>() * contacts.len())?;

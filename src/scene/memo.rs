@@ -60,9 +60,9 @@ struct Entries {
 
 /// Open files, and all that has lately been made from them. Any thread may use it, but no task of rayon's.
 #[derive(Default)]
-pub struct Memo(Mutex<Entries>);
+pub struct Cache(Mutex<Entries>);
 
-impl Memo {
+impl Cache {
     /// Another memo that starts with the same results.
     pub fn fork(&self) -> Self {
         Self(Mutex::new(lock(&self.0).clone()))

@@ -32,18 +32,18 @@ use std::sync::Arc;
 pub use check::MIN_DISTANCE;
 pub use choice::Choice;
 pub use colour::{Colour, ColourMap, Colouring, Key, Legend, Scheme};
-pub use describe::{Description, Grain};
+pub use describe::{Description, PickLevel};
 pub use document::{
-    Caption, Document, File, Gauge, Input, Kind, Label, Layer, MapStyle, MapView, Measurement, Quantity, Switch, Tint,
-    Treatment,
+    Caption, DataSource, Document, File, Label, Layer, MapStyle, MapView, Measurement, MeasurementKind, Modifiers,
+    ParticleType, Quantity, Switch, Tint,
 };
-pub use edit::{Aim, Clip, Edit, Frame, LayerChange, MapChange, Periodic, Setting};
+pub use edit::{Aim, ClipChange, Edit, FrameIndex, LayerChange, MapChange, Periodic, Setting};
 pub use editor::Editor;
 pub use history::History;
 pub use labels::Text;
 pub use measure::Reading;
-pub use memo::Memo;
-pub use moment::Moment;
+pub use memo::Cache;
+pub use moment::FrameEvaluator;
 pub use places::{Atom, Framing};
 pub use stage::Stage;
 pub use words::CURRENT;
@@ -142,7 +142,7 @@ impl Scene {
 
 impl Document {
     /// Where its structures and maps are read from.
-    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+    pub fn inputs(&self) -> impl Iterator<Item = &DataSource> {
         self.files.iter().map(|file| &file.input).chain(self.maps.iter().map(|map| &map.input))
     }
 
@@ -170,7 +170,7 @@ impl Document {
     }
 }
 
-impl Input {
+impl DataSource {
     /// A short name for titles and messages.
     pub fn title(&self) -> String {
         match &self.paths[..] {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::memo::{Key, Memo};
-use super::{Document, Error, File, Input, built_in, treatment};
+use super::memo::{Cache, Key};
+use super::{DataSource, Document, Error, File, built_in, treatment};
 use crate::analysis;
 use crate::formats::{self, Source};
 use crate::model::{AssemblyPart, Bond, BondKind, Map, Structure};
@@ -17,20 +17,20 @@ type OpenMap = (Arc<Map>, Vec<String>);
 
 /// A document at one frame.
 #[derive(Clone, Copy)]
-pub struct Moment<'a> {
+pub struct FrameEvaluator<'a> {
     /// What is open.
     pub document: &'a Document,
     /// The frame, from 0.
     pub frame: usize,
     /// Where results are kept.
-    pub memo: &'a Memo,
+    pub memo: &'a Cache,
     /// Where long work reports, and learns that it is to stop.
     pub progress: &'a Progress,
 }
 
-impl<'a> Moment<'a> {
+impl<'a> FrameEvaluator<'a> {
     /// A document at its own frame.
-    pub fn new(document: &'a Document, memo: &'a Memo, progress: &'a Progress) -> Self {
+    pub fn new(document: &'a Document, memo: &'a Cache, progress: &'a Progress) -> Self {
         Self { document, frame: document.frame, memo, progress }
     }
 
@@ -41,7 +41,7 @@ impl<'a> Moment<'a> {
 
     /// The open files of a structure. The built-in scene has none.
     pub(super) fn source(self, file: &File) -> Result<Option<Arc<Source>>, Error> {
-        let Input { paths, format, .. } = &file.input;
+        let DataSource { paths, format, .. } = &file.input;
         let open = || {
             let format = format.as_deref().map(str::parse).transpose().map_err(|error| file.refuse(error))?;
             Ok((formats::open(paths, format, self.progress)?, 16 << 20))
@@ -49,7 +49,7 @@ impl<'a> Moment<'a> {
         (!paths.is_empty()).then(|| self.memo.get(Key::of(("source", &file.input)), None, open)).transpose()
     }
 
-    pub(super) fn map(self, input: &Input) -> Result<Arc<OpenMap>, Error> {
+    pub(super) fn map(self, input: &DataSource) -> Result<Arc<OpenMap>, Error> {
         self.memo.get(Key::of(("map", input)), None, || {
             let (map, warnings) = formats::read_map(input.paths.first().ok_or("a map has no path")?, self.progress)?;
             let bytes = size_of_val(map.values());

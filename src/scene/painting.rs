@@ -3,15 +3,15 @@
 use glam::DVec3;
 
 use super::inks::{self, DISTANCE_MAP};
-use super::{Colour, Colouring, Error, File, Layer, Moment, Scheme, palette, places};
+use super::{Colour, Colouring, Error, File, FrameEvaluator, Layer, Scheme, palette, places};
 use crate::model::Structure;
 use crate::select::AtomSet;
-use crate::shapes::{Ink, Paint, Ramps, Shapes};
+use crate::shapes::{ColourSource, Paint, Ramps, Shapes};
 
 /// What the current selection is tinted with.
 const HIGHLIGHT: Colour = Colour::hex(0xff20e0);
 
-impl<'a> Moment<'a> {
+impl<'a> FrameEvaluator<'a> {
     /// The colourings that are seen in some layers, each with the atoms on which it is.
     pub(super) fn strokes(
         self,
@@ -41,20 +41,20 @@ pub(super) fn paint(
     if let ([(colouring, _)], None) = (strokes, lit) {
         return shapes.paint(inks::inks(colouring, structure, file));
     }
-    let mut inks = vec![Ink::Rgb([0; 3]); structure.len()];
+    let mut inks = vec![ColourSource::Rgb([0; 3]); structure.len()];
     for (colouring, atoms) in strokes {
         let ink = inks::inks(colouring, structure, file);
         atoms.iter().for_each(|atom| inks[atom] = ink(atom));
     }
     for atom in lit.into_iter().flat_map(AtomSet::iter) {
-        let own = if let Ink::Rgb(own) = inks[atom] { Colour(own) } else { HIGHLIGHT };
-        inks[atom] = Ink::Rgb(own.mix(HIGHLIGHT, 0.72).0);
+        let own = if let ColourSource::Rgb(own) = inks[atom] { Colour(own) } else { HIGHLIGHT };
+        inks[atom] = ColourSource::Rgb(own.mix(HIGHLIGHT, 0.72).0);
     }
     shapes.paint(|atom| inks[atom])
 }
 
 /// The colours of copies and distances. Distances are those of frame 0, in the first file that is coloured by them.
-pub(super) fn ramps(moment: Moment) -> Result<Ramps, Error> {
+pub(super) fn ramps(moment: FrameEvaluator) -> Result<Ramps, Error> {
     let (document, wanted) = (moment.document, Colouring::Scheme(Scheme::Distance));
     let uses = |file: &&File| {
         let layers = document.layers.iter().filter(|layer| layer.file == file.name).map(|layer| &layer.colouring);

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::moment::Moment;
+use super::moment::FrameEvaluator;
 use super::{Error, words};
 use crate::analysis;
 use crate::geometry::{Basis, Camera};
@@ -63,7 +63,7 @@ pub struct Atom {
     pub position: DVec3,
 }
 
-impl Moment<'_> {
+impl FrameEvaluator<'_> {
     /// The atoms of a selection, each in the copy that it names, or in its first. One that has no such copy is left out.
     pub(super) fn atoms(self, selection: &str) -> Result<Vec<Atom>, Error> {
         let (copy, mut atoms) = (words::without_copy(selection).1.unwrap_or(0), Vec::new());

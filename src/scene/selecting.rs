@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::memo::Key;
-use super::{Error, File, Moment, words};
+use super::{Error, File, FrameEvaluator, words};
 use crate::model::{Bond, Structure};
 use crate::progress::Stopped;
 use crate::select::{AtomSet, Environment, Expression};
@@ -11,7 +11,7 @@ use crate::select::{AtomSet, Environment, Expression};
 /// The atoms of a selection in each file.
 pub(super) type Selected = Arc<Vec<Arc<AtomSet>>>;
 
-impl Moment<'_> {
+impl FrameEvaluator<'_> {
     /// The atoms of a selection that has no names in it but those of files.
     pub(super) fn select(self, text: &str) -> Result<Selected, Error> {
         let expression = Expression::parse(words::without_copy(text).0)?;
@@ -73,7 +73,7 @@ fn evaluate(expression: &Expression, scopes: &[Scope]) -> Result<Vec<AtomSet>, E
 }
 
 struct Scope<'a> {
-    moment: Moment<'a>,
+    moment: FrameEvaluator<'a>,
     file: &'a File,
     structure: Arc<Structure>,
     /// Otherwise an unknown name is taken for that of a file that has been closed.

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::moment::Moment;
-use super::{Error, File, Kind};
+use super::moment::FrameEvaluator;
+use super::{Error, File, ParticleType};
 use crate::analysis::{Molecules, Repair};
 use crate::model::{Element, Structure};
 use crate::select::AtomSet;
 
 /// A structure whose numeric types have the elements and radii of a table.
-pub(super) fn typed(written: &Structure, table: &BTreeMap<u16, Kind>) -> Structure {
+pub(super) fn typed(written: &Structure, table: &BTreeMap<u16, ParticleType>) -> Structure {
     let mut kinds = vec![(None, None); 1 << 16];
     for (&number, kind) in table {
         kinds[usize::from(number)] =
@@ -27,7 +27,7 @@ pub(super) fn typed(written: &Structure, table: &BTreeMap<u16, Kind>) -> Structu
     structure
 }
 
-impl Moment<'_> {
+impl FrameEvaluator<'_> {
     /// A file's atoms after its treatment.
     pub(super) fn treated(self, file: &File) -> Result<Structure, Error> {
         let (treatment, mut structure) = (&file.treatment, Structure::clone(&*self.untreated(file)?));

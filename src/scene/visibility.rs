@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::moment::Moment;
+use super::moment::FrameEvaluator;
 use super::{Error, Layer};
 use crate::select::AtomSet;
 
-impl Moment<'_> {
+impl FrameEvaluator<'_> {
     /// The atoms of a file that are not switched off.
     pub(super) fn enabled(self, file: usize) -> Result<Arc<AtomSet>, Error> {
         let mut enabled = self.select("all")?[file].clone();

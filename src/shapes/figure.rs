@@ -10,7 +10,7 @@ use crate::geometry::Sphere;
 
 /// Some shapes as they are shown.
 #[derive(Debug, Clone)]
-pub struct Layer {
+pub struct FigureLayer {
     /// The geometry.
     pub shapes: Arc<Shapes>,
     /// Colours that were made for it.
@@ -34,11 +34,11 @@ pub struct Ramps {
 
 /// Layers that hide one another: all the opaque ones, those that are never clipped, or one that is transparent.
 #[derive(Debug)]
-pub struct Sheet {
+pub struct CompositeLayer {
     /// Their bodies, layer after layer.
     pub world: World,
     /// The layers.
-    pub layers: Vec<Layer>,
+    pub layers: Vec<FigureLayer>,
     /// Their places in the figure.
     places: Vec<usize>,
 }
@@ -61,7 +61,7 @@ pub struct Pick {
 /// Layers, ready to draw. There may be none.
 #[derive(Debug, Default)]
 pub struct Figure {
-    sheets: Vec<Sheet>,
+    composite_layers: Vec<CompositeLayer>,
     ramps: Ramps,
 }
 
@@ -70,7 +70,7 @@ impl Figure {
     pub const MOST_TRANSPARENT: usize = 15;
 
     /// Shares the layers' geometry, so it costs no more than their copies do.
-    pub fn new(layers: Vec<Layer>, ramps: Ramps) -> Result<Self, Error> {
+    pub fn new(layers: Vec<FigureLayer>, ramps: Ramps) -> Result<Self, Error> {
         let shown = (0..layers.len()).filter(|&place| layers[place].opacity > 0.0 && !layers[place].shapes.is_empty());
         let (opaque, transparent): (Vec<_>, Vec<_>) = shown.partition(|&place| layers[place].opacity >= 1.0);
         if transparent.len() > Self::MOST_TRANSPARENT {
@@ -80,7 +80,7 @@ impl Figure {
         let sheet = |places: &[usize]| {
             let pieces = places.iter().flat_map(|&place| &layers[place].shapes.pieces);
             let world = World::new(pieces.map(|piece| (piece.body.clone(), &piece.operators[..])).collect())?;
-            Ok(Sheet {
+            Ok(CompositeLayer {
                 world,
                 layers: places.iter().map(|&place| layers[place].clone()).collect(),
                 places: places.into(),
@@ -91,17 +91,17 @@ impl Figure {
             .chain(transparent.chunks(1))
             .chain([&uncut[..]])
             .filter(|places| !places.is_empty());
-        Ok(Self { sheets: groups.map(sheet).collect::<Result<_, Error>>()?, ramps })
+        Ok(Self { composite_layers: groups.map(sheet).collect::<Result<_, Error>>()?, ramps })
     }
 
     /// The opaque sheet, if there is one, then the transparent ones, and last any that is never clipped.
-    pub fn sheets(&self) -> &[Sheet] {
-        &self.sheets
+    pub fn composite_layers(&self) -> &[CompositeLayer] {
+        &self.composite_layers
     }
 
     /// A measure of how much there is to draw, in spheres.
     pub fn primitive_count(&self) -> u64 {
-        self.sheets.iter().map(|sheet| sheet.world.primitive_count()).sum()
+        self.composite_layers.iter().map(|sheet| sheet.world.primitive_count()).sum()
     }
 
     /// The colours of its inks.
@@ -111,14 +111,14 @@ impl Figure {
 
     /// A sphere that holds everything, about the centroid of the first sheet.
     pub fn bounds(&self) -> Option<Sphere> {
-        self.sheets
+        self.composite_layers
             .iter()
             .map(|sheet| sheet.world.bounds())
             .reduce(|all, one| Sphere { radius: all.radius.max(all.centre.distance(one.centre) + one.radius), ..all })
     }
 }
 
-impl Sheet {
+impl CompositeLayer {
     /// How much of what lies behind it is hidden.
     pub fn opacity(&self) -> f32 {
         self.layers[0].opacity.min(1.0)

@@ -14,9 +14,9 @@ use rayon::prelude::*;
 
 pub use cartoon::Cartoon;
 pub use contour::{Contour, Zone};
-pub use figure::{Figure, Layer, Pick, Ramps, Sheet};
+pub use figure::{CompositeLayer, Figure, FigureLayer, Pick, Ramps};
 pub use mesh::Mesh;
-pub use paint::{Ink, Paint};
+pub use paint::{ColourSource, Paint};
 pub use surface::Surface;
 
 use self::piece::Piece;

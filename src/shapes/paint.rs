@@ -9,7 +9,7 @@ use crate::cull::LANES;
 
 /// An atom's colour, or a rule that gives one for each of its copies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Ink {
+pub enum ColourSource {
     /// As sRGB.
     Rgb([u8; 3]),
     /// From [`super::Ramps::copies`].
@@ -36,23 +36,23 @@ pub struct Paint {
 
 impl Shapes {
     /// Colours each atom, and whatever stands for it.
-    pub fn paint(&self, ink: impl Fn(usize) -> Ink + Sync) -> Paint {
+    pub fn paint(&self, ink: impl Fn(usize) -> ColourSource + Sync) -> Paint {
         let bodies: Vec<_> = self.pieces.iter().map(|piece| paint(piece, &ink)).collect();
         let flags = bodies.iter().flat_map(|body| &body[0]).fold(0, |flags, texel| flags | u32::from_le_bytes(*texel));
         Paint { bodies, has_rules: flags.to_le_bytes()[3] & !STAND_IN != 0 }
     }
 }
 
-fn paint(Piece { body, sources, .. }: &Piece, ink: impl Fn(usize) -> Ink + Sync) -> [Vec<Texel>; 2] {
+fn paint(Piece { body, sources, .. }: &Piece, ink: impl Fn(usize) -> ColourSource + Sync) -> [Vec<Texel>; 2] {
     let mut spheres: Vec<Texel> = bytemuck::zeroed_vec(body.row_lengths().sum());
     let mut rest = &mut spheres[..];
     let mut rows = body.row_lengths().filter_map(move |length| rest.split_off_mut(..length));
     let own = rows.next().unwrap_or_default();
     own.par_iter_mut().zip(sources).with_min_len(4096).for_each(|(texel, &source)| {
         *texel = match ink(source as usize) {
-            Ink::Rgb([red, green, blue]) => [red, green, blue, 0],
-            Ink::ByCopy => [0, 0, 0, BY_COPY],
-            Ink::ByDistance => [0, 0, 0, BY_DISTANCE],
+            ColourSource::Rgb([red, green, blue]) => [red, green, blue, 0],
+            ColourSource::ByCopy => [0, 0, 0, BY_COPY],
+            ColourSource::ByDistance => [0, 0, 0, BY_DISTANCE],
         };
     });
     let halves = |stick: usize| body.stick(stick).joins.map(|sphere| own[sphere as usize]);

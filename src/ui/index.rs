@@ -11,7 +11,7 @@ use super::widgets::Icon;
 use crate::analysis::{ResidueClass, residue_classes};
 use crate::app::App;
 use crate::model::Structure;
-use crate::scene::{Input, Loaded};
+use crate::scene::{DataSource, Loaded};
 
 /// A branch with more rows than this is closed at first.
 const FEW: usize = 40;
@@ -63,7 +63,7 @@ pub(super) struct Index {
 #[derive(Default)]
 pub(super) struct Indexer {
     /// Each file, with its frame if other frames may have other atoms.
-    subject: Vec<(Input, Option<usize>)>,
+    subject: Vec<(DataSource, Option<usize>)>,
     index: Option<Background<Arc<Index>>>,
     /// As of the last index that was ready, so that the strip does not come and go.
     pub has_sequence: bool,

@@ -1,4 +1,4 @@
-//! The egui interface: it reads the [`App`] and the [`Canvas`], and answers with commands.
+//! The egui interface: it reads the [`App`] and the [`ViewportRenderer`], and answers with commands.
 
 mod background;
 mod dialogs;
@@ -21,21 +21,21 @@ use egui::{Context, Theme, Ui};
 pub use settings::{LEAST_SIZE, Settings};
 pub use theme::palette;
 
-use crate::app::{App, Canvas, Command, Hand, Message, Scribe, Tone};
-use crate::scene::{Grain, Input};
+use crate::app::{App, BackgroundWriter, Command, Message, MessageKind, ViewInput, ViewportRenderer};
+use crate::scene::{DataSource, PickLevel};
 
 /// Work that ends sooner than this is not announced.
 const PATIENCE: Duration = Duration::from_millis(250);
 
 /// What every part of the interface reads, and where it leaves its wishes.
-struct Link<'a> {
+struct UiContext<'a> {
     app: &'a App,
-    canvas: &'a Canvas,
+    canvas: &'a ViewportRenderer,
     commands: Vec<Command>,
     state: &'a mut Shared,
 }
 
-impl Link<'_> {
+impl UiContext<'_> {
     fn send(&mut self, command: impl Into<Command>) {
         self.commands.push(command.into());
     }
@@ -48,7 +48,7 @@ impl Link<'_> {
 /// The state that several parts of the interface have a hand in.
 struct Shared {
     settings: Settings,
-    scribe: Scribe,
+    scribe: BackgroundWriter,
     notices: picture::Notices,
     console: strips::Console,
     dialog: Option<Dialog>,
@@ -57,7 +57,7 @@ struct Shared {
     /// Whether the window is to close once the saving or the export under way is done.
     leaving: bool,
     /// How much a click selects.
-    grain: Grain,
+    grain: PickLevel,
     /// The measurement that clicks add to, in place of selecting.
     ruler: Option<picture::Ruler>,
     /// What the pointer is on.
@@ -80,14 +80,14 @@ pub struct Interface {
     index: index::Indexer,
     panel: panel::SidePanel,
     sequence: strips::Sequence,
-    picture: picture::Picture,
+    picture: picture::Viewport,
     /// What was open when the interface last ran.
-    inputs: Vec<Input>,
+    inputs: Vec<DataSource>,
 }
 
 impl Interface {
     /// Sets the context's theme.
-    pub fn new(context: &Context, settings: Settings, scribe: Scribe) -> Self {
+    pub fn new(context: &Context, settings: Settings, scribe: BackgroundWriter) -> Self {
         theme::install(context);
         context.set_theme(if settings.light { Theme::Light } else { Theme::Dark });
         let shared = Shared {
@@ -98,7 +98,7 @@ impl Interface {
             dialog: None,
             export: None,
             leaving: false,
-            grain: Grain::Residue,
+            grain: PickLevel::Residue,
             ruler: None,
             hovered: None,
             answer: None,
@@ -114,17 +114,17 @@ impl Interface {
     }
 
     /// Lays out the whole window. The picture, and the [`palette`]'s background, are for the caller to paint beneath.
-    pub fn show(&mut self, ui: &mut Ui, app: &App, canvas: &Canvas) -> Vec<Command> {
+    pub fn show(&mut self, ui: &mut Ui, app: &App, canvas: &ViewportRenderer) -> Vec<Command> {
         keys::begin(ui);
         self.notice_files(app);
         if let Some(error) = self.shared.scribe.failure() {
-            self.shared.notices.push(Tone::Warning, &format!("the window's settings cannot be kept: {error}"));
+            self.shared.notices.push(MessageKind::Warning, &format!("the window's settings cannot be kept: {error}"));
         }
         let index = self.index.update(ui, app);
-        let link = &mut Link { app, canvas, commands: Vec::new(), state: &mut self.shared };
+        let link = &mut UiContext { app, canvas, commands: Vec::new(), state: &mut self.shared };
         // All that one drag changes is one step of undo.
         let (pressed, released) = ui.input(|input| (input.pointer.any_pressed(), input.pointer.any_released()));
-        link.send_if(pressed.then_some(Hand::Hold(true)));
+        link.send_if(pressed.then_some(ViewInput::Hold(true)));
 
         toolbar::show(ui, link, self.index.has_sequence);
         let status = status::reserve(ui);
@@ -139,9 +139,10 @@ impl Interface {
         status::show(ui, status, link);
         dialogs::show(ui, link);
 
-        link.send_if(released.then_some(Hand::Hold(false)));
+        link.send_if(released.then_some(ViewInput::Hold(false)));
         // Whoever goes on working has read the messages, and the console keeps them.
-        let is_deed = |command: &Command| !matches!(command, Command::Hand(Hand::Hold(_) | Hand::Resize(_)));
+        let is_deed =
+            |command: &Command| !matches!(command, Command::ViewInput(ViewInput::Hold(_) | ViewInput::Resize(_)));
         if link.commands.iter().any(is_deed) && !app.is_moving() {
             link.state.answer = None;
             link.state.notices.clear();
@@ -175,12 +176,12 @@ impl Interface {
         let shared = &mut self.shared;
         shared.console.add(message);
         // After a save or an export that has failed, the window stays.
-        shared.leaving &= message.kind != Tone::Error;
+        shared.leaving &= message.kind != MessageKind::Error;
         match message.kind {
             _ if shared.console.open => {}
-            Tone::Input => {}
-            Tone::Output => shared.answer = message.text.lines().next().map(String::from),
-            Tone::Warning | Tone::Error => shared.notices.push(message.kind, &message.text),
+            MessageKind::Echo => {}
+            MessageKind::Output => shared.answer = message.text.lines().next().map(String::from),
+            MessageKind::Warning | MessageKind::Error => shared.notices.push(message.kind, &message.text),
         }
     }
 

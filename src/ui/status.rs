@@ -4,9 +4,9 @@ use egui::{Frame, Panel, Rect, RichText, Sense, Ui, UiBuilder, vec2};
 
 use super::theme::{NARROW, palette};
 use super::widgets::{Icon, entries, from_left, from_right, line, listed, menu, milliseconds, named, small};
-use super::{Link, PATIENCE};
-use crate::app::Canvas;
-use crate::scene::{Choice, Clip, Edit};
+use super::{PATIENCE, UiContext};
+use crate::app::ViewportRenderer;
+use crate::scene::{Choice, ClipChange, Edit};
 
 const HINT: &str = "Drag to turn  ·  right drag to pan  ·  scroll to zoom  ·  Shift+scroll to clip";
 
@@ -16,7 +16,7 @@ pub(super) fn reserve(ui: &mut Ui) -> Rect {
     panel.response.rect
 }
 
-pub(super) fn show(ui: &mut Ui, place: Rect, link: &mut Link) {
+pub(super) fn show(ui: &mut Ui, place: Rect, link: &mut UiContext) {
     let ui = &mut ui.new_child(UiBuilder::new().id_salt("status line").max_rect(place.shrink2(vec2(8.0, 1.5))));
     ui.set_clip_rect(place);
     from_right(ui, |ui| {
@@ -35,7 +35,7 @@ pub(super) fn show(ui: &mut Ui, place: Rect, link: &mut Link) {
             let button = ui.add(egui::Button::new(label).frame_when_inactive(false).small());
             let button =
                 named(button, "End clipping", "A slab or a plane hides a part of the model. Click to see all of it.");
-            link.send_if(button.clicked().then_some(Edit::Clip(Clip::Off)));
+            link.send_if(button.clicked().then_some(Edit::Clip(ClipChange::Off)));
         }
         if let Some(answer) = &link.state.answer {
             let answer = egui::Label::new(RichText::new(answer).small().color(palette(ui).accent)).truncate();
@@ -57,7 +57,7 @@ pub(super) fn show(ui: &mut Ui, place: Rect, link: &mut Link) {
 }
 
 /// From right to left.
-fn picture(ui: &mut Ui, canvas: &Canvas) {
+fn picture(ui: &mut Ui, canvas: &ViewportRenderer) {
     let (report, palette) = (canvas.picture().map(|picture| picture.report), palette(ui));
     let (state, colour, tip) = match report {
         _ if canvas.overdue().is_some_and(|time| time > PATIENCE) => {

@@ -6,7 +6,7 @@ use glam::DVec3;
 use super::dialogs::{self, Dialog, Export, Open, Save};
 use super::theme::{NARROW, TITLE, palette};
 use super::widgets::{Icon, Offer, action, from_left, from_right, segments, strong, tool};
-use super::{Link, keys};
+use super::{UiContext, keys};
 use crate::app::Command;
 use crate::scene::{Aim, Edit, Setting};
 
@@ -19,7 +19,7 @@ const AXES: [Offer<DVec3>; 3] = [
     (DVec3::Z, "Z", "Look along z; click again for the other side"),
 ];
 
-pub(super) fn show(ui: &mut Ui, link: &mut Link, has_sequence: bool) {
+pub(super) fn show(ui: &mut Ui, link: &mut UiContext, has_sequence: bool) {
     let frame = Frame::NONE.inner_margin(Margin::symmetric(10, 7));
     Panel::top("toolbar").exact_size(HEIGHT).frame(frame).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = 26.0;
@@ -39,7 +39,7 @@ pub(super) fn show(ui: &mut Ui, link: &mut Link, has_sequence: bool) {
     });
 }
 
-fn files(ui: &mut Ui, link: &mut Link) {
+fn files(ui: &mut Ui, link: &mut UiContext) {
     let used = |ui: &mut Ui, key: keys::Shortcut, icon| {
         let tip = key.tip(ui);
         key.or_clicks(&action(ui, icon, key.name, &tip)) > 0
@@ -66,7 +66,7 @@ fn files(ui: &mut Ui, link: &mut Link) {
     }
 }
 
-fn history(ui: &mut Ui, link: &mut Link) {
+fn history(ui: &mut Ui, link: &mut UiContext) {
     // Undo's key would match redo's too, so that is taken first.
     let redone = keys::REDO.presses(ui);
     let undone = ui.add_enabled_ui(link.app.can_undo(), |ui| keys::UNDO.tool(ui, Icon::Undo2, false)).inner;
@@ -75,7 +75,7 @@ fn history(ui: &mut Ui, link: &mut Link) {
 }
 
 /// From right to left.
-fn camera(ui: &mut Ui, link: &mut Link) {
+fn camera(ui: &mut Ui, link: &mut UiContext) {
     let camera = link.app.view().camera;
     let facing = |axis: DVec3| camera.basis().back.dot(axis) > 0.9999;
     link.send_if((keys::RESET.tool(ui, Icon::House, false) > 0).then_some(Edit::Aim(Aim::Reset)));
@@ -86,7 +86,7 @@ fn camera(ui: &mut Ui, link: &mut Link) {
 }
 
 /// From right to left.
-fn window(ui: &mut Ui, link: &mut Link, has_sequence: bool) {
+fn window(ui: &mut Ui, link: &mut UiContext, has_sequence: bool) {
     let state = &mut *link.state;
     if keys::HELP.tool(ui, Icon::Keyboard, false) > 0 {
         state.dialog = Some(Dialog::Help);

@@ -11,7 +11,7 @@ use super::log::{Log, Painted};
 use super::schedule::{GLANCE, Schedule};
 use super::surface::Surface;
 use super::{Error, Options};
-use crate::app::{self, App, Canvas, Message, Playback, Scribe, Tone};
+use crate::app::{self, App, BackgroundWriter, Message, MessageKind, Playback, ViewportRenderer};
 use crate::render;
 use crate::ui::{self, Interface, Settings};
 
@@ -28,7 +28,7 @@ struct Unpainted {
 
 /// The fields are in the order in which they must be dropped: GL objects first, their context last.
 pub(super) struct Shell {
-    canvas: Canvas,
+    canvas: ViewportRenderer,
     painter: egui_glow::Painter,
     egui: egui_winit::State,
     surface: Surface,
@@ -61,8 +61,8 @@ impl Shell {
         let painter = egui_glow::Painter::new(surface.gl.clone(), "", None, false)
             .map_err(|error| Error::OpenGl(error.to_string()))?;
         let context = egui::Context::default();
-        let interface = Interface::new(&context, settings, Scribe::new()?);
-        let canvas = Canvas::new(&surface.gl, backstage, move || bell.send_event(()).unwrap_or_default())?;
+        let interface = Interface::new(&context, settings, BackgroundWriter::new()?);
+        let canvas = ViewportRenderer::new(&surface.gl, backstage, move || bell.send_event(()).unwrap_or_default())?;
         if canvas.shares {
             app.driver = surface.driver();
         }
@@ -129,7 +129,7 @@ impl Shell {
         if app.poll() || was_moving != app.is_moving() {
             self.schedule.run_within(Duration::ZERO);
         }
-        self.canvas.ask(app.wish());
+        self.canvas.ask(app.frame_request());
         if !is_hidden {
             self.take_picture(app)?;
         }
@@ -156,7 +156,7 @@ impl Shell {
     fn take_picture(&mut self, app: &mut App) -> Result<(), Error> {
         let harvest = self.canvas.collect()?;
         for failure in harvest.failures {
-            self.tell(&Message { kind: Tone::Error, text: failure.to_string() });
+            self.tell(&Message { kind: MessageKind::Error, text: failure.to_string() });
             app.run([Playback::Play(false).into()]);
         }
         if let Some(scene) = harvest.drawn {
@@ -208,9 +208,9 @@ impl Shell {
     #[expect(clippy::print_stderr, reason = "whoever started the window from a terminal looks there too")]
     fn tell(&mut self, message: &Message) {
         match message.kind {
-            Tone::Warning => eprintln!("warning: {}", message.text),
-            Tone::Error => eprintln!("error: {}", message.text),
-            Tone::Input | Tone::Output => {}
+            MessageKind::Warning => eprintln!("warning: {}", message.text),
+            MessageKind::Error => eprintln!("error: {}", message.text),
+            MessageKind::Echo | MessageKind::Output => {}
         }
         self.interface.tell(message);
         self.schedule.run_within(Duration::ZERO);

@@ -3,15 +3,21 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3};
-use lozenge::app::{Command, Hand, Open, Tone, sprites};
+use lozenge::app::{Command, MessageKind, Open, ViewInput, sprites};
 use lozenge::render::{Headless, Renderer};
-use lozenge::scene::{ColourMap, Edit, Gauge, Grain, Key, LayerChange, Scene};
+use lozenge::scene::{ColourMap, Edit, Key, LayerChange, MeasurementKind, PickLevel, Scene};
 
 use crate::fixtures::{ATOMS, COPY_SHIFT, sites};
 use crate::{Desk, drawn};
 
 fn shapes(scene: &Scene) -> Vec<*const lozenge::shapes::Shapes> {
-    scene.figure.sheets().iter().flat_map(|sheet| &sheet.layers).map(|layer| Arc::as_ptr(&layer.shapes)).collect()
+    scene
+        .figure
+        .composite_layers()
+        .iter()
+        .flat_map(|sheet| &sheet.layers)
+        .map(|layer| Arc::as_ptr(&layer.shapes))
+        .collect()
 }
 
 #[test]
@@ -45,7 +51,7 @@ fn show_and_hide_mean_what_they_do_in_pymol() {
     ] {
         assert_eq!(drawn(&viewer.run(line)), expected, "{line}");
     }
-    let opacities: Vec<_> = viewer.run("").figure.sheets().iter().map(|sheet| sheet.opacity()).collect();
+    let opacities: Vec<_> = viewer.run("").figure.composite_layers().iter().map(|sheet| sheet.opacity()).collect();
     assert_eq!(opacities, [1.0, 0.5]);
 }
 
@@ -63,7 +69,7 @@ fn what_was_made_from_a_name_outlives_its_redefinition() {
     let mut viewer = desk.open(&["protein.pdb"]);
     let scene = viewer.run("hide; select A, resi 1; show sticks, A and chain A; select A, A or resi 2 or resi 3");
     assert_eq!(drawn(&scene), "sticks 5");
-    assert_eq!(viewer.said("count_atoms A; count_atoms sele", Tone::Output), "30 atoms\n30 atoms");
+    assert_eq!(viewer.said("count_atoms A; count_atoms sele", MessageKind::Output), "30 atoms\n30 atoms");
     viewer.refuses("select water, all", "no keyword");
     viewer.refuses("select protein_1, all", "is taken");
     viewer.refuses("show sticks, B2 or protien", "no keyword or selection");
@@ -87,7 +93,7 @@ fn several_files_are_open_together_and_selections_reach_across() {
     let Vec3 { x, y, z } = sites()[1].position;
     desk.write("probe.xyz", format!("1\n\nAr {x} {y} {}\n", z + 0.1));
     let mut viewer = desk.open(&["protein.pdb", "probe.xyz"]);
-    assert_eq!(viewer.said("count_atoms protein_1 within 0.5 of probe", Tone::Output), "1 atoms");
+    assert_eq!(viewer.said("count_atoms protein_1 within 0.5 of probe", MessageKind::Output), "1 atoms");
     let scene = viewer.run("distance probe, index 1 and protein_1; load $/probe.xyz");
     assert_eq!((&*scene.readings[0].text, &*scene.document.files[2].name), ("0.10 Å", "probe_1"));
     let scene = viewer.run("delete probe");
@@ -168,11 +174,13 @@ fn a_pick_names_its_atom_and_copy() {
     assert_eq!(description.title, "B ALA 3 CA @1");
     assert!(description.facts.contains(&("b_factor".into(), "40.5".into())));
 
-    let measure =
-        Edit::Measure { name: None, gauge: Gauge::Points(vec![scene.around(&atom, Grain::Atom), "index 81".into()]) };
+    let measure = Edit::Measure {
+        name: None,
+        gauge: MeasurementKind::Points(vec![scene.around(&atom, PickLevel::Atom), "index 81".into()]),
+    };
     viewer
         .app
-        .run([measure.into(), Edit::Select { name: None, selection: scene.around(&atom, Grain::Residue) }.into()]);
+        .run([measure.into(), Edit::Select { name: None, selection: scene.around(&atom, PickLevel::Residue) }.into()]);
     let scene = viewer.run("zoom sele");
     assert!(scene.files[0].selected.iter().eq(80..85));
     assert_eq!(scene.readings[0].text, "30.00 Å");
@@ -209,14 +217,14 @@ fn a_drag_is_one_step_and_undo_leaves_the_hands_camera() {
     let mut viewer = desk.open(&["protein.pdb"]);
     assert!(!viewer.app.can_undo() && !viewer.app.is_unsaved());
     for opacities in [[0.9, 0.8, 0.7], [0.5, 0.4, 0.3]] {
-        viewer.app.run([Hand::Hold(true).into()]);
+        viewer.app.run([ViewInput::Hold(true).into()]);
         opacities
             .into_iter()
             .for_each(|opacity| viewer.app.run([Edit::Layer(0, LayerChange::Opacity(opacity)).into()]));
-        viewer.app.run([Hand::Hold(false).into()]);
+        viewer.app.run([ViewInput::Hold(false).into()]);
     }
     viewer.run("");
-    viewer.app.run([Hand::Pan(DVec2::X).into()]);
+    viewer.app.run([ViewInput::Pan(DVec2::X).into()]);
     let camera = viewer.app.view().camera;
     assert!(viewer.app.is_unsaved());
     assert_eq!(
@@ -242,7 +250,7 @@ fn a_failed_or_cancelled_load_leaves_what_was_open() {
         viewer.refuses(line, words);
     }
     let other = |name: &str| Command::Open(Open { files: vec![desk.path(name)], replace: true, ..Open::default() });
-    viewer.app.run([other("run.xyz"), Hand::Cancel.into()]);
+    viewer.app.run([other("run.xyz"), ViewInput::Cancel.into()]);
     assert!(Arc::ptr_eq(&viewer.run(""), &first));
     viewer.app.run([other("run.xyz")]);
     viewer.app.run([other("dump.0")]);
@@ -283,7 +291,7 @@ fn giving_up_a_build_keeps_the_clipping_that_was_seen() {
         while viewer.app.document().layers == seen.layers {
             viewer.app.run([Command::Help(None)]);
         }
-        viewer.app.run([Hand::Cancel.into()]);
+        viewer.app.run([ViewInput::Cancel.into()]);
         assert!(*viewer.app.document() == seen && viewer.app.is_idle());
     }
 }

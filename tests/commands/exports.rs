@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use lozenge::app::{Command, Hand};
+use lozenge::app::{Command, ViewInput};
 
 use crate::Desk;
 
@@ -64,7 +64,7 @@ fn edits_go_ahead_of_an_export_but_the_rest_of_its_script_waits() {
         viewer.app.work(Duration::from_millis(10));
     }
     assert_eq!(viewer.app.activity().unwrap().title, "long.apng");
-    viewer.app.run([Hand::Cancel.into()]);
+    viewer.app.run([ViewInput::Cancel.into()]);
     assert_eq!(viewer.run("").files.len(), 1);
     assert!(!desk.path("long.apng").exists());
 }

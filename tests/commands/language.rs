@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use lozenge::app::{COMMANDS, Tone, parse, reference};
+use lozenge::app::{COMMANDS, MessageKind, parse, reference};
 
 use crate::{Desk, repository};
 
@@ -154,6 +154,6 @@ fn the_console_completes_and_remembers() {
         let completion = viewer.app.complete(line);
         assert_eq!(format!("{}{}", &line[..completion.start], completion.words.join("|")), finished);
     }
-    let help = viewer.said("help", Tone::Output);
+    let help = viewer.said("help", MessageKind::Output);
     assert!(COMMANDS.iter().all(|spec| help.contains(spec.name)));
 }

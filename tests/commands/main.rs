@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::sync::Arc;
 
-use lozenge::app::{App, Command, Hand, Open, Tone};
+use lozenge::app::{App, Command, MessageKind, Open, ViewInput};
 use lozenge::scene::Scene;
 use tempfile::TempDir;
 
@@ -62,7 +62,7 @@ impl Desk {
 
     fn open(&self, names: &[&str]) -> Viewer {
         let files = names.iter().map(|name| self.path(name)).collect();
-        let mut app = App::new([Hand::Resize([240, 180]).into(), Open { files, ..Open::default() }.into()]);
+        let mut app = App::new([ViewInput::Resize([240, 180]).into(), Open { files, ..Open::default() }.into()]);
         app.wait().unwrap();
         Viewer { app, folder: self.0.path().into() }
     }
@@ -118,7 +118,7 @@ impl Viewer {
     }
 
     #[track_caller]
-    fn said(&mut self, line: &str, kind: Tone) -> String {
+    fn said(&mut self, line: &str, kind: MessageKind) -> String {
         self.run(line);
         let messages = self.app.take_messages().into_iter().filter(|message| message.kind == kind);
         messages.map(|message| message.text).collect::<Vec<_>>().join("\n")

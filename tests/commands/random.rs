@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use lozenge::app::COMMANDS;
 use lozenge::progress::Progress;
-use lozenge::scene::{Document, Memo, Moment, Scene};
+use lozenge::scene::{Cache, Document, FrameEvaluator, Scene};
 
 use crate::Desk;
 
@@ -55,8 +55,13 @@ fn command(random: &mut Rng) -> String {
 /// What a scene shows, as far as it can be compared.
 fn summary(scene: &Scene) -> impl PartialEq + use<> {
     let values: Vec<_> = scene.readings.iter().map(|reading| reading.value).collect();
-    let paints: Vec<_> =
-        scene.highlighted.sheets().iter().flat_map(|sheet| &sheet.layers).map(|layer| layer.paint.clone()).collect();
+    let paints: Vec<_> = scene
+        .highlighted
+        .composite_layers()
+        .iter()
+        .flat_map(|sheet| &sheet.layers)
+        .map(|layer| layer.paint.clone())
+        .collect();
     (scene.layer_atoms.clone(), values, scene.texts.clone(), scene.legends.clone(), scene.figure.bounds(), paints)
 }
 
@@ -90,7 +95,8 @@ fn nothing_crashes_nothing_goes_stale_and_every_change_can_be_undone() {
             assert!(document == past[now], "{context}");
             document.check_text().unwrap();
             if step % 10 == 0 {
-                let fresh = Scene::build(Moment::new(&document, &Memo::default(), &Progress::default()), None).unwrap();
+                let fresh = Scene::build(FrameEvaluator::new(&document, &Cache::default(), &Progress::default()), None)
+                    .unwrap();
                 assert!(summary(&fresh) == summary(&viewer.run("")), "{context}");
             }
         }

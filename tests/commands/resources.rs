@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glow::HasContext;
-use lozenge::app::Easel;
+use lozenge::app::ProgressiveRenderer;
 use lozenge::render::{Headless, Renderer};
 
 use crate::Desk;
@@ -79,12 +79,12 @@ fn objects(gl: &glow::Context) -> [usize; 5] {
 fn two_hundred_files_in_turn_leave_no_scene_or_gl_object_behind() {
     let desk = Desk::new();
     let (mut viewer, context) = (desk.open(&["protein.pdb"]), Headless::new().unwrap());
-    let mut easel = Easel::new(Renderer::new(context.gl()).unwrap());
+    let mut easel = ProgressiveRenderer::new(Renderer::new(context.gl()).unwrap());
     let (mut scenes, mut counts) = (Vec::new(), Vec::new());
     for _ in 0..40 {
         for name in ["protein.pdb", "run.gro", "density.mrc", "bearing.mmp", "dump.0"] {
             scenes.push(Arc::downgrade(&viewer.run(&format!("delete all; load $/{name}"))));
-            assert!(easel.advance(&viewer.app.wish().unwrap(), Duration::MAX).unwrap().is_some());
+            assert!(easel.advance(&viewer.app.frame_request().unwrap(), Duration::MAX).unwrap().is_some());
         }
         counts.push(objects(&context.gl()));
     }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use lozenge::app::Tone;
+use lozenge::app::MessageKind;
 
 use crate::{Desk, drawn, repository};
 
@@ -42,9 +42,9 @@ fn missing_and_changed_data_are_told() {
     let desk = Desk::new();
     let mut viewer = desk.open(&["protein.pdb"]);
     viewer.run("color red; save $/work.lozenge");
-    assert_eq!(viewer.said("load $/work.lozenge", Tone::Warning), "");
+    assert_eq!(viewer.said("load $/work.lozenge", MessageKind::Warning), "");
     desk.write("protein.pdb", crate::fixtures::protein().replace("LIG", "DRG"));
-    assert!(viewer.said("load $/work.lozenge", Tone::Warning).contains("protein.pdb has changed"));
+    assert!(viewer.said("load $/work.lozenge", MessageKind::Warning).contains("protein.pdb has changed"));
     fs::remove_file(desk.path("protein.pdb")).unwrap();
     viewer.refuses("load $/work.lozenge", "protein.pdb is missing");
     viewer.run("color blue; save $/rescued.lozenge");

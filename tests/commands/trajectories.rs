@@ -5,7 +5,7 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use lozenge::app::App;
-use lozenge::scene::{Atom, ColourMap, Grain, Key};
+use lozenge::scene::{Atom, ColourMap, Key, PickLevel};
 
 use crate::fixtures::{self, DRIFT, drifted};
 use crate::{Desk, drawn};
@@ -132,7 +132,7 @@ fn a_series_of_dumps_keeps_its_types_and_its_range_as_atoms_come_and_go() {
     let structure = &scene.files[0].structure;
     assert_eq!((structure.elements[1].symbol(), structure.radius(1), structure.elements[0].symbol()), ("Ni", 0.9, "X"));
     let atom = Atom { file: 0, index: 7, copy: 0, position: glam::DVec3::ZERO };
-    assert_eq!(scene.around(&atom, Grain::Atom), "dump and id 8");
+    assert_eq!(scene.around(&atom, PickLevel::Atom), "dump and id 8");
     viewer.refuses("type 1, Zz", "no element");
     assert_eq!(
         desk.render(&["dump.0", "--type", "1=Cu", "--type", "2=O,0.8,red", "-c", "count elem Cu"]),

@@ -29,8 +29,8 @@ fn assert_frames(format: Format, sample: &Sample, frames: &[Structure]) {
     assert_eq!(frames.len(), sample.frames.len(), "{format}");
     for (structure, positions) in frames.iter().zip(&sample.frames) {
         assert_eq!(structure.len(), positions.len(), "{format}");
-        let is_bare = matches!(format, Format::Xtc | Format::Trr | Format::Dcd);
-        let water = if is_bare { [Element::X; 3] } else { [Element::O, Element::H, Element::H] };
+        let is_coordinates_only = matches!(format, Format::Xtc | Format::Trr | Format::Dcd);
+        let water = if is_coordinates_only { [Element::X; 3] } else { [Element::O, Element::H, Element::H] };
         assert!(structure.elements.chunks(3).all(|elements| elements == water), "{format}");
         if format != Format::Psf {
             structure.positions.iter().zip(positions).for_each(|(&found, &written)| assert_near(found, written));
@@ -39,7 +39,7 @@ fn assert_frames(format: Format, sample: &Sample, frames: &[Structure]) {
             let expected = (0..positions.len() as u32).filter(|atom| atom % 3 > 0).map(|atom| [atom - atom % 3, atom]);
             assert!(structure.bonds.iter().map(|bond| bond.atoms).eq(expected), "{format}");
         }
-        if !is_bare && !matches!(format, Format::Xyz | Format::Sdf | Format::LammpsDump | Format::Mmp) {
+        if !is_coordinates_only && !matches!(format, Format::Xyz | Format::Sdf | Format::LammpsDump | Format::Mmp) {
             assert!(structure.residues.starts.iter().copied().eq((0..positions.len() as u32).step_by(3)), "{format}");
         }
     }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{DVec3, UVec2, Vec3};
-use lozenge::cull::{Found, Lens, Level, Survey};
+use lozenge::cull::{Found, Level, Survey, ViewProjection};
 use lozenge::geometry::{Camera, Frustum, Sphere};
 use lozenge::model::{Bond, BondKind};
 use lozenge::render::{Look, View};
@@ -129,10 +129,10 @@ fn no_culled_chunk_holds_a_visible_atom() {
     let mut random = Rng::with_seed(8);
     let scene = Scene::chain(&mut random, 3000, DVec3::splat(25.0)).copied(&mut random, 12, 60.0);
     let figure = figure([scene.layer(Style::Sticks)]);
-    let (world, mut culled) = (&figure.sheets()[0].world, 0);
+    let (world, mut culled) = (&figure.composite_layers()[0].world, 0);
     for view in 0..40 {
         let camera = camera(&mut random, DVec3::ZERO, [10.0, 80.0, 250.0][view % 3]);
-        let kept = Survey::new(world, &Lens::new(&camera, world, UVec2::new(300, 200))).list;
+        let kept = Survey::new(world, &ViewProjection::new(&camera, world, UVec2::new(300, 200))).list;
         let frustum = Frustum::from_camera(&camera, 1.5, Camera::NEAR, 1e4);
         for id in
             Survey::everything(world).list.runs().iter().cloned().flatten().filter(|&id| !kept.meets(&(id..id + 1)))

@@ -6,13 +6,13 @@ use lozenge::cull::Level;
 use lozenge::geometry::{Camera, Plane};
 use lozenge::progress::Progress;
 use lozenge::render::{Clip, Look, View};
-use lozenge::shapes::{Figure, Ink, Layer, Ramps, Shapes, Style};
+use lozenge::shapes::{ColourSource, Figure, FigureLayer, Ramps, Shapes, Style};
 
 use crate::culling::same_at_every_level;
 use crate::scenes::{SIZE, Scene, Studio, camera, covered, differing, direction, globe, layer, mesh_layer, point};
 
-const RED: Ink = Ink::Rgb([250, 0, 0]);
-const BLUE: Ink = Ink::Rgb([0, 0, 250]);
+const RED: ColourSource = ColourSource::Rgb([250, 0, 0]);
+const BLUE: ColourSource = ColourSource::Rgb([0, 0, 250]);
 const MIDDLE: usize = (SIZE[1] / 2 * SIZE[0] + SIZE[0] / 2) as usize;
 
 /// Orthographic, along −z, with five pixels to an angstrom.
@@ -21,20 +21,20 @@ fn head_on() -> View {
     View::new(Camera { eye, target: DVec3::ZERO, up: DVec3::Y, orthographic: true }, SIZE)
 }
 
-fn ball(centre: Vec3, radius: f32, ink: Ink) -> Layer {
+fn ball(centre: Vec3, radius: f32, ink: ColourSource) -> FigureLayer {
     layer(Shapes::lines(&[[centre; 2]], radius, &Progress::default()).unwrap(), |_| ink)
 }
 
 /// Atoms, sticks in copies, and meshes that cross them and one another.
-fn mixture(random: &mut Rng, opacity: f32) -> Vec<Layer> {
-    let speckled = |vertex: usize| Ink::Rgb([37, 101, 59].map(|step: usize| (vertex * step) as u8));
+fn mixture(random: &mut Rng, opacity: f32) -> Vec<FigureLayer> {
+    let speckled = |vertex: usize| ColourSource::Rgb([37, 101, 59].map(|step: usize| (vertex * step) as u8));
     vec![
         Scene::chain(random, 300, DVec3::splat(9.0)).layer(Style::Spacefill),
         Scene::chain(random, 500, DVec3::splat(9.0)).copied(random, 5, 12.0).layer(Style::BallAndStick),
         mesh_layer(globe(Vec3::X * 9.0, 8.0, 60), speckled),
         mesh_layer(globe(Vec3::Y * 9.0, 11.0, 3), speckled),
-        Layer { opacity, ..mesh_layer(globe(Vec3::ZERO, 14.0, 25), speckled) },
-        Layer { opacity, ..Scene::chain(random, 200, DVec3::splat(16.0)).layer(Style::Sticks) },
+        FigureLayer { opacity, ..mesh_layer(globe(Vec3::ZERO, 14.0, 25), speckled) },
+        FigureLayer { opacity, ..Scene::chain(random, 200, DVec3::splat(16.0)).layer(Style::Sticks) },
     ]
 }
 
@@ -105,7 +105,7 @@ fn transparency_follows_depth_and_not_the_order_of_layers() {
         studio.show_layers([layer.clone()]);
         studio.draw(&head_on()).0[MIDDLE].map(f32::from)
     });
-    let (front, back) = (Layer { opacity: 0.25, ..front }, Layer { opacity: 0.6, ..back });
+    let (front, back) = (FigureLayer { opacity: 0.25, ..front }, FigureLayer { opacity: 0.6, ..back });
     for layers in [[front.clone(), back.clone()], [back, front]] {
         studio.show_layers(layers);
         let pixel = studio.draw(&View { background: [0, 200, 0, 255], ..head_on() }).0[MIDDLE];
@@ -124,10 +124,10 @@ fn copies_have_their_own_inks_and_are_picked_apart() {
     let ramps =
         Ramps { copies: colours.clone(), distance: colours, centre: DVec3::new(10.0, 6.0, 0.0), range: [0.0, 20.0] };
     let atoms = scene.layer(Style::Spacefill);
-    let paint = atoms.shapes.paint(|atom| [Ink::ByCopy, Ink::ByDistance][atom]).into();
-    let veil = Layer { opacity: 0.01, ..ball(Vec3::ZERO, 14.0, RED) };
+    let paint = atoms.shapes.paint(|atom| [ColourSource::ByCopy, ColourSource::ByDistance][atom]).into();
+    let veil = FigureLayer { opacity: 0.01, ..ball(Vec3::ZERO, 14.0, RED) };
     let mut studio = Studio::new();
-    studio.renderer.show(&Figure::new(vec![veil, Layer { paint, ..atoms }], ramps).unwrap().into()).unwrap();
+    studio.renderer.show(&Figure::new(vec![veil, FigureLayer { paint, ..atoms }], ramps).unwrap().into()).unwrap();
     let pixels = studio.draw(&head_on()).0;
     for (x, y, atom, copy, brightest) in
         [(10, 0, 0, 0, 0), (-10, 0, 0, 1, 1), (0, 0, 0, 2, 2), (10, 6, 1, 0, 0), (0, 6, 1, 2, 1), (-10, 6, 1, 1, 2)]
@@ -190,7 +190,7 @@ fn refitted_shapes_draw_what_new_ones_do() {
         let view = View::new(camera(&mut random, DVec3::ZERO, 50.0), SIZE);
         let [refitted, new] = [shapes.clone(), scene.layer(Style::BallAndStick).shapes].map(|shapes| {
             let paint = shapes.paint(|atom| [RED, BLUE][atom % 2]).into();
-            studio.show_layers([Layer { shapes, paint, opacity: 1.0 }]);
+            studio.show_layers([FigureLayer { shapes, paint, opacity: 1.0 }]);
             assert!(same_at_every_level(&mut studio, view) > 3000);
             studio.draw(&view).0
         });

@@ -9,7 +9,7 @@ use lozenge::geometry::{Camera, Sphere};
 use lozenge::model::{AssemblyPart, Bond, BondKind, Element, Structure};
 use lozenge::progress::Progress;
 use lozenge::render::{Headless, Renderer, Report, View};
-use lozenge::shapes::{Figure, Ink, Layer, Mesh, Ramps, Shapes, Style};
+use lozenge::shapes::{ColourSource, Figure, FigureLayer, Mesh, Ramps, Shapes, Style};
 
 pub const SIZE: [u32; 2] = [200, 150];
 
@@ -70,20 +70,20 @@ impl Scene {
     }
 
     /// Oxygen is red and nitrogen blue.
-    pub fn layer(&self, style: Style) -> Layer {
+    pub fn layer(&self, style: Style) -> FigureLayer {
         let shapes = Shapes::build(&self.structure, &self.parts, &self.structure.bonds, style, &Progress::default());
         let colours = [[240, 60, 60], [70, 110, 240], [150; 3], [240, 210, 60], [240; 3]];
         layer(shapes.unwrap(), |atom| {
-            Ink::Rgb(colours[KINDS.iter().position(|&kind| kind == self.structure.elements[atom]).unwrap()])
+            ColourSource::Rgb(colours[KINDS.iter().position(|&kind| kind == self.structure.elements[atom]).unwrap()])
         })
     }
 }
 
-pub fn layer(shapes: Shapes, ink: impl Fn(usize) -> Ink + Sync) -> Layer {
-    Layer { paint: shapes.paint(ink).into(), shapes: shapes.into(), opacity: 1.0 }
+pub fn layer(shapes: Shapes, ink: impl Fn(usize) -> ColourSource + Sync) -> FigureLayer {
+    FigureLayer { paint: shapes.paint(ink).into(), shapes: shapes.into(), opacity: 1.0 }
 }
 
-pub fn figure(layers: impl Into<Vec<Layer>>) -> Arc<Figure> {
+pub fn figure(layers: impl Into<Vec<FigureLayer>>) -> Arc<Figure> {
     Arc::new(Figure::new(layers.into(), Ramps::default()).unwrap())
 }
 
@@ -107,7 +107,7 @@ pub fn globe(centre: Vec3, radius: f32, rings: u32) -> Mesh {
     }
 }
 
-pub fn mesh_layer(mesh: Mesh, ink: impl Fn(usize) -> Ink + Sync) -> Layer {
+pub fn mesh_layer(mesh: Mesh, ink: impl Fn(usize) -> ColourSource + Sync) -> FigureLayer {
     layer(Shapes::from_mesh(mesh, &Progress::default()).unwrap(), ink)
 }
 
@@ -143,7 +143,7 @@ impl Studio {
         self.show_layers([scene.layer(style)])
     }
 
-    pub fn show_layers(&mut self, layers: impl Into<Vec<Layer>>) -> Sphere {
+    pub fn show_layers(&mut self, layers: impl Into<Vec<FigureLayer>>) -> Sphere {
         let figure = figure(layers);
         self.renderer.show(&figure).unwrap();
         figure.bounds().unwrap()

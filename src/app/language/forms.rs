@@ -3,8 +3,8 @@
 use super::arguments::{Arguments, Parsed, column, path, real, reals, single, switch, unquoted, value, whole};
 use crate::app::{Command, Export, Open, Shots};
 use crate::scene::{
-    CURRENT, Caption, Choice, Clip, ColourMap, Colouring, Edit, Gauge, Kind, LayerChange, MapChange, Periodic,
-    Quantity, Scheme,
+    CURRENT, Caption, Choice, ClipChange, ColourMap, Colouring, Edit, LayerChange, MapChange, MeasurementKind,
+    ParticleType, Periodic, Quantity, Scheme,
 };
 use crate::shapes::Style;
 
@@ -91,7 +91,7 @@ pub(super) fn numeric_type(arguments: &Arguments) -> Parsed<Command> {
     Ok(Edit::Type {
         file: arguments.optional("file"),
         number: arguments.read("number", whole)?,
-        kind: Kind { element, radius, colour },
+        kind: ParticleType { element, radius, colour },
     }
     .into())
 }
@@ -107,14 +107,14 @@ pub(super) fn level(text: &str) -> Parsed<MapChange> {
     }
 }
 
-pub(super) fn measure(arguments: &Arguments, gauge: Gauge) -> Parsed<Command> {
+pub(super) fn measure(arguments: &Arguments, gauge: MeasurementKind) -> Parsed<Command> {
     Ok(Edit::Measure { name: arguments.optional("name"), gauge }.into())
 }
 
 pub(super) fn points(arguments: &Arguments) -> Parsed<Command> {
     measure(
         arguments,
-        Gauge::Points((1..=4).filter_map(|place| arguments.optional(&format!("selection{place}"))).collect()),
+        MeasurementKind::Points((1..=4).filter_map(|place| arguments.optional(&format!("selection{place}"))).collect()),
     )
 }
 
@@ -125,7 +125,7 @@ pub(super) fn sides(arguments: &Arguments) -> [String; 2] {
 pub(super) fn distance(arguments: &Arguments) -> Parsed<Command> {
     match arguments.maybe("mode", whole::<u8>)? {
         None | Some(0 | 4) => points(arguments),
-        Some(2) => measure(arguments, Gauge::Contacts(sides(arguments))),
+        Some(2) => measure(arguments, MeasurementKind::Contacts(sides(arguments))),
         Some(_) => Err("the only other mode is 2, for polar contacts".into()),
     }
 }
@@ -154,18 +154,18 @@ pub(super) fn plot(arguments: &Arguments) -> Parsed<Command> {
 
 pub(super) fn clip(arguments: &Arguments) -> Parsed<Command> {
     let clip = match (&*arguments.text("mode"), &*arguments.text("value")) {
-        ("near", by) => Clip::Shift([-real(by)?, 0.0]),
-        ("far", by) => Clip::Shift([0.0, -real(by)?]),
-        ("move", by) => Clip::Shift([-real(by)?; 2]),
-        ("slab", "off") => Clip::Slab(None),
+        ("near", by) => ClipChange::Shift([-real(by)?, 0.0]),
+        ("far", by) => ClipChange::Shift([0.0, -real(by)?]),
+        ("move", by) => ClipChange::Shift([-real(by)?; 2]),
+        ("slab", "off") => ClipChange::Slab(None),
         ("slab", depths) => {
-            Clip::Slab(Some(reals(depths).or_else(|_| real(depths).map(|thick| [-thick / 2.0, thick / 2.0]))?))
+            ClipChange::Slab(Some(reals(depths).or_else(|_| real(depths).map(|thick| [-thick / 2.0, thick / 2.0]))?))
         }
-        ("atoms", selection) => Clip::Around(if selection.is_empty() { CURRENT } else { selection }.into()),
-        ("plane", "off") => Clip::Plane(None),
-        ("plane", "") => Clip::PlaneHere,
-        ("plane", plane) => Clip::Plane(Some(reals(plane)?)),
-        ("off", _) => Clip::Off,
+        ("atoms", selection) => ClipChange::Around(if selection.is_empty() { CURRENT } else { selection }.into()),
+        ("plane", "off") => ClipChange::Plane(None),
+        ("plane", "") => ClipChange::PlaneHere,
+        ("plane", plane) => ClipChange::Plane(Some(reals(plane)?)),
+        ("off", _) => ClipChange::Off,
         (other, _) => return Err(format!("expected near, far, move, slab, atoms, plane or off, but found {other:?}")),
     };
     Ok(Edit::Clip(clip).into())

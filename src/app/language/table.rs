@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::arguments::{Parsed, axis, path, point, real, single, switch, value, whole};
 use super::{Spec, forms, settings};
 use crate::app::{Command, Open, Playback, Question, Shots};
-use crate::scene::{Aim, Caption, Choice, Edit, Gauge, MapChange, MapStyle, Periodic, Setting};
+use crate::scene::{Aim, Caption, Choice, Edit, MapChange, MapStyle, MeasurementKind, Periodic, Setting};
 use crate::shapes::Style;
 
 fn edit(edit: Edit) -> Parsed<Command> {
@@ -139,10 +139,10 @@ pub const COMMANDS: &[Spec] = table! {
             => forms::points;
         "clearance" "" "[name], selection1, selection2" "clearance organic, polymer"
             "Measures between the nearest two atoms of two selections."
-            => |a| forms::measure(a, Gauge::Clearance(forms::sides(a)));
+            => |a| forms::measure(a, MeasurementKind::Clearance(forms::sides(a)));
         "contacts" "" "selection1, [selection2], [name]" "contacts organic"
             "Draws the polar contacts of atoms: with all others, unless a second selection is given."
-            => |a| forms::measure(a, Gauge::Contacts(forms::sides(a)));
+            => |a| forms::measure(a, MeasurementKind::Contacts(forms::sides(a)));
         "label" "" "selection, [text]" "label site, residue"
             "Labels each `residue` (the default), or each atom by `name`, `element` or a column; or writes words in \
             double quotes."

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 
 use self::tile::TILE;
 use self::walk::Walk;
-use super::{DrawList, Lens, World};
+use super::{DrawList, ViewProjection, World};
 use crate::progress::lock;
 
 /// The pixels from `low` up to, but not including, `high`.
@@ -106,7 +106,7 @@ impl Owners {
 
 /// A search for the owners of a lens's pixels, which can be paused between tiles.
 pub struct Occlusion {
-    lens: Lens,
+    lens: ViewProjection,
     detail: Detail,
     only: Option<Arc<DrawList>>,
     /// How many tiles have been searched.
@@ -116,7 +116,7 @@ pub struct Occlusion {
 
 impl Occlusion {
     /// Begins a search among everything, or among `only`. It reuses the memory of `spare`.
-    pub fn new(lens: &Lens, detail: Detail, only: Option<Arc<DrawList>>, spare: Owners) -> Self {
+    pub fn new(lens: &ViewProjection, detail: Detail, only: Option<Arc<DrawList>>, spare: Owners) -> Self {
         let (rect, mut owners) = (lens.footprint, spare);
         (owners.rect, owners.coarse) = (rect, detail != Detail::Exact);
         owners.ids.resize(rect.size().element_product() as usize, 0);

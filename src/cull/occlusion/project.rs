@@ -6,7 +6,7 @@ use glam::{DAffine3, Vec2, Vec4};
 use super::Rect;
 use super::tile::Patch;
 use crate::cull::tree::{LANES, Packet};
-use crate::cull::{BEYOND, Lens, World};
+use crate::cull::{BEYOND, ViewProjection, World};
 
 /// Allows for rounding in the step from ray coordinates to pixels.
 const PIXEL_SLACK: f32 = 0.01;
@@ -22,7 +22,7 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub fn new(world: &World, lens: &Lens, operator: DAffine3, stretch: f32) -> Self {
+    pub fn new(world: &World, lens: &ViewProjection, operator: DAffine3, stretch: f32) -> Self {
         let whole = lens.modelview.as_dmat4() * operator;
         let rows = [whole.row(0), whole.row(1), -whole.row(2)].map(|row| row.as_vec4());
         let mirrors = operator.matrix3.determinant() < 0.0;
@@ -112,11 +112,11 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn new(lens: &Lens, tile: Rect) -> Self {
+    pub fn new(lens: &ViewProjection, tile: Rect) -> Self {
         let scale = 1.0 / lens.step;
         let offset = -lens.corner * scale - 0.5 - tile.low.as_vec2();
         let [low, high] = [tile.low, tile.high].map(|pixel| (pixel.as_vec2() * lens.step + lens.corner).abs());
-        let &Lens { perspective, near, far, reach, plane, insides, .. } = lens;
+        let &ViewProjection { perspective, near, far, reach, plane, insides, .. } = lens;
         // With no free plane, no point must be so near to one that rounding could matter.
         let plane = if plane == Vec4::ZERO { Vec4::W * BEYOND } else { plane };
         let (slant, last) = (if perspective { low.max(high).length() } else { 0.0 }, tile.size().as_vec2() - 1.0);

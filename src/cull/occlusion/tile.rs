@@ -6,7 +6,7 @@ use glam::UVec2;
 use super::project::Cover;
 use super::{Contest, Crowd, Detail, Owners, Rect};
 use crate::cull::tree::{LANES, each_lane};
-use crate::cull::{DrawList, Lens, NOTHING};
+use crate::cull::{DrawList, NOTHING, ViewProjection};
 
 /// The largest tile. Its buffers stay in the first two levels of cache.
 pub const TILE: UVec2 = UVec2::new(64, 64);
@@ -72,7 +72,7 @@ impl Tile {
     }
 
     #[inline(always)]
-    pub fn clear(&mut self, lens: &Lens, rect: Rect) {
+    pub fn clear(&mut self, lens: &ViewProjection, rect: Rect) {
         for (axis, rays) in [&mut self.ray_x[..], &mut self.ray_y[..]].into_iter().enumerate() {
             for (pixel, ray) in (rect.low[axis]..).zip(rays) {
                 *ray = (pixel as f32 + 0.5) * lens.step[axis] + lens.corner[axis];

@@ -14,7 +14,7 @@ use super::tile::{Patch, Tile};
 use super::{Detail, Rect};
 use crate::cull::body::{CHUNK_ROW, STAND_IN};
 use crate::cull::tree::{LANES, Row, each_lane};
-use crate::cull::{Body, DrawList, Lens, World};
+use crate::cull::{Body, DrawList, ViewProjection, World};
 
 /// A node that waits for its turn.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ struct Space<'a> {
 
 pub struct Walk<'a> {
     world: &'a World,
-    lens: &'a Lens,
+    lens: &'a ViewProjection,
     detail: Detail,
     only: Option<&'a DrawList>,
     tile: Box<Tile>,
@@ -49,7 +49,7 @@ pub struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(world: &'a World, lens: &'a Lens, detail: Detail, only: Option<&'a DrawList>) -> Self {
+    pub fn new(world: &'a World, lens: &'a ViewProjection, detail: Detail, only: Option<&'a DrawList>) -> Self {
         let top =
             Space { placement: Placement::new(world, lens, DAffine3::IDENTITY, 1.0), rows: &world.rows, copy: None };
         let (tile, window) = (Tile::new(detail), Window::default());

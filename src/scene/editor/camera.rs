@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use super::{Editor, no_atoms};
 use crate::geometry::{Basis, Camera};
 use crate::model::Cell;
-use crate::scene::{Aim, Clip, Error, Framing, built_in, places};
+use crate::scene::{Aim, ClipChange, Error, Framing, built_in, places};
 use crate::select::AtomSet;
 use crate::shapes::Style;
 
@@ -97,12 +97,12 @@ impl Editor<'_> {
         Ok((points, is_box))
     }
 
-    pub(super) fn clip(&mut self, clip: Clip) -> Result<(), Error> {
+    pub(super) fn clip(&mut self, clip: ClipChange) -> Result<(), Error> {
         let mut stage = self.document.stage;
         let (target, back) = (stage.camera.target, stage.camera.basis().back);
         match clip {
-            Clip::Slab(slab) => stage.slab = slab,
-            Clip::Shift([near, far]) => {
+            ClipChange::Slab(slab) => stage.slab = slab,
+            ClipChange::Shift([near, far]) => {
                 let reach =
                     self.all_drawn()?.0.iter().map(|point| point.distance(target)).fold(0.0, f64::max) + PADDING;
                 let [front, rear] = stage.slab.unwrap_or([-reach.min(stage.camera.distance()), reach]);
@@ -111,15 +111,15 @@ impl Editor<'_> {
                 // A slab that has been opened past everything is no slab.
                 stage.slab = (slab[0] > -reach || slab[1] < reach).then_some(slab);
             }
-            Clip::Around(typed) => {
+            ClipChange::Around(typed) => {
                 let points = self.moment().outline(&self.resolve_some(&typed)?)?;
                 let depths = points.iter().map(|point| (target - point).dot(back));
                 let [front, rear] = [depths.clone().fold(f64::MAX, f64::min), depths.fold(f64::MIN, f64::max)];
                 stage.slab = Some([front - PADDING, rear + SURROUNDINGS]);
             }
-            Clip::Plane(cut) => stage.cut = cut,
-            Clip::PlaneHere => stage.cut = Some((-back).extend(back.dot(target)).to_array()),
-            Clip::Off => (stage.slab, stage.cut) = (None, None),
+            ClipChange::Plane(cut) => stage.cut = cut,
+            ClipChange::PlaneHere => stage.cut = Some((-back).extend(back.dot(target)).to_array()),
+            ClipChange::Off => (stage.slab, stage.cut) = (None, None),
         }
         self.document.stage = stage;
         Ok(())

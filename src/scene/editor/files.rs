@@ -4,10 +4,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Editor, no_atoms};
 use crate::model::Structure;
-use crate::scene::{Aim, Document, Error, File, Frame, Input, Kind, Periodic, Quantity, defaults, words};
+use crate::scene::{
+    Aim, DataSource, Document, Error, File, FrameIndex, ParticleType, Periodic, Quantity, defaults, words,
+};
 use crate::shapes::Style;
 
-impl Input {
+impl DataSource {
     /// Files that are to be read afresh.
     pub fn new(paths: Vec<std::path::PathBuf>, format: Option<String>) -> Self {
         static OPENINGS: AtomicU64 = AtomicU64::new(1);
@@ -17,7 +19,7 @@ impl Input {
 
 impl Editor<'_> {
     /// Opens a structure, in one style or else in those that suit it, and frames all that is drawn.
-    pub fn open(&mut self, input: Input, name: Option<&str>, style: Option<Style>) -> Result<(), Error> {
+    pub fn open(&mut self, input: DataSource, name: Option<&str>, style: Option<Style>) -> Result<(), Error> {
         let name = self.name_for(&input, name)?;
         let (treatment, types, tints, switches) = Default::default();
         let mut file =
@@ -42,7 +44,7 @@ impl Editor<'_> {
         let place = places.into_iter().rfind(|&place| !self.document.files[place].input.paths.is_empty());
         let file = &mut self.document.files[place.ok_or("open a structure before its trajectory")?];
         let had_none = file.input.paths.len() == 1;
-        file.input = Input::new([std::mem::take(&mut file.input.paths), paths].concat(), file.input.format.take());
+        file.input = DataSource::new([std::mem::take(&mut file.input.paths), paths].concat(), file.input.format.take());
         if had_none {
             self.document.frame = 0;
         }
@@ -54,7 +56,7 @@ impl Editor<'_> {
         self.document.check()
     }
 
-    pub(super) fn name_for(&self, input: &Input, wish: Option<&str>) -> Result<String, Error> {
+    pub(super) fn name_for(&self, input: &DataSource, wish: Option<&str>) -> Result<String, Error> {
         let stem = input
             .paths
             .first()
@@ -110,11 +112,11 @@ impl Editor<'_> {
         Ok(())
     }
 
-    pub(super) fn go_to(&mut self, frame: Frame) -> Result<(), Error> {
+    pub(super) fn go_to(&mut self, frame: FrameIndex) -> Result<(), Error> {
         let moment = self.moment();
         self.document.frame = match frame {
-            Frame::Last => moment.frames()? - 1,
-            Frame::Number(frame) => {
+            FrameIndex::Last => moment.frames()? - 1,
+            FrameIndex::Number(frame) => {
                 let mut reached = 0;
                 for file in &self.document.files {
                     if moment.source(file)?.is_some_and(|source| source.frames_so_far() <= frame) {
@@ -213,13 +215,17 @@ impl Editor<'_> {
         Ok(())
     }
 
-    pub(super) fn set_type(&mut self, name: Option<String>, number: u16, kind: Kind) -> Result<(), Error> {
+    pub(super) fn set_type(&mut self, name: Option<String>, number: u16, kind: ParticleType) -> Result<(), Error> {
         for place in self.targets(name, |structure| !structure.types.is_empty())? {
             if self.moment().untreated(&self.document.files[place])?.types.is_empty() {
                 return Err(self.document.files[place].refuse("it has no numeric types"));
             }
             let types = &mut self.document.files[place].types;
-            drop(if kind == Kind::default() { types.remove(&number) } else { types.insert(number, kind.clone()) });
+            drop(if kind == ParticleType::default() {
+                types.remove(&number)
+            } else {
+                types.insert(number, kind.clone())
+            });
         }
         Ok(())
     }

@@ -1,14 +1,14 @@
 //! Edits of density maps.
 
 use super::Editor;
-use crate::scene::{Colour, Error, Input, MapChange, MapStyle, MapView};
+use crate::scene::{Colour, DataSource, Error, MapChange, MapStyle, MapView};
 
 const MAP_COLOURS: [Colour; 4] =
     [Colour::hex(0x8fb4e8), Colour::hex(0xf0c070), Colour::hex(0x90d8b8), Colour::hex(0xd8a0d0)];
 
 impl Editor<'_> {
     /// Opens a density map, at a level that suits it.
-    pub fn open_map(&mut self, input: Input, name: Option<&str>) -> Result<(), Error> {
+    pub fn open_map(&mut self, input: DataSource, name: Option<&str>) -> Result<(), Error> {
         let (name, level) = (self.name_for(&input, name)?, self.moment().map(&input)?.0.suggested_level());
         let colour = MAP_COLOURS[self.document.maps.len() % MAP_COLOURS.len()];
         let opacity = if self.document.files.is_empty() { 1.0 } else { 0.45 };

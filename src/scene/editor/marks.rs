@@ -3,7 +3,7 @@
 use super::{Editor, no_atoms};
 use crate::scene::labels::MAX_LABELLED;
 use crate::scene::{
-    CURRENT, Caption, Description, Error, Gauge, Label, Measurement, Quantity, describe, places, words,
+    CURRENT, Caption, Description, Error, Label, Measurement, MeasurementKind, Quantity, describe, places, words,
 };
 
 impl Editor<'_> {
@@ -62,11 +62,13 @@ impl Editor<'_> {
         self.document.highlight = false;
     }
 
-    pub(super) fn measure(&mut self, name: Option<String>, mut gauge: Gauge) -> Result<(), Error> {
+    pub(super) fn measure(&mut self, name: Option<String>, mut gauge: MeasurementKind) -> Result<(), Error> {
         let (kind, selections) = match &mut gauge {
-            Gauge::Points(points) => (["dist", "angle", "dihedral"][points.len().clamp(2, 4) - 2], &mut points[..]),
-            Gauge::Clearance(sides) => ("clearance", &mut sides[..]),
-            Gauge::Contacts(sides) => ("contacts", &mut sides[..]),
+            MeasurementKind::Points(points) => {
+                (["dist", "angle", "dihedral"][points.len().clamp(2, 4) - 2], &mut points[..])
+            }
+            MeasurementKind::Clearance(sides) => ("clearance", &mut sides[..]),
+            MeasurementKind::Contacts(sides) => ("contacts", &mut sides[..]),
         };
         for selection in selections {
             let resolved = self.resolve(selection)?;

@@ -6,8 +6,8 @@ mod layers;
 mod maps;
 mod marks;
 
-use super::moment::Moment;
-use super::{Document, Edit, Error, Framing, Memo, Setting, words};
+use super::moment::FrameEvaluator;
+use super::{Cache, Document, Edit, Error, Framing, Setting, words};
 use crate::progress::Progress;
 use crate::select::Expression;
 
@@ -21,13 +21,13 @@ pub struct Editor<'a> {
     pub framing: Option<Framing>,
     /// The picture's width over its height.
     aspect: f64,
-    memo: &'a Memo,
+    memo: &'a Cache,
     progress: &'a Progress,
 }
 
 impl<'a> Editor<'a> {
     /// Begins to change a document, which is seen in a picture whose width is `aspect` times its height.
-    pub fn new(document: Document, aspect: f64, memo: &'a Memo, progress: &'a Progress) -> Self {
+    pub fn new(document: Document, aspect: f64, memo: &'a Cache, progress: &'a Progress) -> Self {
         Self { document, remarks: Vec::new(), framing: None, aspect, memo, progress }
     }
 
@@ -37,8 +37,8 @@ impl<'a> Editor<'a> {
     }
 
     /// The data of the document so far.
-    pub fn moment(&self) -> Moment<'_> {
-        Moment::new(&self.document, self.memo, self.progress)
+    pub fn moment(&self) -> FrameEvaluator<'_> {
+        FrameEvaluator::new(&self.document, self.memo, self.progress)
     }
 
     /// Makes an edit.

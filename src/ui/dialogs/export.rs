@@ -4,21 +4,21 @@ use egui::{DragValue, Ui};
 
 use super::save::Destination;
 use crate::app::{self, App, MAX_SIDE, Shots};
-use crate::scene::Frame;
-use crate::ui::Link;
+use crate::scene::FrameIndex;
+use crate::ui::UiContext;
 use crate::ui::widgets::{Offer, number, row, segments, share, switch};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum ExportKind {
     Picture,
     Turntable,
     Frames,
 }
 
-const KINDS: [Offer<Kind>; 3] = [
-    (Kind::Picture, "Picture", "The view as it is"),
-    (Kind::Turntable, "Turntable", "One whole turn about the vertical"),
-    (Kind::Frames, "Trajectory", "One picture for each frame"),
+const KINDS: [Offer<ExportKind>; 3] = [
+    (ExportKind::Picture, "Picture", "The view as it is"),
+    (ExportKind::Turntable, "Turntable", "One whole turn about the vertical"),
+    (ExportKind::Frames, "Trajectory", "One picture for each frame"),
 ];
 const FORMATS: [Offer<&str>; 3] = [
     ("gif", "GIF", "One animated file of 256 colours, which plays anywhere"),
@@ -32,7 +32,7 @@ const SAMPLES: [Offer<u32>; 3] = [
 ];
 
 pub struct Export {
-    kind: Kind,
+    kind: ExportKind,
     /// That of a movie.
     format: &'static str,
     /// The view's own size, whose shape a new width keeps.
@@ -50,7 +50,7 @@ pub struct Export {
 impl Export {
     pub fn new(app: &App) -> Self {
         Self {
-            kind: Kind::Picture,
+            kind: ExportKind::Picture,
             format: "gif",
             view: app.view().size,
             size: app.view().size,
@@ -69,7 +69,7 @@ impl Export {
         if before != self.view {
             self.set_width(if self.size == before { self.view[0] } else { self.size[0] });
         }
-        if self.kind != Kind::Frames {
+        if self.kind != ExportKind::Frames {
             self.frames = [0, frames - 1, app.player().stride];
         }
         self
@@ -81,10 +81,10 @@ impl Export {
     }
 
     fn extension(&self) -> &'static str {
-        if self.kind == Kind::Picture { "png" } else { self.format }
+        if self.kind == ExportKind::Picture { "png" } else { self.format }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, link: &mut Link) {
+    pub(super) fn show(&mut self, ui: &mut Ui, link: &mut UiContext) {
         let (frames, extension) = (link.app.player().frames, self.extension());
         let kinds = &KINDS[..if frames > 1 { 3 } else { 2 }];
         self.kind = segments(ui, ui.available_width(), kinds, |kind| kind == self.kind).unwrap_or(self.kind);
@@ -93,7 +93,7 @@ impl Export {
         let samples =
             row(ui, "Samples", |ui| segments(ui, ui.available_width(), &SAMPLES, |count| count == self.samples));
         self.samples = samples.unwrap_or(self.samples);
-        if self.kind != Kind::Picture {
+        if self.kind != ExportKind::Picture {
             self.movie(ui, frames);
         }
         let transparent =
@@ -106,9 +106,9 @@ impl Export {
         let Some(path) = self.destination.show(ui, "Export file", self.extension()) else { return };
         let [first, last, step] = self.frames;
         let shots = match self.kind {
-            Kind::Picture => Shots::Still,
-            Kind::Turntable => Shots::Turntable(self.turns),
-            Kind::Frames => Shots::Frames { first, last: Frame::Number(last.max(first)), step },
+            ExportKind::Picture => Shots::Still,
+            ExportKind::Turntable => Shots::Turntable(self.turns),
+            ExportKind::Frames => Shots::Frames { first, last: FrameIndex::Number(last.max(first)), step },
         };
         let (size, supersampling) = (self.size.map(Some), Some(self.samples));
         link.send(app::Export { path, size, supersampling, transparent: self.transparent, shots, rate: self.rate });
@@ -139,7 +139,7 @@ impl Export {
             row(ui, "Format", |ui| segments(ui, ui.available_width(), &FORMATS, |format| format == self.format));
         self.format = format.unwrap_or(self.format);
         row(ui, "Length", |ui| {
-            if self.kind == Kind::Turntable {
+            if self.kind == ExportKind::Turntable {
                 let value = DragValue::new(&mut self.turns).range(2..=3600).suffix(" pictures");
                 number(ui, share(ui, 2), value, "Pictures", "How many pictures make one turn");
             } else {

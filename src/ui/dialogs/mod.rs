@@ -12,10 +12,10 @@ pub(super) use export::Export;
 pub(super) use open::Open;
 pub(super) use save::Save;
 
-use super::Link;
+use super::UiContext;
 use super::theme::card;
 use super::widgets::{Icon, button, from_left, from_right, primary, strong, tool};
-use crate::app::{Command, Hand};
+use crate::app::{Command, ViewInput};
 
 pub(super) enum Dialog {
     Open(Open),
@@ -27,7 +27,7 @@ pub(super) enum Dialog {
 }
 
 /// Closes the window, unless work would be lost.
-pub(super) fn leave(context: &Context, link: &mut Link) {
+pub(super) fn leave(context: &Context, link: &mut UiContext) {
     if link.app.exporting().is_some() {
         link.state.dialog = Some(Dialog::Exporting);
     } else if link.app.is_unsaved() {
@@ -37,7 +37,7 @@ pub(super) fn leave(context: &Context, link: &mut Link) {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, link: &mut Link) {
+pub(super) fn show(ui: &mut Ui, link: &mut UiContext) {
     let dropped: Vec<_> = ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
     if !dropped.is_empty() {
         link.state.dialog = None;
@@ -88,7 +88,7 @@ pub(super) fn show(ui: &mut Ui, link: &mut Link) {
     }
 }
 
-fn unsaved(ui: &mut Ui, link: &mut Link) {
+fn unsaved(ui: &mut Ui, link: &mut UiContext) {
     ui.label(format!("The changes to {} have not been saved as a session.", link.app.title()));
     ui.add_space(10.0);
     from_right(ui, |ui| {
@@ -111,7 +111,7 @@ fn unsaved(ui: &mut Ui, link: &mut Link) {
     });
 }
 
-fn exporting(ui: &mut Ui, link: &mut Link) {
+fn exporting(ui: &mut Ui, link: &mut UiContext) {
     ui.label(
         link.app.exporting().map_or("The export has ended.".into(), |file| format!("{file} is still being written.")),
     );
@@ -120,7 +120,7 @@ fn exporting(ui: &mut Ui, link: &mut Link) {
         let finish = primary(ui, "Finish and close", "Close the window once the export is done").clicked();
         let stay = button(ui, "Keep working", "Leave the window open (Escape)").clicked();
         let stop = from_left(ui, |ui| button(ui, "Stop it", "Give up the export, then close the window")).clicked();
-        link.send_if(stop.then_some(Hand::Cancel));
+        link.send_if(stop.then_some(ViewInput::Cancel));
         if finish || stay || stop {
             link.state.leaving = !stay;
             ui.close();

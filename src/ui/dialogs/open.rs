@@ -12,7 +12,7 @@ use crate::formats::Format;
 use crate::model::file_name;
 use crate::ui::theme::{ROW, palette};
 use crate::ui::widgets::{Icon, button, counted, entered, field, item, line, primary, small};
-use crate::ui::{Link, Settings};
+use crate::ui::{Settings, UiContext};
 
 pub struct Open {
     typed: String,
@@ -37,7 +37,7 @@ impl Open {
         Self { typed: String::new(), missing: false, recent, folder, native: Native::default(), fresh: true }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, link: &mut Link) {
+    pub(super) fn show(&mut self, ui: &mut Ui, link: &mut UiContext) {
         let edit = TextEdit::singleline(&mut self.typed).hint_text("A path, or an ID such as pdb:4hhb or af:P69905");
         let typed = field(ui, edit, "Path or ID", "A file, a folder to list, or a PDB or AlphaFold entry to download");
         if std::mem::take(&mut self.fresh) {
@@ -127,10 +127,11 @@ fn recent(ui: &mut Ui, openings: &[(Vec<PathBuf>, bool)], height: f32) -> Option
 }
 
 /// Opens files that may come in any order.
-pub(super) fn files(mut files: Vec<PathBuf>, replace: bool, link: &mut Link) {
+pub(super) fn files(mut files: Vec<PathBuf>, replace: bool, link: &mut UiContext) {
     // A trajectory must follow its structure.
     files.sort_by_key(|file| {
-        Format::of_name(&file.to_string_lossy()).is_some_and(|format| format.is_bare() || format == Format::LammpsDump)
+        Format::of_name(&file.to_string_lossy())
+            .is_some_and(|format| format.is_coordinates_only() || format == Format::LammpsDump)
     });
     link.send(app::Open { files, replace, ..Default::default() });
 }

@@ -8,7 +8,7 @@ use egui::{RichText, TextEdit, Ui};
 use super::native::Native;
 use crate::app::{App, Command, expand_home};
 use crate::model::file_name;
-use crate::ui::Link;
+use crate::ui::UiContext;
 use crate::ui::theme::palette;
 use crate::ui::widgets::{entered, field, from_right, primary, row, small};
 
@@ -97,7 +97,7 @@ impl Save {
         Self { leaves: true, ..self }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, link: &mut Link) {
+    pub(super) fn show(&mut self, ui: &mut Ui, link: &mut UiContext) {
         ui.label(small(self.about));
         ui.add_space(4.0);
         if let Some(path) = self.destination.show(ui, "Save file", self.extension) {

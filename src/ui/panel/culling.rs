@@ -5,7 +5,7 @@ use egui::{Align2, Color32, Rect, Sense, Ui, WidgetInfo, pos2, vec2};
 
 use crate::app::Culling;
 use crate::cull::{Level, Tally};
-use crate::ui::Link;
+use crate::ui::UiContext;
 use crate::ui::picture::LIMIT;
 use crate::ui::theme::{SMALL, palette};
 use crate::ui::widgets::{brief, grouped, row, rule, segments, switch};
@@ -13,7 +13,7 @@ use crate::ui::widgets::{brief, grouped, row, rule, segments, switch};
 /// The width of a column of the table, in points.
 const COLUMN: f32 = 55.0;
 
-pub(super) fn show(ui: &mut Ui, link: &mut Link) {
+pub(super) fn show(ui: &mut Ui, link: &mut UiContext) {
     rule(ui);
     let (view, aids) = (link.app.view(), link.app.aids());
     let (culling, occlusion) = (view.cull != Some(Level::Off), matches!(view.cull, None | Some(Level::Full)));

@@ -5,7 +5,7 @@ use egui::Ui;
 use crate::app::App;
 use crate::model::{Assembly, atoms_in};
 use crate::scene::{Edit, File, Loaded, Scene};
-use crate::ui::Link;
+use crate::ui::UiContext;
 use crate::ui::widgets::{Icon, brief, choose, counted, grouped, line, row, section, small, tool};
 
 /// Each file as it is now wanted, with its data. One whose data is still on its way is left out.
@@ -17,7 +17,7 @@ pub(super) fn all<'a>(app: &'a App, scene: &'a Scene) -> impl Iterator<Item = (&
 }
 
 /// Its name, what it holds, and its assemblies.
-pub(super) fn heading(ui: &mut Ui, link: &mut Link, file: &File, loaded: &Loaded) {
+pub(super) fn heading(ui: &mut Ui, link: &mut UiContext, file: &File, loaded: &Loaded) {
     let (structure, title) = (&loaded.structure, file.input.title());
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 2.0;

@@ -6,7 +6,7 @@ use egui::{Align2, Frame, Margin, Sense, Stroke, Ui, vec2};
 use super::{files, maps};
 use crate::scene::{Colouring, Edit, Layer, LayerChange, Scene};
 use crate::shapes::Style;
-use crate::ui::Link;
+use crate::ui::UiContext;
 use crate::ui::theme::{BODY, ROUND, ROW, SMALL, palette};
 use crate::ui::widgets::{
     self, Icon, announce, choose, counted, eye, listed, menu, retype, row, segments, selection, small, tool,
@@ -22,7 +22,7 @@ pub(super) struct Layers {
 }
 
 impl Layers {
-    pub fn show(&mut self, ui: &mut Ui, link: &mut Link, scene: &Scene) {
+    pub fn show(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
         let layers = &link.app.document().layers;
         match (std::mem::replace(&mut self.count, layers.len()), layers.len()) {
             (before, now) if now == before => {}
@@ -47,7 +47,7 @@ impl Layers {
         self.maps.show(ui, link, scene);
     }
 
-    fn layer(&mut self, ui: &mut Ui, link: &mut Link, scene: &Scene, place: usize, layer: &Layer) {
+    fn layer(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene, place: usize, layer: &Layer) {
         let (open, palette) = (self.open == Some(place), palette(ui));
         let edge = Stroke::new(1.0, if open { palette.hover } else { palette.rule });
         let change = |change| Edit::Layer(place, change);
@@ -80,7 +80,7 @@ impl Layers {
     }
 }
 
-fn editor(ui: &mut Ui, link: &mut Link, scene: &Scene, place: usize, layer: &Layer) {
+fn editor(ui: &mut Ui, link: &mut UiContext, scene: &Scene, place: usize, layer: &Layer) {
     ui.spacing_mut().item_spacing.y = 5.0;
     let change = |change| Edit::Layer(place, change);
     let title =
@@ -116,7 +116,7 @@ fn editor(ui: &mut Ui, link: &mut Link, scene: &Scene, place: usize, layer: &Lay
 }
 
 /// The rows for a layer's style and colours.
-pub(super) fn appearance(ui: &mut Ui, link: &mut Link, scene: &Scene, place: usize, layer: &Layer) {
+pub(super) fn appearance(ui: &mut Ui, link: &mut UiContext, scene: &Scene, place: usize, layer: &Layer) {
     let style =
         row(ui, "Style", |ui| listed(|styles| choose(ui, &layer.style, styles, "Style", "How atoms are drawn")));
     let colouring = widgets::colouring(ui, scene, &layer.colouring);

@@ -6,7 +6,7 @@ use egui::{DragValue, Mesh, Rect, Stroke, Ui, vec2};
 
 use crate::model::Map;
 use crate::scene::{Edit, MapChange, MapView, Scene};
-use crate::ui::Link;
+use crate::ui::UiContext;
 use crate::ui::background::Background;
 use crate::ui::theme::{ROUND, palette};
 use crate::ui::widgets::{self, Icon, Track, eye, listed, number, row, section, segments, selection, share, tool};
@@ -19,7 +19,7 @@ const REACH: f32 = 2.5;
 pub(super) struct Maps(Vec<(Weak<Map>, Background<Vec<u64>>)>);
 
 impl Maps {
-    pub fn show(&mut self, ui: &mut Ui, link: &mut Link, scene: &Scene) {
+    pub fn show(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
         self.0.retain(|(map, _)| map.strong_count() > 0);
         for view in &link.app.document().maps {
             let Some(place) = scene.document.maps.iter().position(|shown| shown.name == view.name) else { continue };

@@ -3,14 +3,14 @@
 use egui::Ui;
 
 use crate::scene::{Caption, Edit, Quantity, Scene, Setting};
-use crate::ui::Link;
+use crate::ui::UiContext;
 use crate::ui::picture::{RULERS, Ruler};
 use crate::ui::widgets::{
     Icon, action, common_selections, from_left, from_right, line, menu, row, section, segments, slider, small, strong,
     tool,
 };
 
-pub(super) fn show(ui: &mut Ui, link: &mut Link, scene: &Scene) {
+pub(super) fn show(ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
     let (document, moves) = (link.app.document(), link.app.player().frames > 1);
     section(ui, "Measurements", |_| ());
     let current = link.state.ruler.as_ref().map(|ruler| ruler.kind);

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use egui::accesskit::Role;
 use egui::{Align2, FontId, Frame, Margin, Panel, ScrollArea, Sense, Ui, vec2};
 
-use super::Link;
+use super::UiContext;
 use super::index::Index;
 use super::widgets::{Icon, announce, flat, paint_icon};
 use crate::scene::Scene;
@@ -66,7 +66,7 @@ impl SidePanel {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, link: &mut Link, index: Option<&Arc<Index>>) {
+    pub fn show(&mut self, ui: &mut Ui, link: &mut UiContext, index: Option<&Arc<Index>>) {
         let frame = Frame::NONE.inner_margin(4);
         Panel::left("rail").exact_size(WIDTHS[0]).resizable(false).frame(frame).show(ui, |ui| self.rail(ui));
         let Some(tab) = self.tab else { return };
@@ -102,7 +102,7 @@ impl SidePanel {
 }
 
 /// The first page of the built-in scene. While there is one layer, its style and colours are here too.
-fn speed(ui: &mut Ui, link: &mut Link, scene: &Scene) {
+fn speed(ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
     if let Some((file, loaded)) = files::all(link.app, scene).next() {
         files::heading(ui, link, file, loaded);
     }

@@ -6,8 +6,8 @@ use egui::{DragValue, ScrollArea, Ui, vec2};
 
 use super::files;
 use crate::model::{Element, Structure};
-use crate::scene::{Edit, File, Input, Kind, Loaded, Periodic, Scene, palette};
-use crate::ui::Link;
+use crate::scene::{DataSource, Edit, File, Loaded, ParticleType, Periodic, Scene, palette};
+use crate::ui::UiContext;
 use crate::ui::background::Background;
 use crate::ui::theme::ROW;
 use crate::ui::widgets::{self, choose, figures, number, retype, row, section, selection, share, small, switch};
@@ -20,11 +20,11 @@ pub(super) struct Model {
     /// The name of the file that the page is about.
     file: String,
     /// The types of a file with so many atoms.
-    types: Option<((Input, usize), Background<Types>)>,
+    types: Option<((DataSource, usize), Background<Types>)>,
 }
 
 impl Model {
-    pub fn show(&mut self, ui: &mut Ui, link: &mut Link, scene: &Scene) {
+    pub fn show(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
         let files: Vec<_> = files::all(link.app, scene).collect();
         let Some(&(file, loaded)) = files.iter().find(|(file, _)| file.name == self.file).or(files.first()) else {
             return;
@@ -56,7 +56,7 @@ impl Model {
         }
     }
 
-    fn types(&mut self, ui: &mut Ui, link: &mut Link, file: &File, loaded: &Loaded) {
+    fn types(&mut self, ui: &mut Ui, link: &mut UiContext, file: &File, loaded: &Loaded) {
         let (structure, subject) = (&loaded.structure, (file.input.clone(), loaded.structure.len()));
         self.types.take_if(|(known, _)| *known != subject);
         let (_, types) = self.types.get_or_insert_with(|| {
@@ -116,7 +116,13 @@ fn first_of_each_type(structure: &Structure) -> Types {
 }
 
 /// A type's element, radius and colour. `atom` is one of that type.
-fn kind_of(ui: &mut Ui, kind_number: u16, kind: Kind, structure: &Structure, atom: usize) -> Option<Kind> {
+fn kind_of(
+    ui: &mut Ui,
+    kind_number: u16,
+    kind: ParticleType,
+    structure: &Structure,
+    atom: usize,
+) -> Option<ParticleType> {
     let (width, element) = (share(ui, 2) - 21.0, structure.elements[atom]);
     let symbol = ui.allocate_ui(vec2(width, ROW), |ui| {
         let (symbol, name) =
@@ -132,8 +138,10 @@ fn kind_of(ui: &mut Ui, kind_number: u16, kind: Kind, structure: &Structure, ato
     });
     let colour = widgets::colour(ui, 36.0, colour, &format!("Colour of type {kind_number}"));
     match symbol.inner {
-        Some(symbol) => Some(Kind { element: Some(symbol).filter(|symbol| !symbol.is_empty()), ..Kind::default() }),
-        None if resized => Some(Kind { radius: Some(radius), ..kind }),
-        None => colour.map(|colour| Kind { colour: Some(colour), ..kind }),
+        Some(symbol) => {
+            Some(ParticleType { element: Some(symbol).filter(|symbol| !symbol.is_empty()), ..ParticleType::default() })
+        }
+        None if resized => Some(ParticleType { radius: Some(radius), ..kind }),
+        None => colour.map(|colour| ParticleType { colour: Some(colour), ..kind }),
     }
 }

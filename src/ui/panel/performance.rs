@@ -2,15 +2,15 @@
 
 use egui::{Align2, Mesh, Rect, Sense, Stroke, Ui, vec2};
 
-use crate::app::{Canvas, Culling};
-use crate::ui::Link;
+use crate::app::{Culling, ViewportRenderer};
+use crate::ui::UiContext;
 use crate::ui::theme::{ROUND, SMALL, TITLE, palette};
 use crate::ui::widgets::{grouped, milliseconds, rule, switch};
 
 /// The plot's line of reference, in milliseconds: thirty frames a second.
 const SMOOTH_MS: f32 = 33.0;
 
-pub(super) fn show(ui: &mut Ui, link: &mut Link) {
+pub(super) fn show(ui: &mut Ui, link: &mut UiContext) {
     rule(ui);
     if let Some(picture) = link.canvas.picture() {
         let (report, palette) = (picture.report, palette(ui));
@@ -33,7 +33,7 @@ pub(super) fn show(ui: &mut Ui, link: &mut Link) {
 }
 
 /// A bar for each recent frame.
-fn plot(ui: &mut Ui, canvas: &Canvas) {
+fn plot(ui: &mut Ui, canvas: &ViewportRenderer) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 56.0), Sense::hover());
     response.on_hover_text("The time that each recent frame took, the newest on the right");
     let (painter, inner, palette) = (ui.painter(), rect.shrink(4.0), palette(ui));
@@ -44,7 +44,7 @@ fn plot(ui: &mut Ui, canvas: &Canvas) {
     painter.hline(plot.x_range(), height(SMOOTH_MS), Stroke::new(1.0, palette.hover));
     painter.text(inner.left_center() + vec2(2.0, 0.0), Align2::LEFT_CENTER, "33 ms", SMALL, palette.faint);
     // One mesh has a fifth of the triangles that as many smoothed rectangles have.
-    let (mut bars, step) = (Mesh::default(), plot.width() / Canvas::HISTORY as f32);
+    let (mut bars, step) = (Mesh::default(), plot.width() / ViewportRenderer::HISTORY as f32);
     for (age, picture) in canvas.history().iter().rev().enumerate() {
         let (right, top) = (plot.right() - step * age as f32, height(picture.report.frame_ms as f32));
         let colour = if picture.report.coarse { palette.amber } else { palette.accent };

@@ -8,7 +8,7 @@ use egui::{Align, Frame, Layout, Margin, Rect, ScrollArea, Sense, Ui, UiBuilder,
 
 use crate::model::AtomSet;
 use crate::scene::{Aim, Edit, Scene};
-use crate::ui::Link;
+use crate::ui::UiContext;
 use crate::ui::index::{Content, Index, chain_name};
 use crate::ui::theme::{BODY, ROW, palette};
 use crate::ui::widgets::{self, Icon, announce, eye, flat, paint_icon, paint_line, popup, section, tool};
@@ -28,7 +28,7 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub fn show(&mut self, ui: &mut Ui, link: &mut Link, scene: &Scene, index: &Arc<Index>) {
+    pub fn show(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene, index: &Arc<Index>) {
         if !Arc::ptr_eq(&self.index, index) {
             // Another frame of the same molecules leaves the branches as they were.
             if index.nodes.len() != self.open.len() {
@@ -66,7 +66,7 @@ impl Tree {
     }
 
     /// Says whether it is to be opened or closed.
-    fn row(&mut self, ui: &mut Ui, link: &mut Link, scene: &Scene, place: u32) -> bool {
+    fn row(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene, place: u32) -> bool {
         let node = &self.index.nodes[place as usize];
         let (file, palette) = (&scene.files[node.file], palette(ui));
         let residue_atoms;

@@ -5,8 +5,8 @@ use glam::{DVec3, DVec4};
 
 use crate::geometry::{Camera, Sphere};
 use crate::render::Look;
-use crate::scene::{Clip, Colour, Edit, Scene, Setting, Stage};
-use crate::ui::Link;
+use crate::scene::{ClipChange, Colour, Edit, Scene, Setting, Stage};
+use crate::ui::UiContext;
 use crate::ui::widgets::{Icon, Offer, colour, listed, row, section, segments, slider, switch, tool};
 
 const BACKGROUNDS: [Offer<Colour>; 2] =
@@ -18,13 +18,13 @@ const NORMALS: [Offer<Option<DVec3>>; 4] = [
     (Some(DVec3::Z), "z", "Cut across z"),
 ];
 
-pub(super) fn show(ui: &mut Ui, link: &mut Link, scene: &Scene) {
+pub(super) fn show(ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
     let stage = &link.app.document().stage;
     section(ui, "Look", |_| ());
     look(ui, stage).into_iter().flatten().for_each(|setting| link.send(Edit::Set(setting)));
     if let Some(bounds) = scene.figure.bounds() {
         section(ui, "Clipping", |_| ());
-        link.send_if(slab(ui, stage, bounds).map(|slab| Edit::Clip(Clip::Slab(slab))));
+        link.send_if(slab(ui, stage, bounds).map(|slab| Edit::Clip(ClipChange::Slab(slab))));
         ui.add_space(4.0);
         link.send_if(plane(ui, stage, bounds).map(Edit::Clip));
     }
@@ -69,18 +69,18 @@ fn slab(ui: &mut Ui, stage: &Stage, bounds: Sphere) -> Option<Option<[f64; 2]>> 
     switched.or(moved.map(Some))
 }
 
-fn plane(ui: &mut Ui, stage: &Stage, bounds: Sphere) -> Option<Clip> {
+fn plane(ui: &mut Ui, stage: &Stage, bounds: Sphere) -> Option<ClipChange> {
     let tip = "Cut the model with a plane that stays with it as it turns";
     let switched = switch(ui, stage.cut.is_some(), "Free plane", tip);
-    let switched = switched.map(|on| if on { Clip::PlaneHere } else { Clip::Plane(None) });
+    let switched = switched.map(|on| if on { ClipChange::PlaneHere } else { ClipChange::Plane(None) });
     let Some(plane) = stage.plane() else { return switched };
-    let through = |normal: DVec3, point: DVec3| Clip::Plane(Some(normal.extend(-normal.dot(point)).to_array()));
+    let through = |normal: DVec3, point: DVec3| ClipChange::Plane(Some(normal.extend(-normal.dot(point)).to_array()));
     let turned = row(ui, "Across", |ui| {
         let along = |axis: Option<DVec3>| axis.is_some_and(|axis| axis.dot(plane.normal).abs() > 0.9999);
         let axis = segments(ui, ui.available_width() - 28.0, &NORMALS, along);
         let flip = tool(ui, Icon::FlipHorizontal2, false, "Flip", "Keep the other side").clicked();
-        let flipped = flip.then(|| Clip::Plane(stage.cut.map(|cut| (-DVec4::from_array(cut)).to_array())));
-        axis.map(|axis| axis.map_or(Clip::PlaneHere, |axis| through(-axis, stage.camera.target))).or(flipped)
+        let flipped = flip.then(|| ClipChange::Plane(stage.cut.map(|cut| (-DVec4::from_array(cut)).to_array())));
+        axis.map(|axis| axis.map_or(ClipChange::PlaneHere, |axis| through(-axis, stage.camera.target))).or(flipped)
     });
     let (depth, tip) =
         (-plane.normal.dot(bounds.centre) - plane.offset, "How far past the model's centre the cut goes");

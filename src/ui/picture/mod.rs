@@ -12,12 +12,12 @@ pub(super) use notices::Notices;
 pub(super) use outlines::LIMIT;
 pub(super) use ruler::{RULERS, Ruler};
 
-use super::Link;
+use super::UiContext;
 use super::theme::{TITLE, card, palette};
-use crate::app::Hand;
+use crate::app::ViewInput;
 
 #[derive(Default)]
-pub(super) struct Picture {
+pub(super) struct Viewport {
     /// Left, top, width and height.
     pub pixels: [u32; 4],
     /// Whether there are labels, outlines or marks, which must move with it.
@@ -27,16 +27,16 @@ pub(super) struct Picture {
     bounds: outlines::Bounds,
 }
 
-impl Picture {
+impl Viewport {
     /// Takes the rest of the window.
-    pub fn show(&mut self, ui: &mut Ui, link: &mut Link) {
+    pub fn show(&mut self, ui: &mut Ui, link: &mut UiContext) {
         let (scale, available) = (ui.pixels_per_point(), ui.available_rect_before_wrap());
         let corner = (available.min.to_vec2() * scale).round();
         let size = ((available.max.to_vec2() * scale).round() - corner).max(Vec2::splat(1.0));
         let area = Rect::from_min_size(corner.to_pos2() / scale, size / scale);
         self.pixels = [corner.x, corner.y, size.x, size.y].map(|pixels| pixels as u32);
         let [.., width, height] = self.pixels;
-        link.send_if((link.app.view().size != [width, height]).then_some(Hand::Resize([width, height])));
+        link.send_if((link.app.view().size != [width, height]).then_some(ViewInput::Resize([width, height])));
 
         let painter = ui.painter_at(area);
         // Escape goes to what is nearest the user: work and notices, then the ruler, then the selection.

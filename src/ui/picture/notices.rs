@@ -2,10 +2,10 @@
 
 use egui::{Align, Align2, Area, Id, Label, Layout, Margin, ProgressBar, Rect, ScrollArea, Ui, vec2};
 
-use crate::app::{Activity, Command, Hand, Tone};
+use crate::app::{Activity, Command, MessageKind, ViewInput};
 use crate::ui::theme::{ROW, card, palette};
 use crate::ui::widgets::{Icon, button, from_right, line, paint_icon, primary, small, strong, tool};
-use crate::ui::{Link, PATIENCE, keys};
+use crate::ui::{PATIENCE, UiContext, keys};
 
 const WIDTH: f32 = 380.0;
 /// How many messages are kept.
@@ -13,12 +13,12 @@ const MOST: usize = 50;
 
 /// Errors and warnings, newest first.
 #[derive(Default)]
-pub struct Notices(Vec<(Tone, String)>);
+pub struct Notices(Vec<(MessageKind, String)>);
 
 impl Notices {
     /// A new error takes the place of the last.
-    pub fn push(&mut self, tone: Tone, text: &str) {
-        self.0.retain(|older| older.1 != text && [older.0, tone] != [Tone::Error; 2]);
+    pub fn push(&mut self, tone: MessageKind, text: &str) {
+        self.0.retain(|older| older.1 != text && [older.0, tone] != [MessageKind::Error; 2]);
         self.0.insert(0, (tone, text.into()));
         self.0.truncate(MOST);
     }
@@ -28,7 +28,7 @@ impl Notices {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, area: Rect, link: &mut Link) {
+pub(super) fn show(ui: &mut Ui, area: Rect, link: &mut UiContext) {
     let (activity, notices) = (link.app.activity(), &mut link.state.notices);
     let (lost, mut recover, mut cancelled) = (link.app.lost_work(), None, false);
     if (activity.is_some() || !notices.0.is_empty()) && keys::CANCEL.pressed(ui) {
@@ -53,7 +53,7 @@ pub(super) fn show(ui: &mut Ui, area: Rect, link: &mut Link) {
         });
     }
     link.state.leaving &= !cancelled;
-    link.send_if(cancelled.then_some(Hand::Cancel));
+    link.send_if(cancelled.then_some(ViewInput::Cancel));
     link.send_if(recover);
 }
 
@@ -68,10 +68,13 @@ fn offer(ui: &mut Ui, title: &str) -> Option<Command> {
 }
 
 /// Says whether the user has dismissed it.
-fn message(ui: &mut Ui, tone: Tone, text: &str) -> bool {
+fn message(ui: &mut Ui, tone: MessageKind, text: &str) -> bool {
     let palette = palette(ui);
-    let (icon, colour) =
-        if tone == Tone::Error { (Icon::CircleAlert, palette.red) } else { (Icon::TriangleAlert, palette.amber) };
+    let (icon, colour) = if tone == MessageKind::Error {
+        (Icon::CircleAlert, palette.red)
+    } else {
+        (Icon::TriangleAlert, palette.amber)
+    };
     // Further lines point at a spot in what was typed.
     let (text, spot) = text.split_once('\n').unwrap_or((text, ""));
     let row = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {

@@ -10,7 +10,7 @@ use crate::app::POLL;
 use crate::geometry::{Camera, Lozenge, Sphere, box_edges};
 use crate::render::{Snapshot, View};
 use crate::scene::Scene;
-use crate::ui::Link;
+use crate::ui::UiContext;
 use crate::ui::background::Background;
 use crate::ui::theme::{DARK, SMALL};
 
@@ -49,12 +49,12 @@ impl Bounds {
     }
 }
 
-pub(super) fn show(painter: &Painter, area: Rect, link: &Link, bounds: &mut Bounds, marks: &[DVec3]) {
-    let Link { app, canvas, .. } = link;
+pub(super) fn show(painter: &Painter, area: Rect, link: &UiContext, bounds: &mut Bounds, marks: &[DVec3]) {
+    let UiContext { app, canvas, .. } = link;
     let Some((snapshot, scene)) = canvas.snapshot().zip(canvas.scene()) else { return };
     let (view, aids) = (snapshot.view, app.aids());
     let aspect = f64::from(view.size[0]) / f64::from(view.size[1]);
-    let lens = Lens::new(view.camera, aspect, area);
+    let lens = ScreenProjection::new(view.camera, aspect, area);
 
     if aids.spheres || aids.lozenges {
         let (spheres, lozenges) = bounds.of(painter.ctx(), scene, snapshot);
@@ -94,14 +94,14 @@ fn axes(painter: &Painter, centre: Pos2, camera: Camera) {
 }
 
 /// Carries the camera's space onto the screen.
-struct Lens {
+struct ScreenProjection {
     orthographic: bool,
     view: DMat4,
     projection: DMat4,
     area: Rect,
 }
 
-impl Lens {
+impl ScreenProjection {
     fn new(camera: Camera, aspect: f64, area: Rect) -> Self {
         let projection = camera.projection(aspect, Camera::NEAR, 2.0 * Camera::NEAR);
         Self { orthographic: camera.orthographic, view: camera.view(), projection, area }
@@ -160,7 +160,8 @@ mod tests {
         let start = dvec3(9.0, 4.0, -3.0);
         for (orthographic, end) in [(false, start), (false, dvec3(2.0, 6.0, 1.0)), (true, dvec3(2.0, 6.0, 1.0))] {
             let camera = Camera { eye: dvec3(5.0, 8.0, 40.0), target: DVec3::ZERO, up: DVec3::Y, orthographic };
-            let outline = Lens::new(camera, 1.5, area).outline(Lozenge { ends: [start, end], radius: 2.0 }).unwrap();
+            let outline =
+                ScreenProjection::new(camera, 1.5, area).outline(Lozenge { ends: [start, end], radius: 2.0 }).unwrap();
             assert!(outline.len() >= 2 * SEGMENTS);
             for point in outline {
                 let ndc = dvec2((f64::from(point.x) - 750.0) / 450.0, (300.0 - f64::from(point.y)) / 300.0);

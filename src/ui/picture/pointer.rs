@@ -4,10 +4,10 @@ use egui::{CursorIcon, Event, Grid, Modifiers, MouseWheelUnit, PointerButton, Po
 use glam::{DVec2, dvec2};
 
 use super::ruler;
-use crate::app::{Canvas, Hand};
-use crate::scene::{Aim, CURRENT, Clip, Description, Edit, Scene};
+use crate::app::{ViewInput, ViewportRenderer};
+use crate::scene::{Aim, CURRENT, ClipChange, Description, Edit, Scene};
 use crate::shapes::Pick;
-use crate::ui::Link;
+use crate::ui::UiContext;
 use crate::ui::widgets::{select, small, strong};
 
 /// How far one click of the wheel zooms, as a natural logarithm.
@@ -40,7 +40,7 @@ pub(super) struct Pointer {
 /// Carries points of the window into the picture.
 struct Surface<'a> {
     area: Rect,
-    canvas: &'a Canvas,
+    canvas: &'a ViewportRenderer,
 }
 
 impl Surface<'_> {
@@ -58,7 +58,7 @@ impl Surface<'_> {
 }
 
 impl Pointer {
-    pub fn show(&mut self, ui: &mut Ui, area: Rect, link: &mut Link, scene: &Scene) {
+    pub fn show(&mut self, ui: &mut Ui, area: Rect, link: &mut UiContext, scene: &Scene) {
         let (response, surface) =
             (ui.allocate_rect(area, Sense::CLICK | Sense::DRAG), Surface { area, canvas: link.canvas });
         let is_free =
@@ -86,7 +86,7 @@ impl Pointer {
                     if to.distance(drag.last) > if drag.begun { 0.0 } else { TREMOR } =>
                 {
                     let (from, to) = (surface.in_view(std::mem::replace(&mut drag.last, to)), surface.in_view(to));
-                    link.send(if drag.pans { Hand::Pan(to - from) } else { Hand::Orbit { from, to } });
+                    link.send(if drag.pans { ViewInput::Pan(to - from) } else { ViewInput::Orbit { from, to } });
                     drag.begun = true;
                 }
                 (Event::MouseWheel { unit, delta, modifiers, .. }, _) => {
@@ -108,7 +108,7 @@ impl Pointer {
         let point = || surface.pick(ui, position).map(|pick| pick.point);
         if zoom.is_normal() {
             let factor = f64::from(-zoom).clamp(-2.0, 2.0).exp();
-            link.send(Hand::Zoom { cursor: surface.in_view(position), surface: point(), factor });
+            link.send(ViewInput::Zoom { cursor: surface.in_view(position), surface: point(), factor });
         } else if response.double_clicked() && link.state.ruler.is_none() {
             link.send_if(point().map(|point| Edit::Aim(Aim::CentreAt(point))));
         } else if self.drag.is_none() && !link.app.is_moving() && response.hovered() {
@@ -127,25 +127,25 @@ impl Pointer {
     }
 
     /// Moves the slab's front and back by so many clicks of the wheel.
-    fn clip(&mut self, ui: &Ui, link: &mut Link, scene: &Scene, lines: [f64; 2]) {
+    fn clip(&mut self, ui: &Ui, link: &mut UiContext, scene: &Scene, lines: [f64; 2]) {
         if lines != [0.0; 2] {
             let step = CLIP_PER_LINE * link.app.view().camera.distance();
-            link.send(Hand::Hold(true));
+            link.send(ViewInput::Hold(true));
             if !self.clipping && lines[0] > 0.0 && link.app.document().stage.slab.is_none() {
-                link.send_if(first_slab(link, scene).map(|slab| Edit::Clip(Clip::Slab(Some(slab)))));
+                link.send_if(first_slab(link, scene).map(|slab| Edit::Clip(ClipChange::Slab(Some(slab)))));
             }
-            link.send(Edit::Clip(Clip::Shift(lines.map(|lines| lines * step))));
+            link.send(Edit::Clip(ClipChange::Shift(lines.map(|lines| lines * step))));
             self.clipping = true;
         }
         if self.clipping && !ui.input(|input| input.modifiers.shift) {
-            link.send(Hand::Hold(false));
+            link.send(ViewInput::Hold(false));
             self.clipping = false;
         }
     }
 }
 
 /// A slab that begins at the nearest thing in view, so that the wheel's first click already cuts.
-fn first_slab(link: &Link, scene: &Scene) -> Option<[f64; 2]> {
+fn first_slab(link: &UiContext, scene: &Scene) -> Option<[f64; 2]> {
     let (camera, bounds) = (link.app.view().camera, scene.figure.bounds()?);
     let grid = (0..49).map(|spot| dvec2((spot % 7 - 3).into(), (spot / 7 - 3).into()) / 4.0);
     let depths = grid
@@ -153,7 +153,7 @@ fn first_slab(link: &Link, scene: &Scene) -> Option<[f64; 2]> {
     Some([depths.reduce(f64::min)? - 2.0, bounds.radius + bounds.centre.distance(camera.target)])
 }
 
-fn click(link: &mut Link, scene: &Scene, pick: Option<Pick>, modifiers: Modifiers) {
+fn click(link: &mut UiContext, scene: &Scene, pick: Option<Pick>, modifiers: Modifiers) {
     match pick.and_then(|pick| scene.atom(&pick)) {
         Some(atom) if link.state.ruler.is_some() => ruler::add(link, scene, &atom),
         Some(atom) => link.send(select(modifiers, scene.around(&atom, link.state.grain))),

@@ -3,32 +3,32 @@
 use egui::Ui;
 use glam::DVec3;
 
-use crate::scene::{Atom, Edit, Gauge, Grain, Scene};
+use crate::scene::{Atom, Edit, MeasurementKind, PickLevel, Scene};
 use crate::ui::widgets::{Offer, button};
-use crate::ui::{Link, keys};
+use crate::ui::{UiContext, keys};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum RulerKind {
     Points(usize),
     Clearance,
 }
 
-pub const RULERS: [Offer<Kind>; 4] = [
-    (Kind::Points(2), "Distance", "Between two atoms"),
-    (Kind::Points(3), "Angle", "At the second of three atoms"),
-    (Kind::Points(4), "Dihedral", "About the middle two of four atoms"),
-    (Kind::Clearance, "Clearance", "The least distance between two chunks or chains"),
+pub const RULERS: [Offer<RulerKind>; 4] = [
+    (RulerKind::Points(2), "Distance", "Between two atoms"),
+    (RulerKind::Points(3), "Angle", "At the second of three atoms"),
+    (RulerKind::Points(4), "Dihedral", "About the middle two of four atoms"),
+    (RulerKind::Clearance, "Clearance", "The least distance between two chunks or chains"),
 ];
 
 /// A measurement in the making.
 pub struct Ruler {
-    pub kind: Kind,
+    pub kind: RulerKind,
     /// What has been clicked, as a selection, and where.
     ends: Vec<(String, DVec3)>,
 }
 
 impl Ruler {
-    pub fn new(kind: Kind) -> Self {
+    pub fn new(kind: RulerKind) -> Self {
         Self { kind, ends: Vec::new() }
     }
 
@@ -38,16 +38,16 @@ impl Ruler {
 }
 
 /// Takes a clicked atom as the next end, or takes it back. The last end makes the measurement.
-pub(super) fn add(link: &mut Link, scene: &Scene, atom: &Atom) {
+pub(super) fn add(link: &mut UiContext, scene: &Scene, atom: &Atom) {
     let Some(Ruler { kind, ends }) = &mut link.state.ruler else { return };
-    let end = scene.around(atom, if *kind == Kind::Clearance { Grain::Chain } else { Grain::Atom });
+    let end = scene.around(atom, if *kind == RulerKind::Clearance { PickLevel::Chain } else { PickLevel::Atom });
     if ends.pop_if(|last| last.0 == end).is_none() {
         ends.push((end, atom.position));
     }
     let gauge = match (*kind, &ends[..]) {
-        (Kind::Clearance, [first, second]) => Gauge::Clearance([first.0.clone(), second.0.clone()]),
-        (Kind::Points(count), ends) if ends.len() == count => {
-            Gauge::Points(ends.iter().map(|end| end.0.clone()).collect())
+        (RulerKind::Clearance, [first, second]) => MeasurementKind::Clearance([first.0.clone(), second.0.clone()]),
+        (RulerKind::Points(count), ends) if ends.len() == count => {
+            MeasurementKind::Points(ends.iter().map(|end| end.0.clone()).collect())
         }
         _ => return,
     };
@@ -56,10 +56,10 @@ pub(super) fn add(link: &mut Link, scene: &Scene, atom: &Atom) {
 }
 
 /// Says what to click next.
-pub(super) fn prompt(ui: &mut Ui, link: &mut Link) {
+pub(super) fn prompt(ui: &mut Ui, link: &mut UiContext) {
     let Some(ruler) = &link.state.ruler else { return };
     let name = RULERS.iter().find(|offer| offer.0 == ruler.kind).map_or("", |offer| offer.1);
-    let thing = if ruler.kind == Kind::Clearance { "chunk or chain" } else { "atom" };
+    let thing = if ruler.kind == RulerKind::Clearance { "chunk or chain" } else { "atom" };
     ui.label(format!("{name}: click the {} {thing}", ["first", "second", "third", "fourth"][ruler.ends.len()]));
     ui.add_space(10.0);
     if keys::CANCEL.or_clicks(&button(ui, "Done", "Stop measuring (Escape)")) > 0 {

@@ -3,12 +3,12 @@
 use egui::{Response, Ui};
 use glam::DVec3;
 
-use crate::scene::{Aim, CURRENT, Caption, Clip, Edit, Gauge, Scene};
+use crate::scene::{Aim, CURRENT, Caption, ClipChange, Edit, MeasurementKind, Scene};
 use crate::shapes::Style;
 use crate::ui::widgets::{
     self, Icon, Offer, action, counted, entries, entry, listed, menu, popup, small, strong, tool,
 };
-use crate::ui::{Link, keys};
+use crate::ui::{UiContext, keys};
 
 const EXTENSIONS: [Offer<&str>; 6] = [
     ("byres sele", "Whole residues", "The residues that it touches"),
@@ -29,7 +29,7 @@ const CAPTIONS: [Offer<Caption>; 4] = [
     (Caption::None, "No labels", "Take the selection's labels away"),
 ];
 
-pub(super) fn show(ui: &mut Ui, link: &mut Link, scene: &Scene) {
+pub(super) fn show(ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
     let atoms = scene.files.iter().map(|file| file.selected.count() as u64).sum();
     let current = || CURRENT.to_owned();
     let title = scene.selection_title();
@@ -58,7 +58,7 @@ pub(super) fn show(ui: &mut Ui, link: &mut Link, scene: &Scene) {
     link.send_if((keys::CANCEL.or_clicks(&cleared) > 0).then_some(Edit::Deselect));
 }
 
-fn aim(button: &Response, link: &mut Link) {
+fn aim(button: &Response, link: &mut UiContext) {
     let [centre, zoom, orient, about] = [
         Aim::Centre(CURRENT.into()),
         Aim::Zoom(CURRENT.into(), 2.0),
@@ -66,7 +66,7 @@ fn aim(button: &Response, link: &mut Link) {
         Aim::Turn(DVec3::Y, 90.0),
     ]
     .map(Edit::Aim);
-    let clip = Edit::Clip(Clip::Around(CURRENT.into()));
+    let clip = Edit::Clip(ClipChange::Around(CURRENT.into()));
     let offers = [
         (vec![centre], "Centre on it", "Make it the middle of the view and the pivot"),
         (vec![zoom, clip], "Zoom and clip to it", "Fill the frame with it, and cut away all that covers it"),
@@ -98,16 +98,20 @@ fn gauge(button: &Response) -> Option<Edit> {
         let with = |other: &str| [CURRENT.to_owned(), other.to_owned()];
         let contacts = [
             (
-                Gauge::Contacts(with("not sele")),
+                MeasurementKind::Contacts(with("not sele")),
                 "Polar, with all else",
                 "Hydrogen bonds and salt bridges to its surroundings",
             ),
-            (Gauge::Contacts(with("not sele and not water")), "Polar, but not with water", "The same, without water"),
-            (Gauge::Contacts(with(CURRENT)), "Polar, within it", "Those between its own atoms"),
+            (
+                MeasurementKind::Contacts(with("not sele and not water")),
+                "Polar, but not with water",
+                "The same, without water",
+            ),
+            (MeasurementKind::Contacts(with(CURRENT)), "Polar, within it", "Those between its own atoms"),
         ];
         let contacts = entries(ui, None, &contacts);
         let clearance = entry(ui, false, "Nearest atom", "The least distance from it to any other atom");
-        contacts.or(clearance.then(|| Gauge::Clearance(with("not sele"))))
+        contacts.or(clearance.then(|| MeasurementKind::Clearance(with("not sele"))))
     })?;
     Some(Edit::Measure { name: None, gauge })
 }

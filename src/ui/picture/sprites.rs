@@ -9,7 +9,7 @@ use egui::{Color32, ColorImage, Painter, Pos2, Rect, TextureHandle, TextureOptio
 use crate::app::{self, Sprite};
 use crate::render::View;
 use crate::scene::{Scene, Stage};
-use crate::ui::Link;
+use crate::ui::UiContext;
 
 /// How long one pass may spend on drawing new sprites. The rest follow in the next.
 const BUDGET: Duration = Duration::from_millis(15);
@@ -25,7 +25,7 @@ pub(super) struct Sprites {
 }
 
 impl Sprites {
-    pub fn show(&mut self, painter: &Painter, area: Rect, link: &Link, scene: &Arc<Scene>) {
+    pub fn show(&mut self, painter: &Painter, area: Rect, link: &UiContext, scene: &Arc<Scene>) {
         let Some(picture) = link.canvas.picture() else { return };
         let stage = link.app.document().stage;
         let label_size = stage.label_size * (LEGIBLE / area.height()).clamp(1.0, 4.0);

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use egui::text::{CCursor, CCursorRange};
 use egui::{Id, Key, Label, Modifiers, Panel, RichText, ScrollArea, TextEdit, Ui};
 
-use crate::app::{self, App, COMMANDS, Command, Message, Tone};
+use crate::app::{self, App, COMMANDS, Command, Message, MessageKind};
 use crate::ui::theme::{CODE, palette};
 use crate::ui::widgets::{entered, field, line, small};
-use crate::ui::{Link, dialogs};
+use crate::ui::{UiContext, dialogs};
 
 /// How many lines the log keeps, and how many characters of each.
 const MOST: [usize; 2] = [5000, 400];
@@ -19,7 +19,7 @@ pub struct Console {
     /// How many warnings and errors have come since it was last open.
     pub unseen: usize,
     wants_keys: bool,
-    log: VecDeque<(Tone, String)>,
+    log: VecDeque<(MessageKind, String)>,
     typed: String,
     /// How far back in the history the line is from, and what had been typed before.
     recalled: Option<(usize, String)>,
@@ -27,7 +27,7 @@ pub struct Console {
     candidates: Vec<String>,
 }
 
-pub fn show(ui: &mut Ui, link: &mut Link) {
+pub fn show(ui: &mut Ui, link: &mut UiContext) {
     let console = &mut link.state.console;
     if !console.open {
         return;
@@ -55,8 +55,8 @@ impl Console {
     }
 
     pub fn add(&mut self, message: &Message) {
-        self.unseen += usize::from(!self.open && matches!(message.kind, Tone::Warning | Tone::Error));
-        let prompt = if message.kind == Tone::Input { "> " } else { "" };
+        self.unseen += usize::from(!self.open && matches!(message.kind, MessageKind::Warning | MessageKind::Error));
+        let prompt = if message.kind == MessageKind::Echo { "> " } else { "" };
         self.log.extend(message.text.lines().map(|line| (message.kind, format!("{prompt}{line:.*}", MOST[1]))));
         self.log.drain(..self.log.len().saturating_sub(MOST[0]));
     }
@@ -68,10 +68,10 @@ impl Console {
         log.show_rows(ui, height, self.log.len(), |ui, rows| {
             for (tone, text) in self.log.range(rows) {
                 let ink = match tone {
-                    Tone::Input => palette.faint,
-                    Tone::Output => palette.text,
-                    Tone::Warning => palette.amber,
-                    Tone::Error => palette.red,
+                    MessageKind::Echo => palette.faint,
+                    MessageKind::Output => palette.text,
+                    MessageKind::Warning => palette.amber,
+                    MessageKind::Error => palette.red,
                 };
                 ui.add(Label::new(RichText::new(text).monospace().color(ink)).extend().selectable(true));
             }

@@ -5,7 +5,7 @@ use egui::{Align, Align2, Layout, Panel, Pos2, Rangef, ScrollArea, Stroke, Ui, p
 use super::timeline::go_to;
 use crate::app::{Plot, Sample};
 use crate::scene::Edit;
-use crate::ui::Link;
+use crate::ui::UiContext;
 use crate::ui::dialogs::{Dialog, Save};
 use crate::ui::theme::{ROUND, SMALL, palette};
 use crate::ui::widgets::{Icon, Track, duration, figures, from_left, from_right, line, share, small, strong, tool};
@@ -14,7 +14,7 @@ use crate::ui::widgets::{Icon, Track, duration, figures, from_left, from_right, 
 const WIDTHS: [f32; 2] = [300.0, 42.0];
 const HEIGHT: f32 = 84.0;
 
-pub fn show(ui: &mut Ui, link: &mut Link) {
+pub fn show(ui: &mut Ui, link: &mut UiContext) {
     let plots = link.app.plots();
     if plots.is_empty() {
         return;
@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, link: &mut Link) {
     });
 }
 
-fn one(ui: &mut Ui, link: &mut Link, place: usize, plot: &Plot) {
+fn one(ui: &mut Ui, link: &mut UiContext, place: usize, plot: &Plot) {
     let (samples, frame, palette) = (plot.samples(), link.app.document().frame, palette(ui));
     let last = (link.app.player().frames - 1).max(1) as f64;
     ui.spacing_mut().item_spacing.x = 4.0;

@@ -7,7 +7,7 @@ use egui::{Align2, FontId, Panel, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
 use crate::model::AtomSet;
 use crate::scene::{Aim, Edit, Scene};
-use crate::ui::Link;
+use crate::ui::UiContext;
 use crate::ui::index::{Chain, Index};
 use crate::ui::theme::{CODE, palette};
 use crate::ui::widgets::{announce, dropdown, entry, menu, select};
@@ -35,7 +35,7 @@ pub struct Sequence {
 }
 
 impl Sequence {
-    pub fn show(&mut self, ui: &mut Ui, link: &mut Link, index: Option<&Arc<Index>>) {
+    pub fn show(&mut self, ui: &mut Ui, link: &mut UiContext, index: Option<&Arc<Index>>) {
         Panel::top("sequence").exact_size(42.0).frame(super::frame()).show(ui, |ui| {
             let Some((index, scene)) = index.zip(link.app.scene()) else { return };
             if !Arc::ptr_eq(&self.index, index) {
@@ -103,7 +103,7 @@ impl Sequence {
         Some(first.saturating_sub(width / 3).max(self.starts[self.chain_at(first)]))
     }
 
-    fn letters(&mut self, ui: &mut Ui, link: &mut Link, scene: &Scene, view: Rect) {
+    fn letters(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene, view: Rect) {
         let (count, palette) = (self.starts[self.index.chains.len()], palette(ui));
         let (rect, response) = ui.allocate_exact_size(vec2(count as f32 * LETTER, 29.0), Sense::CLICK | Sense::DRAG);
         let place_at = |position: egui::Pos2| (((position.x - rect.left()) / LETTER) as usize).min(count - 1);

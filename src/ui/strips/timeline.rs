@@ -3,15 +3,15 @@
 use egui::{DragValue, Panel, Ui, vec2};
 
 use crate::app::{Playback, Player};
-use crate::scene::{Edit, Frame};
+use crate::scene::{Edit, FrameIndex};
 use crate::ui::theme::{NARROW, ROW};
 use crate::ui::widgets::{Icon, Track, duration, from_left, from_right, grouped, number, small, tool};
-use crate::ui::{Link, keys};
+use crate::ui::{UiContext, keys};
 
 /// The least and the most frames a second.
 const SPEEDS: [f64; 2] = [0.25, 240.0];
 
-pub fn show(ui: &mut Ui, link: &mut Link) {
+pub fn show(ui: &mut Ui, link: &mut UiContext) {
     let player = link.app.player();
     if player.frames < 2 && !player.following {
         return;
@@ -36,21 +36,21 @@ pub fn show(ui: &mut Ui, link: &mut Link) {
 }
 
 pub(super) fn go_to(frame: usize) -> Edit {
-    Edit::Frame(Frame::Number(frame))
+    Edit::Frame(FrameIndex::Number(frame))
 }
 
-fn transport(ui: &mut Ui, link: &mut Link, player: &Player) {
+fn transport(ui: &mut Ui, link: &mut UiContext, player: &Player) {
     link.send_if((keys::FIRST.tool(ui, Icon::SkipBack, false) > 0).then(|| go_to(0)));
     let back = keys::PREVIOUS.tool(ui, Icon::ChevronLeft, false) as isize;
     let toggled = keys::PLAY.tool(ui, if player.playing { Icon::Pause } else { Icon::Play }, player.playing) % 2 == 1;
     let strides = keys::NEXT.tool(ui, Icon::ChevronRight, false) as isize - back;
-    link.send_if((keys::LAST.tool(ui, Icon::SkipForward, false) > 0).then_some(Edit::Frame(Frame::Last)));
+    link.send_if((keys::LAST.tool(ui, Icon::SkipForward, false) > 0).then_some(Edit::Frame(FrameIndex::Last)));
     link.send_if((toggled || strides != 0 && player.playing).then_some(Playback::Play(!player.playing)));
     link.send_if((strides != 0).then_some(Playback::Step(strides)));
 }
 
 /// The frame's number and time, from right to left. Their room is fixed, so that the track stays still.
-fn place(ui: &mut Ui, link: &mut Link, player: &Player) {
+fn place(ui: &mut Ui, link: &mut UiContext, player: &Player) {
     let time = link.app.scene().and_then(|scene| scene.files.iter().find_map(|file| file.structure.time));
     let (last, mut frame) = (player.frames - 1, link.app.document().frame);
     if let Some(time) = time {
@@ -65,7 +65,7 @@ fn place(ui: &mut Ui, link: &mut Link, player: &Player) {
 }
 
 /// From right to left.
-fn pace(ui: &mut Ui, link: &mut Link, player: &Player) {
+fn pace(ui: &mut Ui, link: &mut UiContext, player: &Player) {
     let follow =
         tool(ui, Icon::Radio, player.following, "Follow", "Watch the files for new frames, and show the newest");
     link.send_if(follow.clicked().then_some(Playback::Follow(!player.following)));

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{App, Culling, Hand};
+use super::{App, Culling, ViewInput};
 use crate::cull::Level;
 use crate::geometry::Camera;
 use crate::render::{Clip, Look, View};
@@ -67,19 +67,19 @@ impl Controls {
 }
 
 impl App {
-    pub(super) fn obey(&mut self, hand: Hand) {
+    pub(super) fn execute(&mut self, hand: ViewInput) {
         let camera = self.document.stage.camera;
         let moved = match hand {
-            Hand::Hold(held) => return self.queue.hold(held),
-            Hand::Cancel => return self.revert(),
-            Hand::Resize(size) => {
+            ViewInput::Hold(held) => return self.queue.hold(held),
+            ViewInput::Cancel => return self.revert(),
+            ViewInput::Resize(size) => {
                 self.controls.size = size.map(|side| side.max(1));
                 self.controls.moved = self.scene.is_some().then(Instant::now);
                 return self.reframe();
             }
-            Hand::Orbit { from, to } => camera.orbited(from, to),
-            Hand::Pan(shift) => camera.panned(shift),
-            Hand::Zoom { cursor, surface, factor } => {
+            ViewInput::Orbit { from, to } => camera.orbited(from, to),
+            ViewInput::Pan(shift) => camera.panned(shift),
+            ViewInput::Zoom { cursor, surface, factor } => {
                 let bounds = self.scene().and_then(|scene| scene.figure.bounds());
                 bounds.map_or(camera, |bounds| camera.zoomed(cursor, surface, factor, bounds))
             }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
-use super::easel::{Stroke, Wish};
 use super::job::Worker;
-use super::{Easel, Error, Picture};
+use super::progressive::{FrameRequest, Stroke};
+use super::{Error, FrameStats, ProgressiveRenderer};
 use crate::render::{self, Backstage, Gl, Print, Projector, Receipt, Renderer, Snapshot, Turns};
 use crate::scene::Scene;
 
@@ -20,14 +20,14 @@ const SLICE: Duration = Duration::from_millis(12);
 type Subject = (Arc<Scene>, Snapshot);
 
 enum Order {
-    Draw(Wish),
+    Draw(FrameRequest),
     /// The subject comes back too, since freeing a large scene takes too long for the window's thread.
     TakeBack(Receipt, Subject),
 }
 
 #[expect(clippy::large_enum_variant, reason = "nearly all news is a picture")]
 enum News {
-    Drawn(Print, Subject, Option<Picture>),
+    Drawn(Print, Subject, Option<FrameStats>),
     Failed(render::Error),
     /// Nothing is left to do.
     Rested,
@@ -37,7 +37,7 @@ enum News {
 
 /// What has come of the wishes lately.
 #[derive(Default)]
-pub struct Harvest {
+pub struct FrameResults {
     /// The scene of the new picture, if there is one.
     pub drawn: Option<Arc<Scene>>,
     /// Why others could not be drawn.
@@ -45,7 +45,7 @@ pub struct Harvest {
 }
 
 /// What the renderer has been asked for, and what it has given.
-pub struct Canvas {
+pub struct ViewportRenderer {
     renderer: Worker<Order>,
     projector: Projector,
     /// Whether the window must wait for its turn before it calls GL.
@@ -54,7 +54,7 @@ pub struct Canvas {
     pub shares: bool,
     /// Each with the number of wishes that the renderer had heard.
     news: Receiver<(u64, News)>,
-    wish: Option<Wish>,
+    wish: Option<FrameRequest>,
     /// How many wishes have been sent, and how many are done with.
     sent: u64,
     answered: u64,
@@ -63,10 +63,10 @@ pub struct Canvas {
     shown: Option<(Print, Subject)>,
     /// Those that were shown before it. The renderer cannot go on without their plates.
     retired: Vec<(Print, Subject)>,
-    pictures: VecDeque<Picture>,
+    pictures: VecDeque<FrameStats>,
 }
 
-impl Canvas {
+impl ViewportRenderer {
     /// How many frames are remembered.
     pub const HISTORY: usize = 90;
 
@@ -103,7 +103,7 @@ impl Canvas {
     }
 
     /// Says which picture is wanted.
-    pub fn ask(&mut self, wish: Option<Wish>) {
+    pub fn ask(&mut self, wish: Option<FrameRequest>) {
         if let Some(wish) = wish.filter(|wish| self.wish.as_ref() != Some(wish)) {
             self.renderer.send(Order::Draw(self.wish.insert(wish).clone()));
             self.sent += 1;
@@ -115,12 +115,12 @@ impl Canvas {
     ///
     /// To be called once the last picture has been painted, as only this lets the renderer go on. With no GPU, the two
     /// would take each other's cores.
-    pub fn collect(&mut self) -> Result<Harvest, Error> {
+    pub fn collect(&mut self) -> Result<FrameResults, Error> {
         for (print, subject) in self.retired.drain(..) {
             let _turn = self.turns.take();
             self.renderer.send(Order::TakeBack(self.projector.release(print), subject));
         }
-        let mut harvest = Harvest::default();
+        let mut harvest = FrameResults::default();
         loop {
             let (heard, news) = match self.news.try_recv() {
                 Ok(news) => news,
@@ -160,12 +160,12 @@ impl Canvas {
     }
 
     /// The first picture of the newest frame.
-    pub fn picture(&self) -> Option<&Picture> {
+    pub fn picture(&self) -> Option<&FrameStats> {
         self.pictures.back()
     }
 
     /// The first picture of each recent frame, oldest first.
-    pub fn history(&self) -> &VecDeque<Picture> {
+    pub fn history(&self) -> &VecDeque<FrameStats> {
         &self.pictures
     }
 
@@ -187,7 +187,7 @@ impl Canvas {
 
 /// The renderer's thread. It works on the newest wish for as long as the window takes its pictures.
 fn draw(gl: &Gl, shares: bool, orders: &Receiver<Order>, tell: impl Fn(u64, News)) -> Result<(), render::Error> {
-    let mut easel = Easel::new(Renderer::new(gl.clone())?);
+    let mut easel = ProgressiveRenderer::new(Renderer::new(gl.clone())?);
     let (mut newest, mut heard, mut answered) = (None, 0, 0);
     loop {
         let open = newest.as_ref().filter(|wish| easel.is_busy(wish));

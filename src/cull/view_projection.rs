@@ -28,7 +28,7 @@ pub struct Clip {
 ///
 /// A pixel's *ray coordinates* are x and y in the eye's space: at depth 1 in perspective, else at any depth.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Lens {
+pub struct ViewProjection {
     /// Uploaded as it is.
     pub projection: Mat4,
     /// Uploaded as it is. It maps from the world's space.
@@ -57,7 +57,7 @@ pub struct Lens {
     pub footprint: Rect,
 }
 
-impl Lens {
+impl ViewProjection {
     /// Derives everything from the matrices, in `f64`.
     pub fn from_matrices(projection: Mat4, modelview: Mat4, size: UVec2) -> Self {
         let p = projection.as_dmat4();
