@@ -4,7 +4,6 @@ use std::path::Path;
 
 use crate::app::{self, App, Command, MessageKind, Open, ViewInput};
 use crate::progress::Progress;
-use crate::render::{Headless, Renderer};
 
 /// Why a call failed. It shows as the message that the program would give.
 #[derive(Debug, thiserror::Error)]
@@ -30,16 +29,14 @@ fn fail(cause: impl Into<app::Error>) -> Error {
 pub struct Viewer {
     app: App,
     warnings: Vec<String>,
-    renderer: Renderer,
-    context: Headless,
 }
 
 impl Viewer {
     /// A viewer with nothing open, whose pictures have this many pixels. It fails where there is no OpenGL 3.3.
     pub fn new(width: u32, height: u32) -> Result<Self, Error> {
         let app = App::new([ViewInput::Resize(app::check_size([width, height]).map_err(fail)?).into()]);
-        let context = Headless::new().map_err(fail)?;
-        Ok(Self { app, warnings: Vec::new(), renderer: Renderer::new(context.gl()).map_err(fail)?, context })
+        app.renderer.check().map_err(fail)?;
+        Ok(Self { app, warnings: Vec::new() })
     }
 
     /// Opens structures with their trajectories, maps, a session or IDs such as `pdb:4hhb`, in place of what is open.
@@ -57,10 +54,9 @@ impl Viewer {
     /// Draws the view, exactly as the command `png` would save it.
     pub fn picture(&mut self) -> Result<Picture, Error> {
         let (scene, view) = (self.app.wait().map_err(fail)?, self.app.export_view());
-        self.context.enter().map_err(fail)?;
         let stage = &self.app.document().stage;
         let (rgba, _) =
-            app::render_image(&mut self.renderer, (&scene, stage), &view, 1, &Progress::default()).map_err(fail)?;
+            app::render_image(&self.app.renderer, (&scene, stage), &view, 1, &Progress::default()).map_err(fail)?;
         Ok(Picture { width: view.size[0], height: view.size[1], rgba })
     }
 
@@ -82,13 +78,6 @@ impl Viewer {
             }
         }
         failure.map_or(Ok(answers), |text| Err(fail(app::Error::Refused(text))))
-    }
-}
-
-impl Drop for Viewer {
-    fn drop(&mut self) {
-        // The renderer is about to delete its objects by their numbers, which another context has too.
-        drop(self.context.enter());
     }
 }
 

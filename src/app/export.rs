@@ -12,7 +12,7 @@ use super::tasks::extension;
 use super::{Error, Export, FrameStats, Shots, overlay, save_png, write_atomically};
 use crate::geometry::Camera;
 use crate::progress::Progress;
-use crate::render::{Driver, Renderer, Report, View};
+use crate::render::{RenderService, Report, View};
 use crate::scene::{FrameEvaluator, FrameIndex, Scene, Stage};
 
 /// The longest side of a picture, in pixels.
@@ -49,7 +49,7 @@ pub(super) fn export(
     request: &Export,
     view: View,
     moment: FrameEvaluator,
-    driver: &Driver,
+    renderer: &RenderService,
 ) -> Result<(FrameStats, String), Error> {
     request.check()?;
     let background = if request.transparent { [0; 4] } else { view.background };
@@ -65,16 +65,14 @@ pub(super) fn export(
             Ok(Scene::build(FrameEvaluator { frame: shot.frame, progress: building, ..moment }, None)?)
         };
         let writer = spawn_in(scope, move || write(request, view.size, shots, pictures))?;
-        let context = driver.context()?;
-        let (mut renderer, mut last) = (Renderer::new(context.gl())?, None);
+        let mut last = None;
         spawn_in(scope, move || built.pass_on(shots.iter().map(build)))?;
 
         drawn.pass_on(shots.iter().zip(scenes).enumerate().map(|(done, (shot, scene))| {
             moment.progress.begin("Drawing")?;
             moment.progress.report(done as f32 / shots.len() as f32)?;
             let (view, samples) = (View { camera: shot.camera, ..view }, request.supersampling.unwrap_or(1));
-            let (pixels, report) =
-                render_image(&mut renderer, (&scene?, &moment.document.stage), &view, samples, drawing)?;
+            let (pixels, report) = render_image(renderer, (&scene?, &moment.document.stage), &view, samples, drawing)?;
             last = Some(FrameStats { view, report });
             Ok(pixels)
         }));
@@ -105,14 +103,13 @@ fn write(
 
 /// A scene's pixels with its labels and legends, as a file gets them.
 pub fn render_image(
-    renderer: &mut Renderer,
+    renderer: &RenderService,
     (scene, stage): (&Scene, &Stage),
     view: &View,
     supersampling: u32,
     progress: &Progress,
 ) -> Result<(Vec<u8>, Report), Error> {
-    renderer.show(&scene.figure)?;
-    let (mut pixels, report) = renderer.export(view, supersampling, progress)?;
+    let (mut pixels, report) = renderer.export(&scene.figure, view, supersampling, progress)?;
     overlay::sprites(scene, view, stage).iter().for_each(|sprite| sprite.paint(&mut pixels, view.size));
     Ok((pixels, report))
 }

@@ -43,7 +43,7 @@ pub use session::is_session;
 pub use viewport::ViewportRenderer;
 
 use crate::model::file_name;
-use crate::render::Driver;
+use crate::render::RenderService;
 use crate::scene::{Cache, Document, Framing, History, Scene, Stage};
 
 /// How often a long background job is looked in on.
@@ -88,8 +88,8 @@ pub struct App {
     /// The readers' warnings that have been told.
     warned: Vec<String>,
     exported: Option<FrameStats>,
-    /// Gives exports their contexts.
-    pub driver: Driver,
+    /// Draws the exports.
+    pub renderer: RenderService,
 }
 
 impl App {
@@ -190,10 +190,10 @@ impl App {
         self.queue.export.as_ref().map(|export| &*export.title)
     }
 
-    /// Gives up all commands, and waits for exports to leave their driver.
-    pub fn release_driver(&mut self) {
+    /// Gives up all commands, and waits for exports to leave the renderer.
+    pub fn release_renderer(&mut self) {
         self.queue.stop();
-        self.driver = Driver::default();
+        self.renderer = RenderService::default();
     }
 
     /// Whether there is a change to take back.

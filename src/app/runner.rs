@@ -122,8 +122,8 @@ impl App {
         }
         let (title, aspect) = (task.title().unwrap_or_else(|| self.title()), self.aspect());
         let (opens, exports) = (matches!(task, Task::Open(_)), matches!(task, Task::Export(..) | Task::SavePlots(..)));
-        let driver = self.driver.clone();
-        let job = Job::on(&self.document, &self.memo, move |moment| task.run(moment, aspect, &driver));
+        let renderer = self.renderer.clone();
+        let job = Job::on(&self.document, &self.memo, move |moment| task.run(moment, aspect, &renderer));
         let mut running =
             Running { job, title, origin, before: self.document.clone(), aspect, opens, rest: VecDeque::new() };
         if exports {

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::plots::Curve;
 use super::{App, Error, Export, FrameStats, Open, Question, export, fetch, plots, session};
 use crate::formats::{self, Format};
-use crate::render::{Driver, View};
+use crate::render::{RenderService, View};
 use crate::scene::{Choice, DataSource, Document, Edit, Editor, FrameEvaluator, FrameIndex, Framing};
 
 pub(super) enum Task {
@@ -68,7 +68,7 @@ impl Task {
         Some(DataSource { paths, ..DataSource::default() }.title())
     }
 
-    pub fn run(self, moment: FrameEvaluator, aspect: f64, driver: &Driver) -> Result<Outcome, Error> {
+    pub fn run(self, moment: FrameEvaluator, aspect: f64, renderer: &RenderService) -> Result<Outcome, Error> {
         let mut editor = Editor::new(moment.document.clone(), aspect, moment.memo, moment.progress);
         let mut outcome = Outcome::default();
         match self {
@@ -94,7 +94,7 @@ impl Task {
                 editor.remarks.push(format!("saved {}", path.display()));
             }
             Self::Export(request, view) => {
-                let (picture, remark) = export::export(&request, *view, moment, driver)?;
+                let (picture, remark) = export::export(&request, *view, moment, renderer)?;
                 outcome.picture = Some(picture);
                 editor.remarks.push(remark);
             }

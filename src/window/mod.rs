@@ -134,7 +134,7 @@ impl ApplicationHandler for Handler<'_> {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // Every context must go while the connection to the display is still there.
-        self.app.release_driver();
+        self.app.release_renderer();
         self.shell = None;
     }
 }

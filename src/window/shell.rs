@@ -64,7 +64,7 @@ impl Shell {
         let interface = Interface::new(&context, settings, BackgroundWriter::new()?);
         let canvas = ViewportRenderer::new(&surface.gl, backstage, move || bell.send_event(()).unwrap_or_default())?;
         if canvas.shares {
-            app.driver = surface.driver();
+            app.renderer.driver = surface.driver();
         }
         app.guard_work();
         let log = options.log.map(Log::new);
