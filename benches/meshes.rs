@@ -11,7 +11,7 @@ use glam::{DAffine3, UVec3, Vec3};
 use lozenge::analysis::secondary_structure;
 use lozenge::model::Map;
 use lozenge::progress::Progress;
-use lozenge::shapes::{Cartoon, Contour, Surface};
+use lozenge::shapes::{Cartoon, CartoonParameters, Contour, Surface};
 
 fn main() {
     let (mut criterion, progress) = (Criterion::default().sample_size(10).configure_from_args(), Progress::default());
@@ -33,7 +33,9 @@ fn main() {
     let parts = bundle.copies(None, [1; 3]).unwrap();
     criterion.bench_function("dssp", |bencher| bencher.iter(|| secondary_structure(&bundle)));
     criterion.bench_function("cartoon", |bencher| {
-        bencher.iter(|| Cartoon::new(&bundle, &parts).mesh(&parts[0], &progress).unwrap())
+        bencher.iter(|| {
+            Cartoon::new(&bundle, &parts, &CartoonParameters::default().into()).mesh(&parts[0], &progress).unwrap()
+        })
     });
     criterion.bench_function("surface", |bencher| {
         bencher.iter(|| Surface::new(&bundle, &parts).mesh(&parts[0], &progress).unwrap())

@@ -12,6 +12,9 @@ pub mod progress;
 pub mod geometry;
 
 #[doc(hidden)]
+pub mod parameter;
+
+#[doc(hidden)]
 pub mod model;
 
 #[doc(hidden)]
@@ -30,10 +33,10 @@ pub mod cull;
 pub mod shapes;
 
 #[doc(hidden)]
-pub mod scene;
+pub mod render;
 
 #[doc(hidden)]
-pub mod render;
+pub mod scene;
 
 #[doc(hidden)]
 pub mod app;

@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3};
 
 use crate::cull::Level;
 use crate::formats::Format;
+use crate::parameter::choices;
 use crate::scene::{Edit, FrameIndex};
 use crate::shapes::Style;
 
@@ -136,6 +137,28 @@ pub enum Question {
     List,
     /// The command that puts the camera where it is.
     View,
+}
+
+choices! {
+    /// How deep culling is asked to go.
+    CullMode "level of culling" {
+        Off "off" "Everything is drawn",
+        Frustum "frustum" "What is out of view is left out",
+        Full "full" "What is hidden is left out too",
+        Auto "auto" "As deep as pays",
+    }
+}
+
+impl CullMode {
+    /// The level, unless the renderer is to choose.
+    pub fn level(self) -> Option<Level> {
+        match self {
+            Self::Off => Some(Level::Off),
+            Self::Frustum => Some(Level::Frustum),
+            Self::Full => Some(Level::Full),
+            Self::Auto => None,
+        }
+    }
 }
 
 /// A setting of the culling.

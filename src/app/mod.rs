@@ -28,7 +28,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use command::{Command, Culling, Export, Open, Playback, Question, Shots, ViewInput};
+pub use command::{Command, CullMode, Culling, Export, Open, Playback, Question, Shots, ViewInput};
 pub use error::Error;
 pub use export::{MAX_SIDE, check_size, render_image};
 pub(crate) use job::Job;

@@ -12,19 +12,16 @@ use glam::DVec3;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::wrong_call;
-use crate::app::{self, App, Command, Culling, MAX_SIDE, MessageKind, Open, ViewInput, numbers};
-use crate::cull::Level;
+use crate::app::{self, App, Command, CullMode, Culling, MAX_SIDE, MessageKind, Open, ViewInput, numbers};
 use crate::formats::Format;
 use crate::model::MAX_COORDINATE;
+use crate::parameter::Variant;
 use crate::render::Look;
 use crate::scene::{Aim, Choice, Colouring, Edit, FrameIndex, MIN_DISTANCE, Scene, Setting};
 use crate::shapes::Style;
 
 /// Work that ends sooner than this gets no progress bar.
 const PATIENCE: Duration = Duration::from_millis(200);
-
-/// A level of culling, or none for `auto`. Written out in a field, clap would take it for an optional value.
-type Depth = Option<Level>;
 
 #[derive(Args)]
 #[command(next_help_heading = "Scene options")]
@@ -55,8 +52,8 @@ pub(super) struct SceneOptions {
     #[arg(long, value_name = "N|last")]
     frame: Option<FrameIndex>,
     /// How deep culling goes; the picture is the same at every level [default: auto]
-    #[arg(long, value_parser = one_of::<Depth>())]
-    cull: Option<Depth>,
+    #[arg(long, value_parser = one_of::<CullMode>())]
+    cull: Option<CullMode>,
     /// Lighting and antialiasing [default: studio]
     #[arg(long, value_parser = one_of::<Look>())]
     pub look: Option<Look>,
@@ -113,7 +110,8 @@ impl SceneOptions {
             place.map(|(eye, target)| Edit::Aim(Aim::Place([eye, target, DVec3::Y]))),
         ];
         let open = Open { files: self.files, format: self.format, style: self.style, ..Open::default() };
-        let first = [ViewInput::Resize(size).into(), Culling::Level(self.cull.flatten()).into(), open.into()];
+        let first =
+            [ViewInput::Resize(size).into(), Culling::Level(self.cull.and_then(CullMode::level)).into(), open.into()];
         let options = first.into_iter().chain(self.types).chain(edits.into_iter().flatten().map(Command::Edit));
         Ok(options
             .chain(self.script.into_iter().map(Command::Script))
@@ -152,10 +150,9 @@ pub(super) fn follow(app: &mut App, answers: &mut dyn Write) -> anyhow::Result<(
 }
 
 fn one_of<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    let value = |&(choice, names, about): &(T, &'static str, &'static str)| {
-        PossibleValue::new(choice.name()).aliases(names.split(' ')).help(about)
-    };
-    PossibleValuesParser::new(T::ALL.iter().map(value)).try_map(|name| T::named(&name))
+    let value =
+        |Variant { names, about }: &Variant| PossibleValue::new(names.first()).aliases(names.all()).help(*about);
+    PossibleValuesParser::new(T::VARIANTS.iter().map(value)).try_map(|name| T::named(&name))
 }
 
 pub(super) fn counts(text: &str) -> Result<[u32; 3], &'static str> {

@@ -4,15 +4,15 @@ use glam::{DVec2, U8Vec4, UVec2, Vec4};
 
 use crate::cull::{Clip, Counts, Detail, Level, Rect, ViewProjection};
 use crate::geometry::{Camera, Sphere};
+use crate::parameter::choices;
 use crate::shapes::{CompositeLayer, Figure};
 
-/// How much is spent on beauty.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Look {
-    /// Lit, with one sample at each pixel's centre.
-    Plain,
-    /// With ambient shade and a depth cue, and antialiased once the view rests.
-    Studio,
+choices! {
+    /// The lighting and antialiasing.
+    Look "look" {
+        Studio "studio" "Soft light, ambient occlusion and smooth edges",
+        Plain "plain" "Simple light, with one sample a pixel and no effects, cell or legend",
+    }
 }
 
 /// One frame's settings.

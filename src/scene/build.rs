@@ -149,7 +149,7 @@ impl Builder<'_> {
         let key = Key::of(("shapes", lasting, moment.key(file)?, earlier.map(|row| Arc::as_ptr(&row.1))));
         let shapes = self.keep(key, || {
             let (structure, parts) = (moment.structure(file)?, atoms.cut(&moment.parts(file)?));
-            let bonds = if style.has_sticks() { moment.drawn_bonds(file)? } else { Arc::default() };
+            let bonds = if style.traits().needs_bonds { moment.drawn_bonds(file)? } else { Arc::default() };
             let shapes = match earlier {
                 Some((_, shapes)) => shapes.refit(&structure, &parts, &bonds, style, moment.progress),
                 None => Shapes::build(&structure, &parts, &bonds, style, moment.progress),

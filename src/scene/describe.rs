@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::choice::choices;
 use super::{Atom, CURRENT, Loaded, Scene, places, words};
 use crate::model::{Column, Element, Structure, Values};
+use crate::parameter::choices;
 use crate::shapes::Pick;
 
 choices! {

@@ -9,8 +9,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::choice::{by_name, choices};
 use super::{Colour, Colouring, Stage};
+use crate::parameter::choices;
 use crate::shapes::Style;
 
 /// Everything that decides the picture.
@@ -130,7 +130,6 @@ pub struct Layer {
     /// Atoms that have since been hidden from it.
     pub except: Vec<String>,
     /// How they are drawn.
-    #[serde(with = "by_name")]
     pub style: Style,
     /// Their colours.
     pub colouring: Colouring,

@@ -5,7 +5,6 @@
 mod build;
 mod built_in;
 mod check;
-mod choice;
 mod colour;
 mod defaults;
 mod describe;
@@ -29,9 +28,9 @@ mod words;
 
 use std::sync::Arc;
 
+pub use crate::parameter::{Choice, Colour};
 pub use check::MIN_DISTANCE;
-pub use choice::Choice;
-pub use colour::{Colour, ColourMap, Colouring, Key, Legend, Scheme};
+pub use colour::{ColourMap, Colouring, Key, Legend, Scheme};
 pub use describe::{Description, PickLevel};
 pub use document::{
     Caption, DataSource, Document, File, Label, Layer, MapStyle, MapView, Measurement, MeasurementKind, Modifiers,

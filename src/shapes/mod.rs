@@ -6,50 +6,25 @@ mod figure;
 mod mesh;
 mod paint;
 mod piece;
-mod sticks;
+mod skeleton;
+mod styles;
 mod surface;
 
 use glam::{DAffine3, Vec3};
-use rayon::prelude::*;
 
 pub use cartoon::Cartoon;
 pub use contour::{Contour, Zone};
 pub use figure::{CompositeLayer, Figure, FigureLayer, Pick, Ramps};
 pub use mesh::Mesh;
 pub use paint::{ColourSource, Paint};
+pub use styles::{CartoonParameters, Override, Representation, Style, Varying};
 pub use surface::Surface;
 
 use self::piece::Piece;
-use self::sticks::Skeleton;
+use self::styles::StyleInput;
 use crate::cull::{Body, Stick, TooMany};
 use crate::model::{AssemblyPart, Bond, Structure};
 use crate::progress::{Progress, Stopped};
-
-/// How atoms and bonds are drawn.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Style {
-    /// Spheres of van der Waals radius.
-    Spacefill,
-    /// Spheres of a quarter of that, and thin sticks.
-    BallAndStick,
-    /// Thick sticks with round ends. An atom with no bond is a ball.
-    Sticks,
-    /// Ribbons along proteins and nucleic acids. Other atoms are not shown.
-    Cartoon,
-    /// The solvent-excluded surface.
-    Surface,
-}
-
-impl Style {
-    /// Whether it needs bonds.
-    pub fn has_sticks(self) -> bool {
-        matches!(self, Self::BallAndStick | Self::Sticks)
-    }
-
-    fn stick_radius(self) -> f32 {
-        if self == Self::Sticks { 0.25 } else { 0.15 }
-    }
-}
 
 /// Why shapes could not be built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -83,12 +58,12 @@ pub struct Shapes {
 }
 
 impl Shapes {
-    /// Makes one body of each part, which its copies share. Only styles that have sticks look at `bonds`.
+    /// Makes one body of each part, which its copies share. Only styles that draw bonds look at `bonds`.
     pub fn build(
         structure: &Structure,
         parts: &[AssemblyPart],
         bonds: &[Bond],
-        style: Style,
+        style: impl Into<Representation>,
         progress: &Progress,
     ) -> Result<Self, Error> {
         Self::default().refit(structure, parts, bonds, style, progress)
@@ -101,43 +76,12 @@ impl Shapes {
         structure: &Structure,
         parts: &[AssemblyPart],
         bonds: &[Bond],
-        style: Style,
+        style: impl Into<Representation>,
         progress: &Progress,
     ) -> Result<Self, Error> {
         progress.begin("Sorting into chunks")?;
-        if matches!(style, Style::Cartoon | Style::Surface) {
-            // The meshes ask for their own.
-            progress.require(100 * structure.residue_count())?;
-        } else {
-            let atoms: usize = parts.iter().map(AssemblyPart::atom_count).sum();
-            let (all, sticks) = if style.has_sticks() { (structure.len(), bonds.len()) } else { (0, 0) };
-            // The spheres with their paint; the skeleton; and the sticks, of which sorting takes two copies.
-            progress.require(30 * atoms + 16 * all + 12 * sticks + 120 * sticks * atoms / all.max(1))?;
-        }
-        let skeleton = style.has_sticks().then(|| Skeleton::new(structure, bonds));
-        let radius = |atom: u32| match &skeleton {
-            None => structure.radius(atom as usize),
-            Some(skeleton) if style == Style::Sticks && skeleton.is_bonded(atom) => style.stick_radius(),
-            Some(_) => structure.radius(atom as usize) / 4.0,
-        };
-        let body = |spheres, atoms: &[u32], origin: Vec3| {
-            let sticks = skeleton.as_ref().map(|skeleton| skeleton.sticks(atoms, origin, style.stick_radius()));
-            Body::new(spheres, sticks.unwrap_or_default())
-        };
-        let cartoon = (style == Style::Cartoon).then(|| Cartoon::new(structure, parts));
-        let surface = (style == Style::Surface).then(|| Surface::new(structure, parts));
-        let build = |(index, part): (usize, &AssemblyPart)| {
-            let earlier = self.pieces.iter().find(|piece| piece.part == index);
-            let piece = match (&cartoon, &surface) {
-                (Some(cartoon), _) => Piece::of_mesh(cartoon.mesh(part, progress)?, progress),
-                (_, Some(surface)) => Piece::of_mesh(surface.mesh(part, progress)?, progress),
-                _ => Piece::of_points(&structure.positions, &part.atoms, earlier, radius, body, progress),
-            }?;
-            Ok(piece.map(|piece| piece.placed(index, &part.operators)))
-        };
-        let shown = parts.par_iter().enumerate().filter(|(_, part)| !part.operators.is_empty());
-        let pieces: Vec<_> = shown.map(build).collect::<Result<_, Error>>()?;
-        Ok(Self { pieces: pieces.into_iter().flatten().collect(), is_uncut: false })
+        let input = StyleInput { structure, parts, bonds, earlier: &self.pieces, progress };
+        Ok(Self { pieces: style.into().pieces(&input)?, is_uncut: false })
     }
 
     /// One copy of a mesh, such as a map's contour. If it names no atoms, it is painted as atom 0.
@@ -169,6 +113,13 @@ impl Shapes {
             pieces: piece.map(|piece| piece.placed(0, &[DAffine3::IDENTITY])).into_iter().collect(),
             is_uncut: false,
         }
+    }
+
+    /// The same after a rigid transform. They share their geometry, and take the same paint.
+    pub fn transformed(&self, transform: DAffine3) -> Self {
+        let mut pieces = self.pieces.clone();
+        pieces.iter_mut().flat_map(|piece| &mut piece.operators).for_each(|operator| *operator = transform * *operator);
+        Self { pieces, ..*self }
     }
 
     /// The same, but never clipped. That costs a picture of their own.

@@ -13,7 +13,7 @@ use crate::progress::{Progress, Stopped};
 /// Chunks are made anew once moving atoms have made them this many times looser.
 const SLACK: f32 = 1.3;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Piece {
     pub body: Arc<Body>,
     /// What each sphere or vertex is painted as.

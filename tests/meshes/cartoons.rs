@@ -6,14 +6,14 @@ use glam::Vec3;
 use lozenge::model::Structure;
 use lozenge::progress::Progress;
 use lozenge::select::Expression;
-use lozenge::shapes::{Cartoon, Mesh};
+use lozenge::shapes::{Cartoon, CartoonParameters, Mesh};
 
 use crate::polymers::{ALPHA, BETA, POLYPROLINE, atom_lines, hairpin, nucleic_acid, only, parse, peptide, protein};
 use crate::{assert_closed, assert_within, corners, pieces, volume, whole};
 
 fn cartoon_of(structure: &Structure, selection: &str) -> Mesh {
     let parts = Expression::parse(selection).unwrap().evaluate(structure).unwrap().cut(&whole(structure));
-    Cartoon::new(structure, &parts).mesh(&parts[0], &Progress::default()).unwrap()
+    Cartoon::new(structure, &parts, &CartoonParameters::default().into()).mesh(&parts[0], &Progress::default()).unwrap()
 }
 
 fn cartoon(structure: &Structure) -> Mesh {
@@ -148,7 +148,9 @@ fn many_copies_get_fewer_triangles_and_a_heap_stays_finite() {
     let mut structure = protein(&[peptide(&[ALPHA; 150]), hairpin()].concat());
     let mut parts = whole(&structure);
     parts[0].operators = parts[0].operators.repeat(1 << 20);
-    let coarse = Cartoon::new(&structure, &parts).mesh(&parts[0], &Progress::default()).unwrap();
+    let coarse = Cartoon::new(&structure, &parts, &CartoonParameters::default().into())
+        .mesh(&parts[0], &Progress::default())
+        .unwrap();
     assert_closed(&coarse);
     assert!(10 * coarse.triangles.len() < cartoon(&structure).triangles.len());
 

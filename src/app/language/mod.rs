@@ -115,7 +115,7 @@ pub fn reference() -> String {
         format!("## {heading}\n\n| Name | Meaning |\n|---|---|\n{}", rows.map(row).collect::<String>())
     }
     fn choices<T: Choice>(heading: &str) -> String {
-        names(heading, T::ALL.iter().map(|row| (row.1, row.2)))
+        names(heading, T::VARIANTS.iter().map(|variant| (variant.names.0, variant.about)))
     }
     let row =
         |spec: &Spec| format!("| `{}` | {}{} | `{}` |\n", spec.usage(), spec.about, also(spec.synonyms), spec.example);

@@ -2,8 +2,7 @@
 
 use super::arguments::{Arguments, Parsed, real, single, switch, whole};
 use super::{first, unknown};
-use crate::app::{Command, Culling, Playback};
-use crate::cull::Level;
+use crate::app::{Command, CullMode, Culling, Playback};
 use crate::render::Look;
 use crate::scene::{Choice, Edit, Setting};
 use crate::shapes::Style;
@@ -42,7 +41,9 @@ pub(super) const SETTINGS: &[(&str, &str, Reader)] = &[
         "On to watch for new frames and show the newest",
         |value, _| Ok(Playback::Follow(switch(value)?).into()),
     ),
-    ("cull", "`off`, `frustum`, `full` or `auto`", |value, _| Ok(Culling::Level(Choice::named(value)?).into())),
+    ("cull", "`off`, `frustum`, `full` or `auto`", |value, _| {
+        Ok(Culling::Level(CullMode::named(value)?.level()).into())
+    }),
     ("freeze", "On to hold the culling camera where it is", |value, _| Ok(Culling::Freeze(switch(value)?).into())),
     (
         "smooth",
@@ -56,24 +57,6 @@ pub(super) const SETTINGS: &[(&str, &str, Reader)] = &[
     ),
     ("lozenges", "On to outline the lozenges that are drawn", |value, _| Ok(Culling::Lozenges(switch(value)?).into())),
 ];
-
-impl Choice for Option<Level> {
-    const KIND: &'static str = "level of culling";
-    const ALL: &'static [(Self, &'static str, &'static str)] = &[
-        (Some(Level::Off), "off", "Everything is drawn"),
-        (Some(Level::Frustum), "frustum", "What is out of view is left out"),
-        (Some(Level::Full), "full", "What is hidden is left out too"),
-        (None, "auto", "As deep as pays"),
-    ];
-}
-
-impl Choice for Look {
-    const KIND: &'static str = "look";
-    const ALL: &'static [(Self, &'static str, &'static str)] = &[
-        (Self::Studio, "studio", "Soft light, ambient occlusion and smooth edges"),
-        (Self::Plain, "plain", "Simple light, with one sample a pixel and no effects, cell or legend"),
-    ];
-}
 
 fn transparency(style: Style, value: &str, selection: String) -> Parsed<Command> {
     Ok(Edit::Opacity { style: Some(style), selection, opacity: (1.0 - real(value)?) as f32 }.into())

@@ -5,6 +5,7 @@
 
 mod bases;
 mod path;
+mod sections;
 mod sweep;
 
 use std::ops::Range;
@@ -14,19 +15,11 @@ use rayon::prelude::*;
 use self::bases::Bases;
 use self::path::Guide;
 use self::sweep::{Frame, Section, Sweep};
-use super::Mesh;
+use super::{CartoonParameters, Mesh, Varying};
 use crate::analysis::polymers::{Monomer, chains, monomers};
 use crate::analysis::secondary::secondary_of;
 use crate::model::{AssemblyPart, Secondary, Structure};
 use crate::progress::{Progress, Stopped};
-
-const LOOP: Section = Section::round(0.27);
-const HELIX: Section = Section { flat: 1.0, radius: 0.22, camber: 0.22 };
-const STRAND: Section = Section { flat: 0.78, radius: LOOP.radius, camber: 0.0 };
-const ARROW: Section = Section { flat: 1.55, ..STRAND };
-const NUCLEIC: Section = Section { flat: 0.65, radius: 0.45, camber: 0.2 };
-/// A nucleic acid without bases, and a residue that is bonded to no other.
-const THICK: Section = Section::round(0.8);
 
 /// The neighbours of a residue in a helix are about 5.5 Å apart, and those of one in a strand 6.7 Å.
 const MAX_HELIX_CHORD: f32 = 6.2;
@@ -52,6 +45,7 @@ enum Form {
 /// Makes the cartoons of some parts of a structure.
 pub struct Cartoon<'a> {
     structure: &'a Structure,
+    sizes: &'a Varying<CartoonParameters>,
     monomers: Vec<Monomer>,
     forms: Vec<Form>,
     /// The monomers of each chain.
@@ -63,7 +57,7 @@ pub struct Cartoon<'a> {
 
 impl<'a> Cartoon<'a> {
     /// Finds the chains and their secondary structure, and chooses fewer triangles the more the parts hold.
-    pub fn new(structure: &'a Structure, parts: &[AssemblyPart]) -> Self {
+    pub fn new(structure: &'a Structure, parts: &[AssemblyPart], sizes: &'a Varying<CartoonParameters>) -> Self {
         let monomers = monomers(structure);
         let mut kinds = secondary_of(structure, &monomers);
         // Two helices that meet end to end are parted at the residue that is stretched out between them.
@@ -96,7 +90,7 @@ impl<'a> Cartoon<'a> {
             |part: &AssemblyPart| shown(&monomers, part).map(cost).sum::<f32>() * (part.operators.len() as f32).sqrt();
         let weight: f32 = parts.iter().map(weight).sum();
         let (_, segments, facets) = DETAILS[DETAILS.partition_point(|detail| detail.0 < weight)];
-        Self { structure, monomers, forms, chains: ranges, bases: Bases::new(structure), segments, facets }
+        Self { structure, sizes, monomers, forms, chains: ranges, bases: Bases::new(structure), segments, facets }
     }
 
     /// The cartoon of one copy of a part: of the residues whose CA, C4′ or P it holds.
@@ -164,7 +158,10 @@ impl<'a> Cartoon<'a> {
         let starts: Vec<usize> =
             guides.iter().scan(0, |sum, guide| Some(std::mem::replace(sum, *sum + guide.segments))).collect();
         let is_thick = monomers.len() == 1 || monomers[0].is_nucleotide && bases.iter().all(Option::is_none);
-        let section = |index: usize, share: f32| if is_thick { THICK } else { section(forms, index, share) };
+        let section = |index: usize, share: f32| {
+            let sizes = self.sizes.at(monomers[index].trace);
+            if is_thick { sizes.thick_tube() } else { sizes.section(forms, index, share) }
+        };
 
         let mut sweep = Sweep::new(self.facets);
         for run in shown.chunk_by(|a, b| a + 1 == *b) {
@@ -200,21 +197,6 @@ fn stretch(sweep: &mut Sweep, frames: &[Frame], before: Option<Section>, section
         let share = step as f32 / segments as f32;
         let [low, high] = [(share - 0.01).max(0.0), (share + 0.01).min(1.0)];
         sweep.ring(frame, section(share), (section(high).flat - section(low).flat) / ((high - low) * length));
-    }
-}
-
-/// The cross-section at some share of the way through a residue.
-fn section(forms: &[Form], index: usize, share: f32) -> Section {
-    let continues = |other: usize| forms.get(other) == Some(&forms[index]);
-    let ease = |share: f32| share * share * (3.0 - 2.0 * share);
-    match forms[index] {
-        Form::Loop => LOOP,
-        Form::Nucleic => NUCLEIC,
-        Form::Helix if !continues(index.wrapping_sub(1)) => LOOP.mix(HELIX, ease(share)),
-        Form::Helix if !continues(index + 1) => HELIX.mix(LOOP, ease(share)),
-        Form::Helix => HELIX,
-        Form::Strand if !continues(index + 1) => ARROW.mix(LOOP, share),
-        Form::Strand => STRAND,
     }
 }
 

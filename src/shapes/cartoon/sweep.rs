@@ -96,10 +96,12 @@ impl Sweep {
         self.leaning_ring(frame, section, |outward, sideways| outward - frame.tangent * (slope * sideways));
     }
 
-    /// Adds a face across the path, from one section out to a wider one.
+    /// Adds a face across the path, from one section to the next. It faces the narrower one.
     pub fn step(&mut self, frame: Frame, sections: [Section; 2]) {
         self.lift();
-        sections.into_iter().for_each(|section| self.leaning_ring(frame, section, |_, _| -frame.tangent));
+        let [before, after] = sections.map(|section| section.flat + section.radius);
+        let normal = if before <= after { -frame.tangent } else { frame.tangent };
+        sections.into_iter().for_each(|section| self.leaning_ring(frame, section, |_, _| normal));
     }
 
     /// Rounds off the start of a tube, or its end.

@@ -15,8 +15,10 @@ pub type Offer<'a, T> = (T, &'a str, &'a str);
 
 /// Lends all values of a kind as offers.
 pub fn listed<T: Choice, R>(control: impl FnOnce(&[Offer<T>]) -> R) -> R {
-    let labels: Vec<_> = T::ALL.iter().map(|row| title(row.0)).collect();
-    control(&T::ALL.iter().zip(&labels).map(|(row, label)| (row.0, &**label, row.2)).collect::<Vec<_>>())
+    let labels: Vec<_> = T::ALL.iter().map(|&value| title(value)).collect();
+    control(
+        &T::ALL.iter().zip(&labels).map(|(&value, label)| (value, &**label, value.variant().about)).collect::<Vec<_>>(),
+    )
 }
 
 /// A value's name as a label.

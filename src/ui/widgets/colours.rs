@@ -106,7 +106,10 @@ fn schemes(ui: &mut Ui, scene: &Scene, current: Option<&Colouring>) -> Option<Co
             _ => file.structure.residue_count() > 1,
         })
     };
-    let rows = Scheme::ALL.iter().filter(|row| suits(row.0)).map(|row| (Colouring::Scheme(row.0), row.2));
+    let rows = Scheme::ALL
+        .iter()
+        .filter(|&&scheme| suits(scheme))
+        .map(|&scheme| (Colouring::Scheme(scheme), scheme.variant().about));
     rows.filter(|(scheme, tip)| entry(ui, Some(scheme) == current, &describe(scheme), tip))
         .fold(None, |_, row| Some(row.0))
 }

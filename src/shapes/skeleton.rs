@@ -12,6 +12,43 @@ const NO_ATOM: u32 = u32::MAX;
 /// A bond shorter than this has no direction to speak of, and lies inside its balls.
 const SHORTEST: f32 = 0.01;
 
+/// The radii of an atom's ball and of its sticks, in angstroms.
+#[derive(Clone, Copy)]
+pub struct Radii {
+    pub ball: f32,
+    pub stick: f32,
+}
+
+/// The parallel sticks that show a bond's order, in units of the radius of a single bond's stick.
+struct Strands {
+    offsets: &'static [f32],
+    thickness: f32,
+}
+
+impl Strands {
+    /// The widest that end inside balls of so many such radii.
+    fn of(kind: BondKind, room: f32) -> Self {
+        let widest = |wide: Self, narrow: Self| if wide.reach() <= room { wide } else { narrow };
+        match kind {
+            BondKind::Single | BondKind::Aromatic => Self { offsets: &[0.0], thickness: 1.0 },
+            BondKind::Coordination => Self { offsets: &[0.0], thickness: 0.35 },
+            BondKind::Double => widest(
+                Self { offsets: &[-0.85, 0.85], thickness: 0.62 },
+                Self { offsets: &[-0.55, 0.55], thickness: 0.44 },
+            ),
+            BondKind::Triple => widest(
+                Self { offsets: &[-1.25, 0.0, 1.25], thickness: 0.48 },
+                Self { offsets: &[-0.69, 0.0, 0.69], thickness: 0.3 },
+            ),
+        }
+    }
+
+    /// How far from the bond's axis they reach.
+    fn reach(&self) -> f32 {
+        self.thickness - self.offsets[0]
+    }
+}
+
 /// The bonds that can be drawn, by atom.
 pub struct Skeleton<'a> {
     structure: &'a Structure,
@@ -51,8 +88,8 @@ impl<'a> Skeleton<'a> {
         self.neighbours[atom as usize][0] != NO_ATOM
     }
 
-    /// The sticks among `atoms`, which are in the order of their spheres.
-    pub fn sticks(&self, atoms: &[u32], origin: Vec3, radius: f32) -> Vec<Stick> {
+    /// The sticks among `atoms`, which are in the order of their spheres. A stick is as thin as either atom asks.
+    pub fn sticks(&self, atoms: &[u32], origin: Vec3, radii: impl Fn(u32) -> Radii + Sync) -> Vec<Stick> {
         let (first, last) = atoms.iter().fold((NO_ATOM, 0), |(first, last), &atom| (first.min(atom), last.max(atom)));
         let mut spheres = vec![NO_ATOM; (last - first) as usize + 1];
         atoms.iter().zip(0..).for_each(|(&atom, sphere)| spheres[(atom - first) as usize] = sphere);
@@ -61,15 +98,9 @@ impl<'a> Skeleton<'a> {
         let bonds = &self.bonds[self.starts[first as usize] as usize..self.starts[last as usize + 1] as usize];
         let strands = |bond: &Bond| {
             let joins = sphere_of(bond.atoms[0]).zip(sphere_of(bond.atoms[1])).map(<[u32; 2]>::from);
-            // Offsets and thickness in units of the radius. All strands end inside the smallest ball.
-            let (offsets, thickness): (&[f32], f32) = match bond.kind {
-                BondKind::Single | BondKind::Aromatic => (&[0.0], 1.0),
-                BondKind::Coordination => (&[0.0], 0.35),
-                BondKind::Double if radius < 0.2 => (&[-0.85, 0.85], 0.62),
-                BondKind::Triple if radius < 0.2 => (&[-1.25, 0.0, 1.25], 0.48),
-                BondKind::Double => (&[-0.55, 0.55], 0.44),
-                BondKind::Triple => (&[-0.69, 0.0, 0.69], 0.3),
-            };
+            let [start, end] = bond.atoms.map(&radii);
+            let radius = start.stick.min(end.stick);
+            let Strands { offsets, thickness } = Strands::of(bond.kind, start.ball.min(end.ball) / radius);
             let sideways = if offsets.len() > 1 { self.sideways(bond) * radius } else { Vec3::ZERO };
             let ends = bond.atoms.map(|atom| self.position(atom) - origin);
             let strand = move |offset: &f32| {

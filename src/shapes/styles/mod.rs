@@ -1,0 +1,125 @@
+//! The styles. Each has a file with its parameters and the shapes that they give, and a row in the list below.
+
+mod ball_and_stick;
+mod cartoon;
+mod spacefill;
+mod sticks;
+mod surface;
+mod varying;
+
+pub use ball_and_stick::BallAndStickParameters;
+pub use cartoon::CartoonParameters;
+use rayon::prelude::*;
+pub use spacefill::SpacefillParameters;
+pub use sticks::StickParameters;
+pub use surface::SurfaceParameters;
+pub use varying::{Override, Varying};
+
+use super::Error;
+use super::piece::Piece;
+use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
+use crate::parameter::{Parameter, Parameters, choices};
+use crate::progress::Progress;
+
+/// Declares [`Style`] and [`Representation`]. A row is a variant, its parameters, its names and a line about it.
+macro_rules! styles {
+    ($($variant:ident($parameters:ty) $names:literal $about:literal,)*) => {
+        choices! {
+            /// How atoms and bonds are drawn.
+            Style "style" { $($variant $names $about,)* }
+        }
+
+        impl Style {
+            /// Its parameters. Styles may have one of the same name, each with a default of its own.
+            pub fn parameters(self) -> &'static [Parameter] {
+                match self { $(Self::$variant => <$parameters>::ALL,)* }
+            }
+
+            /// What other layers of the program need to know of it.
+            pub fn traits(self) -> StyleTraits {
+                match self { $(Self::$variant => <$parameters>::TRAITS,)* }
+            }
+        }
+
+        /// A style with the values of its parameters at each atom. With the atoms, it decides their shapes.
+        #[derive(Debug, Clone, Hash)]
+        pub enum Representation { $(#[doc = $about] $variant(Varying<$parameters>),)* }
+
+        impl Representation {
+            /// A style whose parameters are overridden, oldest first, for some of the atoms that it will draw.
+            pub fn new(style: Style, drawn: &AtomSet, overrides: &[Override]) -> Self {
+                match style { $(Style::$variant => Self::$variant(Varying::new(drawn, overrides)),)* }
+            }
+
+            /// Which style it is.
+            pub fn style(&self) -> Style {
+                match self { $(Self::$variant(_) => Style::$variant,)* }
+            }
+
+            pub(super) fn pieces(&self, input: &StyleInput) -> Result<Vec<Piece>, Error> {
+                match self { $(Self::$variant(values) => <$parameters>::pieces(values, input),)* }
+            }
+        }
+    };
+}
+
+styles! {
+    Cartoon(CartoonParameters) "cartoon ribbon" "Helices, strands and nucleic-acid backbones",
+    Sticks(StickParameters) "sticks stick licorice lines wire" "Bonds alone",
+    BallAndStick(BallAndStickParameters) "ball-and-stick ball_and_stick nb_spheres nonbonded" "Small spheres joined by bonds",
+    Spacefill(SpacefillParameters) "spacefill spheres sphere vdw" "Spheres of van der Waals radius",
+    Surface(SurfaceParameters) "surface" "The solvent-excluded surface",
+}
+
+/// A style with its defaults.
+impl From<Style> for Representation {
+    fn from(style: Style) -> Self {
+        Self::new(style, &AtomSet::default(), &[])
+    }
+}
+
+/// What other layers of the program need to know of a style.
+#[derive(Debug, Clone, Copy)]
+pub struct StyleTraits {
+    /// What its settings of colour and transparency begin with, as in `stick_color`.
+    pub prefix: &'static str,
+    /// Whether it draws bonds.
+    pub needs_bonds: bool,
+    /// Whether it shows single atoms, so that colours by element suit it better than colours by chain.
+    pub shows_atoms: bool,
+    /// Whether layers in this style share their shapes, so that bonds and ribbons run from one to the other.
+    pub joins_layers: bool,
+}
+
+/// The parameters of a style, which know how to make its shapes.
+trait StyleParameters: Parameters {
+    const TRAITS: StyleTraits;
+
+    fn pieces(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<Piece>, Error>;
+}
+
+/// The atoms that a style is to draw.
+pub(super) struct StyleInput<'a> {
+    pub structure: &'a Structure,
+    pub parts: &'a [AssemblyPart],
+    pub bonds: &'a [Bond],
+    /// The pieces of an earlier frame, which may be refitted.
+    pub earlier: &'a [Piece],
+    pub progress: &'a Progress,
+}
+
+impl StyleInput<'_> {
+    /// One piece for each part that shows something, shared by its copies. `build` is given any earlier piece of it.
+    fn for_each_part(
+        &self,
+        build: impl Fn(&AssemblyPart, Option<&Piece>) -> Result<Option<Piece>, Error> + Sync,
+    ) -> Result<Vec<Piece>, Error> {
+        let place = |(index, part): (usize, &AssemblyPart)| {
+            let earlier = self.earlier.iter().find(|piece| piece.part == index);
+            Ok(build(part, earlier)?.map(|piece| piece.placed(index, &part.operators)))
+        };
+        let shown = self.parts.par_iter().enumerate().filter(|(_, part)| !part.operators.is_empty());
+        let pieces: Vec<_> = shown.map(place).collect::<Result<_, Error>>()?;
+        Ok(pieces.into_iter().flatten().collect())
+    }
+}

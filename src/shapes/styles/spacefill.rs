@@ -1,0 +1,29 @@
+//! Spacefill: a sphere of van der Waals radius for each atom.
+
+use super::{Error, Piece, StyleInput, StyleParameters, StyleTraits, Varying};
+use crate::cull::Body;
+use crate::model::AssemblyPart;
+use crate::parameter::parameters;
+
+parameters! {
+    /// The sizes of spacefill.
+    pub struct SpacefillParameters {
+        /// The radius of spheres, as a share of the van der Waals radius
+        sphere_scale: f32 = 1.0, "Spheres", from 0.01 to 10;
+    }
+}
+
+impl StyleParameters for SpacefillParameters {
+    const TRAITS: StyleTraits =
+        StyleTraits { prefix: "sphere", needs_bonds: false, shows_atoms: true, joins_layers: true };
+
+    fn pieces(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<Piece>, Error> {
+        let StyleInput { structure, parts, progress, .. } = *input;
+        progress.require(30 * parts.iter().map(AssemblyPart::atom_count).sum::<usize>())?;
+        let radius = |atom: u32| structure.radius(atom as usize) * values.at(atom).sphere_scale;
+        let body = |spheres, _: &[u32], _| Body::new(spheres, Vec::new());
+        input.for_each_part(|part, earlier| {
+            Ok(Piece::of_points(&structure.positions, &part.atoms, earlier, radius, body, progress)?)
+        })
+    }
+}

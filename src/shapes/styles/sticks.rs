@@ -1,0 +1,30 @@
+//! Sticks: thick bonds with round ends. An atom with no bond is a ball.
+
+use super::ball_and_stick::balls_and_sticks;
+use super::{Error, Piece, StyleInput, StyleParameters, StyleTraits, Varying};
+use crate::parameter::parameters;
+use crate::shapes::skeleton::Radii;
+
+/// The ball of an atom with no bond, as a share of its van der Waals radius.
+const NONBONDED_SCALE: f32 = 0.25;
+
+parameters! {
+    /// The sizes of sticks.
+    pub struct StickParameters {
+        /// The radius of sticks, in Å
+        stick_radius: f32 = 0.25, "Sticks", from 0.01 to 10;
+    }
+}
+
+impl StyleParameters for StickParameters {
+    const TRAITS: StyleTraits =
+        StyleTraits { prefix: "stick", needs_bonds: true, shows_atoms: true, joins_layers: true };
+
+    fn pieces(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<Piece>, Error> {
+        balls_and_sticks(input, |atom, is_bonded| {
+            let stick = values.at(atom).stick_radius;
+            let ball = if is_bonded { stick } else { input.structure.radius(atom as usize) * NONBONDED_SCALE };
+            Radii { ball, stick }
+        })
+    }
+}
