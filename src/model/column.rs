@@ -1,6 +1,8 @@
 //! Further values that a file gives for each atom.
 
 use super::{Labels, Shared};
+use crate::progress::Stopped;
+use crate::progress::memory::bytes_of;
 
 /// One value for each atom.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,5 +32,25 @@ impl Column {
             Values::Integer(values) => Some(values[atom].into()),
             Values::Text(_) => None,
         }
+    }
+
+    /// A clone, if there is memory for it.
+    pub fn try_clone(&self) -> Result<Self, Stopped> {
+        let values = match &self.values {
+            Values::Real(values) => Values::Real(values.try_clone()?),
+            Values::Integer(values) => Values::Integer(values.try_clone()?),
+            Values::Text(labels) => Values::Text(labels.try_clone()?),
+        };
+        Ok(Self { name: self.name.clone(), values })
+    }
+
+    /// The bytes that it has allocated.
+    pub fn bytes(&self) -> usize {
+        let values = match &self.values {
+            Values::Real(values) => bytes_of(values),
+            Values::Integer(values) => bytes_of(values),
+            Values::Text(labels) => labels.bytes(),
+        };
+        self.name.capacity() + values
     }
 }

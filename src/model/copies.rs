@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::{DAffine3, UVec3};
 
 use super::Structure;
+use crate::progress::memory::bytes_of;
 
 /// The most copies that can be shown, summed over all parts.
 pub const MAX_COPIES: usize = 1 << 20;
@@ -25,6 +26,11 @@ impl Assembly {
         parts.retain(|part| !part.atoms.is_empty() && !part.operators.is_empty());
         (!parts.is_empty()).then(|| Self { id: id.to_owned(), parts })
     }
+
+    /// The bytes that it has allocated.
+    pub fn bytes(&self) -> usize {
+        self.id.capacity() + bytes_of(&self.parts) + self.parts.iter().map(AssemblyPart::bytes).sum::<usize>()
+    }
 }
 
 /// Some atoms, shown once for each operator.
@@ -40,6 +46,17 @@ impl AssemblyPart {
     /// The number of atoms in one copy.
     pub fn atom_count(&self) -> usize {
         self.atoms.iter().map(ExactSizeIterator::len).sum()
+    }
+
+    /// Whether it holds an atom.
+    #[inline]
+    pub fn contains(&self, atom: u32) -> bool {
+        self.atoms.get(self.atoms.partition_point(|run| run.end <= atom)).is_some_and(|run| run.start <= atom)
+    }
+
+    /// The bytes that it has allocated.
+    pub fn bytes(&self) -> usize {
+        bytes_of(&self.atoms) + bytes_of(&self.operators)
     }
 
     /// The atoms of one copy.

@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use super::{Labels, Shared};
+use crate::progress::Stopped;
+use crate::progress::memory::{self, bytes_of};
 
 /// The residues, as columns. Each reaches to the start of the next.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -29,6 +31,22 @@ impl Residues {
         self.numbers.push(number);
         self.insertions.push(insertion);
     }
+
+    /// A clone, if there is memory for it.
+    pub fn try_clone(&self) -> Result<Self, Stopped> {
+        Ok(Self {
+            starts: self.starts.try_clone()?,
+            names: self.names.try_clone()?,
+            numbers: self.numbers.try_clone()?,
+            insertions: memory::cloned(&self.insertions)?,
+        })
+    }
+
+    /// The bytes that they have allocated.
+    pub fn bytes(&self) -> usize {
+        let Self { starts, names, numbers, insertions } = self;
+        bytes_of(starts) + names.bytes() + bytes_of(numbers) + bytes_of(insertions)
+    }
 }
 
 /// Runs of residues with one chain name and one segment name, as columns. A name may come back in a later run.
@@ -40,6 +58,23 @@ pub struct Chains {
     pub names: Labels,
     /// Segment names; in mmCIF, `label_asym_id`.
     pub segments: Labels,
+}
+
+impl Chains {
+    /// A clone, if there is memory for it.
+    pub fn try_clone(&self) -> Result<Self, Stopped> {
+        Ok(Self {
+            starts: memory::cloned(&self.starts)?,
+            names: self.names.try_clone()?,
+            segments: self.segments.try_clone()?,
+        })
+    }
+
+    /// The bytes that they have allocated.
+    pub fn bytes(&self) -> usize {
+        let Self { starts, names, segments } = self;
+        bytes_of(starts) + names.bytes() + segments.bytes()
+    }
 }
 
 /// How a NanoEngineer-1 part asks for a chunk to be drawn.

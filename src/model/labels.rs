@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
 use super::{AtomSet, Shared};
+use crate::progress::Stopped;
+use crate::progress::memory::{self, bytes_of};
 
 /// A column of names, kept as a table of the distinct ones and a code for each row.
 ///
@@ -73,6 +75,23 @@ impl Labels {
         if !self.is_empty() {
             self.codes = order.iter().map(|&row| self.codes[row as usize]).collect();
         }
+    }
+
+    /// A clone, if there is memory for it.
+    pub fn try_clone(&self) -> Result<Self, Stopped> {
+        let codes = self.codes.try_clone()?;
+        let _claim = memory::claim(self.table_bytes())?;
+        Ok(Self { codes, table: self.table.clone(), short: self.short.clone(), long: self.long.clone() })
+    }
+
+    /// The bytes that it has allocated.
+    pub fn bytes(&self) -> usize {
+        bytes_of(&self.codes) + self.table_bytes()
+    }
+
+    fn table_bytes(&self) -> usize {
+        let texts: usize = self.table.iter().chain(self.long.keys()).map(String::capacity).sum();
+        texts + bytes_of(&self.table) + memory::bytes_of_map(&self.short) + memory::bytes_of_map(&self.long)
     }
 
     pub(super) fn share(&mut self) {

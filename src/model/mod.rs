@@ -13,6 +13,7 @@ mod map;
 mod secondary;
 mod set;
 mod shared;
+mod storage;
 mod structure;
 
 pub use bond::{Bond, BondKind, TemplateBond};

@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+use crate::progress::{Stopped, memory};
+
 /// A value whose clones cost nothing once [`Self::share`] has been called. A change makes it its own again.
 ///
 /// Unlike an `Arc`, it costs a reader no atomic operation for each row that it adds.
@@ -27,6 +29,21 @@ impl<T: Clone + Default> Shared<T> {
     #[cold]
     fn unshare(&mut self) {
         self.own = self.shared.take().map(Arc::unwrap_or_clone).unwrap_or_default();
+    }
+}
+
+impl<T: Clone> Shared<Vec<T>> {
+    /// A clone, if there is memory for it. That of a shared value takes none.
+    pub fn try_clone(&self) -> Result<Self, Stopped> {
+        Ok(Self { own: memory::cloned(&self.own)?, shared: self.shared.clone() })
+    }
+
+    /// The values, to be changed. If others share them they are copied first, should there be memory for that.
+    pub fn try_make_mut(&mut self) -> Result<&mut Vec<T>, Stopped> {
+        if self.shared.as_ref().is_some_and(|shared| Arc::strong_count(shared) > 1) {
+            *self = memory::cloned(self)?.into();
+        }
+        Ok(self)
     }
 }
 

@@ -165,11 +165,6 @@ impl Structure {
         size_of::<Vec3>() + 4 * (1 + self.columns.len() + usize::from(!self.names.is_empty()))
     }
 
-    /// About how many bytes it holds.
-    pub fn bytes(&self) -> usize {
-        self.len() * self.atom_bytes() + self.residue_count() * Residues::ROW_BYTES
-    }
-
     /// A residue's name, number and insertion code, such as "HIS 57A".
     pub fn residue_title(&self, residue: usize) -> String {
         let Residues { names, numbers, insertions, .. } = &self.residues;

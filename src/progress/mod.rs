@@ -1,11 +1,14 @@
-//! How far a long job has come, and why it must stop, shared between the job and whoever waits for it.
+//! How far a long job has come, and why it must stop, shared between the job and whoever waits for it; and the
+//! memory budget that all jobs share.
 
-mod memory;
+pub mod memory;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{MutexGuard, OnceLock, PoisonError};
 
-pub use memory::{require, require_addresses};
+use parking_lot::Mutex;
+
+pub use memory::require_addresses;
 
 /// Why a job was given up before its end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -29,7 +32,7 @@ pub struct Progress {
 impl Progress {
     /// Begins a stage, such as "Reading".
     pub fn begin(&self, stage: &'static str) -> Result<(), Stopped> {
-        *lock(&self.stage) = stage;
+        *self.stage.lock() = stage;
         self.report(0.0)
     }
 
@@ -56,11 +59,16 @@ impl Progress {
 
     /// The current stage, and how much of it is done.
     pub fn state(&self) -> (&'static str, f32) {
-        (*lock(&self.stage), f32::from_bits(self.fraction.load(Relaxed)))
+        (*self.stage.lock(), f32::from_bits(self.fraction.load(Relaxed)))
     }
 }
 
+/// Fails unless so many more bytes can be had.
+pub fn require(bytes: usize) -> Result<(), Stopped> {
+    memory::claim(bytes).map(drop)
+}
+
 /// Locks a value that stays whole if its holder panics.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

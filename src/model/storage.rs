@@ -1,0 +1,96 @@
+//! The memory of a structure: how much it is, and fallible copies of it.
+//!
+//! Both name every field, so that the compiler points here when one is added.
+
+use super::{Assembly, Column, Structure, TemplateBond};
+use crate::progress::Stopped;
+use crate::progress::memory::{self, bytes_of};
+
+impl Structure {
+    /// A clone, if there is memory for it. Columns that are shared stay so, and take none.
+    pub fn try_clone(&self) -> Result<Self, Stopped> {
+        Ok(Self {
+            title: self.title.clone(),
+            positions: memory::cloned(&self.positions)?,
+            lacks_positions: self.lacks_positions,
+            elements: memory::cloned(&self.elements)?,
+            names: self.names.try_clone()?,
+            altlocs: memory::cloned(&self.altlocs)?,
+            hetero: memory::cloned(&self.hetero)?,
+            types: memory::cloned(&self.types)?,
+            radii: memory::cloned(&self.radii)?,
+            bead_radius: self.bead_radius,
+            columns: self.columns.iter().map(Column::try_clone).collect::<Result<_, _>>()?,
+            residues: self.residues.try_clone()?,
+            secondary: memory::cloned(&self.secondary)?,
+            chains: self.chains.try_clone()?,
+            chunks: memory::cloned(&self.chunks)?,
+            groups: memory::cloned(&self.groups)?,
+            bonds: self.bonds.try_clone()?,
+            bonds_complete: self.bonds_complete,
+            templates: memory::cloned(&self.templates)?,
+            cell: self.cell,
+            assemblies: {
+                let _claim = memory::claim(self.assemblies.iter().map(Assembly::bytes).sum())?;
+                self.assemblies.clone()
+            },
+            is_predicted: self.is_predicted,
+            time: self.time,
+        })
+    }
+
+    /// The bytes that it has allocated, with the columns that it shares with other frames.
+    pub fn bytes(&self) -> usize {
+        let Self {
+            title,
+            positions,
+            elements,
+            names,
+            altlocs,
+            hetero,
+            types,
+            radii,
+            columns,
+            residues,
+            secondary,
+            chains,
+            chunks,
+            groups,
+            bonds,
+            templates,
+            assemblies,
+            lacks_positions: _,
+            bead_radius: _,
+            bonds_complete: _,
+            cell: _,
+            is_predicted: _,
+            time: _,
+        } = self;
+        let template_names = |bond: &TemplateBond| bond.atoms.iter().chain([&bond.residue]).map(String::capacity).sum();
+        let fields = [
+            title.capacity(),
+            bytes_of(positions),
+            bytes_of(elements),
+            names.bytes(),
+            bytes_of(altlocs),
+            bytes_of(hetero),
+            bytes_of(types),
+            bytes_of(radii),
+            nested_bytes(columns, Column::bytes),
+            residues.bytes(),
+            bytes_of(secondary),
+            chains.bytes(),
+            nested_bytes(chunks, |chunk| chunk.name.capacity()),
+            nested_bytes(groups, |group| group.name.capacity()),
+            bytes_of(bonds),
+            nested_bytes(templates, template_names),
+            nested_bytes(assemblies, Assembly::bytes),
+        ];
+        fields.iter().sum()
+    }
+}
+
+/// The bytes of a vector, and of what each of its items owns.
+fn nested_bytes<T>(items: &Vec<T>, owned: impl Fn(&T) -> usize) -> usize {
+    bytes_of(items) + items.iter().map(owned).sum::<usize>()
+}
