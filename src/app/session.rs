@@ -19,7 +19,7 @@ const DOWNLOADS: &str = "$downloads";
 /// A file's checksum covers so many blocks of 1 MB: all of a small file, and even steps through a large one.
 const BLOCKS: u64 = 64;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Session {
     /// The version of the format.
     lozenge: u64,
@@ -127,7 +127,13 @@ pub(super) fn read(path: &Path, progress: &Progress) -> Result<(Document, Vec<St
         }
         None => return Err(Error::file(path, "it is no session: it states no format version")),
     }
-    let Session { data, mut document, .. } = serde_json::from_str(&text).map_err(unreadable)?;
+    // A flattened field is read from a buffer, which cannot give the numeric keys of the types.
+    #[derive(Deserialize)]
+    struct Header {
+        data: BTreeMap<PathBuf, Fingerprint>,
+    }
+    let Header { data } = serde_json::from_str(&text).map_err(unreadable)?;
+    let mut document: Document = serde_json::from_str(&text).map_err(unreadable)?;
     document.check_text().map_err(|cause| Error::file(path, cause.to_string()))?;
     let (folder, mut warnings) = (folder_of(path).map_err(|cause| Error::file(path, cause))?, Vec::new());
     for input in inputs(&mut document).filter(|input| !input.paths.is_empty()) {

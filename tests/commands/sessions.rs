@@ -112,3 +112,11 @@ fn work_is_unsaved_until_it_is_saved() {
         assert_eq!((viewer.app.is_unsaved(), viewer.app.session().is_some()), (unsaved, has_session), "{line}");
     }
 }
+
+#[test]
+fn a_session_that_holds_a_type_opens_again() {
+    let desk = Desk::new();
+    desk.render(&["dump.0", "-c", "type 1, Cu, 1.1, orange; save typed.lozenge", "-o", "before.png"]);
+    desk.render(&["typed.lozenge", "-o", "after.png"]);
+    assert!(desk.picture("before.png") == desk.picture("after.png"));
+}
