@@ -7,10 +7,11 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
-use super::job::Worker;
 use super::progressive::{FrameRequest, Stroke};
 use super::{Error, FrameStats, ProgressiveRenderer};
-use crate::render::{self, Backstage, Gl, Print, Projector, Receipt, Renderer, Snapshot, Turns};
+use crate::render::{
+    self, Print, Projector, Receipt, RenderService, Renderer, Snapshot, Transfer, Turns, WindowContext, WindowRenderer,
+};
 use crate::scene::Scene;
 
 /// How long the renderer may work before it looks for a newer wish.
@@ -46,12 +47,10 @@ pub struct FrameResults {
 
 /// What the renderer has been asked for, and what it has given.
 pub struct ViewportRenderer {
-    renderer: Worker<Order>,
+    renderer: WindowRenderer<Order>,
     projector: Projector,
     /// Whether the window must wait for its turn before it calls GL.
     pub turns: Turns,
-    /// Whether the renderer draws on the window's display, as exports then should.
-    pub shares: bool,
     /// Each with the number of wishes that the renderer had heard.
     news: Receiver<(u64, News)>,
     wish: Option<FrameRequest>,
@@ -70,27 +69,25 @@ impl ViewportRenderer {
     /// How many frames are remembered.
     pub const HISTORY: usize = 90;
 
-    /// Starts the renderer, in `backstage` if it must share the textures of the window's `gl`.
-    /// It calls `ring` when there is something to collect.
-    pub fn new(gl: &Gl, backstage: Backstage, ring: impl Fn() + Send + 'static) -> Result<Self, Error> {
-        let (projector, pictures, (sender, news)) = (Projector::new(gl)?, VecDeque::new(), mpsc::channel());
-        // Contexts on one display of llvmpipe's take turns, so there the renderer seeks a display of its own.
-        let is_software = Turns::of(gl).0;
-        let own = is_software.then(Backstage::find).and_then(Result::ok);
-        let shares = own.is_none();
-        let (turns, backstage) = (Turns(is_software && shares), own.unwrap_or(backstage));
-        let renderer = Worker::spawn(move |orders| {
+    /// Starts to draw for a window. It calls `ring` when there is something to collect.
+    pub fn new(
+        service: &RenderService,
+        window: &WindowContext,
+        ring: impl Fn() + Send + 'static,
+    ) -> Result<Self, Error> {
+        let (projector, pictures, (sender, news)) = (Projector::new(window.gl())?, VecDeque::new(), mpsc::channel());
+        let renderer = service.attach(window, move |renderer, transfer, orders| {
             let tell = |heard, news| sender.send((heard, news)).map_or((), |()| ring());
-            let context = render::require_driver_room().and_then(|()| backstage.enter());
-            let ended = context.and_then(|context| draw(&context.gl(), shares, &orders, tell));
-            ended.unwrap_or_else(|error| tell(0, News::Ended(error)));
+            match renderer {
+                Ok(renderer) => draw(renderer, transfer, &orders, tell),
+                Err(error) => tell(0, News::Ended(error)),
+            }
         })?;
         let (wish, owing, shown, retired) = Default::default();
         Ok(Self {
+            turns: renderer.turns,
             renderer,
             projector,
-            turns,
-            shares,
             news,
             wish,
             sent: 0,
@@ -186,8 +183,8 @@ impl ViewportRenderer {
 }
 
 /// The renderer's thread. It works on the newest wish for as long as the window takes its pictures.
-fn draw(gl: &Gl, shares: bool, orders: &Receiver<Order>, tell: impl Fn(u64, News)) -> Result<(), render::Error> {
-    let mut easel = ProgressiveRenderer::new(Renderer::new(gl.clone())?);
+fn draw(renderer: Renderer, transfer: Transfer, orders: &Receiver<Order>, tell: impl Fn(u64, News)) {
+    let mut easel = ProgressiveRenderer::new(renderer);
     let (mut newest, mut heard, mut answered) = (None, 0, 0);
     loop {
         let open = newest.as_ref().filter(|wish| easel.is_busy(wish));
@@ -204,13 +201,13 @@ fn draw(gl: &Gl, shares: bool, orders: &Receiver<Order>, tell: impl Fn(u64, News
                 {
                     Ok(None) => continue,
                     Ok(Some((Stroke { scene, first }, snapshot))) => {
-                        easel.renderer.lend(shares).map(|print| News::Drawn(print, (scene, snapshot), first))
+                        easel.renderer.lend(transfer).map(|print| News::Drawn(print, (scene, snapshot), first))
                     }
                     Err(error) => Err(error),
                 };
                 tell(heard, news.unwrap_or_else(News::Failed));
             }
-            (Err(_), _) => return Ok(()),
+            (Err(_), _) => return,
         }
     }
 }

@@ -45,12 +45,17 @@ impl Canvas {
     /// Gives it this size and at least this many layers. What it holds is lost, unless it had them.
     pub fn fit(&mut self, size: UVec2, layers: usize) -> Result<(), Error> {
         if self.size != size || self.framebuffers.len() < layers {
-            *self = Self::new(&self.gl, self.kinds);
+            self.release();
             if layers > 0 {
                 self.allocate(size, layers as i32)?;
             }
         }
         Ok(())
+    }
+
+    /// Frees its images.
+    pub fn release(&mut self) {
+        *self = Self::new(&self.gl, self.kinds);
     }
 
     fn allocate(&mut self, size: UVec2, layers: i32) -> Result<(), Error> {

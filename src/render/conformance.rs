@@ -3,6 +3,7 @@
 #![expect(unsafe_code, reason = "GL is a C interface")]
 
 use std::ffi::c_void;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use gl_generator::{Api, Fallbacks, Profile, Registry};
@@ -10,7 +11,7 @@ use glam::{DVec3, Vec3};
 use glutin::display::GetGlDisplay;
 use glutin::prelude::GlDisplay;
 
-use super::{Error, Gl, Headless, Look, Projector, Renderer, Turns, View};
+use super::{Error, Gl, Headless, Look, Projector, Renderer, Transfer, Turns, View};
 use crate::cull::Level;
 use crate::geometry::Camera;
 use crate::progress::Progress;
@@ -90,8 +91,8 @@ fn every_pass_makes_do_with_the_calls_of_3_3() {
         }
         // SAFETY: it takes no pointer.
         assert_eq!(unsafe { glow::HasContext::get_error(&*gl) }, glow::NO_ERROR);
-        for shares in [true, false] {
-            let (print, turn) = (renderer.lend(shares).unwrap(), Turns::of(&gl).take());
+        for transfer in [Transfer::SharedTexture, Transfer::Pixels] {
+            let (print, turn) = (renderer.lend(transfer).unwrap(), Turns::of(&gl).take());
             let mut projector = Projector::new(&gl).unwrap();
             projector.load(&print).unwrap();
             projector.present([0; 2], view().size);
@@ -105,11 +106,18 @@ fn every_pass_makes_do_with_the_calls_of_3_3() {
     assert!(pixels.contains(&255) && pixels == draw(context.gl()));
 }
 
+/// The text of a file, or of each file under a folder.
+fn sources(path: &Path) -> Vec<String> {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => vec![std::fs::read_to_string(path).unwrap()],
+    }
+}
+
 #[test]
 fn every_constant_is_one_of_3_3() {
     let (constants, mut found) = (registry().enums, 0);
-    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/render")).unwrap() {
-        let code = std::fs::read_to_string(file.unwrap().path()).unwrap();
+    for code in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/render")) {
         let names = code
             .split("glow::")
             .skip(1)

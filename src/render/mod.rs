@@ -7,11 +7,11 @@ mod canvas;
 mod chooser;
 #[cfg(test)]
 mod conformance;
+mod context;
 mod effects;
 mod export;
 mod frame;
 mod gl;
-mod headless;
 mod pace;
 mod passes;
 mod program;
@@ -23,15 +23,16 @@ mod slices;
 mod snapshot;
 mod store;
 mod studio;
+mod thread;
 mod turns;
 mod view;
 
 pub use crate::cull::Clip;
+pub use context::{Headless, WindowContext, require_driver_room};
 pub use gl::Gl;
-pub use headless::{Backstage, Driver, Headless, core_profile, functions, require_driver_room};
 pub use relay::{Print, Projector, Receipt};
 pub use renderer::Renderer;
-pub use service::RenderService;
+pub use service::{RenderService, Transfer, WindowRenderer};
 pub use snapshot::Snapshot;
 pub use turns::Turns;
 pub use view::{Look, Report, View};
@@ -40,10 +41,7 @@ pub use view::{Look, Report, View};
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// There is no OpenGL 3.3.
-    #[error(
-        "Lozenge needs OpenGL 3.3 core, but {0}. Mesa provides it with no GPU: on Debian or Ubuntu, install libegl1, \
-         libegl-mesa0 and libgl1-mesa-dri, and try LIBGL_ALWAYS_SOFTWARE=1"
-    )]
+    #[error("Lozenge needs OpenGL 3.3 core, but {}. {}", .0, context::ADVICE)]
     NoContext(String),
     /// The driver refused something.
     #[error("the OpenGL driver failed: {0}")]
@@ -61,7 +59,19 @@ pub enum Error {
     /// The driver has no room.
     #[error("the OpenGL driver is out of memory")]
     Memory,
+    /// The system gives no more threads.
+    #[error("cannot start a thread to draw on, so memory or the number of processes is at its limit: {0}")]
+    NoThread(String),
+    /// A thread that draws has panicked.
+    #[error("an internal error stopped the drawing; standard error has the details")]
+    Crashed,
     /// An export was cancelled, or memory is short.
     #[error(transparent)]
     Stopped(#[from] crate::progress::Stopped),
+}
+
+impl Error {
+    fn no_thread(cause: std::io::Error) -> Self {
+        Self::NoThread(cause.to_string())
+    }
 }

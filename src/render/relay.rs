@@ -12,7 +12,7 @@ use glow::HasContext;
 
 use super::canvas::{self, Canvas};
 use super::gl::{self, Gl, Object};
-use super::{Error, Renderer};
+use super::{Error, Renderer, Transfer};
 use crate::cull::Rect;
 
 /// A finished picture, lent to the window.
@@ -49,12 +49,12 @@ impl Renderer {
         self.plates.lent < self.plates.plates.len()
     }
 
-    /// A copy of the picture, for a context that `shares` this one's textures or does not.
-    pub fn lend(&mut self, shares: bool) -> Result<Print, Error> {
+    /// A copy of the picture, for the window's context.
+    pub fn lend(&mut self, transfer: Transfer) -> Result<Print, Error> {
         let (_turn, picture, Plates { plates, lent, spare }) =
             (self.turns.take(), &self.studio.picture, &mut self.plates);
         let mut print = Print { size: picture.size, texture: None, pixels: std::mem::take(spare) };
-        if shares {
+        if transfer == Transfer::SharedTexture {
             plates[*lent].fit(picture.size, 1)?;
             picture.copy(picture.size, &plates[*lent]);
             // Another context is sure to see only what has been finished.

@@ -42,10 +42,6 @@ impl Drop for Renderer {
 impl Renderer {
     /// A renderer with an empty figure.
     pub fn new(gl: Arc<glow::Context>) -> Result<Self, Error> {
-        let version = glow::HasContext::version(&*gl);
-        if version.is_embedded || (version.major, version.minor) < (3, 3) {
-            return Err(Error::NoContext(format!("the driver offers only {}.{}", version.major, version.minor)));
-        }
         let turns = Turns::of(&gl);
         let _turn = turns.take();
         Ok(Self {
@@ -74,6 +70,27 @@ impl Renderer {
         }
         (self.figure, self.frame, self.frozen, self.snapshot) = (figure.clone(), None, None, None);
         Ok(())
+    }
+
+    /// Compiles the programs that are the same for every figure.
+    pub(super) fn precompile(&mut self) -> Result<(), Error> {
+        let _turn = self.turns.take();
+        self.studio.ambient_programs().map(drop)
+    }
+
+    /// Lets go of the figure, the picture and all else that grows with them. Compiled programs stay.
+    pub(super) fn release_memory(&mut self) {
+        let figure = std::mem::take(&mut self.figure);
+        self.frame = None;
+        self.frozen = None;
+        self.snapshot = None;
+        self.experience = Experience::default();
+        let turn = self.turns.take();
+        self.stores.clear();
+        self.studio.release_memory();
+        // The window need not wait while a large figure is freed.
+        drop(turn);
+        drop(figure);
     }
 
     /// Begins a frame, and drops any that is unfinished.

@@ -6,7 +6,7 @@ use glam::UVec2;
 
 use super::canvas::{self, Canvas};
 use super::effects::{self, Ambient};
-use super::gl::Gl;
+use super::gl::{self, Gl};
 use super::passes::Passes;
 use super::program::{Pass, Program, Programs, defines};
 use super::store::Store;
@@ -80,11 +80,20 @@ impl Studio {
             ("OUTLINES", view.outlines),
         ]);
         self.compose = deferred.then(|| program(Pass::Compose, &effects)).transpose()?;
-        self.occluders = match deferred && studio && plan.is_whole() {
-            true => Some([program(Pass::Ambient, "")?, program(Pass::Smooth, "")?]),
-            false => None,
-        };
+        self.occluders = (deferred && studio && plan.is_whole()).then(|| self.ambient_programs()).transpose()?;
         Ok(())
+    }
+
+    pub fn ambient_programs(&mut self) -> Result<[Rc<Program>; 2], Error> {
+        Ok([self.programs.get(&self.gl, Pass::Ambient, "")?, self.programs.get(&self.gl, Pass::Smooth, "")?])
+    }
+
+    /// Frees every image. The next frame makes them again.
+    pub fn release_memory(&mut self) {
+        let canvases = [&mut self.picture, &mut self.owners, &mut self.coarse, &mut self.composite_layers];
+        canvases.into_iter().chain(&mut self.grids).for_each(Canvas::release);
+        // A driver frees what has been deleted only once the commands that used it are done.
+        gl::finish(&self.gl);
     }
 
     /// Shades the owners that have just been found for a sheet.

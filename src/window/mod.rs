@@ -1,9 +1,13 @@
 //! The winit loop. It sleeps unless there is input, background work or a new picture.
 
+#[cfg(windows)]
+mod console;
 mod log;
 mod schedule;
 mod shell;
 mod surface;
+#[cfg(target_os = "macos")]
+mod terminate;
 
 use std::fs::File;
 use std::io;
@@ -16,6 +20,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::WindowId;
 
 use crate::app::{self, App};
+use crate::render;
 
 /// Why the window could not open, or had to close.
 #[derive(Debug, thiserror::Error)]
@@ -31,12 +36,8 @@ pub enum Error {
     #[error("the connection to the display was lost: {0}")]
     Lost(EventLoopError),
     /// The display lacks the OpenGL that is needed.
-    #[error(
-        "cannot get an OpenGL 3.3 core context for the window: {0}\n\
-         Install or update the graphics driver. With no GPU, Mesa's software driver will do (on Debian and Ubuntu:\n\
-         libgl1 libegl1 libgl1-mesa-dri), and LIBGL_ALWAYS_SOFTWARE=1 chooses it."
-    )]
-    OpenGl(String),
+    #[error(transparent)]
+    OpenGl(#[from] render::Error),
     /// The renderer could not start, or has gone.
     #[error(transparent)]
     Render(#[from] app::Error),
@@ -59,18 +60,39 @@ pub struct Options {
 
 /// Shows `app` in a window until the user closes it.
 pub fn run(app: &mut App, options: Options) -> Result<(), Error> {
-    let event_loop = EventLoop::new().map_err(Error::Display)?;
+    #[cfg(windows)]
+    console::close_if_own();
+    app.renderer.await_window();
+    let outcome = run_event_loop(app, options);
+    #[cfg(windows)]
+    outcome.as_ref().err().into_iter().for_each(console::show_if_unseen);
+    outcome
+}
+
+fn run_event_loop(app: &mut App, options: Options) -> Result<(), Error> {
+    let event_loop = EventLoop::with_user_event().build().map_err(Error::Display)?;
+    #[cfg(target_os = "macos")]
+    terminate::intercept(&event_loop);
     let mut handler =
         Handler { app, options, bell: event_loop.create_proxy(), is_echo: false, shell: None, outcome: Ok(()) };
     event_loop.run_app(&mut handler).map_err(Error::Lost)?;
     handler.outcome
 }
 
+/// What reaches the event loop from outside winit.
+enum UserEvent {
+    /// The renderer has something to collect.
+    Wake,
+    /// The user has chosen Quit from the system's menus.
+    #[cfg_attr(not(target_os = "macos"), expect(dead_code, reason = "other systems close the window instead"))]
+    QuitRequested,
+}
+
 struct Handler<'a> {
     app: &'a mut App,
     options: Options,
     /// Wakes the loop from another thread.
-    bell: EventLoopProxy<()>,
+    bell: EventLoopProxy<UserEvent>,
     /// Whether the next turn of the wheel is the same as the last.
     is_echo: bool,
     shell: Option<Shell>,
@@ -85,7 +107,7 @@ impl Handler<'_> {
     }
 }
 
-impl ApplicationHandler for Handler<'_> {
+impl ApplicationHandler<UserEvent> for Handler<'_> {
     fn new_events(&mut self, _: &ActiveEventLoop, _: StartCause) {
         self.shell.iter_mut().for_each(Shell::wake);
     }
@@ -96,6 +118,12 @@ impl ApplicationHandler for Handler<'_> {
                 Ok(shell) => self.shell = Some(shell),
                 Err(error) => self.end(event_loop, Err(error)),
             }
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, event: UserEvent) {
+        if let (UserEvent::QuitRequested, Some(shell)) = (event, &mut self.shell) {
+            shell.input(&WindowEvent::CloseRequested, self.app);
         }
     }
 

@@ -10,8 +10,8 @@ use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use super::log::{Log, Painted};
 use super::schedule::{GLANCE, Schedule};
 use super::surface::Surface;
-use super::{Error, Options};
-use crate::app::{self, App, BackgroundWriter, Message, MessageKind, Playback, ViewportRenderer};
+use super::{Error, Options, UserEvent};
+use crate::app::{App, BackgroundWriter, Message, MessageKind, Playback, ViewportRenderer};
 use crate::render;
 use crate::ui::{self, Interface, Settings};
 
@@ -49,23 +49,19 @@ pub(super) struct Shell {
 impl Shell {
     pub fn new(
         event_loop: &ActiveEventLoop,
-        bell: EventLoopProxy<()>,
+        bell: EventLoopProxy<UserEvent>,
         app: &mut App,
         options: Options,
     ) -> Result<Self, Error> {
-        render::require_driver_room().map_err(app::Error::from)?;
         let settings = Settings::load();
         let first_size = options.size.unwrap_or(settings.size());
-        let (surface, backstage) =
-            Surface::new(event_loop, first_size).map_err(|error| Error::OpenGl(error.to_string()))?;
-        let painter = egui_glow::Painter::new(surface.gl.clone(), "", None, false)
-            .map_err(|error| Error::OpenGl(error.to_string()))?;
+        let surface = Surface::new(event_loop, first_size)?;
+        let painter = egui_glow::Painter::new(surface.context.gl().clone(), "", None, false)
+            .map_err(|error| render::Error::Driver(error.to_string()))?;
         let context = egui::Context::default();
         let interface = Interface::new(&context, settings, BackgroundWriter::new()?);
-        let canvas = ViewportRenderer::new(&surface.gl, backstage, move || bell.send_event(()).unwrap_or_default())?;
-        if canvas.shares {
-            app.renderer.driver = surface.driver();
-        }
+        let wake = move || bell.send_event(UserEvent::Wake).unwrap_or_default();
+        let canvas = ViewportRenderer::new(&app.renderer, &surface.context, wake)?;
         app.guard_work();
         let log = options.log.map(Log::new);
         let egui =
@@ -100,6 +96,10 @@ impl Shell {
             self.surface.fit();
         }
         if let WindowEvent::CloseRequested = event {
+            // A question about unsaved work must be seen, and the Dock can ask a minimised window to close.
+            if app.is_unsaved() && self.surface.is_minimised() {
+                self.surface.window.set_minimized(false);
+            }
             let viewport = self.egui.egui_input_mut().viewports.entry(ViewportId::ROOT).or_default();
             viewport.events.push(ViewportEvent::Close);
         }

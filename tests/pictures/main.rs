@@ -8,3 +8,4 @@ mod geometry;
 mod layers;
 mod rays;
 mod scenes;
+mod service;
