@@ -10,6 +10,8 @@ mod skeleton;
 mod styles;
 mod surface;
 
+use std::sync::Arc;
+
 use glam::{DAffine3, Vec3};
 
 pub use cartoon::Cartoon;
@@ -102,7 +104,8 @@ impl Shapes {
         let all = 0..points.len() as u32;
         let piece = Piece::of_points(points, std::slice::from_ref(&all), None, |_| radius, body, progress)?;
         Ok(Self::single(piece.map(|piece| Piece {
-            sources: piece.sources.iter().map(|end| end / 2).collect(),
+            sources: Arc::new(piece.sources.iter().map(|end| end / 2).collect()),
+            order: None,
             of_atoms: false,
             ..piece
         })))
@@ -134,7 +137,8 @@ impl Shapes {
 
     /// About how much memory they hold.
     pub fn bytes(&self) -> usize {
-        let bytes = |piece: &Piece| piece.body.bytes() + size_of_val(&*piece.sources) + size_of_val(&*piece.operators);
+        let bytes =
+            |piece: &Piece| piece.body.bytes() + size_of_val(&piece.sources[..]) + size_of_val(&*piece.operators);
         self.pieces.iter().map(bytes).sum()
     }
 }

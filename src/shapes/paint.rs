@@ -48,7 +48,7 @@ fn paint(Piece { body, sources, .. }: &Piece, ink: impl Fn(usize) -> ColourSourc
     let mut rest = &mut spheres[..];
     let mut rows = body.row_lengths().filter_map(move |length| rest.split_off_mut(..length));
     let own = rows.next().unwrap_or_default();
-    own.par_iter_mut().zip(sources).with_min_len(4096).for_each(|(texel, &source)| {
+    own.par_iter_mut().zip(&sources[..]).with_min_len(4096).for_each(|(texel, &source)| {
         *texel = match ink(source as usize) {
             ColourSource::Rgb([red, green, blue]) => [red, green, blue, 0],
             ColourSource::ByCopy => [0, 0, 0, BY_COPY],

@@ -17,7 +17,7 @@ const SLACK: f32 = 1.3;
 pub struct Piece {
     pub body: Arc<Body>,
     /// What each sphere or vertex is painted as.
-    pub sources: Vec<u32>,
+    pub sources: Arc<Vec<u32>>,
     /// Whether those are atoms.
     pub of_atoms: bool,
     /// The part of an assembly that it shows.
@@ -77,7 +77,15 @@ impl Piece {
     }
 
     fn new(body: Body, sources: Vec<u32>, centroid: Vec3) -> Self {
-        Self { body: Arc::new(body), sources, of_atoms: true, part: 0, operators: Vec::new(), centroid, order: None }
+        Self {
+            body: Arc::new(body),
+            sources: Arc::new(sources),
+            of_atoms: true,
+            part: 0,
+            operators: Vec::new(),
+            centroid,
+            order: None,
+        }
     }
 
     /// Gives it copies, by operators that act on the file's coordinates.

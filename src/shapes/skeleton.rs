@@ -5,12 +5,15 @@ use rayon::prelude::*;
 
 use crate::analysis;
 use crate::cull::Stick;
-use crate::model::{Bond, BondKind, Structure};
+use crate::model::{AtomSet, Bond, BondKind, Structure};
 
 const NO_ATOM: u32 = u32::MAX;
 
 /// A bond shorter than this has no direction to speak of, and lies inside its balls.
 const SHORTEST: f32 = 0.01;
+
+/// The radius of a coordination bond's stick over that of a single bond's.
+const COORDINATION_THICKNESS: f32 = 0.35;
 
 /// The radii of an atom's ball and of its sticks, in angstroms.
 #[derive(Clone, Copy)]
@@ -31,7 +34,7 @@ impl Strands {
         let widest = |wide: Self, narrow: Self| if wide.reach() <= room { wide } else { narrow };
         match kind {
             BondKind::Single | BondKind::Aromatic => Self { offsets: &[0.0], thickness: 1.0 },
-            BondKind::Coordination => Self { offsets: &[0.0], thickness: 0.35 },
+            BondKind::Coordination => Self { offsets: &[0.0], thickness: COORDINATION_THICKNESS },
             BondKind::Double => widest(
                 Self { offsets: &[-0.85, 0.85], thickness: 0.62 },
                 Self { offsets: &[-0.55, 0.55], thickness: 0.44 },
@@ -58,6 +61,8 @@ pub struct Skeleton<'a> {
     starts: Vec<u32>,
     /// Up to two neighbours of each atom.
     neighbours: Vec<[u32; 2]>,
+    /// The atoms that have a coordination bond.
+    coordinated: AtomSet,
 }
 
 impl<'a> Skeleton<'a> {
@@ -80,12 +85,25 @@ impl<'a> Skeleton<'a> {
             }
         }
         (1..starts.len()).for_each(|atom| starts[atom] += starts[atom - 1]);
-        Self { structure, bonds, starts, neighbours }
+        let coordination = bonds.iter().filter(|bond| bond.kind == BondKind::Coordination);
+        let coordinated = AtomSet::from_atoms(structure.len(), coordination.flat_map(|bond| bond.atoms));
+        Self { structure, bonds, starts, neighbours, coordinated }
     }
 
     /// Whether a covalent bond is drawn from this atom.
     pub fn is_bonded(&self, atom: u32) -> bool {
         self.neighbours[atom as usize][0] != NO_ATOM
+    }
+
+    /// The radius of the least ball that covers the flat ends of an atom's sticks, if a single bond's has this radius.
+    pub fn covering_radius(&self, atom: u32, stick_radius: f32) -> f32 {
+        if self.is_bonded(atom) {
+            stick_radius
+        } else if self.coordinated.contains(atom as usize) {
+            stick_radius * COORDINATION_THICKNESS
+        } else {
+            0.0
+        }
     }
 
     /// The sticks among `atoms`, which are in the order of their spheres. A stick is as thin as either atom asks.

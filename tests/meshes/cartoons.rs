@@ -29,7 +29,7 @@ fn vertices<'a>(structure: &'a Structure, mesh: &'a Mesh, residue: usize) -> imp
     own.map(|(&position, _)| position)
 }
 
-fn spread(values: impl Iterator<Item = f32>) -> f32 {
+pub fn spread(values: impl Iterator<Item = f32>) -> f32 {
     let (low, high) =
         values.fold((f32::INFINITY, f32::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
     high - low

@@ -7,6 +7,7 @@ mod contours;
 mod maps;
 mod polymers;
 mod secondary;
+mod sizes;
 mod surfaces;
 
 use std::collections::HashMap;

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use self::bases::Bases;
 use self::path::Guide;
-use self::sweep::{Frame, Section, Sweep};
+use self::sweep::{Frame, Section, Sweep, Taper};
 use super::{CartoonParameters, Mesh, Varying};
 use crate::analysis::polymers::{Monomer, chains, monomers};
 use crate::analysis::secondary::secondary_of;
@@ -168,9 +168,9 @@ impl<'a> Cartoon<'a> {
             let mut last = None;
             for index in run.iter().map(|index| index - chain.start) {
                 let frames = &frames[starts[index]..=starts[index] + guides[index].segments];
-                sweep.atom = monomers[index].trace;
-                stretch(&mut sweep, frames, last, |share| section(index, share));
-                last = Some(section(index, 1.0));
+                let atom = monomers[index].trace;
+                stretch(&mut sweep, atom, frames, last, |share| section(index, share));
+                last = Some((atom, section(index, 1.0)));
                 if run.last() == Some(&(chain.start + index)) {
                     sweep.cap(frames[frames.len() - 1], section(index, 1.0), true);
                 }
@@ -183,12 +183,24 @@ impl<'a> Cartoon<'a> {
     }
 }
 
-/// Draws the stretch of one residue, after the section in which the one before ended, if that is shown.
-fn stretch(sweep: &mut Sweep, frames: &[Frame], before: Option<Section>, section: impl Fn(f32) -> Section) {
-    match before {
-        None => sweep.cap(frames[0], section(0.0), false),
-        Some(before) if before != section(0.0) => sweep.step(frames[0], [before, section(0.0)]),
-        Some(_) => {}
+/// Draws the stretch of one residue, after the atom and the last section of the one before, if that is shown.
+fn stretch(
+    sweep: &mut Sweep,
+    atom: u32,
+    frames: &[Frame],
+    before: Option<(u32, Section)>,
+    section: impl Fn(f32) -> Section,
+) {
+    if let Some((atom_before, section_before)) = before {
+        // One may be the wider and the other the thicker, so each residue closes what the other leaves open of it.
+        let common = sweep.intersection(section_before, section(0.0));
+        sweep.atom = atom_before;
+        sweep.step(frames[0], section_before, common);
+        sweep.atom = atom;
+        sweep.step(frames[0], common, section(0.0));
+    } else {
+        sweep.atom = atom;
+        sweep.cap(frames[0], section(0.0), false);
     }
     sweep.lift();
     let segments = frames.len() - 1;
@@ -196,7 +208,12 @@ fn stretch(sweep: &mut Sweep, frames: &[Frame], before: Option<Section>, section
     for (step, &frame) in frames.iter().enumerate() {
         let share = step as f32 / segments as f32;
         let [low, high] = [(share - 0.01).max(0.0), (share + 0.01).min(1.0)];
-        sweep.ring(frame, section(share), (section(high).flat - section(low).flat) / ((high - low) * length));
+        let distance = (high - low) * length;
+        let taper = Taper {
+            flat: (section(high).flat - section(low).flat) / distance,
+            radius: (section(high).radius - section(low).radius) / distance,
+        };
+        sweep.ring(frame, section(share), taper);
     }
 }
 

@@ -9,8 +9,8 @@ const HELIX_CAMBER: f32 = 0.22;
 const NUCLEIC_CAMBER: f32 = 0.2;
 /// The width of an arrow's head over that of its strand.
 const ARROW_WIDENING: f32 = 26.0 / 15.0;
-/// The width of a nucleic-acid backbone over its thickness.
-const NUCLEIC_WIDENING: f32 = 22.0 / 9.0;
+/// The width of the flat faces of a nucleic-acid backbone over its thickness.
+const NUCLEIC_FLATNESS: f32 = 13.0 / 9.0;
 /// The radius of a thick tube over half the thickness of that backbone.
 const TUBE_WIDENING: f32 = 16.0 / 9.0;
 
@@ -34,9 +34,11 @@ impl CartoonParameters {
         let strand = |widening: f32| ribbon(self.cartoon_rect_length * widening, self.cartoon_rect_width, 0.0);
         match forms[index] {
             Form::Loop => coil,
-            Form::Nucleic => {
-                ribbon(self.cartoon_tube_radius * NUCLEIC_WIDENING, self.cartoon_tube_radius, NUCLEIC_CAMBER)
-            }
+            Form::Nucleic => Section {
+                flat: self.cartoon_tube_radius * NUCLEIC_FLATNESS,
+                radius: self.cartoon_tube_radius,
+                camber: NUCLEIC_CAMBER,
+            },
             Form::Helix if !continues(index.wrapping_sub(1)) => coil.mix(helix, eased),
             Form::Helix if !continues(index + 1) => helix.mix(coil, eased),
             Form::Helix => helix,

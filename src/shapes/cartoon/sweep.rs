@@ -9,6 +9,9 @@ use glam::{Vec2, Vec3};
 
 use crate::shapes::Mesh;
 
+/// A change of thickness of up to this slope is too slight to tilt the normals for.
+const SLIGHT_TAPER: f32 = 0.1;
+
 /// A point of a path, and the directions along and across the ribbon there.
 #[derive(Clone, Copy)]
 pub struct Frame {
@@ -41,6 +44,13 @@ impl Section {
             camber: mix(self.camber, other.camber),
         }
     }
+}
+
+/// How much a cross-section grows for each angstrom along the path.
+#[derive(Clone, Copy, Default)]
+pub struct Taper {
+    pub flat: f32,
+    pub radius: f32,
 }
 
 /// A mesh in the making.
@@ -91,17 +101,32 @@ impl Sweep {
         }
     }
 
-    /// Adds a ring, whose flat faces grow wider by `slope` for each angstrom along the path.
-    pub fn ring(&mut self, frame: Frame, section: Section, slope: f32) {
-        self.leaning_ring(frame, section, |outward, sideways| outward - frame.tangent * (slope * sideways));
+    /// Adds a ring.
+    pub fn ring(&mut self, frame: Frame, section: Section, taper: Taper) {
+        let thickening = taper.radius - taper.radius.clamp(-SLIGHT_TAPER, SLIGHT_TAPER);
+        self.leaning_ring(frame, section, |outward, sideways| {
+            outward - frame.tangent * (taper.flat * sideways + thickening)
+        });
     }
 
-    /// Adds a face across the path, from one section to the next. It faces the narrower one.
-    pub fn step(&mut self, frame: Frame, sections: [Section; 2]) {
+    /// The largest section that lies within two others, as their facets draw them.
+    pub fn intersection(&self, first: Section, second: Section) -> Section {
+        let tip = self.half[self.half.len() / 2].x;
+        let radius = first.radius.min(second.radius);
+        let flat = |section: Section| section.flat + (section.radius - radius) * tip;
+        Section { flat: flat(first).min(flat(second)), radius, camber: 0.0 }
+    }
+
+    /// Adds a face across the path, from one section to the next, of which one holds the other.
+    pub fn step(&mut self, frame: Frame, before: Section, after: Section) {
+        if before.flat == after.flat && before.radius == after.radius {
+            return;
+        }
         self.lift();
-        let [before, after] = sections.map(|section| section.flat + section.radius);
-        let normal = if before <= after { -frame.tangent } else { frame.tangent };
-        sections.into_iter().for_each(|section| self.leaning_ring(frame, section, |_, _| normal));
+        let grows = before.radius < after.radius || before.radius == after.radius && before.flat < after.flat;
+        let normal = if grows { -frame.tangent } else { frame.tangent };
+        self.leaning_ring(frame, before, |_, _| normal);
+        self.leaning_ring(frame, after, |_, _| normal);
     }
 
     /// Rounds off the start of a tube, or its end.
@@ -124,7 +149,7 @@ impl Sweep {
         let (start, section) =
             (Frame { centre: from, tangent, side: tangent.any_orthonormal_vector() }, Section::round(radius));
         self.cap(start, section, false);
-        self.ring(Frame { centre: to, ..start }, section, 0.0);
+        self.ring(Frame { centre: to, ..start }, section, Taper::default());
         self.cap(Frame { centre: to, ..start }, section, true);
     }
 

@@ -23,26 +23,34 @@ impl StyleParameters for BallAndStickParameters {
         StyleTraits { prefix: "ball_and_stick", needs_bonds: true, shows_atoms: true, joins_layers: true };
 
     fn pieces(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<Piece>, Error> {
-        balls_and_sticks(input, |atom, is_bonded| {
-            let Self { sphere_scale, stick_radius } = *values.at(atom);
-            let ball = input.structure.radius(atom as usize) * sphere_scale;
-            // A stick has no end of its own, so it must end inside a ball.
-            Radii { ball: if is_bonded { ball.max(stick_radius) } else { ball }, stick: stick_radius }
+        balls_and_sticks(values, input, |sizes, vdw_radius, _| Radii {
+            ball: vdw_radius * sizes.sphere_scale,
+            stick: sizes.stick_radius,
         })
     }
 }
 
-/// Balls joined by sticks. `radii` is given an atom, and whether a covalent bond is drawn from it.
-pub(super) fn balls_and_sticks(
+/// Balls joined by sticks. `radii` is given an atom's values and van der Waals radius, and whether a covalent bond is
+/// drawn from it.
+///
+/// Where a size has been set, a ball grows until it covers the flat ends of its sticks. The defaults are drawn as they
+/// are: they cover the ends at every element, and only beads under 0.6 Å are thinner than their sticks.
+pub(super) fn balls_and_sticks<P: StyleParameters + Sync>(
+    values: &Varying<P>,
     input: &StyleInput,
-    radii: impl Fn(u32, bool) -> Radii + Sync,
+    radii: impl Fn(&P, f32, bool) -> Radii + Sync,
 ) -> Result<Vec<Piece>, Error> {
     let StyleInput { structure, parts, bonds, progress, .. } = *input;
     let atoms: usize = parts.iter().map(AssemblyPart::atom_count).sum();
     let sticks = bonds.len() * atoms / structure.len().max(1);
     progress.require(30 * atoms + 16 * structure.len() + 12 * bonds.len() + 120 * sticks)?;
     let skeleton = Skeleton::new(structure, bonds);
-    let radii = |atom: u32| radii(atom, skeleton.is_bonded(atom));
+    let radii = |atom: u32| {
+        let sizes = values.at(atom);
+        let Radii { ball, stick } = radii(sizes, structure.radius(atom as usize), skeleton.is_bonded(atom));
+        let least = if *sizes == P::default() { 0.0 } else { skeleton.covering_radius(atom, stick) };
+        Radii { ball: ball.max(least), stick }
+    };
     let body = |spheres, atoms: &[u32], origin: Vec3| Body::new(spheres, skeleton.sticks(atoms, origin, radii));
     input.for_each_part(|part, earlier| {
         Ok(Piece::of_points(&structure.positions, &part.atoms, earlier, |atom| radii(atom).ball, body, progress)?)

@@ -103,7 +103,7 @@ pub(super) struct StyleInput<'a> {
     pub structure: &'a Structure,
     pub parts: &'a [AssemblyPart],
     pub bonds: &'a [Bond],
-    /// The pieces of an earlier frame, which may be refitted.
+    /// The pieces of an earlier frame, in the order of their parts. They may be refitted.
     pub earlier: &'a [Piece],
     pub progress: &'a Progress,
 }
@@ -115,7 +115,8 @@ impl StyleInput<'_> {
         build: impl Fn(&AssemblyPart, Option<&Piece>) -> Result<Option<Piece>, Error> + Sync,
     ) -> Result<Vec<Piece>, Error> {
         let place = |(index, part): (usize, &AssemblyPart)| {
-            let earlier = self.earlier.iter().find(|piece| piece.part == index);
+            let earlier = self.earlier.binary_search_by_key(&index, |piece| piece.part).ok();
+            let earlier = earlier.map(|place| &self.earlier[place]);
             Ok(build(part, earlier)?.map(|piece| piece.placed(index, &part.operators)))
         };
         let shown = self.parts.par_iter().enumerate().filter(|(_, part)| !part.operators.is_empty());

@@ -21,10 +21,9 @@ impl StyleParameters for StickParameters {
         StyleTraits { prefix: "stick", needs_bonds: true, shows_atoms: true, joins_layers: true };
 
     fn pieces(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<Piece>, Error> {
-        balls_and_sticks(input, |atom, is_bonded| {
-            let stick = values.at(atom).stick_radius;
-            let ball = if is_bonded { stick } else { input.structure.radius(atom as usize) * NONBONDED_SCALE };
-            Radii { ball, stick }
+        balls_and_sticks(values, input, |sizes, vdw_radius, is_bonded| Radii {
+            ball: if is_bonded { sizes.stick_radius } else { vdw_radius * NONBONDED_SCALE },
+            stick: sizes.stick_radius,
         })
     }
 }

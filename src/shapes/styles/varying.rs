@@ -1,7 +1,5 @@
 //! Parameters whose values may differ from one atom to the next.
 
-use std::collections::HashMap;
-
 use crate::model::AtomSet;
 use crate::parameter::{Parameters, Value, find};
 
@@ -31,10 +29,10 @@ impl<P: Parameters> Varying<P> {
         for Override { name, value, atoms } in overrides {
             let Some(parameter) = find(P::ALL, name) else { continue };
             let value = value.cloned().unwrap_or_else(parameter.default);
-            let assign = |values: &mut P| values.assign(name, &value);
+            let assign = |values: &mut P| values.assign(parameter.name(), &value);
             if atoms == drawn {
                 varying.values.iter_mut().for_each(assign);
-            } else {
+            } else if !atoms.is_empty() {
                 varying.change(atoms, assign);
             }
         }
@@ -49,10 +47,10 @@ impl<P: Parameters> Varying<P> {
 
     fn change(&mut self, atoms: &AtomSet, change: impl Fn(&mut P)) {
         self.indices.resize(atoms.universe(), 0);
-        let mut changed = HashMap::new();
+        let mut changed = vec![None; self.values.len()];
         for atom in atoms.iter() {
             let old = self.indices[atom];
-            self.indices[atom] = *changed.entry(old).or_insert_with(|| {
+            self.indices[atom] = *changed[old as usize].get_or_insert_with(|| {
                 let mut new = self.values[old as usize];
                 change(&mut new);
                 let known = self.values.iter().position(|values| *values == new);
