@@ -7,8 +7,9 @@ use glam::{BVec3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::format::Reader;
-use super::reading::{Deferred, Input, Result, columns, fail};
+use super::reading::{Deferred, Input, Result, columns, coordinates_only, fail};
 use crate::model::{Cell, Structure};
+use crate::progress::memory::{self, TryCollect};
 
 /// Picoseconds in CHARMM's unit of time.
 const AKMA: f64 = 0.048_888_21;
@@ -39,7 +40,11 @@ pub(super) fn reader() -> Reader {
         None => {
             let header = Header::read(input)?;
             let frame = header.frame(input, &[])?;
-            let fixed = frame.as_ref().filter(|_| header.free.is_some()).map(|frame| frame.positions.clone());
+            let fixed = frame
+                .as_ref()
+                .filter(|_| header.free.is_some())
+                .map(|frame| memory::cloned(&frame.positions))
+                .transpose()?;
             first.get_or_init(|| (header, fixed.unwrap_or_default()));
             Ok(frame)
         }
@@ -72,7 +77,7 @@ impl Encoding {
     fn positions(self, [x, y, z]: &[Deferred; 3], count: usize) -> Result<Vec<Vec3>> {
         const AT_ONCE: usize = 1 << 12;
         const RUN: usize = 16 * AT_ONCE;
-        let mut positions: Vec<Vec3> = bytemuck::zeroed_vec(count);
+        let mut positions: Vec<Vec3> = memory::zeroed(count)?;
         positions.par_chunks_mut(RUN).enumerate().try_for_each(|(run, positions)| -> Result<()> {
             let start = 4 * RUN * run;
             let mut readers = [x.reader_from(start)?, y.reader_from(start)?, z.reader_from(start)?];
@@ -92,7 +97,7 @@ impl Encoding {
 
     fn words(self, input: &mut Input, count: usize) -> Result<Vec<u32>> {
         self.record(input, 4 * count, |input| {
-            Ok(input.take(4 * count)?.as_chunks().0.iter().map(|&word| self.word(word)).collect())
+            Ok(input.take(4 * count)?.as_chunks().0.iter().map(|&word| self.word(word)).try_collect_vec()?)
         })
     }
 }
@@ -152,7 +157,6 @@ impl Header {
         let axes = [axis()?, axis()?, axis()?];
         let mut positions = Vec::new();
         if !input.skimming {
-            input.progress.require((count + self.free.as_ref().map_or(0, |_| self.atoms)) * size_of::<Vec3>())?;
             positions = encoding.positions(&axes, count)?;
         }
         if version != 0 && control[11] == 1 {
@@ -160,13 +164,13 @@ impl Header {
             encoding.record(input, 4 * count, |input| input.skip(4 * count as u64))?;
         }
         if let Some(free) = free.filter(|_| !input.skimming) {
-            let moved = std::mem::replace(&mut positions, fixed.to_vec());
+            let moved = std::mem::replace(&mut positions, memory::cloned(fixed)?);
             free.iter().zip(moved).for_each(|(&atom, position)| positions[atom as usize - 1] = position);
         }
 
         let step = f64::from(first_step) + f64::from(stride) * input.frame as f64;
         let time = (version != 0).then(|| step * f64::from(f32::from_bits(control[9])) * AKMA);
-        Ok(Some(Structure { cell, time, ..Structure::from_positions(positions) }))
+        Ok(Some(Structure { cell, time, ..coordinates_only(positions)? }))
     }
 }
 

@@ -75,6 +75,7 @@ impl fmt::Display for Fault {
 }
 
 impl From<Stopped> for Fault {
+    #[cold]
     fn from(stopped: Stopped) -> Self {
         Self(Box::new((None, Err(stopped))))
     }

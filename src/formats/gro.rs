@@ -33,9 +33,9 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
             let number = integer(&head[..5]).ok_or_else(|| Fault::expected("a residue number", &head[..5]))?;
             Ok(Residue { name: &head[5..10], number, ..Residue::default() })
         })?;
-        builder.atom(&head[10..15], None, position([field(0), field(1), field(2)])? * NANOMETRE);
+        builder.atom(&head[10..15], None, position([field(0), field(1), field(2)])? * NANOMETRE)?;
         for axis in (0..3).filter(|_| moves) {
-            builder.real(axis, real(field(3 + axis)).map(|speed| speed * f64::from(NANOMETRE)));
+            builder.real(axis, real(field(3 + axis)).map(|speed| speed * f64::from(NANOMETRE)))?;
         }
         Ok(())
     })?;
@@ -50,7 +50,7 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
         _ => return Err(Fault::expected(&format!("a box of 3 or 9 numbers after the {atoms} atoms"), line)),
     };
     let time = memmem::find(title.as_bytes(), b"t=").and_then(|at| real(Fields(&title.as_bytes()[at + 2..]).word()));
-    Ok(Some(Structure { title, cell: cell(vectors), time, ..builder.finish(input) }))
+    Ok(Some(Structure { title, cell: cell(vectors), time, ..builder.finish(input)? }))
 }
 
 /// The width of a coordinate, which is the distance between the decimal points of an atom's line.

@@ -7,6 +7,7 @@ use glam::Vec3;
 
 use super::reading::{Fault, Fields, Input, Result, fail, integer, position};
 use crate::model::{Bond, BondKind, Chunk, ChunkStyle, Element, Group, Structure, printable};
+use crate::progress::memory::{TryCollect, TryGrow};
 
 /// The deepest nesting of groups.
 const MAX_DEPTH: usize = 256;
@@ -57,7 +58,7 @@ impl Part {
             b"bonda" | b"bondg" | b"bondc" => self.bonds(fields, BondKind::Aromatic)?,
             b"bond_chain" | b"directional_bond_chain" => {
                 let atoms = self.range(&mut fields)?;
-                self.compact_bonds(atoms.clone().zip(atoms.skip(1)).collect())?;
+                self.compact_bonds(atoms.clone().zip(atoms.skip(1)).try_collect_vec()?)?;
             }
             b"dna_rung_bonds" => {
                 let on_rung = |&atom: &u32| matches!(self.structure.elements[atom as usize].number(), 200 | 201 | 203..=209 | 300..=307);
@@ -65,11 +66,11 @@ impl Part {
                 if one.clone().count() != other.clone().count() {
                     fail!("the two sides of the rungs differ in length");
                 }
-                self.compact_bonds(one.zip(other).collect())?;
+                self.compact_bonds(one.zip(other).try_collect_vec()?)?;
             }
             b"mol" => {
                 let (name, style) = name(fields.0);
-                self.begin_chunk(name, chunk_style(Fields(style).word()));
+                self.begin_chunk(name, chunk_style(Fields(style).word()))?;
             }
             b"info" => self.info(fields.0),
             b"" | b"bond_direction" => {}
@@ -101,11 +102,11 @@ impl Part {
             self.warnings = vec![format!("element number {number} is not known")];
         }
         if self.structure.chunks.is_empty() {
-            self.begin_chunk(String::new(), ChunkStyle::Inherit);
+            self.begin_chunk(String::new(), ChunkStyle::Inherit)?;
         }
         self.ids.insert(id, self.structure.len() as u32);
-        self.structure.positions.push(position);
-        self.structure.elements.push(known.filter(|_| word() != b"openbond").unwrap_or(Element::X));
+        self.structure.positions.try_push(position)?;
+        self.structure.elements.try_push(known.filter(|_| word() != b"openbond").unwrap_or(Element::X))?;
         if let Some(chunk) = self.structure.chunks.last_mut() {
             chunk.atoms.end += 1;
         }
@@ -122,7 +123,7 @@ impl Part {
         for partner in partners {
             let partner = self.find(partner)?;
             let bond = Bond::new(self.structure.len() as u32 - 1, partner, kind);
-            self.structure.bonds.push(bond);
+            self.structure.bonds.try_push(bond)?;
         }
         Ok(())
     }
@@ -132,18 +133,19 @@ impl Part {
     }
 
     fn compact_bonds(&mut self, pairs: Vec<(u32, u32)>) -> Result<()> {
-        self.structure.bonds.extend(pairs.into_iter().map(|(a, b)| Bond::new(a, b, BondKind::Single)));
+        self.structure.bonds.try_extend(pairs.into_iter().map(|(a, b)| Bond::new(a, b, BondKind::Single)))?;
         if self.structure.bonds.len() > MAX_BONDS_PER_ATOM * self.structure.len() {
             fail!("there are more than {MAX_BONDS_PER_ATOM} bonds for each atom");
         }
         Ok(())
     }
 
-    fn begin_chunk(&mut self, name: String, style: ChunkStyle) {
+    fn begin_chunk(&mut self, name: String, style: ChunkStyle) -> Result<()> {
         let (start, group) = (self.structure.len() as u32, self.open_groups.last().copied());
-        self.structure.chunks.push(Chunk { name, atoms: start..start, group, style, ..Chunk::default() });
+        self.structure.chunks.try_push(Chunk { name, atoms: start..start, group, style, ..Chunk::default() })?;
         self.has_loose_chunk |= group.is_none();
         self.leaf_is_chunk = true;
+        Ok(())
     }
 
     fn begin_group(&mut self, name: String) -> Result<()> {
@@ -151,8 +153,8 @@ impl Part {
             fail!("groups are nested more than {MAX_DEPTH} deep");
         }
         let (group, parent) = (self.structure.groups.len() as u32, self.open_groups.last().copied());
-        self.structure.groups.push(Group { name, parent });
-        self.top_groups.extend(parent.is_none().then_some(group));
+        self.structure.groups.try_push(Group { name, parent })?;
+        self.top_groups.try_extend(parent.is_none().then_some(group))?;
         self.open_groups.push(group);
         Ok(())
     }

@@ -4,6 +4,7 @@ use super::reading::{
     Builder, Fields, Ids, Input, Residue, Result, Section, count, fail, integer, real, starts_with_word,
 };
 use crate::model::{Bond, BondKind, Element, Structure, printable};
+use crate::progress::memory::{TryCollect, TryGrow};
 
 pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
     let starts_molecule = |line: &[u8]| starts_with_word(line, "@<TRIPOS>MOLECULE");
@@ -23,7 +24,7 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
         if line.eq_ignore_ascii_case(b"@<TRIPOS>ATOM") {
             input.rows(Section::While(&mut in_section), &mut builder, atom)?;
         } else if line.eq_ignore_ascii_case(b"@<TRIPOS>BOND") {
-            let ids = Ids::of(&builder.structure, input.progress)?;
+            let ids = Ids::of(&builder.structure)?;
             input.rows(Section::While(&mut in_section), &mut bonds, |bonds, line| bond(bonds, line, &ids))?;
         }
     }
@@ -36,9 +37,8 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
     }
     // A file that says nothing of bonds leaves them to be perceived.
     let bonds_complete = bond_count.is_some() || !bonds.is_empty();
-    input.progress.require(2 * size_of_val(&bonds[..]))?;
-    builder.structure.bonds = bonds.into_iter().flatten().collect();
-    Ok(Some(Structure { title, bonds_complete, ..builder.finish(input) }))
+    builder.structure.bonds = bonds.into_iter().flatten().try_collect_vec()?.into();
+    Ok(Some(Structure { title, bonds_complete, ..builder.finish(input)? }))
 }
 
 /// The fields of a line, unless it is blank or a comment.
@@ -60,9 +60,9 @@ fn atom(builder: &mut Builder, line: &[u8]) -> Result<()> {
         };
         Ok(Residue { name, number, ..Residue::default() })
     })?;
-    builder.atom(name, sybyl_element(kind), position);
-    builder.integer(0, id);
-    builder.real(1, real(fields.word()));
+    builder.atom(name, sybyl_element(kind), position)?;
+    builder.integer(0, id)?;
+    builder.real(1, real(fields.word()))?;
     Ok(())
 }
 
@@ -89,6 +89,6 @@ fn bond(bonds: &mut Vec<Option<Bond>>, line: &[u8], ids: &Ids) -> Result<()> {
         b"nc" | b"NC" => None,
         _ => Some(BondKind::Single),
     };
-    bonds.push(kind.map(|kind| ids.bond(ends, kind)).transpose()?);
+    bonds.try_push(kind.map(|kind| ids.bond(ends, kind)).transpose()?)?;
     Ok(())
 }

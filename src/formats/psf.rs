@@ -7,6 +7,7 @@ use super::reading::{
     leading_letters, residue_number,
 };
 use crate::model::{BondKind, Element, Structure};
+use crate::progress::memory::TryGrow;
 
 pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
     if input.frame > 0 || !input.skip_blank_lines()? {
@@ -22,15 +23,15 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
 
     if !input.skip_blank_lines()? {
         input.warnings.push("the file ends before its bonds, so they are found from distances".into());
-        return Ok(Some(Structure { lacks_positions: true, ..builder.finish(input) }));
+        return Ok(Some(Structure { lacks_positions: true, ..builder.finish(input)? }));
     }
     let promised = find_section(input, "!NBOND", "bonds")?;
-    let (ids, mut bonds) = (Ids::of(&builder.structure, input.progress)?, Vec::new());
+    let (ids, mut bonds) = (Ids::of(&builder.structure)?, Vec::new());
     input.rows(Section::While(&mut |line| !line.contains(&b'!')), &mut bonds, |bonds, line| {
         let mut fields = Fields(line);
         while let Some(first) = fields.next() {
             let ends = [Fields(first).integer("an atom's number")?, fields.integer("an atom's number")?];
-            bonds.push(ids.bond(ends, BondKind::Single)?);
+            bonds.try_push(ids.bond(ends, BondKind::Single)?)?;
         }
         Ok(())
     })?;
@@ -38,7 +39,7 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
         fail!("the file promises {promised} bonds, but has {}", bonds.len());
     }
     builder.structure.bonds = bonds.into();
-    Ok(Some(Structure { lacks_positions: true, bonds_complete: true, ..builder.finish(input) }))
+    Ok(Some(Structure { lacks_positions: true, bonds_complete: true, ..builder.finish(input)? }))
 }
 
 /// Passes over lines through the head of a section, and gives its count.
@@ -71,12 +72,12 @@ fn atom(builder: &mut Builder, line: &[u8]) -> Result<()> {
     let named = || leading_letters(name).get(..1).and_then(Element::from_symbol).filter(|named| named.number() <= 8);
     let element = element_of_mass(mass).filter(|&element| mass > 17.0 || named().is_none_or(|named| named == element));
     // Lone pairs and Drude particles have next to no mass.
-    builder.atom(name, element.or((mass < 0.9).then_some(Element::X)), Vec3::ZERO);
+    builder.atom(name, element.or((mass < 0.9).then_some(Element::X)), Vec3::ZERO)?;
     if element.is_some() {
         builder.revise_evidence(Evidence::Mass);
     }
-    builder.integer(0, id);
-    builder.real(1, Some(charge));
-    builder.real(2, Some(mass));
+    builder.integer(0, id)?;
+    builder.real(1, Some(charge))?;
+    builder.real(2, Some(mass))?;
     Ok(())
 }

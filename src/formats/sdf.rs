@@ -4,6 +4,7 @@ use super::reading::{
     Builder, Fault, Fields, Ids, Input, Part, Result, Section, columns, count, fail, integer, position,
 };
 use crate::model::{Bond, BondKind, Element, Shared, Structure, Values, printable};
+use crate::progress::memory::TryGrow;
 
 const V3000: &[u8] = b"M  V30 ";
 
@@ -33,7 +34,7 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
     }
     input.skip_lines(Section::While(&mut |line| !line.starts_with(b"$$$$")))?;
     input.line()?;
-    Ok(Some(Structure { title, bonds_complete: true, ..builder.finish(input) }))
+    Ok(Some(Structure { title, bonds_complete: true, ..builder.finish(input)? }))
 }
 
 fn read_v2000(input: &mut Input, counts: &[u8], builder: &mut Builder) -> Result<()> {
@@ -45,17 +46,17 @@ fn read_v2000(input: &mut Input, counts: &[u8], builder: &mut Builder) -> Result
             fields = Fields(line);
             fields.position().or(Err(fault))
         })?;
-        add_atom(builder, fields.expect("an element")?, position);
+        add_atom(builder, fields.expect("an element")?, position)?;
         let charge = fields.nth(1).and_then(integer).filter(|code| (1..=7).contains(code));
-        builder.integer(0, charge.map_or(0, |code| 4 - code));
+        builder.integer(0, charge.map_or(0, |code| 4 - code))?;
         Ok(())
     })?;
 
-    let (ids, mut bonds) = (Ids::of(&builder.structure, input.progress)?, Vec::new());
+    let (ids, mut bonds) = (Ids::of(&builder.structure)?, Vec::new());
     input.rows(Section::Counted(bond_count, "bonds"), &mut bonds, |bonds, line| {
         let field = |start: usize, what| Fields(columns(line, start..start + 3)).integer(what);
         let ends = [field(0, "an atom's number")?, field(3, "an atom's number")?];
-        ids.bond(ends, bond_kind(field(6, "a bond type")?)).map(|bond| bonds.push(bond))
+        Ok(bonds.try_push(ids.bond(ends, bond_kind(field(6, "a bond type")?))?)?)
     })?;
     builder.structure.bonds = bonds.into();
 
@@ -93,18 +94,18 @@ fn read_v3000(input: &mut Input, builder: &mut Builder) -> Result<()> {
                 let (id, symbol) = (fields.integer("the atom's number")?, fields.word());
                 // An atom list may be negated, and then takes two words.
                 let symbol = if symbol.ends_with(b"NOT") { fields.word() } else { symbol };
-                add_atom(builder, symbol, fields.position()?);
-                builder.integer(0, fields.find_map(|word| integer(word.strip_prefix(b"CHG=")?)).unwrap_or(0));
-                builder.integer(1, id);
+                add_atom(builder, symbol, fields.position()?)?;
+                builder.integer(0, fields.find_map(|word| integer(word.strip_prefix(b"CHG=")?)).unwrap_or(0))?;
+                builder.integer(1, id)?;
                 Ok(())
             })?,
             (b"BEGIN", b"BOND") => {
-                let ids = Ids::of(&builder.structure, input.progress)?;
+                let ids = Ids::of(&builder.structure)?;
                 read_block(input, &mut bonds, |bonds: &mut Vec<Bond>, mut fields| {
                     fields.word();
                     let kind = bond_kind(fields.integer("a bond type")?);
                     let ends = [fields.integer("an atom's number")?, fields.integer("an atom's number")?];
-                    ids.bond(ends, kind).map(|bond| bonds.push(bond))
+                    Ok(bonds.try_push(ids.bond(ends, kind)?)?)
                 })?;
             }
             (b"END", b"CTAB") => break,
@@ -142,7 +143,8 @@ fn joined_line(input: &mut Input) -> Result<Vec<u8>> {
     let mut joined = Vec::new();
     loop {
         let line = input.expect_line("END CTAB")?;
-        joined.extend(line.strip_prefix(V3000).ok_or_else(|| Fault::expected("a line that starts with M  V30", line))?);
+        let rest = line.strip_prefix(V3000).ok_or_else(|| Fault::expected("a line that starts with M  V30", line))?;
+        joined.try_extend_from_slice(rest)?;
         if joined.pop_if(|last| *last == b'-').is_none() {
             return Ok(joined);
         }
@@ -151,8 +153,8 @@ fn joined_line(input: &mut Input) -> Result<Vec<u8>> {
 
 /// Queries and R-groups have no element.
 #[inline]
-fn add_atom(builder: &mut Builder, symbol: &[u8], position: glam::Vec3) {
-    builder.atom(symbol, Some(Element::from_symbol(symbol).unwrap_or(Element::X)), position);
+fn add_atom(builder: &mut Builder, symbol: &[u8], position: glam::Vec3) -> Result<()> {
+    builder.atom(symbol, Some(Element::from_symbol(symbol).unwrap_or(Element::X)), position)
 }
 
 fn bond_kind(code: i32) -> BondKind {

@@ -1,14 +1,16 @@
 //! Open files as one run of frames: a structure file alone, a series, or a topology and its trajectories.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
 
 use super::reading::{Fault, Origin};
 use super::series::{expand, is_pattern, is_series, successors};
 use super::track::{Track, no_atoms};
 use super::{Error, Format};
 use crate::model::Structure;
-use crate::progress::{Progress, lock};
+use crate::progress::Progress;
 
 /// Frames that are read on demand, by any number of threads at once.
 pub struct Source {
@@ -107,19 +109,19 @@ impl Source {
     /// Whether all frames have been found.
     pub fn is_indexed(&self) -> bool {
         let is_done = |(_, track): &(_, Option<Arc<Track>>)| track.as_ref().is_some_and(|track| track.is_indexed());
-        self.first.is_indexed() && lock(&self.later).last().is_none_or(is_done)
+        self.first.is_indexed() && self.later.lock().last().is_none_or(is_done)
     }
 
     /// Finds the frames that have been written since, also in new files of a series, and gives the number of all.
     pub fn refresh(&self, progress: &Progress) -> Result<usize, Error> {
-        let mut growing = lock(&self.growing);
+        let mut growing = self.growing.lock();
         // The newest file may have been too short to have a frame, and the one before it not yet closed.
         for track in self.open_tracks().iter().rev().take(2) {
             track.refresh(progress)?;
         }
         for path in growing.as_deref().map(successors).unwrap_or_default() {
             let Ok(track) = Track::of_file(&path, self.series, progress) else { break };
-            lock(&self.later).push((growing.insert(path).clone(), Some(Arc::new(track.continuing()))));
+            self.later.lock().push((growing.insert(path).clone(), Some(Arc::new(track.continuing()))));
         }
         self.frames(progress)
     }
@@ -147,19 +149,19 @@ impl Source {
     }
 
     fn open_tracks(&self) -> Vec<Arc<Track>> {
-        let later = lock(&self.later);
+        let later = self.later.lock();
         [&self.first].into_iter().chain(later.iter().map_while(|(_, track)| track.as_ref())).cloned().collect()
     }
 
     /// One of the files with frames, unless there are no more.
     fn track(&self, file: usize, progress: &Progress) -> Result<Option<Arc<Track>>, Error> {
         let Some(place) = file.checked_sub(1) else { return Ok(Some(Arc::clone(&self.first))) };
-        let path = match lock(&self.later).get(place) {
+        let path = match self.later.lock().get(place) {
             Some((path, None)) => path.clone(),
             found => return Ok(found.and_then(|(_, track)| track.clone())),
         };
         let track = Arc::new(Track::of_file(&path, self.series, progress)?.continuing());
-        Ok(Some(Arc::clone(lock(&self.later)[place].1.get_or_insert(track))))
+        Ok(Some(Arc::clone(self.later.lock()[place].1.get_or_insert(track))))
     }
 
     fn with_topology(
@@ -181,9 +183,7 @@ impl Source {
         if moved.lacks_positions {
             Err(track.error(Fault::new("it has no positions, so it must come before the trajectory")))
         } else if found == expected {
-            let copied = expected * size_of::<u32>() + size_of_val(&atoms.radii[..]);
-            progress.require(copied).map_err(|stopped| track.error(stopped.into()))?;
-            Ok(combine(atoms.clone(), moved))
+            Ok(combine(atoms.try_clone().map_err(|stopped| track.error(stopped.into()))?, moved))
         } else if frame > 0 && !self.has_fixed_topology() {
             // Atoms have been lost or added, so the dump must speak for itself.
             Ok(moved)

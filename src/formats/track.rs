@@ -1,8 +1,9 @@
 //! The frames of one file: an index of where they start, which grows only as far as it is asked to.
 
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::OnceLock;
 
+use parking_lot::{Mutex, MutexGuard};
 use rayon::prelude::*;
 
 use super::Error;
@@ -10,7 +11,8 @@ use super::format::{Format, Reader};
 use super::opening::Opening;
 use super::reading::{Fault, Input, MAX_ATOMS, Mark, Origin, Place, Result, Stream, fail};
 use crate::model::{MAX_COORDINATE, Structure, printable};
-use crate::progress::{Progress, lock};
+use crate::progress::Progress;
+use crate::progress::memory::TryGrow;
 
 /// A file whose every frame has a warning of its own must not bury the user in them.
 const MAX_WARNINGS: usize = 12;
@@ -119,7 +121,7 @@ impl Track {
 
     /// Lets the index grow again, if the file has.
     pub fn refresh(&self, progress: &Progress) -> Result<(), Error> {
-        lock(&self.idle).take();
+        self.idle.lock().take();
         self.with_input(progress, |input| {
             let last = match &*self.index() {
                 Index { ended_at: Some(size), .. } if *size > input.stored_length() => {
@@ -132,7 +134,7 @@ impl Track {
             };
             // The last line of the last record may have grown, or be half written.
             let end = match last.map(|(entry, frame)| self.record(entry, frame, true, input)) {
-                Some(Err(_)) => return Ok(progress.check()?),
+                Some(Err(fault)) => return if fault.is_stopped() { Err(fault) } else { Ok(()) },
                 record => record.map(|_| input.mark()),
             };
             let mut index = self.index();
@@ -156,7 +158,7 @@ impl Track {
 
     fn with_input<T>(&self, progress: &Progress, job: impl FnOnce(&mut Input) -> Result<T>) -> Result<T, Error> {
         let run = || {
-            let idle = lock(&self.idle).take();
+            let idle = self.idle.lock().take();
             let mut stream = idle.map_or_else(|| Stream::open(&self.origin), Ok)?;
             stream.returns_end_lines = self.opening.returns_end_lines;
             let outcome = job(&mut Input::new(&mut stream, progress))?;
@@ -167,7 +169,7 @@ impl Track {
                     frames.last().is_some_and(|last| (1..=last.mark.offset).contains(&stream.mark.offset))
                 }
             };
-            *lock(&self.idle) = (stream.is_gzip() && is_of_use).then_some(stream);
+            *self.idle.lock() = (stream.is_gzip() && is_of_use).then_some(stream);
             Ok(outcome)
         };
         run().map_err(|fault| self.error(fault))
@@ -219,6 +221,7 @@ impl Track {
             let mut index = self.index();
             if index.next == mark && index.ended_at.is_none() {
                 if record.is_some() {
+                    index.frames.make_room(input.models.len().max(1))?;
                     index.next = input.mark();
                     index.frames.push(entry);
                     index.frames.extend(input.models.iter().skip(1).map(|&model| Entry { mark, model: Some(model) }));
@@ -245,6 +248,7 @@ impl Track {
         let place = if self.format().is_text() { Place::Line(line.max(1)) } else { Place::Offset(offset) };
         let mut record = record.map_err(|fault| fault.at(place))?;
         if let Some(structure) = &mut record {
+            structure.shrink_to_fit();
             structure.time = structure.time.filter(|time| time.is_finite());
             check(structure).map_err(|fault| fault.and(format_args!("see frame {frame}")))?;
             self.bead_radius.get_or_init(|| structure.bead_radius);
@@ -263,7 +267,7 @@ impl Track {
     }
 
     fn index(&self) -> MutexGuard<'_, Index> {
-        lock(&self.index)
+        self.index.lock()
     }
 }
 

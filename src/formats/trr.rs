@@ -3,8 +3,9 @@
 use glam::{DVec3, Vec3};
 
 use super::gro::{self, NANOMETRE};
-use super::reading::{Input, Result, fail};
+use super::reading::{Input, Result, coordinates_only, fail};
 use crate::model::{Column, Structure, Values};
+use crate::progress::memory::TryCollect;
 
 /// Frames without positions are passed over.
 pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
@@ -40,14 +41,13 @@ fn frame(input: &mut Input) -> Result<Option<Structure>> {
     }
     input.skip(virial + pressure)?;
 
-    let mut structure = Structure::from_positions(vectors(input, x, width, NANOMETRE)?);
+    let mut structure = coordinates_only(vectors(input, x, width, NANOMETRE)?)?;
     for (prefix, size, scale) in [("v", v, NANOMETRE), ("f", f, 1.0 / NANOMETRE)] {
         let vectors = vectors(input, size, width, scale)?;
-        input.progress.require(size_of_val(&vectors[..]))?;
-        structure.columns.extend(["x", "y", "z"].iter().enumerate().filter(|_| size > 0).map(|(axis, name)| Column {
-            name: format!("{prefix}{name}"),
-            values: Values::Real(vectors.iter().map(|vector| vector[axis]).collect()),
-        }));
+        for (axis, name) in ["x", "y", "z"].iter().enumerate().filter(|_| size > 0) {
+            let values = vectors.iter().map(|vector| vector[axis]).try_collect_vec()?;
+            structure.columns.push(Column { name: format!("{prefix}{name}"), values: Values::Real(values.into()) });
+        }
     }
     Ok((x > 0).then(|| Structure { cell: gro::cell(edges), time, ..structure }))
 }

@@ -7,7 +7,7 @@ use std::sync::Once;
 use glam::Vec3;
 
 use super::gro::{self, NANOMETRE};
-use super::reading::{Input, Result, fail};
+use super::reading::{Input, Result, coordinates_only, fail};
 use crate::model::Structure;
 
 const HEADER: usize = 56;
@@ -48,15 +48,15 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
         return input.skip(size).map(|()| Some(Structure::default()));
     }
 
-    let (progress, bytes) = (input.progress, input.take(size as usize)?);
+    let bytes = input.take(size as usize)?;
     // The decoder copies the bytes.
-    progress.require(bytes.len() + atoms as usize * size_of::<Vec3>())?;
+    let _claim = crate::progress::memory::claim(bytes.len() + atoms as usize * size_of::<Vec3>())?;
     let Some(frame) = decode(bytes) else { fail!("the compressed frame that ends here is damaged") };
     let mut positions: Vec<Vec3> =
         bytemuck::try_cast_vec(frame.positions).unwrap_or_else(|(_, values)| bytemuck::cast_slice(&values).to_vec());
     positions.iter_mut().for_each(|position| *position *= NANOMETRE);
     let cell = gro::cell(frame.boxvec.map(f64::from));
-    Ok(Some(Structure { cell, time: Some(frame.time.into()), ..Structure::from_positions(positions) }))
+    Ok(Some(Structure { cell, time: Some(frame.time.into()), ..coordinates_only(positions)? }))
 }
 
 /// The decoder panics on damaged data. That is caught, and kept from the panic hook, which would print it.

@@ -21,7 +21,7 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
     let mut builder = table.builder();
     input.rows(Section::Counted(atoms, "atoms"), &mut builder, |builder, line| table.row(builder, line))?;
     doubt_symbols_among_names(&mut builder);
-    Ok(Some(Structure { title, cell, ..builder.finish(input) }))
+    Ok(Some(Structure { title, cell, ..builder.finish(input)? }))
 }
 
 /// VMD may write a protein's atom names in place of symbols. Among those, CA is no calcium and HG no mercury.

@@ -6,7 +6,8 @@ use std::ops::Range;
 use glam::{DAffine3, UVec3};
 
 use super::Structure;
-use crate::progress::memory::bytes_of;
+use crate::progress::Stopped;
+use crate::progress::memory::{TryCollect, TryGrow, bytes_of};
 
 /// The most copies that can be shown, summed over all parts.
 pub const MAX_COPIES: usize = 1 << 20;
@@ -90,6 +91,9 @@ pub enum CopiesError {
     /// None, or too many.
     #[error("that makes {0} copies; from 1 to {MAX_COPIES} can be shown")]
     Count(u128),
+    /// There is no memory for their operators.
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
 }
 
 impl Structure {
@@ -114,6 +118,7 @@ impl Structure {
                 merged.len() - 1
             });
             let placed = shifts.iter().flat_map(|&shift| part.operators.iter().map(move |&operator| shift * operator));
+            merged[place].operators.make_room(shifts.len() * part.operators.len())?;
             merged[place].operators.extend(placed);
         }
         Ok(merged)
@@ -136,6 +141,6 @@ impl Structure {
         }
         let vectors = self.cell.ok_or(CopiesError::NoCell)?.vectors;
         let cells = (0..a * b * c).map(|index| UVec3::new(index % a, index / a % b, index / (a * b)));
-        Ok(cells.map(|cell| DAffine3::from_translation(vectors * cell.as_dvec3())).collect())
+        Ok(cells.map(|cell| DAffine3::from_translation(vectors * cell.as_dvec3())).try_collect_vec()?)
     }
 }

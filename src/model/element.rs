@@ -5,8 +5,8 @@
 //! (Dalton Trans. 2008, 2832) for sp3 carbon and low spin, and 1.6 Å after curium. Masses are IUPAC's standard atomic
 //! weights, or the mass number of a long-lived isotope.
 
-/// An element, a pseudo-atom, or [`Element::X`].
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// An element, a pseudo-atom, or [`Element::X`], which is also its zeroed value.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Zeroable)]
 pub struct Element(u8);
 
 impl Element {

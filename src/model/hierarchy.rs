@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Labels, Shared};
 use crate::progress::Stopped;
-use crate::progress::memory::{self, bytes_of};
+use crate::progress::memory::{self, TryGrow, bytes_of};
 
 /// The residues, as columns. Each reaches to the start of the next.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -20,16 +20,13 @@ pub struct Residues {
 }
 
 impl Residues {
-    /// The bytes of one: a start, a name, a number and an insertion code.
-    pub const ROW_BYTES: usize = 13;
-
     /// Begins a residue at an atom.
     #[inline]
-    pub fn push(&mut self, start: u32, name: &[u8], number: i32, insertion: u8) {
-        self.starts.push(start);
-        self.names.push(name);
-        self.numbers.push(number);
-        self.insertions.push(insertion);
+    pub fn push(&mut self, start: u32, name: &[u8], number: i32, insertion: u8) -> Result<(), Stopped> {
+        self.starts.try_push(start)?;
+        self.names.push(name)?;
+        self.numbers.try_push(number)?;
+        self.insertions.try_push(insertion)
     }
 
     /// A clone, if there is memory for it.

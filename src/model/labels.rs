@@ -5,7 +5,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 use super::{AtomSet, Shared};
 use crate::progress::Stopped;
-use crate::progress::memory::{self, bytes_of};
+use crate::progress::memory::{self, TryCollect, TryGrow, bytes_of};
 
 /// A column of names, kept as a table of the distinct ones and a code for each row.
 ///
@@ -58,23 +58,26 @@ impl Labels {
 
     /// Adds a row, without the blanks around its name.
     #[inline]
-    pub fn push(&mut self, name: &[u8]) {
-        let known = word(name).and_then(|word| self.short.get(&word).copied());
-        let code = known.unwrap_or_else(|| self.learn(name));
-        self.codes.push(code);
+    pub fn push(&mut self, name: &[u8]) -> Result<(), Stopped> {
+        let code = match word(name).and_then(|word| self.short.get(&word)) {
+            Some(&code) => code,
+            None => self.learn(name)?,
+        };
+        self.codes.try_push(code)
     }
 
     /// Adds the rows of another column, from `first` on.
-    pub fn append(&mut self, other: Self, first: usize) {
-        let codes: Vec<u32> = other.table.into_iter().map(|name| self.intern(name)).collect();
-        self.codes.extend(other.codes.iter().skip(first).map(|&code| codes[code as usize]));
+    pub fn append(&mut self, other: Self, first: usize) -> Result<(), Stopped> {
+        let codes = other.table.into_iter().map(|name| self.intern(name)).collect::<Result<Vec<u32>, _>>()?;
+        self.codes.try_extend(other.codes.iter().skip(first).map(|&code| codes[code as usize]))
     }
 
     /// Puts row `order[i]` in place `i`.
-    pub fn reorder(&mut self, order: &[u32]) {
+    pub fn reorder(&mut self, order: &[u32]) -> Result<(), Stopped> {
         if !self.is_empty() {
-            self.codes = order.iter().map(|&row| self.codes[row as usize]).collect();
+            self.codes = order.iter().map(|&row| self.codes[row as usize]).try_collect_vec()?.into();
         }
+        Ok(())
     }
 
     /// A clone, if there is memory for it.
@@ -98,23 +101,33 @@ impl Labels {
         self.codes.share();
     }
 
-    #[cold]
-    fn learn(&mut self, spelling: &[u8]) -> u32 {
-        let code = self.intern(super::printable(spelling));
-        self.short.extend(word(spelling).map(|word| (word, code)));
-        code
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.codes.shrink_to_fit();
     }
 
-    fn intern(&mut self, name: String) -> u32 {
-        let next = self.table.len() as u32;
-        let code = match word(name.as_bytes()) {
-            Some(word) => *self.short.entry(word).or_insert(next),
-            None => *self.long.entry(name.clone()).or_insert(next),
-        };
-        if code == next {
-            self.table.push(name);
+    #[cold]
+    fn learn(&mut self, spelling: &[u8]) -> Result<u32, Stopped> {
+        let code = self.intern(super::printable(spelling))?;
+        memory::make_room_in_map(&mut self.short, 1)?;
+        self.short.extend(word(spelling).map(|word| (word, code)));
+        Ok(code)
+    }
+
+    fn intern(&mut self, name: String) -> Result<u32, Stopped> {
+        if let Some(code) = self.code(&name) {
+            return Ok(code);
         }
-        code
+        let code = self.table.len() as u32;
+        self.table.make_room(1)?;
+        if let Some(word) = word(name.as_bytes()) {
+            memory::make_room_in_map(&mut self.short, 1)?;
+            self.short.insert(word, code);
+        } else {
+            memory::make_room_in_map(&mut self.long, 1)?;
+            self.long.insert(name.clone(), code);
+        }
+        self.table.push(name);
+        Ok(code)
     }
 }
 

@@ -3,6 +3,8 @@
 use glam::{DAffine3, DVec3, UVec3};
 use rayon::prelude::*;
 
+use crate::progress::memory::bytes_of;
+
 /// Values are summed in runs of this length, so that sums do not depend on the number of threads.
 const RUN: usize = 1 << 16;
 
@@ -50,6 +52,11 @@ impl Map {
     /// The values, with the column changing fastest.
     pub fn values(&self) -> &[f32] {
         &self.values
+    }
+
+    /// The bytes that it has allocated.
+    pub fn bytes(&self) -> usize {
+        bytes_of(&self.values)
     }
 
     /// From column, row and section to angstroms.

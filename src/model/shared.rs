@@ -45,6 +45,11 @@ impl<T: Clone> Shared<Vec<T>> {
         }
         Ok(self)
     }
+
+    /// Gives back spare capacity, unless the values are shared.
+    pub fn shrink_to_fit(&mut self) {
+        self.own.shrink_to_fit();
+    }
 }
 
 impl<T> Deref for Shared<T> {

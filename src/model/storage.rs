@@ -1,8 +1,8 @@
 //! The memory of a structure: how much it is, and fallible copies of it.
 //!
-//! Both name every field, so that the compiler points here when one is added.
+//! `try_clone` and `bytes` name every field, so that the compiler points here when one is added.
 
-use super::{Assembly, Column, Structure, TemplateBond};
+use super::{Assembly, Column, Structure, TemplateBond, Values};
 use crate::progress::Stopped;
 use crate::progress::memory::{self, bytes_of};
 
@@ -37,6 +37,26 @@ impl Structure {
             is_predicted: self.is_predicted,
             time: self.time,
         })
+    }
+
+    /// Gives back the spare capacity that columns gained as they grew, which the memory budget counts as taken.
+    pub fn shrink_to_fit(&mut self) {
+        self.positions.shrink_to_fit();
+        self.elements.shrink_to_fit();
+        self.names.shrink_to_fit();
+        self.altlocs.shrink_to_fit();
+        self.hetero.shrink_to_fit();
+        self.types.shrink_to_fit();
+        self.bonds.shrink_to_fit();
+        self.residues.starts.shrink_to_fit();
+        self.residues.names.shrink_to_fit();
+        self.residues.numbers.shrink_to_fit();
+        self.residues.insertions.shrink_to_fit();
+        self.columns.iter_mut().for_each(|column| match &mut column.values {
+            Values::Real(values) => values.shrink_to_fit(),
+            Values::Integer(values) => values.shrink_to_fit(),
+            Values::Text(labels) => labels.shrink_to_fit(),
+        });
     }
 
     /// The bytes that it has allocated, with the columns that it shares with other frames.

@@ -71,7 +71,7 @@ impl Structure {
         Self { title: title.into(), positions, elements, bonds: bonds.into(), bonds_complete: true, ..Self::default() }
     }
 
-    /// Atoms of which nothing else is known, as in a trajectory without a topology.
+    /// Atoms of which nothing else is known, made in code.
     pub fn from_positions(positions: Vec<Vec3>) -> Self {
         Self { elements: vec![Element::X; positions.len()], positions, ..Self::default() }
     }
@@ -158,11 +158,6 @@ impl Structure {
     /// The residue of an atom.
     pub fn residue_of(&self, atom: u32) -> Option<usize> {
         self.residues.starts.partition_point(|&start| start <= atom).checked_sub(1)
-    }
-
-    /// About how many bytes an atom takes.
-    pub fn atom_bytes(&self) -> usize {
-        size_of::<Vec3>() + 4 * (1 + self.columns.len() + usize::from(!self.names.is_empty()))
     }
 
     /// A residue's name, number and insertion code, such as "HIS 57A".

@@ -7,16 +7,19 @@ use glam::{DAffine3, DVec4};
 use super::block::Block;
 use crate::formats::reading::{ChainIndex, Result, fail, operator_of_rows};
 use crate::model::{Assembly, AssemblyPart, MAX_COPIES, Structure, is_in_range};
+use crate::progress::memory::{self, TryGrow};
 
 /// The most operators in a product. The archive has two.
 const MAX_FACTORS: usize = 16;
 
 pub fn read(block: &Block, structure: &Structure, warnings: &mut Vec<String>) -> Result<Vec<Assembly>> {
     let id = |row| block.text("pdbx_struct_oper_list_id", row);
-    let operators: HashMap<&str, DAffine3> =
-        block.rows("pdbx_struct_oper_list_id").filter_map(|row| Some((id(row), operator(block, row)?))).collect();
+    let rows = block.rows("pdbx_struct_oper_list_id");
+    let mut operators = HashMap::new();
+    memory::make_room_in_map(&mut operators, rows.len())?;
+    operators.extend(rows.filter_map(|row| Some((id(row), operator(block, row)?))));
     let Some(ids) = block.columns.get("pdbx_struct_assembly_gen_assembly_id") else { return Ok(Vec::new()) };
-    let mut chains = ChainIndex::new(structure, &structure.chains.segments);
+    let mut chains = ChainIndex::new(structure, &structure.chains.segments)?;
 
     let (mut parts, mut budget) = (vec![Some(Vec::new()); ids.table().len()], MAX_COPIES);
     for (row, &assembly) in ids.codes().iter().enumerate() {
@@ -24,7 +27,7 @@ pub fn read(block: &Block, structure: &Structure, warnings: &mut Vec<String>) ->
         let expanded = expand(block.text("pdbx_struct_assembly_gen_oper_expression", row), &operators, budget)?;
         budget -= expanded.as_ref().map_or(0, Vec::len);
         match (expanded, &mut parts[assembly as usize]) {
-            (Some(operators), Some(parts)) => parts.push(AssemblyPart { atoms, operators }),
+            (Some(operators), Some(parts)) => parts.try_push(AssemblyPart { atoms, operators })?,
             (_, parts) => *parts = None,
         }
     }
@@ -73,8 +76,10 @@ fn expand(expression: &str, operators: &HashMap<&str, DAffine3>, budget: usize) 
         groups.push(group);
     }
     let multiply = |left: Vec<DAffine3>, right: &Vec<&DAffine3>| {
-        left.iter().flat_map(|&left| right.iter().map(move |&&right| left * right)).collect()
+        let mut products = memory::with_capacity(left.len() * right.len())?;
+        products.extend(left.iter().flat_map(|&left| right.iter().map(move |&&right| left * right)));
+        Result::<_>::Ok(products)
     };
-    let products = groups.iter().fold(vec![DAffine3::IDENTITY], multiply);
+    let products = groups.iter().try_fold(vec![DAffine3::IDENTITY], multiply)?;
     Ok((!groups.is_empty() && products.iter().all(is_in_range)).then_some(products))
 }

@@ -8,15 +8,12 @@ use super::codecs::{Array, Node, decode};
 use super::sites::{Row, Sites, Wanted};
 use crate::formats::reading::{Fault, Input, Part, Place, Result, fail, integer};
 use crate::model::{Labels, printable};
-use crate::progress::Progress;
 
 /// The deepest nesting, as `rmpv` counts it. A file needs about 25.
 const MAX_DEPTH: usize = 64;
 /// Run lengths let a column claim any size. A file may have so many values for each of its bytes, and a small one more.
 const VALUES_PER_BYTE: usize = 16;
 const FREE_VALUES: usize = 1 << 21;
-/// A decoded value takes 4 or 8 bytes, and some have a mask.
-const BYTES_PER_VALUE: usize = 7;
 /// The rows of atoms that one thread takes at a time.
 const ROWS_AT_ONCE: usize = 1 << 14;
 
@@ -28,18 +25,17 @@ struct Column<'a> {
 
 /// Reads the whole file, and gives its first block that has atoms.
 pub fn read_block(input: &mut Input, wanted: Wanted) -> Result<Option<Block>> {
-    let (progress, length) = (input.progress, input.peek(usize::MAX)?.len());
+    let length = input.peek(usize::MAX)?.len();
     let bytes = input.take(length)?;
     let mut rest = bytes;
     let file = rmpv::decode::read_value_ref_with_max_depth(&mut rest, MAX_DEPTH).map_err(|error| {
         Fault::new(format_args!("the MessagePack is damaged or cut short: {error}"))
             .at(Place::Offset((length - rest.len()) as u64))
     })?;
-    first_with_atoms(&file, &wanted, FREE_VALUES + VALUES_PER_BYTE * length, progress)
-        .map_err(|fault| fault.at(Place::File))
+    first_with_atoms(&file, &wanted, FREE_VALUES + VALUES_PER_BYTE * length).map_err(|fault| fault.at(Place::File))
 }
 
-fn first_with_atoms(file: &ValueRef, wanted: &Wanted, mut budget: usize, progress: &Progress) -> Result<Option<Block>> {
+fn first_with_atoms(file: &ValueRef, wanted: &Wanted, mut budget: usize) -> Result<Option<Block>> {
     for node in Node(file).list("dataBlocks")? {
         let mut block = Block { name: printable(node.bytes("header").unwrap_or_default()), ..Block::default() };
         for category in node.list("categories")? {
@@ -57,18 +53,20 @@ fn first_with_atoms(file: &ValueRef, wanted: &Wanted, mut budget: usize, progres
                 fail!("_{name} claims {rows} rows, which is too many for the file");
             };
             budget = left;
-            progress.require(values * BYTES_PER_VALUE)?;
             let decoded = columns.par_iter().enumerate().map(|(index, &column)| {
                 let decoded = is_wanted(index).then(|| Column::decode(column, rows)).transpose();
                 decoded.map_err(|fault| fault.and(format_args!("see _{}", tags[index])))
             });
             let columns = decoded.collect::<Result<Vec<_>>>()?;
             match sites {
-                Some(sites) if rows > 0 => block.sites = Some(read_sites(sites, &columns, rows, progress)?),
+                Some(sites) if rows > 0 => block.sites = Some(read_sites(sites, &columns, rows)?),
                 Some(_) => {}
-                None => block.columns.extend(
-                    tags.into_iter().zip(columns).filter_map(|(tag, column)| Some((tag, column?.labels(rows)))),
-                ),
+                None => {
+                    for (tag, column) in tags.into_iter().zip(columns).filter_map(|(tag, column)| Some((tag, column?)))
+                    {
+                        block.columns.insert(tag, column.labels(rows)?);
+                    }
+                }
             }
         }
         if block.sites.is_some() || block.columns.contains_key("chem_comp_atom_atom_id") {
@@ -78,7 +76,7 @@ fn first_with_atoms(file: &ValueRef, wanted: &Wanted, mut budget: usize, progres
     Ok(None)
 }
 
-fn read_sites(mut sites: Sites, columns: &[Option<Column>], rows: usize, progress: &Progress) -> Result<Sites> {
+fn read_sites(mut sites: Sites, columns: &[Option<Column>], rows: usize) -> Result<Sites> {
     let push = |sites: &mut Sites, row: usize| {
         sites
             .push(&Cells { columns, row })
@@ -92,7 +90,7 @@ fn read_sites(mut sites: Sites, columns: &[Option<Column>], rows: usize, progres
             let mut part = sites.blank();
             (first..rows.min(first + ROWS_AT_ONCE)).try_for_each(|row| push(&mut part, row)).map(|()| part)
         });
-        parts.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(|part| sites.append(part, progress))?;
+        parts.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(|part| sites.append(part))?;
     }
     Ok(sites)
 }
@@ -108,7 +106,7 @@ impl<'a> Column<'a> {
         // Some writers store chain names as numbers, if they all look like numbers.
         let name = normal_tag(column.bytes("name")?);
         if ["asym_id", "comp_id", "atom_id", "alt_id"].iter().any(|end| name.ends_with(end)) {
-            values = values.into_texts();
+            values = values.into_texts()?;
         }
         Ok(Self { values, mask: mask.unwrap_or_default() })
     }
@@ -118,10 +116,10 @@ impl<'a> Column<'a> {
         self.mask.get(row).is_none_or(|&masked| masked == 0).then_some(&self.values)
     }
 
-    fn labels(self, rows: usize) -> Labels {
-        let (column, mut labels) = (Self { values: self.values.into_texts(), ..self }, Labels::default());
-        (0..rows).for_each(|row| labels.push(column.value(row).map_or(b"", |values| values.text(row))));
-        labels
+    fn labels(self, rows: usize) -> Result<Labels> {
+        let (column, mut labels) = (Self { values: self.values.into_texts()?, ..self }, Labels::default());
+        (0..rows).try_for_each(|row| labels.push(column.value(row).map_or(b"", |values| values.text(row))))?;
+        Ok(labels)
     }
 }
 

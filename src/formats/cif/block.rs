@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::sites::Sites;
 use crate::formats::reading::real;
 use crate::model::{Labels, printable};
+use crate::progress::memory::bytes_of_map;
 
 /// The starts of the tags that are kept. The rest of a file, often most of it, is passed over.
 const KEPT: [&str; 16] = [
@@ -57,6 +58,12 @@ impl Block {
 
     pub fn number(&self, tag: &str, row: usize) -> Option<f64> {
         number(self.text(tag, row).as_bytes())
+    }
+
+    /// The bytes that it has allocated.
+    pub fn bytes(&self) -> usize {
+        let columns: usize = self.columns.iter().map(|(tag, column)| tag.capacity() + column.bytes()).sum();
+        self.name.capacity() + bytes_of_map(&self.columns) + columns + self.sites.as_ref().map_or(0, Sites::bytes)
     }
 
     pub fn rows(&self, tag: &str) -> std::ops::Range<usize> {

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use rmpv::ValueRef;
 
 use crate::formats::reading::{Fault, Result, fail};
+use crate::model::Labels;
+use crate::progress::memory::{self, TryCollect};
 
 /// The most encodings of one array. Writers use up to five.
 const MAX_ENCODINGS: usize = 16;
@@ -78,17 +80,15 @@ impl Array<'_> {
         Ok(values)
     }
 
-    pub fn into_texts(self) -> Self {
-        let places = || (0..self.len() as i32).collect();
+    pub fn into_texts(self) -> Result<Self> {
+        let mut texts = Labels::default();
         match &self {
-            Self::Integers(values) => {
-                Self::Texts(values.iter().map(|value| value.to_string().into_bytes().into()).collect(), places())
-            }
-            Self::Reals(values) => {
-                Self::Texts(values.iter().map(|value| value.to_string().into_bytes().into()).collect(), places())
-            }
-            Self::Texts(..) => self,
+            Self::Integers(values) => values.iter().try_for_each(|value| texts.push(value.to_string().as_bytes()))?,
+            Self::Reals(values) => values.iter().try_for_each(|value| texts.push(value.to_string().as_bytes()))?,
+            Self::Texts(..) => return Ok(self),
         }
+        let distinct = texts.table().iter().map(|text| text.clone().into_bytes().into()).try_collect_vec()?;
+        Ok(Self::Texts(distinct, texts.codes().iter().map(|&code| code as i32).try_collect_vec()?))
     }
 }
 
@@ -106,17 +106,17 @@ pub fn decode<'a>(data: &'a [u8], encodings: &[Node<'a>], rows: usize) -> Result
 }
 
 fn byte_array(data: &[u8], kind: u8) -> Result<Array<'static>> {
-    fn each<const N: usize, T: Into<U>, U>(data: &[u8], from_bytes: impl Fn([u8; N]) -> T) -> Vec<U> {
-        data.as_chunks().0.iter().map(|&bytes| from_bytes(bytes).into()).collect()
+    fn each<const N: usize, T: Into<U>, U>(data: &[u8], from_bytes: impl Fn([u8; N]) -> T) -> Result<Vec<U>> {
+        Ok(data.as_chunks().0.iter().map(|&bytes| from_bytes(bytes).into()).try_collect_vec()?)
     }
     Ok(match kind {
-        1 => Array::Integers(each(data, i8::from_le_bytes)),
-        2 => Array::Integers(each(data, i16::from_le_bytes)),
-        3 | 6 => Array::Integers(each(data, i32::from_le_bytes)),
-        4 => Array::Integers(each(data, u8::from_le_bytes)),
-        5 => Array::Integers(each(data, u16::from_le_bytes)),
-        32 => Array::Reals(each(data, f32::from_le_bytes)),
-        33 => Array::Reals(each(data, f64::from_le_bytes)),
+        1 => Array::Integers(each(data, i8::from_le_bytes)?),
+        2 => Array::Integers(each(data, i16::from_le_bytes)?),
+        3 | 6 => Array::Integers(each(data, i32::from_le_bytes)?),
+        4 => Array::Integers(each(data, u8::from_le_bytes)?),
+        5 => Array::Integers(each(data, u16::from_le_bytes)?),
+        32 => Array::Reals(each(data, f32::from_le_bytes)?),
+        33 => Array::Reals(each(data, f64::from_le_bytes)?),
         _ => fail!("{kind} is no type of array"),
     })
 }
@@ -127,26 +127,26 @@ fn string_array<'a>(data: &'a [u8], encoding: Node<'a>, rows: usize) -> Result<A
         decode(encoding.bytes("offsets")?, &encoding.list("offsetEncoding")?, rows.max(text.len()))?.into_integers()?;
     // Offsets count characters.
     let starts: Vec<usize> =
-        (0..=text.len()).filter(|&at| text.get(at).is_none_or(|byte| byte & 0xc0 != 0x80)).collect();
+        (0..=text.len()).filter(|&at| text.get(at).is_none_or(|byte| byte & 0xc0 != 0x80)).try_collect_vec()?;
     let start = |offset: i32| starts.get(offset as usize).copied().unwrap_or(text.len());
     let texts = offsets.windows(2).map(|ends| text.get(start(ends[0])..start(ends[1])).unwrap_or_default().into());
-    Ok(Array::Texts(texts.collect(), decode(data, &encoding.list("dataEncoding")?, rows)?.into_integers()?))
+    Ok(Array::Texts(texts.try_collect_vec()?, decode(data, &encoding.list("dataEncoding")?, rows)?.into_integers()?))
 }
 
 fn undo(encoding: Node, mut values: Vec<i32>, rows: usize) -> Result<Array<'static>> {
     Ok(match encoding.bytes("kind")? {
         // ModelServer passes plain arrays through this encoding twice.
         b"ByteArray" => {
-            byte_array(&values.iter().map(|&byte| byte as u8).collect::<Vec<_>>(), encoding.number("type")? as u8)?
+            byte_array(&values.iter().map(|&byte| byte as u8).try_collect_vec()?, encoding.number("type")? as u8)?
         }
         b"FixedPoint" => {
             let factor = encoding.number("factor")?;
-            Array::Reals(values.into_iter().map(|value| f64::from(value) / factor).collect())
+            Array::Reals(values.into_iter().map(|value| f64::from(value) / factor).try_collect_vec()?)
         }
         b"IntervalQuantization" => {
             let (least, most) = (encoding.number("min")?, encoding.number("max")?);
             let step = (most - least) / (encoding.number("numSteps")? - 1.0);
-            Array::Reals(values.into_iter().map(|value| least + step * f64::from(value)).collect())
+            Array::Reals(values.into_iter().map(|value| least + step * f64::from(value)).try_collect_vec()?)
         }
         b"RunLength" => {
             let runs = values.as_chunks().0.iter().map(|&[value, length]| (value, length.max(0) as usize));
@@ -154,7 +154,7 @@ fn undo(encoding: Node, mut values: Vec<i32>, rows: usize) -> Result<Array<'stat
             if length > 2 * rows + 2 {
                 fail!("runs of {length} values are too long for {rows} rows");
             }
-            let mut expanded = Vec::with_capacity(length);
+            let mut expanded = memory::with_capacity(length)?;
             runs.for_each(|(value, length)| expanded.resize(expanded.len() + length, value));
             Array::Integers(expanded)
         }

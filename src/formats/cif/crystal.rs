@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::block::Block;
 use crate::formats::reading::{Builder, Evidence, Fault, Input, Result, fail, leading_letters, operator_of_rows, real};
 use crate::model::Element;
+use crate::progress::memory::{self, TryGrow};
 
 /// A space group has at most 192 operators in its conventional cell.
 const MAX_OPERATORS: usize = 1024;
@@ -48,20 +49,24 @@ pub fn fill_cell(block: &Block, builder: &mut Builder, group: Option<&str>, inpu
             let image = image - (image + 1e-6).floor();
             let distance = |other: DVec3| (cell.vectors * (image - other - (image - other).round())).length_squared();
             if images[first..].iter().all(|&(_, other)| distance(other) > SAME_ATOM * SAME_ATOM) {
-                images.push((site as u32, image));
+                images.try_push((site as u32, image))?;
             }
         }
-        images
+        Ok(images)
     };
-    // An image is listed in a vector that may have doubled, and then gets its site's values.
-    let image_bytes = 2 * size_of::<(u32, DVec3)>() + builder.structure.atom_bytes();
-    input.progress.require(operators.len() * sites * image_bytes)?;
-    let runs: Vec<_> = builder.structure.positions.par_iter().enumerate().fold(Vec::new, images).collect();
+    let runs: Vec<_> =
+        builder.structure.positions.par_iter().enumerate().try_fold(Vec::new, images).collect::<Result<_>>()?;
+    let count = runs.iter().map(Vec::len).sum();
     if operators.len() > 1 {
-        builder.reorder(&runs.iter().flatten().map(|&(site, _)| site).collect::<Vec<_>>());
+        let mut order = memory::with_capacity(count)?;
+        order.extend(runs.iter().flatten().map(|&(site, _)| site));
+        builder.reorder(&order)?;
         (builder.structure.residues, builder.structure.chains) = Default::default();
     }
-    builder.structure.positions = runs.iter().flatten().map(|&(_, image)| (cell.vectors * image).as_vec3()).collect();
+    // There is a position for each image by now.
+    for (position, &(_, image)) in builder.structure.positions.iter_mut().zip(runs.iter().flatten()) {
+        *position = (cell.vectors * image).as_vec3();
+    }
     Ok(())
 }
 

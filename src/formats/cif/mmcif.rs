@@ -9,6 +9,7 @@ use crate::formats::reading::{
     Address, Builder, Input, Link, Place, Residue, Result, fail, integer, link_bonds, stated_secondary,
 };
 use crate::model::{Bond, BondKind, Cell, Element, Structure, TemplateBond};
+use crate::progress::memory::{TryCollect, TryGrow};
 
 /// The first model of a block, unless the block has no atoms.
 pub fn first_model(mut block: Block, input: &mut Input) -> Result<Option<Structure>> {
@@ -16,7 +17,7 @@ pub fn first_model(mut block: Block, input: &mut Input) -> Result<Option<Structu
     let Some(mut sites) = sites.map_err(|fault| fault.at(Place::File))? else {
         return titled(&block, component(&block, input));
     };
-    input.models = sites.models();
+    input.models = sites.models()?;
     let builder = sites.builders.pop_first().map(|(_, builder)| builder);
     titled(&block, builder.map(|builder| model(&block, builder, sites.is_fractional, input)).transpose())
 }
@@ -25,8 +26,7 @@ pub fn first_model(mut block: Block, input: &mut Input) -> Result<Option<Structu
 pub fn numbered_model(block: &Block, number: i32, input: &mut Input) -> Result<Option<Structure>> {
     let Some(sites) = &block.sites else { return Ok(None) };
     let Some(builder) = sites.builders.get(&number) else { return Ok(None) };
-    input.progress.require(builder.structure.len() * builder.structure.atom_bytes())?;
-    titled(block, model(block, builder.clone(), sites.is_fractional, input).map(Some))
+    titled(block, model(block, builder.try_clone()?, sites.is_fractional, input).map(Some))
 }
 
 fn titled(block: &Block, described: Result<Option<Structure>>) -> Result<Option<Structure>> {
@@ -60,11 +60,11 @@ fn model(block: &Block, mut builder: Builder, is_fractional: bool, input: &mut I
         crystal::fill_cell(block, &mut builder, has_symmetry.then_some(group), input)?;
     }
 
-    let mut structure = builder.finish(input);
-    structure.secondary = stated_secondary(&structure, &secondary::spans(block), input.progress)?;
-    structure.bonds = Bond::distinct(link_bonds(&structure, &links(block))).into();
+    let mut structure = builder.finish(input)?;
+    structure.secondary = stated_secondary(&structure, &secondary::spans(block)?)?;
+    structure.bonds = Bond::distinct(link_bonds(&structure, &links(block)?)?).into();
     structure.is_predicted = block.columns.contains_key("ma_qa_metric_type");
-    structure.templates = templates(block);
+    structure.templates = templates(block)?;
     structure.assemblies = assemblies::read(block, &structure, &mut input.warnings)?;
     Ok(structure)
 }
@@ -75,47 +75,48 @@ fn component(block: &Block, input: &mut Input) -> Result<Option<Structure>> {
     let positions = |prefix: &str, suffix: &str| {
         let coordinate = |axis: &str, row| block.number(&format!("chem_comp_atom_{prefix}{axis}{suffix}"), row);
         let position = |row| Some(DVec3::new(coordinate("x", row)?, coordinate("y", row)?, coordinate("z", row)?));
-        rows.clone().map(position).collect::<Option<Vec<DVec3>>>().filter(|positions| !positions.is_empty())
+        let positions = rows.clone().map_while(position).try_collect_vec();
+        positions.map(|positions| (!rows.is_empty() && positions.len() == rows.len()).then_some(positions)).transpose()
     };
     // Refinement dictionaries call them plainly x, y and z.
     let found = positions("model_cartn_", "").or_else(|| positions("pdbx_model_cartn_", "_ideal"));
-    let Some(positions) = found.or_else(|| positions("", "")) else { return Ok(None) };
+    let Some(positions) = found.or_else(|| positions("", "")).transpose()? else { return Ok(None) };
 
     let mut builder = Builder::with_columns(&["formal_charge"], &[]);
     for (row, position) in positions.into_iter().enumerate() {
         let item = |name: &str| block.text(&format!("chem_comp_atom_{name}"), row).as_bytes();
         builder
             .residue([item("comp_id")], || Ok(Residue { name: item("comp_id"), number: 1, ..Residue::default() }))?;
-        builder.atom(item("atom_id"), Element::from_symbol(item("type_symbol")), position.as_vec3());
-        builder.integer(0, integer(item("charge")).unwrap_or(0));
+        builder.atom(item("atom_id"), Element::from_symbol(item("type_symbol")), position.as_vec3())?;
+        builder.integer(0, integer(item("charge")).unwrap_or(0))?;
     }
     let structure = &mut builder.structure;
     // With no name repeated, a name's code is its atom.
     if structure.names.table().len() < structure.len() {
         fail!("two atoms of the component have one name");
     }
-    for TemplateBond { atoms: [a, b], kind, .. } in templates(block) {
+    for TemplateBond { atoms: [a, b], kind, .. } in templates(block)? {
         let (Some(from), Some(to)) = (structure.names.code(&a), structure.names.code(&b)) else {
             fail!("the component lacks an atom of its bond between {a} and {b}");
         };
-        structure.bonds.push(Bond::new(from, to, kind));
+        structure.bonds.try_push(Bond::new(from, to, kind))?;
     }
     structure.bonds_complete = !structure.bonds.is_empty();
-    Ok(Some(builder.finish(input)))
+    builder.finish(input).map(Some)
 }
 
-fn templates(block: &Block) -> Vec<TemplateBond> {
+fn templates(block: &Block) -> Result<Vec<TemplateBond>> {
     let order = if block.columns.contains_key("chem_comp_bond_type") { "type" } else { "value_order" };
     let tags = ["comp_id", "atom_id_1", "atom_id_2", order].map(|item| format!("chem_comp_bond_{item}"));
     let bond = |row| {
         let [residue, a, b, order] = tags.each_ref().map(|tag| block.text(tag, row));
         TemplateBond { residue: residue.to_owned(), atoms: [a.to_owned(), b.to_owned()], kind: bond_kind(order) }
     };
-    block.rows(&tags[1]).map(bond).collect()
+    Ok(block.rows(&tags[1]).map(bond).try_collect_vec()?)
 }
 
 /// The rows of `struct_conn` that are bonds within the deposited atoms: no hydrogen bonds, and none to symmetry mates.
-fn links(block: &Block) -> Vec<Link> {
+fn links(block: &Block) -> Result<Vec<Link>> {
     let link = |row| {
         let item = |name: &str| block.text(&format!("struct_conn_{name}"), row);
         let kind = item("conn_type_id").to_ascii_lowercase();
@@ -139,7 +140,7 @@ fn links(block: &Block) -> Vec<Link> {
         };
         Some(Link { ends: [address("ptnr1")?, address("ptnr2")?], kind: bond_kind(item("pdbx_value_order")) })
     };
-    block.rows("struct_conn_conn_type_id").filter_map(link).collect()
+    Ok(block.rows("struct_conn_conn_type_id").filter_map(link).try_collect_vec()?)
 }
 
 fn bond_kind(order: &str) -> BondKind {

@@ -12,19 +12,19 @@ mod secondary;
 mod sites;
 mod text;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::format::Reader;
 use super::reading::{Input, Mark, Result};
 use crate::model::Structure;
-use crate::progress::{lock, require};
+use crate::progress::memory;
 use block::Block;
 use sites::Wanted;
 
 /// A block must be parsed whole for any of its models, so those around a later one are kept, up to so many atoms.
 const KEPT_ATOMS: usize = 1 << 22;
-/// What an atom takes in columns that have room to grow.
-const KEPT_ATOM_BYTES: usize = 64;
 /// A smaller model counts as so many atoms.
 const LEAST_ATOMS: usize = 1 << 10;
 
@@ -40,6 +40,8 @@ pub(super) enum Syntax {
 struct Known {
     /// The atoms of the largest model so far.
     atoms: usize,
+    /// There was no room to keep several models, so each is now parsed alone.
+    is_memory_short: bool,
     /// A block, by the start of its record and the size of the file.
     kept: Option<((Mark, u64), Arc<Block>)>,
 }
@@ -51,7 +53,7 @@ pub(super) fn reader(syntax: Syntax) -> Reader {
             Some(model) => syntax.later_model(model, input, &known)?,
             None => syntax.first_model(input)?,
         };
-        let atoms = &mut lock(&known).atoms;
+        let atoms = &mut known.lock().atoms;
         *atoms = structure.as_ref().map_or(0, Structure::len).max(*atoms);
         Ok(structure)
     })
@@ -76,26 +78,32 @@ impl Syntax {
     }
 
     fn later_model(self, model: i32, input: &mut Input, known: &Mutex<Known>) -> Result<Option<Structure>> {
-        let (Known { atoms, kept }, start) = (lock(known).clone(), input.mark());
+        let (Known { atoms, is_memory_short, kept }, start) = (known.lock().clone(), input.mark());
         let key = (start, input.stored_length());
         if let Some((_, block)) = kept.filter(|kept| kept.0 == key)
             && let Some(structure) = mmcif::numbered_model(&block, model, input)?
         {
             return Ok(Some(structure));
         }
-        lock(known).kept = None;
+        known.lock().kept = None;
 
-        let has_room = require(KEPT_ATOMS * KEPT_ATOM_BYTES).is_ok();
-        let span = if has_room { (KEPT_ATOMS / atoms.max(LEAST_ATOMS)).max(1) as i32 } else { 1 };
+        let span = if is_memory_short { 1 } else { (KEPT_ATOMS / atoms.max(LEAST_ATOMS)).max(1) as i32 };
         let place = model.rem_euclid(span);
         let around = model.saturating_sub(place)..=model.saturating_add(span - 1 - place);
         // A damaged model must not take its neighbours with it.
-        let block = self.block_of_sites(input, Some(around)).or_else(|_| {
+        let block = self.block_of_sites(input, Some(around)).or_else(|fault| {
+            known.lock().is_memory_short |= fault.is_stopped() && input.progress.check().is_ok();
             input.seek(start)?;
             self.block_of_sites(input, Some(model..=model))
         });
         let Some(block) = block?.map(Arc::new) else { return Ok(None) };
-        lock(known).kept = (span > 1).then(|| (key, Arc::clone(&block)));
+        if span > 1 {
+            // The models are only worth keeping if they leave as much again for other work.
+            let has_room = memory::claim(block.bytes()).is_ok();
+            let mut known = known.lock();
+            known.is_memory_short |= !has_room;
+            known.kept = has_room.then(|| (key, Arc::clone(&block)));
+        }
         mmcif::numbered_model(&block, model, input)
     }
 

@@ -1,10 +1,11 @@
 //! The helices of `struct_conf` and the strands of `struct_sheet_range`.
 
 use super::block::Block;
-use crate::formats::reading::{Address, POLYPROLINE, Span};
+use crate::formats::reading::{Address, POLYPROLINE, Result, Span};
 use crate::model::Secondary;
+use crate::progress::memory::TryCollect;
 
-pub fn spans(block: &Block) -> Vec<Span> {
+pub fn spans(block: &Block) -> Result<Vec<Span>> {
     // DSSP, and so AlphaFold, lists strands and turns among the helices.
     let conformation = |row| {
         let name = block.text("struct_conf_conf_type_id", row).to_ascii_uppercase();
@@ -17,7 +18,7 @@ pub fn spans(block: &Block) -> Vec<Span> {
     };
     let strand = |row| span(block, "struct_sheet_range", row, Secondary::Strand);
     let strands = block.rows("struct_sheet_range_id").filter_map(strand);
-    block.rows("struct_conf_conf_type_id").filter_map(conformation).chain(strands).collect()
+    Ok(block.rows("struct_conf_conf_type_id").filter_map(conformation).chain(strands).try_collect_vec()?)
 }
 
 fn span(block: &Block, category: &str, row: usize, kind: Secondary) -> Option<Span> {

@@ -1,6 +1,6 @@
 //! The rows of `atom_site`, from text or binary CIF, in Cartesian or fractional coordinates.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use glam::Vec3;
@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::block::number;
 use crate::formats::reading::{Builder, Part, Residue, Result, coordinate, integer, leading_letters};
 use crate::model::Element;
-use crate::progress::Progress;
+use crate::progress::memory::{TryCollect, TryGrow, bytes_of};
 
 /// A row's values by column. A value that is missing, or whose column is, is empty or `None`.
 pub trait Row {
@@ -111,15 +111,15 @@ impl Sites {
     }
 
     /// The numbers of all models, in the order in which they were met.
-    pub fn models(&self) -> Vec<i32> {
-        let mut met = HashSet::new();
-        self.runs.iter().copied().filter(|&model| met.insert(model)).collect()
+    pub fn models(&self) -> Result<Vec<i32>> {
+        let mut met = BTreeSet::new();
+        Ok(self.runs.iter().copied().filter(|&model| met.insert(model)).try_collect_vec()?)
     }
 
-    /// Asks for the memory that so many more rows of the latest model would take.
-    pub fn ask_for(&self, rows: usize, progress: &Progress) -> Result<()> {
-        let latest = self.runs.last().and_then(|model| self.builders.get(model));
-        latest.map_or(Ok(()), |builder| builder.ask_for(rows, rows, progress))
+    /// The bytes that it has allocated.
+    pub fn bytes(&self) -> usize {
+        let models = self.builders.values().map(|model| model.structure.bytes() + bytes_of(&model.evidence));
+        bytes_of(&self.runs) + self.builders.len() * size_of::<Builder>() + models.sum::<usize>()
     }
 
     #[inline]
@@ -127,7 +127,7 @@ impl Sites {
         let layout = &self.layout;
         let model = row.integer(layout.model).unwrap_or(1);
         if self.runs.last() != Some(&model) {
-            self.runs.push(model);
+            self.runs.try_push(model)?;
             if self.wanted.get_or_insert(model..=model).contains(&model) {
                 self.builders.entry(model).or_insert_with(builder);
             }
@@ -150,14 +150,17 @@ impl Sites {
         let along = |axis: usize| coordinate(row.real(layout.position[axis]), row.text(layout.position[axis]));
         let symbol = row.text(layout.symbol);
         let element = Element::from_symbol(symbol).or_else(|| Element::from_symbol(leading_letters(symbol)));
-        builder.atom(either(layout.name), element, Vec3::new(along(0)?, along(1)?, along(2)?));
+        builder.atom(either(layout.name), element, Vec3::new(along(0)?, along(1)?, along(2)?))?;
         // Disorder group 0 is the ordered part.
-        builder.structure.altlocs.push(Some(letter(layout.altloc)).filter(|&altloc| altloc != b'0').unwrap_or(0));
-        builder.structure.hetero.push(row.text(layout.group).starts_with(b"H"));
-        builder.integer(0, row.integer(layout.id).unwrap_or(0));
-        builder.integer(1, row.integer(layout.charge).unwrap_or(0));
-        builder.real(2, row.real(layout.occupancy));
-        builder.real(3, row.real(layout.b_factor));
+        builder
+            .structure
+            .altlocs
+            .try_push(Some(letter(layout.altloc)).filter(|&altloc| altloc != b'0').unwrap_or(0))?;
+        builder.structure.hetero.try_push(row.text(layout.group).starts_with(b"H"))?;
+        builder.integer(0, row.integer(layout.id).unwrap_or(0))?;
+        builder.integer(1, row.integer(layout.charge).unwrap_or(0))?;
+        builder.real(2, row.real(layout.occupancy))?;
+        builder.real(3, row.real(layout.b_factor))?;
         Ok(())
     }
 }
@@ -171,9 +174,9 @@ impl Part for Sites {
         Self { builders: BTreeMap::new(), runs: Vec::new(), wanted: self.wanted.clone(), ..*self }
     }
 
-    fn append(&mut self, next: Self, progress: &Progress) -> Result<()> {
-        self.runs.extend(next.runs);
+    fn append(&mut self, next: Self) -> Result<()> {
+        self.runs.try_extend(next.runs)?;
         let mut parts = next.builders.into_iter();
-        parts.try_for_each(|(model, part)| self.builders.entry(model).or_insert_with(builder).append(part, progress))
+        parts.try_for_each(|(model, part)| self.builders.entry(model).or_insert_with(builder).append(part))
     }
 }

@@ -4,11 +4,10 @@ use super::block::{Block, is_kept, normal_tag};
 use super::sites::{Sites, Wanted};
 use crate::formats::reading::{Fault, Fields, Input, Part, Result, Section, fail, starts_with_word};
 use crate::model::{Labels, printable};
+use crate::progress::memory::TryGrow;
 
 /// A loop that has gone on for so many values is worth a faster path.
 const LONG_LOOP: usize = 2000;
-/// No block of lines is expected to hold more atoms.
-const ROWS_IN_BLOCK: usize = 1 << 14;
 
 enum Token<'a> {
     Value(&'a [u8]),
@@ -146,7 +145,7 @@ impl Parser {
             let is_plain = [0, 4, 6].iter().all(|&at| word.get(at) != Some(&b'_'));
             in_text_field || is_plain || matches!(Tokens(Fields(line)).next(), None | Some(Token::Value(_)))
         };
-        let (section, width, progress) = (Section::While(&mut has_values), self.table.tags.len(), input.progress);
+        let (section, width) = (Section::While(&mut has_values), self.table.tags.len());
         let Some(shape) = self.table.sites.as_ref().map(|(sites, _)| sites.blank()) else {
             if self.table.columns.iter().all(Option::is_none) {
                 self.table = Table::default();
@@ -178,11 +177,9 @@ impl Parser {
             |lines, parsed| {
                 let fits = self.text_field.is_none() && self.table.is_between_rows();
                 match (parsed, &mut self.table.sites) {
-                    (Some(parsed), Some((sites, _))) if fits => return sites.append(parsed, progress),
-                    (_, Some((sites, _))) => sites.ask_for(ROWS_IN_BLOCK, progress)?,
-                    _ => {}
+                    (Some(parsed), Some((sites, _))) if fits => sites.append(parsed),
+                    _ => lines.each_line(|line| self.line(line)),
                 }
-                lines.each_line(|line| self.line(line))
             },
         )
     }
@@ -191,8 +188,8 @@ impl Parser {
         match (line.strip_prefix(b";"), &mut self.text_field) {
             (None, None) => {}
             (None, Some(text)) => {
-                text.push(b' ');
-                text.extend(line);
+                text.try_push(b' ')?;
+                text.try_extend_from_slice(line)?;
                 return Ok(());
             }
             (Some(rest), None) => {
@@ -213,8 +210,8 @@ impl Parser {
                         self.end_table()?;
                     }
                     let tag = normal_tag(tag);
-                    self.table.columns.push(is_kept(&tag).then(Labels::default));
-                    self.table.tags.push(tag);
+                    self.table.columns.try_push(is_kept(&tag).then(Labels::default))?;
+                    self.table.tags.try_push(tag)?;
                 }
                 Token::Loop => {
                     self.end_table()?;
@@ -246,7 +243,7 @@ impl Parser {
                 row.clear();
             }
         } else if let Some(labels) = &mut table.columns[column] {
-            labels.push(value);
+            labels.push(value)?;
         }
         Ok(())
     }

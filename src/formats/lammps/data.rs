@@ -9,6 +9,7 @@ use crate::formats::reading::{
     Builder, Fault, Fields, Ids, Input, Place, Result, Section, Table, count, fail, integer, real, sort_by_id,
 };
 use crate::model::{BondKind, Cell, Structure, Values, printable};
+use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// The columns of each atom style, as far as the coordinates.
 const STYLES: [(&str, &str); 12] = [
@@ -39,6 +40,7 @@ impl Header {
             let fields = Fields(without_comment(line));
             let numbers: Vec<f64> = fields.clone().map_while(real).collect();
             let words: Vec<String> = fields.skip(numbers.len()).map(printable).collect();
+            memory::make_room_in_map(&mut header.lines, 1)?;
             header.lines.insert(words.join(" "), numbers);
             input.line()?;
         }
@@ -80,12 +82,12 @@ pub fn read(input: &mut Input) -> Result<Option<Structure>> {
         match (name.trim(), &mut builder) {
             ("Atoms", None) => builder = Some(read_atoms(input, atoms, style.trim(), &header)?),
             ("Bonds", Some(builder)) => {
-                let ids = Ids::of(&builder.structure, input.progress)?;
+                let ids = Ids::of(&builder.structure)?;
                 input.rows(Section::Counted(bond_count, "bonds"), &mut bonds, |bonds, line| {
                     let mut fields = Fields(without_comment(line));
                     fields.nth(1);
                     let ends = [fields.integer("an atom's id")?, fields.integer("an atom's id")?];
-                    ids.bond(ends, BondKind::Single).map(|bond| bonds.push(bond))
+                    Ok(bonds.try_push(ids.bond(ends, BondKind::Single)?)?)
                 })?;
             }
             ("Velocities", Some(builder)) => read_velocities(input, builder)?,
@@ -94,6 +96,8 @@ pub fn read(input: &mut Input) -> Result<Option<Structure>> {
                 for _ in 0..header.count("atom types")? {
                     let mut fields = Fields(without_comment(input.expect_line("the last atom type")?));
                     let kind = printable(fields.word());
+                    memory::make_room_in_map(&mut masses, 1)?;
+                    memory::make_room_in_map(&mut labels, 1)?;
                     match name {
                         "Masses" => _ = masses.insert(kind, fields.real("a mass")?),
                         _ => _ = labels.insert(kind, printable(fields.word())),
@@ -114,13 +118,14 @@ pub fn read(input: &mut Input) -> Result<Option<Structure>> {
             masses.extend([(number, mass), (label, mass)]);
         }
     }
-    let by_name: Vec<_> = builder.structure.names.table().iter().map(|name| masses.get(name).copied()).collect();
+    let by_name: Vec<_> =
+        builder.structure.names.table().iter().map(|name| masses.get(name).copied()).try_collect_vec()?;
     let last_type = builder.structure.types.iter().copied().max().unwrap_or(0);
     let by_type: Vec<_> = (0..=last_type).map(|kind| masses.get(&kind.to_string()).copied()).collect();
     match_masses(&mut builder, |structure, atom| match structure.types.get(atom) {
         Some(&kind) => by_type[usize::from(kind)],
         None => by_name[structure.names.codes()[atom] as usize],
-    });
+    })?;
     builder.structure.bonds = bonds.into();
     Ok(Some(Structure { title, cell: header.cell(), bonds_complete: true, ..finish(builder, input)? }))
 }
@@ -144,7 +149,7 @@ fn read_atoms(input: &mut Input, atoms: usize, style: &str, header: &Header) -> 
     input.rows(Section::Counted(atoms, "atoms"), &mut builder, |builder, line| {
         table.row(builder, without_comment(line))
     })?;
-    sort_by_id(&mut builder, input.progress)?;
+    sort_by_id(&mut builder)?;
     Ok(builder)
 }
 
@@ -165,15 +170,17 @@ fn guess_style(first: &[&[u8]], header: &Header) -> Option<&'static str> {
 }
 
 fn read_velocities(input: &mut Input, builder: &mut Builder) -> Result<()> {
-    let (ids, atoms, mut rows) = (Ids::of(&builder.structure, input.progress)?, builder.structure.len(), Vec::new());
+    let (ids, atoms, mut rows) = (Ids::of(&builder.structure)?, builder.structure.len(), Vec::new());
     input.rows(Section::Counted(atoms, "velocities"), &mut rows, |rows, line| {
         let mut fields = Fields(without_comment(line));
-        rows.push((ids.atom(fields.integer("an atom's id")?)?, DVec3::from(fields.reals("a velocity")?).as_vec3()));
+        rows.try_push((
+            ids.atom(fields.integer("an atom's id")?)?,
+            DVec3::from(fields.reals("a velocity")?).as_vec3(),
+        ))?;
         Ok(())
     })?;
-    input.progress.require(3 * atoms * size_of::<f32>())?;
     for (axis, name) in ["vx", "vy", "vz"].into_iter().enumerate() {
-        let mut values = vec![f32::NAN; atoms];
+        let mut values = memory::filled(f32::NAN, atoms)?;
         rows.iter().for_each(|&(atom, velocity)| values[atom as usize] = velocity[axis]);
         builder.add_column(name, Values::Real(values.into()));
     }

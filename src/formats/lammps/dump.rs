@@ -59,10 +59,10 @@ pub fn read(input: &mut Input) -> Result<Option<Structure>> {
         let unscale = |scaled: &mut glam::Vec3| *scaled = (origin + vectors * scaled.as_dvec3()).as_vec3();
         builder.structure.positions.par_iter_mut().for_each(unscale);
     }
-    sort_by_id(&mut builder, input.progress)?;
+    sort_by_id(&mut builder)?;
     let mass = builder.structure.columns.iter().position(|column| column.name == "mass");
     if let Some(mass) = mass.filter(|_| !table.has(Identity::Symbol)) {
-        match_masses(&mut builder, |structure, atom| structure.columns[mass].number(atom));
+        match_masses(&mut builder, |structure, atom| structure.columns[mass].number(atom))?;
     }
     Ok(Some(Structure { title, cell, ..finish(builder, input)? }))
 }

@@ -9,7 +9,8 @@ pub(super) use data::read as read_data;
 pub(super) use dump::read as read_dump;
 
 use super::reading::{Builder, Evidence, Identity, Input, Result, Table, element_of_mass, integer, real};
-use crate::model::{Cell, Element, Residues, Structure, Values};
+use crate::model::{Cell, Element, Structure, Values};
+use crate::progress::memory::{TryCollect, TryGrow};
 
 /// A box from its corners before tilting, and its tilts xy, xz and yz.
 fn tilted_box(low: DVec3, high: DVec3, [xy, xz, yz]: [f64; 3], periodic: BVec3) -> Option<Cell> {
@@ -32,7 +33,7 @@ fn add_column(table: &mut Table, name: &str, first: &[u8]) {
 }
 
 /// Gives elements to the atoms whose mass matches one. A mass of 1 among no heavier elements is in reduced units.
-fn match_masses(builder: &mut Builder, mass: impl Fn(&Structure, usize) -> Option<f64>) {
+fn match_masses(builder: &mut Builder, mass: impl Fn(&Structure, usize) -> Option<f64>) -> Result<()> {
     let mut known: Vec<(f64, Option<Element>)> = Vec::new();
     let mut element = |mass: f64| match known.iter().find(|known| known.0 == mass) {
         Some(known) => known.1,
@@ -44,17 +45,19 @@ fn match_masses(builder: &mut Builder, mass: impl Fn(&Structure, usize) -> Optio
         }
     };
     let structure = &mut builder.structure;
-    let elements: Vec<_> = (0..structure.len()).map(|atom| mass(structure, atom).and_then(&mut element)).collect();
+    let elements: Vec<_> =
+        (0..structure.len()).map(|atom| mass(structure, atom).and_then(&mut element)).try_collect_vec()?;
     let is_real = |&(mass, element): &(f64, Option<Element>)| element.is_some() && mass.fract() != 0.0;
     let rounded = known.iter().any(|(mass, _)| [12.0, 14.0, 16.0].contains(mass));
     if known.iter().any(is_real) || rounded {
-        builder.evidence.resize(elements.len(), Evidence::Stated);
+        builder.evidence.try_resize(elements.len(), Evidence::Stated)?;
         for (atom, element) in elements.into_iter().enumerate() {
             if let Some(element) = element {
                 (structure.elements[atom], builder.evidence[atom]) = (element, Evidence::Mass);
             }
         }
     }
+    Ok(())
 }
 
 /// Makes residues of the molecules, and takes the radii of particles that have a size.
@@ -63,21 +66,20 @@ fn finish(mut builder: Builder, input: &mut Input) -> Result<Structure> {
     let size = [("radius", 1.0), ("diameter", 0.5)].into_iter().find_map(|(name, scale)| {
         match &structure.column(name)?.values {
             Values::Real(sizes) if sizes.iter().all(|size| (1e-9..1e9).contains(size)) => {
-                Some(sizes.iter().map(|size| size * scale).collect())
+                Some(sizes.iter().map(|size| size * scale).try_collect_vec())
             }
             _ => None,
         }
     });
-    structure.radii = size.unwrap_or_default();
+    structure.radii = size.transpose()?.unwrap_or_default();
     if let Some(Values::Integer(molecules)) =
         structure.columns.iter().find(|column| column.name == "mol").map(|column| &column.values)
     {
-        input.progress.require(2 * molecules.chunk_by(i32::eq).count() * Residues::ROW_BYTES)?;
         let (residues, mut start) = (&mut structure.residues, 0);
         for molecule in molecules.chunk_by(i32::eq) {
-            residues.push(start, b"", molecule[0], 0);
+            residues.push(start, b"", molecule[0], 0)?;
             start += molecule.len() as u32;
         }
     }
-    Ok(builder.finish(input))
+    builder.finish(input)
 }

@@ -7,6 +7,7 @@ use crate::formats::reading::{
     real, residue_number,
 };
 use crate::model::Element;
+use crate::progress::memory::TryGrow;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
@@ -50,21 +51,21 @@ impl Dialect {
         if !is_atom(line) {
             return Ok(());
         }
-        builder.structure.hetero.push(line[0] == b'H');
+        builder.structure.hetero.try_push(line[0] == b'H')?;
         match self {
             Self::Pdb => {
                 fixed_columns(builder, line, Element::from_symbol(columns(line, 76..78)))?;
-                builder.integer(1, formal_charge(columns(line, 78..80)));
-                builder.real(2, real(columns(line, 54..60)));
-                builder.real(3, real(columns(line, 60..66)));
+                builder.integer(1, formal_charge(columns(line, 78..80)))?;
+                builder.real(2, real(columns(line, 54..60)))?;
+                builder.real(3, real(columns(line, 60..66)))?;
             }
             Self::Pdbqt => {
                 let mut tail = Fields(columns(line, 70..line.len()));
                 let (charge, kind) = (tail.word(), tail.word());
                 fixed_columns(builder, columns(line, 0..66), autodock_element(kind))?;
-                builder.real(1, real(columns(line, 54..60)));
-                builder.real(2, real(columns(line, 60..66)));
-                builder.real(3, real(charge));
+                builder.real(1, real(columns(line, 54..60)))?;
+                builder.real(2, real(columns(line, 60..66)))?;
+                builder.real(3, real(charge))?;
             }
             Self::Pqr => {
                 let is_fixed = [34, 42, 50].iter().all(|&column| line.get(column) == Some(&b'.'));
@@ -75,8 +76,8 @@ impl Dialect {
                 } else {
                     free_columns(builder, line)?
                 };
-                builder.real(1, Some(tail.real("a charge")?));
-                builder.real(2, Some(tail.real("a radius")?));
+                builder.real(1, Some(tail.real("a charge")?))?;
+                builder.real(2, Some(tail.real("a radius")?))?;
             }
         }
         Ok(())
@@ -97,12 +98,12 @@ fn fixed_columns(builder: &mut Builder, line: &[u8], element: Option<Element>) -
         let number = serial(digits).unwrap_or(0);
         Ok(Residue { name: &head[17..split], number, insertion, chain: &head[split..22], segment })
     })?;
-    builder.atom(&head[12..16], element, position([&head[30..38], &head[38..46], &head[46..54]])?);
+    builder.atom(&head[12..16], element, position([&head[30..38], &head[38..46], &head[46..54]])?)?;
     if element.is_none() && head[12].is_ascii_alphabetic() && head[15] == b' ' {
         builder.revise_evidence(Evidence::EarlyName);
     }
-    builder.structure.altlocs.push(if head[16].is_ascii_graphic() { head[16] } else { 0 });
-    builder.integer(0, serial(&head[if head[0] == b'A' { 4 } else { 6 }..11]).unwrap_or(0));
+    builder.structure.altlocs.try_push(if head[16].is_ascii_graphic() { head[16] } else { 0 })?;
+    builder.integer(0, serial(&head[if head[0] == b'A' { 4 } else { 6 }..11]).unwrap_or(0))?;
     Ok(())
 }
 
@@ -122,9 +123,9 @@ fn free_columns<'a>(builder: &mut Builder, line: &'a [u8]) -> Result<Fields<'a>>
         Ok(Residue { name: residue, number, insertion, chain, segment: b"" })
     })?;
     let position: Vec3 = fields.position()?;
-    builder.atom(name, fields.clone().nth(2).and_then(Element::from_symbol), position);
-    builder.structure.altlocs.push(0);
-    builder.integer(0, serial(id).unwrap_or(0));
+    builder.atom(name, fields.clone().nth(2).and_then(Element::from_symbol), position)?;
+    builder.structure.altlocs.try_push(0)?;
+    builder.integer(0, serial(id).unwrap_or(0))?;
     Ok(fields)
 }
 

@@ -8,7 +8,7 @@ use crate::formats::reading::{
     stated_secondary,
 };
 use crate::model::{Assembly, AssemblyPart, BondKind, Cell, MAX_COPIES, Secondary, Structure, is_in_range, printable};
-use crate::progress::Progress;
+use crate::progress::memory::{self, TryCollect, TryGrow, bytes_of};
 
 /// A list of chains, and the rows of the `BIOMT` matrices to apply to them.
 #[derive(Clone, Default)]
@@ -18,12 +18,15 @@ struct Generator {
 }
 
 impl Generator {
-    fn operators(&self) -> Option<Vec<DAffine3>> {
+    /// None if any matrix is damaged.
+    fn operators(&self) -> Result<Option<Vec<DAffine3>>> {
         let operator = |rows: &[Option<DVec4>]| match *rows {
             [Some(x), Some(y), Some(z)] => Some(operator_of_rows([x, y, z])).filter(is_in_range),
             _ => None,
         };
-        self.rows.chunks(3).map(operator).collect()
+        let matrices = self.rows.chunks(3);
+        let operators = matrices.clone().map_while(operator).try_collect_vec()?;
+        Ok((operators.len() == matrices.len()).then_some(operators))
     }
 }
 
@@ -42,11 +45,26 @@ pub struct Header {
 
 impl Header {
     /// The header with which a later model starts.
-    pub fn inherited(&self) -> Self {
-        Self { title_is_inherited: true, ..self.clone() }
+    pub fn inherited(&self) -> Result<Self> {
+        Ok(Self { title_is_inherited: true, ..self.try_clone()? })
     }
 
-    pub fn line(&mut self, line: &[u8]) {
+    pub fn try_clone(&self) -> Result<Self> {
+        let _claim = memory::claim(self.bytes())?;
+        Ok(self.clone())
+    }
+
+    /// The bytes that it has allocated.
+    pub fn bytes(&self) -> usize {
+        let generators = self.assemblies.iter().flat_map(|(_, generators)| generators);
+        let matrices = generators.map(|generator| generator.chains.capacity() + bytes_of(&generator.rows));
+        let ends = self.links.iter().flat_map(|link| &link.ends).chain(self.spans.iter().flat_map(|span| &span.ends));
+        let names = ends.map(|end| end.chain.capacity() + end.name.capacity());
+        let lists = bytes_of(&self.assemblies) + bytes_of(&self.links) + bytes_of(&self.spans);
+        self.title.capacity() + lists + matrices.chain(names).sum::<usize>()
+    }
+
+    pub fn line(&mut self, line: &[u8]) -> Result<()> {
         match columns(line, 0..6) {
             // Another entry begins.
             b"HEADER" if self.title_is_inherited => *self = Self::default(),
@@ -64,58 +82,62 @@ impl Header {
             }
             b"SCALE1" | b"EXPDTA" => self.is_crystal = true,
             b"HELIX " if columns(line, 38..40) != POLYPROLINE.as_bytes() => {
-                self.span(line, [(19, 21), (31, 33)], Secondary::Helix)
+                self.span(line, [(19, 21), (31, 33)], Secondary::Helix)?
             }
-            b"SHEET " => self.span(line, [(21, 22), (32, 33)], Secondary::Strand),
-            b"SSBOND" => self.link(line, [15, 29].map(|chain| address(line, chain, chain + 2, b"SG "))),
+            b"SHEET " => self.span(line, [(21, 22), (32, 33)], Secondary::Strand)?,
+            b"SSBOND" => self.link(line, [15, 29].map(|chain| address(line, chain, chain + 2, b"SG ")))?,
             b"LINK  " => {
-                self.link(line, [12, 42].map(|name| address(line, name + 9, name + 10, columns(line, name..name + 5))))
+                self.link(line, [12, 42].map(|name| address(line, name + 9, name + 10, columns(line, name..name + 5))))?
             }
             b"REMARK" if columns(line, 6..10) == b" 350" => {
-                self.assembly_line(columns(line, 10..72).trim_ascii(), line)
+                self.assembly_line(columns(line, 10..72).trim_ascii(), line)?
             }
             _ => {}
         }
+        Ok(())
     }
 
     /// Keeps a link, unless it leads to a symmetry mate.
-    fn link(&mut self, line: &[u8], ends: [Option<Address>; 2]) {
+    fn link(&mut self, line: &[u8], ends: [Option<Address>; 2]) -> Result<()> {
         let [from, to] = [59..65, 66..72].map(|range| columns(line, range).trim_ascii());
         if let [Some(a), Some(b)] = ends
             && (from == to || from.is_empty() || to.is_empty())
         {
-            self.links.push(Link { ends: [a, b], kind: BondKind::Single });
+            self.links.try_push(Link { ends: [a, b], kind: BondKind::Single })?;
         }
+        Ok(())
     }
 
     /// Keeps a helix or strand, whose ends have their chains and numbers in these columns.
-    fn span(&mut self, line: &[u8], ends: [(usize, usize); 2], kind: Secondary) {
+    fn span(&mut self, line: &[u8], ends: [(usize, usize); 2], kind: Secondary) -> Result<()> {
         if let [Some(from), Some(to)] = ends.map(|(chain, number)| address(line, chain, number, b" ")) {
-            self.spans.push(Span { ends: [from, to], kind });
+            self.spans.try_push(Span { ends: [from, to], kind })?;
         }
+        Ok(())
     }
 
-    fn assembly_line(&mut self, text: &[u8], line: &[u8]) {
+    fn assembly_line(&mut self, text: &[u8], line: &[u8]) -> Result<()> {
         let (key, value) = text.split_at(text.iter().position(|&byte| byte == b':').map_or(0, |colon| colon + 1));
         if key == b"BIOMOLECULE:" {
-            return self.assemblies.push((printable(value), Vec::new()));
+            return Ok(self.assemblies.try_push((printable(value), Vec::new()))?);
         }
-        let Some((_, generators)) = self.assemblies.last_mut() else { return };
+        let Some((_, generators)) = self.assemblies.last_mut() else { return Ok(()) };
         if key.starts_with(b"APPLY") && key.ends_with(b"CHAINS:") {
-            generators.push(Generator::default());
+            generators.try_push(Generator::default())?;
         }
-        let Some(generator) = generators.last_mut() else { return };
+        let Some(generator) = generators.last_mut() else { return Ok(()) };
         if key.ends_with(b"CHAINS:") {
             generator.chains.extend([",", &printable(value)]);
         } else if text.starts_with(b"BIOMT") {
-            generator.rows.push(Fields(columns(line, 23..line.len())).reals("").ok().map(DVec4::from));
+            generator.rows.try_push(Fields(columns(line, 23..line.len())).reals("").ok().map(DVec4::from))?;
         }
+        Ok(())
     }
 
     /// Gives the structure its title, cell, helices, strands and assemblies, and gives any warnings.
-    pub fn describe(&self, structure: &mut Structure, progress: &Progress) -> Result<Vec<String>> {
+    pub fn describe(&self, structure: &mut Structure) -> Result<Vec<String>> {
         structure.title = self.title.trim().to_owned();
-        structure.secondary = stated_secondary(structure, &self.spans, progress)?;
+        structure.secondary = stated_secondary(structure, &self.spans)?;
         structure.is_predicted =
             ["ALPHAFOLD", "ESMFOLD"].iter().any(|name| self.title.contains(name)) && self.title.contains("PREDICTION");
         structure.cell = self.cell.map(|cell| Cell { periodic: BVec3::splat(!self.is_crystal), ..cell });
@@ -126,12 +148,12 @@ impl Header {
             );
         }
 
-        let mut chains = ChainIndex::new(structure, &structure.chains.names);
+        let mut chains = ChainIndex::new(structure, &structure.chains.names)?;
         let (mut assemblies, mut warnings) = (Vec::new(), Vec::new());
         for (id, generators) in &self.assemblies {
             let mut part = |generator: &Generator| {
                 let atoms = chains.atoms(&generator.chains)?;
-                Ok(generator.operators().map(|operators| AssemblyPart { atoms, operators }))
+                Ok(generator.operators()?.map(|operators| AssemblyPart { atoms, operators }))
             };
             match generators.iter().map(&mut part).collect::<Result<_>>()? {
                 Some(parts) => assemblies.extend(Assembly::new(id, parts)),

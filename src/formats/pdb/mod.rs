@@ -14,7 +14,7 @@ use header::Header;
 use super::format::Reader;
 use super::reading::{Ids, Input, Result, Section, columns, fail, leading_letters, link_bonds};
 use crate::model::{Bond, BondKind, Structure};
-use crate::progress::Progress;
+use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// What later models take from the first.
 struct First {
@@ -35,7 +35,7 @@ pub(super) fn reader(dialect: Dialect) -> Reader {
 
 fn read(input: &mut Input, dialect: Dialect, first: &OnceLock<First>) -> Result<Option<Structure>> {
     let earlier = first.get().filter(|_| input.frame > 0);
-    let mut header = earlier.map(|first| first.header.inherited()).unwrap_or_default();
+    let mut header = earlier.map(|first| first.header.inherited()).transpose()?.unwrap_or_default();
     let (mut builder, mut connections) = (dialect.builder(), Vec::new());
     let (mut has_atoms, mut promises_end, mut ended, mut more_models) = (false, false, false, false);
 
@@ -49,7 +49,7 @@ fn read(input: &mut Input, dialect: Dialect, first: &OnceLock<First>) -> Result<
             continue;
         }
         match keyword {
-            _ if line.starts_with(b"CONECT") => connect(line, &mut connections),
+            _ if line.starts_with(b"CONECT") => connect(line, &mut connections)?,
             [] => {}
             _ if ended => break,
             b"MODEL" if has_atoms => break,
@@ -57,7 +57,7 @@ fn read(input: &mut Input, dialect: Dialect, first: &OnceLock<First>) -> Result<
             b"END" | b"ENDMDL" => (ended, more_models) = (has_atoms, keyword == b"ENDMDL"),
             _ => {}
         }
-        header.line(line);
+        header.line(line)?;
         input.line()?;
     }
     if !ended && input.is_at_end()? {
@@ -73,59 +73,60 @@ fn read(input: &mut Input, dialect: Dialect, first: &OnceLock<First>) -> Result<
         return Ok(None);
     }
 
-    let mut structure = builder.finish(input);
+    let mut structure = builder.finish(input)?;
     let mut bonds = match earlier.filter(|first| !first.shared_bonds.is_empty()) {
-        Some(first) if first.atoms == structure.len() => first.shared_bonds.clone(),
+        Some(first) if first.atoms == structure.len() => memory::cloned(&first.shared_bonds)?,
         Some(_) => Vec::new(),
-        None => connection_bonds(&structure, &connections, input.progress)?,
+        None => connection_bonds(&structure, &connections)?,
     };
     if input.frame == 0 {
         let mut shared_bonds = Vec::new();
         if more_models && connections.is_empty() {
-            shared_bonds = connection_bonds(&structure, &closing_connections(&input.ending()?), input.progress)?;
-            bonds.clone_from(&shared_bonds);
+            shared_bonds = connection_bonds(&structure, &closing_connections(&input.ending()?)?)?;
+            bonds = memory::cloned(&shared_bonds)?;
         }
-        first.get_or_init(|| First { header: header.clone(), atoms: structure.len(), shared_bonds, ended });
+        let header = header.try_clone()?;
+        first.get_or_init(|| First { header, atoms: structure.len(), shared_bonds, ended });
     }
-    bonds.extend(link_bonds(&structure, &header.links));
+    bonds.try_extend(link_bonds(&structure, &header.links)?)?;
     structure.bonds = Bond::distinct(bonds).into();
-    input.warnings.extend(header.describe(&mut structure, input.progress)?);
+    input.warnings.extend(header.describe(&mut structure)?);
     Ok(Some(structure))
 }
 
 /// Reads a `CONECT` line. A partner that is named twice or thrice has a double or triple bond.
-fn connect(line: &[u8], connections: &mut Vec<Connection>) {
+fn connect(line: &[u8], connections: &mut Vec<Connection>) -> Result<()> {
     let [from, partners @ ..] = [6, 11, 16, 21, 26].map(|start| serial(columns(line, start..start + 5)));
-    let Some(from) = from else { return };
+    let Some(from) = from else { return Ok(()) };
     for to in partners.into_iter().flatten() {
         let kind = match partners.iter().filter(|&&partner| partner == Some(to)).count() {
             2 => BondKind::Double,
             3 => BondKind::Triple,
             _ => BondKind::Single,
         };
-        connections.push(([from, to], kind));
+        connections.try_push(([from, to], kind))?;
     }
+    Ok(())
 }
 
 /// The `CONECT` lines after the last model.
-fn closing_connections(ending: &[u8]) -> Vec<Connection> {
+fn closing_connections(ending: &[u8]) -> Result<Vec<Connection>> {
     let mut connections = Vec::new();
     let lines = ending.rsplit(|&byte| byte == b'\n' || byte == b'\r');
     for line in lines.take_while(|line| !is_atom(line) && !line.starts_with(b"ENDMDL")) {
         if line.starts_with(b"CONECT") {
-            connect(line, &mut connections);
+            connect(line, &mut connections)?;
         }
     }
-    connections
+    Ok(connections)
 }
 
 /// Leaves out those whose atoms are gone or ambiguous, as they are in trimmed files and where serial numbers wrap.
-fn connection_bonds(structure: &Structure, connections: &[Connection], progress: &Progress) -> Result<Vec<Bond>> {
+fn connection_bonds(structure: &Structure, connections: &[Connection]) -> Result<Vec<Bond>> {
     if connections.is_empty() {
         return Ok(Vec::new());
     }
-    let ids = Ids::of(structure, progress)?;
-    progress.require(2 * connections.len() * size_of::<Bond>())?;
+    let ids = Ids::of(structure)?;
     let bond = |&([a, b], kind): &Connection| Some(structure.bond(ids.find(a)?, ids.find(b)?, kind));
-    Ok(connections.iter().filter_map(bond).collect())
+    Ok(connections.iter().filter_map(bond).try_collect_vec()?)
 }

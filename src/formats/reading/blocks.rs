@@ -4,14 +4,14 @@
 //! memory holds one block for each thread, and reading, parsing and merging overlap.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Condvar, Mutex, PoisonError};
 
 use memchr::{memchr_iter, memrchr};
+use parking_lot::{Condvar, Mutex};
 
 use super::input::without_line_end;
 use super::stream::BLOCK;
 use super::{Input, Place, Result, fail};
-use crate::progress::{Progress, lock};
+use crate::progress::memory::TryGrow;
 
 /// How far a run of lines reaches.
 pub enum Section<'a> {
@@ -26,7 +26,7 @@ pub trait Part: Send + Sync + Sized {
     /// A part of the same shape with no rows.
     fn blank(&self) -> Self;
     /// Adds the rows of another, if there is memory for them.
-    fn append(&mut self, next: Self, progress: &Progress) -> Result<()>;
+    fn append(&mut self, next: Self) -> Result<()>;
 }
 
 impl<T: Send + Sync> Part for Vec<T> {
@@ -34,18 +34,8 @@ impl<T: Send + Sync> Part for Vec<T> {
         Self::new()
     }
 
-    fn append(&mut self, next: Self, progress: &Progress) -> Result<()> {
-        progress.require(growth(self, next.len()) * size_of::<T>())?;
-        self.extend(next);
-        Ok(())
-    }
-}
-
-/// By how many items a list's capacity grows when so many more are added.
-pub(super) fn growth<T>(list: &Vec<T>, more: usize) -> usize {
-    match (list.len() + more).saturating_sub(list.capacity()) {
-        0 => 0,
-        lacking => lacking.max(list.capacity()),
+    fn append(&mut self, next: Self) -> Result<()> {
+        Ok(self.try_extend(next)?)
     }
 }
 
@@ -110,8 +100,8 @@ impl<'a, 'b, 'c> Cutter<'a, 'b, 'c> {
     fn next_into(&mut self, block: &mut Block) -> Result<()> {
         block.lines_before = self.input.mark().line;
         block.text.clear();
-        block.text.extend_from_slice(self.next()?);
-        block.text.extend(block.text.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
+        block.text.try_extend_from_slice(self.next()?)?;
+        block.text.try_extend(block.text.last().is_some_and(|&last| last != b'\n').then_some(b'\n'))?;
         Ok(())
     }
 }
@@ -163,7 +153,7 @@ impl Input<'_> {
         if self.skimming {
             return self.skip_lines(section);
         }
-        let (progress, mut cutter, mut first) = (self.progress, Cutter::new(self, section), Block::default());
+        let (mut cutter, mut first) = (Cutter::new(self, section), Block::default());
         let parse = |part: &mut P, block: &Block| block.each_line(|line| row(part, line));
         if !cutter.done {
             cutter.next_into(&mut first)?;
@@ -177,7 +167,7 @@ impl Input<'_> {
             let mut part = shape.blank();
             parse(&mut part, block).map(|()| part)
         };
-        in_parallel(cutter, parse_alone, |_, part| whole.append(part?, progress))
+        in_parallel(cutter, parse_alone, |_, part| whole.append(part?))
     }
 
     /// Gives each block of a section to `parse`, on any thread, and then to `merge`, in the order of the file.
@@ -191,18 +181,26 @@ impl Input<'_> {
     }
 }
 
+/// What the threads take turns with.
+struct MergeState<F> {
+    /// The number of the block whose turn it is.
+    next_block: usize,
+    merge: F,
+    outcome: Result<()>,
+}
+
 /// Neither `parse` nor `merge` may use rayon, which could hand their thread a job that waits for them.
 fn in_parallel<T>(
     cutter: Cutter,
     parse: impl Fn(&Block) -> T + Sync,
     merge: impl FnMut(&Block, T) -> Result<()> + Send,
 ) -> Result<()> {
-    let merging = Mutex::new((cutter.blocks, merge, Ok(())));
+    let merging = Mutex::new(MergeState { next_block: cutter.blocks, merge, outcome: Ok(()) });
     let (cutter, turn_ended) = (Mutex::new(cutter), Condvar::new());
     let work = || {
         let mut block = Block::default();
         loop {
-            let mut cutting = lock(&cutter);
+            let mut cutting = cutter.lock();
             if cutting.done {
                 return;
             }
@@ -211,12 +209,13 @@ fn in_parallel<T>(
             drop(cutting);
 
             let parsed = cut.and_then(|()| unless_it_panics(|| Ok(parse(&block))));
-            let waited = turn_ended.wait_while(lock(&merging), |(next, _, outcome)| *next != turn && outcome.is_ok());
-            let (next, merge, outcome) = &mut *waited.unwrap_or_else(PoisonError::into_inner);
+            let mut state = merging.lock();
+            turn_ended.wait_while(&mut state, |state| state.next_block != turn && state.outcome.is_ok());
+            let MergeState { next_block, merge, outcome } = &mut *state;
             if outcome.is_ok() {
                 *outcome = parsed.and_then(|parsed| unless_it_panics(|| merge(&block, parsed)));
             }
-            *next += 1;
+            *next_block += 1;
             turn_ended.notify_all();
             if outcome.is_err() {
                 return;
@@ -227,7 +226,7 @@ fn in_parallel<T>(
         (1..rayon::current_num_threads()).for_each(|_| scope.spawn(|_| work()));
         work();
     });
-    merging.into_inner().unwrap_or_else(PoisonError::into_inner).2
+    merging.into_inner().outcome
 }
 
 /// A thread that left without its turn would keep the others waiting for ever.

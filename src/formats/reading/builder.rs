@@ -4,9 +4,9 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::elements::{fit_radius, guess_elements};
-use super::{Evidence, Input, Part, Result, growth};
-use crate::model::{Bond, Column, Element, Labels, Residues, Shared, Structure, Values, packed};
-use crate::progress::Progress;
+use super::{Evidence, Input, Part, Result};
+use crate::model::{Bond, Column, Element, Labels, Shared, Structure, Values, packed};
+use crate::progress::memory::{self, ParTryCollect, TryGrow};
 
 /// What a file says of a residue.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub struct Residue<'a> {
     pub segment: &'a [u8],
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Builder {
     pub structure: Structure,
     /// What is known of each atom's element. It is empty where none is to be guessed.
@@ -44,18 +44,19 @@ impl Builder {
 
     /// Adds a named atom, whose element is guessed at the end unless the file states it.
     #[inline]
-    pub fn atom(&mut self, name: &[u8], element: Option<Element>, position: Vec3) {
-        self.structure.names.push(name);
-        self.structure.elements.push(element.unwrap_or(Element::X));
-        self.structure.positions.push(position);
-        self.evidence.push(if element.is_some() { Evidence::Stated } else { Evidence::Name });
+    pub fn atom(&mut self, name: &[u8], element: Option<Element>, position: Vec3) -> Result<()> {
+        self.structure.names.push(name)?;
+        self.structure.elements.try_push(element.unwrap_or(Element::X))?;
+        self.structure.positions.try_push(position)?;
+        Ok(self.evidence.try_push(if element.is_some() { Evidence::Stated } else { Evidence::Name })?)
     }
 
     /// Replaces the evidence for the last atom's element.
     #[inline]
     pub fn revise_evidence(&mut self, evidence: Evidence) {
-        self.evidence.pop();
-        self.evidence.push(evidence);
+        if let Some(last) = self.evidence.last_mut() {
+            *last = evidence;
+        }
     }
 
     /// Puts the next atom into a residue. A new one begins, and `describe` is asked for it, when `key` changes.
@@ -68,74 +69,74 @@ impl Builder {
         let mix = |hash: u64, bytes| (hash ^ packed(bytes)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
         let key = key.iter().fold(1, |hash, part| part.chunks(8).fold(!hash, mix));
         if self.last_key != Some(key) {
-            self.begin_residue(&describe()?);
+            self.begin_residue(&describe()?)?;
             self.first_key.get_or_insert(key);
             self.last_key = Some(key);
         }
         Ok(())
     }
 
-    fn begin_residue(&mut self, residue: &Residue) {
+    fn begin_residue(&mut self, residue: &Residue) -> Result<()> {
         let start = self.structure.len() as u32;
         let insertion = if residue.insertion.is_ascii_graphic() { residue.insertion } else { 0 };
-        self.structure.residues.push(start, residue.name, residue.number, insertion);
-        self.enter_chain(start, residue.chain, residue.segment);
+        self.structure.residues.push(start, residue.name, residue.number, insertion)?;
+        self.enter_chain(start, residue.chain, residue.segment)
     }
 
-    fn enter_chain(&mut self, start: u32, name: &[u8], segment: &[u8]) {
+    fn enter_chain(&mut self, start: u32, name: &[u8], segment: &[u8]) -> Result<()> {
         let chains = &mut self.structure.chains;
         let is_last =
             |labels: &Labels, text: &[u8]| labels.get(labels.len() - 1).bytes().eq(text.trim_ascii().iter().copied());
         if chains.starts.is_empty() || !is_last(&chains.names, name) || !is_last(&chains.segments, segment) {
-            chains.starts.push(start);
-            chains.names.push(name);
-            chains.segments.push(segment);
+            chains.starts.try_push(start)?;
+            chains.names.push(name)?;
+            chains.segments.push(segment)?;
         }
+        Ok(())
     }
 
     /// Adds a value to a column of reals. NaN stands for one that is missing or not finite.
     #[inline]
-    pub fn real(&mut self, column: usize, value: Option<f64>) {
+    pub fn real(&mut self, column: usize, value: Option<f64>) -> Result<()> {
         if let Values::Real(values) = &mut self.structure.columns[column].values {
-            values.push(value.map(|value| value as f32).filter(|value| value.is_finite()).unwrap_or(f32::NAN));
+            values.try_push(value.map(|value| value as f32).filter(|value| value.is_finite()).unwrap_or(f32::NAN))?;
         }
+        Ok(())
     }
 
     #[inline]
-    pub fn integer(&mut self, column: usize, value: i32) {
+    pub fn integer(&mut self, column: usize, value: i32) -> Result<()> {
         if let Values::Integer(values) = &mut self.structure.columns[column].values {
-            values.push(value);
+            values.try_push(value)?;
         }
+        Ok(())
     }
 
-    /// Asks for the memory that so many more atoms and residues would take. The columns of each grow together.
-    pub fn ask_for(&self, atoms: usize, residues: usize, progress: &Progress) -> Result<()> {
-        let Structure { positions, residues: Residues { starts, .. }, .. } = &self.structure;
-        let of_atoms = growth(positions, atoms) * self.structure.atom_bytes();
-        Ok(progress.require(of_atoms + growth(starts, residues) * Residues::ROW_BYTES)?)
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self { structure: self.structure.try_clone()?, evidence: memory::cloned(&self.evidence)?, ..*self })
     }
 
     /// Puts atom `order[i]` in place `i`. Residues and bonds are left as they are.
-    pub fn reorder(&mut self, order: &[u32]) {
+    pub fn reorder(&mut self, order: &[u32]) -> Result<()> {
         let structure = &mut self.structure;
         for column in &mut structure.columns {
             match &mut column.values {
-                Values::Real(values) => reorder(values, order),
-                Values::Integer(values) => reorder(values, order),
-                Values::Text(labels) => labels.reorder(order),
+                Values::Real(values) => reorder(values, order)?,
+                Values::Integer(values) => reorder(values, order)?,
+                Values::Text(labels) => labels.reorder(order)?,
             }
         }
-        structure.names.reorder(order);
-        reorder(&mut structure.types, order);
-        reorder(&mut structure.elements, order);
-        reorder(&mut structure.positions, order);
-        reorder(&mut self.evidence, order);
-        reorder(&mut structure.altlocs, order);
-        reorder(&mut structure.hetero, order);
+        structure.names.reorder(order)?;
+        reorder(&mut structure.types, order)?;
+        reorder(&mut structure.elements, order)?;
+        reorder(&mut structure.positions, order)?;
+        reorder(&mut self.evidence, order)?;
+        reorder(&mut structure.altlocs, order)?;
+        reorder(&mut structure.hetero, order)
     }
 
     /// Drops the columns that say nothing, guesses missing elements, and leaves each bond once.
-    pub fn finish(self, input: &mut Input) -> Structure {
+    pub fn finish(self, input: &mut Input) -> Result<Structure> {
         let Self { mut structure, evidence, .. } = self;
         if structure.altlocs.iter().all(|&altloc| altloc == 0) {
             structure.altlocs = Vec::new();
@@ -148,11 +149,11 @@ impl Builder {
             Values::Integer(values) => column.name != "formal_charge" || values.iter().any(|&value| value != 0),
             Values::Text(_) => true,
         });
-        input.warnings.extend(guess_elements(&mut structure, &evidence));
+        input.warnings.extend(guess_elements(&mut structure, &evidence)?);
         if structure.bead_radius.is_none() && !structure.types.is_empty() && structure.elements.contains(&Element::X) {
             structure.bead_radius = fit_radius(&structure.positions);
         }
-        Structure { bonds: Bond::distinct(structure.bonds.take()).into(), ..structure }
+        Ok(Structure { bonds: Bond::distinct(structure.bonds.take()).into(), ..structure })
     }
 }
 
@@ -170,37 +171,36 @@ impl Part for Builder {
         blank
     }
 
-    fn append(&mut self, next: Self, progress: &Progress) -> Result<()> {
-        self.ask_for(next.structure.len(), next.structure.residue_count(), progress)?;
+    fn append(&mut self, next: Self) -> Result<()> {
         let (offset, from) = (self.structure.len() as u32, next.structure);
         for (row, start) in from.chains.starts.iter().enumerate() {
             self.enter_chain(
                 offset + start,
                 from.chains.names.get(row).as_bytes(),
                 from.chains.segments.get(row).as_bytes(),
-            );
+            )?;
         }
 
         let to = &mut self.structure;
         let continued = usize::from(next.first_key.is_some() && next.first_key == self.last_key);
-        to.residues.starts.extend(from.residues.starts[continued..].iter().map(|start| offset + start));
-        to.residues.names.append(from.residues.names, continued);
-        to.residues.numbers.extend(&from.residues.numbers[continued..]);
-        to.residues.insertions.extend(&from.residues.insertions[continued..]);
+        to.residues.starts.try_extend(from.residues.starts[continued..].iter().map(|start| offset + start))?;
+        to.residues.names.append(from.residues.names, continued)?;
+        to.residues.numbers.try_extend_from_slice(&from.residues.numbers[continued..])?;
+        to.residues.insertions.try_extend_from_slice(&from.residues.insertions[continued..])?;
         self.last_key = next.last_key.or(self.last_key);
 
-        self.evidence.extend(next.evidence);
-        to.positions.extend(from.positions);
-        to.elements.extend(from.elements);
-        to.names.append(from.names, 0);
-        to.altlocs.extend(from.altlocs);
-        to.hetero.extend(from.hetero);
-        to.types.extend(from.types);
+        self.evidence.try_extend(next.evidence)?;
+        to.positions.try_extend(from.positions)?;
+        to.elements.try_extend(from.elements)?;
+        to.names.append(from.names, 0)?;
+        to.altlocs.try_extend(from.altlocs)?;
+        to.hetero.try_extend(from.hetero)?;
+        to.types.try_extend(from.types)?;
         for (to, from) in to.columns.iter_mut().zip(from.columns) {
             match (&mut to.values, from.values) {
-                (Values::Real(to), Values::Real(from)) => to.extend(&from),
-                (Values::Integer(to), Values::Integer(from)) => to.extend(&from),
-                (Values::Text(to), Values::Text(from)) => to.append(from, 0),
+                (Values::Real(to), Values::Real(from)) => to.try_extend_from_slice(&from)?,
+                (Values::Integer(to), Values::Integer(from)) => to.try_extend_from_slice(&from)?,
+                (Values::Text(to), Values::Text(from)) => to.append(from, 0)?,
                 _ => unreachable!("a blank part has the columns of its whole"),
             }
         }
@@ -208,10 +208,16 @@ impl Part for Builder {
     }
 }
 
-fn reorder<T: Copy + PartialEq + Send + Sync>(values: &mut Vec<T>, order: &[u32]) {
+/// Atoms of which nothing else is known, as in a trajectory.
+pub fn coordinates_only(positions: Vec<Vec3>) -> Result<Structure> {
+    Ok(Structure { elements: memory::zeroed(positions.len())?, positions, ..Structure::default() })
+}
+
+fn reorder<T: Copy + PartialEq + Send + Sync>(values: &mut Vec<T>, order: &[u32]) -> Result<()> {
     match values.first() {
-        Some(&first) if values.iter().all(|&value| value == first) => values.resize(order.len(), first),
-        Some(_) => *values = order.par_iter().map(|&row| values[row as usize]).collect(),
+        Some(&first) if values.iter().all(|&value| value == first) => values.try_resize(order.len(), first)?,
+        Some(_) => *values = order.par_iter().map(|&row| values[row as usize]).try_collect_vec()?,
         None => {}
     }
+    Ok(())
 }

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::Result;
 use crate::model::{Element, Structure};
+use crate::progress::memory::TryCollect;
 
 /// What a file tells of an atom's element.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,14 +71,15 @@ pub fn element_of_mass(mass: f64) -> Option<Element> {
 }
 
 /// Fills in the elements that are known by name alone, or marks the atoms as beads. Gives the warnings that are due.
-pub(super) fn guess_elements(structure: &mut Structure, evidence: &[Evidence]) -> Vec<String> {
+pub(super) fn guess_elements(structure: &mut Structure, evidence: &[Evidence]) -> Result<Vec<String>> {
     let count = |kind| evidence.iter().filter(|&&evidence| evidence == kind).count();
     let (by_mass, indented, early) = (count(Evidence::Mass), count(Evidence::Name), count(Evidence::EarlyName));
     let guessed = |atoms, source| format!("the elements of {atoms} atoms were guessed from their {source}");
     let mut warnings = Vec::from_iter((by_mass > 0).then(|| guessed(by_mass, "masses")));
     let unknown = indented + early;
     if unknown > 0 && are_beads(structure) {
-        structure.types = structure.names.codes().iter().map(|&code| (code % u32::from(u16::MAX)) as u16 + 1).collect();
+        structure.types =
+            structure.names.codes().iter().map(|&code| (code % u32::from(u16::MAX)) as u16 + 1).try_collect_vec()?;
         structure.bead_radius = Some(BEAD_RADIUS);
         warnings.push(format!("{unknown} atoms are named like coarse-grained beads, and were given no element"));
     } else if unknown > 0 {
@@ -84,7 +87,7 @@ pub(super) fn guess_elements(structure: &mut Structure, evidence: &[Evidence]) -
         guess_from_names(structure, evidence, indented > early);
         warnings.push(guessed(unknown, "names"));
     }
-    warnings
+    Ok(warnings)
 }
 
 fn are_beads(structure: &Structure) -> bool {

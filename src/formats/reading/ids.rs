@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Builder, Fault, Place, Result};
 use crate::model::{Bond, BondKind, Shared, Structure, Values};
-use crate::progress::Progress;
+use crate::progress::memory::{self, ParTryCollect, TryCollect};
 
 /// Finds an atom by its number in the file.
 pub enum Ids {
@@ -21,16 +21,15 @@ pub enum Ids {
 
 impl Ids {
     /// By the column `id`, or else counting from 1.
-    pub fn of(structure: &Structure, progress: &Progress) -> Result<Self> {
+    pub fn of(structure: &Structure) -> Result<Self> {
         Ok(match id_column(structure) {
             ids @ [first, ..] if ids.iter().zip(i64::from(*first)..).all(|(&id, next)| i64::from(id) == next) => {
                 Self::Consecutive { first: i64::from(*first), count: ids.len() }
             }
             [] => Self::Consecutive { first: 1, count: structure.len() },
             ids => {
-                // The table has up to twice as many slots as entries.
-                progress.require(2 * ids.len() * size_of::<(i32, Option<u32>)>())?;
-                let mut atoms = HashMap::with_capacity(ids.len());
+                let mut atoms = HashMap::new();
+                memory::make_room_in_map(&mut atoms, ids.len())?;
                 for (&id, atom) in ids.iter().zip(0..) {
                     atoms.entry(id).and_modify(|shared| *shared = None).or_insert(Some(atom));
                 }
@@ -68,42 +67,41 @@ fn id_column(structure: &Structure) -> &[i32] {
 }
 
 /// Sorts the atoms by the column `id`, so that they keep their places from frame to frame.
-pub fn sort_by_id(builder: &mut Builder, progress: &Progress) -> Result<()> {
+pub fn sort_by_id(builder: &mut Builder) -> Result<()> {
     let ids = id_column(&builder.structure);
     if ids.is_sorted_by(|a, b| a < b) {
         return Ok(());
     }
-    // The order, and a second copy of the widest column.
-    progress.require(ids.len() * (size_of::<u32>() + size_of::<glam::Vec3>()))?;
-    let Some(order) = order_of_permutation(ids) else {
-        return order_by_sorting(ids).map(|order| builder.reorder(&order));
+    let Some(order) = order_of_permutation(ids)? else {
+        return builder.reorder(&order_by_sorting(ids)?);
     };
     // Counting anew is quicker than fetching each id from its row.
     let column = builder.structure.columns.iter().position(|column| column.name == "id").unwrap_or_default();
     builder.structure.columns[column].values = Values::Integer(Shared::default());
-    builder.reorder(&order);
+    builder.reorder(&order)?;
+    // The ids take over the memory of the order.
     let ids = order.into_iter().zip(1..).map(|(_, id)| id).collect();
     builder.structure.columns[column].values = Values::Integer(ids);
     Ok(())
 }
 
 /// The rows in the order of their ids, if those are 1 to n.
-fn order_of_permutation(ids: &[i32]) -> Option<Vec<u32>> {
-    let order: Vec<AtomicU32> = ids.par_iter().map(|_| AtomicU32::new(u32::MAX)).collect();
+fn order_of_permutation(ids: &[i32]) -> Result<Option<Vec<u32>>> {
+    let order: Vec<AtomicU32> = ids.par_iter().map(|_| AtomicU32::new(u32::MAX)).try_collect_vec()?;
     ids.par_iter().enumerate().for_each(|(row, &id)| {
         if let Some(place) = order.get((id as usize).wrapping_sub(1)) {
             place.store(row as u32, Relaxed);
         }
     });
     let order: Vec<u32> = order.into_iter().map(AtomicU32::into_inner).collect();
-    (!order.contains(&u32::MAX)).then_some(order)
+    Ok((!order.contains(&u32::MAX)).then_some(order))
 }
 
 fn order_by_sorting(ids: &[i32]) -> Result<Vec<u32>> {
-    let mut rows: Vec<(i32, u32)> = ids.iter().copied().zip(0..).collect();
+    let mut rows: Vec<(i32, u32)> = ids.iter().copied().zip(0..).try_collect_vec()?;
     rows.par_sort_unstable();
     match rows.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         Some(pair) => Err(Fault::new(format_args!("two atoms have the id {}", pair[0].0)).at(Place::File)),
-        None => Ok(rows.iter().map(|&(_, row)| row).collect()),
+        None => Ok(rows.iter().map(|&(_, row)| row).try_collect_vec()?),
     }
 }

@@ -5,6 +5,7 @@ use memchr::memchr;
 use super::stream::{BLOCK, Deferred};
 use super::{Fault, Mark, Origin, Place, Result, Stream, fail};
 use crate::progress::Progress;
+use crate::progress::memory::TryGrow;
 
 /// The most atoms in a frame.
 pub const MAX_ATOMS: usize = 1_000_000_000;
@@ -26,22 +27,11 @@ pub struct Input<'a> {
     pub models: Vec<i32>,
     /// What the user should know, though reading went on.
     pub warnings: Vec<String>,
-    /// The bytes of the record that have been taken a line at a time.
-    by_line: usize,
 }
 
 impl<'a> Input<'a> {
     pub fn new(stream: &'a mut Stream, progress: &'a Progress) -> Self {
-        Self {
-            stream,
-            progress,
-            frame: 0,
-            skimming: false,
-            wanted_model: None,
-            models: vec![],
-            warnings: vec![],
-            by_line: 0,
-        }
+        Self { stream, progress, frame: 0, skimming: false, wanted_model: None, models: vec![], warnings: vec![] }
     }
 
     pub fn mark(&self) -> Mark {
@@ -50,11 +40,11 @@ impl<'a> Input<'a> {
 
     pub fn seek(&mut self, mark: Mark) -> Result<()> {
         self.stream.approach(mark.offset)?;
-        if self.skip(mark.offset - self.mark().offset).is_err() {
-            self.progress.check()?;
-            return Err(Fault::new("the file has become shorter since it was opened").at(Place::File));
-        }
-        (self.stream.mark, self.by_line) = (mark, 0);
+        self.skip(mark.offset - self.mark().offset).map_err(|fault| match fault.is_stopped() {
+            true => fault,
+            false => Fault::new("the file has become shorter since it was opened").at(Place::File),
+        })?;
+        self.stream.mark = mark;
         Ok(())
     }
 
@@ -116,9 +106,7 @@ impl<'a> Input<'a> {
     /// Passes over bytes that are to be read later, in any order.
     pub fn defer(&mut self, bytes: usize) -> Result<Deferred> {
         if self.stream.is_gzip() && !self.skimming {
-            let (progress, taken) = (self.progress, self.take(bytes)?);
-            progress.require(bytes)?;
-            return Ok(Deferred { origin: Origin::Memory(taken.into()), start: 0 });
+            return Ok(Deferred { origin: Origin::copy_of(self.take(bytes)?)?, start: 0 });
         }
         let deferred = Deferred { origin: self.stream.origin.clone(), start: self.mark().offset };
         self.skip(bytes as u64).map(|()| deferred)
@@ -134,8 +122,7 @@ impl<'a> Input<'a> {
             let in_block = (count - first).min(BLOCK / N);
             if first + in_block > values.capacity() {
                 let more = first.max(self.stored_length() as usize / N).clamp(in_block, count - first);
-                self.progress.require(more * size_of::<T>())?;
-                values.reserve_exact(more);
+                values.make_exact_room(more)?;
             }
             values.extend(self.take(N * in_block)?.as_chunks().0.iter().map(|&bytes| convert(bytes)));
         }
@@ -152,11 +139,6 @@ impl<'a> Input<'a> {
     #[inline]
     pub fn line(&mut self) -> Result<Option<&[u8]>> {
         let length = self.line_length()?;
-        // Readers keep up to about twice the bytes of such lines. That is asked for each time those have doubled.
-        if (self.by_line + length).leading_zeros() < self.by_line.leading_zeros() {
-            self.progress.require(2 * self.by_line)?;
-        }
-        self.by_line += length;
         Ok((length > 0).then(|| without_line_end(self.stream.consume(length, 1))))
     }
 

@@ -7,6 +7,7 @@ use glam::{DAffine3, DMat4, DVec4};
 
 use super::{Fault, Place, Result};
 use crate::model::{Bond, BondKind, Labels, Structure};
+use crate::progress::memory::{self, Buckets, TryCollect, TryGrow};
 
 /// The most runs of chains that all assemblies may list together.
 const MAX_RUNS: usize = 1 << 24;
@@ -29,9 +30,9 @@ pub struct Link {
 }
 
 /// The bonds of those links whose atoms are there.
-pub fn link_bonds(structure: &Structure, links: &[Link]) -> Vec<Bond> {
+pub fn link_bonds(structure: &Structure, links: &[Link]) -> Result<Vec<Bond>> {
     let residue_key = |end: &Address| (structure.chains.names.code(&end.chain), end.number, end.insertion);
-    let mut residues: Vec<_> = links.iter().flat_map(|link| &link.ends).map(residue_key).collect();
+    let mut residues: Vec<_> = links.iter().flat_map(|link| &link.ends).map(residue_key).try_collect_vec()?;
     residues.sort_unstable();
 
     let mut atoms: HashMap<_, Vec<u32>> = HashMap::new();
@@ -42,7 +43,8 @@ pub fn link_bonds(structure: &Structure, links: &[Link]) -> Vec<Bond> {
         let key = (Some(structure.chains.names.codes()[chain]), number, insertion);
         if residues.binary_search(&key).is_ok() {
             for atom in structure.residue_atoms(residue) {
-                atoms.entry((key, Some(structure.names.codes()[atom as usize]))).or_default().push(atom);
+                memory::make_room_in_map(&mut atoms, 1)?;
+                atoms.entry((key, Some(structure.names.codes()[atom as usize]))).or_default().try_push(atom)?;
             }
         }
     }
@@ -57,26 +59,27 @@ pub fn link_bonds(structure: &Structure, links: &[Link]) -> Vec<Bond> {
     for link in links {
         let [from, to] = link.ends.each_ref().map(locations);
         let pairs = from.iter().flat_map(|&a| to.iter().map(move |&b| (a, b)));
-        bonds.extend(pairs.filter(|&(a, b)| structure.coexist(a, b)).map(|(a, b)| structure.bond(a, b, link.kind)));
+        bonds.try_extend(
+            pairs.filter(|&(a, b)| structure.coexist(a, b)).map(|(a, b)| structure.bond(a, b, link.kind)),
+        )?;
     }
-    bonds
+    Ok(bonds)
 }
 
 /// The runs of atoms that have each chain name, or each segment name.
 pub struct ChainIndex<'a> {
     labels: &'a Labels,
-    runs: Vec<Vec<Range<u32>>>,
+    structure: &'a Structure,
+    /// The rows of the chains, by the code of their name.
+    rows: Buckets<u32>,
     /// How many runs have been looked up.
     used: usize,
 }
 
 impl<'a> ChainIndex<'a> {
-    pub fn new(structure: &Structure, labels: &'a Labels) -> Self {
-        let mut runs = vec![Vec::new(); labels.table().len()];
-        for (chain, &code) in labels.codes().iter().enumerate() {
-            runs[code as usize].push(structure.chain_atoms(chain));
-        }
-        Self { labels, runs, used: 0 }
+    pub fn new(structure: &'a Structure, labels: &'a Labels) -> Result<Self> {
+        let rows = labels.codes().iter().enumerate().map(|(row, &code)| (code as usize, row as u32));
+        Ok(Self { labels, structure, rows: Buckets::sort(labels.table().len(), rows)?, used: 0 })
     }
 
     /// The sorted, disjoint runs of atoms of a list of names between commas.
@@ -87,7 +90,11 @@ impl<'a> ChainIndex<'a> {
         let mut codes: Vec<u32> = names.filter_map(|name| self.labels.code(name)).collect();
         codes.sort_unstable();
         codes.dedup();
-        let mut runs: Vec<Range<u32>> = codes.iter().flat_map(|&code| self.runs[code as usize].clone()).collect();
+        let mut runs: Vec<Range<u32>> = codes
+            .iter()
+            .flat_map(|&code| self.rows.get(code as usize))
+            .map(|&row| self.structure.chain_atoms(row as usize))
+            .try_collect_vec()?;
         self.used += runs.len();
         if self.used > MAX_RUNS {
             return Err(Fault::new(format_args!("the assemblies list more than {MAX_RUNS} chains")).at(Place::File));

@@ -12,9 +12,8 @@ mod spans;
 mod stream;
 mod table;
 
-use blocks::growth;
 pub(super) use blocks::{Part, Section};
-pub(super) use builder::{Builder, Residue};
+pub(super) use builder::{Builder, Residue, coordinates_only};
 pub(super) use elements::{Evidence, element_of_mass, is_standard_residue, leading_letters};
 pub(super) use fields::{Fields, columns, starts_with_word};
 pub(super) use ids::{Ids, sort_by_id};

@@ -2,7 +2,7 @@
 
 use super::{Address, Result};
 use crate::model::{Secondary, Structure};
-use crate::progress::Progress;
+use crate::progress::memory::{self, TryCollect};
 
 /// The class of a polyproline helix, which is drawn as a loop.
 pub const POLYPROLINE: &str = "10";
@@ -17,18 +17,16 @@ pub struct Span {
 }
 
 /// A value for each residue, or none if no span is there. A span whose ends were trimmed away keeps what is left.
-pub fn stated_secondary(structure: &Structure, spans: &[Span], progress: &Progress) -> Result<Vec<Secondary>> {
+pub fn stated_secondary(structure: &Structure, spans: &[Span]) -> Result<Vec<Secondary>> {
     if spans.is_empty() {
         return Ok(Vec::new());
     }
-    // For `sorted` and `reaches`.
-    progress.require(48 * structure.residue_count())?;
     let (residues, chains) = (&structure.residues, &structure.chains);
     let key = |residue: usize| {
         let chain = chains.starts.partition_point(|&start| start <= residues.starts[residue]) - 1;
         (chains.names.codes()[chain], residues.numbers[residue], residues.insertions[residue])
     };
-    let mut sorted: Vec<_> = (0..structure.residue_count()).map(|residue| (key(residue), residue)).collect();
+    let mut sorted: Vec<_> = (0..structure.residue_count()).map(|residue| (key(residue), residue)).try_collect_vec()?;
     sorted.sort_unstable();
     let before = |key| sorted.partition_point(|entry| entry.0 < key);
     let through = |key| sorted.partition_point(|entry| entry.0 <= key);
@@ -41,7 +39,7 @@ pub fn stated_secondary(structure: &Structure, spans: &[Span], progress: &Progre
     };
 
     // How far the spans of each kind reach that begin at each residue.
-    let mut reaches = vec![[0; 3]; sorted.len()];
+    let mut reaches = memory::zeroed::<[usize; 3]>(sorted.len())?;
     for span in spans {
         for (first, last) in ends(span).into_iter().flatten() {
             let reach = &mut reaches[first][span.kind as usize];
@@ -56,6 +54,6 @@ pub fn stated_secondary(structure: &Structure, spans: &[Span], progress: &Progre
             .find(|&kind| open[kind as usize] > residue)
             .unwrap_or_default()
     };
-    let kinds: Vec<Secondary> = reaches.iter().enumerate().map(kind).collect();
+    let kinds: Vec<Secondary> = reaches.iter().enumerate().map(kind).try_collect_vec()?;
     Ok(if kinds.iter().all(|&kind| kind == Secondary::Loop) { Vec::new() } else { kinds })
 }

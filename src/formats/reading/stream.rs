@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
 
-use super::{Fault, Place, Result, fail, growth};
+use super::{Fault, Place, Result, fail};
 use crate::progress::Progress;
+use crate::progress::memory::{self, TryGrow};
 
 /// How much is read at once, and parsed by one thread. It fits a core's cache.
 pub const BLOCK: usize = 1 << 18;
@@ -27,6 +28,11 @@ pub enum Origin {
 }
 
 impl Origin {
+    pub fn copy_of(bytes: &[u8]) -> Result<Self> {
+        let _claim = memory::claim(bytes.len())?;
+        Ok(Self::Memory(bytes.into()))
+    }
+
     fn open(&self) -> Result<Box<dyn Stored>> {
         Ok(match self {
             // Opening a pipe could wait for ever, and frames could not be found in it again.
@@ -143,8 +149,7 @@ impl Stream {
         let mut stored_offset = self.stored_offset()?;
         while self.end - self.start < wanted && !self.broken {
             let room = self.end..self.end + BLOCK.min(wanted.max(BLOCK / 4));
-            progress.require(growth(&self.buffer, room.end.saturating_sub(self.buffer.len())))?;
-            self.buffer.resize(room.end.max(self.buffer.len()), 0);
+            self.buffer.try_resize(room.end.max(self.buffer.len()), 0)?;
             let room = &mut self.buffer[room];
             let read = match &mut self.decoder {
                 Decoder::Plain(stored) => stored.read(room),
@@ -152,7 +157,11 @@ impl Stream {
             };
             match read {
                 Ok(0) => break,
-                Ok(count) => self.end += count,
+                Ok(count) => {
+                    // Readers keep small pieces of the text, such as names. This is where those meet the budget.
+                    drop(memory::claim(count)?);
+                    self.end += count;
+                }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) if error.kind() == ErrorKind::UnexpectedEof => self.broken = true,
                 Err(error) => return Err(Fault::from(error).at(Place::Offset(self.read_offset()))),

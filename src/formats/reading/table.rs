@@ -2,6 +2,7 @@
 
 use super::{Builder, Evidence, Fault, Fields, Result, fail, integer};
 use crate::model::{Element, Labels, Shared, Values};
+use crate::progress::memory::TryGrow;
 
 /// The most values in a row.
 pub const MAX_COLUMNS: usize = 10_000;
@@ -100,29 +101,29 @@ impl Table {
             match *role {
                 Role::Coordinate(axis) => position[axis] = fields.coordinate()?,
                 Role::Further(place) => match &mut structure.columns[place].values {
-                    Values::Integer(values) => values.push(fields.integer(what)?),
-                    Values::Real(_) => builder.real(place, Some(fields.real(what)?)),
-                    Values::Text(labels) => labels.push(fields.expect(what)?),
+                    Values::Integer(values) => values.try_push(fields.integer(what)?)?,
+                    Values::Real(_) => builder.real(place, Some(fields.real(what)?))?,
+                    Values::Text(labels) => labels.push(fields.expect(what)?)?,
                 },
                 Role::Identity(identity) => {
                     let word = fields.expect(what)?;
                     if identity == Identity::Type {
                         let kind = integer(word).and_then(|kind| kind.try_into().ok());
-                        structure.types.push(kind.ok_or_else(|| Fault::expected("a type below 65536", word))?);
+                        structure.types.try_push(kind.ok_or_else(|| Fault::expected("a type below 65536", word))?)?;
                     } else if identity == Identity::Symbol {
                         element = Element::from_symbol(word).or(element);
                     } else {
                         element = element.or_else(|| Element::from_symbol(word)).or_else(|| atomic_number(word));
-                        structure.names.push(word);
+                        structure.names.push(word)?;
                     }
                 }
             }
         }
         if !builder.structure.names.is_empty() {
-            builder.evidence.push(if element.is_some() { Evidence::Stated } else { Evidence::Name });
+            builder.evidence.try_push(if element.is_some() { Evidence::Stated } else { Evidence::Name })?;
         }
-        builder.structure.positions.push(position.into());
-        builder.structure.elements.push(element.unwrap_or(Element::X));
+        builder.structure.positions.try_push(position.into())?;
+        builder.structure.elements.try_push(element.unwrap_or(Element::X))?;
         Ok(())
     }
 }
