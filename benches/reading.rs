@@ -20,14 +20,14 @@ fn main() {
     };
     let read = |paths: &[_]| formats::open(paths, None, &progress).unwrap().read(0, &progress).unwrap();
 
-    for format in Format::all() {
+    for format in Format::all().filter(|format| format.has_atoms()) {
         let paths = std::cell::LazyCell::new(|| write(format));
         criterion.bench_function(&format!("read {format}"), |bencher| {
             let paths = &*paths;
             bencher.iter(|| read(paths));
         });
     }
-    let water = read(&write(Format::Gro));
+    let water = read(&write(Format::GRO));
     criterion.bench_function("find bonds", |bencher| bencher.iter(|| lozenge::analysis::bonds(&water, &progress)));
     criterion.final_summary();
 }

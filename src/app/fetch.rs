@@ -133,7 +133,7 @@ impl Archives {
             fs::create_dir_all(folder)?;
             let mut partial = tempfile::NamedTempFile::new_in(folder)?;
             self.download(&url()?, MAX_STRUCTURE, &mut partial, progress)?;
-            let read = formats::open(&[partial.path().to_owned()], Some(Format::Cif), progress)
+            let read = formats::open(&[partial.path().to_owned()], Some(Format::CIF), progress)
                 .and_then(|source| source.read(0, progress));
             progress.check()?;
             read.map_err(Cause::Unreadable)?;

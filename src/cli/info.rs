@@ -25,7 +25,7 @@ pub(super) struct Arguments {
     file: PathBuf,
     /// Trajectories of the same atoms, or the other files of a series
     trajectory: Vec<PathBuf>,
-    /// The structure's format [default: by extension, else by content]
+    /// The first file's format [default: by extension, else by content]
     #[arg(long)]
     format: Option<Format>,
     /// Describe a biological assembly
@@ -51,11 +51,11 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
     let selection = arguments.select.as_deref().map(Expression::parse).transpose()?;
     let files = [&arguments.file].into_iter().chain(&arguments.trajectory);
     let paths = files.map(|file| fetch::resolve(file, &progress)).collect::<Result<Vec<_>, _>>()?;
-    if arguments.format.is_none() && formats::is_map(&paths[0]) {
+    if arguments.format.map_or_else(|| formats::is_map(&paths[0]), |format| !format.has_atoms()) {
         let is_plain =
             paths.len() == 1 && selection.is_none() && arguments.assembly.is_none() && arguments.replicate == [1; 3];
         anyhow::ensure!(is_plain, "{}: a map has no atoms to move, select or copy", arguments.file.display());
-        let (map, warnings) = formats::read_map(&paths[0], &progress)?;
+        let (map, warnings) = formats::read_map_as(&paths[0], arguments.format, &progress)?;
         let facts = map_facts(&map);
         return write(if arguments.json { vec![("map", object(facts))] } else { facts }, &warnings, arguments.json);
     }

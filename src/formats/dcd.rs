@@ -6,10 +6,25 @@ use std::sync::OnceLock;
 use glam::{BVec3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::format::Reader;
+use super::format::{AtomReader, Descriptor, Format, RecordReader, Role};
 use super::reading::{Deferred, Input, Result, columns, coordinates_only, fail};
 use crate::model::{Cell, Structure};
-use crate::progress::memory::{self, TryCollect};
+use crate::progress::memory::{self, TryCollect, bytes_of};
+
+impl Format {
+    /// A CHARMM or NAMD trajectory.
+    pub const DCD: Self = Self(&Descriptor {
+        name: "dcd",
+        description: "CHARMM or NAMD trajectory",
+        extensions: &["dcd"],
+        detect: |start| length_bytes(start.bytes).is_some(),
+        is_text: false,
+        atoms: Some(AtomReader::Stateful(|| Box::<DcdReader>::default())),
+        role: Role::Coordinates,
+        needs_first_record: true,
+        ..Descriptor::DEFAULT
+    });
+}
 
 /// Picoseconds in CHARMM's unit of time.
 const AKMA: f64 = 0.048_888_21;
@@ -30,25 +45,41 @@ struct Header {
     free: Option<Vec<u32>>,
 }
 
-/// The header, and the first frame's positions if some atoms keep them.
-type First = (Header, Vec<Vec3>);
+#[derive(Default)]
+struct DcdReader {
+    first: OnceLock<First>,
+}
 
-pub(super) fn reader() -> Reader {
-    let first = OnceLock::<First>::new();
-    Box::new(move |input| match first.get().filter(|_| input.frame > 0) {
-        Some((header, fixed)) => header.frame(input, fixed),
-        None => {
-            let header = Header::read(input)?;
-            let frame = header.frame(input, &[])?;
-            let fixed = frame
-                .as_ref()
-                .filter(|_| header.free.is_some())
-                .map(|frame| memory::cloned(&frame.positions))
-                .transpose()?;
-            first.get_or_init(|| (header, fixed.unwrap_or_default()));
-            Ok(frame)
+/// What later frames take from the start of the file.
+struct First {
+    header: Header,
+    /// The first frame's positions, if some atoms keep them.
+    fixed: Vec<Vec3>,
+}
+
+impl RecordReader for DcdReader {
+    fn read(&self, input: &mut Input) -> Result<Option<Structure>> {
+        if let Some(First { header, fixed }) = self.first.get().filter(|_| input.frame > 0) {
+            return header.frame(input, fixed);
         }
-    })
+        let header = Header::read(input)?;
+        let frame = header.frame(input, &[])?;
+        let fixed = match (&frame, &header.free) {
+            (Some(frame), Some(_)) => memory::cloned(&frame.positions)?,
+            _ => Vec::new(),
+        };
+        self.first.get_or_init(|| First { header, fixed });
+        Ok(frame)
+    }
+
+    fn bytes(&self) -> usize {
+        self.first.get().map_or(0, |first| bytes_of(&first.fixed) + first.header.free.as_ref().map_or(0, bytes_of))
+    }
+}
+
+/// The width of a record's length, which comes before the word `CORD` at the start of a file.
+fn length_bytes(start: &[u8]) -> Option<usize> {
+    [4, 8].into_iter().find(|&at| columns(start, at..at + 4) == b"CORD")
 }
 
 impl Encoding {
@@ -105,7 +136,7 @@ impl Encoding {
 impl Header {
     fn read(input: &mut Input) -> Result<Self> {
         let start = input.peek(12)?;
-        let Some(length_bytes) = [4, 8].into_iter().find(|&at| start.get(at..at + 4) == Some(b"CORD")) else {
+        let Some(length_bytes) = length_bytes(start) else {
             fail!("the file does not start with CORD, as a DCD file of positions does");
         };
         let encoding = Encoding { big_endian: start[0] == 0, length_bytes };

@@ -1,129 +1,191 @@
-//! The formats: their names, their extensions and their readers.
+//! What a format declares about itself: its names, how it is recognised, its traits and its readers.
+//!
+//! Each format has one [`Descriptor`], in its own file. Nothing else in the program asks which format a file has.
 
 use std::fmt;
 use std::str::FromStr;
 
+use super::FORMATS;
+use super::detect::FileStart;
 use super::reading::{Input, Result};
-use super::{cif, dcd, gro, lammps, mmp, mol2, pdb, psf, sdf, trr, xtc, xyz};
-use crate::model::Structure;
+use crate::model::{Map, Structure};
 
-/// Reads the next record of one file, unless none is left. It may remember what it learnt from the first.
-pub(super) type Reader = Box<dyn Fn(&mut Input) -> Result<Option<Structure>> + Send + Sync>;
+/// A file format, of atoms or of a density map or of both.
+#[derive(Clone, Copy)]
+pub struct Format(pub(super) &'static Descriptor);
 
-/// A file format.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    /// The Protein Data Bank's fixed columns.
-    Pdb,
-    /// PDB with charges and radii.
-    Pqr,
-    /// AutoDock's PDB with charges and atom types.
-    Pdbqt,
-    /// mmCIF, chemical components, and small-molecule CIF.
-    Cif,
-    /// BinaryCIF.
-    BinaryCif,
-    /// GROMACS coordinates.
-    Gro,
-    /// XYZ and extended XYZ.
-    Xyz,
-    /// SDF and MOL, V2000 and V3000.
-    Sdf,
-    /// Tripos MOL2.
-    Mol2,
-    /// A LAMMPS text dump.
-    LammpsDump,
-    /// A LAMMPS data file.
-    LammpsData,
-    /// A CHARMM or NAMD topology.
-    Psf,
-    /// A NanoEngineer-1 part.
-    Mmp,
-    /// A compressed GROMACS trajectory.
-    Xtc,
-    /// A full-precision GROMACS trajectory.
-    Trr,
-    /// A CHARMM or NAMD trajectory.
-    Dcd,
+/// All that is known of a format. Start from [`Self::DEFAULT`].
+pub(super) struct Descriptor {
+    /// Its name for `--format`.
+    pub name: &'static str,
+    /// A few words for people.
+    pub description: &'static str,
+    /// In lower case and without a dot.
+    pub extensions: &'static [&'static str],
+    /// Extensions of other formats that its files often have. With these, the content decides.
+    pub borrowed_extensions: &'static [&'static str],
+    /// Whether it is made of lines, so that errors give a line's number and any line end will do.
+    pub is_text: bool,
+    /// Whether the start of a file looks like it.
+    pub detect: fn(&FileStart) -> bool,
+    /// Reads its atoms, if it has any.
+    pub atoms: Option<AtomReader>,
+    /// Reads its density map from the start of the file, if it has one.
+    pub map: Option<fn(&mut Input) -> Result<Map>>,
+    /// How its files combine with others.
+    pub role: Role,
+    /// Whether a file can have more than one record.
+    pub has_frames: bool,
+    /// Whether later records depend on the first, which must then be read in full and never skimmed.
+    pub needs_first_record: bool,
+    /// Whether reading a frame keeps only one core busy, so that several are best read side by side.
+    pub reads_on_one_core: bool,
 }
 
-/// Each format's name and extensions, in the order of the enumeration.
-const TABLE: [(Format, &str, &[&str]); 16] = [
-    (Format::Pdb, "pdb", &["pdb", "ent"]),
-    (Format::Pqr, "pqr", &["pqr"]),
-    (Format::Pdbqt, "pdbqt", &["pdbqt"]),
-    (Format::Cif, "cif", &["cif", "mmcif", "mcif", "pdbx"]),
-    (Format::BinaryCif, "bcif", &["bcif"]),
-    (Format::Gro, "gro", &["gro"]),
-    (Format::Xyz, "xyz", &["xyz", "extxyz", "exyz"]),
-    (Format::Sdf, "sdf", &["sdf", "sd", "mol"]),
-    (Format::Mol2, "mol2", &["mol2"]),
-    (Format::LammpsDump, "lammps-dump", &["dump", "lammpstrj", "lammpsdump"]),
-    (Format::LammpsData, "lammps-data", &["data", "lmp"]),
-    (Format::Psf, "psf", &["psf"]),
-    (Format::Mmp, "mmp", &["mmp"]),
-    (Format::Xtc, "xtc", &["xtc"]),
-    (Format::Trr, "trr", &["trr"]),
-    (Format::Dcd, "dcd", &["dcd"]),
-];
+impl Descriptor {
+    /// A text format whose frames stand alone, with no name and no reader.
+    pub const DEFAULT: Self = Self {
+        name: "",
+        description: "",
+        extensions: &[],
+        borrowed_extensions: &[],
+        is_text: true,
+        detect: |_| false,
+        atoms: None,
+        map: None,
+        role: Role::Structure,
+        has_frames: true,
+        needs_first_record: false,
+        reads_on_one_core: false,
+    };
+}
+
+/// What a file of atoms is to the files that are opened with it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Atoms and their positions. It begins a group of files.
+    Structure,
+    /// Atoms without positions, which it takes from the next file.
+    Topology,
+    /// Positions alone, for the atoms of the file before it.
+    Coordinates,
+    /// A trajectory that describes its own atoms, and may lose or gain some. It can follow a structure, stand alone, or
+    /// be one of a numbered series.
+    Dump,
+}
+
+/// How the records of a file are read. A record is a frame, or a block of several models.
+#[derive(Clone, Copy)]
+pub(super) enum AtomReader {
+    /// A function that reads the next record, unless none is left.
+    Stateless(fn(&mut Input) -> Result<Option<Structure>>),
+    /// Makes a reader for one file, which remembers what it learns, such as a header.
+    Stateful(fn() -> Box<dyn RecordReader>),
+}
+
+/// Reads the records of one file, in any order and on any thread.
+pub(super) trait RecordReader: Send + Sync {
+    /// Reads the next record, unless none is left.
+    fn read(&self, input: &mut Input) -> Result<Option<Structure>>;
+    /// The bytes that it has allocated.
+    fn bytes(&self) -> usize;
+}
+
+impl RecordReader for fn(&mut Input) -> Result<Option<Structure>> {
+    fn read(&self, input: &mut Input) -> Result<Option<Structure>> {
+        self(input)
+    }
+
+    fn bytes(&self) -> usize {
+        0
+    }
+}
 
 impl Format {
-    /// All formats.
+    /// All formats, those of maps too.
     pub fn all() -> impl Iterator<Item = Self> {
-        TABLE.iter().map(|row| row.0)
+        FORMATS.iter().copied()
     }
 
     /// Its name for `--format`.
     pub fn name(self) -> &'static str {
-        TABLE[self as usize].1
+        self.0.name
+    }
+
+    /// A few words for people, such as "GROMACS coordinates".
+    pub fn description(self) -> &'static str {
+        self.0.description
     }
 
     /// Its extensions, in lower case and without a dot. `.gz` may follow any.
     pub fn extensions(self) -> &'static [&'static str] {
-        TABLE[self as usize].2
+        self.0.extensions
     }
 
     /// Whether it is made of lines of text.
     pub fn is_text(self) -> bool {
-        !matches!(self, Self::BinaryCif | Self::Xtc | Self::Trr | Self::Dcd)
+        self.0.is_text
+    }
+
+    /// Whether [`open`](super::open) reads it.
+    pub fn has_atoms(self) -> bool {
+        self.0.atoms.is_some()
+    }
+
+    /// Whether [`read_map`](super::read_map) reads it.
+    pub fn has_map(self) -> bool {
+        self.0.map.is_some()
     }
 
     /// Whether it holds positions alone, and says nothing of the atoms.
     pub fn is_coordinates_only(self) -> bool {
-        matches!(self, Self::Xtc | Self::Trr | Self::Dcd)
+        self.role() == Role::Coordinates
+    }
+
+    /// Whether it moves the atoms of a structure file that comes before it.
+    pub fn is_trajectory(self) -> bool {
+        matches!(self.role(), Role::Coordinates | Role::Dump)
     }
 
     /// The format that a file name's extension stands for.
     pub fn of_name(name: &str) -> Option<Self> {
-        Self::all().find(|format| has_extension(name, format.extensions()))
+        Self::all().find(|format| stem(name, format.extensions()).is_some())
     }
 
-    pub(super) fn reader(self) -> Reader {
-        match self {
-            Self::Pdb => pdb::reader(pdb::Dialect::Pdb),
-            Self::Pqr => pdb::reader(pdb::Dialect::Pqr),
-            Self::Pdbqt => pdb::reader(pdb::Dialect::Pdbqt),
-            Self::Cif => cif::reader(cif::Syntax::Text),
-            Self::BinaryCif => cif::reader(cif::Syntax::Binary),
-            Self::Gro => Box::new(gro::read),
-            Self::Xyz => Box::new(xyz::read),
-            Self::Sdf => Box::new(sdf::read),
-            Self::Mol2 => Box::new(mol2::read),
-            Self::LammpsDump => Box::new(lammps::read_dump),
-            Self::LammpsData => Box::new(lammps::read_data),
-            Self::Psf => Box::new(psf::read),
-            Self::Mmp => Box::new(mmp::read),
-            Self::Xtc => Box::new(xtc::read),
-            Self::Trr => Box::new(trr::read),
-            Self::Dcd => dcd::reader(),
-        }
+    pub(super) fn role(self) -> Role {
+        self.0.role
+    }
+
+    /// A reader for one file, if the format has atoms.
+    pub(super) fn reader(self) -> Option<Box<dyn RecordReader>> {
+        Some(match self.0.atoms? {
+            AtomReader::Stateless(read) => Box::new(read),
+            AtomReader::Stateful(new) => new(),
+        })
     }
 }
 
-/// Whether a name ends in one of some extensions, in any letter case and with or without `.gz`.
-pub(super) fn has_extension(name: &str, extensions: &[&str]) -> bool {
-    let name = name.to_ascii_lowercase();
-    name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.').is_some_and(|(_, own)| extensions.contains(&own))
+/// A name without its extension, if that is one of these, in any letter case and with or without `.gz`.
+pub(super) fn stem<'a>(name: &'a str, extensions: &[&str]) -> Option<&'a str> {
+    let without = |name: &'a str, extensions: &[&str]| {
+        let (stem, extension) = name.rsplit_once('.')?;
+        extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)).then_some(stem)
+    };
+    without(without(name, &["gz"]).unwrap_or(name), extensions)
+}
+
+impl PartialEq for Format {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Format {}
+
+impl fmt::Debug for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
 }
 
 impl fmt::Display for Format {
@@ -138,7 +200,10 @@ impl FromStr for Format {
     /// Takes a format's name or any of its extensions.
     fn from_str(text: &str) -> Result<Self, String> {
         let named = Self::all().find(|format| format.name().eq_ignore_ascii_case(text));
-        let names = || Self::all().map(Self::name).collect::<Vec<_>>().join(", ");
-        named.or(Self::of_name(&format!(".{text}"))).ok_or_else(|| format!("the formats are {}", names()))
+        named.or(Self::of_name(&format!(".{text}"))).ok_or_else(|| {
+            let mut names: Vec<&str> = Self::all().map(Self::name).collect();
+            names.sort_unstable();
+            format!("the formats are {}", names.join(", "))
+        })
     }
 }

@@ -3,17 +3,38 @@
 use glam::{BVec3, DMat3, DVec3};
 use memchr::memmem;
 
+use super::detect::FileStart;
+use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
     Builder, Fault, Fields, Input, Residue, Result, Section, columns, count, integer, position, real,
 };
 use crate::model::{Cell, Structure, printable};
+
+impl Format {
+    /// GROMACS coordinates.
+    pub const GRO: Self = Self(&Descriptor {
+        name: "gro",
+        description: "GROMACS coordinates",
+        extensions: &["gro"],
+        detect,
+        atoms: Some(AtomReader::Stateless(read)),
+        ..Descriptor::DEFAULT
+    });
+}
 
 /// Angstroms in a nanometre.
 pub(super) const NANOMETRE: f32 = 10.0;
 /// The column in which the coordinates start.
 const START: usize = 20;
 
-pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
+fn detect(start: &FileStart) -> bool {
+    let first_atom = start.line(2);
+    integer(start.line(1)).is_some()
+        && integer(columns(first_atom, 0..5)).is_some()
+        && field_width(first_atom).is_some()
+}
+
+fn read(input: &mut Input) -> Result<Option<Structure>> {
     if input.only_blanks_left()? {
         return Ok(None);
     }
@@ -54,7 +75,7 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
 }
 
 /// The width of a coordinate, which is the distance between the decimal points of an atom's line.
-pub(super) fn field_width(line: &[u8]) -> Option<usize> {
+fn field_width(line: &[u8]) -> Option<usize> {
     let mut points = memchr::memchr_iter(b'.', line.get(START..)?);
     let (x, y, z) = (points.next()?, points.next()?, points.next()?);
     (y - x == z - y && x < y - x).then_some(y - x)

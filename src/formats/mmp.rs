@@ -5,9 +5,23 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{Fault, Fields, Input, Result, fail, integer, position};
 use crate::model::{Bond, BondKind, Chunk, ChunkStyle, Element, Group, Structure, printable};
 use crate::progress::memory::{TryCollect, TryGrow};
+
+impl Format {
+    /// A NanoEngineer-1 part.
+    pub const MMP: Self = Self(&Descriptor {
+        name: "mmp",
+        description: "NanoEngineer-1 part",
+        extensions: &["mmp"],
+        detect: |start| start.has_line("mmpformat ") || start.has_line("mol ("),
+        atoms: Some(AtomReader::Stateless(read)),
+        has_frames: false,
+        ..Descriptor::DEFAULT
+    });
+}
 
 /// The deepest nesting of groups.
 const MAX_DEPTH: usize = 256;
@@ -28,10 +42,7 @@ struct Part {
     warnings: Vec<String>,
 }
 
-pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
-    if input.frame > 0 {
-        return Ok(None);
-    }
+fn read(input: &mut Input) -> Result<Option<Structure>> {
     let mut part = Part::default();
     while let Some(line) = input.line()? {
         let mut fields = Fields(line);

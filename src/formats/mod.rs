@@ -1,18 +1,20 @@
 //! Bytes to model, with a file for each format.
 //!
-//! A reader is a function that takes the next record from an `Input` and converts it to angstroms. [`Source`] finds
-//! the records, so that frames are read on demand. What the readers share is in `reading`.
+//! A format's file has its `Descriptor` and its reader: a function that takes the next record from an `Input` and
+//! converts it to angstroms. [`Source`] finds the records, so that frames are read on demand. What the readers share is
+//! in `reading`. To add a format, write such a file and name it below, as a module and in `FORMATS`.
 
 mod cif;
 mod dcd;
+mod detect;
 mod error;
 mod format;
 mod gro;
 mod lammps;
+mod map;
 mod mmp;
 mod mol2;
 mod mrc;
-mod opening;
 mod pdb;
 mod psf;
 mod reading;
@@ -26,6 +28,31 @@ mod xyz;
 
 pub use error::Error;
 pub use format::Format;
-pub use mrc::{is_map, read_map};
+pub use map::{is_map, read_map, read_map_as};
 pub use series::group;
 pub use source::{Source, open, parse};
+
+/// All formats. A file's content is tried against them in this order, so those with the surest signs come first.
+const FORMATS: &[Format] = &[
+    // Magic numbers.
+    Format::MRC,
+    Format::XTC,
+    Format::TRR,
+    Format::DCD,
+    Format::BINARY_CIF,
+    // Keywords.
+    Format::LAMMPS_DUMP,
+    Format::SDF,
+    Format::MOL2,
+    Format::CIF,
+    Format::PSF,
+    Format::MMP,
+    Format::LAMMPS_DATA,
+    // The shape of the first lines.
+    Format::GRO,
+    Format::XYZ,
+    // Atom lines anywhere, after any other text.
+    Format::PDBQT,
+    Format::PQR,
+    Format::PDB,
+];

@@ -1,12 +1,25 @@
 //! Tripos MOL2: molecules made of sections, with all bonds stated.
 
+use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
     Builder, Fields, Ids, Input, Residue, Result, Section, count, fail, integer, real, starts_with_word,
 };
 use crate::model::{Bond, BondKind, Element, Structure, printable};
 use crate::progress::memory::{TryCollect, TryGrow};
 
-pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
+impl Format {
+    /// Tripos MOL2.
+    pub const MOL2: Self = Self(&Descriptor {
+        name: "mol2",
+        description: "Tripos MOL2",
+        extensions: &["mol2"],
+        detect: |start| start.has_line("@<TRIPOS>"),
+        atoms: Some(AtomReader::Stateless(read)),
+        ..Descriptor::DEFAULT
+    });
+}
+
+fn read(input: &mut Input) -> Result<Option<Structure>> {
     let starts_molecule = |line: &[u8]| starts_with_word(line, "@<TRIPOS>MOLECULE");
     input.skip_lines(Section::While(&mut |line| !starts_molecule(line)))?;
     if input.line()?.is_none() {

@@ -1,16 +1,25 @@
 //! Density maps in the MRC2014 format and its forerunner from CCP4. Words are numbered from 1, as in the specification.
 
-use std::path::Path;
-
 use glam::{BVec3, DAffine3, DMat3, DVec3, IVec3, UVec3};
 
-use super::format::has_extension;
-use super::reading::{Input, Origin, Place, Result, Stream, fail};
-use super::{Error, Format};
-use crate::model::{Cell, MAX_COORDINATE, Map, printable};
-use crate::progress::Progress;
+use super::detect::FileStart;
+use super::format::{Descriptor, Format};
+use super::reading::{Input, Result, fail};
+use crate::model::{Cell, MAX_COORDINATE, Map};
 
-const EXTENSIONS: [&str; 4] = ["map", "mrc", "ccp4", "rec"];
+impl Format {
+    /// An MRC or CCP4 density map.
+    pub const MRC: Self = Self(&Descriptor {
+        name: "mrc",
+        description: "MRC or CCP4 density map",
+        extensions: &["map", "mrc", "ccp4", "rec"],
+        detect,
+        is_text: false,
+        map: Some(read),
+        ..Descriptor::DEFAULT
+    });
+}
+
 /// The most voxels in a map: 1,290 along each edge of a cube, which take 8 GB.
 const MAX_VOXELS: u64 = 1 << 31;
 const MAX_EDGE: u32 = 1 << 15;
@@ -20,30 +29,15 @@ const HEADER_BYTES: usize = 1024;
 /// Word 39 of a file from IMOD, whose bytes are signed only if the next word is odd.
 const IMOD_STAMP: i32 = 1_146_047_817;
 
-/// Whether a file is a density map: by its extension, or else by its content.
-pub fn is_map(path: &Path) -> bool {
-    let name = path.to_string_lossy();
-    let is_tagged = || -> Result<bool> {
-        let mut stream = Stream::open(&Origin::File(path.to_owned()))?;
-        Ok(Header::read(&mut Input::new(&mut stream, &Progress::default()))?.is_tagged())
+fn detect(start: &FileStart) -> bool {
+    start.bytes.first_chunk().and_then(Header::new).is_some_and(|header| header.is_tagged())
+}
+
+fn read(input: &mut Input) -> Result<Map> {
+    let bytes = input.array().map_err(|fault| fault.and("a map has a header of 1024 bytes"))?;
+    let Some(header) = Header::new(&bytes) else {
+        fail!("this is no MRC or CCP4 map: its header lacks a valid size, mode or order of axes");
     };
-    has_extension(&name, &EXTENSIONS) || Format::of_name(&name).is_none() && is_tagged().unwrap_or(false)
-}
-
-/// Reads a density map, and gives any warnings, each with the name of the file.
-pub fn read_map(path: &Path, progress: &Progress) -> Result<(Map, Vec<String>), Error> {
-    let file = printable(path.to_string_lossy().as_bytes());
-    match read(path, progress) {
-        Ok((map, warnings)) => Ok((map, warnings.iter().map(|warning| format!("{file}: {warning}")).collect())),
-        Err(fault) => Err(Error { file, fault: fault.at(Place::File) }),
-    }
-}
-
-fn read(path: &Path, progress: &Progress) -> Result<(Map, Vec<String>)> {
-    progress.begin("Reading")?;
-    let mut stream = Stream::open(&Origin::File(path.to_owned()))?;
-    let mut input = Input::new(&mut stream, progress);
-    let header = Header::read(&mut input)?;
     let size = header.integers(1).as_uvec3();
     let count = size.as_u64vec3().to_array().into_iter().fold(1, u64::saturating_mul);
     if count > MAX_VOXELS || size.max_element() > MAX_EDGE {
@@ -61,12 +55,12 @@ fn read(path: &Path, progress: &Progress) -> Result<(Map, Vec<String>)> {
     let count = count as usize;
     let is_unsigned = header.integer(39) == IMOD_STAMP && header.integer(40) & 1 == 0;
     let mut values = match header.integer(4) {
-        0 if is_unsigned => header.values(&mut input, count, |[byte]| byte.into()),
-        0 => header.values(&mut input, count, |bytes| i8::from_le_bytes(bytes).into()),
-        1 => header.values(&mut input, count, |bytes| i16::from_le_bytes(bytes).into()),
-        2 => header.values(&mut input, count, f32::from_le_bytes),
-        6 => header.values(&mut input, count, |bytes| u16::from_le_bytes(bytes).into()),
-        12 => header.values(&mut input, count, |bytes| half_float(u16::from_le_bytes(bytes))),
+        0 if is_unsigned => header.values(input, count, |[byte]| byte.into()),
+        0 => header.values(input, count, |bytes| i8::from_le_bytes(bytes).into()),
+        1 => header.values(input, count, |bytes| i16::from_le_bytes(bytes).into()),
+        2 => header.values(input, count, f32::from_le_bytes),
+        6 => header.values(input, count, |bytes| u16::from_le_bytes(bytes).into()),
+        12 => header.values(input, count, |bytes| half_float(u16::from_le_bytes(bytes))),
         mode @ (3 | 4) => fail!("mode {mode} holds a Fourier transform, and not a density"),
         mode => fail!("mode {mode} cannot be read; modes 0, 1, 2, 6 and 12 can"),
     }?;
@@ -79,7 +73,7 @@ fn read(path: &Path, progress: &Progress) -> Result<(Map, Vec<String>)> {
     if wild > 0 {
         input.warnings.push(format!("{wild} voxels have no finite value, and are taken as 0"));
     }
-    Ok((Map::new(size, values, to_space, period), input.warnings))
+    Ok(Map::new(size, values, to_space, period))
 }
 
 struct Header {
@@ -89,15 +83,11 @@ struct Header {
 
 impl Header {
     /// The byte order is the one in which the header makes sense, since many programs write no stamp or a wrong one.
-    fn read(input: &mut Input) -> Result<Self> {
-        let bytes = input.array().map_err(|fault| fault.and("a map has a header of 1024 bytes"))?;
+    fn new(&bytes: &[u8; HEADER_BYTES]) -> Option<Self> {
         let is_sensible = |header: &Self| {
             header.integers(1).min_element() > 0 && (0..256).contains(&header.integer(4)) && header.axes().is_some()
         };
-        match [false, true].map(|is_big_endian| Self { bytes, is_big_endian }).into_iter().find(is_sensible) {
-            Some(header) => Ok(header),
-            None => fail!("this is no MRC or CCP4 map: its header lacks a valid size, mode or order of axes"),
-        }
+        [false, true].map(|is_big_endian| Self { bytes, is_big_endian }).into_iter().find(is_sensible)
     }
 
     fn integer(&self, word: usize) -> i32 {

@@ -2,6 +2,8 @@
 
 use glam::Vec3;
 
+use super::detect::FileStart;
+use super::format::{AtomReader, Descriptor, Format, Role};
 use super::reading::{
     Builder, Evidence, Fault, Fields, Ids, Input, Residue, Result, Section, count, element_of_mass, fail,
     leading_letters, residue_number,
@@ -9,8 +11,26 @@ use super::reading::{
 use crate::model::{BondKind, Element, Structure};
 use crate::progress::memory::TryGrow;
 
-pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
-    if input.frame > 0 || !input.skip_blank_lines()? {
+impl Format {
+    /// A CHARMM or NAMD topology.
+    pub const PSF: Self = Self(&Descriptor {
+        name: "psf",
+        description: "CHARMM or NAMD topology",
+        extensions: &["psf"],
+        detect,
+        atoms: Some(AtomReader::Stateless(read)),
+        role: Role::Topology,
+        has_frames: false,
+        ..Descriptor::DEFAULT
+    });
+}
+
+fn detect(start: &FileStart) -> bool {
+    start.first_content().starts_with(b"PSF") && memchr::memmem::find(start.bytes, b"!N").is_some()
+}
+
+fn read(input: &mut Input) -> Result<Option<Structure>> {
+    if !input.skip_blank_lines()? {
         return Ok(None);
     }
     let first = input.expect_line("PSF")?;

@@ -1,21 +1,37 @@
 //! MDL's MOL and SDF, in versions V2000 and V3000, with all bonds stated.
 
+use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
     Builder, Fault, Fields, Ids, Input, Part, Result, Section, columns, count, fail, integer, position,
 };
 use crate::model::{Bond, BondKind, Element, Shared, Structure, Values, printable};
 use crate::progress::memory::TryGrow;
 
+impl Format {
+    /// SDF and MOL, V2000 and V3000.
+    pub const SDF: Self = Self(&Descriptor {
+        name: "sdf",
+        description: "SDF and MOL",
+        extensions: &["sdf", "sd", "mol"],
+        detect: |start| has_version(start.line(3)) || start.has_line("M  END"),
+        atoms: Some(AtomReader::Stateless(read)),
+        ..Descriptor::DEFAULT
+    });
+}
+
 const V3000: &[u8] = b"M  V30 ";
 
-pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
+/// Whether it is a counts line that ends in the version of the format.
+fn has_version(line: &[u8]) -> bool {
+    [b"V2000", b"V3000"].iter().any(|version| line.trim_ascii_end().ends_with(*version))
+}
+
+fn read(input: &mut Input) -> Result<Option<Structure>> {
     if input.only_blanks_left()? {
         return Ok(None);
     }
     let title = printable(input.expect_line("the title")?);
     // The counts are on the fourth line, but a blank line is often lost or gained before them.
-    let has_version =
-        |line: &[u8]| [b"V2000", b"V3000"].iter().any(|version| line.trim_ascii_end().ends_with(*version));
     let mut counts = Vec::new();
     for line in 2..=4 {
         counts = input.expect_line("the counts line")?.to_vec();

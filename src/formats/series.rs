@@ -3,30 +3,43 @@
 use std::path::{Path, PathBuf};
 
 use super::Format;
-use super::track::Track;
+use super::detect::Opening;
+use super::format::{Role, stem};
 use crate::progress::Progress;
 
 /// Sorts files into what [`open`](super::open) takes: each structure, with the trajectories that follow it.
 ///
 /// `format` overrides the format of the structures. A file that cannot be read stands alone.
 pub fn group(paths: &[PathBuf], format: Option<Format>) -> Vec<Vec<PathBuf>> {
-    let mut groups: Vec<(Option<Format>, Vec<PathBuf>)> = Vec::new();
+    let mut groups: Vec<FileGroup> = Vec::new();
     for path in paths {
         let first = expand(std::slice::from_ref(path)).swap_remove(0);
-        let own = Track::of_file(&first, None, &Progress::default()).ok().map(|track| track.format());
-        let joins = |(leader, files): &&mut (Option<Format>, Vec<PathBuf>)| match (*leader, own.or(format)) {
-            (None, _) | (_, None | Some(Format::Psf)) => false,
-            (_, Some(own)) if own.is_coordinates_only() => true,
-            (Some(Format::LammpsDump), Some(Format::LammpsDump)) => is_series(&files[0], path),
-            (_, Some(Format::LammpsDump)) => true,
-            (leader, _) => leader == Some(Format::Psf) && files.len() == 1,
-        };
-        match groups.last_mut().filter(joins) {
-            Some((_, files)) => files.push(path.clone()),
-            None => groups.push((format.or(own), vec![path.clone()])),
+        let detected = Opening::of_file(&first, None, &Progress::default()).ok().map(|opening| opening.format);
+        match groups.last_mut().filter(|group| group.takes(path, detected.or(format))) {
+            Some(group) => group.files.push(path.clone()),
+            None => groups.push(FileGroup { format: format.or(detected), files: vec![path.clone()] }),
         }
     }
-    groups.into_iter().map(|(_, files)| files).collect()
+    groups.into_iter().map(|group| group.files).collect()
+}
+
+struct FileGroup {
+    /// That of the first file, if it is known.
+    format: Option<Format>,
+    files: Vec<PathBuf>,
+}
+
+impl FileGroup {
+    /// Whether the next file belongs to it.
+    fn takes(&self, path: &Path, format: Option<Format>) -> bool {
+        let role = |format: Option<Format>| format.filter(|format| format.has_atoms()).map(Format::role);
+        match (role(self.format), role(format)) {
+            (None, _) | (_, None | Some(Role::Topology)) => false,
+            (Some(Role::Dump), Some(Role::Dump)) => is_series(&self.files[0], path),
+            (_, Some(Role::Coordinates | Role::Dump)) => true,
+            (Some(first), Some(Role::Structure)) => first == Role::Topology && self.files.len() == 1,
+        }
+    }
 }
 
 /// The files, with a `*` in a name replaced by any number, and each series in the order of its numbers.
@@ -52,8 +65,8 @@ pub(super) fn is_pattern(path: &Path) -> bool {
 
 /// Whether two paths differ in their last number alone.
 pub(super) fn is_series(a: &Path, b: &Path) -> bool {
-    let stem = |path| split(path).map(|[before, _, after]| (before, after));
-    a.parent() == b.parent() && stem(a).is_some() && stem(a) == stem(b)
+    let pattern = |path| split(path).map(|[before, _, after]| (before, after));
+    a.parent() == b.parent() && pattern(a).is_some() && pattern(a) == pattern(b)
 }
 
 fn siblings(path: &Path) -> Vec<PathBuf> {
@@ -78,7 +91,7 @@ fn split(path: &Path) -> Option<[&str; 3]> {
         return Some([before, "", after]);
     }
     let is_digit = |character: char| character.is_ascii_digit();
-    let end = name.rsplit_once(".mol2").map_or(name, |(stem, _)| stem).rfind(is_digit)? + 1;
+    let end = Format::all().find_map(|format| stem(name, format.extensions())).unwrap_or(name).rfind(is_digit)? + 1;
     let start = name[..end].trim_end_matches(is_digit).len();
     Some([&name[..start], &name[start..end], &name[end..]])
 }

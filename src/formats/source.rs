@@ -5,12 +5,14 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+use super::format::Role;
 use super::reading::{Fault, Origin};
 use super::series::{expand, is_pattern, is_series, successors};
 use super::track::{Track, no_atoms};
 use super::{Error, Format};
 use crate::model::Structure;
 use crate::progress::Progress;
+use crate::progress::memory::bytes_of;
 
 /// Frames that are read on demand, by any number of threads at once.
 pub struct Source {
@@ -24,8 +26,10 @@ pub struct Source {
     later: Mutex<Vec<(PathBuf, Option<Arc<Track>>)>>,
     /// The format of all files, if they are a series.
     series: Option<Format>,
-    /// The last file, if more of its series may appear.
-    growing: Mutex<Option<PathBuf>>,
+    /// Whether more files of a series may appear.
+    series_may_grow: bool,
+    /// The last file so far. It is locked while new files are looked for.
+    last_path: Mutex<PathBuf>,
 }
 
 /// Opens a structure file and the trajectories after it, or a series of files with no topology before it.
@@ -44,7 +48,7 @@ pub fn open(paths: &[PathBuf], format: Option<Format>, progress: &Progress) -> R
         return Err(Error { file: "no file".into(), fault: Fault::new("give a structure file") });
     };
     let track = Track::of_file(leader, format, progress)?;
-    let is_trajectory = track.format().is_coordinates_only() || track.format() == Format::LammpsDump;
+    let is_trajectory = track.format().is_trajectory();
     let series = is_pattern(&paths[0]) || is_trajectory && rest.iter().all(|next| is_series(leader, next));
     let series = series.then_some(track.format());
     let (topology, first, later) = match rest {
@@ -65,7 +69,8 @@ pub fn open(paths: &[PathBuf], format: Option<Format>, progress: &Progress) -> R
         first: Arc::new(first),
         later: Mutex::new(later.iter().map(|path| (path.clone(), None)).collect()),
         series,
-        growing: Mutex::new(files.last().filter(|_| grows).cloned()),
+        series_may_grow: grows,
+        last_path: Mutex::new(rest.last().unwrap_or(leader).clone()),
     })
 }
 
@@ -112,16 +117,36 @@ impl Source {
         self.first.is_indexed() && self.later.lock().last().is_none_or(is_done)
     }
 
+    /// Whether it may have more than one frame. It reads nothing.
+    ///
+    /// Once frame 0 has been read, it is false for a file with no other, unless much more text follows that frame. That
+    /// takes [`Self::frames`] to settle.
+    pub fn may_have_frames(&self) -> bool {
+        let has_one_frame = self.first.is_indexed() && self.first.frames_so_far() <= 1;
+        !has_one_frame || !self.later.lock().is_empty() || self.series_may_grow
+    }
+
+    /// The bytes that it holds now: the topology, the index of frames, and what readers keep from frame to frame.
+    pub fn bytes(&self) -> usize {
+        let later = self.later.lock();
+        let paths: usize = later.iter().map(|(path, _)| path.capacity()).sum();
+        let tracks = later.iter().filter_map(|(_, track)| track.as_deref()).chain(&self.topology).chain([&*self.first]);
+        let atoms = self.atoms.get().map_or(0, Structure::bytes);
+        size_of::<Self>() + bytes_of(&later) + paths + tracks.map(Track::bytes).sum::<usize>() + atoms
+    }
+
     /// Finds the frames that have been written since, also in new files of a series, and gives the number of all.
     pub fn refresh(&self, progress: &Progress) -> Result<usize, Error> {
-        let mut growing = self.growing.lock();
+        let mut last_path = self.last_path.lock();
         // The newest file may have been too short to have a frame, and the one before it not yet closed.
         for track in self.open_tracks().iter().rev().take(2) {
             track.refresh(progress)?;
         }
-        for path in growing.as_deref().map(successors).unwrap_or_default() {
+        let new_paths = if self.series_may_grow { successors(&last_path) } else { Vec::new() };
+        for path in new_paths {
             let Ok(track) = Track::of_file(&path, self.series, progress) else { break };
-            self.later.lock().push((growing.insert(path).clone(), Some(Arc::new(track.continuing()))));
+            last_path.clone_from(&path);
+            self.later.lock().push((path, Some(Arc::new(track.continuing()))));
         }
         self.frames(progress)
     }
@@ -129,13 +154,13 @@ impl Source {
     /// How many frames are best read side by side. One of most formats keeps all cores busy, and gzip must go in order.
     pub fn lanes(&self) -> usize {
         const MOST: usize = 8;
-        let is_plain_xtc = |track: &Arc<Track>| track.format() == Format::Xtc && !track.is_gzip();
-        if self.open_tracks().iter().all(is_plain_xtc) { rayon::current_num_threads().min(MOST) } else { 1 }
+        let leaves_cores_idle = |track: &Arc<Track>| track.format().0.reads_on_one_core && !track.is_gzip();
+        if self.open_tracks().iter().all(leaves_cores_idle) { rayon::current_num_threads().min(MOST) } else { 1 }
     }
 
     /// Whether all frames are sure to have the same atoms, names and stated bonds.
     pub fn has_fixed_topology(&self) -> bool {
-        self.topology.is_some() && self.first.format() != Format::LammpsDump
+        self.topology.is_some() && self.first.format().role() != Role::Dump
     }
 
     /// What has been noticed so far, each with the name of its file.

@@ -7,15 +7,17 @@ use parking_lot::{Mutex, MutexGuard};
 use rayon::prelude::*;
 
 use super::Error;
-use super::format::{Format, Reader};
-use super::opening::Opening;
-use super::reading::{Fault, Input, MAX_ATOMS, Mark, Origin, Place, Result, Stream, fail};
+use super::detect::Opening;
+use super::format::{Format, RecordReader};
+use super::reading::{Fault, Input, MAX_ATOMS, Mark, Origin, Place, Result, Stream, SuspendedStream, fail};
 use crate::model::{MAX_COORDINATE, Structure, printable};
 use crate::progress::Progress;
-use crate::progress::memory::TryGrow;
+use crate::progress::memory::{TryGrow, bytes_of};
 
 /// A file whose every frame has a warning of its own must not bury the user in them.
 const MAX_WARNINGS: usize = 12;
+/// So many bytes take no time worth saving to read or to expand.
+const QUICK_BYTES: usize = 64 << 10;
 
 /// Where a frame is: the start of its record, and its model unless that is the record's first.
 #[derive(Clone, Copy)]
@@ -42,11 +44,11 @@ pub(super) struct Track {
     opening: Opening,
     /// It carries on another file, so that its first frame is like any other.
     continues: bool,
-    reader: Reader,
+    reader: Box<dyn RecordReader>,
     /// It is locked for moments only, so that frames can be read while another thread extends it.
     index: Mutex<Index>,
     /// A gzip stream where the last frame ended, since it can reach a later one without starting again.
-    idle: Mutex<Option<Stream>>,
+    idle: Mutex<Option<SuspendedStream>>,
     /// The first frame's radius for beads, which all frames share.
     bead_radius: OnceLock<Option<f32>>,
 }
@@ -54,14 +56,16 @@ pub(super) struct Track {
 impl Track {
     pub fn open(name: &str, origin: Origin, format: Option<Format>, progress: &Progress) -> Result<Self, Error> {
         let name = printable(name.as_bytes());
-        let opening =
-            Opening::of(&name, &origin, format, progress).map_err(|fault| Error { file: name.clone(), fault })?;
+        let error = |fault| Error { file: name.clone(), fault };
+        let opening = Opening::of(&name, &origin, format, progress).map_err(error)?;
+        let reader =
+            opening.format.reader().ok_or_else(|| error(Fault::new("it is a density map, and has no atoms")))?;
         Ok(Self {
             name,
             origin,
             continues: false,
-            reader: opening.format.reader(),
-            index: Mutex::new(Index { next: opening.first, ..Index::default() }),
+            reader,
+            index: Mutex::new(Index { next: opening.first_record, ..Index::default() }),
             opening,
             idle: Mutex::new(None),
             bead_radius: OnceLock::new(),
@@ -85,7 +89,7 @@ impl Track {
         if self.is_indexed() && frame >= self.frames_so_far() {
             return Ok(None);
         }
-        self.with_input(progress, |input| {
+        let structure = self.with_input(progress, |input| {
             let structure = match self.index_through(frame, input)? {
                 None => self.read_listed(frame, input)?,
                 read => read,
@@ -97,7 +101,28 @@ impl Track {
                 }
             }
             Ok(structure)
-        })
+        })?;
+        if frame == 0 && !self.continues {
+            self.look_for_second_frame(progress)?;
+        }
+        Ok(structure)
+    }
+
+    /// Settles whether the first frame is the only one, if that is quick.
+    fn look_for_second_frame(&self, progress: &Progress) -> Result<(), Error> {
+        let next = match &*self.index() {
+            Index { frames, next, ended_at: None, .. } if frames.len() == 1 => *next,
+            _ => return Ok(()),
+        };
+        let outcome = self.with_input(progress, |input| {
+            input.seek(next)?;
+            if !self.format().0.has_frames || input.peek(QUICK_BYTES)?.len() < QUICK_BYTES {
+                self.index_through(1, input)?;
+            }
+            Ok(())
+        });
+        // Damage after the first frame is told to whoever asks for more.
+        outcome.or_else(|error| if error.fault.is_stopped() { Err(error) } else { Ok(()) })
     }
 
     pub fn frames(&self, progress: &Progress) -> Result<usize, Error> {
@@ -152,6 +177,16 @@ impl Track {
         index.warnings.iter().chain(&index.cut).map(|warning| format!("{}: {warning}", self.name)).collect()
     }
 
+    /// The bytes that it has allocated, itself included.
+    pub fn bytes(&self) -> usize {
+        let index = self.index();
+        let texts: usize = index.warnings.iter().chain(&index.cut).chain([&self.name]).map(String::capacity).sum();
+        let listed = bytes_of(&index.frames) + bytes_of(&index.warnings) + texts;
+        drop(index);
+        let idle = self.idle.lock().as_ref().map_or(0, SuspendedStream::bytes);
+        size_of::<Self>() + self.origin.bytes() + size_of_val(&*self.reader) + self.reader.bytes() + listed + idle
+    }
+
     pub fn error(&self, fault: Fault) -> Error {
         Error { file: self.name.clone(), fault }
     }
@@ -159,17 +194,16 @@ impl Track {
     fn with_input<T>(&self, progress: &Progress, job: impl FnOnce(&mut Input) -> Result<T>) -> Result<T, Error> {
         let run = || {
             let idle = self.idle.lock().take();
-            let mut stream = idle.map_or_else(|| Stream::open(&self.origin), Ok)?;
+            let mut stream = idle.map_or_else(|| Stream::open(&self.origin), SuspendedStream::resume)?;
             stream.returns_end_lines = self.opening.returns_end_lines;
             let outcome = job(&mut Input::new(&mut stream, progress))?;
-            // A long series must not keep all of its files open.
-            let is_of_use = match &*self.index() {
+            // Many small files, or a long series, must not each keep a decoder.
+            let has_frames_ahead = match &*self.index() {
                 Index { ended_at: None, .. } => true,
-                Index { frames, .. } => {
-                    frames.last().is_some_and(|last| (1..=last.mark.offset).contains(&stream.mark.offset))
-                }
+                Index { frames, .. } => frames.last().is_some_and(|last| stream.mark.offset <= last.mark.offset),
             };
-            *self.idle.lock() = (stream.is_gzip() && is_of_use).then_some(stream);
+            let is_of_use = has_frames_ahead && stream.mark.offset > QUICK_BYTES as u64;
+            *self.idle.lock() = if is_of_use { stream.suspend()? } else { None };
             Ok(outcome)
         };
         run().map_err(|fault| self.error(fault))
@@ -190,9 +224,10 @@ impl Track {
             };
             // The first record is read in full where later ones depend on it.
             let is_first = frame == 0 && !self.continues;
-            let has_header = matches!(self.format(), Format::Pdb | Format::Pqr | Format::Pdbqt | Format::Dcd);
-            let (entry, skim) =
-                (Entry { mark, model: None }, frame != wanted && !is_first && !(frame == 0 && has_header));
+            let (entry, skim) = (
+                Entry { mark, model: None },
+                frame != wanted && !is_first && !(frame == 0 && self.format().0.needs_first_record),
+            );
             let mut record = self.record(entry, frame, skim, input);
             if skim
                 && self.format().is_text()
@@ -207,7 +242,7 @@ impl Track {
                 Ok(None) if is_first => Err(no_atoms()),
                 record => record,
             };
-            let (record, cut) = match (record, self.opening.likeness) {
+            let (record, cut) = match (record, self.opening.looks_like) {
                 (Err(fault), Some(other)) if is_first => {
                     let format = self.format();
                     return Err(fault
@@ -237,10 +272,13 @@ impl Track {
 
     /// Reads or skims a record, and checks what no frame of any format may have.
     fn record(&self, entry: Entry, frame: usize, skimming: bool, input: &mut Input) -> Result<Option<Structure>> {
-        input.seek(entry.mark)?;
         input.warnings.clear();
+        if frame > 0 && !self.format().0.has_frames {
+            return Ok(None);
+        }
+        input.seek(entry.mark)?;
         (input.frame, input.skimming, input.wanted_model, input.models) = (frame, skimming, entry.model, Vec::new());
-        let record = (self.reader)(input);
+        let record = self.reader.read(input);
         if input.is_broken() && (record.is_err() || input.is_at_end()?) {
             return Err(Fault::new("the gzip data breaks off").at(Place::Offset(input.mark().offset)));
         }

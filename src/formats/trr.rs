@@ -2,13 +2,30 @@
 
 use glam::{DVec3, Vec3};
 
+use super::format::{AtomReader, Descriptor, Format, Role};
 use super::gro::{self, NANOMETRE};
 use super::reading::{Input, Result, coordinates_only, fail};
 use crate::model::{Column, Structure, Values};
 use crate::progress::memory::TryCollect;
 
+impl Format {
+    /// A full-precision GROMACS trajectory.
+    pub const TRR: Self = Self(&Descriptor {
+        name: "trr",
+        description: "GROMACS full-precision trajectory",
+        extensions: &["trr"],
+        detect: |start| start.bytes.starts_with(&MAGIC.to_be_bytes()),
+        atoms: Some(AtomReader::Stateless(read)),
+        is_text: false,
+        role: Role::Coordinates,
+        ..Descriptor::DEFAULT
+    });
+}
+
+const MAGIC: u32 = 1993;
+
 /// Frames without positions are passed over.
-pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
+fn read(input: &mut Input) -> Result<Option<Structure>> {
     while !input.is_at_end()? {
         if let Some(structure) = frame(input)? {
             return Ok(Some(structure));
@@ -19,8 +36,8 @@ pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
 
 fn frame(input: &mut Input) -> Result<Option<Structure>> {
     let [magic, _, version_length] = numbers(input)?;
-    if magic != 1993 {
-        fail!("expected a frame's magic number 1993, but found {magic}");
+    if magic != u64::from(MAGIC) {
+        fail!("expected a frame's magic number {MAGIC}, but found {magic}");
     }
     input.skip(version_length.next_multiple_of(4))?;
     // The sizes of the parts in bytes. Those without a name here have been 0 in every release.

@@ -2,12 +2,30 @@
 
 use glam::{BVec3, DMat3, DVec3};
 
+use super::detect::FileStart;
+use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
     Builder, Evidence, Fault, Fields, Identity, Input, MAX_COLUMNS, Result, Section, Table, count, fail, integer, real,
 };
 use crate::model::{Cell, Structure, printable};
 
-pub(super) fn read(input: &mut Input) -> Result<Option<Structure>> {
+impl Format {
+    /// XYZ and extended XYZ.
+    pub const XYZ: Self = Self(&Descriptor {
+        name: "xyz",
+        description: "XYZ and extended XYZ",
+        extensions: &["xyz", "extxyz", "exyz"],
+        detect,
+        atoms: Some(AtomReader::Stateless(read)),
+        ..Descriptor::DEFAULT
+    });
+}
+
+fn detect(start: &FileStart) -> bool {
+    integer(start.line(0)).is_some() && Fields(start.line(2)).filter_map(real).count() >= 3
+}
+
+fn read(input: &mut Input) -> Result<Option<Structure>> {
     if !input.skip_blank_lines()? {
         return Ok(None);
     }

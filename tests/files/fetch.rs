@@ -56,7 +56,7 @@ fn answer(status: u16, body: &[u8]) -> Vec<u8> {
 }
 
 fn entry() -> Vec<u8> {
-    Sample::new(Format::Cif, 30, 1, &mut fastrand::Rng::with_seed(9)).write(Format::Cif)
+    Sample::new(Format::CIF, 30, 1, &mut fastrand::Rng::with_seed(9)).write(Format::CIF)
 }
 
 #[test]

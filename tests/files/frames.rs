@@ -18,7 +18,7 @@ fn sample(format: Format, molecules: usize, frames: usize) -> (Sample, Vec<u8>) 
 #[test]
 fn frames_are_read_in_any_order_while_others_count_them() {
     let (folder, progress) = (Folder::new(), Progress::default());
-    for format in [Format::Pdb, Format::Gro, Format::Cif, Format::Sdf, Format::Xtc, Format::Dcd] {
+    for format in [Format::PDB, Format::GRO, Format::CIF, Format::SDF, Format::XTC, Format::DCD] {
         let (sample, bytes) = sample(format, 100, 40);
         for bytes in [gzip(&bytes), bytes] {
             let source = folder.open("run", bytes).unwrap();
@@ -38,8 +38,8 @@ fn frames_are_read_in_any_order_while_others_count_them() {
 #[test]
 fn a_cut_last_frame_is_dropped_with_a_warning_but_only_once_it_is_met() {
     let (folder, progress) = (Folder::new(), Progress::default());
-    let formats = [Format::Pdb, Format::Gro, Format::Xyz, Format::Sdf, Format::Mol2, Format::LammpsDump];
-    for format in formats.into_iter().chain([Format::Xtc, Format::Trr, Format::Dcd]) {
+    let formats = [Format::PDB, Format::GRO, Format::XYZ, Format::SDF, Format::MOL2, Format::LAMMPS_DUMP];
+    for format in formats.into_iter().chain([Format::XTC, Format::TRR, Format::DCD]) {
         let (_, bytes) = sample(format, 20, 3);
         let source = folder.open("run", &bytes[..bytes.len() * 5 / 6]).unwrap();
         let warns = || {
@@ -58,14 +58,14 @@ fn a_cut_last_frame_is_dropped_with_a_warning_but_only_once_it_is_met() {
 #[test]
 fn a_trajectory_moves_the_atoms_of_its_topology() {
     let (folder, progress) = (Folder::new(), Progress::default());
-    let topology = folder.write("water.psf", sample(Format::Psf, 2, 1).1);
-    let (moved, bytes) = sample(Format::Dcd, 2, 3);
+    let topology = folder.write("water.psf", sample(Format::PSF, 2, 1).1);
+    let (moved, bytes) = sample(Format::DCD, 2, 3);
     let source = formats::open(&[topology.clone(), folder.write("run.dcd", bytes)], None, &progress).unwrap();
     let last = source.read(2, &progress).unwrap();
     assert_eq!((symbols(&last), last.bonds.len(), last.lacks_positions), ("O H H O H H".to_owned(), 4, false));
     assert_eq!((&last.positions, source.frames(&progress).unwrap()), (&moved.frames[2], 3));
 
-    let other = folder.write("other.xtc", sample(Format::Xtc, 5, 1).1);
+    let other = folder.write("other.xtc", sample(Format::XTC, 5, 1).1);
     let message =
         formats::open(&[topology, other], None, &progress).unwrap().read(0, &progress).unwrap_err().to_string();
     assert!(message.contains("other.xtc: frame 0 has 15 atoms") && message.ends_with("water.psf has 6"), "{message}");
@@ -74,7 +74,7 @@ fn a_trajectory_moves_the_atoms_of_its_topology() {
 #[test]
 fn a_file_that_shrinks_changes_or_vanishes_gives_errors() {
     let (folder, progress) = (Folder::new(), Progress::default());
-    for format in [Format::Gro, Format::Pdb, Format::Trr] {
+    for format in [Format::GRO, Format::PDB, Format::TRR] {
         let (_, bytes) = sample(format, 20, 4);
         let source = folder.open("run", &bytes).unwrap();
         assert_eq!(source.frames(&progress).unwrap(), 4);
@@ -91,7 +91,7 @@ fn a_file_that_shrinks_changes_or_vanishes_gives_errors() {
 #[test]
 fn reading_can_be_cancelled_and_begun_again() {
     let (folder, cancelled) = (Folder::new(), Progress::default());
-    let source = folder.open("run.gro", sample(Format::Gro, 20, 2).1).unwrap();
+    let source = folder.open("run.gro", sample(Format::GRO, 20, 2).1).unwrap();
     cancelled.cancel();
     assert!(source.read(0, &cancelled).unwrap_err().to_string().ends_with(": cancelled"));
     assert!(source.frames(&cancelled).unwrap_err().to_string().ends_with(": cancelled"));
@@ -100,7 +100,7 @@ fn reading_can_be_cancelled_and_begun_again() {
 
 #[test]
 fn an_error_deep_in_a_large_file_names_its_line() {
-    let (_, bytes) = sample(Format::Xyz, 20_000, 1);
+    let (_, bytes) = sample(Format::XYZ, 20_000, 1);
     let mut lines: Vec<&str> = str::from_utf8(&bytes).unwrap().lines().collect();
     (lines[41_233], lines[59_000]) = ("O 1.0 2,5 3.0", "O x y z");
     assert_refused("big.xyz", lines.join("\n"), "line 41234: expected a coordinate, but found \"2,5\"");
@@ -109,11 +109,11 @@ fn an_error_deep_in_a_large_file_names_its_line() {
 #[test]
 fn the_format_can_be_overridden_and_a_misleading_name_is_pointed_out() {
     let (folder, progress) = (Folder::new(), Progress::default());
-    let (_, bytes) = sample(Format::Gro, 2, 1);
+    let (_, bytes) = sample(Format::GRO, 2, 1);
     assert_refused("water.xyz", &bytes, "try --format gro");
     let source = formats::open(slice::from_ref(&folder.write("water.xyz", bytes)), "GRO".parse().ok(), &progress);
     assert_eq!(source.unwrap().read(0, &progress).unwrap().len(), 6);
-    assert_eq!(parse("in.lmp", sample(Format::LammpsDump, 2, 1).1).len(), 6);
+    assert_eq!(parse("in.lmp", sample(Format::LAMMPS_DUMP, 2, 1).1).len(), 6);
     assert!(Format::all().all(|format| format.name().parse() == Ok(format)));
 }
 
@@ -139,7 +139,7 @@ fn gzip_that_is_damaged_or_expands_without_end_is_refused() {
     std::io::Write::write_all(&mut encoder, &[[b' '; 1023].as_slice(), b"\n"].concat().repeat(1024)).unwrap();
     assert_refused("a.pdb.gz", encoder.finish().unwrap().repeat(200), "expands more than 250 times");
 
-    let mut packed = gzip(&sample(Format::Pdb, 50, 1).1);
+    let mut packed = gzip(&sample(Format::PDB, 50, 1).1);
     assert_refused("a.pdb.gz", &packed[..packed.len() / 2], "the gzip data breaks off");
     let checksum = packed.len() - 6;
     packed[checksum] ^= 1;
@@ -155,9 +155,9 @@ fn frames_may_differ_in_size_and_the_first_may_be_empty() {
 #[test]
 fn a_time_that_is_no_number_is_left_out() {
     for (format, offset, not_a_number) in [
-        (Format::Xtc, 12, f32::NAN.to_be_bytes()),
-        (Format::Trr, 76, f32::INFINITY.to_be_bytes()),
-        (Format::Dcd, 44, f32::NAN.to_le_bytes()),
+        (Format::XTC, 12, f32::NAN.to_be_bytes()),
+        (Format::TRR, 76, f32::INFINITY.to_be_bytes()),
+        (Format::DCD, 44, f32::NAN.to_le_bytes()),
     ] {
         let (_, mut bytes) = sample(format, 4, 1);
         assert_eq!(parse("run", &bytes).time, Some(0.0));
@@ -165,4 +165,20 @@ fn a_time_that_is_no_number_is_left_out() {
         assert_eq!(parse("run", &bytes).time, None, "{format}");
     }
     assert_eq!(parse("a.gro", "t= nan\n1\n    1SOL     OW    1   0.100   0.100   0.100\n1 1 1\n").time, None);
+}
+
+#[test]
+fn reading_the_first_frame_of_a_small_file_settles_whether_it_has_more() {
+    let (folder, progress) = (Folder::new(), Progress::default());
+    for format in Format::all().filter(|format| format.has_atoms()) {
+        for (molecules, frames) in [(5, 1), (5, 2), (4000, 1), (4000, 2)] {
+            let (sample, bytes) = sample(format, molecules, frames);
+            for bytes in [gzip(&bytes), bytes] {
+                let source = folder.open(&format!("a.{}", format.extensions()[0]), bytes).unwrap();
+                assert!(source.may_have_frames());
+                source.read(0, &progress).unwrap();
+                assert_eq!(source.may_have_frames(), sample.frames.len() > 1, "{format} {molecules} {frames}");
+            }
+        }
+    }
 }

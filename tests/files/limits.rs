@@ -2,8 +2,11 @@
 
 use std::process::Command;
 
+use lozenge::formats::Format;
+use lozenge::progress::Progress;
 use serde_json::Value;
 
+use crate::writers::Sample;
 use crate::{Folder, gzip};
 
 /// The facts, or else the message of a plain failure.
@@ -41,4 +44,38 @@ fn a_cap_on_memory_gives_the_answer_or_says_that_it_is_too_low() {
         assert!(message.contains("not enough memory"), "{message}");
     }
     assert_eq!(info(&folder, "-d 250000", "a.xyz").unwrap()["bonds"], ATOMS / 3 * 2);
+}
+
+#[test]
+fn no_file_stays_open_between_frames() {
+    let folder = Folder::new();
+    let progress = Progress::default();
+    let bytes = Sample::new(Format::GRO, 3000, 3, &mut fastrand::Rng::with_seed(1)).write(Format::GRO);
+    let open_files = || {
+        let targets = std::fs::read_dir("/proc/self/fd").unwrap().flat_map(|entry| entry?.path().read_link());
+        targets.filter(|target| target.starts_with(folder.0.path().canonicalize().unwrap())).count()
+    };
+    for source in [folder.open("a.gro.gz", gzip(&bytes)).unwrap(), folder.open("a.gro", bytes).unwrap()] {
+        for frame in 0..3 {
+            assert_eq!(source.read(frame, &progress).unwrap().len(), 9000);
+            assert_eq!(open_files(), 0);
+        }
+    }
+    let _file = std::fs::File::open(folder.0.path().join("a.gro")).unwrap();
+    assert_eq!(open_files(), 1);
+}
+
+#[test]
+fn no_cap_on_addresses_aborts_the_reading_of_any_format() {
+    const MOLECULES: usize = 130_000;
+    let folder = Folder::new();
+    for format in Format::all().filter(|format| format.has_atoms()) {
+        let name = format!("a.{}", format.extensions()[0]);
+        folder.write(&name, Sample::new(format, MOLECULES, 1, &mut fastrand::Rng::with_seed(1)).write(format));
+        let mut outcomes = (80..500).step_by(15).map(|megabytes| info(&folder, &format!("-v {megabytes}000"), &name));
+        let facts = outcomes.find_map(|outcome| {
+            outcome.inspect_err(|message| assert!(message.contains("not enough memory"), "{message}")).ok()
+        });
+        assert_eq!(facts.unwrap()["atoms"], 3 * MOLECULES, "{format}");
+    }
 }

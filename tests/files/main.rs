@@ -5,6 +5,7 @@
 mod bonds;
 mod cif;
 mod copies;
+mod detection;
 mod elements;
 #[cfg(feature = "fetch")]
 mod fetch;
@@ -12,6 +13,7 @@ mod frames;
 mod info;
 #[cfg(target_os = "linux")]
 mod limits;
+mod memory;
 mod motion;
 mod pdb;
 mod properties;
@@ -19,6 +21,7 @@ mod series;
 mod simulations;
 mod small_molecules;
 mod writers;
+mod xtc;
 
 use std::io::Write;
 use std::path::PathBuf;

@@ -15,7 +15,7 @@ fn file_name(format: Format) -> String {
 
 /// For each format and seed: a small sample, its file, and the generator to go on with.
 fn small_files(seeds: u64) -> impl Iterator<Item = (Format, Sample, Vec<u8>, Rng)> {
-    Format::all().flat_map(move |format| {
+    Format::all().filter(|format| format.has_atoms()).flat_map(move |format| {
         (0..seeds).map(move |seed| {
             let mut random = Rng::with_seed(seed);
             let sample = Sample::new(format, 2 + seed as usize % 6, 3 - seed as usize % 3, &mut random);
@@ -29,17 +29,17 @@ fn assert_frames(format: Format, sample: &Sample, frames: &[Structure]) {
     assert_eq!(frames.len(), sample.frames.len(), "{format}");
     for (structure, positions) in frames.iter().zip(&sample.frames) {
         assert_eq!(structure.len(), positions.len(), "{format}");
-        let is_coordinates_only = matches!(format, Format::Xtc | Format::Trr | Format::Dcd);
+        let is_coordinates_only = [Format::XTC, Format::TRR, Format::DCD].contains(&format);
         let water = if is_coordinates_only { [Element::X; 3] } else { [Element::O, Element::H, Element::H] };
         assert!(structure.elements.chunks(3).all(|elements| elements == water), "{format}");
-        if format != Format::Psf {
+        if format != Format::PSF {
             structure.positions.iter().zip(positions).for_each(|(&found, &written)| assert_near(found, written));
         }
         if structure.bonds_complete {
             let expected = (0..positions.len() as u32).filter(|atom| atom % 3 > 0).map(|atom| [atom - atom % 3, atom]);
             assert!(structure.bonds.iter().map(|bond| bond.atoms).eq(expected), "{format}");
         }
-        if !is_coordinates_only && !matches!(format, Format::Xyz | Format::Sdf | Format::LammpsDump | Format::Mmp) {
+        if !is_coordinates_only && ![Format::XYZ, Format::SDF, Format::LAMMPS_DUMP, Format::MMP].contains(&format) {
             assert!(structure.residues.starts.iter().copied().eq((0..positions.len() as u32).step_by(3)), "{format}");
         }
     }
@@ -56,9 +56,9 @@ fn what_is_written_is_read() {
 #[test]
 fn files_of_many_blocks_are_joined_in_order() {
     let folder = Folder::new();
-    for format in Format::all() {
+    for format in Format::all().filter(|format| format.has_atoms()) {
         let sample =
-            Sample::new(format, if format == Format::Dcd { 50_003 } else { 11_003 }, 2, &mut Rng::with_seed(1));
+            Sample::new(format, if format == Format::DCD { 50_003 } else { 11_003 }, 2, &mut Rng::with_seed(1));
         let bytes = sample.write(format);
         assert_frames(format, &sample, &folder.read_all(&file_name(format), &bytes).unwrap().0);
         assert_frames(format, &sample, &folder.read_all("unnamed", gzip(&bytes)).unwrap().0);
@@ -123,17 +123,17 @@ fn a_cut_file_gives_the_right_atoms_or_an_error() {
             };
             partial_results += 1;
             // These formats state no count, so a first frame that is cut between rows is a valid smaller one.
-            let is_uncounted = matches!(format, Format::Pdb | Format::Pqr | Format::Pdbqt | Format::Cif | Format::Mmp);
+            let is_uncounted = [Format::PDB, Format::PQR, Format::PDBQT, Format::CIF, Format::MMP].contains(&format);
             // An XYZ line ends in a coordinate, which is still a number when it is cut.
-            let is_in_number = format == Format::Xyz && cut.last().is_some_and(|last| b"0123456789.".contains(last));
+            let is_in_number = format == Format::XYZ && cut.last().is_some_and(|last| b"0123456789.".contains(last));
             for (index, (frame, written)) in frames.iter().zip(&sample.frames).enumerate() {
-                let may_be_short = is_uncounted && index == frames.len() - 1 && (index == 0 || format == Format::Cif);
+                let may_be_short = is_uncounted && index == frames.len() - 1 && (index == 0 || format == Format::CIF);
                 assert!(frame.len() == written.len() || may_be_short, "{format} cut at {}", cut.len());
-                let sure = if format == Format::Psf { 0 } else { frame.len() - usize::from(is_in_number) };
+                let sure = if format == Format::PSF { 0 } else { frame.len() - usize::from(is_in_number) };
                 frame.positions[..sure].iter().zip(written).for_each(|(&found, &written)| assert_near(found, written));
             }
         }
-        assert!(partial_results > 0 || format == Format::BinaryCif, "{format}");
+        assert!(partial_results > 0 || format == Format::BINARY_CIF, "{format}");
     }
 }
 

@@ -31,9 +31,9 @@ fn sizes(source: &Source) -> Vec<usize> {
 #[test]
 fn trajectories_of_any_formats_join_and_share_their_topology() {
     let (folder, progress) = (Folder::new(), Progress::default());
-    let mut paths = vec![folder.write("water.psf", sample(Format::Psf, 1, 0).write(Format::Psf))];
+    let mut paths = vec![folder.write("water.psf", sample(Format::PSF, 1, 0).write(Format::PSF))];
     let mut frames = Vec::new();
-    for (seed, format) in (1..).zip([Format::Xtc, Format::Dcd, Format::Pdb, Format::Trr]) {
+    for (seed, format) in (1..).zip([Format::XTC, Format::DCD, Format::PDB, Format::TRR]) {
         let sample = sample(format, seed as usize, seed);
         paths.push(folder.write(&format!("run.{format}"), sample.write(format)));
         frames.extend(sample.frames);
@@ -81,16 +81,16 @@ fn a_series_runs_in_the_order_of_its_numbers_and_takes_in_new_files() {
 
 #[test]
 fn a_dump_that_loses_atoms_outlives_its_data_file() {
-    let (folder, sample) = (Folder::new(), sample(Format::LammpsData, 1, 0));
+    let (folder, sample) = (Folder::new(), sample(Format::LAMMPS_DATA, 1, 0));
     let paths =
-        [folder.write("in.data", sample.write(Format::LammpsData)), folder.write("out.dump", dump(15) + &dump(14))];
+        [folder.write("in.data", sample.write(Format::LAMMPS_DATA)), folder.write("out.dump", dump(15) + &dump(14))];
     assert_eq!(sizes(&open(&paths)), [15, 14]);
 }
 
 #[test]
 fn a_file_is_followed_wherever_its_writer_pauses() {
     let (folder, progress) = (Folder::new(), Progress::default());
-    for format in [Format::Xtc, Format::Trr, Format::Dcd, Format::Gro, Format::Xyz, Format::Pdb, Format::LammpsDump] {
+    for format in [Format::XTC, Format::TRR, Format::DCD, Format::GRO, Format::XYZ, Format::PDB, Format::LAMMPS_DUMP] {
         let (sample, name) = (sample(format, 4, 2), format!("run.{}", format.extensions()[0]));
         let bytes = sample.write(format);
         let source = folder.open(&name, &bytes[..bytes.len() / 2]).unwrap();
@@ -115,7 +115,7 @@ fn a_file_is_followed_wherever_its_writer_pauses() {
 fn files_are_grouped_by_what_they_hold() {
     let folder = Folder::new();
     let write = |name: &str| {
-        let format = Format::of_name(name).unwrap_or(Format::LammpsDump);
+        let format = Format::of_name(name).unwrap_or(Format::LAMMPS_DUMP);
         folder.write(name, sample(format, 1, 0).write(format))
     };
     for expected in [

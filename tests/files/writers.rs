@@ -45,7 +45,7 @@ macro_rules! put {
 impl Sample {
     /// It has one frame if the format holds no more.
     pub fn new(format: Format, molecules: usize, frames: usize, random: &mut fastrand::Rng) -> Self {
-        let frames = if matches!(format, Format::LammpsData | Format::Psf | Format::Mmp) { 1 } else { frames };
+        let frames = if [Format::LAMMPS_DATA, Format::PSF, Format::MMP].contains(&format) { 1 } else { frames };
         let mut water = |_| {
             let oxygen = Vec3::from_array([(); 3].map(|()| random.i32(-20_000..40_000) as f32 / 100.0));
             [oxygen, oxygen + Vec3::new(0.76, 0.58, 0.0), oxygen + Vec3::new(-0.76, 0.58, 0.0)]
@@ -59,21 +59,22 @@ impl Sample {
             self.frames.iter().for_each(|frame| write(&mut text, frame));
             text.into_bytes()
         };
-        match format {
-            Format::Pdb | Format::Pqr | Format::Pdbqt => lines(&|text, frame| pdb(text, frame, format)),
-            Format::Gro => lines(&gro),
-            Format::Xyz => lines(&xyz),
-            Format::Sdf => lines(&sdf),
-            Format::Mol2 => lines(&mol2),
-            Format::LammpsDump => lines(&dump),
-            Format::LammpsData => lines(&data),
-            Format::Psf => lines(&psf),
-            Format::Mmp => lines(&mmp),
-            Format::Cif => self.cif().into_bytes(),
-            Format::BinaryCif => self.binary_cif(),
-            Format::Xtc => self.frames.iter().flat_map(|frame| xtc(frame)).collect(),
-            Format::Trr => self.frames.iter().flat_map(|frame| trr(frame)).collect(),
-            Format::Dcd => self.dcd(),
+        match format.name() {
+            "pdb" | "pqr" | "pdbqt" => lines(&|text, frame| pdb(text, frame, format)),
+            "gro" => lines(&gro),
+            "xyz" => lines(&xyz),
+            "sdf" => lines(&sdf),
+            "mol2" => lines(&mol2),
+            "lammps-dump" => lines(&dump),
+            "lammps-data" => lines(&data),
+            "psf" => lines(&psf),
+            "mmp" => lines(&mmp),
+            "cif" => self.cif().into_bytes(),
+            "bcif" => self.binary_cif(),
+            "xtc" => self.frames.iter().flat_map(|frame| xtc(frame)).collect(),
+            "trr" => self.frames.iter().flat_map(|frame| trr(frame)).collect(),
+            "dcd" => self.dcd(),
+            _ => panic!("write a sample of {format} here, and the property tests will cover it"),
         }
     }
 
@@ -133,9 +134,9 @@ impl Sample {
 fn pdb(text: &mut String, frame: &[Vec3], format: Format) {
     put!(text, "TITLE     {TITLE}\nMODEL");
     for Atom { id, residue, name, symbol, x, y, z } in atoms(frame) {
-        let tail = match format {
-            Format::Pdb => format!("  1.00 20.00{symbol:>12}"),
-            Format::Pqr => " -0.4000 1.5000".to_owned(),
+        let tail = match format.name() {
+            "pdb" => format!("  1.00 20.00{symbol:>12}"),
+            "pqr" => " -0.4000 1.5000".to_owned(),
             _ => format!("  1.00 20.00    -0.400 {}", if symbol == "O" { "OA" } else { "HD" }),
         };
         put!(text, "HETATM{:5}  {name:3} HOH A{:4}    {x:8.3}{y:8.3}{z:8.3}{tail}", id % 100_000, residue % 10_000);

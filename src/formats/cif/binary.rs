@@ -6,6 +6,7 @@ use rmpv::ValueRef;
 use super::block::{Block, is_kept, normal_tag, number};
 use super::codecs::{Array, Node, decode};
 use super::sites::{Row, Sites, Wanted};
+use crate::formats::detect::FileStart;
 use crate::formats::reading::{Fault, Input, Part, Place, Result, fail, integer};
 use crate::model::{Labels, printable};
 
@@ -21,6 +22,11 @@ struct Column<'a> {
     values: Array<'a>,
     /// Not 0 where the value is `.` or `?`. It is empty if none is.
     mask: Vec<i32>,
+}
+
+/// Whether a file starts with a MessagePack map that has BinaryCIF's key.
+pub fn detect(start: &FileStart) -> bool {
+    matches!(start.bytes, [0x81..=0x8f | 0xde, ..]) && memchr::memmem::find(start.bytes, b"dataBlocks").is_some()
 }
 
 /// Reads the whole file, and gives its first block that has atoms.

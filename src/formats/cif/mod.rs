@@ -16,12 +16,35 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::format::Reader;
-use super::reading::{Input, Mark, Result};
+use super::format::{AtomReader, Descriptor, Format, RecordReader};
+use super::reading::{Input, Mark, Result, starts_with_word};
 use crate::model::Structure;
 use crate::progress::memory;
 use block::Block;
 use sites::Wanted;
+
+impl Format {
+    /// mmCIF, chemical components, and small-molecule CIF.
+    pub const CIF: Self = Self(&Descriptor {
+        name: "cif",
+        description: "mmCIF and CIF",
+        extensions: &["cif", "mmcif", "mcif", "pdbx"],
+        detect: |start| starts_with_word(start.first_content(), "data_") && start.has_line("_"),
+        atoms: Some(AtomReader::Stateful(|| CifReader::boxed(Syntax::Text))),
+        ..Descriptor::DEFAULT
+    });
+
+    /// BinaryCIF.
+    pub const BINARY_CIF: Self = Self(&Descriptor {
+        name: "bcif",
+        description: "BinaryCIF",
+        extensions: &["bcif"],
+        detect: binary::detect,
+        is_text: false,
+        atoms: Some(AtomReader::Stateful(|| CifReader::boxed(Syntax::Binary))),
+        ..Descriptor::DEFAULT
+    });
+}
 
 /// A block must be parsed whole for any of its models, so those around a later one are kept, up to so many atoms.
 const KEPT_ATOMS: usize = 1 << 22;
@@ -29,7 +52,7 @@ const KEPT_ATOMS: usize = 1 << 22;
 const LEAST_ATOMS: usize = 1 << 10;
 
 #[derive(Clone, Copy)]
-pub(super) enum Syntax {
+enum Syntax {
     Text,
     /// Only the first block with atoms is read.
     Binary,
@@ -46,17 +69,31 @@ struct Known {
     kept: Option<((Mark, u64), Arc<Block>)>,
 }
 
-pub(super) fn reader(syntax: Syntax) -> Reader {
-    let known = Mutex::new(Known::default());
-    Box::new(move |input| {
+struct CifReader {
+    syntax: Syntax,
+    known: Mutex<Known>,
+}
+
+impl CifReader {
+    fn boxed(syntax: Syntax) -> Box<dyn RecordReader> {
+        Box::new(Self { syntax, known: Mutex::default() })
+    }
+}
+
+impl RecordReader for CifReader {
+    fn read(&self, input: &mut Input) -> Result<Option<Structure>> {
         let structure = match input.wanted_model.filter(|_| !input.skimming) {
-            Some(model) => syntax.later_model(model, input, &known)?,
-            None => syntax.first_model(input)?,
+            Some(model) => self.syntax.later_model(model, input, &self.known)?,
+            None => self.syntax.first_model(input)?,
         };
-        let atoms = &mut known.lock().atoms;
+        let atoms = &mut self.known.lock().atoms;
         *atoms = structure.as_ref().map_or(0, Structure::len).max(*atoms);
         Ok(structure)
-    })
+    }
+
+    fn bytes(&self) -> usize {
+        self.known.lock().kept.as_ref().map_or(0, |(_, block)| block.bytes())
+    }
 }
 
 impl Syntax {

@@ -4,12 +4,27 @@ use std::collections::HashMap;
 
 use glam::{BVec3, DMat3, DVec3};
 
-use super::{add_column, finish, match_masses, tilted_box};
+use super::{DATA_EXTENSIONS, DUMP_EXTENSIONS, add_column, finish, match_masses, tilted_box};
+use crate::formats::format::{AtomReader, Descriptor, Format};
 use crate::formats::reading::{
     Builder, Fault, Fields, Ids, Input, Place, Result, Section, Table, count, fail, integer, real, sort_by_id,
 };
 use crate::model::{BondKind, Cell, Structure, Values, printable};
 use crate::progress::memory::{self, TryCollect, TryGrow};
+
+impl Format {
+    /// A LAMMPS data file.
+    pub const LAMMPS_DATA: Self = Self(&Descriptor {
+        name: "lammps-data",
+        description: "LAMMPS data file",
+        extensions: DATA_EXTENSIONS,
+        detect: |start| Fields(start.bytes).any(|word| word == b"xlo" || word == b"avec"),
+        borrowed_extensions: DUMP_EXTENSIONS,
+        atoms: Some(AtomReader::Stateless(read)),
+        has_frames: false,
+        ..Descriptor::DEFAULT
+    });
+}
 
 /// The columns of each atom style, as far as the coordinates.
 const STYLES: [(&str, &str); 12] = [
@@ -66,10 +81,7 @@ impl Header {
     }
 }
 
-pub fn read(input: &mut Input) -> Result<Option<Structure>> {
-    if input.frame > 0 {
-        return Ok(None);
-    }
+fn read(input: &mut Input) -> Result<Option<Structure>> {
     let title = printable(input.expect_line("the title")?);
     let header = Header::read(input)?;
     let (atoms, bond_count) = (header.count("atoms")?, header.count("bonds")?);

@@ -3,14 +3,29 @@
 use glam::{BVec3, DMat3, DVec3};
 use rayon::prelude::*;
 
-use super::{add_column, finish, match_masses, tilted_box};
+use super::{DATA_EXTENSIONS, DUMP_EXTENSIONS, add_column, finish, match_masses, tilted_box};
+use crate::formats::format::{AtomReader, Descriptor, Format, Role};
 use crate::formats::reading::{Fault, Fields, Identity, Input, Result, Section, Table, count, fail, sort_by_id};
 use crate::model::{Cell, Structure, printable};
+
+impl Format {
+    /// A LAMMPS text dump.
+    pub const LAMMPS_DUMP: Self = Self(&Descriptor {
+        name: "lammps-dump",
+        description: "LAMMPS dump",
+        extensions: DUMP_EXTENSIONS,
+        detect: |start| start.first_content().starts_with(b"ITEM:"),
+        borrowed_extensions: DATA_EXTENSIONS,
+        atoms: Some(AtomReader::Stateless(read)),
+        role: Role::Dump,
+        ..Descriptor::DEFAULT
+    });
+}
 
 /// What may follow x, y or z in the name of a coordinate, best first: as wrapped, unwrapped, scaled, and both.
 const SUFFIXES: [&str; 4] = ["", "u", "s", "su"];
 
-pub fn read(input: &mut Input) -> Result<Option<Structure>> {
+fn read(input: &mut Input) -> Result<Option<Structure>> {
     if !input.skip_blank_lines()? {
         return Ok(None);
     }

@@ -5,12 +5,13 @@ mod dump;
 
 use glam::{BVec3, DMat3, DVec3};
 
-pub(super) use data::read as read_data;
-pub(super) use dump::read as read_dump;
-
 use super::reading::{Builder, Evidence, Identity, Input, Result, Table, element_of_mass, integer, real};
 use crate::model::{Cell, Element, Structure, Values};
 use crate::progress::memory::{TryCollect, TryGrow};
+
+// LAMMPS has no fixed extensions, and people use each of these for both of its formats.
+const DUMP_EXTENSIONS: &[&str] = &["dump", "lammpstrj", "lammpsdump"];
+const DATA_EXTENSIONS: &[&str] = &["data", "lmp"];
 
 /// A box from its corners before tilting, and its tilts xy, xz and yz.
 fn tilted_box(low: DVec3, high: DVec3, [xy, xz, yz]: [f64; 3], periodic: BVec3) -> Option<Cell> {

@@ -7,14 +7,48 @@ mod header;
 
 use std::sync::OnceLock;
 
-pub(super) use atoms::Dialect;
-use atoms::{is_atom, serial};
+use atoms::{Dialect, is_atom, serial};
 use header::Header;
 
-use super::format::Reader;
+use super::format::{AtomReader, Descriptor, Format, RecordReader};
 use super::reading::{Ids, Input, Result, Section, columns, fail, leading_letters, link_bonds};
 use crate::model::{Bond, BondKind, Structure};
-use crate::progress::memory::{self, TryCollect, TryGrow};
+use crate::progress::memory::{self, TryCollect, TryGrow, bytes_of};
+
+impl Format {
+    /// The Protein Data Bank's fixed columns.
+    pub const PDB: Self = Self(&Descriptor {
+        name: "pdb",
+        description: "Protein Data Bank",
+        extensions: &["pdb", "ent"],
+        detect: |start| Dialect::of_lines(&start.lines) == Some(Dialect::Pdb),
+        atoms: Some(AtomReader::Stateful(|| PdbReader::boxed(Dialect::Pdb))),
+        needs_first_record: true,
+        ..Descriptor::DEFAULT
+    });
+
+    /// PDB with charges and radii.
+    pub const PQR: Self = Self(&Descriptor {
+        name: "pqr",
+        description: "PDB with charges and radii",
+        extensions: &["pqr"],
+        detect: |start| Dialect::of_lines(&start.lines) == Some(Dialect::Pqr),
+        atoms: Some(AtomReader::Stateful(|| PdbReader::boxed(Dialect::Pqr))),
+        needs_first_record: true,
+        ..Descriptor::DEFAULT
+    });
+
+    /// AutoDock's PDB with charges and atom types.
+    pub const PDBQT: Self = Self(&Descriptor {
+        name: "pdbqt",
+        description: "AutoDock poses",
+        extensions: &["pdbqt"],
+        detect: |start| Dialect::of_lines(&start.lines) == Some(Dialect::Pdbqt),
+        atoms: Some(AtomReader::Stateful(|| PdbReader::boxed(Dialect::Pdbqt))),
+        needs_first_record: true,
+        ..Descriptor::DEFAULT
+    });
+}
 
 /// What later models take from the first.
 struct First {
@@ -28,9 +62,25 @@ struct First {
 /// Two serial numbers, and their order.
 type Connection = ([i32; 2], BondKind);
 
-pub(super) fn reader(dialect: Dialect) -> Reader {
-    let first = OnceLock::new();
-    Box::new(move |input| read(input, dialect, &first))
+struct PdbReader {
+    dialect: Dialect,
+    first: OnceLock<First>,
+}
+
+impl PdbReader {
+    fn boxed(dialect: Dialect) -> Box<dyn RecordReader> {
+        Box::new(Self { dialect, first: OnceLock::new() })
+    }
+}
+
+impl RecordReader for PdbReader {
+    fn read(&self, input: &mut Input) -> Result<Option<Structure>> {
+        read(input, self.dialect, &self.first)
+    }
+
+    fn bytes(&self) -> usize {
+        self.first.get().map_or(0, |first| first.header.bytes() + bytes_of(&first.shared_bonds))
+    }
 }
 
 fn read(input: &mut Input, dialect: Dialect, first: &OnceLock<First>) -> Result<Option<Structure>> {

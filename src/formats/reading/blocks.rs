@@ -155,7 +155,8 @@ impl Input<'_> {
         }
         let (mut cutter, mut first) = (Cutter::new(self, section), Block::default());
         let parse = |part: &mut P, block: &Block| block.each_line(|line| row(part, line));
-        if !cutter.done {
+        // A section of one block, even one that the file's end closes, is not worth waking other threads for.
+        while !cutter.done && (cutter.blocks == 0 || cutter.input.is_at_end()?) {
             cutter.next_into(&mut first)?;
             parse(whole, &first)?;
         }

@@ -21,7 +21,7 @@ pub(super) use input::{Input, MAX_ATOMS};
 pub(super) use links::{Address, ChainIndex, Link, link_bonds, operator_of_rows};
 pub(super) use numbers::{coordinate, count, integer, position, real, residue_number};
 pub(super) use spans::{POLYPROLINE, Span, stated_secondary};
-pub(super) use stream::{Deferred, Mark, Origin, Stream};
+pub(super) use stream::{Deferred, Mark, Origin, Stream, SuspendedStream};
 pub(super) use table::{Identity, MAX_COLUMNS, Table};
 
 pub(super) use super::error::{Fault, Place, Result, fail};

@@ -11,14 +11,20 @@ use flate2::read::MultiGzDecoder;
 
 use super::{Fault, Place, Result, fail};
 use crate::progress::Progress;
-use crate::progress::memory::{self, TryGrow};
+use crate::progress::memory::{self, TryGrow, bytes_of};
 
 /// How much is read at once, and parsed by one thread. It fits a core's cache.
 pub const BLOCK: usize = 1 << 18;
 
+/// The least that is asked for, even where the file seemed to end, as it may have grown.
+const MIN_READ: u64 = 4 << 10;
+
 /// Gzip may expand by this factor, or to `FREE_EXPANSION` bytes. Real files reach about 20.
 const MAX_EXPANSION: u64 = 250;
 const FREE_EXPANSION: u64 = 64 << 20;
+
+/// What a gzip decoder holds, in round figures: its input buffer, its window and its tables.
+const GZIP_DECODER_BYTES: usize = 80 << 10;
 
 /// Where the bytes are.
 #[derive(Clone)]
@@ -31,6 +37,14 @@ impl Origin {
     pub fn copy_of(bytes: &[u8]) -> Result<Self> {
         let _claim = memory::claim(bytes.len())?;
         Ok(Self::Memory(bytes.into()))
+    }
+
+    /// The bytes that it has allocated.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::File(path) => path.capacity(),
+            Self::Memory(bytes) => bytes.len(),
+        }
     }
 
     fn open(&self) -> Result<Box<dyn Stored>> {
@@ -112,6 +126,14 @@ impl Stream {
         })
     }
 
+    /// Closes the file, but keeps the state of decompression. A stream that is not gzipped has none worth keeping.
+    pub fn suspend(mut self) -> Result<Option<SuspendedStream>> {
+        let stored_offset = self.stored_offset()?;
+        let Decoder::Gzip(decoder) = &mut self.decoder else { return Ok(None) };
+        *decoder.get_mut() = Box::new(std::io::empty());
+        Ok(Some(SuspendedStream { stream: self, stored_offset }))
+    }
+
     pub fn is_gzip(&self) -> bool {
         matches!(self.decoder, Decoder::Gzip(_))
     }
@@ -148,7 +170,7 @@ impl Stream {
         (self.start, self.end) = (self.start - dropped, self.end - dropped);
         let mut stored_offset = self.stored_offset()?;
         while self.end - self.start < wanted && !self.broken {
-            let room = self.end..self.end + BLOCK.min(wanted.max(BLOCK / 4));
+            let room = self.end..self.end + self.read_size(wanted);
             self.buffer.try_resize(room.end.max(self.buffer.len()), 0)?;
             let room = &mut self.buffer[room];
             let read = match &mut self.decoder {
@@ -200,6 +222,15 @@ impl Stream {
         self.broken
     }
 
+    /// How much to read at once. A small file gets a small buffer.
+    fn read_size(&self, wanted: usize) -> usize {
+        let left = match self.decoder {
+            Decoder::Plain(_) => self.stored_length.saturating_sub(self.read_offset()).max(MIN_READ),
+            Decoder::Gzip(_) => u64::MAX,
+        };
+        left.min(wanted.clamp(BLOCK / 4, BLOCK) as u64) as usize
+    }
+
     fn read_offset(&self) -> u64 {
         self.mark.offset + (self.end - self.start) as u64
     }
@@ -209,5 +240,27 @@ impl Stream {
             Decoder::Plain(_) => self.read_offset(),
             Decoder::Gzip(decoder) => decoder.get_mut().stream_position()?,
         })
+    }
+}
+
+/// A gzip stream that holds no file open.
+pub struct SuspendedStream {
+    stream: Stream,
+    stored_offset: u64,
+}
+
+impl SuspendedStream {
+    pub fn resume(self) -> Result<Stream> {
+        let Self { mut stream, stored_offset } = self;
+        if let Decoder::Gzip(decoder) = &mut stream.decoder {
+            *decoder.get_mut() = stream.origin.open()?;
+            decoder.get_mut().seek(SeekFrom::Start(stored_offset))?;
+        }
+        Ok(stream)
+    }
+
+    /// The bytes that it has allocated.
+    pub fn bytes(&self) -> usize {
+        bytes_of(&self.stream.buffer) + GZIP_DECODER_BYTES
     }
 }

@@ -129,9 +129,6 @@ fn recent(ui: &mut Ui, openings: &[(Vec<PathBuf>, bool)], height: f32) -> Option
 /// Opens files that may come in any order.
 pub(super) fn files(mut files: Vec<PathBuf>, replace: bool, link: &mut UiContext) {
     // A trajectory must follow its structure.
-    files.sort_by_key(|file| {
-        Format::of_name(&file.to_string_lossy())
-            .is_some_and(|format| format.is_coordinates_only() || format == Format::LammpsDump)
-    });
+    files.sort_by_key(|file| Format::of_name(&file.to_string_lossy()).is_some_and(Format::is_trajectory));
     link.send(app::Open { files, replace, ..Default::default() });
 }

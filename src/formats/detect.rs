@@ -1,0 +1,86 @@
+//! What the name and the start of a file tell about how to read it.
+
+use std::path::Path;
+
+use super::Format;
+use super::format::stem;
+use super::reading::{Input, Mark, Origin, Result, Stream, fail, starts_with_word};
+use crate::progress::Progress;
+
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+/// How much of a file is looked at.
+const START_BYTES: usize = 1 << 16;
+
+/// The start of a file, expanded and without a byte-order mark, by which a format knows its own.
+pub(super) struct FileStart<'a> {
+    pub bytes: &'a [u8],
+    /// Without the blanks at their ends. The last may be cut short.
+    pub lines: Vec<&'a [u8]>,
+}
+
+impl<'a> FileStart<'a> {
+    fn new(bytes: &'a [u8]) -> Self {
+        let line_end = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
+        Self { bytes, lines: bytes.split(|&byte| byte == line_end).map(<[u8]>::trim_ascii_end).collect() }
+    }
+
+    /// A line, counted from 0, which is empty if there is none.
+    pub fn line(&self, index: usize) -> &'a [u8] {
+        self.lines.get(index).copied().unwrap_or_default()
+    }
+
+    /// The first line that is neither blank nor a comment, which is empty if there is none.
+    pub fn first_content(&self) -> &'a [u8] {
+        self.lines.iter().copied().find(|line| !line.is_empty() && !starts_with_word(line, "#")).unwrap_or_default()
+    }
+
+    /// Whether any line begins so, after blanks and in any letter case.
+    pub fn has_line(&self, prefix: &str) -> bool {
+        self.lines.iter().any(|line| starts_with_word(line, prefix))
+    }
+}
+
+/// How a file is to be read.
+pub(super) struct Opening {
+    pub format: Format,
+    /// Another format, if the content looks like one.
+    pub looks_like: Option<Format>,
+    pub is_gzip: bool,
+    /// Lines end in a lone carriage return.
+    pub returns_end_lines: bool,
+    /// Where the first record starts.
+    pub first_record: Mark,
+}
+
+impl Opening {
+    /// `format` overrides the name, and the name the content.
+    pub fn of(name: &str, origin: &Origin, format: Option<Format>, progress: &Progress) -> Result<Self> {
+        let mut stream = Stream::open(origin)?;
+        let is_gzip = stream.is_gzip();
+        let mut input = Input::new(&mut stream, progress);
+        let with_mark = input.peek(START_BYTES)?;
+        let bytes = with_mark.strip_prefix(BYTE_ORDER_MARK).unwrap_or(with_mark);
+        match bytes {
+            [] => fail!("the file is empty"),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => fail!("the file is UTF-16 text; save it as UTF-8"),
+            _ => {}
+        }
+        let start = FileStart::new(bytes);
+        let by_content = Format::all().find(|format| (format.0.detect)(&start));
+        let by_borrowed_name = by_content.filter(|format| stem(name, format.0.borrowed_extensions).is_some());
+        let Some(format) = format.or(by_borrowed_name).or(Format::of_name(name)).or(by_content) else {
+            fail!("neither its name nor its content tells the format; choose one with --format");
+        };
+        Ok(Self {
+            format,
+            looks_like: by_content.filter(|&other| other != format),
+            is_gzip,
+            returns_end_lines: format.is_text() && !bytes.contains(&b'\n') && bytes.contains(&b'\r'),
+            first_record: Mark { offset: (with_mark.len() - bytes.len()) as u64, line: 0 },
+        })
+    }
+
+    pub fn of_file(path: &Path, format: Option<Format>, progress: &Progress) -> Result<Self> {
+        Self::of(&path.to_string_lossy(), &Origin::File(path.to_owned()), format, progress)
+    }
+}

@@ -1,0 +1,41 @@
+//! The list of formats: each entry's names, and what tells its files from those of the others.
+
+use std::collections::HashSet;
+
+use lozenge::formats::{self, Format};
+use lozenge::progress::Progress;
+
+use crate::writers::Sample;
+use crate::{Folder, assert_refused, parse};
+
+#[test]
+fn each_format_has_names_of_its_own_and_a_row_in_the_manual() {
+    let manual = include_str!("../../docs/formats.md");
+    let mut extensions = HashSet::new();
+    for format in Format::all() {
+        assert_eq!(format.name().parse(), Ok(format));
+        assert!(!format.description().is_empty() && (format.has_atoms() || format.has_map()), "{format}");
+        for extension in format.extensions() {
+            assert!(extensions.insert(extension), "two formats have the extension {extension}");
+            assert_eq!(Format::of_name(&format!("A.B.{}.GZ", extension.to_uppercase())), Some(format));
+        }
+        assert!(manual.contains(&format!("| `{format}` | {} |", format.extensions().join(", "))), "{format}");
+    }
+}
+
+#[test]
+fn a_file_with_no_extension_is_read_as_with_its_own() {
+    for format in Format::all().filter(|format| format.has_atoms()) {
+        let bytes = Sample::new(format, 5, 1, &mut fastrand::Rng::with_seed(1)).write(format);
+        assert!(parse("file", &bytes) == parse(&format!("file.{}", format.extensions()[0]), &bytes), "{format}");
+    }
+}
+
+#[test]
+fn a_map_has_no_atoms_and_a_structure_no_map() {
+    assert_refused("a.mrc", [1; 2000], "it is a density map");
+    let folder = Folder::new();
+    let path = folder.write("a.xyz", "1\n\nH 0 0 0\n");
+    let message = formats::read_map(&path, &Progress::default()).unwrap_err().to_string();
+    assert!(message.ends_with("a file in the format xyz holds no density map"), "{message}");
+}
