@@ -11,10 +11,11 @@ use glam::{DAffine3, UVec3, Vec3};
 use lozenge::analysis::secondary_structure;
 use lozenge::model::Map;
 use lozenge::progress::Progress;
-use lozenge::shapes::{Cartoon, CartoonParameters, Contour, Surface};
+use lozenge::shapes::{Cartoon, CartoonParameters, Contour, MolecularSurface};
 
 fn main() {
-    let (mut criterion, progress) = (Criterion::default().sample_size(10).configure_from_args(), Progress::default());
+    let mut criterion = Criterion::default().sample_size(10).configure_from_args();
+    let progress = Progress::default();
 
     let density = |index: u32| {
         let point = UVec3::new(index % 256, index / 256 % 256, index >> 16).as_vec3() - 128.0;
@@ -38,7 +39,7 @@ fn main() {
         })
     });
     criterion.bench_function("surface", |bencher| {
-        bencher.iter(|| Surface::new(&bundle, &parts).mesh(&parts[0], &progress).unwrap())
+        bencher.iter(|| MolecularSurface::new(&bundle, &parts).mesh(&parts[0], &progress).unwrap())
     });
     criterion.final_summary();
 }

@@ -8,31 +8,31 @@ use std::ops::Deref;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use glam::Vec3;
 use rayon::prelude::*;
 
+use super::partners::{Partner, PartnerSearch, TOLERANCE, max_bond_length};
 use super::periodic::Lattice;
-use super::templates::{Freedom, named_bonds};
-use super::{Grid, Point};
+use super::templates::{OpenValence, template_bonds};
 use crate::model::{Bond, BondKind, Element, Structure};
 use crate::progress::{Progress, Stopped};
 
-const TOLERANCE: f32 = 0.4;
-/// For a metal and an atom with no lone pair to give, such as the carbon behind a carboxylate's oxygens.
-const TIGHT_TOLERANCE: f32 = 0.15;
 /// Atoms that are closer than this lie on top of each other, and are not bonded.
 const MIN_LENGTH: f32 = 0.4;
 /// Atoms other than hydrogen never come so close.
-const CLASH: f32 = 0.9;
+const CLASH_DISTANCE: f32 = 0.9;
 /// A hydrogen that is so close to a carbon, nitrogen or oxygen has no other partner.
-const SURE_PARTNER: f32 = 1.12;
-const CELL_SIZE: f32 = 4.0;
-/// Limits that matter never reaches, but that keep a heap of coincident atoms from taking quadratic time and memory.
-const MAX_ROW: usize = 256;
+const SURE_PARTNER_DISTANCE: f32 = 1.12;
+/// That partner is sought among so many atoms before the hydrogen.
+const HYDROGEN_LOOKBACK: u32 = 4;
+/// A cell is no periodic box unless it has so many bonds across its faces for each clash across them.
+const MIN_BONDS_PER_CLASH: usize = 100;
+/// A partner is an image if its own squared distance is greater by this than the one that was found.
+const IMAGE_MARGIN: f32 = 1.0;
+/// A limit that real matter never reaches, but that keeps coincident atoms from taking quadratic memory.
 const MAX_PARTNERS: usize = 16;
-const ATOMS_AT_ONCE: usize = 1 << 13;
+const ATOMS_PER_TASK: usize = 1 << 13;
 /// Memory is asked for anew after so many atoms, since the number of their bonds shows only as they are found.
-const ATOMS_PER_REQUEST: usize = 128 * ATOMS_AT_ONCE;
+const ATOMS_PER_REQUEST: usize = 128 * ATOMS_PER_TASK;
 
 /// All bonds, each pair once with its lower atom first: the stated ones, and the perceived unless those are complete.
 pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, Stopped> {
@@ -41,15 +41,15 @@ pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, St
     }
     progress.begin("Finding bonds")?;
     let lattice = structure.cell.as_ref().and_then(Lattice::of);
-    let (mut stated, freedom) = named_bonds(structure, progress)?;
+    let (mut stated, valences) = template_bonds(structure, progress)?;
     join(&mut stated, &structure.bonds, progress)?;
     let (found, stated) =
-        rayon::join(|| perceive(structure, &freedom, lattice.as_ref(), progress), || Bond::distinct(stated));
+        rayon::join(|| perceive(structure, &valences, lattice.as_ref(), progress), || Bond::distinct(stated));
     let mut found = found?;
     // Images that run into each other show that the cell is no periodic box, whatever the file says.
-    if found.clashes_across * 100 > found.bonds_across {
+    if found.clashes_across * MIN_BONDS_PER_CLASH > found.bonds_across {
         drop(found);
-        found = perceive(structure, &freedom, None, progress)?;
+        found = perceive(structure, &valences, None, progress)?;
     }
 
     let mut bonds = found.bonds;
@@ -83,53 +83,45 @@ pub fn wraps(structure: &Structure, bond: Bond) -> bool {
     step.length_squared() > length * length && Lattice::of(cell).is_some_and(|lattice| lattice.is_crossed_by(step))
 }
 
-/// The longest bond between an atom and a partner that is no metal, or 0 if they do not bond.
-fn longest(atom: Element, partner: Element) -> f32 {
-    let is_inert = |element: Element| matches!(element.number(), 0 | 2 | 10 | 18 | 200..);
-    let is_donor = !matches!(partner.number(), 1 | 5 | 6 | 14 | 15 | 32);
-    let tolerance = if atom.is_metal() && !is_donor { TIGHT_TOLERANCE } else { TOLERANCE };
-    let bonds = !is_inert(atom) && !is_inert(partner) && !partner.is_metal();
-    if bonds { atom.covalent_radius() + partner.covalent_radius() + tolerance } else { 0.0 }
-}
-
 #[derive(Default)]
-struct Found {
+struct PerceivedBonds {
     bonds: Vec<Bond>,
     /// Hydrogens that have no heavier partner.
     lone_hydrogens: Vec<u32>,
+    /// How many bonds cross a face of the box, and how many of those are far too short.
     bonds_across: usize,
     clashes_across: usize,
 }
 
 fn perceive(
     structure: &Structure,
-    freedom: &[Freedom],
+    valences: &[OpenValence],
     lattice: Option<&Lattice>,
     progress: &Progress,
-) -> Result<Found, Stopped> {
+) -> Result<PerceivedBonds, Stopped> {
     let atoms = 0..structure.len() as u32;
     let can_be_partner: Vec<bool> =
-        Element::all().map(|element| element != Element::H && longest(element, element) > 0.0).collect();
+        Element::all().map(|element| element != Element::H && max_bond_length(element, element) > 0.0).collect();
     let is_partner = |&atom: &u32| can_be_partner[structure.elements[atom as usize].index()];
     if !structure.elements.iter().any(|&element| element == Element::H || can_be_partner[element.index()]) {
-        return Ok(Found::default());
+        return Ok(PerceivedBonds::default());
     }
-    let search = LazyLock::new(|| Search::new(structure, lattice, atoms.clone().filter(is_partner), progress));
+    let search = LazyLock::new(|| PartnerSearch::new(structure, lattice, atoms.clone().filter(is_partner), progress));
     let begun = AtomicUsize::new(0);
-    let runs = atoms.clone().into_par_iter().step_by(ATOMS_AT_ONCE).map(|first| {
-        let before = begun.fetch_add(ATOMS_AT_ONCE, Relaxed);
+    let runs = atoms.clone().into_par_iter().step_by(ATOMS_PER_TASK).map(|first| {
+        let before = begun.fetch_add(ATOMS_PER_TASK, Relaxed);
         progress.report(before as f32 / structure.len() as f32)?;
         if before.is_multiple_of(ATOMS_PER_REQUEST) {
             progress.require(2 * ATOMS_PER_REQUEST.min(structure.len() - before) * size_of::<Bond>())?;
         }
-        bonds_of(structure, first..(first + ATOMS_AT_ONCE as u32).min(structure.len() as u32), freedom, &search)
+        bonds_of(structure, first..(first + ATOMS_PER_TASK as u32).min(structure.len() as u32), valences, &search)
     });
-    let runs = runs.collect::<Result<Vec<Found>, Stopped>>()?;
+    let runs = runs.collect::<Result<Vec<PerceivedBonds>, Stopped>>()?;
     drop(search);
 
     let count: usize = runs.iter().map(|run| run.bonds.len()).sum();
     progress.require(count * size_of::<Bond>())?;
-    let mut all = Found { bonds: Vec::with_capacity(count), ..Found::default() };
+    let mut all = PerceivedBonds { bonds: Vec::with_capacity(count), ..PerceivedBonds::default() };
     for run in runs {
         all.bonds.extend(run.bonds);
         all.lone_hydrogens.extend(run.lone_hydrogens);
@@ -137,9 +129,9 @@ fn perceive(
         all.clashes_across += run.clashes_across;
     }
     let lone = all.lone_hydrogens.iter().copied();
-    let search = LazyLock::new(|| Search::new(structure, lattice, lone.clone(), progress));
+    let search = LazyLock::new(|| PartnerSearch::new(structure, lattice, lone.clone(), progress));
     progress.require(2 * lone.len() * size_of::<Bond>())?;
-    let pairs = Bond::distinct(bonds_of(structure, lone.clone(), freedom, &search)?.bonds);
+    let pairs = Bond::distinct(bonds_of(structure, lone.clone(), valences, &search)?.bonds);
     drop(search);
     join(&mut all.bonds, &pairs, progress)?;
     Ok(all)
@@ -149,135 +141,59 @@ fn perceive(
 fn bonds_of<'a>(
     structure: &Structure,
     atoms: impl Iterator<Item = u32>,
-    freedom: &[Freedom],
-    search: &impl Deref<Target = Result<Search<'a>, Stopped>>,
-) -> Result<Found, Stopped> {
-    let freedom = |atom: u32| freedom[atom as usize];
-    let (mut found, mut partners) = (Found::default(), Vec::new());
+    valences: &[OpenValence],
+    search: &impl Deref<Target = Result<PartnerSearch<'a>, Stopped>>,
+) -> Result<PerceivedBonds, Stopped> {
+    let valence = |atom: u32| valences[atom as usize];
+    let mut found = PerceivedBonds::default();
+    let mut partners = Vec::new();
     for atom in atoms {
-        let (element, written) = (structure.elements[atom as usize], structure.positions[atom as usize]);
+        let element = structure.elements[atom as usize];
+        let unwrapped = structure.positions[atom as usize];
         // Most files list a hydrogen straight after its partner, which saves the search.
         let element_of = |atom: u32| structure.elements[atom as usize];
         if element == Element::H
-            && let Some(heavy) = (atom.saturating_sub(4)..atom).rfind(|&before| element_of(before) != Element::H)
+            && let Some(heavy) =
+                (atom.saturating_sub(HYDROGEN_LOOKBACK)..atom).rfind(|&before| element_of(before) != Element::H)
             && matches!(element_of(heavy), Element::C | Element::N | Element::O)
-            && (MIN_LENGTH..SURE_PARTNER).contains(&structure.positions[heavy as usize].distance(written))
+            && (MIN_LENGTH..SURE_PARTNER_DISTANCE).contains(&structure.positions[heavy as usize].distance(unwrapped))
             && structure.coexist(atom, heavy)
         {
             found.bonds.push(Bond::new(heavy, atom, BondKind::Single));
             continue;
         }
-        if freedom(atom) == Freedom::Settled {
+        if valence(atom) == OpenValence::Saturated {
             continue;
         }
         let search = search.as_ref().map_err(|&stopped| stopped)?;
-        search.partners(atom, element, written, &mut partners);
+        search.partners(atom, element, unwrapped, &mut partners);
         if element == Element::H {
             match partners
                 .iter()
-                .filter(|partner| partner.1 > MIN_LENGTH * MIN_LENGTH)
-                .min_by(|a, b| a.1.total_cmp(&b.1))
+                .filter(|partner| partner.distance_squared > MIN_LENGTH * MIN_LENGTH)
+                .min_by(|a, b| a.distance_squared.total_cmp(&b.distance_squared))
             {
-                Some(&(partner, _)) => found.bonds.push(Bond::new(atom, partner, BondKind::Single)),
+                Some(partner) => found.bonds.push(Bond::new(atom, partner.atom, BondKind::Single)),
                 None => found.lone_hydrogens.push(atom),
             }
             continue;
         }
-        partners.sort_unstable_by_key(|&(partner, _)| partner);
-        partners.dedup_by_key(|&mut (partner, _)| partner);
-        for &(partner, square) in partners.iter().take(MAX_PARTNERS) {
+        partners.sort_unstable_by_key(|partner| partner.atom);
+        partners.dedup_by_key(|partner| partner.atom);
+        for &Partner { atom: partner, distance_squared } in partners.iter().take(MAX_PARTNERS) {
             if search.lattice.is_some()
-                && written.distance_squared(structure.positions[partner as usize]) > square + 1.0
+                && unwrapped.distance_squared(structure.positions[partner as usize]) > distance_squared + IMAGE_MARGIN
             {
                 found.bonds_across += 1;
-                found.clashes_across += usize::from(square < CLASH * CLASH);
+                found.clashes_across += usize::from(distance_squared < CLASH_DISTANCE * CLASH_DISTANCE);
             }
-            // Of two atoms that find each other, the freer or else the lower keeps the bond.
-            let keeps = element.is_metal() || (freedom(atom), atom) < (freedom(partner), partner);
-            let is_allowed = freedom(atom) == Freedom::Free || freedom(partner) == Freedom::Linking;
-            if keeps && is_allowed && square > MIN_LENGTH * MIN_LENGTH {
+            // Of two atoms that find each other, the one whose valence is more open, or else the lower, keeps the bond.
+            let keeps = element.is_metal() || (valence(atom), atom) < (valence(partner), partner);
+            let is_allowed = valence(atom) == OpenValence::Unknown || valence(partner) == OpenValence::Linking;
+            if keeps && is_allowed && distance_squared > MIN_LENGTH * MIN_LENGTH {
                 found.bonds.push(structure.bond(atom, partner, BondKind::Single));
             }
         }
     }
     Ok(found)
-}
-
-/// A grid of possible partners, with their images around a periodic box.
-struct Search<'a> {
-    structure: &'a Structure,
-    lattice: Option<&'a Lattice>,
-    grid: Grid,
-    /// The squares of the longest bonds, by the elements of atom and partner.
-    squares: Vec<[f32; Element::COUNT]>,
-    /// The longest bond to any of the partners, by element.
-    reach: Vec<f32>,
-}
-
-impl<'a> Search<'a> {
-    fn new(
-        structure: &'a Structure,
-        lattice: Option<&'a Lattice>,
-        partners: impl Iterator<Item = u32> + Clone,
-        progress: &Progress,
-    ) -> Result<Self, Stopped> {
-        // With room for the images around a large box. Those around a thin one take more.
-        let room = partners.clone().count() * 5 / 4;
-        progress.require(room * size_of::<Point>())?;
-        let (mut points, mut is_partner) = (Vec::with_capacity(room), [false; Element::COUNT]);
-        for index in partners {
-            let position = structure.positions[index as usize];
-            points.push(Point { position: lattice.map_or(position, |lattice| lattice.wrap(position)), index });
-            is_partner[structure.elements[index as usize].index()] = true;
-        }
-        let partners: Vec<Element> = Element::all().filter(|element| is_partner[element.index()]).collect();
-        let (mut squares, mut reach) = (vec![[0.0; Element::COUNT]; Element::COUNT], vec![0.0f32; Element::COUNT]);
-        for (atom, &partner) in Element::all().flat_map(|atom| partners.iter().map(move |partner| (atom, partner))) {
-            squares[atom.index()][partner.index()] = longest(atom, partner).powi(2);
-            reach[atom.index()] = reach[atom.index()].max(longest(atom, partner));
-        }
-        if let Some(lattice) = lattice {
-            let margin = reach.iter().copied().fold(0.0, f32::max);
-            for place in 0..points.len() {
-                let Point { position, index } = points[place];
-                let mut has_room = Ok(());
-                lattice.images(position, margin, |position| {
-                    if points.len() == points.capacity() {
-                        has_room = progress.require(size_of_val(&points[..]));
-                    }
-                    points.extend(has_room.map(|()| Point { position, index }));
-                });
-                has_room?;
-            }
-        }
-        progress.require(points.len() * Grid::POINT_BYTES)?;
-        Ok(Self { structure, lattice, grid: Grid::new(&points, CELL_SIZE), squares, reach })
-    }
-
-    /// Lists the partners that are within bonding distance, with the square of that distance.
-    #[inline]
-    fn partners(&self, atom: u32, element: Element, written: Vec3, partners: &mut Vec<(u32, f32)>) {
-        let (reach, squares) = (self.reach[element.index()], &self.squares[element.index()]);
-        partners.clear();
-        if reach == 0.0 {
-            return;
-        }
-        let center = self.lattice.map_or(written, |lattice| lattice.wrap(written));
-        self.grid.candidates(center, reach, |row| {
-            // Which of a row's points are near cannot be predicted, so they are marked without a branch.
-            for points in row.chunks(64).take(MAX_ROW / 64) {
-                let is_near = |point: &Point| point.position.distance_squared(center) < reach * reach;
-                let mut near = points.iter().rfold(0u64, |near, point| near << 1 | u64::from(is_near(point)));
-                while near != 0 {
-                    let Point { position, index } = points[near.trailing_zeros() as usize];
-                    near &= near - 1;
-                    let square = position.distance_squared(center);
-                    let longest = squares[self.structure.elements[index as usize].index()];
-                    if square < longest && index != atom && self.structure.coexist(atom, index) {
-                        partners.push((index, square));
-                    }
-                }
-            }
-        });
-    }
 }

@@ -1,7 +1,7 @@
 //! What each residue is: by its name where that is a known one, else by its atoms.
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
 use crate::model::{AtomSet, Element, Structure};
@@ -63,6 +63,25 @@ const BACKBONE: [(ResidueClass, &str); 2] = [
 
 /// No bond between two residues of a chain is longer, in angstroms.
 const MAX_LINK: f32 = 2.2;
+/// The atoms that make a residue of an unknown name an amino acid.
+const PEPTIDE_ATOMS: [&str; 4] = ["CA", "N", "C", "O"];
+/// The atomic numbers of F, Cl, Br and I.
+const HALOGENS: [u16; 4] = [9, 17, 35, 53];
+/// How many atoms a water or an ion of several atoms may have.
+const INORGANIC_ATOMS: RangeInclusive<usize> = 3..=25;
+
+/// The bond from an atom of one residue of a polymer to an atom of the next.
+struct PolymerLink {
+    class: ResidueClass,
+    from: &'static str,
+    to: &'static str,
+}
+
+const LINKS: [PolymerLink; 3] = [
+    PolymerLink { class: Protein, from: "C", to: "N" },
+    PolymerLink { class: Nucleic, from: "O3'", to: "P" },
+    PolymerLink { class: Nucleic, from: "O3*", to: "P" },
+];
 
 /// The class of each residue.
 pub fn residue_classes(structure: &Structure) -> Vec<ResidueClass> {
@@ -73,18 +92,18 @@ pub fn residue_classes(structure: &Structure) -> Vec<ResidueClass> {
         match named[name as usize] {
             // A free amino acid or nucleotide is listed as `HETATM`.
             Some(Protein | Nucleic) if hetero => {
-                linked(structure, residue).unwrap_or_else(|| by_atoms(structure, atoms))
+                class_by_links(structure, residue).unwrap_or_else(|| class_by_elements(structure, atoms))
             }
             Some(Water) if structure.elements[atoms.start as usize].is_metal() => Ion,
             Some(class) => class,
-            None if atoms.len() < 4 => by_atoms(structure, atoms),
+            None if atoms.len() < PEPTIDE_ATOMS.len() => class_by_elements(structure, atoms),
             None => {
                 let is_amino =
-                    !hetero && ["CA", "N", "C", "O"].iter().all(|name| find(structure, residue, name).is_some());
+                    !hetero && PEPTIDE_ATOMS.iter().all(|name| find_atom(structure, residue, name).is_some());
                 is_amino
                     .then_some(Protein)
-                    .or_else(|| linked(structure, residue))
-                    .unwrap_or_else(|| by_atoms(structure, atoms))
+                    .or_else(|| class_by_links(structure, residue))
+                    .unwrap_or_else(|| class_by_elements(structure, atoms))
             }
         }
     };
@@ -94,7 +113,7 @@ pub fn residue_classes(structure: &Structure) -> Vec<ResidueClass> {
 /// The atoms of the residues of some classes. A structure without residues is classed as a whole.
 pub fn class_atoms(structure: &Structure, classes: &[ResidueClass], wanted: &[ResidueClass]) -> AtomSet {
     let all = 0..structure.len() as u32;
-    let whole = (classes.is_empty() && wanted.contains(&by_atoms(structure, all.clone()))).then_some(all);
+    let whole = (classes.is_empty() && wanted.contains(&class_by_elements(structure, all.clone()))).then_some(all);
     let residues = (0..classes.len()).filter(|&residue| wanted.contains(&classes[residue]));
     AtomSet::from_runs(structure.len(), residues.map(|residue| structure.residue_atoms(residue)).chain(whole))
 }
@@ -114,33 +133,31 @@ pub(super) fn class_of_name(name: &str) -> Option<ResidueClass> {
     CLASSES.get(&*name.to_ascii_uppercase()).copied()
 }
 
-fn find(structure: &Structure, residue: usize, name: &str) -> Option<usize> {
+fn find_atom(structure: &Structure, residue: usize, name: &str) -> Option<usize> {
     let code = structure.names.code(name)?;
     structure.residue_atoms(residue).map(|atom| atom as usize).find(|&atom| structure.names.codes()[atom] == code)
 }
 
 /// The polymer whose bond joins a residue to the one before or after it.
-fn linked(structure: &Structure, residue: usize) -> Option<ResidueClass> {
+fn class_by_links(structure: &Structure, residue: usize) -> Option<ResidueClass> {
     let joins = |first: usize, from, to| {
-        let (from, to) = (find(structure, first, from)?, find(structure, first + 1, to)?);
+        let from = find_atom(structure, first, from)?;
+        let to = find_atom(structure, first + 1, to)?;
         (structure.positions[from].distance(structure.positions[to]) < MAX_LINK).then_some(())
     };
     let pairs = residue.saturating_sub(1)..(residue + 1).min(structure.residue_count() - 1);
-    let links = [(Protein, "C", "N"), (Nucleic, "O3'", "P"), (Nucleic, "O3*", "P")];
-    links
-        .into_iter()
-        .find(|&(_, from, to)| pairs.clone().any(|first| joins(first, from, to).is_some()))
-        .map(|link| link.0)
+    let link = LINKS.iter().find(|link| pairs.clone().any(|first| joins(first, link.from, link.to).is_some()))?;
+    Some(link.class)
 }
 
-fn by_atoms(structure: &Structure, atoms: Range<u32>) -> ResidueClass {
+fn class_by_elements(structure: &Structure, atoms: Range<u32>) -> ResidueClass {
     let elements = &structure.elements[atoms.start as usize..atoms.end as usize];
     let count = |wanted| elements.iter().filter(|&&element| element == wanted).count();
     match *elements {
         _ if elements.contains(&Element::C) => Ligand,
-        [lone] if lone.is_metal() || matches!(lone.number(), 9 | 17 | 35 | 53) => Ion,
-        _ if !(3..=25).contains(&elements.len()) => Other,
-        _ if (count(Element::O), count(Element::H), count(Element::X) + 3) == (1, 2, elements.len()) => Water,
+        [lone] if lone.is_metal() || HALOGENS.contains(&lone.number()) => Ion,
+        _ if !INORGANIC_ATOMS.contains(&elements.len()) => Other,
+        _ if count(Element::O) == 1 && count(Element::H) == 2 && count(Element::X) + 3 == elements.len() => Water,
         _ if count(Element::X) == 0 && structure.residue_count() > 1 => Ion,
         _ => Other,
     }

@@ -1,12 +1,12 @@
 //! Polar contacts: nitrogens and oxygens that are placed to share a hydrogen bond.
 //!
-//! Most files have no hydrogens, so what an atom can give or take is judged from its bonds.
+//! Most files have no hydrogens, so what an atom can donate or accept is judged from its bonds.
 
 use glam::Vec3;
 use rayon::prelude::*;
 
 use super::neighbours::Adjacency;
-use super::{Grid, Point};
+use super::{CellList, IndexedPoint};
 use crate::model::{AtomSet, Bond, BondKind, Element, Structure};
 
 /// The usual limit on the distance between donor and acceptor, in angstroms.
@@ -14,11 +14,15 @@ pub const POLAR_REACH: f32 = 3.5;
 /// Closer atoms clash or are bonded.
 const MIN_DISTANCE: f32 = 2.0;
 /// A carbon and an oxygen that are closer than this share more than a single bond.
-const CARBONYL: f32 = 1.28;
+const MAX_CARBONYL_LENGTH: f32 = 1.28;
 /// The cosine of the least angle at either atom between the contact and its bonds: 85 degrees.
 const BOND_COSINE: f32 = 0.087;
 /// The cosine of the least angle at a hydrogen: 120 degrees.
 const HYDROGEN_COSINE: f32 = -0.5;
+/// Atoms that up to so many bonds join have no contact.
+const MAX_EXCLUDED_BONDS: u32 = 3;
+/// No more bonds of an atom are followed.
+const MAX_VALENCE: usize = 8;
 
 /// Some atoms of a structure, with all of its bonds.
 #[derive(Clone, Copy)]
@@ -36,20 +40,23 @@ pub struct Side<'a> {
 /// Where both sides have the very same structure, each pair comes once, and none that up to three bonds join.
 pub fn polar_contacts(first: Side, second: Side, reach: f32) -> Vec<[u32; 2]> {
     let is_same = std::ptr::eq(first.structure, second.structure);
-    let (from, to) = rayon::join(|| Sites::new(first), || Sites::new(second));
-    let points: Vec<Point> = to.atoms().map(|index| Point { position: to.position(index), index }).collect();
-    let grid = Grid::new(&points, reach.max(MIN_DISTANCE));
+    let (from, to) = rayon::join(|| PolarAtoms::new(first), || PolarAtoms::new(second));
+    let points: Vec<IndexedPoint> =
+        to.atoms().map(|index| IndexedPoint { position: to.position(index), index }).collect();
+    let cell_list = CellList::new(&points, reach.max(MIN_DISTANCE));
     let is_contact = |a: u32, b: u32| {
         let is_mirrored = a > b && first.atoms.contains(b as usize) && second.atoms.contains(a as usize);
-        let is_ruled_out = is_same && (is_mirrored || !first.structure.coexist(a, b) || from.are_joined(a, b, 3));
-        let (here, there) = (from.position(a), to.position(b));
+        let is_ruled_out =
+            is_same && (is_mirrored || !first.structure.coexist(a, b) || from.are_joined(a, b, MAX_EXCLUDED_BONDS));
+        let here = from.position(a);
+        let there = to.position(b);
         !is_ruled_out
-            && (from.gives(a, there) && to.takes(b) || to.gives(b, here) && from.takes(a))
+            && (from.can_donate(a, there) && to.can_accept(b) || to.can_donate(b, here) && from.can_accept(a))
             && from.faces(a, there)
             && to.faces(b, here)
     };
     let contacts = |mut pairs: Vec<[u32; 2]>, a: u32| {
-        grid.candidates(from.position(a), reach, |row| {
+        cell_list.candidates(from.position(a), reach, |row| {
             let near =
                 row.iter().filter(|point| (MIN_DISTANCE..=reach).contains(&point.position.distance(from.position(a))));
             pairs.extend(near.filter(|point| is_contact(a, point.index)).map(|point| [a, point.index]));
@@ -63,14 +70,14 @@ pub fn polar_contacts(first: Side, second: Side, reach: f32) -> Vec<[u32; 2]> {
     pairs
 }
 
-struct Sites<'a> {
+struct PolarAtoms<'a> {
     side: Side<'a>,
     covalent: Adjacency,
     /// The atoms with a bond of higher order.
     unsaturated: AtomSet,
 }
 
-impl<'a> Sites<'a> {
+impl<'a> PolarAtoms<'a> {
     fn new(side: Side<'a>) -> Self {
         let covalent = side.bonds.iter().filter(|bond| bond.kind != BondKind::Coordination);
         let higher = covalent.clone().filter(|bond| bond.kind != BondKind::Single).flat_map(|bond| bond.atoms);
@@ -82,13 +89,13 @@ impl<'a> Sites<'a> {
         }
     }
 
-    /// A nitrogen that holds a metal has nothing left to give or take.
+    /// A nitrogen that holds a metal has nothing left to donate or accept.
     fn atoms(&self) -> impl Iterator<Item = u32> {
-        let held =
+        let coordinated =
             self.side.bonds.iter().filter(|bond| bond.kind == BondKind::Coordination).flat_map(|bond| bond.atoms);
-        let held = AtomSet::from_atoms(self.side.structure.len(), held);
+        let coordinated = AtomSet::from_atoms(self.side.structure.len(), coordinated);
         let is_polar = move |&atom: &u32| {
-            self.element(atom) == Element::O || self.element(atom) == Element::N && !held.contains(atom as usize)
+            self.element(atom) == Element::O || self.element(atom) == Element::N && !coordinated.contains(atom as usize)
         };
         self.side.atoms.iter().map(|atom| atom as u32).filter(is_polar)
     }
@@ -110,11 +117,13 @@ impl<'a> Sites<'a> {
     }
 
     fn are_joined(&self, a: u32, b: u32, bonds: u32) -> bool {
-        a == b || bonds > 0 && self.covalent.of(a).iter().take(8).any(|&next| self.are_joined(next, b, bonds - 1))
+        a == b
+            || bonds > 0
+                && self.covalent.of(a).iter().take(MAX_VALENCE).any(|&next| self.are_joined(next, b, bonds - 1))
     }
 
     /// Whether an atom has, or may have, a hydrogen that points to a place.
-    fn gives(&self, atom: u32, to: Vec3) -> bool {
+    fn can_donate(&self, atom: u32, to: Vec3) -> bool {
         let here = self.position(atom);
         let mut hydrogens = self.partners(atom, true).map(|hydrogen| self.position(hydrogen)).peekable();
         if hydrogens.peek().is_some() {
@@ -128,7 +137,7 @@ impl<'a> Sites<'a> {
         }
         match (self.element(atom), &heavy[..]) {
             (Element::O, &[next]) if self.element(next) == Element::C => {
-                here.distance(self.position(next)) > CARBONYL && !self.is_oxyanion(atom, next)
+                here.distance(self.position(next)) > MAX_CARBONYL_LENGTH && !self.is_oxyanion(atom, next)
             }
             (Element::O, heavy) => heavy.is_empty(),
             (_, heavy) => {
@@ -144,8 +153,8 @@ impl<'a> Sites<'a> {
         is_doubled(atom) || self.partners(carbon, false).any(is_doubled)
     }
 
-    /// Whether an atom has, or may have, a free pair of electrons.
-    fn takes(&self, atom: u32) -> bool {
+    /// Whether an atom has, or may have, a lone pair.
+    fn can_accept(&self, atom: u32) -> bool {
         let bonds = self.covalent.of(atom);
         let is_imine = self.unsaturated.contains(atom as usize)
             || self.is_in(atom, "HIS") && self.side.structure.names.get(atom as usize) != "N";

@@ -14,7 +14,7 @@ pub fn superposition(mobile: &[Vec3], reference: &[Vec3]) -> DAffine3 {
     let [from, to] = [mobile, reference].map(|points| centroid(points.iter().copied()));
     let products = mobile.iter().zip(reference).map(|(a, b)| outer(a.as_dvec3() - from, b.as_dvec3() - to));
     let [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = products.sum::<DMat3>().to_cols_array_2d();
-    let [(_, [w, x, y, z]), ..] = eigenvectors([
+    let [[w, x, y, z], ..] = eigenvectors([
         [xx + yy + zz, yz - zy, zx - xz, xy - yx],
         [yz - zy, xx - yy - zz, xy + yx, zx + xz],
         [zx - xz, xy + yx, yy - xx - zz, yz + zy],
@@ -35,8 +35,8 @@ pub fn rmsd(mobile: &[Vec3], reference: &[Vec3]) -> f64 {
 /// The centroid of some points, and a rotation whose columns are their longest, middle and shortest axis.
 pub fn principal_axes(points: &[Vec3]) -> (DVec3, DMat3) {
     let centre = centroid(points.iter().copied());
-    let spread: DMat3 = points.iter().map(|point| point.as_dvec3() - centre).map(|step| outer(step, step)).sum();
-    let [x, y, _] = eigenvectors(spread.to_cols_array_2d()).map(|(_, axis)| DVec3::from(axis));
+    let covariance: DMat3 = points.iter().map(|point| point.as_dvec3() - centre).map(|step| outer(step, step)).sum();
+    let [x, y, _] = eigenvectors(covariance.to_cols_array_2d()).map(DVec3::from);
     (centre, DMat3::from_cols(x, y, x.cross(y)))
 }
 
@@ -45,8 +45,8 @@ fn outer(a: DVec3, b: DVec3) -> DMat3 {
     DMat3::from_cols(a.x * b, a.y * b, a.z * b)
 }
 
-/// The eigenvalues and unit eigenvectors of a symmetric matrix, the largest first, by Jacobi's rotations.
-fn eigenvectors<const N: usize>(mut matrix: [[f64; N]; N]) -> [(f64, [f64; N]); N] {
+/// The unit eigenvectors of a symmetric matrix, that of the largest eigenvalue first, by Jacobi's rotations.
+fn eigenvectors<const N: usize>(mut matrix: [[f64; N]; N]) -> [[f64; N]; N] {
     const SWEEPS: usize = 12;
     let mut vectors: [[f64; N]; N] = std::array::from_fn(|row| std::array::from_fn(|column| f64::from(row == column)));
     for (p, q) in (0..SWEEPS).flat_map(|_| (0..N).flat_map(|q| (0..q).map(move |p| (p, q)))) {
@@ -54,14 +54,15 @@ fn eigenvectors<const N: usize>(mut matrix: [[f64; N]; N]) -> [(f64, [f64; N]); 
             continue;
         }
         let (sin, cos) = (0.5 * (2.0 * matrix[p][q] / (matrix[q][q] - matrix[p][p])).atan()).sin_cos();
-        let turn = |a: f64, b: f64| (cos * a - sin * b, sin * a + cos * b);
-        matrix.iter_mut().for_each(|row| (row[p], row[q]) = turn(row[p], row[q]));
+        let rotate = |a: f64, b: f64| (cos * a - sin * b, sin * a + cos * b);
+        matrix.iter_mut().for_each(|row| (row[p], row[q]) = rotate(row[p], row[q]));
         for rows in [&mut matrix, &mut vectors] {
-            (0..N).for_each(|column| (rows[p][column], rows[q][column]) = turn(rows[p][column], rows[q][column]));
+            (0..N).for_each(|column| (rows[p][column], rows[q][column]) = rotate(rows[p][column], rows[q][column]));
         }
-        (matrix[p][q], matrix[q][p]) = (0.0, 0.0);
+        matrix[p][q] = 0.0;
+        matrix[q][p] = 0.0;
     }
-    let mut pairs = std::array::from_fn(|index| (matrix[index][index], vectors[index]));
-    pairs.sort_by(|a: &(f64, _), b| b.0.total_cmp(&a.0));
-    pairs
+    let mut order: [usize; N] = std::array::from_fn(|index| index);
+    order.sort_by(|&a, &b| matrix[b][b].total_cmp(&matrix[a][a]));
+    order.map(|index| vectors[index])
 }

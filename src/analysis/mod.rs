@@ -1,13 +1,14 @@
 //! What follows from positions: neighbours, bonds, classes of residues, measurements and fits.
 
 mod bonds;
+mod cell_list;
 mod classes;
 mod contacts;
 mod fit;
-mod grid;
+mod kd_tree;
 mod measure;
-mod nearest;
 mod neighbours;
+mod partners;
 mod periodic;
 pub(crate) mod polymers;
 mod repair;
@@ -15,10 +16,10 @@ pub(crate) mod secondary;
 mod templates;
 
 pub use bonds::{bonds, wraps};
+pub use cell_list::{CellList, CellList as Grid, IndexedPoint, IndexedPoint as Point};
 pub use classes::{ResidueClass, backbone, class_atoms, residue_classes};
 pub use contacts::{POLAR_REACH, Side, polar_contacts};
 pub use fit::{principal_axes, rmsd, superposition};
-pub use grid::{Grid, Point};
 pub use measure::{angle, closest_pair, dihedral};
 pub use neighbours::{covalent, within, within_bonds};
 pub use repair::{Molecules, Repair};

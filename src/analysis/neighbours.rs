@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::Point;
-use super::nearest::PointTree;
+use super::IndexedPoint;
+use super::kd_tree::KdTree;
 use super::periodic::Lattice;
 use crate::model::{AtomSet, Bond, BondKind, Cell, Structure};
 
@@ -14,21 +14,23 @@ pub fn within(positions: &[Vec3], candidates: AtomSet, places: &[Vec3], radius: 
     }
     let lattice = cell.and_then(Lattice::of);
     let wrap = |position| lattice.as_ref().map_or(position, |lattice| lattice.wrap(position));
-    let mut points: Vec<Point> = places.iter().map(|&place| Point { position: wrap(place), index: 0 }).collect();
+    let mut points: Vec<IndexedPoint> =
+        places.iter().map(|&place| IndexedPoint { position: wrap(place), index: 0 }).collect();
     if let Some(lattice) = &lattice {
         for &place in places {
             lattice.images(wrap(place), radius.min(lattice.half_diagonal()), |position| {
-                points.push(Point { position, index: 0 })
+                points.push(IndexedPoint { position, index: 0 })
             });
         }
     }
-    let (tree, square) = (PointTree::new(points), radius * radius);
-    // Atoms that follow each other lie close together, so the place that served the last often serves the next.
-    candidates.filter(|served: &mut Option<Vec3>, atom| {
+    let tree = KdTree::new(points);
+    let radius_squared = radius * radius;
+    // Atoms that follow each other lie close together, so the place that was near the last is often near the next.
+    candidates.filter(|last_near: &mut Option<Vec3>, atom| {
         let position = wrap(positions[atom]);
-        let search = || tree.nearest(position, square, true).map(|(_, point)| point.position);
-        *served = served.filter(|place| place.distance_squared(position) <= square).or_else(search);
-        served.is_some()
+        let search = || tree.any_within(position, radius_squared).map(|found| found.point.position);
+        *last_near = last_near.filter(|place| place.distance_squared(position) <= radius_squared).or_else(search);
+        last_near.is_some()
     })
 }
 
@@ -48,16 +50,16 @@ pub fn within_bonds<'a>(
     steps: u32,
 ) -> AtomSet {
     let adjacency = Adjacency::new(set.universe(), bonds.map(|bond| bond.atoms));
-    let mut is_met: Vec<bool> = (0..set.universe()).map(|atom| set.contains(atom)).collect();
-    let mut front: Vec<u32> = set.runs().flatten().collect();
+    let mut is_visited: Vec<bool> = (0..set.universe()).map(|atom| set.contains(atom)).collect();
+    let mut frontier: Vec<u32> = set.runs().flatten().collect();
     for _ in 0..steps {
-        let partners = front.iter().flat_map(|&atom| adjacency.of(atom)).copied();
-        front = partners.filter(|&atom| !std::mem::replace(&mut is_met[atom as usize], true)).collect();
-        if front.is_empty() {
+        let partners = frontier.iter().flat_map(|&atom| adjacency.of(atom)).copied();
+        frontier = partners.filter(|&atom| !std::mem::replace(&mut is_visited[atom as usize], true)).collect();
+        if frontier.is_empty() {
             break;
         }
     }
-    AtomSet::from_fn(is_met.len(), |atom| is_met[atom])
+    AtomSet::from_fn(is_visited.len(), |atom| is_visited[atom])
 }
 
 /// The atoms that each atom is linked to.

@@ -6,11 +6,15 @@ use crate::model::Cell;
 
 /// A cell that is thinner than this, in angstroms, is too thin to be periodic that way.
 const MIN_WIDTH: f32 = 1.5;
+/// Images are made up to so many cells away.
+const MAX_SHIFT: IVec3 = IVec3::splat(3);
+/// A cell and those that touch it.
+const NEIGHBOUR_CELLS: i32 = 27;
 
 /// The periodic edges of a cell.
 pub(super) struct Lattice {
-    to_space: Affine3A,
-    to_fractions: Affine3A,
+    to_cartesian: Affine3A,
+    to_fractional: Affine3A,
     /// 1 along the edges that are periodic, and 0 along the others.
     periodic: Vec3A,
     widths: Vec3A,
@@ -21,10 +25,10 @@ impl Lattice {
     pub fn of(cell: &Cell) -> Option<Self> {
         let widths = cell.widths().as_vec3();
         let periodic = cell.periodic & widths.cmpge(Vec3::splat(MIN_WIDTH));
-        let to_space = DAffine3::from_mat3_translation(cell.vectors, cell.origin);
+        let to_cartesian = DAffine3::from_mat3_translation(cell.vectors, cell.origin);
         periodic.any().then(|| Self {
-            to_space: to_space.as_affine3a(),
-            to_fractions: to_space.inverse().as_affine3a(),
+            to_cartesian: to_cartesian.as_affine3a(),
+            to_fractional: to_cartesian.inverse().as_affine3a(),
             periodic: periodic.into(),
             widths: widths.into(),
         })
@@ -33,16 +37,17 @@ impl Lattice {
     /// The image of a position that lies in the box.
     #[inline]
     pub fn wrap(&self, position: Vec3) -> Vec3 {
-        let cells = self.to_fractions.transform_point3a(position.into()).floor() * self.periodic;
-        position - Vec3::from(self.to_space.matrix3 * cells)
+        let cells = self.to_fractional.transform_point3a(position.into()).floor() * self.periodic;
+        position - Vec3::from(self.to_cartesian.matrix3 * cells)
     }
 
     /// Visits the other images of a position in the box that lie within `reach` of the box.
     #[inline]
     pub fn images(&self, position: Vec3, reach: f32, mut visit: impl FnMut(Vec3)) {
-        let (fractions, margin) = (self.to_fractions.transform_point3a(position.into()), reach / self.widths);
-        let low = ((-margin - fractions).ceil() * self.periodic).as_ivec3().clamp(IVec3::splat(-3), IVec3::ZERO);
-        let high = ((1.0 + margin - fractions).floor() * self.periodic).as_ivec3().clamp(IVec3::ZERO, IVec3::splat(3));
+        let fractions = self.to_fractional.transform_point3a(position.into());
+        let margin = reach / self.widths;
+        let low = ((-margin - fractions).ceil() * self.periodic).as_ivec3().clamp(-MAX_SHIFT, IVec3::ZERO);
+        let high = ((1.0 + margin - fractions).floor() * self.periodic).as_ivec3().clamp(IVec3::ZERO, MAX_SHIFT);
         if low == high {
             return;
         }
@@ -50,12 +55,12 @@ impl Lattice {
             .flat_map(|z| (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec3::new(x, y, z))));
         shifts
             .filter(|&shift| shift != IVec3::ZERO)
-            .for_each(|shift| visit(position + self.to_space.transform_vector3(shift.as_vec3())));
+            .for_each(|shift| visit(position + self.to_cartesian.transform_vector3(shift.as_vec3())));
     }
 
     /// No place is further than this from the nearest image of another, along the edges that are periodic.
     pub fn half_diagonal(&self) -> f32 {
-        let edges = self.to_space.matrix3;
+        let edges = self.to_cartesian.matrix3;
         (edges.x_axis.abs() + edges.y_axis.abs() + edges.z_axis.abs()).length() / 2.0
     }
 
@@ -67,22 +72,23 @@ impl Lattice {
 
     /// The whole cells in a step. Less those, a step that can be under half the box's width is so.
     pub fn whole_cells(&self, step: Vec3) -> Vec3 {
-        let cells = (self.to_fractions.transform_vector3a(step.into()) + 0.5).floor() * self.periodic;
-        self.to_space.transform_vector3a(cells).into()
+        let cells = (self.to_fractional.transform_vector3a(step.into()) + 0.5).floor() * self.periodic;
+        self.to_cartesian.transform_vector3a(cells).into()
     }
 
-    /// The shortest of a step's images.
-    pub fn shortest(&self, step: Vec3) -> Vec3 {
+    /// The minimum image of a step.
+    pub fn minimum_image(&self, step: Vec3) -> Vec3 {
         let step = step - self.whole_cells(step);
         // In a skewed box, a long step may be shorter still by way of a neighbouring cell.
-        let shifts =
-            (0..if self.may_be_crossed_by(step) { 27 } else { 0 }).map(|n| IVec3::new(n % 3, n / 3 % 3, n / 9) - 1);
-        let images = shifts.map(|shift| step + Vec3::from(self.to_space.matrix3 * (shift.as_vec3a() * self.periodic)));
+        let shifts = (0..if self.may_be_crossed_by(step) { NEIGHBOUR_CELLS } else { 0 })
+            .map(|n| IVec3::new(n % 3, n / 3 % 3, n / 9) - 1);
+        let images =
+            shifts.map(|shift| step + Vec3::from(self.to_cartesian.matrix3 * (shift.as_vec3a() * self.periodic)));
         images.fold(step, |best, image| if image.length_squared() < best.length_squared() { image } else { best })
     }
 
     /// Whether a step goes more than half way across the box.
     pub fn is_crossed_by(&self, step: Vec3) -> bool {
-        (self.to_fractions.transform_vector3a(step.into()) * self.periodic).abs().max_element() > 0.5
+        (self.to_fractional.transform_vector3a(step.into()) * self.periodic).abs().max_element() > 0.5
     }
 }

@@ -14,6 +14,8 @@ const MAX_LINK: f32 = 2.5;
 /// The longest step between the trace atoms of neighbours. One that skips a residue is longer.
 const MAX_PEPTIDE_STEP: f32 = 4.8;
 const MAX_NUCLEOTIDE_STEP: f32 = 8.2;
+/// Fewer residues are not worth sharing between cores.
+const MIN_TASK: usize = 1024;
 
 /// Finds `N` atoms in any residue, each by any of its spellings.
 pub(crate) struct AtomFinder<'a, const N: usize> {
@@ -73,7 +75,7 @@ pub(crate) struct Monomer {
 /// The monomers of a structure, in order.
 pub(crate) fn monomers(structure: &Structure) -> Vec<Monomer> {
     let finder = AtomFinder::new(structure, ["CA BB", "N", "C", "O OT1 OC1 O1", "C4' C4* BB2", "P BB1", "O3' O3*"]);
-    let classes = residue_classes(structure).into_par_iter().enumerate().with_min_len(1024);
+    let classes = residue_classes(structure).into_par_iter().enumerate().with_min_len(MIN_TASK);
     let mut monomers: Vec<Monomer> =
         classes.filter_map(|(residue, class)| monomer(&finder, residue as u32, class)).collect();
     // Alternate locations may be residues of different kinds under one number.

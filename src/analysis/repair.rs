@@ -11,11 +11,21 @@ use super::periodic::Lattice;
 use super::{ResidueClass, covalent, residue_classes, superposition};
 use crate::model::{AtomSet, Bond, Element, Structure};
 
-/// The molecules of a topology, each as a tree of bonds. They serve all of its frames.
+/// Fewer atoms are not worth sharing between cores.
+const MIN_TASK: usize = 1 << 16;
+
+/// An atom and its parent in a spanning tree. A root is its own parent.
+#[derive(Debug, Clone, Copy)]
+struct TreeEdge {
+    atom: u32,
+    parent: u32,
+}
+
+/// The molecules of a topology, each as a spanning tree of its bonds. They serve all of its frames.
 #[derive(Debug, Clone)]
 pub struct Molecules {
-    /// Each atom and its parent, molecule by molecule, parents first. A root is its own parent.
-    steps: Vec<[u32; 2]>,
+    /// Molecule by molecule, breadth first.
+    edges: Vec<TreeEdge>,
     /// Where each molecule starts, and then where the last ends.
     starts: Vec<u32>,
 }
@@ -26,9 +36,10 @@ impl Molecules {
         let mut links: Vec<[u32; 2]> = covalent(structure, bonds).map(|bond| bond.atoms).collect();
         if structure.elements.contains(&Element::X) {
             let bonded = AtomSet::from_atoms(structure.len(), links.iter().flatten().copied());
-            let is_loose =
+            let is_unbonded_bead =
                 |&atom: &u32| structure.elements[atom as usize] == Element::X && !bonded.contains(atom as usize);
-            let (classes, residues) = (residue_classes(structure), &structure.residues);
+            let classes = residue_classes(structure);
+            let residues = &structure.residues;
             // LAMMPS gives the number 0 to what is in no molecule.
             for residue in
                 (0..classes.len()).filter(|&row| residues.numbers[row] != 0 || !residues.names.get(row).is_empty())
@@ -40,7 +51,7 @@ impl Molecules {
                     && residues.numbers[residue - 1].wrapping_add(1) == residues.numbers[residue];
                 links.extend(
                     atoms
-                        .filter(is_loose)
+                        .filter(is_unbonded_bead)
                         .filter(|&atom| follows || atom > residues.starts[residue])
                         .map(|atom| [atom - 1, atom]),
                 );
@@ -48,23 +59,26 @@ impl Molecules {
         }
 
         let adjacency = Adjacency::new(structure.len(), links.iter().copied());
-        let (mut steps, mut starts) = (Vec::with_capacity(structure.len()), vec![0]);
-        let mut is_met = vec![false; structure.len()];
+        let mut edges = Vec::with_capacity(structure.len());
+        let mut starts = vec![0];
+        let mut is_visited = vec![false; structure.len()];
         for root in 0..structure.len() as u32 {
-            if std::mem::replace(&mut is_met[root as usize], true) {
+            if std::mem::replace(&mut is_visited[root as usize], true) {
                 continue;
             }
-            let mut next = steps.len();
-            steps.push([root; 2]);
-            while let Some(&[parent, _]) = steps.get(next) {
-                let unmet =
-                    adjacency.of(parent).iter().filter(|&&atom| !std::mem::replace(&mut is_met[atom as usize], true));
-                steps.extend(unmet.map(|&atom| [atom, parent]));
+            let mut next = edges.len();
+            edges.push(TreeEdge { atom: root, parent: root });
+            while let Some(&TreeEdge { atom: parent, .. }) = edges.get(next) {
+                let unvisited = adjacency
+                    .of(parent)
+                    .iter()
+                    .filter(|&&atom| !std::mem::replace(&mut is_visited[atom as usize], true));
+                edges.extend(unvisited.map(|&atom| TreeEdge { atom, parent }));
                 next += 1;
             }
-            starts.push(steps.len() as u32);
+            starts.push(edges.len() as u32);
         }
-        Self { steps, starts }
+        Self { edges, starts }
     }
 
     /// Makes the molecules of a set whole and brings them together, and gives the set's positions for a fit or an RMSD.
@@ -75,14 +89,14 @@ impl Molecules {
         set.iter().map(|atom| structure.positions[atom]).collect()
     }
 
-    fn each(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = usize> + Clone> {
+    fn atoms_of_each(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = usize> + Clone> {
         self.starts
             .windows(2)
-            .map(|ends| self.steps[ends[0] as usize..ends[1] as usize].iter().map(|step| step[0] as usize))
+            .map(|ends| self.edges[ends[0] as usize..ends[1] as usize].iter().map(|edge| edge.atom as usize))
     }
 
     fn make_whole(&self, positions: &mut [Vec3], lattice: &Lattice, wanted: impl Fn(usize) -> bool) {
-        for [atom, parent] in self.steps.iter().map(|step| step.map(|atom| atom as usize)) {
+        for [atom, parent] in self.edges.iter().map(|edge| [edge.atom as usize, edge.parent as usize]) {
             let step = positions[atom] - positions[parent];
             if lattice.may_be_crossed_by(step) && wanted(atom) {
                 positions[atom] -= lattice.whole_cells(step);
@@ -92,16 +106,19 @@ impl Molecules {
 
     /// Brings the molecules of a set together, the largest first, so that a complex stays one.
     fn gather(&self, positions: &mut [Vec3], lattice: &Lattice, set: &AtomSet) {
-        let mut touched: Vec<_> = self.each().filter(|atoms| atoms.clone().any(|atom| set.contains(atom))).collect();
+        let mut touched: Vec<_> =
+            self.atoms_of_each().filter(|atoms| atoms.clone().any(|atom| set.contains(atom))).collect();
         touched.sort_by_key(|atoms| Reverse(atoms.len()));
         let all = AtomSet::from_atoms(positions.len(), touched.iter().cloned().flatten().map(|atom| atom as u32));
         self.make_whole(positions, lattice, |atom| all.contains(atom));
-        let (mut sum, mut count) = (DVec3::ZERO, 0.0);
+        let mut sum = DVec3::ZERO;
+        let mut count = 0.0;
         for atoms in touched {
             let centre = centroid(atoms.clone().map(|atom| positions[atom]));
             let step = if count > 0.0 { (centre - sum / count).as_vec3() } else { Vec3::ZERO };
-            let shift = lattice.shortest(step) - step;
-            (sum, count) = (sum + (centre + shift.as_dvec3()) * atoms.len() as f64, count + atoms.len() as f64);
+            let shift = lattice.minimum_image(step) - step;
+            sum += (centre + shift.as_dvec3()) * atoms.len() as f64;
+            count += atoms.len() as f64;
             atoms.for_each(|atom| positions[atom] += shift);
         }
     }
@@ -137,22 +154,23 @@ impl Repair<'_> {
             positions.iter_mut().for_each(|position| *position += shift);
         }
         match lattice.as_ref().filter(|_| self.wrap) {
-            Some(lattice) if self.whole => molecules.each().for_each(|atoms| {
+            Some(lattice) if self.whole => molecules.atoms_of_each().for_each(|atoms| {
                 let centre = centroid(atoms.clone().map(|atom| positions[atom])).as_vec3();
                 let shift = lattice.wrap(centre) - centre;
                 atoms.for_each(|atom| positions[atom] += shift);
             }),
             Some(lattice) => {
-                positions.par_iter_mut().with_min_len(1 << 16).for_each(|atom| *atom = lattice.wrap(*atom))
+                positions.par_iter_mut().with_min_len(MIN_TASK).for_each(|atom| *atom = lattice.wrap(*atom))
             }
             None => {}
         }
         if let Some((set, reference)) = self.fit {
             let fit = superposition(&molecules.gathered(structure, set), reference);
             let moved = |position: &mut Vec3| *position = fit.transform_point3(position.as_dvec3()).as_vec3();
-            structure.positions.par_iter_mut().with_min_len(1 << 16).for_each(moved);
+            structure.positions.par_iter_mut().with_min_len(MIN_TASK).for_each(moved);
             if let Some(cell) = &mut structure.cell {
-                (cell.origin, cell.vectors) = (fit.transform_point3(cell.origin), fit.matrix3 * cell.vectors);
+                cell.origin = fit.transform_point3(cell.origin);
+                cell.vectors = fit.matrix3 * cell.vectors;
             }
         }
     }

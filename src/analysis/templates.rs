@@ -12,123 +12,165 @@ use crate::progress::{Progress, Stopped};
 const AMINO_ACID: &str = "N-CA-C=O C-OXT";
 const NUCLEOTIDE: &str = "C1'-C2'-C3'-C4'-O4'-C1' C2'-O2' C3'-O3' C4'-C5'-O5'-P=OP1 OP2-P-OP3";
 
-/// The names, backbone and side chain of each standard residue, as paths through its atoms other than hydrogen.
+/// A standard residue. Its bonds are written as paths through its atoms other than hydrogen.
+struct StandardResidue {
+    names: &'static str,
+    backbone: &'static str,
+    side_chain: &'static str,
+}
+
+impl StandardResidue {
+    const fn amino_acid(names: &'static str, side_chain: &'static str) -> Self {
+        Self { names, backbone: AMINO_ACID, side_chain }
+    }
+
+    const fn nucleotide(names: &'static str, base: &'static str) -> Self {
+        Self { names, backbone: NUCLEOTIDE, side_chain: base }
+    }
+}
+
 /// The resonance forms are those of the chemical component dictionary.
-const STANDARD: [(&str, &str, &str); 25] = [
-    ("ALA", AMINO_ACID, "CA-CB"),
-    ("ARG", AMINO_ACID, "CA-CB-CG-CD-NE-CZ=NH2 CZ-NH1"),
-    ("ASN", AMINO_ACID, "CA-CB-CG=OD1 CG-ND2"),
-    ("ASP ASH", AMINO_ACID, "CA-CB-CG=OD1 CG-OD2"),
-    ("CYS CYM CYX", AMINO_ACID, "CA-CB-SG"),
-    ("GLN", AMINO_ACID, "CA-CB-CG-CD=OE1 CD-NE2"),
-    ("GLU GLH", AMINO_ACID, "CA-CB-CG-CD=OE1 CD-OE2"),
-    ("GLY", AMINO_ACID, ""),
-    ("HIS HIE HIP HSE HSP", AMINO_ACID, "CA-CB-CG=CD2-NE2-CE1=ND1-CG"),
-    ("HID HSD", AMINO_ACID, "CA-CB-CG=CD2-NE2=CE1-ND1-CG"),
-    ("ILE", AMINO_ACID, "CA-CB-CG1-CD1 CB-CG2"),
-    ("LEU", AMINO_ACID, "CA-CB-CG-CD1 CG-CD2"),
-    ("LYS LYN", AMINO_ACID, "CA-CB-CG-CD-CE-NZ"),
-    ("MET", AMINO_ACID, "CA-CB-CG-SD-CE"),
-    ("MSE", AMINO_ACID, "CA-CB-CG-SE-CE"),
-    ("PHE TYR", AMINO_ACID, "CA-CB-CG=CD1-CE1=CZ-CE2=CD2-CG CZ-OH"),
-    ("PRO", AMINO_ACID, "CA-CB-CG-CD-N"),
-    ("SER", AMINO_ACID, "CA-CB-OG"),
-    ("THR", AMINO_ACID, "CA-CB-OG1 CB-CG2"),
-    ("TRP", AMINO_ACID, "CA-CB-CG=CD1-NE1-CE2=CD2-CG CD2-CE3=CZ3-CH2=CZ2-CE2"),
-    ("VAL", AMINO_ACID, "CA-CB-CG1 CB-CG2"),
-    ("A DA", NUCLEOTIDE, "C1'-N9-C8=N7-C5-C6=N1-C2=N3-C4-N9 C4=C5 C6-N6"),
-    ("G DG", NUCLEOTIDE, "C1'-N9-C8=N7-C5-C6-N1-C2=N3-C4-N9 C4=C5 C6=O6 C2-N2"),
-    ("C DC", NUCLEOTIDE, "C1'-N1-C2-N3=C4-C5=C6-N1 C2=O2 C4-N4"),
-    ("U DU DT", NUCLEOTIDE, "C1'-N1-C2-N3-C4-C5=C6-N1 C2=O2 C4=O4 C5-C7"),
+const STANDARD: [StandardResidue; 25] = [
+    StandardResidue::amino_acid("ALA", "CA-CB"),
+    StandardResidue::amino_acid("ARG", "CA-CB-CG-CD-NE-CZ=NH2 CZ-NH1"),
+    StandardResidue::amino_acid("ASN", "CA-CB-CG=OD1 CG-ND2"),
+    StandardResidue::amino_acid("ASP ASH", "CA-CB-CG=OD1 CG-OD2"),
+    StandardResidue::amino_acid("CYS CYM CYX", "CA-CB-SG"),
+    StandardResidue::amino_acid("GLN", "CA-CB-CG-CD=OE1 CD-NE2"),
+    StandardResidue::amino_acid("GLU GLH", "CA-CB-CG-CD=OE1 CD-OE2"),
+    StandardResidue::amino_acid("GLY", ""),
+    StandardResidue::amino_acid("HIS HIE HIP HSE HSP", "CA-CB-CG=CD2-NE2-CE1=ND1-CG"),
+    StandardResidue::amino_acid("HID HSD", "CA-CB-CG=CD2-NE2=CE1-ND1-CG"),
+    StandardResidue::amino_acid("ILE", "CA-CB-CG1-CD1 CB-CG2"),
+    StandardResidue::amino_acid("LEU", "CA-CB-CG-CD1 CG-CD2"),
+    StandardResidue::amino_acid("LYS LYN", "CA-CB-CG-CD-CE-NZ"),
+    StandardResidue::amino_acid("MET", "CA-CB-CG-SD-CE"),
+    StandardResidue::amino_acid("MSE", "CA-CB-CG-SE-CE"),
+    StandardResidue::amino_acid("PHE TYR", "CA-CB-CG=CD1-CE1=CZ-CE2=CD2-CG CZ-OH"),
+    StandardResidue::amino_acid("PRO", "CA-CB-CG-CD-N"),
+    StandardResidue::amino_acid("SER", "CA-CB-OG"),
+    StandardResidue::amino_acid("THR", "CA-CB-OG1 CB-CG2"),
+    StandardResidue::amino_acid("TRP", "CA-CB-CG=CD1-NE1-CE2=CD2-CG CD2-CE3=CZ3-CH2=CZ2-CE2"),
+    StandardResidue::amino_acid("VAL", "CA-CB-CG1 CB-CG2"),
+    StandardResidue::nucleotide("A DA", "C1'-N9-C8=N7-C5-C6=N1-C2=N3-C4-N9 C4=C5 C6-N6"),
+    StandardResidue::nucleotide("G DG", "C1'-N9-C8=N7-C5-C6-N1-C2=N3-C4-N9 C4=C5 C6=O6 C2-N2"),
+    StandardResidue::nucleotide("C DC", "C1'-N1-C2-N3=C4-C5=C6-N1 C2=O2 C4-N4"),
+    StandardResidue::nucleotide("U DU DT", "C1'-N1-C2-N3-C4-C5=C6-N1 C2=O2 C4=O4 C5-C7"),
 ];
 /// The atoms by which standard residues join each other: along a chain, by disulfides and by isopeptides.
 const LINKING: [&str; 6] = ["C", "N", "P", "O3'", "SG", "NZ"];
-/// A bond that is not the file's own is believed only up to this length, in angstroms.
+/// A bond that is not the file's own is accepted only up to this length, in angstroms.
 const MAX_LENGTH: f32 = 3.0;
 /// A residue that has so little of its component is left to perception, so that time grows with the atoms alone.
 const MAX_RULES_PER_ATOM: usize = 64;
+/// The most atoms of one name in a residue that are looked at as alternate locations.
+const MAX_LOCATIONS: usize = 64;
+/// The most sites in a model of water, as in TIP5P.
+const MAX_WATER_SITES: usize = 5;
 
-/// What perception may still add to an atom.
+/// Which bonds perception by distance may still add to an atom.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Freedom {
+pub(super) enum OpenValence {
     /// It is no known atom of a standard residue, and may bond to any atom.
-    Free,
-    /// It may bond to free atoms, and to others like it.
+    Unknown,
+    /// It may bond to unknown atoms, and to others like it.
     Linking,
-    /// It may bond to free atoms.
-    Settled,
+    /// It may bond to unknown atoms.
+    Saturated,
 }
 
-/// The bonds of one kind of residue, by the codes of their atoms' names.
+/// A bond between two atoms of a residue, by the codes of their names.
+#[derive(Clone, Copy)]
+struct BondRule {
+    names: [u32; 2],
+    kind: BondKind,
+}
+
+/// An atom with the code of its name, by which it sorts.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NamedAtom {
+    name: u32,
+    atom: u32,
+}
+
+/// The bonds of one kind of residue.
 #[derive(Clone, Default)]
-struct Template {
-    rules: Vec<([u32; 2], BondKind)>,
+struct ResidueTemplate {
+    rules: Vec<BondRule>,
     is_stated: bool,
     /// For a standard residue, the two atoms that tell it from a ligand of the same name.
     backbone: Option<[u32; 2]>,
 }
 
-/// The bonds that the file states for each kind of residue, or else those of a standard one; and each atom's freedom.
-pub(super) fn named_bonds(structure: &Structure, progress: &Progress) -> Result<(Vec<Bond>, Vec<Freedom>), Stopped> {
-    let (templates, mut freedom) = (templates(structure), settled_waters(structure));
+/// The bonds that the file states for each kind of residue, or else those of a standard one; and each atom's open valence.
+pub(super) fn template_bonds(
+    structure: &Structure,
+    progress: &Progress,
+) -> Result<(Vec<Bond>, Vec<OpenValence>), Stopped> {
+    let templates = templates(structure);
+    let mut valences = initial_valences(structure);
     let rules: usize = structure.residues.names.codes().iter().map(|&kind| templates[kind as usize].rules.len()).sum();
     if rules == 0 {
-        return Ok((Vec::new(), freedom));
+        return Ok((Vec::new(), valences));
     }
     // The runs may have doubled, and are then joined. Residues have about as many bonds as atoms.
     progress.require(3 * rules.min(structure.len()) * size_of::<Bond>())?;
     let residues = structure.residues.names.codes().par_iter().enumerate();
-    let runs = residues.fold(Named::default, |mut named, (residue, &kind)| {
-        named.add_residue(structure, residue, &templates[kind as usize]);
-        named
+    let runs = residues.fold(TemplateBonds::default, |mut found, (residue, &kind)| {
+        found.add_residue(structure, residue, &templates[kind as usize]);
+        found
     });
-    let runs: Vec<Named> = runs.collect();
+    let runs: Vec<TemplateBonds> = runs.collect();
 
     let is_linking: Vec<bool> = structure.names.table().iter().map(|name| LINKING.contains(&&**name)).collect();
     for atom in runs.iter().flat_map(|run| &run.standard).flat_map(|bond| bond.atoms.map(|atom| atom as usize)) {
-        freedom[atom] =
-            if is_linking[structure.names.codes()[atom] as usize] { Freedom::Linking } else { Freedom::Settled };
+        valences[atom] = if is_linking[structure.names.codes()[atom] as usize] {
+            OpenValence::Linking
+        } else {
+            OpenValence::Saturated
+        };
     }
-    Ok((runs.iter().flat_map(|run| [&run.standard[..], &run.other]).collect::<Vec<_>>().concat(), freedom))
+    Ok((runs.iter().flat_map(|run| [&run.standard[..], &run.other]).collect::<Vec<_>>().concat(), valences))
 }
 
-/// All atoms as free, but for the oxygens of waters, which their hydrogens and any metals find.
-fn settled_waters(structure: &Structure) -> Vec<Freedom> {
-    let (names, mut freedom) = (&structure.residues.names, vec![Freedom::Free; structure.len()]);
+/// All atoms as unknown, but for the oxygens of waters, which their hydrogens and any metals find.
+fn initial_valences(structure: &Structure) -> Vec<OpenValence> {
+    let names = &structure.residues.names;
+    let mut valences = vec![OpenValence::Unknown; structure.len()];
     let is_water: Vec<bool> =
         names.table().iter().map(|name| class_of_name(name) == Some(ResidueClass::Water)).collect();
     for residue in (0..names.len()).filter(|&residue| is_water[names.codes()[residue] as usize]) {
         let atoms = structure.residue_atoms(residue);
         // Other solvents go by the same names.
-        if atoms.len() <= 5 && structure.elements[atoms.start as usize] == Element::O {
-            freedom[atoms.start as usize] = Freedom::Settled;
+        if atoms.len() <= MAX_WATER_SITES && structure.elements[atoms.start as usize] == Element::O {
+            valences[atoms.start as usize] = OpenValence::Saturated;
         }
     }
-    freedom
+    valences
 }
 
 /// The bonds of some residues.
 #[derive(Default)]
-struct Named {
+struct TemplateBonds {
     standard: Vec<Bond>,
     other: Vec<Bond>,
-    /// The name and number of each atom of the latest residue, sorted.
-    atoms: Vec<(u32, u32)>,
+    /// The atoms of the latest residue, sorted.
+    atoms: Vec<NamedAtom>,
 }
 
-impl Named {
-    fn add_residue(&mut self, structure: &Structure, residue: usize, template: &Template) {
+impl TemplateBonds {
+    fn add_residue(&mut self, structure: &Structure, residue: usize, template: &ResidueTemplate) {
         let atoms = structure.residue_atoms(residue);
         if !(1..=MAX_RULES_PER_ATOM * atoms.len()).contains(&template.rules.len()) {
             return;
         }
         self.atoms.clear();
-        self.atoms.extend(atoms.map(|atom| (structure.names.codes()[atom as usize], atom)));
+        self.atoms.extend(atoms.map(|atom| NamedAtom { name: structure.names.codes()[atom as usize], atom }));
         self.atoms.sort_unstable();
         let locations = |name: u32| {
-            let from = &self.atoms[self.atoms.partition_point(|atom| atom.0 < name)..];
-            let named = &from[..from.iter().take(64).take_while(|atom| atom.0 == name).count()];
-            if structure.are_locations(named.iter().map(|atom| atom.1)) { named } else { &[] }
+            let from = &self.atoms[self.atoms.partition_point(|atom| atom.name < name)..];
+            let found = &from[..from.iter().take(MAX_LOCATIONS).take_while(|atom| atom.name == name).count()];
+            if structure.are_locations(found.iter().map(|named| named.atom)) { found } else { &[] }
         };
         let is_standard = template.backbone.is_some_and(|names| names.iter().all(|&name| !locations(name).is_empty()));
         let bonds = match (is_standard, template.is_stated) {
@@ -136,39 +178,42 @@ impl Named {
             (false, true) => &mut self.other,
             (false, false) => return,
         };
-        for &([from, to], kind) in &template.rules {
-            let (from, to) = (locations(from), locations(to));
-            for (&(_, a), &(_, b)) in from.iter().flat_map(|a| to.iter().map(move |b| (a, b))) {
-                let (bond, step) =
-                    (structure.bond(a, b, kind), structure.positions[a as usize] - structure.positions[b as usize]);
-                let is_believed =
+        for &BondRule { names: [from, to], kind } in &template.rules {
+            let from = locations(from);
+            let to = locations(to);
+            for [a, b] in from.iter().flat_map(|a| to.iter().map(move |b| [a.atom, b.atom])) {
+                let bond = structure.bond(a, b, kind);
+                let step = structure.positions[a as usize] - structure.positions[b as usize];
+                let is_plausible =
                     template.is_stated || step.length_squared() < MAX_LENGTH * MAX_LENGTH || wraps(structure, bond);
                 // Beads may have the names of atoms.
                 let is_real = bond.atoms.iter().all(|&atom| structure.elements[atom as usize].covalent_radius() > 0.0);
-                bonds.extend((is_believed && is_real && structure.coexist(a, b)).then_some(bond));
+                bonds.extend((is_plausible && is_real && structure.coexist(a, b)).then_some(bond));
             }
         }
     }
 }
 
 /// The template for each residue name.
-fn templates(structure: &Structure) -> Vec<Template> {
+fn templates(structure: &Structure) -> Vec<ResidueTemplate> {
     let residues = &structure.residues.names;
     let codes = |[a, b]: [&str; 2]| Some([structure.names.code(a)?, structure.names.code(b)?]);
-    let mut templates = vec![Template::default(); residues.table().len()];
+    let mut templates = vec![ResidueTemplate::default(); residues.table().len()];
     for bond in &structure.templates {
         if let Some(template) = residues.code(&bond.residue).map(|code| &mut templates[code as usize]) {
             template.is_stated = true;
-            template.rules.extend(codes([&bond.atoms[0], &bond.atoms[1]]).map(|names| (names, bond.kind)));
+            template
+                .rules
+                .extend(codes([&bond.atoms[0], &bond.atoms[1]]).map(|names| BondRule { names, kind: bond.kind }));
         }
     }
-    for (names, backbone, side_chain) in STANDARD {
+    for StandardResidue { names, backbone, side_chain } in STANDARD {
         for code in names.split(' ').filter_map(|name| residues.code(name)) {
             let template = &mut templates[code as usize];
-            template.backbone = steps(backbone).next().and_then(|(names, _)| codes(names));
+            template.backbone = path_bonds(backbone).next().and_then(|(names, _)| codes(names));
             if !template.is_stated {
-                let steps = steps(backbone).chain(steps(side_chain));
-                template.rules.extend(steps.filter_map(|(names, kind)| Some((codes(names)?, kind))));
+                let bonds = path_bonds(backbone).chain(path_bonds(side_chain));
+                template.rules.extend(bonds.filter_map(|(names, kind)| Some(BondRule { names: codes(names)?, kind })));
             }
         }
     }
@@ -176,7 +221,7 @@ fn templates(structure: &Structure) -> Vec<Template> {
 }
 
 /// The bonds along paths such as `N-CA-C=O C-OXT`.
-fn steps(paths: &str) -> impl Iterator<Item = ([&str; 2], BondKind)> {
+fn path_bonds(paths: &str) -> impl Iterator<Item = ([&str; 2], BondKind)> {
     paths.split(' ').flat_map(|path| {
         let names = path.split(['-', '=']);
         let kinds = path.matches(['-', '=']).map(|sign| if sign == "=" { BondKind::Double } else { BondKind::Single });

@@ -54,7 +54,8 @@ impl fmt::Display for Error {
             return formatter.write_str(&self.cause);
         }
         let [start, end] = [self.span.start, self.span.end].map(|byte| self.text[..byte].chars().count());
-        let (indent, width) = (start.min(CONTEXT), (end - start).clamp(1, CONTEXT));
+        let indent = start.min(CONTEXT);
+        let width = (end - start).clamp(1, CONTEXT);
         let shown = self.text.chars().skip(start - indent).take(indent + width + CONTEXT);
         let shown: String = shown.map(|character| if character.is_control() { ' ' } else { character }).collect();
         write!(formatter, "{}\n  {shown}\n  {}{}", self.cause, " ".repeat(indent), "^".repeat(width))

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::fields::{self, spread};
+use super::fields::{self, atoms_of_rows};
 use super::keywords::{keyword, keywords};
 use super::tree::{Class, Field, Growth, Node, Span};
 use super::{AtomSet, Environment, Error};
@@ -16,27 +16,30 @@ use crate::progress::{Stopped, require};
 const PLACE_BYTES: usize = 32;
 
 pub fn evaluate(node: &Node, environments: &[&dyn Environment]) -> Result<Vec<AtomSet>, Error> {
-    let file = |&environment| File { environment, classes: OnceCell::new(), bonds: OnceCell::new() };
-    let files = Files(environments.iter().map(file).collect());
-    files.select(node, files.0.iter().map(File::all).collect())
+    let file = |&environment| EvaluatedFile { environment, classes: OnceCell::new(), bonds: OnceCell::new() };
+    let evaluator = Evaluator { files: environments.iter().map(file).collect() };
+    evaluator.select(node, evaluator.files.iter().map(EvaluatedFile::all).collect())
 }
 
-struct Files<'a>(Vec<File<'a>>);
+/// The files that an expression is evaluated in.
+struct Evaluator<'a> {
+    files: Vec<EvaluatedFile<'a>>,
+}
 
-impl Files<'_> {
+impl Evaluator<'_> {
     /// Those candidates that a node selects. What comes earlier in an `and` spares a search by distance its work.
     fn select(&self, node: &Node, candidates: Vec<AtomSet>) -> Result<Vec<AtomSet>, Error> {
-        let each = |select: &dyn Fn(&File) -> AtomSet| self.0.iter().map(select).collect::<Vec<_>>();
+        let each = |select: &dyn Fn(&EvaluatedFile) -> AtomSet| self.files.iter().map(select).collect::<Vec<_>>();
         let whole = |node| self.select(node, each(&|file| file.all()));
         let selected = match node {
-            Node::Class(class) => self.0.iter().map(|file| file.class(*class)).collect::<Result<_, _>>()?,
+            Node::Class(class) => self.files.iter().map(|file| file.class(*class)).collect::<Result<_, _>>()?,
             Node::Test(field, values, span) => {
-                let sets = self.0.iter().map(|file| fields::test(file.environment, field, values));
+                let sets = self.files.iter().map(|file| fields::test(file.environment, field, values));
                 let name = if let Field::Column(name) = field { name } else { "" };
                 self.known(sets.collect::<Result<_, _>>()?, name, "column", span)?
             }
             Node::Named(name, span) => {
-                let sets = self.0.iter().map(|file| file.environment.named(name));
+                let sets = self.files.iter().map(|file| file.environment.named(name));
                 self.known(sets.collect(), name, "selection", span)?
             }
             Node::Not(node) => self.select(node, candidates.clone())?.into_iter().map(|set| !set).collect(),
@@ -51,21 +54,25 @@ impl Files<'_> {
                 let count: usize = targets.iter().map(AtomSet::count).sum();
                 require(count * (if periodic { 2 } else { 1 }) * PLACE_BYTES)?;
                 let mut places = Vec::with_capacity(count);
-                for (file, target) in self.0.iter().zip(&targets) {
+                for (file, target) in self.files.iter().zip(&targets) {
                     let positions = &file.structure().positions;
                     target.runs().for_each(|run| places.extend(&positions[run.start as usize..run.end as usize]));
                 }
-                let near = |((file, target), candidates): ((&File, AtomSet), &AtomSet)| {
+                let near = |((file, target), candidates): ((&EvaluatedFile, AtomSet), &AtomSet)| {
                     let Structure { positions, cell, .. } = file.structure();
-                    let (others, cell) = (candidates.clone() - &target, cell.as_ref().filter(|_| periodic));
+                    let others = candidates.clone() - &target;
+                    let cell = cell.as_ref().filter(|_| periodic);
                     let near = analysis::within(positions, others, &places, radius, cell);
                     if exclusive { near } else { near | &target }
                 };
-                self.0.iter().zip(targets).zip(&candidates).map(near).collect()
+                self.files.iter().zip(targets).zip(&candidates).map(near).collect()
             }
-            Node::Grow(growth, node) => {
-                self.0.iter().zip(whole(node)?).map(|(file, set)| file.grow(*growth, set)).collect::<Result<_, _>>()?
-            }
+            Node::Grow(growth, node) => self
+                .files
+                .iter()
+                .zip(whole(node)?)
+                .map(|(file, set)| file.grow(*growth, set))
+                .collect::<Result<_, _>>()?,
         };
         Ok(candidates.into_iter().zip(selected).map(|(candidates, selected)| candidates & &selected).collect())
     }
@@ -78,21 +85,21 @@ impl Files<'_> {
         if keyword(name).is_some() || name == "b_factor" {
             return Err(Error::new(span, format_args!("there is no {kind} \"{name}\"")));
         }
-        let columns = self.0.iter().flat_map(|file| &file.structure().columns).map(|column| column.name.clone());
-        let names = self.0.iter().flat_map(|file| file.environment.names());
+        let columns = self.files.iter().flat_map(|file| &file.structure().columns).map(|column| column.name.clone());
+        let names = self.files.iter().flat_map(|file| file.environment.names());
         let error = Error::new(span, format_args!("\"{name:.40}\" is no keyword or {kind}"));
         Err(error.suggesting(name, names.chain(columns).chain(keywords().map(String::from))))
     }
 }
 
 /// A structure, with what has been worked out for it so far.
-struct File<'a> {
+struct EvaluatedFile<'a> {
     environment: &'a dyn Environment,
     classes: OnceCell<Vec<ResidueClass>>,
     bonds: OnceCell<Result<Arc<Vec<Bond>>, Stopped>>,
 }
 
-impl File<'_> {
+impl EvaluatedFile<'_> {
     fn structure(&self) -> &Structure {
         self.environment.structure()
     }
@@ -106,7 +113,8 @@ impl File<'_> {
     }
 
     fn class(&self, class: Class) -> Result<AtomSet, Stopped> {
-        let (structure, atoms) = (self.structure(), self.structure().len());
+        let structure = self.structure();
+        let atoms = self.structure().len();
         let classes = || self.classes.get_or_init(|| analysis::residue_classes(structure));
         Ok(match class {
             Class::All => self.all(),
@@ -126,16 +134,17 @@ impl File<'_> {
     }
 
     fn grow(&self, growth: Growth, set: AtomSet) -> Result<AtomSet, Error> {
-        let (structure, atoms) = (self.structure(), self.structure().len());
+        let structure = self.structure();
+        let atoms = self.structure().len();
         let touched = |rows, atoms_of: &(dyn Fn(usize) -> Range<u32> + Sync)| {
-            spread(atoms, &AtomSet::from_fn(rows, |row| set.meets(atoms_of(row))), atoms_of)
+            atoms_of_rows(atoms, &AtomSet::from_fn(rows, |row| set.meets(atoms_of(row))), atoms_of)
         };
         // A chain's name may come back, as for its ligands and waters.
         let same_name = |labels: &Labels| {
-            let mut is_met = vec![false; labels.table().len()];
+            let mut is_touched = vec![false; labels.table().len()];
             let codes = labels.codes();
-            (0..codes.len()).for_each(|row| is_met[codes[row] as usize] |= set.meets(structure.chain_atoms(row)));
-            spread(atoms, &AtomSet::from_fn(codes.len(), |row| is_met[codes[row] as usize]), |row| {
+            (0..codes.len()).for_each(|row| is_touched[codes[row] as usize] |= set.meets(structure.chain_atoms(row)));
+            atoms_of_rows(atoms, &AtomSet::from_fn(codes.len(), |row| is_touched[codes[row] as usize]), |row| {
                 structure.chain_atoms(row)
             })
         };

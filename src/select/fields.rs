@@ -3,27 +3,36 @@
 use std::ops::Range;
 
 use super::tree::Field;
-use super::values::{Bound, Value};
+use super::values::{Literal, RangeEnd};
 use super::{AtomSet, Environment, Error};
 use crate::analysis::{ResidueClass, residue_classes};
 use crate::model::{Element, Labels, Secondary, Structure, Values};
 
+const ASCII_CODES: u8 = 128;
+/// How many insertion codes there is room for between one residue number and the next.
+const INSERTION_CODES: f64 = 256.0;
+
 /// The atoms that pass, unless the structure has no such column.
-pub fn test(environment: &dyn Environment, field: &Field, values: &[Value]) -> Result<Option<AtomSet>, Error> {
+pub fn test(environment: &dyn Environment, field: &Field, values: &[Literal]) -> Result<Option<AtomSet>, Error> {
     let structure = environment.structure();
-    let (atoms, residues, chains) = (structure.len(), &structure.residues, &structure.chains);
+    let atoms = structure.len();
+    let residues = &structure.residues;
+    let chains = &structure.chains;
     let matches = |name: &str, any_case| values.iter().any(|value| value.matches(name, any_case));
     let rows = |labels: &Labels, any_case| labels.rows(|name| matches(name, any_case));
     let labelled = |labels| AtomSet::none(atoms) | &rows(labels, true);
-    let letters =
-        || (0..128).map(|letter| matches(char::from(letter).to_string().trim_matches('\0'), false)).collect::<Vec<_>>();
-    let of_residues = |rows: AtomSet| spread(atoms, &rows, |residue| structure.residue_atoms(residue));
-    let of_chains = |rows: AtomSet| spread(atoms, &rows, |chain| structure.chain_atoms(chain));
-    let of_chunks = |rows: AtomSet| spread(atoms, &rows, |chunk| structure.chunks[chunk].atoms.clone());
+    let letters = || {
+        (0..ASCII_CODES)
+            .map(|letter| matches(char::from(letter).to_string().trim_matches('\0'), false))
+            .collect::<Vec<_>>()
+    };
+    let of_residues = |rows: AtomSet| atoms_of_rows(atoms, &rows, |residue| structure.residue_atoms(residue));
+    let of_chains = |rows: AtomSet| atoms_of_rows(atoms, &rows, |chain| structure.chain_atoms(chain));
+    let of_chunks = |rows: AtomSet| atoms_of_rows(atoms, &rows, |chunk| structure.chunks[chunk].atoms.clone());
     Ok(Some(match field {
         Field::Name => labelled(&structure.names),
         Field::Element => {
-            let is_known = |value: &&Value| Element::all().any(|element| value.matches(element.symbol(), true));
+            let is_known = |value: &&Literal| Element::all().any(|element| value.matches(element.symbol(), true));
             if let Some(value) = values.iter().find(|value| !is_known(value)) {
                 return Err(Error::new(&value.span, format_args!("\"{:.40}\" is no element's symbol", value.text)));
             }
@@ -42,11 +51,12 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Value]) -> R
         Field::ResidueName => of_residues(rows(&residues.names, true)),
         &Field::ResidueNumber { exact } => {
             // Insertion codes come between one number and the next.
-            let place = |number: f64, insertion: u8| number + f64::from(insertion) / 256.0;
-            let ranges = Ranges::new(values, true, |low, high| {
+            let place = |number: f64, insertion: u8| number + f64::from(insertion) / INSERTION_CODES;
+            let ranges = IntervalSet::new(values, true, |low, high| {
                 let takes_insertions = high.insertion == 0 && !(exact && low == high);
-                let ends = [(low, low.open && low.insertion == 0), (high, takes_insertions && !high.open)];
-                ends.map(|(end, past)| place(end.number, if past { u8::MAX } else { end.insertion }))
+                let first_insertion = if low.open && low.insertion == 0 { u8::MAX } else { low.insertion };
+                let last_insertion = if takes_insertions && !high.open { u8::MAX } else { high.insertion };
+                [place(low.number, first_insertion), place(high.number, last_insertion)]
             })?;
             let number = |residue: usize| {
                 place(residues.numbers[residue].into(), residues.insertions[residue].to_ascii_uppercase())
@@ -54,7 +64,7 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Value]) -> R
             of_residues(ranges.select(structure.residue_count(), number))
         }
         Field::ResidueIndex => {
-            of_residues(Ranges::whole(values)?.select(structure.residue_count(), |residue| residue as f64))
+            of_residues(IntervalSet::whole(values)?.select(structure.residue_count(), |residue| residue as f64))
         }
         Field::Chain => of_chains(rows(&chains.names, false)),
         Field::Segment => of_chains(rows(&chains.segments, false)),
@@ -74,12 +84,13 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Value]) -> R
         }
         Field::Secondary => {
             let wanted = values.iter().map(secondary).collect::<Result<Vec<_>, _>>()?;
-            let (states, classes) = (environment.secondary(), residue_classes(structure));
+            let states = environment.secondary();
+            let classes = residue_classes(structure);
             let test = |row: usize| classes[row] == ResidueClass::Protein && wanted.contains(&states[row]);
             of_residues(AtomSet::from_fn(states.len(), test))
         }
         Field::Type if !structure.types.is_empty() && values.iter().all(|value| value.range.is_some()) => {
-            Ranges::whole(values)?.select(atoms, |atom| structure.types[atom].into())
+            IntervalSet::whole(values)?.select(atoms, |atom| structure.types[atom].into())
         }
         Field::Type => return Ok(column(structure, "type", values)?.or_else(|| Some(labelled(&structure.names)))),
         &Field::Index(first) => {
@@ -87,17 +98,19 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Value]) -> R
                 let [start, end] = [low.ceil(), high.floor() + 1.0].map(|place| (place - f64::from(first)) as u32);
                 start..end
             };
-            AtomSet::from_runs(atoms, Ranges::whole(values)?.0.iter().map(run))
+            AtomSet::from_runs(atoms, IntervalSet::whole(values)?.ranges.iter().map(run))
         }
-        &Field::Position(axis) => Ranges::real(values)?.select(atoms, |atom| structure.positions[atom][axis].into()),
+        &Field::Position(axis) => {
+            IntervalSet::real(values)?.select(atoms, |atom| structure.positions[atom][axis].into())
+        }
         Field::Mass if structure.column("mass").is_some() => return column(structure, "mass", values),
-        Field::Mass => Ranges::real(values)?.select(atoms, |atom| structure.elements[atom].mass().into()),
+        Field::Mass => IntervalSet::real(values)?.select(atoms, |atom| structure.elements[atom].mass().into()),
         Field::Column(name) => return column(structure, name, values),
     }))
 }
 
 /// PyMOL's letters, and those of DSSP and VMD.
-fn secondary(value: &Value) -> Result<Secondary, Error> {
+fn secondary(value: &Literal) -> Result<Secondary, Error> {
     match &*value.text.to_ascii_uppercase() {
         "H" | "G" | "I" => Ok(Secondary::Helix),
         "S" | "E" => Ok(Secondary::Strand),
@@ -106,10 +119,10 @@ fn secondary(value: &Value) -> Result<Secondary, Error> {
     }
 }
 
-fn column(structure: &Structure, name: &str, values: &[Value]) -> Result<Option<AtomSet>, Error> {
+fn column(structure: &Structure, name: &str, values: &[Literal]) -> Result<Option<AtomSet>, Error> {
     let found = match (structure.column(name), name) {
         // Without a column of its own, an atom has no charge, and its place is its ID.
-        (None, "formal_charge") => return Ok(Some(Ranges::whole(values)?.select(structure.len(), |_| 0.0))),
+        (None, "formal_charge") => return Ok(Some(IntervalSet::whole(values)?.select(structure.len(), |_| 0.0))),
         (None, "id") => return test(structure, &Field::Index(1), values),
         // LAMMPS's `q` is a charge.
         (None, "occupancy") if !structure.types.is_empty() => structure.column("charge"),
@@ -117,32 +130,34 @@ fn column(structure: &Structure, name: &str, values: &[Value]) -> Result<Option<
     };
     let Some(column) = found else { return Ok(None) };
     Ok(Some(match &column.values {
-        Values::Real(reals) => Ranges::real(values)?.select(reals.len(), |atom| reals[atom].into()),
-        Values::Integer(integers) => Ranges::whole(values)?.select(integers.len(), |atom| integers[atom].into()),
+        Values::Real(reals) => IntervalSet::real(values)?.select(reals.len(), |atom| reals[atom].into()),
+        Values::Integer(integers) => IntervalSet::whole(values)?.select(integers.len(), |atom| integers[atom].into()),
         Values::Text(labels) => labels.rows(|name| values.iter().any(|value| value.matches(name, true))),
     }))
 }
 
 /// The atoms of some residues, chains or chunks.
-pub fn spread(atoms: usize, rows: &AtomSet, atoms_of: impl Fn(usize) -> Range<u32>) -> AtomSet {
+pub fn atoms_of_rows(atoms: usize, rows: &AtomSet, atoms_of: impl Fn(usize) -> Range<u32>) -> AtomSet {
     AtomSet::from_runs(atoms, rows.iter().map(atoms_of))
 }
 
 /// Closed ranges of numbers, sorted and apart, so that a long list costs little more than a short one.
-struct Ranges(Vec<[f64; 2]>);
+struct IntervalSet {
+    ranges: Vec<[f64; 2]>,
+}
 
-impl Ranges {
-    fn whole(values: &[Value]) -> Result<Self, Error> {
+impl IntervalSet {
+    fn whole(values: &[Literal]) -> Result<Self, Error> {
         Self::new(values, false, |low, high| [low.number, high.number])
     }
 
     /// Ranges rounded as the columns are, so that `q = 0.3` finds what a file wrote as 0.3.
-    fn real(values: &[Value]) -> Result<Self, Error> {
+    fn real(values: &[Literal]) -> Result<Self, Error> {
         Self::new(values, false, |low, high| [low, high].map(|bound| (bound.number as f32).into()))
     }
 
-    fn new(values: &[Value], insertions: bool, ends: impl Fn(Bound, Bound) -> [f64; 2]) -> Result<Self, Error> {
-        let range = |value: &Value| {
+    fn new(values: &[Literal], insertions: bool, ends: impl Fn(RangeEnd, RangeEnd) -> [f64; 2]) -> Result<Self, Error> {
+        let range = |value: &Literal| {
             let wrong = || {
                 Error::new(&value.span, format_args!("expected a number or a range, but found \"{:.40}\"", value.text))
             };
@@ -155,16 +170,18 @@ impl Ranges {
         ranges.retain(|[first, last]| first <= last);
         ranges.sort_by(|a, b| a[0].total_cmp(&b[0]));
         ranges.dedup_by(|next, range| (next[0] <= range[1]).then(|| range[1] = range[1].max(next[1])).is_some());
-        Ok(Self(ranges))
+        Ok(Self { ranges })
     }
 
     fn select(&self, rows: usize, number: impl Fn(usize) -> f64 + Sync) -> AtomSet {
-        if let [[first, last]] = self.0[..] {
+        if let [[first, last]] = self.ranges[..] {
             return AtomSet::from_fn(rows, |row| (first <= number(row)) & (number(row) <= last));
         }
         AtomSet::from_fn(rows, |row| {
             let number = number(row);
-            self.0.get(self.0.partition_point(|range| range[1] < number)).is_some_and(|range| range[0] <= number)
+            self.ranges
+                .get(self.ranges.partition_point(|range| range[1] < number))
+                .is_some_and(|range| range[0] <= number)
         })
     }
 }

@@ -5,14 +5,23 @@
 
 use super::Error;
 use super::keywords::{Keyword, UNITS, keyword, keywords};
-use super::tokens::{Kind, Token, tokens};
+use super::tokens::{SelectionToken, TokenKind, tokens};
 use super::tree::{Class, Field, Growth, Node};
-use super::values::{Bound, Value};
+use super::values::{Literal, RangeEnd};
 
 const MAX_DEPTH: usize = 100;
+/// The greatest distance, or number of bonds.
+const MAX_AMOUNT: f32 = 1e9;
+
+/// The levels of a PyMOL macro, counted from the empty one before its first slash.
+const FILE_LEVEL: usize = 1;
+const SEGMENT_LEVEL: usize = 2;
+const CHAIN_LEVEL: usize = 3;
+const RESIDUE_LEVEL: usize = 4;
+const ATOM_LEVEL: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Binding {
+enum Precedence {
     Loosest,
     Distance,
     Or,
@@ -22,26 +31,26 @@ enum Binding {
 pub fn parse(text: &str) -> Result<Node, Error> {
     let mut tokens = tokens(text)?;
     tokens.reverse();
-    let mut parser = Parser { tokens, depth: 0 };
-    let node = parser.expression(Binding::Loosest)?;
+    let mut parser = SelectionParser { tokens, depth: 0 };
+    let node = parser.expression(Precedence::Loosest)?;
     parser.close("")?;
     Ok(node)
 }
 
-struct Parser<'a> {
+struct SelectionParser<'a> {
     /// What is left, last first. The end is never taken away.
-    tokens: Vec<Token<'a>>,
+    tokens: Vec<SelectionToken<'a>>,
     depth: usize,
 }
 
-impl<'a> Parser<'a> {
-    fn peek(&self) -> &Token<'a> {
+impl<'a> SelectionParser<'a> {
+    fn peek(&self) -> &SelectionToken<'a> {
         &self.tokens[self.tokens.len() - 1]
     }
 
-    fn next(&mut self) -> Token<'a> {
+    fn next(&mut self) -> SelectionToken<'a> {
         let token = self.peek().clone();
-        self.tokens.pop_if(|token| token.kind != Kind::End);
+        self.tokens.pop_if(|token| token.kind != TokenKind::End);
         token
     }
 
@@ -54,7 +63,7 @@ impl<'a> Parser<'a> {
     fn close(&mut self, closer: &str) -> Result<(), Error> {
         match self.next() {
             token if token.is(closer) => Ok(()),
-            token if token.kind == Kind::End => Err(token.unexpected("\")\"")),
+            token if token.kind == TokenKind::End => Err(token.unexpected("\")\"")),
             token => {
                 Err(token.unexpected("\"and\" or \"or\"").suggesting(token.text, ["and", "or", "within", "around"]))
             }
@@ -68,24 +77,26 @@ impl<'a> Parser<'a> {
     }
 
     /// An operand, with the operators after it that bind tighter than `outer`.
-    fn expression(&mut self, outer: Binding) -> Result<Node, Error> {
+    fn expression(&mut self, outer: Precedence) -> Result<Node, Error> {
         let depth = self.depth;
         self.descend()?;
         let mut left = self.operand()?;
-        while let Some((operator, binding)) = infix(self.peek()).filter(|&(_, binding)| binding > outer) {
+        while let Some((operator, precedence)) = infix(self.peek()).filter(|&(_, precedence)| precedence > outer) {
             self.next();
             if !matches!((&operator, &left), (Keyword::And, Node::And(_)) | (Keyword::Or, Node::Or(_))) {
                 self.descend()?;
             }
             left = match (operator, left) {
-                (Keyword::And, Node::And(nodes)) => Node::And(self.add(nodes, binding)?),
-                (Keyword::And, left) => Node::And(self.add(vec![left], binding)?),
-                (Keyword::Or, Node::Or(nodes)) => Node::Or(self.add(nodes, binding)?),
-                (Keyword::Or, left) => Node::Or(self.add(vec![left], binding)?),
+                (Keyword::And, Node::And(nodes)) => Node::And(self.add(nodes, precedence)?),
+                (Keyword::And, left) => Node::And(self.add(vec![left], precedence)?),
+                (Keyword::Or, Node::Or(nodes)) => Node::Or(self.add(nodes, precedence)?),
+                (Keyword::Or, left) => Node::Or(self.add(vec![left], precedence)?),
                 (Keyword::Within { exclusive, periodic }, left) => {
-                    Node::And(vec![left, self.within(exclusive, periodic, binding)?])
+                    Node::And(vec![left, self.within(exclusive, periodic, precedence)?])
                 }
-                (Keyword::Beyond, left) => Node::And(vec![left, Node::Not(self.within(false, false, binding)?.into())]),
+                (Keyword::Beyond, left) => {
+                    Node::And(vec![left, Node::Not(self.within(false, false, precedence)?.into())])
+                }
                 (Keyword::Around { exclusive }, left) => {
                     Node::Near { radius: self.amount()?, of: left.into(), exclusive, periodic: false }
                 }
@@ -96,15 +107,15 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    fn add(&mut self, mut nodes: Vec<Node>, binding: Binding) -> Result<Vec<Node>, Error> {
-        nodes.push(self.expression(binding)?);
+    fn add(&mut self, mut nodes: Vec<Node>, precedence: Precedence) -> Result<Vec<Node>, Error> {
+        nodes.push(self.expression(precedence)?);
         Ok(nodes)
     }
 
-    fn within(&mut self, exclusive: bool, periodic: bool, binding: Binding) -> Result<Node, Error> {
+    fn within(&mut self, exclusive: bool, periodic: bool, precedence: Precedence) -> Result<Node, Error> {
         let radius = self.amount()?;
         self.expect("of")?;
-        Ok(Node::Near { radius, of: self.expression(binding)?.into(), exclusive, periodic })
+        Ok(Node::Near { radius, of: self.expression(precedence)?.into(), exclusive, periodic })
     }
 
     fn amount(&mut self) -> Result<f32, Error> {
@@ -113,63 +124,65 @@ impl<'a> Parser<'a> {
             .text
             .parse()
             .ok()
-            .filter(|amount| (0.0..=1e9).contains(amount))
+            .filter(|amount| (0.0..=MAX_AMOUNT).contains(amount))
             .ok_or_else(|| token.unexpected("a number from 0 up"))
     }
 
     fn operand(&mut self) -> Result<Node, Error> {
         let token = self.next();
         if token.is("(") {
-            let node = self.expression(Binding::Loosest)?;
+            let node = self.expression(Precedence::Loosest)?;
             return self.close(")").map(|()| node);
         }
-        Ok(match keyword(token.text).filter(|_| token.kind != Kind::Quoted) {
+        Ok(match keyword(token.text).filter(|_| token.kind != TokenKind::Quoted) {
             Some(Keyword::Class(class)) => Node::Class(class),
             Some(Keyword::Alias(text)) => parse(text)?,
             Some(Keyword::Field(field)) => self.test(field, &token)?,
-            Some(Keyword::Not) => Node::Not(self.expression(Binding::And)?.into()),
-            Some(Keyword::Grow(growth)) => Node::Grow(growth, self.expression(Binding::Loosest)?.into()),
-            Some(Keyword::Within { exclusive, periodic }) => self.within(exclusive, periodic, Binding::Loosest)?,
+            Some(Keyword::Not) => Node::Not(self.expression(Precedence::And)?.into()),
+            Some(Keyword::Grow(growth)) => Node::Grow(growth, self.expression(Precedence::Loosest)?.into()),
+            Some(Keyword::Within { exclusive, periodic }) => self.within(exclusive, periodic, Precedence::Loosest)?,
             Some(Keyword::Same) => {
-                let (unit, known) = (self.next(), UNITS.map(|(name, _)| name));
+                let unit = self.next();
+                let known = UNITS.map(|(name, _)| name);
                 let wrong =
                     || unit.unexpected("residue, chain, segment, chunk or molecule").suggesting(unit.text, known);
                 let (_, growth) = UNITS.into_iter().find(|(name, _)| unit.is(name)).ok_or_else(wrong)?;
                 self.expect("as")?;
-                Node::Grow(growth, self.expression(Binding::Loosest)?.into())
+                Node::Grow(growth, self.expression(Precedence::Loosest)?.into())
             }
             Some(Keyword::Column) => {
                 let name = self.name()?;
                 self.test(Field::Column(name.text.to_owned()), &name)?
             }
             Some(Keyword::Model) => named(&self.name()?),
-            None if matches!(token.kind, Kind::Word | Kind::Quoted) => match self.peek() {
-                next if next.kind == Kind::Comparison || is_value(next) => {
+            None if matches!(token.kind, TokenKind::Word | TokenKind::Quoted) => match self.peek() {
+                next if next.kind == TokenKind::Comparison || is_value(next) => {
                     self.test(Field::Column(token.text.to_owned()), &token)?
                 }
-                _ if token.kind == Kind::Word && token.text.contains('/') => path(&token)?,
+                _ if token.kind == TokenKind::Word && token.text.contains('/') => pymol_macro(&token)?,
                 _ => named(&token),
             },
             _ => return Err(token.unexpected("a selection")),
         })
     }
 
-    fn name(&mut self) -> Result<Token<'a>, Error> {
+    fn name(&mut self) -> Result<SelectionToken<'a>, Error> {
         let token = self.next();
-        let is_name = token.kind == Kind::Quoted || token.kind == Kind::Word && !["and", "or"].contains(&token.text);
+        let is_name =
+            token.kind == TokenKind::Quoted || token.kind == TokenKind::Word && !["and", "or"].contains(&token.text);
         if is_name { Ok(token) } else { Err(token.unexpected("a name or a number")) }
     }
 
     /// The comparison or the list of values after a field.
-    fn test(&mut self, field: Field, name: &Token) -> Result<Node, Error> {
-        let sign = if self.peek().kind == Kind::Comparison { self.next().text } else { "" };
+    fn test(&mut self, field: Field, name: &SelectionToken) -> Result<Node, Error> {
+        let sign = if self.peek().kind == TokenKind::Comparison { self.next().text } else { "" };
         let first = self.name()?;
-        let bound = |token: &Token| Bound::parse(token.text).ok_or_else(|| token.unexpected("a number"));
+        let bound = |token: &SelectionToken| RangeEnd::parse(token.text).ok_or_else(|| token.unexpected("a number"));
         let open = !sign.ends_with('=');
         let mut values = match sign {
-            "<" | "<=" => vec![Value::between(Bound::LOWEST, Bound { open, ..bound(&first)? }, &first)],
-            ">" | ">=" => vec![Value::between(Bound { open, ..bound(&first)? }, Bound::HIGHEST, &first)],
-            _ => Value::list(&first)?,
+            "<" | "<=" => vec![Literal::between(RangeEnd::LOWEST, RangeEnd { open, ..bound(&first)? }, &first)],
+            ">" | ">=" => vec![Literal::between(RangeEnd { open, ..bound(&first)? }, RangeEnd::HIGHEST, &first)],
+            _ => Literal::list(&first)?,
         };
         while sign.is_empty() && is_value(self.peek()) {
             let token = self.next();
@@ -181,7 +194,7 @@ impl<'a> Parser<'a> {
                 {
                     return Err(token.unexpected("\"and\" or \"or\"").suggesting(token.text, keywords()));
                 }
-                _ => values.extend(Value::list(&token)?),
+                _ => values.extend(Literal::list(&token)?),
             }
         }
         let test = Node::Test(field, values, name.span.clone());
@@ -189,58 +202,60 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn infix(token: &Token) -> Option<(Keyword, Binding)> {
-    let keyword = keyword(token.text).filter(|_| token.kind != Kind::Quoted)?;
-    let binding = match keyword {
-        Keyword::And => Binding::And,
-        Keyword::Or => Binding::Or,
-        Keyword::Within { .. } | Keyword::Beyond | Keyword::Around { .. } | Keyword::Extend => Binding::Distance,
+fn infix(token: &SelectionToken) -> Option<(Keyword, Precedence)> {
+    let keyword = keyword(token.text).filter(|_| token.kind != TokenKind::Quoted)?;
+    let precedence = match keyword {
+        Keyword::And => Precedence::And,
+        Keyword::Or => Precedence::Or,
+        Keyword::Within { .. } | Keyword::Beyond | Keyword::Around { .. } | Keyword::Extend => Precedence::Distance,
         _ => return None,
     };
-    Some((keyword, binding))
+    Some((keyword, precedence))
 }
 
 /// Whether a token carries on a list. A keyword ends one, unless it is written like a name: `chain a b`, `resn ION`.
-fn is_value(token: &Token) -> bool {
+fn is_value(token: &SelectionToken) -> bool {
     let is_keyword =
         || token.text.len() > 1 && token.text.starts_with(char::is_lowercase) && keyword(token.text).is_some();
-    token.kind == Kind::Quoted || token.kind == Kind::Word && infix(token).is_none() && !is_keyword()
+    token.kind == TokenKind::Quoted || token.kind == TokenKind::Word && infix(token).is_none() && !is_keyword()
 }
 
-fn is_misspelt_operator(token: &Token) -> bool {
-    token.kind == Kind::Word && token.text.starts_with(char::is_lowercase)
+fn is_misspelt_operator(token: &SelectionToken) -> bool {
+    token.kind == TokenKind::Word && token.text.starts_with(char::is_lowercase)
 }
 
-fn named(token: &Token) -> Node {
+fn named(token: &SelectionToken) -> Node {
     Node::Named(token.text.to_owned(), token.span.clone())
 }
 
-/// PyMOL's ``/file/segment/chain/resn`resi/name`alt``. Without the first slash, it is the end of that.
-fn path(token: &Token) -> Result<Node, Error> {
-    let (slashes, rooted) = (token.text.matches('/').count(), token.text.starts_with('/'));
-    if slashes > 4 + usize::from(rooted) {
+/// PyMOL's macro ``/file/segment/chain/resn`resi/name`alt``. Without the first slash, it is the end of that.
+fn pymol_macro(token: &SelectionToken) -> Result<Node, Error> {
+    let slashes = token.text.matches('/').count();
+    let rooted = token.text.starts_with('/');
+    if slashes >= ATOM_LEVEL + usize::from(rooted) {
         return Err(token.unexpected("/file/segment/chain/residue/name"));
     }
-    let (mut nodes, mut start) = (vec![Node::Class(Class::All)], token.span.start);
-    for (level, step) in (if rooted { 0 } else { 5 - slashes }..).zip(token.text.split('/')) {
+    let mut nodes = vec![Node::Class(Class::All)];
+    let mut start = token.span.start;
+    for (level, step) in (if rooted { 0 } else { ATOM_LEVEL - slashes }..).zip(token.text.split('/')) {
         for (half, text) in step.splitn(2, '`').enumerate() {
-            let part = Token { kind: Kind::Word, text, span: start..start + text.len() };
+            let part = SelectionToken { kind: TokenKind::Word, text, span: start..start + text.len() };
             start = part.span.end + 1;
             let is_number = text.trim_start_matches(['\\', '-']).starts_with(char::is_numeric) && !step.contains('`');
             let field = match (level, half) {
                 _ if text.is_empty() => continue,
-                (1, _) => {
+                (FILE_LEVEL, _) => {
                     nodes.push(named(&part));
                     continue;
                 }
-                (2, _) => Field::Segment,
-                (3, _) => Field::Chain,
-                (4, 0) if !is_number => Field::ResidueName,
-                (4, _) => Field::ResidueNumber { exact: true },
+                (SEGMENT_LEVEL, _) => Field::Segment,
+                (CHAIN_LEVEL, _) => Field::Chain,
+                (RESIDUE_LEVEL, 0) if !is_number => Field::ResidueName,
+                (RESIDUE_LEVEL, _) => Field::ResidueNumber { exact: true },
                 (_, 0) => Field::Name,
                 _ => Field::Altloc,
             };
-            nodes.push(Node::Test(field, Value::list(&part)?, part.span));
+            nodes.push(Node::Test(field, Literal::list(&part)?, part.span));
         }
     }
     Ok(Node::And(nodes))

@@ -4,7 +4,7 @@ use super::Error;
 use super::tree::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     /// Its text is what stands between the quotes.
     Quoted,
@@ -14,36 +14,37 @@ pub enum Kind {
 }
 
 #[derive(Clone)]
-pub struct Token<'a> {
-    pub kind: Kind,
+pub struct SelectionToken<'a> {
+    pub kind: TokenKind,
     pub text: &'a str,
     pub span: Span,
 }
 
-impl Token<'_> {
+impl SelectionToken<'_> {
     pub fn is(&self, word: &str) -> bool {
-        self.kind != Kind::Quoted && self.text.eq_ignore_ascii_case(word)
+        self.kind != TokenKind::Quoted && self.text.eq_ignore_ascii_case(word)
     }
 
     pub fn unexpected(&self, expected: &str) -> Error {
         match self.kind {
-            Kind::End => Error::new(&self.span, format_args!("expected {expected}, but the selection ends")),
+            TokenKind::End => Error::new(&self.span, format_args!("expected {expected}, but the selection ends")),
             _ => Error::new(&self.span, format_args!("expected {expected}, but found \"{:.40}\"", self.text)),
         }
     }
 }
 
 /// The tokens, of which the last is the end. A quote within a word, as in `O2'`, is one of its letters.
-pub fn tokens(text: &str) -> Result<Vec<Token<'_>>, Error> {
-    let (mut tokens, mut rest) = (Vec::new(), text);
+pub fn tokens(text: &str) -> Result<Vec<SelectionToken<'_>>, Error> {
+    let mut tokens = Vec::new();
+    let mut rest = text;
     loop {
         rest = rest.trim_start();
         let start = text.len() - rest.len();
         let (kind, length) = match *rest.as_bytes() {
-            [] => (Kind::End, 0),
-            [b'<' | b'>' | b'=' | b'!', b'=', ..] => (Kind::Comparison, 2),
-            [b'<' | b'>' | b'=', ..] => (Kind::Comparison, 1),
-            [b'(' | b')' | b'&' | b'|' | b'!' | b',', ..] => (Kind::Sign, 1),
+            [] => (TokenKind::End, 0),
+            [b'<' | b'>' | b'=' | b'!', b'=', ..] => (TokenKind::Comparison, 2),
+            [b'<' | b'>' | b'=', ..] => (TokenKind::Comparison, 1),
+            [b'(' | b')' | b'&' | b'|' | b'!' | b',', ..] => (TokenKind::Sign, 1),
             [quote @ (b'"' | b'\''), ref inside @ ..] => {
                 let mut escaped = false;
                 let end = inside.iter().position(|&byte| {
@@ -51,17 +52,20 @@ pub fn tokens(text: &str) -> Result<Vec<Token<'_>>, Error> {
                     escaped = byte == b'\\' && !escaped;
                     closes
                 });
-                (Kind::Quoted, end.ok_or_else(|| Error::new(&(start..start + 1), "this quote is never closed"))? + 2)
+                (
+                    TokenKind::Quoted,
+                    end.ok_or_else(|| Error::new(&(start..start + 1), "this quote is never closed"))? + 2,
+                )
             }
             _ => (
-                Kind::Word,
+                TokenKind::Word,
                 rest.find(|next: char| next.is_whitespace() || "()&|!<>=,".contains(next)).unwrap_or(rest.len()),
             ),
         };
-        let quotes = usize::from(kind == Kind::Quoted);
-        tokens.push(Token { kind, text: &rest[quotes..length - quotes], span: start..start + length });
+        let quotes = usize::from(kind == TokenKind::Quoted);
+        tokens.push(SelectionToken { kind, text: &rest[quotes..length - quotes], span: start..start + length });
         rest = &rest[length..];
-        if kind == Kind::End {
+        if kind == TokenKind::End {
             return Ok(tokens);
         }
     }

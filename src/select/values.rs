@@ -3,22 +3,34 @@
 use regex_lite::{Regex, RegexBuilder};
 
 use super::Error;
-use super::tokens::{Kind, Token};
+use super::tokens::{SelectionToken, TokenKind};
 use super::tree::Span;
 
+/// The most memory that a compiled pattern may take.
+const MAX_REGEX_BYTES: usize = 1 << 16;
+/// Only so many of a word's first dashes are tried as the middle of a range.
+const MAX_DASHES: usize = 4;
+
 /// One item of a list. Whether it is taken as text or as numbers depends on the field.
-pub struct Value {
+pub struct Literal {
     pub text: String,
     pub span: Span,
-    /// For where letter case matters, and for where it does not.
-    pattern: Option<[Regex; 2]>,
+    pattern: Option<NamePattern>,
     /// The first and the last number, if it can be read so.
-    pub range: Option<[Bound; 2]>,
+    pub range: Option<[RangeEnd; 2]>,
+}
+
+pub use Literal as Value;
+
+/// A regular expression for whole names.
+struct NamePattern {
+    exact_case: Regex,
+    any_case: Regex,
 }
 
 /// One end of a range.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Bound {
+pub struct RangeEnd {
     pub number: f64,
     /// The insertion code in upper case, or 0.
     pub insertion: u8,
@@ -26,7 +38,7 @@ pub struct Bound {
     pub open: bool,
 }
 
-impl Bound {
+impl RangeEnd {
     pub const LOWEST: Self = Self { number: f64::NEG_INFINITY, insertion: 0, open: false };
     pub const HIGHEST: Self = Self { number: f64::INFINITY, insertion: 0, open: false };
 
@@ -39,10 +51,10 @@ impl Bound {
     }
 }
 
-impl Value {
+impl Literal {
     /// The items of a word such as `CA+CB` or `1+5-9`, or the one item in quotes.
-    pub fn list(token: &Token) -> Result<Vec<Self>, Error> {
-        if token.kind == Kind::Quoted {
+    pub fn list(token: &SelectionToken) -> Result<Vec<Self>, Error> {
+        if token.kind == TokenKind::Quoted {
             // As in VMD, this is a regular expression. But `"NA+"` also means itself.
             let is_plain = token.text.chars().all(|character| character.is_alphanumeric() || "_ -".contains(character));
             let pattern = (!is_plain).then(|| regex(token.text)).flatten();
@@ -55,7 +67,8 @@ impl Value {
         let mut start = 0;
         let ends = (1..bytes.len()).filter(|at| !is_number && separates(at)).chain([bytes.len()]);
         ends.map(|end| {
-            let (text, span) = (&token.text[start..end], token.span.start + start..token.span.start + end);
+            let text = &token.text[start..end];
+            let span = token.span.start + start..token.span.start + end;
             start = end + 1;
             let wild = || regex_lite::escape(text).replace(r"\*", ".*").replace(r"\?", ".");
             let pattern = text
@@ -66,28 +79,30 @@ impl Value {
         .collect()
     }
 
-    pub fn between(low: Bound, high: Bound, token: &Token) -> Self {
+    pub fn between(low: RangeEnd, high: RangeEnd, token: &SelectionToken) -> Self {
         Self { text: token.text.to_owned(), span: token.span.clone(), pattern: None, range: Some([low, high]) }
     }
 
     pub fn matches(&self, name: &str, any_case: bool) -> bool {
         let is_itself = if any_case { self.text.eq_ignore_ascii_case(name) } else { self.text == name };
-        is_itself || self.pattern.as_ref().is_some_and(|pattern| pattern[usize::from(any_case)].is_match(name))
+        let regex = self.pattern.as_ref().map(|pattern| if any_case { &pattern.any_case } else { &pattern.exact_case });
+        is_itself || regex.is_some_and(|regex| regex.is_match(name))
     }
 }
 
-fn regex(pattern: &str) -> Option<[Regex; 2]> {
+fn regex(pattern: &str) -> Option<NamePattern> {
     let mut builder = RegexBuilder::new(&format!("^(?:{pattern})$"));
-    Some([builder.size_limit(1 << 16).build().ok()?, builder.case_insensitive(true).build().ok()?])
+    let exact_case = builder.size_limit(MAX_REGEX_BYTES).build().ok()?;
+    Some(NamePattern { exact_case, any_case: builder.case_insensitive(true).build().ok()? })
 }
 
 /// `5`, `82A`, `10-20`, `-5--1`, `10:20` or `10-`.
-fn range(text: &str) -> Option<[Bound; 2]> {
-    let mut dashes = text.match_indices(['-', ':']).map(|(at, _)| at).take(4);
-    Bound::parse(text).map(|bound| [bound; 2]).or_else(|| {
+fn range(text: &str) -> Option<[RangeEnd; 2]> {
+    let mut dashes = text.match_indices(['-', ':']).map(|(at, _)| at).take(MAX_DASHES);
+    RangeEnd::parse(text).map(|bound| [bound; 2]).or_else(|| {
         dashes.find_map(|at| {
-            let high = if at + 1 == text.len() { Bound::HIGHEST } else { Bound::parse(&text[at + 1..])? };
-            Some([Bound::parse(&text[..at])?, high])
+            let high = if at + 1 == text.len() { RangeEnd::HIGHEST } else { RangeEnd::parse(&text[at + 1..])? };
+            Some([RangeEnd::parse(&text[..at])?, high])
         })
     })
 }

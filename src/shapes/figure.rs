@@ -19,7 +19,7 @@ pub struct FigureLayer {
     pub opacity: f32,
 }
 
-/// The colours of the inks that differ from one copy to the next.
+/// The colour ramps of the [`super::ColourSource`]s that differ from one copy to the next.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Ramps {
     /// Taken in turn by the copies of each part.
@@ -76,10 +76,12 @@ impl Figure {
         if transparent.len() > Self::MOST_TRANSPARENT {
             return Err(Error::TooManyTransparent);
         }
-        let (uncut, opaque): (Vec<_>, Vec<_>) = opaque.into_iter().partition(|&place| layers[place].shapes.is_uncut);
-        let sheet = |places: &[usize]| {
-            let pieces = places.iter().flat_map(|&place| &layers[place].shapes.pieces);
-            let world = World::new(pieces.map(|piece| (piece.body.clone(), &piece.operators[..])).collect())?;
+        let (unclipped, opaque): (Vec<_>, Vec<_>) =
+            opaque.into_iter().partition(|&place| layers[place].shapes.is_unclipped);
+        let composite = |places: &[usize]| {
+            let bodies = places.iter().flat_map(|&place| &layers[place].shapes.bodies);
+            let world =
+                World::new(bodies.map(|instanced| (instanced.body.clone(), &instanced.operators[..])).collect())?;
             Ok(CompositeLayer {
                 world,
                 layers: places.iter().map(|&place| layers[place].clone()).collect(),
@@ -89,31 +91,31 @@ impl Figure {
         let groups = [&opaque[..]]
             .into_iter()
             .chain(transparent.chunks(1))
-            .chain([&uncut[..]])
+            .chain([&unclipped[..]])
             .filter(|places| !places.is_empty());
-        Ok(Self { composite_layers: groups.map(sheet).collect::<Result<_, Error>>()?, ramps })
+        Ok(Self { composite_layers: groups.map(composite).collect::<Result<_, Error>>()?, ramps })
     }
 
-    /// The opaque sheet, if there is one, then the transparent ones, and last any that is never clipped.
+    /// The opaque one, if there is one, then the transparent ones, and last any that is never clipped.
     pub fn composite_layers(&self) -> &[CompositeLayer] {
         &self.composite_layers
     }
 
     /// A measure of how much there is to draw, in spheres.
     pub fn primitive_count(&self) -> u64 {
-        self.composite_layers.iter().map(|sheet| sheet.world.primitive_count()).sum()
+        self.composite_layers.iter().map(|composite| composite.world.primitive_count()).sum()
     }
 
-    /// The colours of its inks.
+    /// The colours by copy and by distance.
     pub fn ramps(&self) -> &Ramps {
         &self.ramps
     }
 
-    /// A sphere that holds everything, about the centroid of the first sheet.
+    /// A sphere that holds everything, about the centroid of the first composite layer.
     pub fn bounds(&self) -> Option<Sphere> {
         self.composite_layers
             .iter()
-            .map(|sheet| sheet.world.bounds())
+            .map(|composite| composite.world.bounds())
             .reduce(|all, one| Sphere { radius: all.radius.max(all.centre.distance(one.centre) + one.radius), ..all })
     }
 }
@@ -126,15 +128,16 @@ impl CompositeLayer {
 
     /// What is cut away from it, in a view that asks for `clip`.
     pub fn clip(&self, clip: Clip) -> Clip {
-        if self.layers[0].shapes.is_uncut { Clip::default() } else { clip }
+        if self.layers[0].shapes.is_unclipped { Clip::default() } else { clip }
     }
 
     /// What a sphere of its world stands for.
     pub fn pick(&self, found: Found) -> Option<Pick> {
         let layers = self.layers.iter().zip(&self.places);
-        let mut pieces = layers.flat_map(|(layer, &place)| layer.shapes.pieces.iter().map(move |piece| (place, piece)));
-        let (layer, piece) = pieces.nth(found.body)?;
-        let atom = piece.of_atoms.then(|| piece.sources[found.sphere]);
-        Some(Pick { layer, atom, part: piece.part, copy: found.copy, point: found.centre })
+        let mut bodies =
+            layers.flat_map(|(layer, &place)| layer.shapes.bodies.iter().map(move |instanced| (place, instanced)));
+        let (layer, instanced) = bodies.nth(found.body)?;
+        let atom = instanced.sources_are_atoms.then(|| instanced.sources[found.sphere]);
+        Some(Pick { layer, atom, part: instanced.part, copy: found.copy, point: found.centre })
     }
 }

@@ -15,6 +15,14 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
 }
 
+/// One row of a mesh's columns.
+#[derive(Clone, Copy)]
+pub(super) struct Vertex {
+    pub position: Vec3,
+    pub normal: Vec3,
+    pub atom: u32,
+}
+
 impl Mesh {
     /// What a vertex takes, with its two triangles.
     pub(super) const VERTEX_BYTES: usize = 52;

@@ -1,12 +1,12 @@
 //! Model to spheres, sticks and meshes, and their colours. The two are made apart, so a recolour rebuilds no geometry.
 
+mod bond_sticks;
 mod cartoon;
 mod contour;
 mod figure;
+mod instanced;
 mod mesh;
 mod paint;
-mod piece;
-mod skeleton;
 mod styles;
 mod surface;
 
@@ -20,9 +20,9 @@ pub use figure::{CompositeLayer, Figure, FigureLayer, Pick, Ramps};
 pub use mesh::Mesh;
 pub use paint::{ColourSource, Paint};
 pub use styles::{CartoonParameters, Override, Representation, Style, Varying};
-pub use surface::Surface;
+pub use surface::MolecularSurface;
 
-use self::piece::Piece;
+use self::instanced::InstancedBody;
 use self::styles::StyleInput;
 use crate::cull::{Body, Stick, TooMany};
 use crate::model::{AssemblyPart, Bond, Structure};
@@ -31,16 +31,19 @@ use crate::progress::{Progress, Stopped};
 /// Why shapes could not be built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    /// Each transparent layer takes a picture of its own.
+    /// Each transparent layer takes a render pass of its own.
     #[error("at most {} layers can be transparent at once", Figure::MOST_TRANSPARENT)]
     TooManyTransparent,
     /// A surface or a contour would take too much memory.
-    #[error("the mesh would have over {} vertices; show less, or choose a higher level", contour::nets::MAX_VERTICES)]
+    #[error(
+        "the mesh would have over {} vertices; show less, or choose a higher level",
+        contour::surface_nets::MAX_VERTICES
+    )]
     TooFine,
     /// Making the surface would take too much memory.
     #[error("a surface can cover at most {} atoms; select fewer", surface::MAX_ATOMS)]
     TooLarge,
-    /// The atoms lie in a heap.
+    /// Too many atoms overlap.
     #[error("an atom has over {} others within reach of the probe, so no surface is made", surface::MAX_NEIGHBOURS)]
     Crowded,
     /// The scene is too large.
@@ -54,9 +57,9 @@ pub enum Error {
 /// The geometry of one layer, in chunks. There may be none.
 #[derive(Debug, Default)]
 pub struct Shapes {
-    pieces: Vec<Piece>,
-    /// Whether the slab and the free plane pass them by.
-    is_uncut: bool,
+    bodies: Vec<InstancedBody>,
+    /// Whether they are exempt from clipping by the slab and the free plane.
+    is_unclipped: bool,
 }
 
 impl Shapes {
@@ -82,13 +85,13 @@ impl Shapes {
         progress: &Progress,
     ) -> Result<Self, Error> {
         progress.begin("Sorting into chunks")?;
-        let input = StyleInput { structure, parts, bonds, earlier: &self.pieces, progress };
-        Ok(Self { pieces: style.into().pieces(&input)?, is_uncut: false })
+        let input = StyleInput { structure, parts, bonds, earlier: &self.bodies, progress };
+        Ok(Self { bodies: style.into().bodies(&input)?, is_unclipped: false })
     }
 
     /// One copy of a mesh, such as a map's contour. If it names no atoms, it is painted as atom 0.
     pub fn from_mesh(mesh: Mesh, progress: &Progress) -> Result<Self, Error> {
-        Ok(Self::single(Piece::of_mesh(mesh, progress)?))
+        Ok(Self::single(InstancedBody::of_mesh(mesh, progress)?))
     }
 
     /// Lines with round ends, painted as if each were an atom.
@@ -96,49 +99,54 @@ impl Shapes {
         progress.require(200 * lines.len())?;
         let points = lines.as_flattened();
         let body = |ends, order: &[u32], origin: Vec3| {
-            let joins = piece::places(order);
+            let joins = instanced::inverse_permutation(order);
             let stick = |(ends, &joins): (&[Vec3; 2], _)| Stick { ends: ends.map(|end| end - origin), radius, joins };
             let sticks = lines.iter().zip(joins.as_chunks().0).map(stick);
             Body::of_lines(ends, sticks.filter(|stick| stick.ends[0] != stick.ends[1]).collect())
         };
         let all = 0..points.len() as u32;
-        let piece = Piece::of_points(points, std::slice::from_ref(&all), None, |_| radius, body, progress)?;
-        Ok(Self::single(piece.map(|piece| Piece {
-            sources: Arc::new(piece.sources.iter().map(|end| end / 2).collect()),
-            order: None,
-            of_atoms: false,
-            ..piece
+        let instanced =
+            InstancedBody::of_spheres(points, std::slice::from_ref(&all), None, |_| radius, body, progress)?;
+        Ok(Self::single(instanced.map(|instanced| InstancedBody {
+            sources: Arc::new(instanced.sources.iter().map(|end| end / 2).collect()),
+            sort: None,
+            sources_are_atoms: false,
+            ..instanced
         })))
     }
 
-    fn single(piece: Option<Piece>) -> Self {
+    fn single(instanced: Option<InstancedBody>) -> Self {
         Self {
-            pieces: piece.map(|piece| piece.placed(0, &[DAffine3::IDENTITY])).into_iter().collect(),
-            is_uncut: false,
+            bodies: instanced.map(|instanced| instanced.placed(0, &[DAffine3::IDENTITY])).into_iter().collect(),
+            is_unclipped: false,
         }
     }
 
     /// The same after a rigid transform. They share their geometry, and take the same paint.
     pub fn transformed(&self, transform: DAffine3) -> Self {
-        let mut pieces = self.pieces.clone();
-        pieces.iter_mut().flat_map(|piece| &mut piece.operators).for_each(|operator| *operator = transform * *operator);
-        Self { pieces, ..*self }
+        let mut bodies = self.bodies.clone();
+        bodies
+            .iter_mut()
+            .flat_map(|instanced| &mut instanced.operators)
+            .for_each(|operator| *operator = transform * *operator);
+        Self { bodies, ..*self }
     }
 
-    /// The same, but never clipped. That costs a picture of their own.
+    /// The same, but never clipped. That costs a render pass of their own.
     pub fn uncut(self) -> Self {
-        Self { is_uncut: true, ..self }
+        Self { is_unclipped: true, ..self }
     }
 
     /// Whether there is nothing to draw.
     pub fn is_empty(&self) -> bool {
-        self.pieces.is_empty()
+        self.bodies.is_empty()
     }
 
     /// About how much memory they hold.
     pub fn bytes(&self) -> usize {
-        let bytes =
-            |piece: &Piece| piece.body.bytes() + size_of_val(&piece.sources[..]) + size_of_val(&*piece.operators);
-        self.pieces.iter().map(bytes).sum()
+        let bytes = |instanced: &InstancedBody| {
+            instanced.body.bytes() + size_of_val(&instanced.sources[..]) + size_of_val(&*instanced.operators)
+        };
+        self.bodies.iter().map(bytes).sum()
     }
 }

@@ -1,10 +1,10 @@
-//! A colour for every sphere, vertex, stand-in and half of a stick.
+//! A colour for every sphere, vertex, LOD proxy and half of a stick.
 
 use glam::Vec3;
 use rayon::prelude::*;
 
 use super::Shapes;
-use super::piece::Piece;
+use super::instanced::InstancedBody;
 use crate::cull::LANES;
 
 /// An atom's colour, or a rule that gives one for each of its copies.
@@ -23,55 +23,83 @@ type Texel = [u8; 4];
 
 const BY_COPY: u8 = 1;
 const BY_DISTANCE: u8 = 2;
-const STAND_IN: u8 = 4;
+const LOD_PROXY: u8 = 4;
+
+/// Keeps the weights of a mesh's vertices, which have no radius, above zero.
+const MIN_AREA: f32 = 1e-6;
+/// Fewer spheres or sticks are not worth sharing between cores.
+const MIN_TASK: usize = 4096;
 
 /// The colours of some shapes.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Paint {
-    /// For each body, those of its spheres and stand-ins, and two for each of its sticks.
-    pub(crate) bodies: Vec<[Vec<Texel>; 2]>,
-    /// Whether any ink is a rule.
+    pub(crate) bodies: Vec<BodyColours>,
+    /// Whether any colour goes by copy or by distance.
     pub(crate) has_rules: bool,
+}
+
+/// The colours of one body.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct BodyColours {
+    /// One for each sphere or vertex, and then for each LOD proxy, level by level.
+    pub spheres: Vec<Texel>,
+    /// Two for each stick.
+    pub sticks: Vec<Texel>,
+}
+
+/// The spheres' colours and then the sticks', in the order of a world's slots.
+impl std::ops::Index<usize> for BodyColours {
+    type Output = Vec<Texel>;
+
+    fn index(&self, kind: usize) -> &Vec<Texel> {
+        [&self.spheres, &self.sticks][kind]
+    }
 }
 
 impl Shapes {
     /// Colours each atom, and whatever stands for it.
-    pub fn paint(&self, ink: impl Fn(usize) -> ColourSource + Sync) -> Paint {
-        let bodies: Vec<_> = self.pieces.iter().map(|piece| paint(piece, &ink)).collect();
-        let flags = bodies.iter().flat_map(|body| &body[0]).fold(0, |flags, texel| flags | u32::from_le_bytes(*texel));
-        Paint { bodies, has_rules: flags.to_le_bytes()[3] & !STAND_IN != 0 }
+    pub fn paint(&self, colour_of: impl Fn(usize) -> ColourSource + Sync) -> Paint {
+        let bodies: Vec<_> = self.bodies.iter().map(|instanced| paint(instanced, &colour_of)).collect();
+        let texels = bodies.iter().flat_map(|body| &body.spheres);
+        let [.., flags] = texels.fold(0, |union, texel| union | u32::from_le_bytes(*texel)).to_le_bytes();
+        Paint { bodies, has_rules: flags & !LOD_PROXY != 0 }
     }
 }
 
-fn paint(Piece { body, sources, .. }: &Piece, ink: impl Fn(usize) -> ColourSource + Sync) -> [Vec<Texel>; 2] {
+fn paint(
+    InstancedBody { body, sources, .. }: &InstancedBody,
+    colour_of: impl Fn(usize) -> ColourSource + Sync,
+) -> BodyColours {
     let mut spheres: Vec<Texel> = bytemuck::zeroed_vec(body.row_lengths().sum());
     let mut rest = &mut spheres[..];
-    let mut rows = body.row_lengths().filter_map(move |length| rest.split_off_mut(..length));
-    let own = rows.next().unwrap_or_default();
-    own.par_iter_mut().zip(&sources[..]).with_min_len(4096).for_each(|(texel, &source)| {
-        *texel = match ink(source as usize) {
+    let mut levels = body.row_lengths().filter_map(move |length| rest.split_off_mut(..length));
+    let leaves = levels.next().unwrap_or_default();
+    leaves.par_iter_mut().zip(&sources[..]).with_min_len(MIN_TASK).for_each(|(texel, &source)| {
+        *texel = match colour_of(source as usize) {
             ColourSource::Rgb([red, green, blue]) => [red, green, blue, 0],
             ColourSource::ByCopy => [0, 0, 0, BY_COPY],
             ColourSource::ByDistance => [0, 0, 0, BY_DISTANCE],
         };
     });
-    let halves = |stick: usize| body.stick(stick).joins.map(|sphere| own[sphere as usize]);
-    let sticks: Vec<_> = (0..body.stick_count()).into_par_iter().with_min_len(4096).map(halves).collect();
+    let halves = |stick: usize| body.stick(stick).joins.map(|sphere| leaves[sphere as usize]);
+    let sticks: Vec<_> = (0..body.stick_count()).into_par_iter().with_min_len(MIN_TASK).map(halves).collect();
 
-    // A stand-in has the mean colour of its children, weighted by their areas, and the rule of the first.
-    let mut below = &*own;
-    for (level, row) in rows.enumerate() {
-        row.par_iter_mut().zip(below.par_chunks(LANES)).enumerate().with_min_len(512).for_each(
-            |(node, (texel, children))| {
-                let (mut sum, mut area) = (Vec3::ZERO, 0.0);
-                for (&[red, green, blue, _], child) in children.iter().zip(node * LANES..) {
-                    let weight = body.sphere(level, child).w.powi(2) + 1e-6;
-                    (sum, area) = (sum + Vec3::new(red.into(), green.into(), blue.into()) * weight, area + weight);
-                }
-                *texel = (sum / area + 0.5).as_u8vec3().extend(children[0][3] | STAND_IN).to_array();
-            },
-        );
-        below = row;
+    // An LOD proxy has the mean colour of its children, weighted by their areas, and the flags of the first.
+    let mut below = &*leaves;
+    for (level, proxies) in levels.enumerate() {
+        let nodes = proxies.par_iter_mut().zip(below.par_chunks(LANES)).enumerate();
+        nodes.with_min_len(MIN_TASK / LANES).for_each(|(node, (texel, children))| {
+            let mut sum = Vec3::ZERO;
+            let mut total_area = 0.0;
+            for (&[red, green, blue, _], child) in children.iter().zip(node * LANES..) {
+                let area = body.sphere(level, child).w.powi(2) + MIN_AREA;
+                sum += Vec3::new(red.into(), green.into(), blue.into()) * area;
+                total_area += area;
+            }
+            let [.., flags] = children[0];
+            *texel = (sum / total_area + 0.5).as_u8vec3().extend(flags | LOD_PROXY).to_array();
+        });
+        below = proxies;
     }
-    [spheres, sticks.into_flattened()]
+    BodyColours { spheres, sticks: sticks.into_flattened() }
 }

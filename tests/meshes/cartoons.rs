@@ -88,7 +88,8 @@ fn each_triangle_has_one_colour() {
 #[test]
 fn a_selection_is_a_closed_piece_of_the_whole() {
     let structure = protein(&hairpin());
-    let (all, some) = (cartoon(&structure), cartoon_of(&structure, "resi 3+6-9"));
+    let all = cartoon(&structure);
+    let some = cartoon_of(&structure, "resi 3+6-9");
     assert_closed(&some);
     assert_eq!(pieces(&some), 2);
     assert!(vertices(&structure, &some, 6).eq(vertices(&structure, &all, 6)));
@@ -127,7 +128,8 @@ fn force_field_names_and_later_locations_change_nothing() {
     );
 
     let other = atom_lines("ALA", &peptide(&[BETA; 8])).replace(" ALA A   4", "BSER A   4").replace(" ALA", "BALA");
-    let (first, second): (Vec<&str>, Vec<&str>) = (text.lines().collect(), other.lines().collect());
+    let first: Vec<&str> = text.lines().collect();
+    let second: Vec<&str> = other.lines().collect();
     let both = first.chunks(4).zip(second.chunks(4)).flat_map(|(first, second)| [first, second].concat());
     assert_eq!(cartoon(&parse(&both.collect::<Vec<_>>().join("\n").replace(" ALA", "AALA"))).positions, expected);
 }
@@ -135,7 +137,8 @@ fn force_field_names_and_later_locations_change_nothing() {
 #[test]
 fn a_nucleotide_has_a_plate_on_a_rod() {
     let structure = parse(&atom_lines("DC", &nucleic_acid(6)));
-    let (mesh, backbone) = (cartoon(&structure), cartoon_of(&structure, "backbone"));
+    let mesh = cartoon(&structure);
+    let backbone = cartoon_of(&structure, "backbone");
     assert_eq!((pieces(&mesh), pieces(&backbone)), (13, 1));
     // A hexagon and a rod, both grown by 0.3 Å.
     assert_within((volume(&mesh) - volume(&backbone)) / 6.0, 4.35 + 0.9, 0.1);
@@ -144,7 +147,7 @@ fn a_nucleotide_has_a_plate_on_a_rod() {
 }
 
 #[test]
-fn many_copies_get_fewer_triangles_and_a_heap_stays_finite() {
+fn many_copies_get_fewer_triangles_and_coincident_atoms_stay_finite() {
     let mut structure = protein(&[peptide(&[ALPHA; 150]), hairpin()].concat());
     let mut parts = whole(&structure);
     parts[0].operators = parts[0].operators.repeat(1 << 20);
@@ -155,6 +158,6 @@ fn many_copies_get_fewer_triangles_and_a_heap_stays_finite() {
     assert!(10 * coarse.triangles.len() < cartoon(&structure).triangles.len());
 
     structure.positions.fill(Vec3::ONE);
-    let heap = cartoon_of(&structure, "all");
-    assert!(heap.positions.iter().chain(&heap.normals).all(|vector| vector.is_finite()));
+    let collapsed = cartoon_of(&structure, "all");
+    assert!(collapsed.positions.iter().chain(&collapsed.normals).all(|vector| vector.is_finite()));
 }

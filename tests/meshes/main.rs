@@ -57,7 +57,8 @@ fn pieces(mesh: &Mesh) -> usize {
     let mut parents: Vec<usize> = (0..triangles.as_flattened().iter().max().map_or(0, |last| last + 1)).collect();
     for triangle in triangles {
         let [a, b, c] = triangle.map(|vertex| root(&mut parents, vertex));
-        (parents[b], parents[c]) = (a, a);
+        parents[b] = a;
+        parents[c] = a;
     }
     parents.iter().enumerate().filter(|(vertex, parent)| vertex == *parent).count()
 }

@@ -126,7 +126,8 @@ fn each_mode_is_read_in_both_byte_orders() {
 fn a_gzipped_map_is_known_by_its_content_and_described() {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
     encoder.write_all(&File::new().bytes()).unwrap();
-    let (folder, bytes) = (TempDir::new().unwrap(), encoder.finish().unwrap());
+    let folder = TempDir::new().unwrap();
+    let bytes = encoder.finish().unwrap();
     let [map, text] = ["download", "notes"].map(|name| folder.path().join(name));
     std::fs::write(&map, bytes).unwrap();
     std::fs::write(&text, "MAP ".repeat(500)).unwrap();
@@ -168,7 +169,8 @@ fn bad_headers_are_refused() {
 
 #[test]
 fn a_cut_file_is_refused_and_a_corrupt_one_does_no_harm() {
-    let (bytes, mut random) = (File::new().bytes(), fastrand::Rng::with_seed(1));
+    let bytes = File::new().bytes();
+    let mut random = fastrand::Rng::with_seed(1);
     assert!((0..bytes.len()).step_by(13).all(|length| read(&bytes[..length]).is_err()));
     for _ in 0..400 {
         let mut bytes = bytes.clone();

@@ -16,17 +16,22 @@ pub type Residue = Vec<(&'static str, Vec3)>;
 /// A backbone with these torsions φ and ψ, in degrees.
 pub fn peptide(torsions: &[[f32; 2]]) -> Vec<Residue> {
     let place = |[a, b, c]: [Vec3; 3], length: f32, angle: f32, torsion: f32| {
-        let (axis, normal) = ((c - b).normalize(), (b - a).cross(c - b).normalize());
+        let axis = (c - b).normalize();
+        let normal = (b - a).cross(c - b).normalize();
         let bent = Quat::from_axis_angle(normal, (180.0 - angle).to_radians()) * axis;
         c + Quat::from_axis_angle(axis, torsion.to_radians()) * bent * length
     };
-    let (mut before, mut nitrogen, mut alpha) = (Vec3::new(-0.7, 1.13, 0.0), Vec3::ZERO, Vec3::X * 1.458);
+    let mut before = Vec3::new(-0.7, 1.13, 0.0);
+    let mut nitrogen = Vec3::ZERO;
+    let mut alpha = Vec3::X * 1.458;
     let residue = |&[phi, psi]: &[f32; 2]| {
         let carbon = place([before, nitrogen, alpha], 1.525, 111.0, phi);
         let oxygen = place([nitrogen, alpha, carbon], 1.231, 120.5, psi + 180.0);
         let atoms = vec![("N", nitrogen), ("CA", alpha), ("C", carbon), ("O", oxygen)];
         let next = place([nitrogen, alpha, carbon], 1.329, 116.2, psi);
-        (before, nitrogen, alpha) = (carbon, next, place([alpha, carbon, next], 1.458, 121.7, 180.0));
+        before = carbon;
+        nitrogen = next;
+        alpha = place([alpha, carbon, next], 1.458, 121.7, 180.0);
         atoms
     };
     torsions.iter().map(residue).collect()

@@ -92,8 +92,8 @@ fn so_has_an_mmcif_file() {
 }
 
 #[test]
-fn a_heap_of_atoms_has_none() {
-    let mut heap = protein(&peptide(&[ALPHA; 50]));
-    heap.positions.fill(Vec3::ONE);
-    assert_eq!(letters(&heap), "-".repeat(50));
+fn coincident_atoms_have_none() {
+    let mut collapsed = protein(&peptide(&[ALPHA; 50]));
+    collapsed.positions.fill(Vec3::ONE);
+    assert_eq!(letters(&collapsed), "-".repeat(50));
 }

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::Vec3;
 use lozenge::model::{Element, Structure};
 use lozenge::progress::{Progress, Stopped};
-use lozenge::shapes::{Error, Mesh, Surface};
+use lozenge::shapes::{Error, Mesh, MolecularSurface};
 
 use crate::polymers::{ALPHA, peptide, protein};
 use crate::{area, assert_closed, assert_within, corners, pieces, volume, whole};
@@ -19,7 +19,7 @@ fn spheres(spheres: &[(Vec3, f32)]) -> Structure {
 
 fn try_surface(structure: &Structure, progress: &Progress) -> Result<Mesh, Error> {
     let parts = whole(structure);
-    Surface::new(structure, &parts).mesh(&parts[0], progress)
+    MolecularSurface::new(structure, &parts).mesh(&parts[0], progress)
 }
 
 fn surface(structure: &Structure) -> Mesh {
@@ -30,7 +30,8 @@ fn surface(structure: &Structure) -> Mesh {
 
 /// The area and volume for two spheres, by turning their outline about the line that joins them.
 fn exact(first: f32, second: f32, distance: f32) -> (f32, f32) {
-    let (a, b) = (first + PROBE, second + PROBE);
+    let a = first + PROBE;
+    let b = second + PROBE;
     let along = (distance * distance + a * a - b * b) / (2.0 * distance);
     let out = (a * a - along * along).sqrt();
     let circle = |radius: f32, offset: f32| (radius * radius - offset * offset).max(0.0).sqrt();
@@ -131,17 +132,17 @@ fn a_selection_has_its_own_surface() {
     let structure = spheres(&[(Vec3::ZERO, 1.7), (Vec3::X, 1.7)]);
     let mut parts = whole(&structure);
     parts[0].atoms[0].start = 1;
-    let mesh = Surface::new(&structure, &parts).mesh(&parts[0], &Progress::default()).unwrap();
+    let mesh = MolecularSurface::new(&structure, &parts).mesh(&parts[0], &Progress::default()).unwrap();
     assert!(mesh.atoms.iter().all(|&atom| atom == 1));
     assert_within(area(&mesh), 4.0 * PI * 1.7 * 1.7, 0.02);
 }
 
 #[test]
-fn a_heap_is_refused_and_a_job_can_be_cancelled() {
-    let heap: Vec<_> = (0..5000).map(|index| (Vec3::X * index as f32 * 1e-4, 1.7)).collect();
+fn coincident_atoms_are_refused_and_a_job_can_be_cancelled() {
+    let collapsed: Vec<_> = (0..5000).map(|index| (Vec3::X * index as f32 * 1e-4, 1.7)).collect();
     let progress = Progress::default();
-    assert_eq!(try_surface(&spheres(&heap), &progress), Err(Error::Crowded));
+    assert_eq!(try_surface(&spheres(&collapsed), &progress), Err(Error::Crowded));
     assert_eq!(try_surface(&Structure::from_positions(vec![Vec3::ZERO; 4_000_001]), &progress), Err(Error::TooLarge));
     progress.cancel();
-    assert_eq!(try_surface(&spheres(&heap[..2]), &progress), Err(Stopped::Cancelled.into()));
+    assert_eq!(try_surface(&spheres(&collapsed[..2]), &progress), Err(Stopped::Cancelled.into()));
 }

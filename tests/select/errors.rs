@@ -54,8 +54,11 @@ fn nesting_is_limited_but_length_is_not() {
 #[test]
 fn any_text_gives_atoms_or_an_error() {
     let pieces = r#"( ) " ' \ + - * / ` < = ! , : 1 82A 1e39 nan of as to CA é \x{ } [ "#.split(' ').chain(["\x1b"]);
-    let (words, signs): (Vec<&str>, Vec<&str>) = (keywords().collect(), pieces.collect());
-    let (structure, mut random, mut accepted) = (sample(), Rng::with_seed(1), 0);
+    let words: Vec<&str> = keywords().collect();
+    let signs: Vec<&str> = pieces.collect();
+    let structure = sample();
+    let mut random = Rng::with_seed(1);
+    let mut accepted = 0;
     for _ in 0..30_000 {
         let mut text = String::new();
         for _ in 0..random.usize(1..7) {

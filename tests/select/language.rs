@@ -140,7 +140,8 @@ impl Environment for File {
 
 #[test]
 fn distances_reach_across_files_and_a_column_may_be_in_only_one() {
-    let (receptor, pose) = (File("1abc", sample()), File("my pose", parse("a.xyz", "1\n\nC 6 31 0\n")));
+    let receptor = File("1abc", sample());
+    let pose = File("my pose", parse("a.xyz", "1\n\nC 6 31 0\n"));
     let both = |text| {
         let sets = Expression::parse(text).unwrap().evaluate_all(&[&receptor, &pose]).unwrap();
         sets.iter().map(|set| set.iter().collect()).collect::<Vec<Vec<usize>>>()

@@ -31,7 +31,9 @@ fn sample() -> Structure {
         };
         let number = place.trim_end_matches('A');
         let (altloc, occupancy) = if altloc == "-" { (" ", 1.0) } else { (altloc, 0.3) };
-        let (insertion, id, segment) = (&place[number.len()..], 10 * index, if index < 16 { "POLY" } else { "" });
+        let insertion = &place[number.len()..];
+        let id = 10 * index;
+        let segment = if index < 16 { "POLY" } else { "" };
         format!(
             "{record:6}{id:5}  {name:3}{altloc}{residue:>3} {chain}{number:>4}{insertion:1}   {x:>8}{y:>8}   0.000{occupancy:6.2}{index:6}      {segment:4}{element:>2}\n"
         )

@@ -10,7 +10,8 @@ fn sets_behave_like_lists_of_flags() {
     let mut random = Rng::with_seed(1);
     for atoms in [0, 1, 63, 64, 65, 128, 500].repeat(20) {
         let mut runs = || (0..4).map(|_| random.u32(..=atoms + 9)..random.u32(..=atoms + 9)).collect::<Vec<_>>();
-        let (first, second) = (runs(), runs());
+        let first = runs();
+        let second = runs();
         let [a, b] = [&first, &second].map(|runs| AtomSet::from_runs(atoms as usize, runs.clone()));
         let holds = |set: AtomSet, rule: fn(bool, bool) -> bool| {
             let flags = |atom: &u32| [&first, &second].map(|runs| runs.iter().any(|run| run.contains(atom)));

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::is_unbroken;
 use crate::analysis::polymers::Monomer;
-use crate::analysis::{Grid, Point};
+use crate::analysis::{CellList, IndexedPoint};
 use crate::model::{Secondary, Structure};
 
 /// The product of the partial charges, in kcal Å/mol.
@@ -14,8 +14,32 @@ const COUPLING: f32 = 0.42 * 0.20 * 332.0;
 const MAX_ENERGY: f32 = -0.5;
 /// No N and O that lie farther apart reach that energy.
 const REACH: f32 = 5.3;
-/// More oxygens than this around one nitrogen are a heap of atoms, and are passed over.
+/// More oxygens than this around one nitrogen can only be coincident atoms, and are passed over.
 const MAX_CANDIDATES: usize = 256;
+/// Fewer residues are not worth sharing between cores.
+const MIN_TASK: usize = 256;
+/// How many residues a hydrogen bond spans in a 3₁₀, an α and a π helix.
+const TURN_3_10: usize = 3;
+const TURN_ALPHA: usize = 4;
+const TURN_PI: usize = 5;
+/// Two bridges of a ladder are up to the short step apart on one strand and, at a bulge, the long one on the other.
+const SHORT_STEP: usize = 2;
+const LONG_STEP: usize = 5;
+/// The residues of a bridge are at least so far apart in their chain.
+const MIN_BRIDGE_SEPARATION: usize = 3;
+
+/// The positions of a peptide's C=O.
+struct Carbonyl {
+    carbon: Vec3,
+    oxygen: Vec3,
+}
+
+/// A candidate for the hydrogen bond of an NH.
+#[derive(Clone, Copy)]
+struct Acceptor {
+    energy: f32,
+    monomer: Option<u32>,
+}
 
 /// A pair of residues across a sheet, by the later of the two.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,12 +70,12 @@ pub fn assign(structure: &Structure, monomers: &[Monomer]) -> Vec<Secondary> {
         }
     }
     // A π helix may overlap an α helix, and a 3₁₀ helix may not.
-    for pitch in [4, 3, 5] {
-        for i in (1..monomers.len()).filter(|&i| bonds.turns(i - 1, pitch) && bonds.turns(i, pitch)) {
-            let is_free = |k: usize| !taken[k] || pitch == 5 && kinds[k] == Secondary::Helix;
-            if pitch == 4 || (i..i + pitch).all(is_free) {
-                kinds[i..i + pitch].fill(Secondary::Helix);
-                taken[i..i + pitch].fill(pitch == 4);
+    for turn_length in [TURN_ALPHA, TURN_3_10, TURN_PI] {
+        for i in (1..monomers.len()).filter(|&i| bonds.is_turn(i - 1, turn_length) && bonds.is_turn(i, turn_length)) {
+            let is_free = |k: usize| !taken[k] || turn_length == TURN_PI && kinds[k] == Secondary::Helix;
+            if turn_length == TURN_ALPHA || (i..i + turn_length).all(is_free) {
+                kinds[i..i + turn_length].fill(Secondary::Helix);
+                taken[i..i + turn_length].fill(turn_length == TURN_ALPHA);
             }
         }
     }
@@ -65,12 +89,12 @@ fn ladder_steps(
     i: usize,
     bridge: &Bridge,
 ) -> impl Iterator<Item = [[usize; 2]; 2]> {
-    let later = bridges.iter().enumerate().skip(i + 1).take(5);
+    let later = bridges.iter().enumerate().skip(i + 1).take(LONG_STEP);
     later.flat_map(|(k, bridges)| bridges.iter().map(move |next| (k, next))).filter_map(move |(k, next)| {
         let [first, last] =
             if bridge.is_parallel { [bridge.partner, next.partner] } else { [next.partner, bridge.partner] };
         let across = last.checked_sub(first)?;
-        let is_near = across < 3 || across < 6 && k - i < 3;
+        let is_near = across <= SHORT_STEP || across <= LONG_STEP && k - i <= SHORT_STEP;
         let is_whole = is_unbroken(monomers, i, k) && is_unbroken(monomers, first, last);
         (next.is_parallel == bridge.is_parallel && is_near && is_whole).then_some([[i, k], [first, last]])
     })
@@ -79,32 +103,38 @@ fn ladder_steps(
 impl<'a> HydrogenBonds<'a> {
     fn new(structure: &Structure, monomers: &'a [Monomer]) -> Self {
         let position = |atom: Option<u32>| Some(structure.positions[atom? as usize]);
-        let carbonyl = |index: usize| position(monomers[index].oxygen).zip(position(monomers[index].tail));
-        let oxygen = |index: usize| Some(Point { position: carbonyl(index)?.0, index: index as u32 });
-        let grid = Grid::new(&(0..monomers.len()).filter_map(oxygen).collect::<Vec<_>>(), REACH);
+        let carbonyl = |index: usize| {
+            Some(Carbonyl { carbon: position(monomers[index].tail)?, oxygen: position(monomers[index].oxygen)? })
+        };
+        let oxygen = |index: usize| Some(IndexedPoint { position: carbonyl(index)?.oxygen, index: index as u32 });
+        let cell_list = CellList::new(&(0..monomers.len()).filter_map(oxygen).collect::<Vec<_>>(), REACH);
 
         let acceptors = |(donor, monomer): (usize, &Monomer)| {
             let is_proline = ["PRO", "HYP", "CPRO"].contains(&structure.residues.names.get(monomer.residue as usize));
             let nitrogen = position(monomer.head).filter(|_| monomer.follows && !is_proline)?;
-            let (oxygen, carbon) = carbonyl(donor - 1)?;
+            let Carbonyl { carbon, oxygen } = carbonyl(donor - 1)?;
             let hydrogen = nitrogen + (carbon - oxygen).normalize_or_zero();
-            let mut best = [(MAX_ENERGY, None); 2];
-            grid.candidates(nitrogen, REACH, |points| {
+            let mut best = [Acceptor { energy: MAX_ENERGY, monomer: None }; 2];
+            cell_list.candidates(nitrogen, REACH, |points| {
                 for point in points.iter().take(MAX_CANDIDATES) {
-                    let (index, is_near) =
-                        (point.index as usize, point.position.distance_squared(nitrogen) < REACH * REACH);
-                    let is_new = is_near && index != donor && index + 1 != donor && best[0].1 != Some(point.index);
-                    let Some((oxygen, carbon)) = is_new.then(|| carbonyl(index)).flatten() else { continue };
-                    let pull = |to: Vec3| to.distance(nitrogen).recip() - to.distance(hydrogen).recip();
-                    let bond = (COUPLING * (pull(oxygen) - pull(carbon)), Some(point.index));
-                    if bond.0 < best[1].0 {
-                        best = if bond.0 < best[0].0 { [bond, best[0]] } else { [best[0], bond] };
+                    let index = point.index as usize;
+                    let is_near = point.position.distance_squared(nitrogen) < REACH * REACH;
+                    let is_new =
+                        is_near && index != donor && index + 1 != donor && best[0].monomer != Some(point.index);
+                    let Some(Carbonyl { carbon, oxygen }) = is_new.then(|| carbonyl(index)).flatten() else { continue };
+                    let potential = |to: Vec3| to.distance(nitrogen).recip() - to.distance(hydrogen).recip();
+                    let bond = Acceptor {
+                        energy: COUPLING * (potential(oxygen) - potential(carbon)),
+                        monomer: Some(point.index),
+                    };
+                    if bond.energy < best[1].energy {
+                        best = if bond.energy < best[0].energy { [bond, best[0]] } else { [best[0], bond] };
                     }
                 }
             });
-            Some(best.map(|bond| bond.1))
+            Some(best.map(|bond| bond.monomer))
         };
-        let donors = monomers.par_iter().enumerate().with_min_len(256);
+        let donors = monomers.par_iter().enumerate().with_min_len(MIN_TASK);
         Self { monomers, acceptors: donors.map(|donor| acceptors(donor).unwrap_or_default()).collect() }
     }
 
@@ -113,8 +143,8 @@ impl<'a> HydrogenBonds<'a> {
         self.acceptors.get(donor).is_some_and(|acceptors| acceptors.contains(&Some(acceptor as u32)))
     }
 
-    fn turns(&self, i: usize, pitch: usize) -> bool {
-        self.binds(i + pitch, i) && is_unbroken(self.monomers, i, i + pitch)
+    fn is_turn(&self, i: usize, turn_length: usize) -> bool {
+        self.binds(i + turn_length, i) && is_unbroken(self.monomers, i, i + turn_length)
     }
 
     /// The bridges from a monomer to later ones.
@@ -128,6 +158,9 @@ impl<'a> HydrogenBonds<'a> {
         };
         let acceptors = self.acceptors[i..].iter().take(2).flatten().flatten();
         let partners = acceptors.flat_map(|&acceptor| [acceptor as usize, acceptor as usize + 1]);
-        partners.filter(|&j| j >= i + 3 && is_inside(i) && is_inside(j)).filter_map(bridge).collect()
+        partners
+            .filter(|&j| j >= i + MIN_BRIDGE_SEPARATION && is_inside(i) && is_inside(j))
+            .filter_map(bridge)
+            .collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Helices and strands: as the file states them, else from hydrogen bonds, else from the course of the alpha carbons.
+//! Helices and strands: as the file states them, else from hydrogen bonds, else from the alpha-carbon trace.
 
 mod dssp;
 mod trace;

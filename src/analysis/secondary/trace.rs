@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::is_unbroken;
 use crate::analysis::polymers::{Monomer, chains};
-use crate::analysis::{Grid, Point};
+use crate::analysis::{CellList, IndexedPoint};
 use crate::model::{Secondary, Structure};
 
 /// The distances, in angstroms, from a residue to the second, third and fourth after it in a helix.
@@ -14,7 +14,7 @@ const STRAND: RangeInclusive<f32> = 5.7..=7.6;
 /// The greatest distance between partners across a sheet, and between their neighbours.
 const BRIDGE: f32 = 5.6;
 const BESIDE_BRIDGE: f32 = 6.2;
-/// More residues than this in a row of cells are a heap of atoms, and are passed over.
+/// More residues than this in a row of cells can only be coincident atoms, and are passed over.
 const MAX_CANDIDATES: usize = 256;
 
 /// Fills in the chains that lack most of their carbonyls.
@@ -22,29 +22,30 @@ pub fn assign(structure: &Structure, monomers: &[Monomer], kinds: &mut [Secondar
     let mut points = Vec::new();
     let mut indices = 0..;
     for chain in chains(monomers) {
-        let is_bare = 2 * chain.iter().filter(|monomer| monomer.oxygen.is_some()).count() < chain.len();
-        for (monomer, index) in chain.iter().zip(&mut indices).filter(|(monomer, _)| is_bare && !monomer.is_nucleotide)
+        let lacks_carbonyls = 2 * chain.iter().filter(|monomer| monomer.oxygen.is_some()).count() < chain.len();
+        for (monomer, index) in
+            chain.iter().zip(&mut indices).filter(|(monomer, _)| lacks_carbonyls && !monomer.is_nucleotide)
         {
-            points.push(Point { position: structure.positions[monomer.trace as usize], index });
+            points.push(IndexedPoint { position: structure.positions[monomer.trace as usize], index });
         }
     }
     let distance = |a: usize, b: usize| {
         structure.positions[monomers[a].trace as usize].distance(structure.positions[monomers[b].trace as usize])
     };
 
-    let is_extended = |&Point { index, .. }: &Point| {
+    let is_extended = |&IndexedPoint { index, .. }: &IndexedPoint| {
         let i = index as usize;
         i > 0 && is_unbroken(monomers, i - 1, i + 1) && STRAND.contains(&distance(i - 1, i + 1))
     };
-    let extended: Vec<Point> = points.iter().copied().filter(is_extended).collect();
-    let grid = Grid::new(&extended, BRIDGE);
+    let extended: Vec<IndexedPoint> = points.iter().copied().filter(is_extended).collect();
+    let cell_list = CellList::new(&extended, BRIDGE);
     let mut is_paired = vec![false; monomers.len() + 1];
     for point in &extended {
         let i = point.index as usize;
         let faces = |before: usize, after: usize| distance(i - 1, before).max(distance(i + 1, after)) < BESIDE_BRIDGE;
         let pairs =
             |j: usize| i.abs_diff(j) > 2 && distance(i, j) < BRIDGE && (faces(j - 1, j + 1) || faces(j + 1, j - 1));
-        grid.candidates(point.position, BRIDGE, |others| {
+        cell_list.candidates(point.position, BRIDGE, |others| {
             is_paired[i] |= others.iter().take(MAX_CANDIDATES).any(|other| pairs(other.index as usize));
         });
     }
@@ -52,13 +53,13 @@ pub fn assign(structure: &Structure, monomers: &[Monomer], kinds: &mut [Secondar
         kinds[i..=i + 1].fill(Secondary::Strand);
     }
 
-    let turns = |i: usize| {
+    let is_turn = |i: usize| {
         let fits = |(range, step): (&RangeInclusive<f32>, usize)| {
             (i..=i + 4 - step).all(|k| range.contains(&distance(k, k + step)))
         };
         is_unbroken(monomers, i, i + 4) && HELIX.iter().zip(2..).all(fits)
     };
-    for i in points.iter().map(|point| point.index as usize).filter(|&i| turns(i)) {
+    for i in points.iter().map(|point| point.index as usize).filter(|&i| is_turn(i)) {
         kinds[i + 1..=i + 3].fill(Secondary::Helix);
     }
 }

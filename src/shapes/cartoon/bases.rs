@@ -6,8 +6,12 @@ use super::sweep::Sweep;
 use crate::analysis::polymers::{AtomFinder, Monomer};
 use crate::model::Structure;
 
+/// Half the thickness of a plate, in angstroms.
 const PLATE_RADIUS: f32 = 0.3;
-const ROD_RADIUS: f32 = 0.3;
+/// A little less than the plate's, so that the rod's end does not z-fight with it.
+const ROD_RADIUS: f32 = 0.97 * PLATE_RADIUS;
+/// The corners of a plate are rounded where half a cross-section has more vertices than this.
+const MAX_SHARP_VERTICES: usize = 4;
 /// No side of a ring is longer, in angstroms.
 const MAX_SIDE: f32 = 2.0;
 
@@ -41,10 +45,12 @@ impl<'a> Bases<'a> {
             let is_whole = sides(&corners).all(|[from, to]| from.distance(to) < MAX_SIDE);
             is_whole.then_some(corners)
         };
-        let outline = outline(&purine).or_else(|| outline(&purine[3..]))?;
+        let [_n9, _c8, _n7, pyrimidine @ ..] = purine;
+        let [_c5, _c6, _n1, c2, ..] = pyrimidine;
+        let outline = outline(&purine).or_else(|| outline(&pyrimidine))?;
         let sugar = position(sugar.unwrap_or(monomer.trace));
         let root = outline.iter().copied().min_by(|a, b| a.distance(sugar).total_cmp(&b.distance(sugar)))?;
-        Some(Base { atom: purine[6]?, outline, root })
+        Some(Base { atom: c2?, outline, root })
     }
 }
 
@@ -52,7 +58,7 @@ impl Base {
     /// Adds the plate, and the rod to it from a point of the backbone.
     pub fn draw(&self, backbone: Vec3, sweep: &mut Sweep) {
         sweep.atom = self.atom;
-        sweep.rod([backbone, self.root], ROD_RADIUS * 0.97);
+        sweep.rod([backbone, self.root], ROD_RADIUS);
 
         let centre = self.outline.iter().sum::<Vec3>() / self.outline.len() as f32;
         let areas = sides(&self.outline).map(|[from, to]| (from - centre).cross(to - centre));
@@ -62,15 +68,15 @@ impl Base {
         let mut rim = Vec::new();
         for (&corner, [before, after]) in self.outline.iter().cycle().skip(1).zip(sides(&outward)) {
             let middle = (before + after).normalize_or_zero();
-            let is_rounded = sweep.half.len() > 4 && before.cross(after).dot(up) > 0.0;
+            let is_rounded = sweep.semicircle.len() > MAX_SHARP_VERTICES && before.cross(after).dot(up) > 0.0;
             let directions = if is_rounded { &[before, middle, after][..] } else { &[middle] };
             rim.extend(directions.iter().map(|&direction| (corner, direction)));
         }
 
         let face = |normal: Vec3| rim.iter().map(move |_| (centre + normal * PLATE_RADIUS, normal));
-        sweep.lift();
+        sweep.break_strip();
         sweep.vertices(face(-up));
-        for at in sweep.half.clone() {
+        for at in sweep.semicircle.clone() {
             let normals = rim.iter().map(|&(corner, direction)| (corner, direction * at.x + up * at.y));
             sweep.vertices(normals.map(|(corner, normal)| (corner + normal * PLATE_RADIUS, normal)));
         }

@@ -1,7 +1,7 @@
 //! The cross-sections that a cartoon's parameters give.
 
-use super::Form;
-use super::sweep::Section;
+use super::Motif;
+use super::sweep::CrossSection;
 use crate::shapes::CartoonParameters;
 
 /// How far the normals of a ribbon's faces lean outwards.
@@ -15,35 +15,35 @@ const NUCLEIC_FLATNESS: f32 = 13.0 / 9.0;
 const TUBE_WIDENING: f32 = 16.0 / 9.0;
 
 /// A ribbon is never narrower than it is thick.
-fn ribbon(half_width: f32, half_thickness: f32, camber: f32) -> Section {
-    Section { flat: (half_width - half_thickness).max(0.0), radius: half_thickness, camber }
+fn ribbon(half_width: f32, half_thickness: f32, camber: f32) -> CrossSection {
+    CrossSection { half_flat: (half_width - half_thickness).max(0.0), radius: half_thickness, camber }
 }
 
 impl CartoonParameters {
     /// The cross-section of a nucleic acid without bases, and of a residue that is bonded to no other.
-    pub(super) fn thick_tube(&self) -> Section {
-        Section::round(self.cartoon_tube_radius * TUBE_WIDENING)
+    pub(super) fn thick_tube(&self) -> CrossSection {
+        CrossSection::round(self.cartoon_tube_radius * TUBE_WIDENING)
     }
 
-    /// The cross-section at some share of the way through a residue.
-    pub(super) fn section(&self, forms: &[Form], index: usize, share: f32) -> Section {
-        let continues = |other: usize| forms.get(other) == Some(&forms[index]);
-        let eased = share * share * (3.0 - 2.0 * share);
-        let coil = Section::round(self.cartoon_loop_radius);
+    /// The cross-section at some fraction of the way through a residue.
+    pub(super) fn section(&self, motifs: &[Motif], index: usize, fraction: f32) -> CrossSection {
+        let continues = |other: usize| motifs.get(other) == Some(&motifs[index]);
+        let smoothstep = fraction * fraction * (3.0 - 2.0 * fraction);
+        let coil = CrossSection::round(self.cartoon_loop_radius);
         let helix = ribbon(self.cartoon_oval_length, self.cartoon_oval_width, HELIX_CAMBER);
         let strand = |widening: f32| ribbon(self.cartoon_rect_length * widening, self.cartoon_rect_width, 0.0);
-        match forms[index] {
-            Form::Loop => coil,
-            Form::Nucleic => Section {
-                flat: self.cartoon_tube_radius * NUCLEIC_FLATNESS,
+        match motifs[index] {
+            Motif::Loop => coil,
+            Motif::Nucleic => CrossSection {
+                half_flat: self.cartoon_tube_radius * NUCLEIC_FLATNESS,
                 radius: self.cartoon_tube_radius,
                 camber: NUCLEIC_CAMBER,
             },
-            Form::Helix if !continues(index.wrapping_sub(1)) => coil.mix(helix, eased),
-            Form::Helix if !continues(index + 1) => helix.mix(coil, eased),
-            Form::Helix => helix,
-            Form::Strand if !continues(index + 1) => strand(ARROW_WIDENING).mix(coil, share),
-            Form::Strand => strand(1.0),
+            Motif::Helix if !continues(index.wrapping_sub(1)) => coil.mix(helix, smoothstep),
+            Motif::Helix if !continues(index + 1) => helix.mix(coil, smoothstep),
+            Motif::Helix => helix,
+            Motif::Strand if !continues(index + 1) => strand(ARROW_WIDENING).mix(coil, fraction),
+            Motif::Strand => strand(1.0),
         }
     }
 }

@@ -12,9 +12,9 @@ use crate::shapes::Mesh;
 /// A change of thickness of up to this slope is too slight to tilt the normals for.
 const SLIGHT_TAPER: f32 = 0.1;
 
-/// A point of a path, and the directions along and across the ribbon there.
+/// A moving frame: a point of a path, and the directions along and across the ribbon there.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub struct PathFrame {
     pub centre: Vec3,
     pub tangent: Vec3,
     pub side: Vec3,
@@ -22,24 +22,24 @@ pub struct Frame {
 
 /// A cross-section, in angstroms.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Section {
+pub struct CrossSection {
     /// Half the width of the flat faces.
-    pub flat: f32,
+    pub half_flat: f32,
     /// Half the thickness.
     pub radius: f32,
     /// How far the normals of the faces lean outwards, so that they are lit as if they were curved.
     pub camber: f32,
 }
 
-impl Section {
+impl CrossSection {
     pub const fn round(radius: f32) -> Self {
-        Self { flat: 0.0, radius, camber: 0.0 }
+        Self { half_flat: 0.0, radius, camber: 0.0 }
     }
 
-    pub fn mix(self, other: Self, share: f32) -> Self {
-        let mix = |a: f32, b: f32| a * (1.0 - share) + b * share;
+    pub fn mix(self, other: Self, fraction: f32) -> Self {
+        let mix = |a: f32, b: f32| a * (1.0 - fraction) + b * fraction;
         Self {
-            flat: mix(self.flat, other.flat),
+            half_flat: mix(self.half_flat, other.half_flat),
             radius: mix(self.radius, other.radius),
             camber: mix(self.camber, other.camber),
         }
@@ -49,19 +49,26 @@ impl Section {
 /// How much a cross-section grows for each angstrom along the path.
 #[derive(Clone, Copy, Default)]
 pub struct Taper {
-    pub flat: f32,
+    pub half_flat: f32,
     pub radius: f32,
 }
 
-/// A mesh in the making.
+/// One end of a tube, in the direction of its path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TubeEnd {
+    First,
+    Last,
+}
+
+/// Builds a mesh by joining each ring of vertices to the one before with a strip of triangles.
 pub struct Sweep {
     pub mesh: Mesh,
     /// The directions around half a circle.
-    pub half: Vec<Vec2>,
+    pub semicircle: Vec<Vec2>,
     /// The atom of the vertices to come.
     pub atom: u32,
     /// The first vertex of the ring to which the next is joined.
-    last: Option<u32>,
+    last_ring: Option<u32>,
 }
 
 impl Sweep {
@@ -72,12 +79,12 @@ impl Sweep {
             _ if step == facets => Vec2::Y,
             _ => Vec2::from_angle(PI * step as f32 / facets as f32 - FRAC_PI_2),
         };
-        Self { mesh: Mesh::default(), half: (0..=facets).map(direction).collect(), atom: 0, last: None }
+        Self { mesh: Mesh::default(), semicircle: (0..=facets).map(direction).collect(), atom: 0, last_ring: None }
     }
 
     /// Leaves the next ring unjoined to the last.
-    pub fn lift(&mut self) {
-        self.last = None;
+    pub fn break_strip(&mut self) {
+        self.last_ring = None;
     }
 
     /// Adds positions and normals that run anticlockwise about the direction of travel, as many as in the last ring.
@@ -89,7 +96,7 @@ impl Sweep {
             normals.push(normal.normalize_or(Vec3::Z));
             atoms.push(self.atom);
         }
-        let Some(last) = self.last.replace(first) else { return };
+        let Some(last) = self.last_ring.replace(first) else { return };
         let count = first - last;
         for (this, next) in (0..count).zip((1..count).chain([0])) {
             for triangle in [[last + this, last + next, first + next], [last + this, first + next, first + this]] {
@@ -102,42 +109,44 @@ impl Sweep {
     }
 
     /// Adds a ring.
-    pub fn ring(&mut self, frame: Frame, section: Section, taper: Taper) {
+    pub fn ring(&mut self, frame: PathFrame, section: CrossSection, taper: Taper) {
         let thickening = taper.radius - taper.radius.clamp(-SLIGHT_TAPER, SLIGHT_TAPER);
-        self.leaning_ring(frame, section, |outward, sideways| {
-            outward - frame.tangent * (taper.flat * sideways + thickening)
+        self.ring_with_normals(frame, section, |outward, sideways| {
+            outward - frame.tangent * (taper.half_flat * sideways + thickening)
         });
     }
 
     /// The largest section that lies within two others, as their facets draw them.
-    pub fn intersection(&self, first: Section, second: Section) -> Section {
-        let tip = self.half[self.half.len() / 2].x;
+    pub fn intersection(&self, first: CrossSection, second: CrossSection) -> CrossSection {
+        let tip = self.semicircle[self.semicircle.len() / 2].x;
         let radius = first.radius.min(second.radius);
-        let flat = |section: Section| section.flat + (section.radius - radius) * tip;
-        Section { flat: flat(first).min(flat(second)), radius, camber: 0.0 }
+        let half_flat = |section: CrossSection| section.half_flat + (section.radius - radius) * tip;
+        CrossSection { half_flat: half_flat(first).min(half_flat(second)), radius, camber: 0.0 }
     }
 
     /// Adds a face across the path, from one section to the next, of which one holds the other.
-    pub fn step(&mut self, frame: Frame, before: Section, after: Section) {
-        if before.flat == after.flat && before.radius == after.radius {
+    pub fn step(&mut self, frame: PathFrame, before: CrossSection, after: CrossSection) {
+        if before.half_flat == after.half_flat && before.radius == after.radius {
             return;
         }
-        self.lift();
-        let grows = before.radius < after.radius || before.radius == after.radius && before.flat < after.flat;
+        self.break_strip();
+        let grows = before.radius < after.radius || before.radius == after.radius && before.half_flat < after.half_flat;
         let normal = if grows { -frame.tangent } else { frame.tangent };
-        self.leaning_ring(frame, before, |_, _| normal);
-        self.leaning_ring(frame, after, |_, _| normal);
+        self.ring_with_normals(frame, before, |_, _| normal);
+        self.ring_with_normals(frame, after, |_, _| normal);
     }
 
     /// Rounds off the start of a tube, or its end.
-    pub fn cap(&mut self, frame: Frame, section: Section, is_end: bool) {
-        let (steps, outward) = (self.half.len() as u32 / 2, if is_end { frame.tangent } else { -frame.tangent });
-        self.lift();
+    pub fn cap(&mut self, frame: PathFrame, section: CrossSection, end: TubeEnd) {
+        let is_end = end == TubeEnd::Last;
+        let steps = self.semicircle.len() as u32 / 2;
+        let outward = if is_end { frame.tangent } else { -frame.tangent };
+        self.break_strip();
         for step in (0..=steps).map(|step| if is_end { step } else { steps - step }) {
             let Vec2 { x: cos, y: sin } =
                 if step == steps { Vec2::Y } else { Vec2::from_angle(FRAC_PI_2 * step as f32 / steps as f32) };
-            let frame = Frame { centre: frame.centre + outward * (section.radius * sin), ..frame };
-            self.leaning_ring(frame, Section { radius: section.radius * cos, ..section }, |normal, _| {
+            let frame = PathFrame { centre: frame.centre + outward * (section.radius * sin), ..frame };
+            self.ring_with_normals(frame, CrossSection { radius: section.radius * cos, ..section }, |normal, _| {
                 normal * cos + outward * sin
             });
         }
@@ -146,27 +155,28 @@ impl Sweep {
     /// Adds a round rod with round ends.
     pub fn rod(&mut self, [from, to]: [Vec3; 2], radius: f32) {
         let tangent = (to - from).normalize_or(Vec3::X);
-        let (start, section) =
-            (Frame { centre: from, tangent, side: tangent.any_orthonormal_vector() }, Section::round(radius));
-        self.cap(start, section, false);
-        self.ring(Frame { centre: to, ..start }, section, Taper::default());
-        self.cap(Frame { centre: to, ..start }, section, true);
+        let start = PathFrame { centre: from, tangent, side: tangent.any_orthonormal_vector() };
+        let section = CrossSection::round(radius);
+        self.cap(start, section, TubeEnd::First);
+        self.ring(PathFrame { centre: to, ..start }, section, Taper::default());
+        self.cap(PathFrame { centre: to, ..start }, section, TubeEnd::Last);
     }
 
-    /// `normal` is given the normal of a straight ribbon, and the share of it that points sideways.
-    fn leaning_ring(
+    /// `normal` is given the normal of a straight ribbon, and the component of it that points sideways.
+    fn ring_with_normals(
         &mut self,
-        Frame { centre, tangent, side }: Frame,
-        section: Section,
+        PathFrame { centre, tangent, side }: PathFrame,
+        section: CrossSection,
         normal: impl Fn(Vec3, f32) -> Vec3,
     ) {
-        let (up, half) = (tangent.cross(side), std::mem::take(&mut self.half));
+        let up = tangent.cross(side);
+        let semicircle = std::mem::take(&mut self.semicircle);
         let vertex = |sign: f32, at: Vec2| {
             let position =
-                centre + (side * (section.flat + section.radius * at.x) + up * (section.radius * at.y)) * sign;
+                centre + (side * (section.half_flat + section.radius * at.x) + up * (section.radius * at.y)) * sign;
             (position, normal((side * (at.x + section.camber) + up * at.y) * sign, at.x))
         };
-        self.vertices([1.0, -1.0].into_iter().flat_map(|sign| half.iter().map(move |&at| vertex(sign, at))));
-        self.half = half;
+        self.vertices([1.0, -1.0].into_iter().flat_map(|sign| semicircle.iter().map(move |&at| vertex(sign, at))));
+        self.semicircle = semicircle;
     }
 }

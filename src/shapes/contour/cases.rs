@@ -1,4 +1,4 @@
-//! The 256 ways in which the corners of a cell can be inside or outside, and the sheets of surface in each.
+//! The 256 ways in which the corners of a cell can be inside or outside, and the patches of surface in each.
 //!
 //! Edges 0 to 3 run along x, 4 to 7 along y and 8 to 11 along z. Among each four, bit 0 steps along the next axis, and
 //! bit 1 along the one after that.
@@ -6,14 +6,16 @@
 use std::sync::LazyLock;
 
 /// The cases, by a bit for each corner that is inside.
-pub static CASES: LazyLock<[Case; 256]> = LazyLock::new(|| std::array::from_fn(Case::new));
+pub static CASES: LazyLock<[CellCase; 256]> = LazyLock::new(|| std::array::from_fn(CellCase::new));
 
 /// How the surface crosses a cell.
-pub struct Case {
-    /// The edges that each sheet crosses, as bits. Sheets that are not there come last.
-    sheets: [u16; 4],
-    sheet_of: [u8; 12],
-    own_axes: u8,
+pub struct CellCase {
+    /// The edges that each patch crosses, as bits. Patches that are not there come last.
+    patches: [u16; 4],
+    /// The patch that crosses each edge.
+    patch_of: [u8; 12],
+    /// The axes along which the edge from the first corner is crossed, as bits.
+    crossed_axes: u8,
 }
 
 /// The two corners of an edge.
@@ -22,7 +24,7 @@ pub fn edge_ends(edge: usize) -> [usize; 2] {
     [from, from | 1 << (edge / 4)]
 }
 
-impl Case {
+impl CellCase {
     fn new(code: usize) -> Self {
         // The corner that is inside, of an edge that is crossed.
         let inner = |edge: usize| {
@@ -41,31 +43,31 @@ impl Case {
             }
         }
 
-        let mut case = Self { sheets: [0; 4], sheet_of: [0; 12], own_axes: 0 };
+        let mut case = Self { patches: [0; 4], patch_of: [0; 12], crossed_axes: 0 };
         let is_first = |&edge: &usize| inner(edge).is_some() && labels[edge] == edge;
-        for (sheet, label) in (0..12).filter(is_first).enumerate() {
+        for (patch, label) in (0..12).filter(is_first).enumerate() {
             for edge in (0..12).filter(|&edge| labels[edge] == label) {
-                case.sheets[sheet] |= 1 << edge;
-                case.sheet_of[edge] = sheet as u8;
-                case.own_axes |= u8::from(edge % 4 == 0) << (edge / 4);
+                case.patches[patch] |= 1 << edge;
+                case.patch_of[edge] = patch as u8;
+                case.crossed_axes |= u8::from(edge % 4 == 0) << (edge / 4);
             }
         }
         case
     }
 
-    /// The edges that each sheet crosses, as bits.
-    pub fn sheets(&self) -> impl Iterator<Item = u16> {
-        self.sheets.into_iter().take_while(|&edges| edges != 0)
+    /// The edges that each patch crosses, as bits.
+    pub fn patches(&self) -> impl Iterator<Item = u16> {
+        self.patches.into_iter().take_while(|&edges| edges != 0)
     }
 
-    /// The sheet that crosses an edge.
-    pub fn sheet_of(&self, edge: usize) -> u32 {
-        self.sheet_of[edge].into()
+    /// The patch that crosses an edge.
+    pub fn patch_of(&self, edge: usize) -> u32 {
+        self.patch_of[edge].into()
     }
 
     /// The axes along which the edge from the first corner is crossed.
-    pub fn own_axes(&self) -> impl Iterator<Item = usize> {
-        set_bits(self.own_axes.into())
+    pub fn crossed_axes(&self) -> impl Iterator<Item = usize> {
+        set_bits(self.crossed_axes.into())
     }
 }
 

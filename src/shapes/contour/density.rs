@@ -5,25 +5,34 @@ use std::array::from_fn;
 use glam::{Affine3A, IVec3, Mat3A, UVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::nets::{CELLS, Crossing, Field, SAMPLES, Samples, blocks_around};
+use super::surface_nets::{CELLS, Crossing, SAMPLES, Samples, ScalarField, blocks_around};
 use super::{Contour, Zone};
-use crate::analysis::{Grid, Point};
+use crate::analysis::{CellList, IndexedPoint};
 use crate::model::Map;
+use crate::shapes::mesh::Vertex;
 use crate::shapes::{Error, Mesh};
 
-/// The mark of a vertex that closes the surface where the map or the zone ends.
+/// In place of an atom, this marks a vertex that closes the surface where the map or the zone ends.
 pub const CUT: u32 = 1;
 
 /// The sample where there is no map. It is so low that the surface closes right at the last voxels.
-const VOID: f32 = -1e36;
+const OUTSIDE_MAP: f32 = -1e36;
 /// A zone reaches no farther from the map than this many voxels, which single precision still counts exactly.
 const MAX_VOXEL: f32 = 8e6;
 /// The most voxels that a zone may reach in a map that repeats, counted for each of its points.
 const MAX_ZONE_VOXELS: f32 = 2e10;
 /// The same for one point.
 const MAX_POINT_VOXELS: f32 = 1e9;
+/// If the boxes around a zone's points would cover the map more often than this, the whole map is gone through.
+const MAX_ZONE_OVERLAP: f32 = 64.0;
+/// The least size of the cells that a zone's points are sorted into, in angstroms.
+const MIN_CELL_SIZE: f32 = 4.0;
+/// At a zone's boundary, samples outside the surface are scaled by no less than this, so that they stay outside.
+const MIN_SCALE: f32 = 0.01;
+/// However it is scaled, a sample outside the map is below this.
+const MAX_SCALED_OUTSIDE: f32 = OUTSIDE_MAP * MIN_SCALE / 10.0;
 
-pub struct Density<'a> {
+pub struct DensityField<'a> {
     map: &'a Map,
     level: f32,
     /// -1 if lesser values are enclosed.
@@ -33,23 +42,30 @@ pub struct Density<'a> {
     /// From a gradient along the grid to one in space.
     to_normals: Mat3A,
     period: Option<IVec3>,
-    zone: Option<(Zone<'a>, Grid)>,
+    zone: Option<IndexedZone<'a>>,
+}
+
+/// A zone, with its points in a cell list.
+struct IndexedZone<'a> {
+    zone: Zone<'a>,
+    cell_list: CellList,
 }
 
 /// Where a block's samples are among the map's values, along each axis, from one before the block to one after it.
-pub struct Window {
+pub struct VoxelOffsets {
     first: IVec3,
     /// Those beyond the map are the nearest within it.
     offsets: [[usize; SAMPLES + 2]; 3],
-    is_there: [[bool; SAMPLES + 2]; 3],
+    is_in_map: [[bool; SAMPLES + 2]; 3],
 }
 
-impl<'a> Density<'a> {
+impl<'a> DensityField<'a> {
     pub fn new(&Contour { map, level, zone }: &Contour<'a>) -> Self {
-        let grid = |zone: Zone<'a>| {
+        let cell_list = |zone: Zone<'a>| {
             let zone = Zone { radius: zone.radius.max(0.0), ..zone };
-            let points: Vec<Point> = zone.points.iter().map(|&position| Point { position, index: 0 }).collect();
-            (zone, Grid::new(&points, zone.radius.max(4.0)))
+            let points: Vec<IndexedPoint> =
+                zone.points.iter().map(|&position| IndexedPoint { position, index: 0 }).collect();
+            IndexedZone { zone, cell_list: CellList::new(&points, zone.radius.max(MIN_CELL_SIZE)) }
         };
         let to_voxels = map.to_space().inverse().as_affine3a();
         Self {
@@ -60,18 +76,20 @@ impl<'a> Density<'a> {
             to_voxels,
             to_normals: to_voxels.matrix3.transpose(),
             period: map.period().filter(|_| zone.is_some()).map(|period| period.as_ivec3()),
-            zone: zone.map(grid),
+            zone: zone.map(cell_list),
         }
     }
 
     /// The blocks that the surface may cross.
     pub fn blocks(&self) -> Result<Vec<IVec3>, Error> {
         let whole = [Vec3::ZERO, self.map.size().as_vec3() - 1.0];
-        let Some((zone, _)) = &self.zone else { return Ok(blocks_around([whole].into_par_iter())) };
+        let Some(IndexedZone { zone, .. }) = &self.zone else { return Ok(blocks_around([whole].into_par_iter())) };
         let reach = self.voxels_within(zone.radius);
         let [low, high] = if self.period.is_some() { [-MAX_VOXEL, MAX_VOXEL].map(Vec3::splat) } else { whole };
         let voxels = (2.0 * reach).min(high - low).element_product();
-        if self.period.is_none() && voxels * zone.points.len() as f32 > 64.0 * self.map.values().len() as f32 {
+        if self.period.is_none()
+            && voxels * zone.points.len() as f32 > MAX_ZONE_OVERLAP * self.map.values().len() as f32
+        {
             return Ok(blocks_around([whole].into_par_iter()));
         }
         if self.period.is_some() && (voxels > MAX_POINT_VOXELS || voxels * zone.points.len() as f32 > MAX_ZONE_VOXELS) {
@@ -89,7 +107,7 @@ impl<'a> Density<'a> {
         Vec3::from(from_fn(|axis| self.to_voxels.matrix3.row(axis).length() * radius))
     }
 
-    fn window(&self, first: IVec3) -> Window {
+    fn voxel_offsets(&self, first: IVec3) -> VoxelOffsets {
         let size = self.map.size().as_ivec3();
         let strides = [1, size.x as usize, size.x as usize * size.y as usize];
         let index = |axis: usize, step: usize| {
@@ -100,26 +118,29 @@ impl<'a> Density<'a> {
             Some(period) if index == period[axis] - 1 && index > size[axis] => 0,
             _ => index.clamp(0, size[axis] - 1) as usize * strides[axis],
         };
-        Window {
+        VoxelOffsets {
             first,
             offsets: from_fn(|axis| from_fn(|step| offset(axis, index(axis, step)))),
-            is_there: from_fn(|axis| from_fn(|step| (0..size[axis]).contains(&index(axis, step)))),
+            is_in_map: from_fn(|axis| from_fn(|step| (0..size[axis]).contains(&index(axis, step)))),
         }
     }
 
     /// Copies a block's samples, and says whether any is inside.
-    fn copy(&self, Window { offsets, is_there, .. }: &Window, samples: &mut Samples) -> bool {
-        let (values, columns) = (self.map.values(), &offsets[0][1..=SAMPLES]);
-        let is_straight = (0..SAMPLES).all(|x| is_there[0][x + 1] && columns[x] == columns[0] + x);
+    fn copy(&self, VoxelOffsets { offsets, is_in_map, .. }: &VoxelOffsets, samples: &mut Samples) -> bool {
+        let values = self.map.values();
+        let columns = &offsets[0][1..=SAMPLES];
+        let is_contiguous = (0..SAMPLES).all(|x| is_in_map[0][x + 1] && columns[x] == columns[0] + x);
         let mut any = false;
         for (z, plane) in samples.iter_mut().enumerate() {
             for (y, row) in plane.iter_mut().enumerate() {
-                let (start, sample) =
-                    (offsets[2][z + 1] + offsets[1][y + 1], |value: f32| (value - self.level) * self.sign);
+                let start = offsets[2][z + 1] + offsets[1][y + 1];
+                let sample = |value: f32| (value - self.level) * self.sign;
                 *row = match values[start + columns[0]..].first_chunk::<SAMPLES>() {
-                    _ if !(is_there[2][z + 1] && is_there[1][y + 1]) => [VOID; SAMPLES],
-                    Some(straight) if is_straight => straight.map(sample),
-                    _ => from_fn(|x| if is_there[0][x + 1] { sample(values[start + columns[x]]) } else { VOID }),
+                    _ if !(is_in_map[2][z + 1] && is_in_map[1][y + 1]) => [OUTSIDE_MAP; SAMPLES],
+                    Some(contiguous) if is_contiguous => contiguous.map(sample),
+                    _ => {
+                        from_fn(|x| if is_in_map[0][x + 1] { sample(values[start + columns[x]]) } else { OUTSIDE_MAP })
+                    }
                 };
                 any |= row.iter().fold(false, |any, &sample| any | (sample > 0.0));
             }
@@ -128,15 +149,16 @@ impl<'a> Density<'a> {
     }
 
     /// Scales the samples within a voxel of the zone's boundary so that they pass zero there.
-    fn confine(&self, zone: &Zone, grid: &Grid, first: IVec3, samples: &mut Samples) {
+    fn clip_to_zone(&self, zone: &Zone, cell_list: &CellList, first: IVec3, samples: &mut Samples) {
         let steps = self.to_space.matrix3;
         let voxel = steps.x_axis.length().max(steps.y_axis.length()).max(steps.z_axis.length());
         let reach = zone.radius + voxel;
-        let (centre, voxels) = (first.as_vec3() + CELLS as f32 / 2.0, self.voxels_within(reach));
+        let voxels = self.voxels_within(reach);
         let extent = (steps.abs() * Vec3A::splat(CELLS as f32 / 2.0)).max_element();
         let mut squares = [[[reach * reach; SAMPLES]; SAMPLES]; SAMPLES];
-        let (centre, mut near) = (self.to_space.transform_point3(centre), Vec::new());
-        grid.candidates(centre, extent + reach, |points| near.extend_from_slice(points));
+        let centre = self.to_space.transform_point3(first.as_vec3() + CELLS as f32 / 2.0);
+        let mut near = Vec::new();
+        cell_list.candidates(centre, extent + reach, |points| near.extend_from_slice(points));
         if near.iter().any(|point| point.position.distance(centre) + 2.0 * extent < zone.radius) {
             return;
         }
@@ -156,51 +178,59 @@ impl<'a> Density<'a> {
             samples.as_flattened_mut().as_flattened_mut().iter_mut().zip(squares.as_flattened().as_flattened())
         {
             let share = ((zone.radius - square.sqrt()) / voxel).min(1.0);
-            *sample *= if *sample > 0.0 { share } else { share.abs().max(0.01) };
+            *sample *= if *sample > 0.0 { share } else { share.abs().max(MIN_SCALE) };
         }
     }
 
     fn vertex(
         &self,
-        Window { first, offsets: [columns, rows, sections], .. }: &Window,
+        VoxelOffsets { first, offsets: [columns, rows, sections], .. }: &VoxelOffsets,
         crossing: &Crossing,
-    ) -> (Vec3, Vec3, u32) {
+    ) -> Vertex {
         let [x, y, z] = crossing.cell.as_usizevec3().to_array();
         let value = |i: usize, j: usize, k: usize| self.map.values()[columns[x + i] + rows[y + j] + sections[z + k]];
-        let (mut gradient, mut is_cut) = (Vec3A::ZERO, false);
+        let mut gradient = Vec3A::ZERO;
+        let mut is_cut = false;
         let weights = [1.0 - crossing.offset, crossing.offset];
         for (corner, &sample) in crossing.corners.iter().enumerate() {
             let [i, j, k] = [0, 1, 2].map(|axis| (corner >> axis & 1) + 1);
             let ahead = Vec3A::new(value(i + 1, j, k), value(i, j + 1, k), value(i, j, k + 1));
             let behind = Vec3A::new(value(i - 1, j, k), value(i, j - 1, k), value(i, j, k - 1));
             gradient += (ahead - behind) * (weights[i - 1].x * weights[j - 1].y * weights[k - 1].z);
-            is_cut |= sample < VOID / 1e3 || sample <= 0.0 && (value(i, j, k) - self.level) * self.sign > 0.0;
+            is_cut |= sample < MAX_SCALED_OUTSIDE || sample <= 0.0 && (value(i, j, k) - self.level) * self.sign > 0.0;
         }
         // Maps come in any unit, so the gradient is scaled before it is squared.
         let outward = |gradient: Vec3A| (self.to_normals * (gradient / -gradient.abs().max_element())).try_normalize();
         let smooth = outward(gradient * self.sign).filter(|_| !is_cut);
         let normal = smooth.or_else(|| outward(crossing.gradient().into())).unwrap_or(Vec3A::Z);
         let voxel = (first + crossing.cell.as_ivec3()).as_vec3() + crossing.offset;
-        (self.to_space.transform_point3(voxel), normal.into(), if is_cut { CUT } else { 0 })
+        Vertex {
+            position: self.to_space.transform_point3(voxel),
+            normal: normal.into(),
+            atom: if is_cut { CUT } else { 0 },
+        }
     }
 }
 
-impl Field for Density<'_> {
-    type Block<'a>
-        = Window
+impl ScalarField for DensityField<'_> {
+    type SampledBlock<'a>
+        = VoxelOffsets
     where
         Self: 'a;
 
-    fn sample(&self, first: IVec3, samples: &mut Samples) -> Option<Window> {
-        let window = Some(self.window(first)).filter(|window| self.copy(window, samples))?;
-        if let Some((zone, grid)) = &self.zone {
-            self.confine(zone, grid, first, samples);
+    fn sample(&self, first: IVec3, samples: &mut Samples) -> Option<VoxelOffsets> {
+        let voxel_offsets =
+            Some(self.voxel_offsets(first)).filter(|voxel_offsets| self.copy(voxel_offsets, samples))?;
+        if let Some(IndexedZone { zone, cell_list }) = &self.zone {
+            self.clip_to_zone(zone, cell_list, first, samples);
         }
-        Some(window)
+        Some(voxel_offsets)
     }
 
-    fn place(&self, window: Window, crossings: &[Crossing]) -> Mesh {
-        let (positions, normals, atoms) = crossings.iter().map(|crossing| self.vertex(&window, crossing)).collect();
+    fn place(&self, voxel_offsets: VoxelOffsets, crossings: &[Crossing]) -> Mesh {
+        let vertices = crossings.iter().map(|crossing| self.vertex(&voxel_offsets, crossing));
+        let (positions, normals, atoms) =
+            vertices.map(|vertex| (vertex.position, vertex.normal, vertex.atom)).collect();
         Mesh { positions, normals, atoms, triangles: Vec::new() }
     }
 }

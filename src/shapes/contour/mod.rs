@@ -2,14 +2,14 @@
 
 mod cases;
 mod density;
-pub(super) mod nets;
+pub(super) mod surface_nets;
 
 use glam::Vec3;
 use rayon::prelude::*;
 
-use self::density::{CUT, Density};
+use self::density::{CUT, DensityField};
 use super::{Error, Mesh};
-use crate::analysis::{Grid, Point};
+use crate::analysis::{CellList, IndexedPoint};
 use crate::model::Map;
 use crate::progress::Progress;
 
@@ -52,10 +52,12 @@ impl Contour<'_> {
 
     fn marked_mesh(&self, progress: &Progress) -> Result<Mesh, Error> {
         progress.begin("Contouring")?;
-        progress.require(self.zone.map_or(0, |zone| zone.points.len()) * (size_of::<Point>() + Grid::POINT_BYTES))?;
-        let density = Density::new(self);
+        progress.require(
+            self.zone.map_or(0, |zone| zone.points.len()) * (size_of::<IndexedPoint>() + CellList::POINT_BYTES),
+        )?;
+        let density = DensityField::new(self);
         let blocks = density.blocks()?;
-        let mut mesh = nets::isosurface(density, &blocks, progress)?;
+        let mut mesh = surface_nets::isosurface(density, &blocks, progress)?;
         if self.map.to_space().matrix3.determinant() < 0.0 {
             mesh.triangles.par_iter_mut().for_each(|triangle| triangle.reverse());
         }

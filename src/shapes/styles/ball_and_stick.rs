@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 
-use super::{Error, Piece, StyleInput, StyleParameters, StyleTraits, Varying};
+use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
 use crate::cull::Body;
 use crate::model::AssemblyPart;
 use crate::parameter::parameters;
-use crate::shapes::skeleton::{Radii, Skeleton};
+use crate::shapes::bond_sticks::{BondGraph, Radii};
 
 parameters! {
     /// The sizes of ball-and-stick.
@@ -22,7 +22,7 @@ impl StyleParameters for BallAndStickParameters {
     const TRAITS: StyleTraits =
         StyleTraits { prefix: "ball_and_stick", needs_bonds: true, shows_atoms: true, joins_layers: true };
 
-    fn pieces(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<Piece>, Error> {
+    fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
         balls_and_sticks(values, input, |sizes, vdw_radius, _| Radii {
             ball: vdw_radius * sizes.sphere_scale,
             stick: sizes.stick_radius,
@@ -39,20 +39,27 @@ pub(super) fn balls_and_sticks<P: StyleParameters + Sync>(
     values: &Varying<P>,
     input: &StyleInput,
     radii: impl Fn(&P, f32, bool) -> Radii + Sync,
-) -> Result<Vec<Piece>, Error> {
+) -> Result<Vec<InstancedBody>, Error> {
     let StyleInput { structure, parts, bonds, progress, .. } = *input;
     let atoms: usize = parts.iter().map(AssemblyPart::atom_count).sum();
     let sticks = bonds.len() * atoms / structure.len().max(1);
     progress.require(30 * atoms + 16 * structure.len() + 12 * bonds.len() + 120 * sticks)?;
-    let skeleton = Skeleton::new(structure, bonds);
+    let graph = BondGraph::new(structure, bonds);
     let radii = |atom: u32| {
         let sizes = values.at(atom);
-        let Radii { ball, stick } = radii(sizes, structure.radius(atom as usize), skeleton.is_bonded(atom));
-        let least = if *sizes == P::default() { 0.0 } else { skeleton.covering_radius(atom, stick) };
+        let Radii { ball, stick } = radii(sizes, structure.radius(atom as usize), graph.is_bonded(atom));
+        let least = if *sizes == P::default() { 0.0 } else { graph.covering_radius(atom, stick) };
         Radii { ball: ball.max(least), stick }
     };
-    let body = |spheres, atoms: &[u32], origin: Vec3| Body::new(spheres, skeleton.sticks(atoms, origin, radii));
+    let body = |spheres, atoms: &[u32], origin: Vec3| Body::new(spheres, graph.sticks(atoms, origin, radii));
     input.for_each_part(|part, earlier| {
-        Ok(Piece::of_points(&structure.positions, &part.atoms, earlier, |atom| radii(atom).ball, body, progress)?)
+        Ok(InstancedBody::of_spheres(
+            &structure.positions,
+            &part.atoms,
+            earlier,
+            |atom| radii(atom).ball,
+            body,
+            progress,
+        )?)
     })
 }

@@ -1,6 +1,6 @@
 //! Cartoon: ribbons along proteins and nucleic acids. Other atoms are not shown.
 
-use super::{Error, Piece, StyleInput, StyleParameters, StyleTraits, Varying};
+use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
 use crate::parameter::parameters;
 use crate::shapes::Cartoon;
 
@@ -26,9 +26,9 @@ impl StyleParameters for CartoonParameters {
     const TRAITS: StyleTraits =
         StyleTraits { prefix: "cartoon", needs_bonds: false, shows_atoms: false, joins_layers: true };
 
-    fn pieces(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<Piece>, Error> {
+    fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
         input.progress.require(100 * input.structure.residue_count())?;
         let cartoon = Cartoon::new(input.structure, input.parts, values);
-        input.for_each_part(|part, _| Ok(Piece::of_mesh(cartoon.mesh(part, input.progress)?, input.progress)?))
+        input.for_each_part(|part, _| Ok(InstancedBody::of_mesh(cartoon.mesh(part, input.progress)?, input.progress)?))
     }
 }

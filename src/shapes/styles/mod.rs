@@ -16,7 +16,7 @@ pub use surface::SurfaceParameters;
 pub use varying::{Override, Varying};
 
 use super::Error;
-use super::piece::Piece;
+use super::instanced::InstancedBody;
 use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
 use crate::parameter::{Parameter, Parameters, choices};
 use crate::progress::Progress;
@@ -56,8 +56,8 @@ macro_rules! styles {
                 match self { $(Self::$variant(_) => Style::$variant,)* }
             }
 
-            pub(super) fn pieces(&self, input: &StyleInput) -> Result<Vec<Piece>, Error> {
-                match self { $(Self::$variant(values) => <$parameters>::pieces(values, input),)* }
+            pub(super) fn bodies(&self, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
+                match self { $(Self::$variant(values) => <$parameters>::bodies(values, input),)* }
             }
         }
     };
@@ -95,7 +95,7 @@ pub struct StyleTraits {
 trait StyleParameters: Parameters {
     const TRAITS: StyleTraits;
 
-    fn pieces(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<Piece>, Error>;
+    fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error>;
 }
 
 /// The atoms that a style is to draw.
@@ -103,24 +103,24 @@ pub(super) struct StyleInput<'a> {
     pub structure: &'a Structure,
     pub parts: &'a [AssemblyPart],
     pub bonds: &'a [Bond],
-    /// The pieces of an earlier frame, in the order of their parts. They may be refitted.
-    pub earlier: &'a [Piece],
+    /// The bodies of an earlier frame, in the order of their parts. They may be refitted.
+    pub earlier: &'a [InstancedBody],
     pub progress: &'a Progress,
 }
 
 impl StyleInput<'_> {
-    /// One piece for each part that shows something, shared by its copies. `build` is given any earlier piece of it.
+    /// One body for each part that shows something, shared by its copies. `build` is given any earlier body of it.
     fn for_each_part(
         &self,
-        build: impl Fn(&AssemblyPart, Option<&Piece>) -> Result<Option<Piece>, Error> + Sync,
-    ) -> Result<Vec<Piece>, Error> {
+        build: impl Fn(&AssemblyPart, Option<&InstancedBody>) -> Result<Option<InstancedBody>, Error> + Sync,
+    ) -> Result<Vec<InstancedBody>, Error> {
         let place = |(index, part): (usize, &AssemblyPart)| {
-            let earlier = self.earlier.binary_search_by_key(&index, |piece| piece.part).ok();
+            let earlier = self.earlier.binary_search_by_key(&index, |instanced| instanced.part).ok();
             let earlier = earlier.map(|place| &self.earlier[place]);
-            Ok(build(part, earlier)?.map(|piece| piece.placed(index, &part.operators)))
+            Ok(build(part, earlier)?.map(|instanced| instanced.placed(index, &part.operators)))
         };
         let shown = self.parts.par_iter().enumerate().filter(|(_, part)| !part.operators.is_empty());
-        let pieces: Vec<_> = shown.map(place).collect::<Result<_, Error>>()?;
-        Ok(pieces.into_iter().flatten().collect())
+        let bodies: Vec<_> = shown.map(place).collect::<Result<_, Error>>()?;
+        Ok(bodies.into_iter().flatten().collect())
     }
 }

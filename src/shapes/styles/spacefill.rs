@@ -1,6 +1,6 @@
 //! Spacefill: a sphere of van der Waals radius for each atom.
 
-use super::{Error, Piece, StyleInput, StyleParameters, StyleTraits, Varying};
+use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
 use crate::cull::Body;
 use crate::model::AssemblyPart;
 use crate::parameter::parameters;
@@ -17,13 +17,13 @@ impl StyleParameters for SpacefillParameters {
     const TRAITS: StyleTraits =
         StyleTraits { prefix: "sphere", needs_bonds: false, shows_atoms: true, joins_layers: true };
 
-    fn pieces(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<Piece>, Error> {
+    fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
         let StyleInput { structure, parts, progress, .. } = *input;
         progress.require(30 * parts.iter().map(AssemblyPart::atom_count).sum::<usize>())?;
         let radius = |atom: u32| structure.radius(atom as usize) * values.at(atom).sphere_scale;
         let body = |spheres, _: &[u32], _| Body::new(spheres, Vec::new());
         input.for_each_part(|part, earlier| {
-            Ok(Piece::of_points(&structure.positions, &part.atoms, earlier, radius, body, progress)?)
+            Ok(InstancedBody::of_spheres(&structure.positions, &part.atoms, earlier, radius, body, progress)?)
         })
     }
 }

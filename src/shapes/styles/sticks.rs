@@ -1,9 +1,9 @@
 //! Sticks: thick bonds with round ends. An atom with no bond is a ball.
 
 use super::ball_and_stick::balls_and_sticks;
-use super::{Error, Piece, StyleInput, StyleParameters, StyleTraits, Varying};
+use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
 use crate::parameter::parameters;
-use crate::shapes::skeleton::Radii;
+use crate::shapes::bond_sticks::Radii;
 
 /// The ball of an atom with no bond, as a share of its van der Waals radius.
 const NONBONDED_SCALE: f32 = 0.25;
@@ -20,7 +20,7 @@ impl StyleParameters for StickParameters {
     const TRAITS: StyleTraits =
         StyleTraits { prefix: "stick", needs_bonds: true, shows_atoms: true, joins_layers: true };
 
-    fn pieces(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<Piece>, Error> {
+    fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
         balls_and_sticks(values, input, |sizes, vdw_radius, is_bonded| Radii {
             ball: if is_bonded { sizes.stick_radius } else { vdw_radius * NONBONDED_SCALE },
             stick: sizes.stick_radius,

@@ -1,8 +1,8 @@
 //! Surface: the solvent-excluded surface of a layer's atoms.
 
-use super::{Error, Piece, StyleInput, StyleParameters, StyleTraits, Varying};
+use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
 use crate::parameter::parameters;
-use crate::shapes::Surface;
+use crate::shapes::MolecularSurface;
 
 parameters! {
     /// A surface has no sizes of its own: it follows the atoms' radii.
@@ -13,8 +13,8 @@ impl StyleParameters for SurfaceParameters {
     const TRAITS: StyleTraits =
         StyleTraits { prefix: "surface", needs_bonds: false, shows_atoms: false, joins_layers: false };
 
-    fn pieces(_: &Varying<Self>, input: &StyleInput) -> Result<Vec<Piece>, Error> {
-        let surface = Surface::new(input.structure, input.parts);
-        input.for_each_part(|part, _| Ok(Piece::of_mesh(surface.mesh(part, input.progress)?, input.progress)?))
+    fn bodies(_: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
+        let surface = MolecularSurface::new(input.structure, input.parts);
+        input.for_each_part(|part, _| Ok(InstancedBody::of_mesh(surface.mesh(part, input.progress)?, input.progress)?))
     }
 }

@@ -1,13 +1,13 @@
-//! Where the centre of a probe can go: outside a ball around each atom. The boundary is made of the balls' uncovered
-//! patches, and of the arcs in which those meet.
+//! The solvent-accessible surface, on which the centre of a probe moves. It is made of the exposed patches of a sphere
+//! around each atom, and of the arcs in which those meet.
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec3, Vec3A, Vec4};
 
-use super::caps::{Cap, Covers, Packet, middle_and_end, pack};
-use super::nearest::{Feature, Points};
-use crate::analysis::{Grid, Point};
+use super::caps::{Cap, CapPacket, CoveredSpans, middle_and_end, pack};
+use super::nearest::{DistanceTo, PointPacket};
+use crate::analysis::{CellList, IndexedPoint};
 use crate::shapes::Error;
 
 /// The most atoms that may lie within a probe's reach of one. Diamond has 180.
@@ -15,19 +15,19 @@ pub const MAX_NEIGHBOURS: usize = 2048;
 
 /// An atom, grown by the radius of the probe.
 #[derive(Default)]
-pub struct Ball {
+pub struct AccessibleSphere {
     pub centre: Vec3A,
     pub radius: f32,
     pub atom: u32,
-    /// What other balls cover of it.
-    caps: Box<[Packet]>,
-    /// Its arcs, but for those that it shares with an earlier ball.
-    pub arcs: Box<[Arc]>,
+    /// What other spheres cover of it.
+    caps: Box<[CapPacket]>,
+    /// Its arcs, but for those that it shares with an earlier sphere.
+    pub arcs: Box<[ProbeArc]>,
 }
 
 /// The path of a probe that rolls along two atoms.
 #[derive(Clone, Copy)]
-pub struct Arc {
+pub struct ProbeArc {
     centre: Vec3,
     radius: f32,
     /// Unit vectors in its plane: to its middle, and across that.
@@ -37,92 +37,104 @@ pub struct Arc {
     end: Vec2,
 }
 
-/// Makes one ball after another.
-pub struct Roller<'a> {
-    /// The centre and radius of each ball.
-    spheres: &'a [Vec4],
-    grid: &'a Grid,
-    largest: f32,
-    near: Vec<Point>,
-    /// Each with the ball that makes it.
-    caps: Vec<(Cap, u32)>,
-    packets: Vec<Packet>,
-    covers: Vec<Covers>,
-    arcs: Vec<Arc>,
+/// Makes one accessible sphere after another.
+pub struct AccessibleSphereBuilder<'a> {
+    /// The centre and radius of each sphere.
+    centres_and_radii: &'a [Vec4],
+    cell_list: &'a CellList,
+    max_radius: f32,
+    near: Vec<IndexedPoint>,
+    caps: Vec<Cap>,
+    packets: Vec<CapPacket>,
+    covered_spans: Vec<CoveredSpans>,
+    arcs: Vec<ProbeArc>,
 }
 
-impl<'a> Roller<'a> {
-    /// The grid holds the spheres' centres, and `largest` is their greatest radius.
-    pub fn new(spheres: &'a [Vec4], grid: &'a Grid, largest: f32) -> Self {
-        Self { spheres, grid, largest, near: vec![], caps: vec![], packets: vec![], covers: vec![], arcs: vec![] }
+impl<'a> AccessibleSphereBuilder<'a> {
+    /// The cell list holds the centres, and `max_radius` is their greatest radius.
+    pub fn new(centres_and_radii: &'a [Vec4], cell_list: &'a CellList, max_radius: f32) -> Self {
+        Self {
+            centres_and_radii,
+            cell_list,
+            max_radius,
+            near: vec![],
+            caps: vec![],
+            packets: vec![],
+            covered_spans: vec![],
+            arcs: vec![],
+        }
     }
 
-    /// The ball of one of the spheres.
+    /// The sphere of an index, with its caps and arcs.
     #[simd]
-    pub fn ball<S: Simd>(&mut self, simd: S, index: u32, atom: u32) -> Result<Ball, Error> {
-        let (centre, radius) = (Vec3A::from_vec4(self.spheres[index as usize]), self.spheres[index as usize].w);
+    pub fn sphere<S: Simd>(&mut self, simd: S, index: u32, atom: u32) -> Result<AccessibleSphere, Error> {
+        let centre = Vec3A::from_vec4(self.centres_and_radii[index as usize]);
+        let radius = self.centres_and_radii[index as usize].w;
         self.find_caps(index, centre, radius);
-        let Self { caps, packets, covers, arcs, .. } = self;
+        let Self { caps, packets, covered_spans, arcs, .. } = self;
         if caps.len() > MAX_NEIGHBOURS {
             return Err(Error::Crowded);
         }
         // Most caps lie within a larger one, and change nothing.
         pack(caps, packets);
-        keep(
+        retain_branchless(
             caps,
             #[inline(always)]
             |cap| {
                 !packets.iter().fold(
                     false,
                     #[inline(always)]
-                    |any, packet| any | packet.holds(simd, cap),
+                    |any, packet| any | packet.contains(simd, cap),
                 )
             },
         );
         pack(caps, packets);
 
         arcs.clear();
-        for (cap, _) in caps.iter().filter(|(cap, other)| *other > index && cap.sin > 0.0) {
+        for cap in caps.iter().filter(|cap| cap.neighbour > index && cap.sin > 0.0) {
             let (u, v) = cap.direction.any_orthonormal_pair();
-            let (centre, radius) = ((centre + cap.direction * (radius * cap.cos)).into(), radius * cap.sin);
-            cap.free_spans(simd, [u, v], packets, covers, |span| {
+            let centre = (centre + cap.direction * (radius * cap.cos)).into();
+            let radius = radius * cap.sin;
+            cap.exposed_spans(simd, [u, v], packets, covered_spans, |span| {
                 let (middle, end) = middle_and_end(span);
                 let [middle, across] = [middle, middle.perp()].map(|at| (u * at.x + v * at.y).into());
-                arcs.push(Arc { centre, radius, middle, across, end });
+                arcs.push(ProbeArc { centre, radius, middle, across, end });
             });
         }
-        Ok(Ball { centre, radius, atom, caps: packets[..].into(), arcs: arcs[..].into() })
+        Ok(AccessibleSphere { centre, radius, atom, caps: packets[..].into(), arcs: arcs[..].into() })
     }
 
     #[inline(always)]
     fn find_caps(&mut self, index: u32, centre: Vec3A, radius: f32) {
-        let (reach, mut count) = (radius + self.largest, 0);
-        self.grid.candidates(centre.into(), reach, |points| {
-            self.near.resize(self.near.len().max(count + points.len()), Point::default());
+        let reach = radius + self.max_radius;
+        let mut count = 0;
+        self.cell_list.candidates(centre.into(), reach, |points| {
+            self.near.resize(self.near.len().max(count + points.len()), IndexedPoint::default());
             for point in points {
                 self.near[count] = *point;
                 count += usize::from(point.position.distance_squared(centre.into()) < reach * reach);
             }
         });
-        let cap = |point: &Point| {
-            let (step, other) = (Vec3A::from(point.position) - centre, self.spheres[point.index as usize].w);
+        let cap = |point: &IndexedPoint| {
+            let step = Vec3A::from(point.position) - centre;
+            let other = self.centres_and_radii[point.index as usize].w;
             let inverse = step.length_recip();
             let cos = (step.length_squared() + (radius - other) * (radius + other)) * inverse / (2.0 * radius);
-            // Of equal balls in one place, the first stands for all.
-            let is_swallowed = cos <= -1.0 || cos.is_nan() && point.index < index;
-            let cap = Cap { direction: step * inverse, cos, sin: (1.0 - cos * cos).sqrt() };
-            (if is_swallowed { Cap { direction: Vec3A::ZERO, cos: -1.0, sin: 0.0 } } else { cap }, point.index)
+            // Of equal spheres in one place, the first stands for all.
+            let is_buried = cos <= -1.0 || cos.is_nan() && point.index < index;
+            let cap = Cap { direction: step * inverse, cos, sin: (1.0 - cos * cos).sqrt(), neighbour: point.index };
+            if is_buried { Cap { direction: Vec3A::ZERO, cos: -1.0, sin: 0.0, ..cap } } else { cap }
         };
         self.caps.clear();
         self.caps.extend(self.near[..count].iter().map(cap));
-        keep(&mut self.caps, |cap| cap.cos < 1.0);
+        retain_branchless(&mut self.caps, |cap| cap.cos < 1.0);
     }
 }
 
-impl Ball {
-    /// Whether no other ball covers it in the direction of a step of some length.
+impl AccessibleSphere {
+    /// Whether no other sphere covers it in the direction of a step of some length.
     #[inline(always)]
-    pub fn is_open<S: Simd>(&self, simd: S, step: Vec3A, length: f32) -> bool {
+    pub fn is_exposed<S: Simd>(&self, simd: S, step: Vec3A, length: f32) -> bool {
         let mut is_covered = length <= 0.0;
         for packet in &self.caps {
             is_covered |= packet.covers(simd, step, length);
@@ -131,38 +143,39 @@ impl Ball {
     }
 }
 
-impl Feature for Ball {
+impl DistanceTo for AccessibleSphere {
     /// They are negative inside.
     #[inline(always)]
-    fn distances<S: Simd>(&self, points: Points<S>) -> f32x8<S> {
-        points.from(self.centre.into()).length_squared().sqrt() - self.radius
+    fn distances<S: Simd>(&self, points: PointPacket<S>) -> f32x8<S> {
+        points.relative_to(self.centre.into()).length_squared().sqrt() - self.radius
     }
 }
 
 /// Like `retain`, but without a branch to mispredict.
 #[inline(always)]
-fn keep(caps: &mut Vec<(Cap, u32)>, is_kept: impl Fn(&Cap) -> bool) {
+fn retain_branchless(caps: &mut Vec<Cap>, is_kept: impl Fn(&Cap) -> bool) {
     let mut count = 0;
     for index in 0..caps.len() {
         let cap = caps[index];
         caps[count] = cap;
-        count += usize::from(is_kept(&cap.0));
+        count += usize::from(is_kept(&cap));
     }
     caps.truncate(count);
 }
 
-impl Feature for Arc {
+impl DistanceTo for ProbeArc {
     #[inline(always)]
-    fn distances<S: Simd>(&self, points: Points<S>) -> f32x8<S> {
-        let steps = points.from(self.centre.into());
-        let (x, y) = (steps.dot(self.middle.into()), steps.dot(self.across.into()).abs());
+    fn distances<S: Simd>(&self, points: PointPacket<S>) -> f32x8<S> {
+        let steps = points.relative_to(self.centre.into());
+        let x = steps.dot(self.middle.into());
+        let y = steps.dot(self.across.into()).abs();
         let length = x.mul_add(x, y * y).sqrt();
         let along = x.simd_ge(length * self.end.x).select(length, x.mul_add(self.end.x, y * self.end.y));
         along.mul_add(-2.0 * self.radius, steps.length_squared() + self.radius * self.radius).max(0.0).sqrt()
     }
 }
 
-impl Arc {
+impl ProbeArc {
     /// Its nearest point to another.
     pub fn nearest(&self, point: Vec3A) -> Vec3A {
         let step = Vec3::from(point) - self.centre;

@@ -6,8 +6,8 @@
 mod accessible;
 mod caps;
 mod excluded;
-mod finish;
 mod nearest;
+mod refine;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -16,47 +16,51 @@ use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 pub(super) use self::accessible::MAX_NEIGHBOURS;
-use self::accessible::{Ball, Roller};
-use self::excluded::Excluded;
-use super::contour::nets;
+use self::accessible::{AccessibleSphere, AccessibleSphereBuilder};
+use self::excluded::ExcludedSurfaceField;
+use super::contour::surface_nets;
 use super::{Error, Mesh};
-use crate::analysis::{Grid, Point};
+use crate::analysis::{CellList, IndexedPoint};
 use crate::model::{AssemblyPart, Structure};
 use crate::progress::Progress;
 
 /// The most atoms under one surface.
 pub(super) const MAX_ATOMS: usize = 4_000_000;
-/// About what the ball of a protein's atom takes, with its caps and arcs.
+/// About what the sphere of a protein's atom takes, with its caps and arcs.
 const ATOM_BYTES: usize = 700;
 /// A denser solid takes up to half as much again, so memory is asked for anew after so many atoms.
-const ATOMS_PER_REQUEST: usize = 512 * RUN;
+const ATOMS_PER_REQUEST: usize = 512 * ATOMS_PER_TASK;
 /// The radius of the probe, in angstroms.
-const PROBE: f32 = 1.4;
+const PROBE_RADIUS: f32 = 1.4;
 /// The finest grid, in angstroms.
 const MIN_SPACING: f32 = 0.2;
 /// The grid is so fine that the cubes of the atoms' radii come to this many cells.
-const CELLS: f32 = 375_000.0;
+const GRID_CELLS: f32 = 375_000.0;
 /// On a coarser grid, only chains get crisp borders, as those of atoms would cut most triangles.
 const MAX_CRISP_SPACING: f32 = 0.55;
 /// Single precision cannot place a surface more cells than this from the origin.
 const MAX_CELL: f32 = 4e6;
+/// The size of the cell list's cells over the radius of the largest accessible sphere.
+const CELL_SIZE_IN_RADII: f32 = 1.4;
+/// A part counts by the square root of its number of copies, up to this.
+const MAX_COPY_WEIGHT: f64 = 2.0;
 /// Progress is reported after so many atoms.
-const RUN: usize = 64;
+const ATOMS_PER_TASK: usize = 64;
 
 /// Makes the surfaces of some parts of a structure, all on one grid.
-pub struct Surface<'a> {
+pub struct MolecularSurface<'a> {
     structure: &'a Structure,
     spacing: f32,
 }
 
-impl<'a> Surface<'a> {
+impl<'a> MolecularSurface<'a> {
     /// Chooses a grid that is coarser the more the parts hold.
     pub fn new(structure: &'a Structure, parts: &[AssemblyPart]) -> Self {
         let cubes = |part: &AssemblyPart| {
             let cubes: f64 = part.atom_indices().map(|atom| f64::from(structure.radius(atom)).powi(3)).sum();
-            cubes * (part.operators.len() as f64).sqrt().min(2.0)
+            cubes * (part.operators.len() as f64).sqrt().min(MAX_COPY_WEIGHT)
         };
-        let spacing = (parts.iter().map(cubes).sum::<f64>() / f64::from(CELLS)).cbrt() as f32;
+        let spacing = (parts.iter().map(cubes).sum::<f64>() / f64::from(GRID_CELLS)).cbrt() as f32;
         Self { structure, spacing: spacing.max(MIN_SPACING) }
     }
 
@@ -66,53 +70,65 @@ impl<'a> Surface<'a> {
             return Err(Error::TooLarge);
         }
         progress.require(part.atom_count() * ATOM_BYTES)?;
-        let sphere = |atom: usize| self.structure.positions[atom].extend(self.structure.radius(atom) + PROBE);
-        let is_in_reach = |&atom: &usize| sphere(atom).abs().max_element() < MAX_CELL * self.spacing;
+        let centre_and_radius =
+            |atom: usize| self.structure.positions[atom].extend(self.structure.radius(atom) + PROBE_RADIUS);
+        let is_in_reach = |&atom: &usize| centre_and_radius(atom).abs().max_element() < MAX_CELL * self.spacing;
         let atoms: Vec<u32> = part.atom_indices().filter(is_in_reach).map(|atom| atom as u32).collect();
-        let spheres: Vec<Vec4> = atoms.iter().map(|&atom| sphere(atom as usize)).collect();
-        let largest = spheres.iter().fold(PROBE, |largest, sphere| sphere.w.max(largest));
-        let points = spheres.iter().zip(0..).map(|(sphere, index)| Point { position: sphere.truncate(), index });
-        let grid = Grid::new(&points.collect::<Vec<_>>(), 1.4 * largest);
+        let centres_and_radii: Vec<Vec4> = atoms.iter().map(|&atom| centre_and_radius(atom as usize)).collect();
+        let max_radius = centres_and_radii
+            .iter()
+            .fold(PROBE_RADIUS, |max_radius, centre_and_radius| centre_and_radius.w.max(max_radius));
+        let points = centres_and_radii
+            .iter()
+            .zip(0..)
+            .map(|(centre_and_radius, index)| IndexedPoint { position: centre_and_radius.truncate(), index });
+        let cell_list = CellList::new(&points.collect::<Vec<_>>(), CELL_SIZE_IN_RADII * max_radius);
 
         progress.begin("Rolling the probe")?;
         let done = AtomicUsize::new(0);
-        let mut balls: Vec<Ball> = atoms.iter().map(|_| Ball::default()).collect();
-        balls.par_chunks_mut(RUN).enumerate().try_for_each_init(
-            || Roller::new(&spheres, &grid, largest),
-            |roller, (run, balls)| {
-                let before = done.fetch_add(RUN, Relaxed);
+        let mut spheres: Vec<AccessibleSphere> = atoms.iter().map(|_| AccessibleSphere::default()).collect();
+        spheres.par_chunks_mut(ATOMS_PER_TASK).enumerate().try_for_each_init(
+            || AccessibleSphereBuilder::new(&centres_and_radii, &cell_list, max_radius),
+            |builder, (run, spheres)| {
+                let before = done.fetch_add(ATOMS_PER_TASK, Relaxed);
                 progress.report(before as f32 / atoms.len() as f32)?;
                 if before.is_multiple_of(ATOMS_PER_REQUEST) {
                     progress.require(ATOMS_PER_REQUEST.min(atoms.len() - before) * ATOM_BYTES * 3 / 2)?;
                 }
-                for (ball, index) in balls.iter_mut().zip(run * RUN..) {
-                    *ball = dispatch!(Level::new(), simd => roller.ball(simd, index as u32, atoms[index]))?;
+                for (sphere, index) in spheres.iter_mut().zip(run * ATOMS_PER_TASK..) {
+                    *sphere = dispatch!(Level::new(), simd => builder.sphere(simd, index as u32, atoms[index]))?;
                 }
                 Ok::<_, Error>(())
             },
         )?;
 
         progress.begin("Making the surface")?;
-        // The surface lies within the balls.
-        let around =
-            |sphere: &Vec4| [-sphere.w, sphere.w].map(|reach| (sphere.truncate() + Vec3::splat(reach)) / self.spacing);
-        let blocks = nets::blocks_around(spheres.par_iter().map(around));
-        let mut mesh = nets::isosurface(Excluded { balls, grid, largest, spacing: self.spacing }, &blocks, progress)?;
+        // The surface lies within the accessible spheres.
+        let around = |centre_and_radius: &Vec4| {
+            [-centre_and_radius.w, centre_and_radius.w]
+                .map(|reach| (centre_and_radius.truncate() + Vec3::splat(reach)) / self.spacing)
+        };
+        let blocks = surface_nets::blocks_around(centres_and_radii.par_iter().map(around));
+        let mut mesh = surface_nets::isosurface(
+            ExcludedSurfaceField { spheres, cell_list, max_radius, spacing: self.spacing },
+            &blocks,
+            progress,
+        )?;
         // Cuts along the borders may make the mesh double.
         progress.require(mesh.positions.len() * Mesh::VERTEX_BYTES)?;
-        finish::blunt_creases(&mut mesh);
-        finish::sharpen_borders(&mut mesh, self.structure, |atom| self.kind(atom));
+        refine::smooth_creases(&mut mesh);
+        refine::split_at_colour_borders(&mut mesh, self.structure, |atom| self.colour_group(atom));
         Ok(mesh)
     }
 
-    /// Atoms of different kinds are likely to get different colours.
-    fn kind(&self, atom: u32) -> u32 {
+    /// Atoms of different groups are likely to get different colours.
+    fn colour_group(&self, atom: u32) -> u32 {
         let Structure { chains, elements, .. } = self.structure;
         if self.spacing > MAX_CRISP_SPACING {
             return chains.starts.partition_point(|&start| start <= atom) as u32;
         }
         let residue = self.structure.residue_of(atom).map(|residue| residue as u32);
-        residue.or(self.structure.numeric_type(atom as usize)).unwrap_or(0) << 8
+        residue.or(self.structure.numeric_type(atom as usize)).unwrap_or(0) << u8::BITS
             | elements[atom as usize].index() as u32
     }
 }

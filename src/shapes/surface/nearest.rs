@@ -1,4 +1,4 @@
-//! Which of some balls or arcs is nearest to each of eight points.
+//! Which of some spheres or arcs is nearest to each of eight points.
 
 use std::ops::Range;
 
@@ -6,12 +6,14 @@ use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use glam::Vec3A;
 
 pub const LANES: usize = 8;
+/// About how many items the lists of a block come to.
+const USUAL_ITEMS: usize = 1 << 14;
 
 /// Eight points, by their x, y and z.
 #[derive(Clone, Copy)]
-pub struct Points<S: Simd>([f32x8<S>; 3]);
+pub struct PointPacket<S: Simd>([f32x8<S>; 3]);
 
-impl<S: Simd> Points<S> {
+impl<S: Simd> PointPacket<S> {
     #[inline(always)]
     pub fn new(simd: S, points: &[Vec3A; LANES]) -> Self {
         let axis = |axis: usize| points.map(|point| point[axis]);
@@ -24,7 +26,7 @@ impl<S: Simd> Points<S> {
     }
 
     #[inline(always)]
-    pub fn from(self, origin: [f32; 3]) -> Self {
+    pub fn relative_to(self, origin: [f32; 3]) -> Self {
         Self([self.0[0] - origin[0], self.0[1] - origin[1], self.0[2] - origin[2]])
     }
 
@@ -41,49 +43,53 @@ impl<S: Simd> Points<S> {
 }
 
 /// Something that has a distance from any point.
-pub trait Feature {
-    fn distances<S: Simd>(&self, points: Points<S>) -> f32x8<S>;
+pub trait DistanceTo {
+    fn distances<S: Simd>(&self, points: PointPacket<S>) -> f32x8<S>;
 }
 
-/// Lists of features, one after another, each a range of `items`.
-pub struct Lists<'a, T> {
+/// The item of a list that is nearest to a point, unless the list is empty.
+pub struct Nearest<'a, T> {
+    pub distance: f32,
+    pub item: Option<&'a T>,
+}
+
+/// Lists of spheres or arcs, one after another, each a range of `items`.
+pub struct CandidateLists<'a, T> {
     pub items: Vec<&'a T>,
     /// From each item of the list that was searched last to each point.
     distances: Vec<[f32; LANES]>,
 }
 
-impl<'a, T: Feature> Lists<'a, T> {
+impl<'a, T: DistanceTo> CandidateLists<'a, T> {
     pub fn new() -> Self {
-        Self { items: Vec::with_capacity(1 << 14), distances: Vec::new() }
+        Self { items: Vec::with_capacity(USUAL_ITEMS), distances: Vec::new() }
     }
 
     /// For each point, the least distance to an item of a list, and that item.
     #[inline(always)]
-    pub fn search<S: Simd>(
-        &mut self,
-        simd: S,
-        list: &Range<usize>,
-        points: Points<S>,
-    ) -> [(f32, Option<&'a T>); LANES] {
+    pub fn search<S: Simd>(&mut self, simd: S, list: &Range<usize>, points: PointPacket<S>) -> [Nearest<'a, T>; LANES] {
         let items = &self.items[list.clone()];
         self.distances.resize(self.distances.len().max(items.len()), [0.0; LANES]);
-        let (mut least, mut places) = (f32x8::splat(simd, f32::INFINITY), u32x8::splat(simd, 0));
+        let mut least = f32x8::splat(simd, f32::INFINITY);
+        let mut places = u32x8::splat(simd, 0);
         for ((item, kept), place) in items.iter().zip(&mut self.distances).zip(0..) {
             let distances = item.distances(points);
             distances.store_slice(kept);
             places = distances.simd_lt(least).select(u32x8::splat(simd, place), places);
             least = least.min(distances);
         }
-        let (least, places) = (least.to_array(), places.to_array());
-        std::array::from_fn(|lane| (least[lane], items.get(places[lane] as usize).copied()))
+        let least = least.to_array();
+        let places = places.to_array();
+        std::array::from_fn(|lane| Nearest { distance: least[lane], item: items.get(places[lane] as usize).copied() })
     }
 
     /// Makes a list of those items of the list just searched that are within `limit` of one of the points.
     #[inline(always)]
-    pub fn sift(&mut self, list: &Range<usize>, lane: usize, limit: f32) -> Range<usize> {
+    pub fn narrow(&mut self, list: &Range<usize>, lane: usize, limit: f32) -> Range<usize> {
         let start = self.items.len();
         self.items.extend_from_within(list.clone());
-        let (new, mut count) = (&mut self.items[start..], 0);
+        let new = &mut self.items[start..];
+        let mut count = 0;
         for (index, distances) in (0..new.len()).zip(&self.distances) {
             new[count] = new[index];
             count += usize::from(distances[lane] <= limit);

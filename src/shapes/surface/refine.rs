@@ -4,46 +4,62 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::model::Structure;
-use crate::shapes::Mesh;
+use crate::shapes::mesh::{Mesh, Vertex};
 
 /// Away from creases, the normal turns by less than this for each angstrom.
 const MAX_CURVATURE: f32 = 1.4;
 /// The same, squared, over any edge: that of two normals at right angles.
 const MAX_TURN: f32 = 2.0;
+/// The same for the least turn that counts as a crease, however short the edge.
+const MIN_TURN: f32 = 0.05;
+/// The passes of Laplacian smoothing, and how far each moves a vertex towards the mean of its neighbours.
+const SMOOTHING_PASSES: usize = 2;
+const SMOOTHING: f32 = 0.6;
+/// A cut stays this fraction of an edge away from its ends, so that no triangle degenerates.
+const MIN_CUT: f32 = 0.02;
+
+/// The corner of a triangle, with the new vertices on its side of any cuts in the edges to the next and last corners.
+struct Corner {
+    vertex: u32,
+    next_cut: Option<u32>,
+    last_cut: Option<u32>,
+}
 
 /// Rounds off the sharp edges in which two probes meet, as the grid's vertices lie now on one side and now on the other.
-pub fn blunt_creases(Mesh { positions, normals, triangles, .. }: &mut Mesh) {
+pub fn smooth_creases(Mesh { positions, normals, atoms, triangles }: &mut Mesh) {
     let is_sharp = |&[a, b]: &[usize; 2]| {
         let allowed = (MAX_CURVATURE * MAX_CURVATURE * positions[a].distance_squared(positions[b])).min(MAX_TURN);
-        normals[a].distance_squared(normals[b]) > allowed.max(0.05)
+        normals[a].distance_squared(normals[b]) > allowed.max(MIN_TURN)
     };
     let mut is_creased = vec![false; positions.len()];
     let sharp: Vec<[usize; 2]> = triangles.par_iter().flat_map_iter(edges).filter(is_sharp).collect();
     sharp.iter().for_each(|edge| is_creased[edge[0]] = true);
-    let mut spokes: Vec<[usize; 2]> =
+    let mut crease_edges: Vec<[usize; 2]> =
         triangles.par_iter().flat_map_iter(edges).filter(|edge| is_creased[edge[0]]).collect();
-    spokes.par_sort_unstable();
+    crease_edges.par_sort_unstable();
 
-    for _ in 0..2 {
-        let relax = |spokes: &[[usize; 2]]| {
-            let mean =
-                |values: &[Vec3]| spokes.iter().map(|spoke| values[spoke[1]]).sum::<Vec3>() / spokes.len() as f32;
-            let hub = spokes[0][0];
-            (
-                hub,
-                positions[hub].lerp(mean(positions), 0.6),
-                normals[hub].lerp(mean(normals), 0.6).normalize_or(normals[hub]),
-            )
+    for _ in 0..SMOOTHING_PASSES {
+        let smooth = |crease_edges: &[[usize; 2]]| {
+            let mean = |values: &[Vec3]| {
+                crease_edges.iter().map(|edge| values[edge[1]]).sum::<Vec3>() / crease_edges.len() as f32
+            };
+            let centre = crease_edges[0][0];
+            let position = positions[centre].lerp(mean(positions), SMOOTHING);
+            let normal = normals[centre].lerp(mean(normals), SMOOTHING).normalize_or(normals[centre]);
+            (centre, Vertex { position, normal, atom: atoms[centre] })
         };
-        let relaxed: Vec<_> = spokes.par_chunk_by(|a, b| a[0] == b[0]).map(relax).collect();
-        relaxed.into_iter().for_each(|(hub, position, normal)| (positions[hub], normals[hub]) = (position, normal));
+        let smoothed: Vec<_> = crease_edges.par_chunk_by(|a, b| a[0] == b[0]).map(smooth).collect();
+        for (centre, vertex) in smoothed {
+            positions[centre] = vertex.position;
+            normals[centre] = vertex.normal;
+        }
     }
 }
 
-/// Cuts the triangles whose atoms are of different kinds along the line that is equally far from those atoms.
-pub fn sharpen_borders(mesh: &mut Mesh, structure: &Structure, kind: impl Fn(u32) -> u32 + Sync) {
-    let kinds: Vec<u32> = mesh.atoms.par_iter().map(|&atom| kind(atom)).collect();
-    let is_crossed = |&[a, b]: &[usize; 2]| kinds[a] != kinds[b];
+/// Cuts the triangles whose atoms are of different groups along the line that is equally far from those atoms.
+pub fn split_at_colour_borders(mesh: &mut Mesh, structure: &Structure, colour_group: impl Fn(u32) -> u32 + Sync) {
+    let groups: Vec<u32> = mesh.atoms.par_iter().map(|&atom| colour_group(atom)).collect();
+    let is_crossed = |&[a, b]: &[usize; 2]| groups[a] != groups[b];
     let mixed: Vec<usize> = (0..mesh.triangles.len())
         .into_par_iter()
         .filter(|&index| edges(&mesh.triangles[index]).any(|edge| is_crossed(&edge)))
@@ -60,14 +76,16 @@ pub fn sharpen_borders(mesh: &mut Mesh, structure: &Structure, kind: impl Fn(u32
             positions[vertex].distance(structure.positions[atom as usize]) - structure.radius(atom as usize)
         };
         let [ahead, behind] = [a, b].map(|vertex| gap(vertex, atoms[b]) - gap(vertex, atoms[a]));
-        let share = if ahead > behind { (ahead / (ahead - behind)).clamp(0.02, 0.98) } else { 0.5 };
-        (
-            positions[a].lerp(positions[b], share),
-            (normals[a].lerp(normals[b], share).normalize_or(normals[a]), atoms[from]),
-        )
+        let fraction = if ahead > behind { (ahead / (ahead - behind)).clamp(MIN_CUT, 1.0 - MIN_CUT) } else { 0.5 };
+        Vertex {
+            position: positions[a].lerp(positions[b], fraction),
+            normal: normals[a].lerp(normals[b], fraction).normalize_or(normals[a]),
+            atom: atoms[from],
+        }
     };
-    let (first, cuts) = (positions.len(), crossed.par_iter().map(cut).collect::<Vec<_>>());
-    for (position, (normal, atom)) in cuts {
+    let first = positions.len();
+    let cuts = crossed.par_iter().map(cut).collect::<Vec<_>>();
+    for Vertex { position, normal, atom } in cuts {
         positions.push(position);
         normals.push(normal);
         atoms.push(atom);
@@ -78,18 +96,21 @@ pub fn sharpen_borders(mesh: &mut Mesh, structure: &Structure, kind: impl Fn(u32
     };
     let cuts_of = |&index: &usize| {
         let [a, b, c] = triangles[index];
-        [(a, b, c), (b, c, a), (c, a, b)]
-            .map(|(corner, next, before)| (corner, beside(corner, next), beside(corner, before)))
+        [[a, b, c], [b, c, a], [c, a, b]].map(|[vertex, next, last]| Corner {
+            vertex,
+            next_cut: beside(vertex, next),
+            last_cut: beside(vertex, last),
+        })
     };
     let cuts: Vec<_> = mixed.par_iter().map(cuts_of).collect();
     for (index, mut corners) in mixed.into_iter().zip(cuts) {
-        corners.sort_by_key(|corner| (corner.1.is_none(), corner.2.is_none()));
-        match corners {
+        corners.sort_by_key(|corner| (corner.next_cut.is_none(), corner.last_cut.is_none()));
+        match corners.map(|corner| (corner.vertex, corner.next_cut, corner.last_cut)) {
             [(a, Some(ab), Some(ac)), (c, Some(ca), None), (b, None, Some(ba))] => {
                 triangles[index] = [a, ab, ac];
                 triangles.extend([[ba, b, c], [ba, c, ca]]);
             }
-            // Where three kinds meet, the first takes the middle.
+            // Where three groups meet, the first takes the middle.
             [(a, Some(ab), Some(ac)), (b, Some(bc), Some(ba)), (c, Some(ca), Some(cb))] => {
                 triangles[index] = [a, ab, ac];
                 triangles.extend([[b, bc, ba], [c, ca, cb], [ab, positions.len() as u32, ac]]);

@@ -1,4 +1,4 @@
-//! One body about its own centroid, with what its spheres stand for and where its copies go.
+//! One body about its own centroid, with the atoms of its spheres and the transforms of its copies.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,26 +11,41 @@ use crate::cull::{Body, Spheres};
 use crate::progress::{Progress, Stopped};
 
 /// Chunks are made anew once moving atoms have made them this many times looser.
-const SLACK: f32 = 1.3;
+const MAX_LOOSENING: f32 = 1.3;
+/// A component of 1 in a normal that is stored as signed bytes.
+const NORMAL_SCALE: f32 = 127.0;
+/// The centroid is summed in blocks of so many points, so that it does not depend on the number of threads.
+const POINTS_PER_SUM: usize = 1 << 16;
 
 #[derive(Debug, Clone)]
-pub struct Piece {
+pub struct InstancedBody {
     pub body: Arc<Body>,
     /// What each sphere or vertex is painted as.
     pub sources: Arc<Vec<u32>>,
     /// Whether those are atoms.
-    pub of_atoms: bool,
+    pub sources_are_atoms: bool,
     /// The part of an assembly that it shows.
     pub part: usize,
+    /// From the body's space to the file's, for each copy.
     pub operators: Vec<DAffine3>,
+    /// The origin of the body's space, in the file's coordinates.
     pub centroid: Vec3,
-    /// The points that were put in order, and how loose that order was when it was new.
-    pub order: Option<(Vec<Range<u32>>, f32)>,
+    /// How its spheres were sorted, if a later frame may keep their order.
+    pub sort: Option<SpatialSort>,
 }
 
-impl Piece {
+/// What decides whether an order of spheres can be kept.
+#[derive(Debug, Clone)]
+pub struct SpatialSort {
+    /// The points that were sorted.
+    runs: Vec<Range<u32>>,
+    /// How loose the order was when it was new.
+    looseness: f32,
+}
+
+impl InstancedBody {
     /// A sphere at each of some points, if there are any. `body` is given the spheres, their order and their centroid.
-    pub fn of_points(
+    pub fn of_spheres(
         positions: &[Vec3],
         runs: &[Range<u32>],
         earlier: Option<&Self>,
@@ -43,8 +58,9 @@ impl Piece {
         let Some(centroid) = centroid(positions, &sources) else { return Ok(None) };
         let position = |source: u32| positions[source as usize] - centroid;
         let tight = earlier.and_then(|earlier| {
-            let (old, new) = earlier.order.as_ref()?;
-            (old == runs && Spheres::looseness(&earlier.sources, position) < SLACK * new).then_some((earlier, *new))
+            let sort = earlier.sort.as_ref().filter(|sort| sort.runs == runs)?;
+            let is_tight = Spheres::looseness(&earlier.sources, position) < MAX_LOOSENING * sort.looseness;
+            is_tight.then_some((earlier, sort.looseness))
         });
         let (spheres, looseness) = match tight {
             Some((earlier, looseness)) => {
@@ -57,7 +73,10 @@ impl Piece {
         };
         let body = body(spheres, &sources, centroid);
         progress.check()?;
-        Ok(Some(Self { order: Some((runs.to_vec(), looseness)), ..Self::new(body, sources, centroid) }))
+        Ok(Some(Self {
+            sort: Some(SpatialSort { runs: runs.to_vec(), looseness }),
+            ..Self::new(body, sources, centroid)
+        }))
     }
 
     /// A mesh, if it has a triangle.
@@ -68,23 +87,23 @@ impl Piece {
         let Some(centroid) = centroid(&positions, &order).filter(|_| !triangles.is_empty()) else { return Ok(None) };
         let vertices = Spheres::arrange(&mut order, |vertex| positions[vertex as usize] - centroid, |_| 0.0, progress)?;
         drop(positions);
-        let scaled = order.par_iter().map(move |&vertex| (normals[vertex as usize] * 127.0).round().as_i8vec3());
-        let (normals, places) = rayon::join(|| scaled.collect(), || places(&order));
+        let scaled = order.par_iter().map(move |&vertex| (normals[vertex as usize] * NORMAL_SCALE).round().as_i8vec3());
+        let (normals, places) = rayon::join(|| scaled.collect(), || inverse_permutation(&order));
         triangles.as_flattened_mut().par_iter_mut().for_each(|vertex| *vertex = places[*vertex as usize]);
         order.par_iter_mut().for_each(|vertex| *vertex = atoms.get(*vertex as usize).copied().unwrap_or(0));
         let body = Body::of_mesh(vertices, normals, triangles);
-        Ok(Some(Self { of_atoms: !atoms.is_empty(), ..Self::new(body, order, centroid) }))
+        Ok(Some(Self { sources_are_atoms: !atoms.is_empty(), ..Self::new(body, order, centroid) }))
     }
 
     fn new(body: Body, sources: Vec<u32>, centroid: Vec3) -> Self {
         Self {
             body: Arc::new(body),
             sources: Arc::new(sources),
-            of_atoms: true,
+            sources_are_atoms: true,
             part: 0,
             operators: Vec::new(),
             centroid,
-            order: None,
+            sort: None,
         }
     }
 
@@ -95,15 +114,14 @@ impl Piece {
     }
 }
 
-/// Summed in fixed blocks, so that it does not depend on the number of threads.
 fn centroid(positions: &[Vec3], sources: &[u32]) -> Option<Vec3> {
     let sum = |sources: &[u32]| sources.iter().map(|&source| positions[source as usize].as_dvec3()).sum();
-    let sums: Vec<DVec3> = sources.par_chunks(1 << 16).map(sum).collect();
+    let sums: Vec<DVec3> = sources.par_chunks(POINTS_PER_SUM).map(sum).collect();
     (!sources.is_empty()).then(|| (sums.iter().sum::<DVec3>() / sources.len() as f64).as_vec3())
 }
 
 /// Where each of 0, 1, 2, … stands in `order`.
-pub fn places(order: &[u32]) -> Vec<u32> {
+pub fn inverse_permutation(order: &[u32]) -> Vec<u32> {
     let mut places = vec![0; order.len()];
     order.iter().zip(0..).for_each(|(&source, place)| places[source as usize] = place);
     places

@@ -1,21 +1,32 @@
-//! Points sorted into cubic cells, to find those near a place.
+//! A hashed cell list: points sorted into cubic cells, to find those near a place.
 //!
 //! Cells are numbered along x, then y, then z, and the numbers wrap around a table whose size follows the number of
 //! points. So empty space and distant outliers cost nothing, and cells that are neighbours along x share one slice.
 
 use glam::{IVec3, UVec3, Vec3};
 
+/// The bounds on the number of slots.
+const MIN_SLOTS: usize = 64;
+const MAX_SLOTS: usize = 1 << 30;
+/// Cells are numbered row by row if the table holds so many layers of them, and there are fewer than `MAX_LAYERS`.
+const MIN_LAYERS: u32 = 4;
+const MAX_LAYERS: u32 = 1 << 20;
+/// Else a step along y or z is this irrational fraction of the table, which spreads the rows of any shape evenly. They
+/// are the reciprocals of the plastic ratio and of its square.
+const Y_STRIDE: f32 = 0.754_877_7;
+const Z_STRIDE: f32 = 0.569_840_3;
+
 /// A position, with the caller's number for it.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Point {
+pub struct IndexedPoint {
     /// Where it is.
     pub position: Vec3,
     /// What it stands for.
     pub index: u32,
 }
 
-/// A neighbour grid.
-pub struct Grid {
+/// Points, sorted by the slot of their cell.
+pub struct CellList {
     origin: Vec3,
     cells_per_length: f32,
     strides: UVec3,
@@ -23,32 +34,31 @@ pub struct Grid {
     mask: u32,
     /// Where each slot's points start, and then where the last one's end.
     starts: Vec<u32>,
-    points: Vec<Point>,
+    points: Vec<IndexedPoint>,
 }
 
-impl Grid {
-    /// The most bytes that a grid takes for each of its points.
-    pub const POINT_BYTES: usize = size_of::<Point>() + 3 * size_of::<u32>();
+impl CellList {
+    /// The most bytes that it takes for each of its points.
+    pub const POINT_BYTES: usize = size_of::<IndexedPoint>() + 3 * size_of::<u32>();
 
     /// Sorts points into cells of a size near that of the distances that will be asked for.
-    pub fn new(unsorted: &[Point], cell_size: f32) -> Self {
+    pub fn new(unsorted: &[IndexedPoint], cell_size: f32) -> Self {
         let corners = (Vec3::INFINITY, Vec3::NEG_INFINITY);
         let (low, high) =
             unsorted.iter().fold(corners, |(low, high), point| (low.min(point.position), high.max(point.position)));
-        let slots = (unsorted.len() * 3 / 2).clamp(64, 1 << 30).next_power_of_two() as u32;
+        let slots = (unsorted.len() * 3 / 2).clamp(MIN_SLOTS, MAX_SLOTS).next_power_of_two() as u32;
         let cells = ((high - low) / cell_size).as_uvec3().saturating_add(UVec3::ONE);
         let (origin, strides) = match cells.x.checked_mul(cells.y) {
-            Some(layer) if layer <= slots / 4 && cells.z < 1 << 20 => (low, UVec3::new(1, cells.x, layer)),
-            // Steps by irrational shares of the table spread the rows of any shape evenly.
-            _ => (
-                Vec3::ZERO,
-                UVec3::new(1, (slots as f32 * 0.754_877_7) as u32 | 1, (slots as f32 * 0.569_840_3) as u32 | 1),
-            ),
+            Some(layer) if layer <= slots / MIN_LAYERS && cells.z < MAX_LAYERS => (low, UVec3::new(1, cells.x, layer)),
+            _ => {
+                (Vec3::ZERO, UVec3::new(1, (slots as f32 * Y_STRIDE) as u32 | 1, (slots as f32 * Z_STRIDE) as u32 | 1))
+            }
         };
-        let (cells_per_length, mask) = (cell_size.recip(), slots - 1);
-        let mut grid = Self { origin, cells_per_length, strides, mask, starts: Vec::new(), points: Vec::new() };
+        let cells_per_length = cell_size.recip();
+        let mask = slots - 1;
+        let mut cell_list = Self { origin, cells_per_length, strides, mask, starts: Vec::new(), points: Vec::new() };
 
-        let slot = |point: &Point| grid.slot(grid.cell(point.position)) as usize;
+        let slot = |point: &IndexedPoint| cell_list.slot(cell_list.cell(point.position)) as usize;
         let mut starts = vec![0u32; slots as usize + 1];
         unsorted.iter().for_each(|point| starts[slot(point)] += 1);
         let mut total = 0;
@@ -56,20 +66,22 @@ impl Grid {
             total += *start;
             *start = total;
         }
-        let mut points = vec![Point::default(); unsorted.len()];
+        let mut points = vec![IndexedPoint::default(); unsorted.len()];
         for point in unsorted.iter().rev() {
             let start = &mut starts[slot(point)];
             *start -= 1;
             points[*start as usize] = *point;
         }
-        (grid.starts, grid.points) = (starts, points);
-        grid
+        cell_list.starts = starts;
+        cell_list.points = points;
+        cell_list
     }
 
     /// Visits slices that hold every point within `radius` of a place. They hold others too, and some perhaps twice.
     #[inline]
-    pub fn candidates(&self, center: Vec3, radius: f32, mut visit: impl FnMut(&[Point])) {
-        let (low, high) = (self.cell(center - radius), self.cell(center + radius));
+    pub fn candidates(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(&[IndexedPoint])) {
+        let low = self.cell(centre - radius);
+        let high = self.cell(centre + radius);
         let cells = high.wrapping_sub(low).as_uvec3().saturating_add(UVec3::ONE);
         if cells.as_vec3().element_product() > self.mask as f32 {
             return visit(&self.points);

@@ -10,7 +10,9 @@ use crate::model::{AtomSet, Bond, BondKind, Structure};
 const NO_ATOM: u32 = u32::MAX;
 
 /// A bond shorter than this has no direction to speak of, and lies inside its balls.
-const SHORTEST: f32 = 0.01;
+const MIN_LENGTH: f32 = 0.01;
+/// A neighbour that is nearer than this to a bond's axis, in angstroms, gives the bond no plane.
+const MIN_SIDEWAYS: f32 = 0.2;
 
 /// The radius of a coordination bond's stick over that of a single bond's.
 const COORDINATION_THICKNESS: f32 = 0.35;
@@ -23,15 +25,15 @@ pub struct Radii {
 }
 
 /// The parallel sticks that show a bond's order, in units of the radius of a single bond's stick.
-struct Strands {
+struct StickBundle {
     offsets: &'static [f32],
     thickness: f32,
 }
 
-impl Strands {
+impl StickBundle {
     /// The widest that end inside balls of so many such radii.
     fn of(kind: BondKind, room: f32) -> Self {
-        let widest = |wide: Self, narrow: Self| if wide.reach() <= room { wide } else { narrow };
+        let widest = |wide: Self, narrow: Self| if wide.outer_radius() <= room { wide } else { narrow };
         match kind {
             BondKind::Single | BondKind::Aromatic => Self { offsets: &[0.0], thickness: 1.0 },
             BondKind::Coordination => Self { offsets: &[0.0], thickness: COORDINATION_THICKNESS },
@@ -47,13 +49,13 @@ impl Strands {
     }
 
     /// How far from the bond's axis they reach.
-    fn reach(&self) -> f32 {
+    fn outer_radius(&self) -> f32 {
         self.thickness - self.offsets[0]
     }
 }
 
 /// The bonds that can be drawn, by atom.
-pub struct Skeleton<'a> {
+pub struct BondGraph<'a> {
     structure: &'a Structure,
     /// Sorted by their first atom.
     bonds: Vec<Bond>,
@@ -65,17 +67,18 @@ pub struct Skeleton<'a> {
     coordinated: AtomSet,
 }
 
-impl<'a> Skeleton<'a> {
+impl<'a> BondGraph<'a> {
     pub fn new(structure: &'a Structure, bonds: &[Bond]) -> Self {
         let drawn = |bond: &&Bond| {
             let [a, b] = bond.atoms.map(|atom| structure.positions[atom as usize]);
-            a.distance(b) >= SHORTEST && !analysis::wraps(structure, **bond)
+            a.distance(b) >= MIN_LENGTH && !analysis::wraps(structure, **bond)
         };
         let mut bonds: Vec<Bond> = bonds.par_iter().filter(drawn).copied().collect();
         if !bonds.is_sorted_by_key(|bond| bond.atoms[0]) {
             bonds.par_sort_unstable();
         }
-        let (mut starts, mut neighbours) = (vec![0; structure.len() + 1], vec![[NO_ATOM; 2]; structure.len()]);
+        let mut starts = vec![0; structure.len() + 1];
+        let mut neighbours = vec![[NO_ATOM; 2]; structure.len()];
         for &Bond { atoms: [a, b], kind } in &bonds {
             starts[a as usize + 1] += 1;
             if kind != BondKind::Coordination {
@@ -108,29 +111,31 @@ impl<'a> Skeleton<'a> {
 
     /// The sticks among `atoms`, which are in the order of their spheres. A stick is as thin as either atom asks.
     pub fn sticks(&self, atoms: &[u32], origin: Vec3, radii: impl Fn(u32) -> Radii + Sync) -> Vec<Stick> {
-        let (first, last) = atoms.iter().fold((NO_ATOM, 0), |(first, last), &atom| (first.min(atom), last.max(atom)));
+        let first = atoms.iter().copied().fold(NO_ATOM, u32::min);
+        let last = atoms.iter().copied().fold(0, u32::max);
         let mut spheres = vec![NO_ATOM; (last - first) as usize + 1];
         atoms.iter().zip(0..).for_each(|(&atom, sphere)| spheres[(atom - first) as usize] = sphere);
-        let sphere_of = |atom: u32| spheres.get(atom.checked_sub(first)? as usize).copied().filter(|&s| s != NO_ATOM);
+        let sphere_of =
+            |atom: u32| spheres.get(atom.checked_sub(first)? as usize).copied().filter(|&sphere| sphere != NO_ATOM);
 
         let bonds = &self.bonds[self.starts[first as usize] as usize..self.starts[last as usize + 1] as usize];
-        let strands = |bond: &Bond| {
+        let bundle = |bond: &Bond| {
             let joins = sphere_of(bond.atoms[0]).zip(sphere_of(bond.atoms[1])).map(<[u32; 2]>::from);
             let [start, end] = bond.atoms.map(&radii);
             let radius = start.stick.min(end.stick);
-            let Strands { offsets, thickness } = Strands::of(bond.kind, start.ball.min(end.ball) / radius);
+            let StickBundle { offsets, thickness } = StickBundle::of(bond.kind, start.ball.min(end.ball) / radius);
             let sideways = if offsets.len() > 1 { self.sideways(bond) * radius } else { Vec3::ZERO };
             let ends = bond.atoms.map(|atom| self.position(atom) - origin);
-            let strand = move |offset: &f32| {
+            let stick = move |offset: &f32| {
                 Some(Stick {
                     ends: ends.map(|end| end + sideways * *offset),
                     radius: radius * thickness,
                     joins: joins?,
                 })
             };
-            offsets.iter().filter_map(strand)
+            offsets.iter().filter_map(stick)
         };
-        bonds.par_iter().flat_map_iter(strands).collect()
+        bonds.par_iter().flat_map_iter(bundle).collect()
     }
 
     /// A unit vector at right angles to the bond, in the plane of a neighbouring bond if there is one.
@@ -141,7 +146,7 @@ impl<'a> Skeleton<'a> {
         let mut across = neighbours
             .filter(|&atom| atom != NO_ATOM)
             .map(|atom| (self.position(atom) - start).reject_from_normalized(axis));
-        across.find(|across| across.length() > 0.2).map_or(axis.any_orthonormal_vector(), Vec3::normalize)
+        across.find(|across| across.length() > MIN_SIDEWAYS).map_or(axis.any_orthonormal_vector(), Vec3::normalize)
     }
 
     fn position(&self, atom: u32) -> Vec3 {

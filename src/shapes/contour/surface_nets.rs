@@ -1,13 +1,13 @@
 //! Surface nets: a closed mesh around the positive samples of a field, made in sparse blocks on all cores.
 //!
-//! A cell has a vertex for each sheet that crosses it, and each crossed edge a quad between the four cells around it.
+//! A cell has a vertex for each patch that crosses it, and each crossed edge a quad between the four cells around it.
 
 use std::array::from_fn;
 
 use glam::{IVec3, UVec3, Vec3};
 use rayon::prelude::*;
 
-use super::cases::{CASES, Case, edge_ends, set_bits};
+use super::cases::{CASES, CellCase, edge_ends, set_bits};
 use crate::progress::Progress;
 use crate::shapes::{Error, Mesh};
 
@@ -17,13 +17,19 @@ pub const SAMPLES: usize = 16;
 pub const CELLS: usize = SAMPLES - 1;
 /// The most vertices in a mesh. It has about twice as many triangles.
 pub const MAX_VERTICES: usize = 1 << 24;
+/// The vertices of so many blocks for each thread are made before they are joined.
+const BLOCKS_PER_THREAD: usize = 128;
+/// A task takes up to so many blocks, since some cost far more than others.
+const BLOCKS_PER_TASK: usize = 8;
+/// The blocks around so many boxes are rid of repeats together.
+const BOXES_PER_TASK: usize = 256;
 
 /// A block's samples, by z, y and x.
 pub type Samples = [[[f32; SAMPLES]; SAMPLES]; SAMPLES];
 
-/// A cell that the surface crosses.
+/// A patch of the surface in one cell, which becomes a vertex.
 pub struct Crossing {
-    /// Its place in the block.
+    /// The cell's place in the block.
     pub cell: UVec3,
     /// The samples at its corners. Bit 0 of the index steps along x, 1 along y and 2 along z.
     pub corners: [f32; 8],
@@ -40,23 +46,23 @@ impl Crossing {
 }
 
 /// Values on a grid, positive inside. Blocks must agree on the signs of the samples that they share.
-pub trait Field: Sync {
+pub trait ScalarField: Sync {
     /// What is known of a block once it is sampled.
-    type Block<'a>
+    type SampledBlock<'a>
     where
         Self: 'a;
 
     /// Fills in the samples from `first` on, unless it knows that none is inside.
-    fn sample(&self, first: IVec3, samples: &mut Samples) -> Option<Self::Block<'_>>;
+    fn sample(&self, first: IVec3, samples: &mut Samples) -> Option<Self::SampledBlock<'_>>;
 
     /// A vertex for each crossing.
-    fn place(&self, block: Self::Block<'_>, crossings: &[Crossing]) -> Mesh;
+    fn place(&self, block: Self::SampledBlock<'_>, crossings: &[Crossing]) -> Mesh;
 }
 
 /// The blocks that hold any part of some boxes, which are in units of cells.
 pub fn blocks_around(boxes: impl IndexedParallelIterator<Item = [Vec3; 2]>) -> Vec<IVec3> {
     let distinct = |mut blocks: Vec<IVec3>| {
-        blocks.sort_unstable_by_key(order);
+        blocks.sort_unstable_by_key(sort_key);
         blocks.dedup();
         blocks
     };
@@ -69,31 +75,33 @@ pub fn blocks_around(boxes: impl IndexedParallelIterator<Item = [Vec3; 2]>) -> V
         }
         blocks
     };
-    distinct(boxes.fold_chunks(256, Vec::new, add).flat_map_iter(distinct).collect())
+    distinct(boxes.fold_chunks(BOXES_PER_TASK, Vec::new, add).flat_map_iter(distinct).collect())
 }
 
 /// The surface of a field, which must not be positive on the outer faces of `blocks`, from [`blocks_around`].
 ///
 /// Triangles come in pairs, each of which begins with two outer edges of their quad.
-pub fn isosurface(field: impl Field, blocks: &[IVec3], progress: &Progress) -> Result<Mesh, Error> {
-    let net = |(samples, crossings): &mut (Box<Samples>, Vec<Crossing>), &place: &IVec3| {
+pub fn isosurface(field: impl ScalarField, blocks: &[IVec3], progress: &Progress) -> Result<Mesh, Error> {
+    let block_cells = |BlockScratch { samples, crossings }: &mut BlockScratch, &place: &IVec3| {
         let block = field.sample(place * CELLS as i32, samples)?;
-        let net = Net::new(place, samples, crossings)?;
-        Some((net, field.place(block, crossings)))
+        let block_cells = BlockCells::new(place, samples, crossings)?;
+        Some((block_cells, field.place(block, crossings)))
     };
-    let (mut nets, mut mesh) = (Vec::new(), Mesh::default());
-    // Only the vertices of one wave of blocks are ever held twice.
-    let wave = 128 * rayon::current_num_threads();
-    for (index, places) in blocks.chunks(wave).enumerate() {
-        progress.report((index * wave) as f32 / blocks.len() as f32)?;
-        let made: Vec<_> = places.par_iter().with_max_len(8).map_init(Default::default, net).collect();
+    let mut crossed_blocks = Vec::new();
+    let mut mesh = Mesh::default();
+    // Only the vertices of one batch of blocks are ever held twice.
+    let batch = BLOCKS_PER_THREAD * rayon::current_num_threads();
+    for (index, places) in blocks.chunks(batch).enumerate() {
+        progress.report((index * batch) as f32 / blocks.len() as f32)?;
+        let made: Vec<_> =
+            places.par_iter().with_max_len(BLOCKS_PER_TASK).map_init(Default::default, block_cells).collect();
         let added: usize = made.iter().flatten().map(|(_, vertices)| vertices.positions.len()).sum();
         if mesh.positions.len() + added > mesh.positions.capacity() {
-            // The columns are about to double. The nets take no more than the triangles, which come later.
+            // The columns are about to double. The cells take no more than the triangles, which come later.
             progress.require(mesh.positions.capacity().max(added) * Mesh::VERTEX_BYTES)?;
         }
-        for (net, vertices) in made.into_iter().flatten() {
-            nets.push(Net { first_vertex: mesh.positions.len() as u32, ..net });
+        for (block_cells, vertices) in made.into_iter().flatten() {
+            crossed_blocks.push(BlockCells { first_vertex: mesh.positions.len() as u32, ..block_cells });
             mesh.append(vertices);
         }
         if mesh.positions.len() > MAX_VERTICES {
@@ -102,12 +110,17 @@ pub fn isosurface(field: impl Field, blocks: &[IVec3], progress: &Progress) -> R
     }
     drop(field);
 
-    let count: usize = nets.iter().map(|net| 2 * net.quads).sum();
+    let count: usize = crossed_blocks.iter().map(|block_cells| 2 * block_cells.quads).sum();
     progress.require(count * size_of::<[u32; 3]>())?;
     let mut triangles = vec![[0; 3]; count];
     let mut rest = &mut triangles[..];
-    let shares: Vec<_> = nets.iter().filter_map(|net| Some((net, rest.split_off_mut(..2 * net.quads)?))).collect();
-    shares.into_par_iter().for_each(|(net, share)| net.connect(&nets, &mesh.positions, share));
+    let slices: Vec<_> = crossed_blocks
+        .iter()
+        .filter_map(|block_cells| Some((block_cells, rest.split_off_mut(..2 * block_cells.quads)?)))
+        .collect();
+    slices
+        .into_par_iter()
+        .for_each(|(block_cells, slice)| block_cells.connect(&crossed_blocks, &mesh.positions, slice));
     mesh.triangles = triangles;
     Ok(mesh)
 }
@@ -117,22 +130,46 @@ pub fn corner_offset(corner: usize) -> UVec3 {
     UVec3::from([0, 1, 2].map(|axis| (corner >> axis & 1) as u32))
 }
 
-fn order(block: &IVec3) -> [i32; 3] {
+fn sort_key(block: &IVec3) -> [i32; 3] {
     [block.z, block.y, block.x]
 }
 
+/// The buffers that a thread uses for one block after another.
+#[derive(Default)]
+struct BlockScratch {
+    samples: Box<Samples>,
+    crossings: Vec<Crossing>,
+}
+
+/// The cells of a block that lie in one row along x.
+#[derive(Clone, Copy)]
+struct CellRow {
+    /// A bit for each cell that is crossed.
+    crossed: u16,
+    /// The number of crossed cells in earlier rows.
+    before: u16,
+}
+
+/// A cell that the surface crosses.
+#[derive(Clone, Copy)]
+struct CrossedCell {
+    /// Its index in [`CASES`].
+    code: u8,
+    /// The number of vertices in the block's earlier cells.
+    first_vertex: u16,
+}
+
 /// The crossed cells of a block.
-struct Net {
+struct BlockCells {
     place: IVec3,
-    /// For each row along x, a bit for each crossed cell, and the number of those in earlier rows.
-    rows: Box<[[(u16, u16); CELLS]; CELLS]>,
-    /// The case of each crossed cell, and the number of vertices in earlier ones.
-    cells: Vec<(u8, u16)>,
+    /// By z and y.
+    rows: Box<[[CellRow; CELLS]; CELLS]>,
+    cells: Vec<CrossedCell>,
     quads: usize,
     first_vertex: u32,
 }
 
-impl Net {
+impl BlockCells {
     fn new(place: IVec3, samples: &Samples, crossings: &mut Vec<Crossing>) -> Option<Self> {
         let bits = |row: &[f32; SAMPLES]| (0..SAMPLES).fold(0, |bits, x| bits | u16::from(row[x] > 0.0) << x);
         let inside: [[u16; SAMPLES]; SAMPLES] = from_fn(|z| from_fn(|y| bits(&samples[z][y])));
@@ -141,17 +178,20 @@ impl Net {
         let rows = from_fn(|z| {
             from_fn(|y| {
                 let [a, b, c, d] = around(y, z);
-                let (any, all) = (a | b | c | d, a & b & c & d);
+                let any = a | b | c | d;
+                let all = a & b & c & d;
                 let crossed = (any | any >> 1) & !(all & all >> 1) & ((1 << CELLS) - 1);
+                let before = count as u16;
                 count += crossed.count_ones() as usize;
-                (crossed, count as u16 - crossed.count_ones() as u16)
+                CellRow { crossed, before }
             })
         });
         if count == 0 {
             return None;
         }
 
-        let (mut cells, mut quads) = (Vec::with_capacity(count), 0);
+        let mut cells = Vec::with_capacity(count);
+        let mut quads = 0;
         crossings.clear();
         for cell in crossed_cells(&rows) {
             let [x, y, z] = cell.as_usizevec3().to_array();
@@ -159,9 +199,9 @@ impl Net {
                 from_fn(|corner| samples[z + (corner >> 2)][y + (corner >> 1 & 1)][x + (corner & 1)]);
             let code = around(y, z).iter().rev().fold(0, |code, row| code << 2 | (row >> x & 3) as u8);
             let case = &CASES[code as usize];
-            cells.push((code, crossings.len() as u16));
-            quads += case.own_axes().count();
-            crossings.extend(case.sheets().map(|edges| Crossing {
+            cells.push(CrossedCell { code, first_vertex: crossings.len() as u16 });
+            quads += case.crossed_axes().count();
+            crossings.extend(case.patches().map(|edges| Crossing {
                 cell,
                 corners,
                 offset: mean_crossing(&corners, edges),
@@ -172,20 +212,27 @@ impl Net {
 
     /// The vertex beside an edge of a cell.
     fn vertex(&self, cell: UVec3, edge: usize) -> Option<u32> {
-        let (crossed, before) = self.rows[cell.z as usize][cell.y as usize];
+        let CellRow { crossed, before } = self.rows[cell.z as usize][cell.y as usize];
         let rank = u32::from(before) + (crossed & ((1 << cell.x) - 1)).count_ones();
-        let &(code, first) = self.cells.get(rank as usize).filter(|_| crossed >> cell.x & 1 == 1)?;
-        Some(self.first_vertex + u32::from(first) + CASES[code as usize].sheet_of(edge))
+        let &CrossedCell { code, first_vertex } =
+            self.cells.get(rank as usize).filter(|_| crossed >> cell.x & 1 == 1)?;
+        Some(self.first_vertex + u32::from(first_vertex) + CASES[code as usize].patch_of(edge))
     }
 
     /// Makes the quads of the three edges that leave the first corner of each cell.
-    fn connect(&self, nets: &[Self], positions: &[Vec3], triangles: &mut [[u32; 3]]) {
-        let find = |place: IVec3| Some(&nets[nets.binary_search_by_key(&order(&place), |net| order(&net.place)).ok()?]);
+    fn connect(&self, crossed_blocks: &[Self], positions: &[Vec3], triangles: &mut [[u32; 3]]) {
+        let find = |place: IVec3| {
+            Some(
+                &crossed_blocks[crossed_blocks
+                    .binary_search_by_key(&sort_key(&place), |block_cells| sort_key(&block_cells.place))
+                    .ok()?],
+            )
+        };
         let behind: [Option<&Self>; 8] = from_fn(|corner| find(self.place - corner_offset(corner).as_ivec3()));
         let mut pairs = triangles.as_chunks_mut().0.iter_mut();
-        for (cell, &(code, _)) in crossed_cells(&self.rows).zip(&self.cells) {
-            let case: &Case = &CASES[code as usize];
-            for (axis, pair) in case.own_axes().zip(&mut pairs) {
+        for (cell, &CrossedCell { code, .. }) in crossed_cells(&self.rows).zip(&self.cells) {
+            let case: &CellCase = &CASES[code as usize];
+            for (axis, pair) in case.crossed_axes().zip(&mut pairs) {
                 let vertex = |side: usize| {
                     let back = corner_offset(edge_ends(4 * axis + side)[0]);
                     let leaves = cell.cmplt(back);
@@ -203,8 +250,8 @@ impl Net {
     }
 }
 
-fn crossed_cells(rows: &[[(u16, u16); CELLS]; CELLS]) -> impl Iterator<Item = UVec3> {
-    let row = |(&(crossed, _), row): (&(u16, u16), u32)| {
+fn crossed_cells(rows: &[[CellRow; CELLS]; CELLS]) -> impl Iterator<Item = UVec3> {
+    let row = |(&CellRow { crossed, .. }, row): (&CellRow, u32)| {
         set_bits(crossed).map(move |x| UVec3::new(x as u32, row % CELLS as u32, row / CELLS as u32))
     };
     rows.as_flattened().iter().zip(0..).flat_map(row)
