@@ -14,6 +14,7 @@ use super::partners::{Partner, PartnerSearch, TOLERANCE, max_bond_length};
 use super::periodic::Lattice;
 use super::templates::{OpenValence, template_bonds};
 use crate::model::{Bond, BondKind, Element, Structure};
+use crate::progress::memory::{self, Offsets, TryGrow};
 use crate::progress::{Progress, Stopped};
 
 /// Atoms that are closer than this lie on top of each other, and are not bonded.
@@ -31,18 +32,16 @@ const IMAGE_MARGIN: f32 = 1.0;
 /// A limit that real matter never reaches, but that keeps coincident atoms from taking quadratic memory.
 const MAX_PARTNERS: usize = 16;
 const ATOMS_PER_TASK: usize = 1 << 13;
-/// Memory is asked for anew after so many atoms, since the number of their bonds shows only as they are found.
-const ATOMS_PER_REQUEST: usize = 128 * ATOMS_PER_TASK;
 
 /// All bonds, each pair once with its lower atom first: the stated ones, and the perceived unless those are complete.
 pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, Stopped> {
     if structure.bonds_complete || structure.lacks_positions {
-        return progress.require(size_of_val(&structure.bonds[..])).map(|()| structure.bonds.to_vec());
+        return memory::cloned(&structure.bonds);
     }
     progress.begin("Finding bonds")?;
     let lattice = structure.cell.as_ref().and_then(Lattice::of);
-    let (mut stated, valences) = template_bonds(structure, progress)?;
-    join(&mut stated, &structure.bonds, progress)?;
+    let (mut stated, valences) = template_bonds(structure)?;
+    join(&mut stated, &structure.bonds)?;
     let (found, stated) =
         rayon::join(|| perceive(structure, &valences, lattice.as_ref(), progress), || Bond::distinct(stated));
     let mut found = found?;
@@ -54,21 +53,17 @@ pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, St
 
     let mut bonds = found.bonds;
     if !stated.is_empty() {
-        progress.require(structure.len() * size_of::<u32>())?;
-        let mut starts = vec![0u32; structure.len() + 1];
-        stated.iter().for_each(|bond| starts[bond.atoms[0] as usize + 1] += 1);
-        (1..starts.len()).for_each(|atom| starts[atom] += starts[atom - 1]);
-        let from = |atom: u32| &stated[starts[atom as usize] as usize..starts[atom as usize + 1] as usize];
+        let offsets = Offsets::count(structure.len(), stated.iter().map(|bond| bond.atoms[0] as usize))?;
+        let from = |atom: u32| &stated[offsets.range(atom as usize)];
         bonds.retain(|bond| from(bond.atoms[0]).binary_search_by_key(&bond.atoms, |stated| stated.atoms).is_err());
-        join(&mut bonds, &stated, progress)?;
+        join(&mut bonds, &stated)?;
     }
     Ok(bonds)
 }
 
 /// Adds bonds to a list, which grows no more than it must.
-fn join(bonds: &mut Vec<Bond>, more: &[Bond], progress: &Progress) -> Result<(), Stopped> {
-    progress.require(size_of_val(more))?;
-    bonds.reserve_exact(more.len());
+fn join(bonds: &mut Vec<Bond>, more: &[Bond]) -> Result<(), Stopped> {
+    bonds.make_exact_room(more.len())?;
     bonds.extend(more);
     Ok(())
 }
@@ -106,34 +101,31 @@ fn perceive(
     if !structure.elements.iter().any(|&element| element == Element::H || can_be_partner[element.index()]) {
         return Ok(PerceivedBonds::default());
     }
-    let search = LazyLock::new(|| PartnerSearch::new(structure, lattice, atoms.clone().filter(is_partner), progress));
+    let search = LazyLock::new(|| PartnerSearch::new(structure, lattice, atoms.clone().filter(is_partner)));
     let begun = AtomicUsize::new(0);
     let runs = atoms.clone().into_par_iter().step_by(ATOMS_PER_TASK).map(|first| {
         let before = begun.fetch_add(ATOMS_PER_TASK, Relaxed);
         progress.report(before as f32 / structure.len() as f32)?;
-        if before.is_multiple_of(ATOMS_PER_REQUEST) {
-            progress.require(2 * ATOMS_PER_REQUEST.min(structure.len() - before) * size_of::<Bond>())?;
-        }
         bonds_of(structure, first..(first + ATOMS_PER_TASK as u32).min(structure.len() as u32), valences, &search)
     });
     let runs = runs.collect::<Result<Vec<PerceivedBonds>, Stopped>>()?;
     drop(search);
 
     let count: usize = runs.iter().map(|run| run.bonds.len()).sum();
-    progress.require(count * size_of::<Bond>())?;
-    let mut all = PerceivedBonds { bonds: Vec::with_capacity(count), ..PerceivedBonds::default() };
+
+    let mut all = PerceivedBonds { bonds: memory::with_capacity(count)?, ..PerceivedBonds::default() };
     for run in runs {
         all.bonds.extend(run.bonds);
-        all.lone_hydrogens.extend(run.lone_hydrogens);
+        all.lone_hydrogens.try_extend(run.lone_hydrogens)?;
         all.bonds_across += run.bonds_across;
         all.clashes_across += run.clashes_across;
     }
     let lone = all.lone_hydrogens.iter().copied();
-    let search = LazyLock::new(|| PartnerSearch::new(structure, lattice, lone.clone(), progress));
-    progress.require(2 * lone.len() * size_of::<Bond>())?;
+    let search = LazyLock::new(|| PartnerSearch::new(structure, lattice, lone.clone()));
+
     let pairs = Bond::distinct(bonds_of(structure, lone.clone(), valences, &search)?.bonds);
     drop(search);
-    join(&mut all.bonds, &pairs, progress)?;
+    join(&mut all.bonds, &pairs)?;
     Ok(all)
 }
 
@@ -159,7 +151,7 @@ fn bonds_of<'a>(
             && (MIN_LENGTH..SURE_PARTNER_DISTANCE).contains(&structure.positions[heavy as usize].distance(unwrapped))
             && structure.coexist(atom, heavy)
         {
-            found.bonds.push(Bond::new(heavy, atom, BondKind::Single));
+            found.bonds.try_push(Bond::new(heavy, atom, BondKind::Single))?;
             continue;
         }
         if valence(atom) == OpenValence::Saturated {
@@ -173,8 +165,8 @@ fn bonds_of<'a>(
                 .filter(|partner| partner.distance_squared > MIN_LENGTH * MIN_LENGTH)
                 .min_by(|a, b| a.distance_squared.total_cmp(&b.distance_squared))
             {
-                Some(partner) => found.bonds.push(Bond::new(atom, partner.atom, BondKind::Single)),
-                None => found.lone_hydrogens.push(atom),
+                Some(partner) => found.bonds.try_push(Bond::new(atom, partner.atom, BondKind::Single))?,
+                None => found.lone_hydrogens.try_push(atom)?,
             }
             continue;
         }
@@ -191,7 +183,7 @@ fn bonds_of<'a>(
             let keeps = element.is_metal() || (valence(atom), atom) < (valence(partner), partner);
             let is_allowed = valence(atom) == OpenValence::Unknown || valence(partner) == OpenValence::Linking;
             if keeps && is_allowed && distance_squared > MIN_LENGTH * MIN_LENGTH {
-                found.bonds.push(structure.bond(atom, partner, BondKind::Single));
+                found.bonds.try_push(structure.bond(atom, partner, BondKind::Single))?;
             }
         }
     }

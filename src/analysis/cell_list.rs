@@ -5,6 +5,9 @@
 
 use glam::{IVec3, UVec3, Vec3};
 
+use crate::progress::Stopped;
+use crate::progress::memory::Buckets;
+
 /// The bounds on the number of slots.
 const MIN_SLOTS: usize = 64;
 const MAX_SLOTS: usize = 1 << 30;
@@ -32,17 +35,17 @@ pub struct CellList {
     strides: UVec3,
     /// One less than the number of slots, which is a power of two.
     mask: u32,
-    /// Where each slot's points start, and then where the last one's end.
-    starts: Vec<u32>,
-    points: Vec<IndexedPoint>,
+    slots: Buckets<IndexedPoint>,
 }
 
 impl CellList {
-    /// The most bytes that it takes for each of its points.
-    pub const POINT_BYTES: usize = size_of::<IndexedPoint>() + 3 * size_of::<u32>();
+    /// [`Self::try_new`], which panics if memory is short.
+    pub fn new(unsorted: &[IndexedPoint], cell_size: f32) -> Self {
+        Self::try_new(unsorted, cell_size).expect("there is memory for it")
+    }
 
     /// Sorts points into cells of a size near that of the distances that will be asked for.
-    pub fn new(unsorted: &[IndexedPoint], cell_size: f32) -> Self {
+    pub fn try_new(unsorted: &[IndexedPoint], cell_size: f32) -> Result<Self, Stopped> {
         let corners = (Vec3::INFINITY, Vec3::NEG_INFINITY);
         let (low, high) =
             unsorted.iter().fold(corners, |(low, high), point| (low.min(point.position), high.max(point.position)));
@@ -56,25 +59,9 @@ impl CellList {
         };
         let cells_per_length = cell_size.recip();
         let mask = slots - 1;
-        let mut cell_list = Self { origin, cells_per_length, strides, mask, starts: Vec::new(), points: Vec::new() };
-
-        let slot = |point: &IndexedPoint| cell_list.slot(cell_list.cell(point.position)) as usize;
-        let mut starts = vec![0u32; slots as usize + 1];
-        unsorted.iter().for_each(|point| starts[slot(point)] += 1);
-        let mut total = 0;
-        for start in &mut starts {
-            total += *start;
-            *start = total;
-        }
-        let mut points = vec![IndexedPoint::default(); unsorted.len()];
-        for point in unsorted.iter().rev() {
-            let start = &mut starts[slot(point)];
-            *start -= 1;
-            points[*start as usize] = *point;
-        }
-        cell_list.starts = starts;
-        cell_list.points = points;
-        cell_list
+        let empty = Self { origin, cells_per_length, strides, mask, slots: Buckets::default() };
+        let by_slot = unsorted.iter().map(|point| (empty.slot(empty.cell(point.position)) as usize, *point));
+        Ok(Self { slots: Buckets::sort(slots as usize, by_slot)?, ..empty })
     }
 
     /// Visits slices that hold every point within `radius` of a place. They hold others too, and some perhaps twice.
@@ -84,11 +71,9 @@ impl CellList {
         let high = self.cell(centre + radius);
         let cells = high.wrapping_sub(low).as_uvec3().saturating_add(UVec3::ONE);
         if cells.as_vec3().element_product() > self.mask as f32 {
-            return visit(&self.points);
+            return visit(&self.slots.items);
         }
-        let slice = |first: u32, end: u32| {
-            &self.points[self.starts[first as usize] as usize..self.starts[end as usize] as usize]
-        };
+        let slice = |first: u32, end: u32| &self.slots.items[self.slots.offsets.span(first as usize..end as usize)];
         for z in 0..cells.z {
             for y in 0..cells.y {
                 let first = self.slot(low.wrapping_add(IVec3::new(0, y as i32, z as i32)));

@@ -121,7 +121,10 @@ pub fn class_atoms(structure: &Structure, classes: &[ResidueClass], wanted: &[Re
 /// The main chain of proteins, and the phosphates and sugars of nucleic acids.
 pub fn backbone(structure: &Structure, classes: &[ResidueClass]) -> AtomSet {
     BACKBONE.iter().fold(AtomSet::none(structure.len()), |atoms, (class, names)| {
-        let is_listed = |name: &String| names.split(' ').any(|known| known == name.replace('*', "'"));
+        let is_listed = |name: &String| {
+            let name = name.replace('*', "'");
+            names.split(' ').any(|known| known == name)
+        };
         atoms | &(class_atoms(structure, classes, &[*class]) & &structure.names.rows(is_listed))
     })
 }

@@ -8,6 +8,8 @@ use rayon::prelude::*;
 use super::neighbours::Adjacency;
 use super::{CellList, IndexedPoint};
 use crate::model::{AtomSet, Bond, BondKind, Element, Structure};
+use crate::progress::Stopped;
+use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// The usual limit on the distance between donor and acceptor, in angstroms.
 pub const POLAR_REACH: f32 = 3.5;
@@ -38,12 +40,14 @@ pub struct Side<'a> {
 /// The contacts of at most `reach` angstroms, sorted, each as an atom of the first side and one of the second.
 ///
 /// Where both sides have the very same structure, each pair comes once, and none that up to three bonds join.
-pub fn polar_contacts(first: Side, second: Side, reach: f32) -> Vec<[u32; 2]> {
+pub fn try_polar_contacts(first: Side, second: Side, reach: f32) -> Result<Vec<[u32; 2]>, Stopped> {
     let is_same = std::ptr::eq(first.structure, second.structure);
     let (from, to) = rayon::join(|| PolarAtoms::new(first), || PolarAtoms::new(second));
+    let from = from?;
+    let to = to?;
     let points: Vec<IndexedPoint> =
-        to.atoms().map(|index| IndexedPoint { position: to.position(index), index }).collect();
-    let cell_list = CellList::new(&points, reach.max(MIN_DISTANCE));
+        to.atoms().map(|index| IndexedPoint { position: to.position(index), index }).try_collect_vec()?;
+    let cell_list = CellList::try_new(&points, reach.max(MIN_DISTANCE))?;
     let is_contact = |a: u32, b: u32| {
         let is_mirrored = a > b && first.atoms.contains(b as usize) && second.atoms.contains(a as usize);
         let is_ruled_out =
@@ -56,18 +60,25 @@ pub fn polar_contacts(first: Side, second: Side, reach: f32) -> Vec<[u32; 2]> {
             && to.faces(b, here)
     };
     let contacts = |mut pairs: Vec<[u32; 2]>, a: u32| {
+        let mut outcome = Ok(());
         cell_list.candidates(from.position(a), reach, |row| {
             let near =
                 row.iter().filter(|point| (MIN_DISTANCE..=reach).contains(&point.position.distance(from.position(a))));
-            pairs.extend(near.filter(|point| is_contact(a, point.index)).map(|point| [a, point.index]));
+            let found = near.filter(|point| is_contact(a, point.index)).map(|point| [a, point.index]);
+            outcome = outcome.and_then(|()| pairs.try_extend(found));
         });
-        pairs
+        outcome.map(|()| pairs)
     };
-    let starts: Vec<u32> = from.atoms().collect();
-    let mut pairs: Vec<_> = starts.into_par_iter().fold(Vec::new, contacts).flatten_iter().collect();
+    let starts: Vec<u32> = from.atoms().try_collect_vec()?;
+    let mut pairs = memory::concat(starts.into_par_iter().try_fold(Vec::new, contacts).collect::<Result<_, _>>()?)?;
     pairs.sort_unstable();
     pairs.dedup();
-    pairs
+    Ok(pairs)
+}
+
+/// [`try_polar_contacts`], which panics if memory is short.
+pub fn polar_contacts(first: Side, second: Side, reach: f32) -> Vec<[u32; 2]> {
+    try_polar_contacts(first, second, reach).expect("there is memory for it")
 }
 
 struct PolarAtoms<'a> {
@@ -78,15 +89,15 @@ struct PolarAtoms<'a> {
 }
 
 impl<'a> PolarAtoms<'a> {
-    fn new(side: Side<'a>) -> Self {
+    fn new(side: Side<'a>) -> Result<Self, Stopped> {
         let covalent = side.bonds.iter().filter(|bond| bond.kind != BondKind::Coordination);
         let higher = covalent.clone().filter(|bond| bond.kind != BondKind::Single).flat_map(|bond| bond.atoms);
         let atoms = side.structure.len();
-        Self {
+        Ok(Self {
             side,
-            covalent: Adjacency::new(atoms, covalent.map(|bond| bond.atoms)),
+            covalent: Adjacency::new(atoms, covalent.map(|bond| bond.atoms))?,
             unsaturated: AtomSet::from_atoms(atoms, higher),
-        }
+        })
     }
 
     /// A nitrogen that holds a metal has nothing left to donate or accept.

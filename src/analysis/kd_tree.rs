@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec3A};
 
 use super::IndexedPoint;
+use crate::progress::{Stopped, memory};
 
 /// The most points in a leaf.
 const LEAF_POINTS: usize = 24;
@@ -30,11 +31,12 @@ struct BoundingBox {
 }
 
 impl KdTree {
-    pub fn new(mut points: Vec<IndexedPoint>) -> Self {
-        let mut boxes = vec![BoundingBox::default(); 2 * points.len().div_ceil(LEAF_POINTS).next_power_of_two() - 1];
+    pub fn new(mut points: Vec<IndexedPoint>) -> Result<Self, Stopped> {
+        let leaves = points.len().div_ceil(LEAF_POINTS).next_power_of_two();
+        let mut boxes = memory::filled(BoundingBox::default(), 2 * leaves - 1)?;
         boxes[0] = BoundingBox::around(&points);
         split(&mut points, &mut boxes);
-        Self { points, boxes }
+        Ok(Self { points, boxes })
     }
 
     /// The nearest point within some distance of a place.

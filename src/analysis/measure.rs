@@ -5,6 +5,8 @@ use rayon::prelude::*;
 
 use super::IndexedPoint;
 use super::kd_tree::KdTree;
+use crate::progress::Stopped;
+use crate::progress::memory::TryCollect;
 
 /// The angle at the middle point, in degrees.
 pub fn angle([a, b, c]: [DVec3; 3]) -> f64 {
@@ -30,8 +32,9 @@ struct PointPair {
 }
 
 /// The places in two lists of the points that are closest to each other, unless a list is empty.
-pub fn closest_pair(first: &[Vec3], second: &[Vec3]) -> Option<[usize; 2]> {
-    let tree = KdTree::new(second.iter().zip(0..).map(|(&position, index)| IndexedPoint { position, index }).collect());
+pub fn try_closest_pair(first: &[Vec3], second: &[Vec3]) -> Result<Option<[usize; 2]>, Stopped> {
+    let points = second.iter().zip(0..).map(|(&position, index)| IndexedPoint { position, index });
+    let tree = KdTree::new(points.try_collect_vec()?)?;
     let closer = |best: Option<PointPair>, (place, &position): (usize, &Vec3)| {
         let limit = best.map_or(f32::MAX, |best| f32::from_bits(best.distance_bits).next_down());
         tree.nearest(position, limit)
@@ -41,5 +44,10 @@ pub fn closest_pair(first: &[Vec3], second: &[Vec3]) -> Option<[usize; 2]> {
             })
             .or(best)
     };
-    first.par_iter().enumerate().fold(|| None, closer).flatten().min().map(|pair| pair.places)
+    Ok(first.par_iter().enumerate().fold(|| None, closer).flatten().min().map(|pair| pair.places))
+}
+
+/// [`try_closest_pair`], which panics if memory is short.
+pub fn closest_pair(first: &[Vec3], second: &[Vec3]) -> Option<[usize; 2]> {
+    try_closest_pair(first, second).expect("there is memory for it")
 }

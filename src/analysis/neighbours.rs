@@ -4,34 +4,47 @@ use glam::Vec3;
 
 use super::IndexedPoint;
 use super::kd_tree::KdTree;
-use super::periodic::Lattice;
+use super::periodic::{Lattice, wrapped};
 use crate::model::{AtomSet, Bond, BondKind, Cell, Structure};
+use crate::progress::Stopped;
+use crate::progress::memory::{Buckets, TryCollect};
 
-/// Those candidates that are at most `radius` from any of some places, or with a cell, from any of their images.
-pub fn within(positions: &[Vec3], candidates: AtomSet, places: &[Vec3], radius: f32, cell: Option<&Cell>) -> AtomSet {
-    if candidates.is_empty() {
-        return candidates;
-    }
-    let lattice = cell.and_then(Lattice::of);
-    let wrap = |position| lattice.as_ref().map_or(position, |lattice| lattice.wrap(position));
-    let mut points: Vec<IndexedPoint> =
-        places.iter().map(|&place| IndexedPoint { position: wrap(place), index: 0 }).collect();
-    if let Some(lattice) = &lattice {
-        for &place in places {
-            lattice.images(wrap(place), radius.min(lattice.half_diagonal()), |position| {
-                points.push(IndexedPoint { position, index: 0 })
-            });
+/// The space within a distance of some places, or in a periodic cell, of any of their images.
+pub struct Neighbourhood {
+    tree: KdTree,
+    radius: f32,
+    cell: Option<Cell>,
+}
+
+impl Neighbourhood {
+    /// Puts the places into a k-d tree, which serves any number of structures that have this cell.
+    pub fn new(places: &[Vec3], radius: f32, cell: Option<Cell>) -> Result<Self, Stopped> {
+        let lattice = cell.as_ref().and_then(Lattice::of);
+        let point = |&place: &Vec3| IndexedPoint { position: wrapped(lattice.as_ref(), place), index: 0 };
+        let mut points = places.iter().map(point).try_collect_vec()?;
+        if let Some(lattice) = &lattice {
+            lattice.add_images(&mut points, radius.min(lattice.half_diagonal()))?;
         }
+        Ok(Self { tree: KdTree::new(points)?, radius, cell })
     }
-    let tree = KdTree::new(points);
-    let radius_squared = radius * radius;
-    // Atoms that follow each other lie close together, so the place that was near the last is often near the next.
-    candidates.filter(|last_near: &mut Option<Vec3>, atom| {
-        let position = wrap(positions[atom]);
-        let search = || tree.any_within(position, radius_squared).map(|found| found.point.position);
-        *last_near = last_near.filter(|place| place.distance_squared(position) <= radius_squared).or_else(search);
-        last_near.is_some()
-    })
+
+    /// The cell that it was made for.
+    pub fn cell(&self) -> Option<Cell> {
+        self.cell
+    }
+
+    /// Those candidates that lie in it.
+    pub fn select(&self, positions: &[Vec3], candidates: AtomSet) -> AtomSet {
+        let lattice = self.cell.as_ref().and_then(Lattice::of);
+        let radius_squared = self.radius * self.radius;
+        // Atoms that follow each other lie close together, so the place that was near the last is often near the next.
+        candidates.filter(|last_near: &mut Option<Vec3>, atom| {
+            let position = wrapped(lattice.as_ref(), positions[atom]);
+            let search = || self.tree.any_within(position, radius_squared).map(|found| found.point.position);
+            *last_near = last_near.filter(|place| place.distance_squared(position) <= radius_squared).or_else(search);
+            last_near.is_some()
+        })
+    }
 }
 
 /// The bonds that hold a molecule together: all but a metal's, unless the file states every bond.
@@ -48,40 +61,33 @@ pub fn within_bonds<'a>(
     set: &AtomSet,
     bonds: impl DoubleEndedIterator<Item = &'a Bond> + Clone,
     steps: u32,
-) -> AtomSet {
-    let adjacency = Adjacency::new(set.universe(), bonds.map(|bond| bond.atoms));
-    let mut is_visited: Vec<bool> = (0..set.universe()).map(|atom| set.contains(atom)).collect();
-    let mut frontier: Vec<u32> = set.runs().flatten().collect();
+) -> Result<AtomSet, Stopped> {
+    let adjacency = Adjacency::new(set.universe(), bonds.map(|bond| bond.atoms))?;
+    let mut is_visited: Vec<bool> = (0..set.universe()).map(|atom| set.contains(atom)).try_collect_vec()?;
+    let mut frontier: Vec<u32> = set.runs().flatten().try_collect_vec()?;
     for _ in 0..steps {
         let partners = frontier.iter().flat_map(|&atom| adjacency.of(atom)).copied();
-        frontier = partners.filter(|&atom| !std::mem::replace(&mut is_visited[atom as usize], true)).collect();
+        frontier =
+            partners.filter(|&atom| !std::mem::replace(&mut is_visited[atom as usize], true)).try_collect_vec()?;
         if frontier.is_empty() {
             break;
         }
     }
-    AtomSet::from_fn(is_visited.len(), |atom| is_visited[atom])
+    Ok(AtomSet::from_fn(is_visited.len(), |atom| is_visited[atom]))
 }
 
 /// The atoms that each atom is linked to.
 pub(super) struct Adjacency {
-    starts: Vec<u32>,
-    partners: Vec<u32>,
+    partners: Buckets<u32>,
 }
 
 impl Adjacency {
-    pub fn new(atoms: usize, links: impl DoubleEndedIterator<Item = [u32; 2]> + Clone) -> Self {
-        let mut starts = vec![0; atoms + 1];
-        links.clone().flatten().for_each(|atom| starts[atom as usize] += 1);
-        (1..=atoms).for_each(|atom| starts[atom] += starts[atom - 1]);
-        let mut partners = vec![0; starts[atoms] as usize];
-        for (atom, partner) in links.rev().flat_map(|[a, b]| [(a, b), (b, a)]) {
-            starts[atom as usize] -= 1;
-            partners[starts[atom as usize] as usize] = partner;
-        }
-        Self { starts, partners }
+    pub fn new(atoms: usize, links: impl DoubleEndedIterator<Item = [u32; 2]> + Clone) -> Result<Self, Stopped> {
+        Ok(Self { partners: Buckets::sort(atoms, links.flat_map(|[a, b]| [(a as usize, b), (b as usize, a)]))? })
     }
 
+    #[inline]
     pub fn of(&self, atom: u32) -> &[u32] {
-        &self.partners[self.starts[atom as usize] as usize..self.starts[atom as usize + 1] as usize]
+        self.partners.get(atom as usize)
     }
 }

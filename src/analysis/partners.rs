@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::periodic::Lattice;
+use super::periodic::{Lattice, wrapped};
 use super::{CellList, IndexedPoint};
 use crate::model::{Element, Structure};
-use crate::progress::{Progress, Stopped};
+use crate::progress::{Stopped, memory};
 
 /// The atomic numbers of what forms no bonds: an unknown element, He, Ne and Ar; and those of pseudo-atoms.
 const INERT: [u16; 4] = [0, 2, 10, 18];
@@ -42,10 +42,40 @@ pub struct PartnerSearch<'a> {
     structure: &'a Structure,
     pub lattice: Option<&'a Lattice>,
     cell_list: CellList,
-    /// The squares of the longest bonds, by the elements of atom and partner.
-    max_lengths_squared: Vec<[f32; Element::COUNT]>,
-    /// The longest bond to any of the partners, by element.
-    reach: Vec<f32>,
+    /// Only for the elements that the structure has, so that a small one is quick to set up.
+    limits: Vec<BondLimits>,
+    /// The index among those of each of its elements.
+    limits_of: [u8; Element::COUNT],
+}
+
+/// How long the bonds of one element may be.
+struct BondLimits {
+    /// By the partner's element.
+    max_lengths_squared: [f32; Element::COUNT],
+    /// The longest bond to any of the partners.
+    reach: f32,
+}
+
+impl BondLimits {
+    fn new(element: Element, partners: &[Element]) -> Self {
+        let mut max_lengths_squared = [0.0; Element::COUNT];
+        for &partner in partners {
+            max_lengths_squared[partner.index()] = max_bond_length(element, partner).powi(2);
+        }
+        Self { max_lengths_squared, reach: reach(element, partners) }
+    }
+}
+
+/// The longest bond from an element to any of some others.
+fn reach(element: Element, partners: &[Element]) -> f32 {
+    partners.iter().map(|&partner| max_bond_length(element, partner)).fold(0.0, f32::max)
+}
+
+/// Each of some elements once.
+fn distinct(elements: impl Iterator<Item = Element>) -> Vec<Element> {
+    let mut is_present = [false; Element::COUNT];
+    elements.for_each(|element| is_present[element.index()] = true);
+    Element::all().filter(|element| is_present[element.index()]).collect()
 }
 
 impl<'a> PartnerSearch<'a> {
@@ -53,53 +83,35 @@ impl<'a> PartnerSearch<'a> {
         structure: &'a Structure,
         lattice: Option<&'a Lattice>,
         partners: impl Iterator<Item = u32> + Clone,
-        progress: &Progress,
     ) -> Result<Self, Stopped> {
-        // With room for the images around a large box. Those around a thin one take more.
-        let room = partners.clone().count() * 5 / 4;
-        progress.require(room * size_of::<IndexedPoint>())?;
-        let mut points = Vec::with_capacity(room);
-        let mut is_partner = [false; Element::COUNT];
-        for index in partners {
-            let position = structure.positions[index as usize];
-            points.push(IndexedPoint { position: lattice.map_or(position, |lattice| lattice.wrap(position)), index });
-            is_partner[structure.elements[index as usize].index()] = true;
-        }
-        let partners: Vec<Element> = Element::all().filter(|element| is_partner[element.index()]).collect();
-        let mut max_lengths_squared = vec![[0.0; Element::COUNT]; Element::COUNT];
-        let mut reach = vec![0.0f32; Element::COUNT];
-        for (atom, &partner) in Element::all().flat_map(|atom| partners.iter().map(move |partner| (atom, partner))) {
-            max_lengths_squared[atom.index()][partner.index()] = max_bond_length(atom, partner).powi(2);
-            reach[atom.index()] = reach[atom.index()].max(max_bond_length(atom, partner));
+        let point =
+            |index: u32| IndexedPoint { position: wrapped(lattice, structure.positions[index as usize]), index };
+        let mut points = memory::with_capacity(partners.clone().count())?;
+        points.extend(partners.map(point));
+        let partners = distinct(points.iter().map(|point| structure.elements[point.index as usize]));
+        let mut limits = Vec::new();
+        let mut limits_of = [0; Element::COUNT];
+        for element in distinct(structure.elements.iter().copied()) {
+            limits_of[element.index()] = limits.len() as u8;
+            limits.push(BondLimits::new(element, &partners));
         }
         if let Some(lattice) = lattice {
-            let margin = reach.iter().copied().fold(0.0, f32::max);
-            for place in 0..points.len() {
-                let IndexedPoint { position, index } = points[place];
-                let mut has_room = Ok(());
-                lattice.images(position, margin, |position| {
-                    if points.len() == points.capacity() {
-                        has_room = progress.require(size_of_val(&points[..]));
-                    }
-                    points.extend(has_room.map(|()| IndexedPoint { position, index }));
-                });
-                has_room?;
-            }
+            let margin = Element::all().map(|element| reach(element, &partners)).fold(0.0, f32::max);
+            lattice.add_images(&mut points, margin)?;
         }
-        progress.require(points.len() * CellList::POINT_BYTES)?;
-        Ok(Self { structure, lattice, cell_list: CellList::new(&points, CELL_SIZE), max_lengths_squared, reach })
+        Ok(Self { structure, lattice, cell_list: CellList::try_new(&points, CELL_SIZE)?, limits, limits_of })
     }
 
     /// Lists the partners that are within bonding distance.
     #[inline]
     pub fn partners(&self, atom: u32, element: Element, unwrapped: Vec3, partners: &mut Vec<Partner>) {
-        let reach = self.reach[element.index()];
-        let max_lengths_squared = &self.max_lengths_squared[element.index()];
+        let limits = &self.limits[usize::from(self.limits_of[element.index()])];
+        let reach = limits.reach;
         partners.clear();
         if reach == 0.0 {
             return;
         }
-        let centre = self.lattice.map_or(unwrapped, |lattice| lattice.wrap(unwrapped));
+        let centre = wrapped(self.lattice, unwrapped);
         self.cell_list.candidates(centre, reach, |row| {
             // Which of a row's points are near cannot be predicted, so they are marked without a branch.
             for points in row.chunks(MASK_BITS).take(MAX_ROW / MASK_BITS) {
@@ -109,7 +121,7 @@ impl<'a> PartnerSearch<'a> {
                     let IndexedPoint { position, index } = points[near.trailing_zeros() as usize];
                     near &= near - 1;
                     let distance_squared = position.distance_squared(centre);
-                    let limit = max_lengths_squared[self.structure.elements[index as usize].index()];
+                    let limit = limits.max_lengths_squared[self.structure.elements[index as usize].index()];
                     if distance_squared < limit && index != atom && self.structure.coexist(atom, index) {
                         partners.push(Partner { atom: index, distance_squared });
                     }

@@ -2,7 +2,10 @@
 
 use glam::{Affine3A, DAffine3, IVec3, Vec3, Vec3A};
 
+use super::IndexedPoint;
 use crate::model::Cell;
+use crate::progress::Stopped;
+use crate::progress::memory::TryGrow;
 
 /// A cell that is thinner than this, in angstroms, is too thin to be periodic that way.
 const MIN_WIDTH: f32 = 1.5;
@@ -41,21 +44,27 @@ impl Lattice {
         position - Vec3::from(self.to_cartesian.matrix3 * cells)
     }
 
-    /// Visits the other images of a position in the box that lie within `reach` of the box.
+    /// Adds to some points in the box those of their other images that lie within `reach` of the box.
+    pub fn add_images(&self, points: &mut Vec<IndexedPoint>, reach: f32) -> Result<(), Stopped> {
+        (0..points.len()).try_for_each(|place| self.add_images_of(points[place], points, reach))
+    }
+
     #[inline]
-    pub fn images(&self, position: Vec3, reach: f32, mut visit: impl FnMut(Vec3)) {
+    fn add_images_of(&self, point: IndexedPoint, points: &mut Vec<IndexedPoint>, reach: f32) -> Result<(), Stopped> {
+        let IndexedPoint { position, index } = point;
         let fractions = self.to_fractional.transform_point3a(position.into());
         let margin = reach / self.widths;
         let low = ((-margin - fractions).ceil() * self.periodic).as_ivec3().clamp(-MAX_SHIFT, IVec3::ZERO);
         let high = ((1.0 + margin - fractions).floor() * self.periodic).as_ivec3().clamp(IVec3::ZERO, MAX_SHIFT);
         if low == high {
-            return;
+            return Ok(());
         }
         let shifts = (low.z..=high.z)
             .flat_map(|z| (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec3::new(x, y, z))));
-        shifts
-            .filter(|&shift| shift != IVec3::ZERO)
-            .for_each(|shift| visit(position + self.to_cartesian.transform_vector3(shift.as_vec3())));
+        let image = |shift: IVec3| position + self.to_cartesian.transform_vector3(shift.as_vec3());
+        points.try_extend(
+            shifts.filter(|&shift| shift != IVec3::ZERO).map(|shift| IndexedPoint { position: image(shift), index }),
+        )
     }
 
     /// No place is further than this from the nearest image of another, along the edges that are periodic.
@@ -91,4 +100,10 @@ impl Lattice {
     pub fn is_crossed_by(&self, step: Vec3) -> bool {
         (self.to_fractional.transform_vector3a(step.into()) * self.periodic).abs().max_element() > 0.5
     }
+}
+
+/// The image of a position that lies in the box, if there is one.
+#[inline]
+pub(super) fn wrapped(lattice: Option<&Lattice>, position: Vec3) -> Vec3 {
+    lattice.map_or(position, |lattice| lattice.wrap(position))
 }

@@ -4,6 +4,8 @@ use rayon::prelude::*;
 
 use super::{ResidueClass, residue_classes};
 use crate::model::Structure;
+use crate::progress::Stopped;
+use crate::progress::memory::ParTryCollect;
 
 /// No atom that is looked up lies farther from its residue's trace atom, unless a periodic box has split the residue.
 const MAX_RESIDUE_REACH: f32 = 9.0;
@@ -73,11 +75,11 @@ pub(crate) struct Monomer {
 }
 
 /// The monomers of a structure, in order.
-pub(crate) fn monomers(structure: &Structure) -> Vec<Monomer> {
+pub(crate) fn monomers(structure: &Structure) -> Result<Vec<Monomer>, Stopped> {
     let finder = AtomFinder::new(structure, ["CA BB", "N", "C", "O OT1 OC1 O1", "C4' C4* BB2", "P BB1", "O3' O3*"]);
     let classes = residue_classes(structure).into_par_iter().enumerate().with_min_len(MIN_TASK);
     let mut monomers: Vec<Monomer> =
-        classes.filter_map(|(residue, class)| monomer(&finder, residue as u32, class)).collect();
+        classes.filter_map(|(residue, class)| monomer(&finder, residue as u32, class)).try_collect_vec()?;
     // Alternate locations may be residues of different kinds under one number.
     let number = |monomer: &Monomer| {
         let residue = monomer.residue as usize;
@@ -87,7 +89,7 @@ pub(crate) fn monomers(structure: &Structure) -> Vec<Monomer> {
     for index in 1..monomers.len() {
         monomers[index].follows = are_bonded(structure, &monomers[index - 1], &monomers[index]);
     }
-    monomers
+    Ok(monomers)
 }
 
 /// The unbroken runs of monomers.

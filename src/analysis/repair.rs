@@ -10,6 +10,8 @@ use super::neighbours::Adjacency;
 use super::periodic::Lattice;
 use super::{ResidueClass, covalent, residue_classes, superposition};
 use crate::model::{AtomSet, Bond, Element, Structure};
+use crate::progress::Stopped;
+use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// Fewer atoms are not worth sharing between cores.
 const MIN_TASK: usize = 1 << 16;
@@ -32,8 +34,8 @@ pub struct Molecules {
 
 impl Molecules {
     /// Follows covalent bonds. A bead or a virtual site without bonds goes with the atom before it in its residue or chain.
-    pub fn new(structure: &Structure, bonds: &[Bond]) -> Self {
-        let mut links: Vec<[u32; 2]> = covalent(structure, bonds).map(|bond| bond.atoms).collect();
+    pub fn try_new(structure: &Structure, bonds: &[Bond]) -> Result<Self, Stopped> {
+        let mut links: Vec<[u32; 2]> = covalent(structure, bonds).map(|bond| bond.atoms).try_collect_vec()?;
         if structure.elements.contains(&Element::X) {
             let bonded = AtomSet::from_atoms(structure.len(), links.iter().flatten().copied());
             let is_unbonded_bead =
@@ -49,19 +51,19 @@ impl Molecules {
                 let follows = is_polymer
                     && residue > 0
                     && residues.numbers[residue - 1].wrapping_add(1) == residues.numbers[residue];
-                links.extend(
+                links.try_extend(
                     atoms
                         .filter(is_unbonded_bead)
                         .filter(|&atom| follows || atom > residues.starts[residue])
                         .map(|atom| [atom - 1, atom]),
-                );
+                )?;
             }
         }
 
-        let adjacency = Adjacency::new(structure.len(), links.iter().copied());
-        let mut edges = Vec::with_capacity(structure.len());
+        let adjacency = Adjacency::new(structure.len(), links.iter().copied())?;
+        let mut edges = memory::with_capacity(structure.len())?;
         let mut starts = vec![0];
-        let mut is_visited = vec![false; structure.len()];
+        let mut is_visited = memory::zeroed::<bool>(structure.len())?;
         for root in 0..structure.len() as u32 {
             if std::mem::replace(&mut is_visited[root as usize], true) {
                 continue;
@@ -76,17 +78,32 @@ impl Molecules {
                 edges.extend(unvisited.map(|&atom| TreeEdge { atom, parent }));
                 next += 1;
             }
-            starts.push(edges.len() as u32);
+            starts.try_push(edges.len() as u32)?;
         }
-        Self { edges, starts }
+        Ok(Self { edges, starts })
+    }
+
+    /// [`Self::try_new`], which panics if memory is short.
+    pub fn new(structure: &Structure, bonds: &[Bond]) -> Self {
+        Self::try_new(structure, bonds).expect("there is memory for it")
+    }
+
+    /// [`Self::try_gathered`], which panics if memory is short.
+    pub fn gathered(&self, structure: &mut Structure, set: &AtomSet) -> Vec<Vec3> {
+        self.try_gathered(structure, set).expect("there is memory for it")
+    }
+
+    /// The bytes that it has allocated.
+    pub fn bytes(&self) -> usize {
+        memory::bytes_of(&self.edges) + memory::bytes_of(&self.starts)
     }
 
     /// Makes the molecules of a set whole and brings them together, and gives the set's positions for a fit or an RMSD.
-    pub fn gathered(&self, structure: &mut Structure, set: &AtomSet) -> Vec<Vec3> {
+    pub fn try_gathered(&self, structure: &mut Structure, set: &AtomSet) -> Result<Vec<Vec3>, Stopped> {
         if let Some(lattice) = structure.cell.as_ref().and_then(Lattice::of) {
-            self.gather(&mut structure.positions, &lattice, set);
+            self.gather(&mut structure.positions, &lattice, set)?;
         }
-        set.iter().map(|atom| structure.positions[atom]).collect()
+        set.iter().map(|atom| structure.positions[atom]).try_collect_vec()
     }
 
     fn atoms_of_each(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = usize> + Clone> {
@@ -105,10 +122,11 @@ impl Molecules {
     }
 
     /// Brings the molecules of a set together, the largest first, so that a complex stays one.
-    fn gather(&self, positions: &mut [Vec3], lattice: &Lattice, set: &AtomSet) {
+    fn gather(&self, positions: &mut [Vec3], lattice: &Lattice, set: &AtomSet) -> Result<(), Stopped> {
         let mut touched: Vec<_> =
-            self.atoms_of_each().filter(|atoms| atoms.clone().any(|atom| set.contains(atom))).collect();
-        touched.sort_by_key(|atoms| Reverse(atoms.len()));
+            self.atoms_of_each().filter(|atoms| atoms.clone().any(|atom| set.contains(atom))).try_collect_vec()?;
+        // Molecules are listed in the order of their first atoms, and an unstable sort takes no memory.
+        touched.sort_unstable_by_key(|atoms| (Reverse(atoms.len()), atoms.clone().next()));
         let all = AtomSet::from_atoms(positions.len(), touched.iter().cloned().flatten().map(|atom| atom as u32));
         self.make_whole(positions, lattice, |atom| all.contains(atom));
         let mut sum = DVec3::ZERO;
@@ -121,6 +139,7 @@ impl Molecules {
             count += atoms.len() as f64;
             atoms.for_each(|atom| positions[atom] += shift);
         }
+        Ok(())
     }
 }
 
@@ -134,21 +153,26 @@ pub struct Repair<'a> {
     pub centre: Option<&'a AtomSet>,
     /// Brings each atom into the box, or with `whole` the centroid of each molecule.
     pub wrap: bool,
-    /// Turns and moves everything, the cell too, so that these atoms fit the positions that [`Molecules::gathered`] gave for
+    /// Turns and moves everything, the cell too, so that these atoms fit the positions that [`Molecules::try_gathered`] gave for
     /// them in another frame.
     pub fit: Option<(&'a AtomSet, &'a [Vec3])>,
 }
 
 impl Repair<'_> {
-    /// Moves the atoms of a frame. It depends on no other frame.
+    /// [`Self::try_apply`], which panics if memory is short.
     pub fn apply(&self, structure: &mut Structure, molecules: &Molecules) {
+        self.try_apply(structure, molecules).expect("there is memory for it")
+    }
+
+    /// Moves the atoms of a frame. It depends on no other frame.
+    pub fn try_apply(&self, structure: &mut Structure, molecules: &Molecules) -> Result<(), Stopped> {
         let Structure { positions, cell, .. } = structure;
         let lattice = cell.as_ref().and_then(Lattice::of);
         if let Some(lattice) = lattice.as_ref().filter(|_| self.whole) {
             molecules.make_whole(positions, lattice, |_| true);
         }
         if let Some(set) = self.centre.filter(|set| !set.is_empty()) {
-            lattice.iter().for_each(|lattice| molecules.gather(positions, lattice, set));
+            lattice.iter().try_for_each(|lattice| molecules.gather(positions, lattice, set))?;
             let middle = cell.map_or(DVec3::ZERO, |cell| cell.origin + cell.vectors * DVec3::splat(0.5));
             let shift = (middle - centroid(set.iter().map(|atom| positions[atom]))).as_vec3();
             positions.iter_mut().for_each(|position| *position += shift);
@@ -165,7 +189,7 @@ impl Repair<'_> {
             None => {}
         }
         if let Some((set, reference)) = self.fit {
-            let fit = superposition(&molecules.gathered(structure, set), reference);
+            let fit = superposition(&molecules.try_gathered(structure, set)?, reference);
             let moved = |position: &mut Vec3| *position = fit.transform_point3(position.as_dvec3()).as_vec3();
             structure.positions.par_iter_mut().with_min_len(MIN_TASK).for_each(moved);
             if let Some(cell) = &mut structure.cell {
@@ -173,5 +197,6 @@ impl Repair<'_> {
                 cell.vectors = fit.matrix3 * cell.vectors;
             }
         }
+        Ok(())
     }
 }

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use super::classes::class_of_name;
 use super::{ResidueClass, wraps};
 use crate::model::{Bond, BondKind, Element, Structure};
-use crate::progress::{Progress, Stopped};
+use crate::progress::Stopped;
+use crate::progress::memory::{self, TryGrow};
 
 const AMINO_ACID: &str = "N-CA-C=O C-OXT";
 const NUCLEOTIDE: &str = "C1'-C2'-C3'-C4'-O4'-C1' C2'-O2' C3'-O3' C4'-C5'-O5'-P=OP1 OP2-P-OP3";
@@ -67,6 +68,8 @@ const MAX_RULES_PER_ATOM: usize = 64;
 const MAX_LOCATIONS: usize = 64;
 /// The most sites in a model of water, as in TIP5P.
 const MAX_WATER_SITES: usize = 5;
+/// Fewer residues are not worth sharing between cores.
+const MIN_TASK: usize = 64;
 
 /// Which bonds perception by distance may still add to an atom.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,25 +105,19 @@ struct ResidueTemplate {
     backbone: Option<[u32; 2]>,
 }
 
-/// The bonds that the file states for each kind of residue, or else those of a standard one; and each atom's open valence.
-pub(super) fn template_bonds(
-    structure: &Structure,
-    progress: &Progress,
-) -> Result<(Vec<Bond>, Vec<OpenValence>), Stopped> {
+/// The bonds that the file states for each kind of residue, or else those of a standard one; and the open valences.
+pub(super) fn template_bonds(structure: &Structure) -> Result<(Vec<Bond>, Vec<OpenValence>), Stopped> {
     let templates = templates(structure);
-    let mut valences = initial_valences(structure);
+    let mut valences = initial_valences(structure)?;
     let rules: usize = structure.residues.names.codes().iter().map(|&kind| templates[kind as usize].rules.len()).sum();
     if rules == 0 {
         return Ok((Vec::new(), valences));
     }
-    // The runs may have doubled, and are then joined. Residues have about as many bonds as atoms.
-    progress.require(3 * rules.min(structure.len()) * size_of::<Bond>())?;
-    let residues = structure.residues.names.codes().par_iter().enumerate();
-    let runs = residues.fold(TemplateBonds::default, |mut found, (residue, &kind)| {
-        found.add_residue(structure, residue, &templates[kind as usize]);
-        found
+    let residues = structure.residues.names.codes().par_iter().enumerate().with_min_len(MIN_TASK);
+    let runs = residues.try_fold(TemplateBonds::default, |mut found, (residue, &kind)| {
+        found.add_residue(structure, residue, &templates[kind as usize]).map(|()| found)
     });
-    let runs: Vec<TemplateBonds> = runs.collect();
+    let runs = runs.collect::<Result<Vec<TemplateBonds>, Stopped>>()?;
 
     let is_linking: Vec<bool> = structure.names.table().iter().map(|name| LINKING.contains(&&**name)).collect();
     for atom in runs.iter().flat_map(|run| &run.standard).flat_map(|bond| bond.atoms.map(|atom| atom as usize)) {
@@ -130,13 +127,13 @@ pub(super) fn template_bonds(
             OpenValence::Saturated
         };
     }
-    Ok((runs.iter().flat_map(|run| [&run.standard[..], &run.other]).collect::<Vec<_>>().concat(), valences))
+    Ok((memory::concat(runs.into_iter().flat_map(|run| [run.standard, run.other]).collect())?, valences))
 }
 
 /// All atoms as unknown, but for the oxygens of waters, which their hydrogens and any metals find.
-fn initial_valences(structure: &Structure) -> Vec<OpenValence> {
+fn initial_valences(structure: &Structure) -> Result<Vec<OpenValence>, Stopped> {
     let names = &structure.residues.names;
-    let mut valences = vec![OpenValence::Unknown; structure.len()];
+    let mut valences = memory::filled(OpenValence::Unknown, structure.len())?;
     let is_water: Vec<bool> =
         names.table().iter().map(|name| class_of_name(name) == Some(ResidueClass::Water)).collect();
     for residue in (0..names.len()).filter(|&residue| is_water[names.codes()[residue] as usize]) {
@@ -146,7 +143,7 @@ fn initial_valences(structure: &Structure) -> Vec<OpenValence> {
             valences[atoms.start as usize] = OpenValence::Saturated;
         }
     }
-    valences
+    Ok(valences)
 }
 
 /// The bonds of some residues.
@@ -159,13 +156,18 @@ struct TemplateBonds {
 }
 
 impl TemplateBonds {
-    fn add_residue(&mut self, structure: &Structure, residue: usize, template: &ResidueTemplate) {
+    fn add_residue(
+        &mut self,
+        structure: &Structure,
+        residue: usize,
+        template: &ResidueTemplate,
+    ) -> Result<(), Stopped> {
         let atoms = structure.residue_atoms(residue);
         if !(1..=MAX_RULES_PER_ATOM * atoms.len()).contains(&template.rules.len()) {
-            return;
+            return Ok(());
         }
         self.atoms.clear();
-        self.atoms.extend(atoms.map(|atom| NamedAtom { name: structure.names.codes()[atom as usize], atom }));
+        self.atoms.try_extend(atoms.map(|atom| NamedAtom { name: structure.names.codes()[atom as usize], atom }))?;
         self.atoms.sort_unstable();
         let locations = |name: u32| {
             let from = &self.atoms[self.atoms.partition_point(|atom| atom.name < name)..];
@@ -176,7 +178,7 @@ impl TemplateBonds {
         let bonds = match (is_standard, template.is_stated) {
             (true, _) => &mut self.standard,
             (false, true) => &mut self.other,
-            (false, false) => return,
+            (false, false) => return Ok(()),
         };
         for &BondRule { names: [from, to], kind } in &template.rules {
             let from = locations(from);
@@ -188,9 +190,12 @@ impl TemplateBonds {
                     template.is_stated || step.length_squared() < MAX_LENGTH * MAX_LENGTH || wraps(structure, bond);
                 // Beads may have the names of atoms.
                 let is_real = bond.atoms.iter().all(|&atom| structure.elements[atom as usize].covalent_radius() > 0.0);
-                bonds.extend((is_plausible && is_real && structure.coexist(a, b)).then_some(bond));
+                if is_plausible && is_real && structure.coexist(a, b) {
+                    bonds.try_push(bond)?;
+                }
             }
         }
+        Ok(())
     }
 }
 

@@ -8,12 +8,12 @@ use super::fields::{self, atoms_of_rows};
 use super::keywords::{keyword, keywords};
 use super::tree::{Class, Field, Growth, Node, Span};
 use super::{AtomSet, Environment, Error};
-use crate::analysis::{self, ResidueClass};
+use crate::analysis::{self, Neighbourhood, ResidueClass};
 use crate::model::{Bond, Element, Labels, Structure};
-use crate::progress::{Stopped, require};
+use crate::progress::{Stopped, memory};
 
-/// What a place takes in a search by distance: in a list, and in a tree with its boxes.
-const PLACE_BYTES: usize = 32;
+/// A wrong name is compared with the names of so many files. Most of them know the same ones.
+const MAX_SUGGESTING_FILES: usize = 16;
 
 pub fn evaluate(node: &Node, environments: &[&dyn Environment]) -> Result<Vec<AtomSet>, Error> {
     let file = |&environment| EvaluatedFile { environment, classes: OnceCell::new(), bonds: OnceCell::new() };
@@ -51,21 +51,11 @@ impl Evaluator<'_> {
             })?,
             &Node::Near { radius, ref of, exclusive, periodic } => {
                 let targets = whole(of)?;
-                let count: usize = targets.iter().map(AtomSet::count).sum();
-                require(count * (if periodic { 2 } else { 1 }) * PLACE_BYTES)?;
-                let mut places = Vec::with_capacity(count);
-                for (file, target) in self.files.iter().zip(&targets) {
-                    let positions = &file.structure().positions;
-                    target.runs().for_each(|run| places.extend(&positions[run.start as usize..run.end as usize]));
-                }
-                let near = |((file, target), candidates): ((&EvaluatedFile, AtomSet), &AtomSet)| {
-                    let Structure { positions, cell, .. } = file.structure();
-                    let others = candidates.clone() - &target;
-                    let cell = cell.as_ref().filter(|_| periodic);
-                    let near = analysis::within(positions, others, &places, radius, cell);
-                    if exclusive { near } else { near | &target }
-                };
-                self.files.iter().zip(targets).zip(&candidates).map(near).collect()
+                let near = self.near(&targets, &candidates, radius, periodic)?;
+                near.into_iter()
+                    .zip(targets)
+                    .map(|(near, target)| if exclusive { near } else { near | &target })
+                    .collect()
             }
             Node::Grow(growth, node) => self
                 .files
@@ -77,6 +67,40 @@ impl Evaluator<'_> {
         Ok(candidates.into_iter().zip(selected).map(|(candidates, selected)| candidates & &selected).collect())
     }
 
+    /// The candidates that are no targets, and lie within a distance of a target in any file.
+    fn near(
+        &self,
+        targets: &[AtomSet],
+        candidates: &[AtomSet],
+        radius: f32,
+        periodic: bool,
+    ) -> Result<Vec<AtomSet>, Stopped> {
+        let mut places = memory::with_capacity(targets.iter().map(AtomSet::count).sum())?;
+        for (file, target) in self.files.iter().zip(targets) {
+            let positions = &file.structure().positions;
+            target.runs().for_each(|run| places.extend(&positions[run.start as usize..run.end as usize]));
+        }
+        // One search serves all files without a cell, and one each run of files with the same cell.
+        let mut without_cell = None;
+        let mut with_cell = None;
+        let mut selected = Vec::new();
+        for ((file, target), candidates) in self.files.iter().zip(targets).zip(candidates) {
+            let others = candidates.clone() - target;
+            if others.is_empty() {
+                selected.push(others);
+                continue;
+            }
+            let cell = file.structure().cell.filter(|_| periodic);
+            let kept: &mut Option<Neighbourhood> = if cell.is_some() { &mut with_cell } else { &mut without_cell };
+            let neighbourhood = match kept.take().filter(|kept| kept.cell() == cell) {
+                Some(neighbourhood) => neighbourhood,
+                None => Neighbourhood::new(&places, radius, cell)?,
+            };
+            selected.push(kept.insert(neighbourhood).select(&file.structure().positions, others));
+        }
+        Ok(selected)
+    }
+
     /// The atoms for a name, which must mean something in at least one file.
     fn known(&self, sets: Vec<Option<AtomSet>>, name: &str, kind: &str, span: &Span) -> Result<Vec<AtomSet>, Error> {
         if sets.is_empty() || sets.iter().any(Option::is_some) {
@@ -86,7 +110,7 @@ impl Evaluator<'_> {
             return Err(Error::new(span, format_args!("there is no {kind} \"{name}\"")));
         }
         let columns = self.files.iter().flat_map(|file| &file.structure().columns).map(|column| column.name.clone());
-        let names = self.files.iter().flat_map(|file| file.environment.names());
+        let names = self.files.iter().take(MAX_SUGGESTING_FILES).flat_map(|file| file.environment.names());
         let error = Error::new(span, format_args!("\"{name:.40}\" is no keyword or {kind}"));
         Err(error.suggesting(name, names.chain(columns).chain(keywords().map(String::from))))
     }
@@ -148,18 +172,14 @@ impl EvaluatedFile<'_> {
                 structure.chain_atoms(row)
             })
         };
-        if let Growth::Molecule | Growth::Bonds(_) | Growth::Neighbours = growth {
-            // Both ends of each bond, and for each atom a start, a mark and a place in the front.
-            require(8 * self.bonds()?.len() + 9 * atoms)?;
-        }
         Ok(match growth {
             Growth::Residue => touched(structure.residue_count(), &|residue| structure.residue_atoms(residue)) | &set,
             Growth::Chunk => touched(structure.chunks.len(), &|chunk| structure.chunks[chunk].atoms.clone()) | &set,
             Growth::Chain => same_name(&structure.chains.names) | &set,
             Growth::Segment => same_name(&structure.chains.segments) | &set,
-            Growth::Molecule => analysis::within_bonds(&set, analysis::covalent(structure, self.bonds()?), u32::MAX),
-            Growth::Bonds(steps) => analysis::within_bonds(&set, self.bonds()?.iter(), steps),
-            Growth::Neighbours => analysis::within_bonds(&set, self.bonds()?.iter(), 1) - &set,
+            Growth::Molecule => analysis::within_bonds(&set, analysis::covalent(structure, self.bonds()?), u32::MAX)?,
+            Growth::Bonds(steps) => analysis::within_bonds(&set, self.bonds()?.iter(), steps)?,
+            Growth::Neighbours => analysis::within_bonds(&set, self.bonds()?.iter(), 1)? - &set,
             Growth::First => AtomSet::from_atoms(atoms, set.runs().next().map(|run| run.start)),
             Growth::Last => AtomSet::from_atoms(atoms, set.runs().last().map(|run| run.end - 1)),
         })

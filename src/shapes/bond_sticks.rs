@@ -6,8 +6,12 @@ use rayon::prelude::*;
 use crate::analysis;
 use crate::cull::Stick;
 use crate::model::{AtomSet, Bond, BondKind, Structure};
+use crate::progress::Stopped;
+use crate::progress::memory::{self, Offsets, ParTryCollect, TryGrow};
 
 const NO_ATOM: u32 = u32::MAX;
+/// Fewer bonds are not worth sharing between cores.
+const MIN_TASK: usize = 1024;
 
 /// A bond shorter than this has no direction to speak of, and lies inside its balls.
 const MIN_LENGTH: f32 = 0.01;
@@ -59,8 +63,8 @@ pub struct BondGraph<'a> {
     structure: &'a Structure,
     /// Sorted by their first atom.
     bonds: Vec<Bond>,
-    /// Where each atom's bonds start, and where the last one's end.
-    starts: Vec<u32>,
+    /// Where the bonds of each first atom are.
+    offsets: Offsets,
     /// Up to two neighbours of each atom.
     neighbours: Vec<[u32; 2]>,
     /// The atoms that have a coordination bond.
@@ -68,29 +72,28 @@ pub struct BondGraph<'a> {
 }
 
 impl<'a> BondGraph<'a> {
-    pub fn new(structure: &'a Structure, bonds: &[Bond]) -> Self {
+    pub fn new(structure: &'a Structure, bonds: &[Bond]) -> Result<Self, Stopped> {
         let drawn = |bond: &&Bond| {
             let [a, b] = bond.atoms.map(|atom| structure.positions[atom as usize]);
             a.distance(b) >= MIN_LENGTH && !analysis::wraps(structure, **bond)
         };
-        let mut bonds: Vec<Bond> = bonds.par_iter().filter(drawn).copied().collect();
+        let mut bonds: Vec<Bond> = bonds.par_iter().with_min_len(MIN_TASK).filter(drawn).copied().try_collect_vec()?;
         if !bonds.is_sorted_by_key(|bond| bond.atoms[0]) {
             bonds.par_sort_unstable();
         }
-        let mut starts = vec![0; structure.len() + 1];
-        let mut neighbours = vec![[NO_ATOM; 2]; structure.len()];
+        let offsets = Offsets::count(structure.len(), bonds.iter().map(|bond| bond.atoms[0] as usize))?;
+        let mut neighbours = memory::filled([NO_ATOM; 2], structure.len())?;
         for &Bond { atoms: [a, b], kind } in &bonds {
-            starts[a as usize + 1] += 1;
             if kind != BondKind::Coordination {
                 for (atom, other) in [(a, b), (b, a)] {
                     neighbours[atom as usize] = [other, neighbours[atom as usize][0]];
                 }
             }
         }
-        (1..starts.len()).for_each(|atom| starts[atom] += starts[atom - 1]);
+
         let coordination = bonds.iter().filter(|bond| bond.kind == BondKind::Coordination);
         let coordinated = AtomSet::from_atoms(structure.len(), coordination.flat_map(|bond| bond.atoms));
-        Self { structure, bonds, starts, neighbours, coordinated }
+        Ok(Self { structure, bonds, offsets, neighbours, coordinated })
     }
 
     /// Whether a covalent bond is drawn from this atom.
@@ -110,32 +113,34 @@ impl<'a> BondGraph<'a> {
     }
 
     /// The sticks among `atoms`, which are in the order of their spheres. A stick is as thin as either atom asks.
-    pub fn sticks(&self, atoms: &[u32], origin: Vec3, radii: impl Fn(u32) -> Radii + Sync) -> Vec<Stick> {
+    pub fn sticks(
+        &self,
+        atoms: &[u32],
+        origin: Vec3,
+        radii: impl Fn(u32) -> Radii + Sync,
+    ) -> Result<Vec<Stick>, Stopped> {
         let first = atoms.iter().copied().fold(NO_ATOM, u32::min);
         let last = atoms.iter().copied().fold(0, u32::max);
-        let mut spheres = vec![NO_ATOM; (last - first) as usize + 1];
+        let mut spheres = memory::filled(NO_ATOM, (last - first) as usize + 1)?;
         atoms.iter().zip(0..).for_each(|(&atom, sphere)| spheres[(atom - first) as usize] = sphere);
         let sphere_of =
             |atom: u32| spheres.get(atom.checked_sub(first)? as usize).copied().filter(|&sphere| sphere != NO_ATOM);
 
-        let bonds = &self.bonds[self.starts[first as usize] as usize..self.starts[last as usize + 1] as usize];
-        let bundle = |bond: &Bond| {
-            let joins = sphere_of(bond.atoms[0]).zip(sphere_of(bond.atoms[1])).map(<[u32; 2]>::from);
+        let bonds = &self.bonds[self.offsets.span(first as usize..last as usize + 1)];
+        let add = |mut sticks: Vec<Stick>, bond: &Bond| {
+            let [Some(first_sphere), Some(second_sphere)] = bond.atoms.map(sphere_of) else { return Ok(sticks) };
             let [start, end] = bond.atoms.map(&radii);
             let radius = start.stick.min(end.stick);
             let StickBundle { offsets, thickness } = StickBundle::of(bond.kind, start.ball.min(end.ball) / radius);
             let sideways = if offsets.len() > 1 { self.sideways(bond) * radius } else { Vec3::ZERO };
             let ends = bond.atoms.map(|atom| self.position(atom) - origin);
-            let stick = move |offset: &f32| {
-                Some(Stick {
-                    ends: ends.map(|end| end + sideways * *offset),
-                    radius: radius * thickness,
-                    joins: joins?,
-                })
-            };
-            offsets.iter().filter_map(stick)
+            for offset in offsets {
+                let ends = ends.map(|end| end + sideways * *offset);
+                sticks.try_push(Stick { ends, radius: radius * thickness, joins: [first_sphere, second_sphere] })?;
+            }
+            Ok(sticks)
         };
-        bonds.par_iter().flat_map_iter(bundle).collect()
+        memory::concat(bonds.par_iter().with_min_len(MIN_TASK).try_fold(Vec::new, add).collect::<Result<_, Stopped>>()?)
     }
 
     /// A unit vector at right angles to the bond, in the plane of a neighbouring bond if there is one.

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::Mesh;
 use crate::cull::{Body, Spheres};
+use crate::progress::memory::{self, ParTryCollect, TryCollect};
 use crate::progress::{Progress, Stopped};
 
 /// Chunks are made anew once moving atoms have made them this many times looser.
@@ -38,7 +39,7 @@ pub struct InstancedBody {
 #[derive(Debug, Clone)]
 pub struct SpatialSort {
     /// The points that were sorted.
-    runs: Vec<Range<u32>>,
+    runs: Arc<Vec<Range<u32>>>,
     /// How loose the order was when it was new.
     looseness: f32,
 }
@@ -50,15 +51,15 @@ impl InstancedBody {
         runs: &[Range<u32>],
         earlier: Option<&Self>,
         radius: impl Fn(u32) -> f32 + Sync,
-        body: impl Fn(Spheres, &[u32], Vec3) -> Body,
+        body: impl Fn(Spheres, &[u32], Vec3) -> Result<Body, Stopped>,
         progress: &Progress,
     ) -> Result<Option<Self>, Stopped> {
-        let mut sources = Vec::with_capacity(runs.iter().map(ExactSizeIterator::len).sum());
+        let mut sources = memory::with_capacity(runs.iter().map(ExactSizeIterator::len).sum())?;
         runs.iter().for_each(|run| sources.extend(run.clone()));
         let Some(centroid) = centroid(positions, &sources) else { return Ok(None) };
         let position = |source: u32| positions[source as usize] - centroid;
         let tight = earlier.and_then(|earlier| {
-            let sort = earlier.sort.as_ref().filter(|sort| sort.runs == runs)?;
+            let sort = earlier.sort.as_ref().filter(|sort| *sort.runs == runs)?;
             let is_tight = Spheres::looseness(&earlier.sources, position) < MAX_LOOSENING * sort.looseness;
             is_tight.then_some((earlier, sort.looseness))
         });
@@ -71,10 +72,10 @@ impl InstancedBody {
                 (Spheres::arrange(&mut sources, position, radius, progress)?, Spheres::looseness(&sources, position))
             }
         };
-        let body = body(spheres, &sources, centroid);
+        let body = body(spheres, &sources, centroid)?;
         progress.check()?;
         Ok(Some(Self {
-            sort: Some(SpatialSort { runs: runs.to_vec(), looseness }),
+            sort: Some(SpatialSort { runs: Arc::new(memory::cloned(runs)?), looseness }),
             ..Self::new(body, sources, centroid)
         }))
     }
@@ -82,16 +83,17 @@ impl InstancedBody {
     /// A mesh, if it has a triangle.
     pub fn of_mesh(mesh: Mesh, progress: &Progress) -> Result<Option<Self>, Stopped> {
         let Mesh { positions, normals, atoms, mut triangles } = mesh;
-        progress.require(32 * positions.len() + size_of_val(&*triangles))?;
-        let mut order: Vec<u32> = (0..positions.len() as u32).collect();
+
+        let mut order: Vec<u32> = (0..positions.len() as u32).try_collect_vec()?;
         let Some(centroid) = centroid(&positions, &order).filter(|_| !triangles.is_empty()) else { return Ok(None) };
         let vertices = Spheres::arrange(&mut order, |vertex| positions[vertex as usize] - centroid, |_| 0.0, progress)?;
         drop(positions);
         let scaled = order.par_iter().map(move |&vertex| (normals[vertex as usize] * NORMAL_SCALE).round().as_i8vec3());
-        let (normals, places) = rayon::join(|| scaled.collect(), || inverse_permutation(&order));
+        let (normals, places) = rayon::join(|| scaled.try_collect_vec(), || inverse_permutation(&order));
+        let places = places?;
         triangles.as_flattened_mut().par_iter_mut().for_each(|vertex| *vertex = places[*vertex as usize]);
         order.par_iter_mut().for_each(|vertex| *vertex = atoms.get(*vertex as usize).copied().unwrap_or(0));
-        let body = Body::of_mesh(vertices, normals, triangles);
+        let body = Body::of_mesh(vertices, normals?, triangles);
         Ok(Some(Self { sources_are_atoms: !atoms.is_empty(), ..Self::new(body, order, centroid) }))
     }
 
@@ -121,8 +123,8 @@ fn centroid(positions: &[Vec3], sources: &[u32]) -> Option<Vec3> {
 }
 
 /// Where each of 0, 1, 2, … stands in `order`.
-pub fn inverse_permutation(order: &[u32]) -> Vec<u32> {
-    let mut places = vec![0; order.len()];
+pub fn inverse_permutation(order: &[u32]) -> Result<Vec<u32>, Stopped> {
+    let mut places = memory::zeroed(order.len())?;
     order.iter().zip(0..).for_each(|(&source, place)| places[source as usize] = place);
-    places
+    Ok(places)
 }

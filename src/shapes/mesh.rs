@@ -2,6 +2,9 @@
 
 use glam::Vec3;
 
+use crate::progress::Stopped;
+use crate::progress::memory::TryGrow;
+
 /// A smooth surface. Where a cut shows its inside it is capped, so it should be closed.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Mesh {
@@ -24,15 +27,20 @@ pub(super) struct Vertex {
 }
 
 impl Mesh {
-    /// What a vertex takes, with its two triangles.
-    pub(super) const VERTEX_BYTES: usize = 52;
-
     /// Adds the vertices and triangles of another.
-    pub fn append(&mut self, other: Self) {
+    pub(super) fn append(&mut self, other: Self) -> Result<(), Stopped> {
         let first = self.positions.len() as u32;
-        self.positions.extend(other.positions);
-        self.normals.extend(other.normals);
-        self.atoms.extend(other.atoms);
-        self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)));
+        self.positions.try_extend_from_slice(&other.positions)?;
+        self.normals.try_extend_from_slice(&other.normals)?;
+        self.atoms.try_extend_from_slice(&other.atoms)?;
+        self.triangles.try_extend(other.triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)))
+    }
+
+    /// Adds a vertex.
+    #[inline]
+    pub(super) fn push(&mut self, vertex: Vertex) -> Result<(), Stopped> {
+        self.positions.try_push(vertex.position)?;
+        self.normals.try_push(vertex.normal)?;
+        self.atoms.try_push(vertex.atom)
     }
 }

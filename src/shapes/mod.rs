@@ -26,6 +26,7 @@ use self::instanced::InstancedBody;
 use self::styles::StyleInput;
 use crate::cull::{Body, Stick, TooMany};
 use crate::model::{AssemblyPart, Bond, Structure};
+use crate::progress::memory::TryCollect;
 use crate::progress::{Progress, Stopped};
 
 /// Why shapes could not be built.
@@ -96,22 +97,20 @@ impl Shapes {
 
     /// Lines with round ends, painted as if each were an atom.
     pub fn lines(lines: &[[Vec3; 2]], radius: f32, progress: &Progress) -> Result<Self, Error> {
-        progress.require(200 * lines.len())?;
         let points = lines.as_flattened();
         let body = |ends, order: &[u32], origin: Vec3| {
-            let joins = instanced::inverse_permutation(order);
+            let joins = instanced::inverse_permutation(order)?;
             let stick = |(ends, &joins): (&[Vec3; 2], _)| Stick { ends: ends.map(|end| end - origin), radius, joins };
-            let sticks = lines.iter().zip(joins.as_chunks().0).map(stick);
-            Body::of_lines(ends, sticks.filter(|stick| stick.ends[0] != stick.ends[1]).collect())
+            let mut sticks = lines.iter().zip(joins.as_chunks().0).map(stick).try_collect_vec()?;
+            sticks.retain(|stick| stick.ends[0] != stick.ends[1]);
+            Ok(Body::of_lines(ends, sticks))
         };
         let all = 0..points.len() as u32;
-        let instanced =
-            InstancedBody::of_spheres(points, std::slice::from_ref(&all), None, |_| radius, body, progress)?;
-        Ok(Self::single(instanced.map(|instanced| InstancedBody {
-            sources: Arc::new(instanced.sources.iter().map(|end| end / 2).collect()),
-            sort: None,
-            sources_are_atoms: false,
-            ..instanced
+        let ends = InstancedBody::of_spheres(points, std::slice::from_ref(&all), None, |_| radius, body, progress)?;
+        Ok(Self::single(ends.map(|ends| {
+            let mut sources = Arc::unwrap_or_clone(ends.sources);
+            sources.iter_mut().for_each(|end| *end /= 2);
+            InstancedBody { sources: Arc::new(sources), sort: None, sources_are_atoms: false, ..ends }
         })))
     }
 

@@ -6,6 +6,8 @@ use rayon::prelude::*;
 use super::Shapes;
 use super::instanced::InstancedBody;
 use crate::cull::LANES;
+use crate::progress::Stopped;
+use crate::progress::memory::{self, ParTryCollect};
 
 /// An atom's colour, or a rule that gives one for each of its copies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -56,21 +58,34 @@ impl std::ops::Index<usize> for BodyColours {
     }
 }
 
+impl Paint {
+    /// The bytes that it has allocated.
+    pub fn bytes(&self) -> usize {
+        self.bodies.iter().map(|body| memory::bytes_of(&body.spheres) + memory::bytes_of(&body.sticks)).sum()
+    }
+}
+
 impl Shapes {
-    /// Colours each atom, and whatever stands for it.
+    /// [`Self::try_paint`], which panics if memory is short.
     pub fn paint(&self, colour_of: impl Fn(usize) -> ColourSource + Sync) -> Paint {
-        let bodies: Vec<_> = self.bodies.iter().map(|instanced| paint(instanced, &colour_of)).collect();
+        self.try_paint(colour_of).expect("there is memory for it")
+    }
+
+    /// Colours each atom, and whatever stands for it.
+    pub fn try_paint(&self, colour_of: impl Fn(usize) -> ColourSource + Sync) -> Result<Paint, Stopped> {
+        let bodies: Vec<_> =
+            self.bodies.iter().map(|instanced| paint(instanced, &colour_of)).collect::<Result<_, _>>()?;
         let texels = bodies.iter().flat_map(|body| &body.spheres);
         let [.., flags] = texels.fold(0, |union, texel| union | u32::from_le_bytes(*texel)).to_le_bytes();
-        Paint { bodies, has_rules: flags & !LOD_PROXY != 0 }
+        Ok(Paint { bodies, has_rules: flags & !LOD_PROXY != 0 })
     }
 }
 
 fn paint(
     InstancedBody { body, sources, .. }: &InstancedBody,
     colour_of: impl Fn(usize) -> ColourSource + Sync,
-) -> BodyColours {
-    let mut spheres: Vec<Texel> = bytemuck::zeroed_vec(body.row_lengths().sum());
+) -> Result<BodyColours, Stopped> {
+    let mut spheres: Vec<Texel> = memory::zeroed(body.row_lengths().sum())?;
     let mut rest = &mut spheres[..];
     let mut levels = body.row_lengths().filter_map(move |length| rest.split_off_mut(..length));
     let leaves = levels.next().unwrap_or_default();
@@ -82,7 +97,8 @@ fn paint(
         };
     });
     let halves = |stick: usize| body.stick(stick).joins.map(|sphere| leaves[sphere as usize]);
-    let sticks: Vec<_> = (0..body.stick_count()).into_par_iter().with_min_len(MIN_TASK).map(halves).collect();
+    let sticks: Vec<_> =
+        (0..body.stick_count()).into_par_iter().with_min_len(MIN_TASK).map(halves).try_collect_vec()?;
 
     // An LOD proxy has the mean colour of its children, weighted by their areas, and the flags of the first.
     let mut below = &*leaves;
@@ -101,5 +117,5 @@ fn paint(
         });
         below = proxies;
     }
-    BodyColours { spheres, sticks: sticks.into_flattened() }
+    Ok(BodyColours { spheres, sticks: sticks.into_flattened() })
 }

@@ -13,7 +13,10 @@ use crate::{assert_closed, assert_within, corners, pieces, volume, whole};
 
 fn cartoon_of(structure: &Structure, selection: &str) -> Mesh {
     let parts = Expression::parse(selection).unwrap().evaluate(structure).unwrap().cut(&whole(structure));
-    Cartoon::new(structure, &parts, &CartoonParameters::default().into()).mesh(&parts[0], &Progress::default()).unwrap()
+    Cartoon::new(structure, &parts, &CartoonParameters::default().into())
+        .unwrap()
+        .mesh(&parts[0], &Progress::default())
+        .unwrap()
 }
 
 fn cartoon(structure: &Structure) -> Mesh {
@@ -152,6 +155,7 @@ fn many_copies_get_fewer_triangles_and_coincident_atoms_stay_finite() {
     let mut parts = whole(&structure);
     parts[0].operators = parts[0].operators.repeat(1 << 20);
     let coarse = Cartoon::new(&structure, &parts, &CartoonParameters::default().into())
+        .unwrap()
         .mesh(&parts[0], &Progress::default())
         .unwrap();
     assert_closed(&coarse);

@@ -37,9 +37,9 @@ fn overrides(settings: &[Setting]) -> Vec<Override<'_>> {
 
 #[track_caller]
 fn cartoon(structure: &Structure, settings: &[Setting]) -> Mesh {
-    let sizes = Varying::new(&AtomSet::all(structure.len()), &overrides(settings));
+    let sizes = Varying::new(&AtomSet::all(structure.len()), &overrides(settings)).unwrap();
     let parts = whole(structure);
-    let mesh = Cartoon::new(structure, &parts, &sizes).mesh(&parts[0], &Progress::default()).unwrap();
+    let mesh = Cartoon::new(structure, &parts, &sizes).unwrap().mesh(&parts[0], &Progress::default()).unwrap();
     assert_closed(&mesh);
     mesh
 }
@@ -142,7 +142,7 @@ fn a_helix_that_swells_to_a_thick_loop_is_lit_as_a_cone() {
             area += face.length();
         }
     }
-    assert!(error / area < 14.0, "{}", error / area);
+    assert!(error / area < 10.0, "{}", error / area);
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn each_atom_has_the_last_value_that_was_given_to_it() {
             Override { name: random.choice(names).unwrap(), value: random.choice(&values).unwrap().as_ref(), atoms }
         };
         let overrides: Vec<Override> = (0..count % 12).map(&mut random_override).collect();
-        let varying: Varying<CartoonParameters> = Varying::new(&drawn, &overrides);
+        let varying: Varying<CartoonParameters> = Varying::new(&drawn, &overrides).unwrap();
         for atom in drawn.iter() {
             let last = |name: &str, default: f32| {
                 let last =
@@ -201,7 +201,7 @@ struct DrawnStick {
 
 /// The radius of each atom's ball, and the sticks.
 fn solids(structure: &Structure, style: Style, settings: &[Setting]) -> (Vec<f32>, Vec<DrawnStick>) {
-    let style = Representation::new(style, &AtomSet::all(structure.len()), &overrides(settings));
+    let style = Representation::try_new(style, &AtomSet::all(structure.len()), &overrides(settings)).unwrap();
     let figure =
         figure(Shapes::build(structure, &whole(structure), &structure.bonds, style, &Progress::default()).unwrap());
     let world = &figure.composite_layers()[0].world;

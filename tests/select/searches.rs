@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::{BVec3, DAffine3, DMat3, DVec3, IVec3, Vec3};
 use lozenge::model::{AssemblyPart, AtomSet, Cell, Structure};
-use lozenge::select::Expression;
+use lozenge::select::{Environment, Expression};
 
 #[test]
 fn sets_behave_like_lists_of_flags() {
@@ -53,5 +53,29 @@ fn distances_find_what_trying_every_pair_finds() {
         }
         // An outlier must not upset the grid.
         positions[2] = Vec3::splat(-3e7);
+    }
+}
+
+#[test]
+fn distances_reach_across_many_files_each_in_its_own_cell() {
+    let mut random = Rng::with_seed(3);
+    let mut file = |_| {
+        let side = random.choice([None, None, Some(30.0), Some(30.0), Some(24.0)]).unwrap();
+        let cell = side.and_then(|side| Cell::new(DVec3::ZERO, DMat3::IDENTITY * side, BVec3::TRUE));
+        let positions = (0..10).map(|_| Vec3::from([(); 3].map(|()| 24.0 * random.f32()))).collect();
+        Structure { cell, ..Structure::from_positions(positions) }
+    };
+    let files: Vec<Structure> = (0..100).map(&mut file).collect();
+    let environments: Vec<&dyn Environment> = files.iter().map(|file| file as &dyn Environment).collect();
+    for (keyword, is_periodic) in [("within", false), ("pbwithin", true)] {
+        let expression = Expression::parse(&format!("{keyword} 3 of index 0")).unwrap();
+        for (file, found) in files.iter().zip(expression.evaluate_all(&environments).unwrap()) {
+            let side = file.cell.filter(|_| is_periodic).map(|cell| cell.vectors.x_axis.x as f32);
+            let is_near = |atom: usize, other: &Structure| {
+                let step = file.positions[atom] - other.positions[0];
+                side.map_or(step, |side| step - (step / side).round() * side).length() <= 3.0
+            };
+            assert_eq!(found, AtomSet::from_fn(10, |atom| files.iter().any(|other| is_near(atom, other))));
+        }
     }
 }

@@ -7,6 +7,8 @@ use super::is_unbroken;
 use crate::analysis::polymers::Monomer;
 use crate::analysis::{CellList, IndexedPoint};
 use crate::model::{Secondary, Structure};
+use crate::progress::Stopped;
+use crate::progress::memory::{self, ParTryCollect, TryCollect};
 
 /// The product of the partial charges, in kcal Å/mol.
 const COUPLING: f32 = 0.42 * 0.20 * 332.0;
@@ -55,12 +57,14 @@ struct HydrogenBonds<'a> {
 }
 
 /// A value for each monomer. Those without a whole peptide are loops.
-pub fn assign(structure: &Structure, monomers: &[Monomer]) -> Vec<Secondary> {
-    let bonds = HydrogenBonds::new(structure, monomers);
-    let mut kinds = vec![Secondary::Loop; monomers.len()];
-    let bridges: Vec<Vec<Bridge>> = (0..monomers.len()).into_par_iter().map(|i| bonds.bridges(i)).collect();
+pub fn assign(structure: &Structure, monomers: &[Monomer]) -> Result<Vec<Secondary>, Stopped> {
+    let bonds = HydrogenBonds::new(structure, monomers)?;
+    let mut kinds = memory::filled(Secondary::Loop, monomers.len())?;
+    let mut bridges = memory::filled(Vec::new(), monomers.len())?;
+    let each_monomer = bridges.par_iter_mut().enumerate().with_min_len(MIN_TASK);
+    each_monomer.try_for_each(|(i, bridges)| bonds.bridges(i).map(|found| *bridges = found))?;
     // A lone bridge is no strand, but it keeps 3₁₀ and π helices away.
-    let mut taken: Vec<bool> = bridges.iter().map(|bridges| !bridges.is_empty()).collect();
+    let mut taken: Vec<bool> = bridges.iter().map(|bridges| !bridges.is_empty()).try_collect_vec()?;
     for (i, bridge) in bridges.iter().enumerate().flat_map(|(i, bridges)| bridges.iter().map(move |bridge| (i, bridge)))
     {
         taken[bridge.partner] = true;
@@ -79,7 +83,7 @@ pub fn assign(structure: &Structure, monomers: &[Monomer]) -> Vec<Secondary> {
             }
         }
     }
-    kinds
+    Ok(kinds)
 }
 
 /// The runs on both strands from a bridge to each that continues its ladder, at once or across a bulge.
@@ -101,13 +105,13 @@ fn ladder_steps(
 }
 
 impl<'a> HydrogenBonds<'a> {
-    fn new(structure: &Structure, monomers: &'a [Monomer]) -> Self {
+    fn new(structure: &Structure, monomers: &'a [Monomer]) -> Result<Self, Stopped> {
         let position = |atom: Option<u32>| Some(structure.positions[atom? as usize]);
         let carbonyl = |index: usize| {
             Some(Carbonyl { carbon: position(monomers[index].tail)?, oxygen: position(monomers[index].oxygen)? })
         };
         let oxygen = |index: usize| Some(IndexedPoint { position: carbonyl(index)?.oxygen, index: index as u32 });
-        let cell_list = CellList::new(&(0..monomers.len()).filter_map(oxygen).collect::<Vec<_>>(), REACH);
+        let cell_list = CellList::try_new(&(0..monomers.len()).filter_map(oxygen).try_collect_vec()?, REACH)?;
 
         let acceptors = |(donor, monomer): (usize, &Monomer)| {
             let is_proline = ["PRO", "HYP", "CPRO"].contains(&structure.residues.names.get(monomer.residue as usize));
@@ -135,7 +139,7 @@ impl<'a> HydrogenBonds<'a> {
             Some(best.map(|bond| bond.monomer))
         };
         let donors = monomers.par_iter().enumerate().with_min_len(MIN_TASK);
-        Self { monomers, acceptors: donors.map(|donor| acceptors(donor).unwrap_or_default()).collect() }
+        Ok(Self { monomers, acceptors: donors.map(|donor| acceptors(donor).unwrap_or_default()).try_collect_vec()? })
     }
 
     /// Whether the NH of one monomer is bound to the CO of another.
@@ -148,7 +152,7 @@ impl<'a> HydrogenBonds<'a> {
     }
 
     /// The bridges from a monomer to later ones.
-    fn bridges(&self, i: usize) -> Vec<Bridge> {
+    fn bridges(&self, i: usize) -> Result<Vec<Bridge>, Stopped> {
         let is_inside = |k: usize| k > 0 && is_unbroken(self.monomers, k - 1, k + 1);
         let bridge = |j: usize| {
             let flanks = |i: usize, j: usize| self.binds(i + 1, j) && self.binds(j, i - 1);
@@ -161,6 +165,6 @@ impl<'a> HydrogenBonds<'a> {
         partners
             .filter(|&j| j >= i + MIN_BRIDGE_SEPARATION && is_inside(i) && is_inside(j))
             .filter_map(bridge)
-            .collect()
+            .try_collect_vec()
     }
 }

@@ -6,6 +6,8 @@ use super::is_unbroken;
 use crate::analysis::polymers::{Monomer, chains};
 use crate::analysis::{CellList, IndexedPoint};
 use crate::model::{Secondary, Structure};
+use crate::progress::Stopped;
+use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// The distances, in angstroms, from a residue to the second, third and fourth after it in a helix.
 const HELIX: [RangeInclusive<f32>; 3] = [4.2..=6.1, 4.2..=6.1, 5.0..=7.0];
@@ -18,7 +20,7 @@ const BESIDE_BRIDGE: f32 = 6.2;
 const MAX_CANDIDATES: usize = 256;
 
 /// Fills in the chains that lack most of their carbonyls.
-pub fn assign(structure: &Structure, monomers: &[Monomer], kinds: &mut [Secondary]) {
+pub fn assign(structure: &Structure, monomers: &[Monomer], kinds: &mut [Secondary]) -> Result<(), Stopped> {
     let mut points = Vec::new();
     let mut indices = 0..;
     for chain in chains(monomers) {
@@ -26,7 +28,7 @@ pub fn assign(structure: &Structure, monomers: &[Monomer], kinds: &mut [Secondar
         for (monomer, index) in
             chain.iter().zip(&mut indices).filter(|(monomer, _)| lacks_carbonyls && !monomer.is_nucleotide)
         {
-            points.push(IndexedPoint { position: structure.positions[monomer.trace as usize], index });
+            points.try_push(IndexedPoint { position: structure.positions[monomer.trace as usize], index })?;
         }
     }
     let distance = |a: usize, b: usize| {
@@ -37,9 +39,9 @@ pub fn assign(structure: &Structure, monomers: &[Monomer], kinds: &mut [Secondar
         let i = index as usize;
         i > 0 && is_unbroken(monomers, i - 1, i + 1) && STRAND.contains(&distance(i - 1, i + 1))
     };
-    let extended: Vec<IndexedPoint> = points.iter().copied().filter(is_extended).collect();
-    let cell_list = CellList::new(&extended, BRIDGE);
-    let mut is_paired = vec![false; monomers.len() + 1];
+    let extended: Vec<IndexedPoint> = points.iter().copied().filter(is_extended).try_collect_vec()?;
+    let cell_list = CellList::try_new(&extended, BRIDGE)?;
+    let mut is_paired = memory::zeroed::<bool>(monomers.len() + 1)?;
     for point in &extended {
         let i = point.index as usize;
         let faces = |before: usize, after: usize| distance(i - 1, before).max(distance(i + 1, after)) < BESIDE_BRIDGE;
@@ -62,4 +64,5 @@ pub fn assign(structure: &Structure, monomers: &[Monomer], kinds: &mut [Secondar
     for i in points.iter().map(|point| point.index as usize).filter(|&i| is_turn(i)) {
         kinds[i + 1..=i + 3].fill(Secondary::Helix);
     }
+    Ok(())
 }

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::sweep::Sweep;
 use crate::analysis::polymers::{AtomFinder, Monomer};
 use crate::model::Structure;
+use crate::progress::Stopped;
 
 /// Half the thickness of a plate, in angstroms.
 const PLATE_RADIUS: f32 = 0.3;
@@ -56,9 +57,9 @@ impl<'a> Bases<'a> {
 
 impl Base {
     /// Adds the plate, and the rod to it from a point of the backbone.
-    pub fn draw(&self, backbone: Vec3, sweep: &mut Sweep) {
+    pub fn draw(&self, backbone: Vec3, sweep: &mut Sweep) -> Result<(), Stopped> {
         sweep.atom = self.atom;
-        sweep.rod([backbone, self.root], ROD_RADIUS);
+        sweep.rod([backbone, self.root], ROD_RADIUS)?;
 
         let centre = self.outline.iter().sum::<Vec3>() / self.outline.len() as f32;
         let areas = sides(&self.outline).map(|[from, to]| (from - centre).cross(to - centre));
@@ -75,12 +76,12 @@ impl Base {
 
         let face = |normal: Vec3| rim.iter().map(move |_| (centre + normal * PLATE_RADIUS, normal));
         sweep.break_strip();
-        sweep.vertices(face(-up));
+        sweep.vertices(face(-up))?;
         for at in sweep.semicircle.clone() {
             let normals = rim.iter().map(|&(corner, direction)| (corner, direction * at.x + up * at.y));
-            sweep.vertices(normals.map(|(corner, normal)| (corner + normal * PLATE_RADIUS, normal)));
+            sweep.vertices(normals.map(|(corner, normal)| (corner + normal * PLATE_RADIUS, normal)))?;
         }
-        sweep.vertices(face(up));
+        sweep.vertices(face(up))
     }
 }
 

@@ -22,6 +22,7 @@ use super::{CartoonParameters, Mesh, Varying};
 use crate::analysis::polymers::{Monomer, chains, monomers};
 use crate::analysis::secondary::secondary_of;
 use crate::model::{AssemblyPart, Secondary, Structure};
+use crate::progress::memory::{self, TryCollect, TryGrow};
 use crate::progress::{Progress, Stopped};
 
 /// The neighbours of a residue in a helix are about 5.5 Å apart, and those of one in a strand 6.7 Å.
@@ -60,9 +61,13 @@ pub struct Cartoon<'a> {
 
 impl<'a> Cartoon<'a> {
     /// Finds the chains and their secondary structure, and chooses fewer triangles the more the parts hold.
-    pub fn new(structure: &'a Structure, parts: &[AssemblyPart], sizes: &'a Varying<CartoonParameters>) -> Self {
-        let monomers = monomers(structure);
-        let mut secondary = secondary_of(structure, &monomers);
+    pub fn new(
+        structure: &'a Structure,
+        parts: &[AssemblyPart],
+        sizes: &'a Varying<CartoonParameters>,
+    ) -> Result<Self, Stopped> {
+        let monomers = monomers(structure)?;
+        let mut secondary = secondary_of(structure, &monomers)?;
         // Two helices that meet end to end are parted at the residue that is stretched out between them.
         for (index, triple) in monomers.windows(3).enumerate() {
             let [before, after] = [0, 2].map(|end| structure.positions[triple[end].trace as usize]);
@@ -74,10 +79,10 @@ impl<'a> Cartoon<'a> {
                 secondary[index + 1] = Secondary::Loop;
             }
         }
-        let mut motifs = Vec::with_capacity(secondary.len());
+        let mut motifs = memory::with_capacity(secondary.len())?;
         let mut ranges = Vec::new();
         for chain in chains(&monomers) {
-            ranges.push(motifs.len()..motifs.len() + chain.len());
+            ranges.try_push(motifs.len()..motifs.len() + chain.len())?;
             for run in secondary[motifs.len()..][..chain.len()].chunk_by(Secondary::eq) {
                 let motif = match run[0] {
                     _ if chain[0].is_nucleotide => Motif::Nucleic,
@@ -93,61 +98,35 @@ impl<'a> Cartoon<'a> {
             |part: &AssemblyPart| shown(&monomers, part).map(cost).sum::<f32>() * (part.operators.len() as f32).sqrt();
         let weight: f32 = parts.iter().map(weight).sum();
         let tessellation = Tessellation::for_residues(weight);
-        Self { structure, sizes, monomers, motifs, chains: ranges, bases: Bases::new(structure), tessellation }
+        Ok(Self { structure, sizes, monomers, motifs, chains: ranges, bases: Bases::new(structure), tessellation })
     }
 
     /// The cartoon of one copy of a part: of the residues whose CA, C4′ or P it holds.
     pub fn mesh(&self, part: &AssemblyPart, progress: &Progress) -> Result<Mesh, Stopped> {
-        let shown: Vec<usize> = shown(&self.monomers, part).collect();
+        let shown = shown(&self.monomers, part).try_collect_vec()?;
         let chain_of = |index: usize| self.chains.partition_point(|chain| chain.end <= index);
-        let groups: Vec<&[usize]> = shown.chunk_by(|&a, &b| chain_of(a) == chain_of(b)).collect();
+        let groups = shown.chunk_by(|&a, &b| chain_of(a) == chain_of(b)).try_collect_vec()?;
         let draw = |shown: &&[usize]| {
-            progress.check().map(|()| self.chain(self.chains[chain_of(shown[0])].clone(), shown, part))
+            progress.check()?;
+            self.chain(self.chains[chain_of(shown[0])].clone(), shown, part)
         };
-        let vertices_of = |groups: &[&[usize]]| groups.iter().map(|shown| self.most_vertices(shown)).sum::<usize>();
-        let vertices = vertices_of(&groups);
-        progress.require(vertices * Mesh::VERTEX_BYTES)?;
-        let mut mesh = Mesh {
-            positions: Vec::with_capacity(vertices),
-            normals: Vec::with_capacity(vertices),
-            atoms: Vec::with_capacity(vertices),
-            triangles: Vec::with_capacity(2 * vertices),
-        };
+        let mut mesh = Mesh::default();
         for batch in groups.chunks(CHAINS_PER_THREAD * rayon::current_num_threads()) {
-            // The columns of a chain have room to grow.
-            progress.require(vertices_of(batch) * Mesh::VERTEX_BYTES * 3 / 2)?;
-            batch.par_iter().map(draw).collect::<Result<Vec<_>, _>>()?.into_iter().for_each(|chain| mesh.append(chain));
+            let chains = batch.par_iter().map(draw).collect::<Result<Vec<_>, _>>()?;
+            chains.into_iter().try_for_each(|chain| mesh.append(chain))?;
         }
         Ok(mesh)
     }
 
-    /// How many vertices some monomers of one chain take at the most.
-    fn most_vertices(&self, shown: &[usize]) -> usize {
-        let facets = self.tessellation.facets as usize;
-        let ring = 2 * (facets + 1);
-        let caps = facets + 3;
-        // A rod, and a plate of up to nine corners, which are rounded where there are many facets.
-        let base = (caps + 1) * ring + if facets > 3 { 27 } else { 9 } * (facets + 3);
-        let own = |&index: &usize| {
-            let motif = self.motifs[index];
-            (self.tessellation.segments(motif) + 1) * ring
-                + match motif {
-                    Motif::Nucleic => base,
-                    // The step at an arrow has two rings, and a strand at least two residues.
-                    Motif::Strand => ring,
-                    Motif::Loop | Motif::Helix => 0,
-                }
-        };
-        shown.chunk_by(|a, b| a + 1 == *b).map(|run| (caps + 1) * ring + run.iter().map(own).sum::<usize>()).sum()
-    }
-
     /// The cartoon of some monomers of one chain.
-    fn chain(&self, chain: Range<usize>, shown: &[usize], part: &AssemblyPart) -> Mesh {
+    fn chain(&self, chain: Range<usize>, shown: &[usize], part: &AssemblyPart) -> Result<Mesh, Stopped> {
         let monomers = &self.monomers[chain.clone()];
         let motifs = &self.motifs[chain.clone()];
         let position = |atom: u32| self.structure.positions[atom as usize];
-        let bases: Vec<_> =
-            monomers.iter().map(|monomer| monomer.is_nucleotide.then(|| self.bases.of(monomer)).flatten()).collect();
+        let bases: Vec<_> = monomers
+            .iter()
+            .map(|monomer| monomer.is_nucleotide.then(|| self.bases.of(monomer)).flatten())
+            .try_collect_vec()?;
         let control = |(index, monomer): (usize, &Monomer)| {
             let carbonyl = monomer.oxygen.zip(monomer.tail).map(|(oxygen, carbon)| position(oxygen) - position(carbon));
             let across = bases[index].as_ref().map(|base| base.root - position(monomer.trace)).or(carbonyl);
@@ -158,10 +137,12 @@ impl<'a> Cartoon<'a> {
                 segments: self.tessellation.segments(motifs[index]),
             }
         };
-        let controls: Vec<ControlPoint> = monomers.iter().enumerate().map(control).collect();
-        let frames = spline::frames(&controls);
-        let starts: Vec<usize> =
-            controls.iter().scan(0, |sum, control| Some(std::mem::replace(sum, *sum + control.segments))).collect();
+        let controls: Vec<ControlPoint> = monomers.iter().enumerate().map(control).try_collect_vec()?;
+        let frames = spline::frames(&controls)?;
+        let starts: Vec<usize> = controls
+            .iter()
+            .scan(0, |sum, control| Some(std::mem::replace(sum, *sum + control.segments)))
+            .try_collect_vec()?;
         let is_thick = monomers.len() == 1 || monomers[0].is_nucleotide && bases.iter().all(Option::is_none);
         let section = |index: usize, fraction: f32| {
             let sizes = self.sizes.at(monomers[index].trace);
@@ -174,17 +155,17 @@ impl<'a> Cartoon<'a> {
             for index in run.iter().map(|index| index - chain.start) {
                 let frames = &frames[starts[index]..=starts[index] + controls[index].segments];
                 let atom = monomers[index].trace;
-                sweep_residue(&mut sweep, atom, frames, last, |fraction| section(index, fraction));
+                sweep_residue(&mut sweep, atom, frames, last, |fraction| section(index, fraction))?;
                 last = Some(ResidueEnd { atom, section: section(index, 1.0) });
                 if run.last() == Some(&(chain.start + index)) {
-                    sweep.cap(frames[frames.len() - 1], section(index, 1.0), TubeEnd::Last);
+                    sweep.cap(frames[frames.len() - 1], section(index, 1.0), TubeEnd::Last)?;
                 }
-                if let Some(base) = bases[index].as_ref().filter(|base| holds(part, base.atom)) {
-                    base.draw(frames[frames.len() / 2].centre, &mut sweep);
+                if let Some(base) = bases[index].as_ref().filter(|base| part.contains(base.atom)) {
+                    base.draw(frames[frames.len() / 2].centre, &mut sweep)?;
                 }
             }
         }
-        sweep.mesh
+        Ok(sweep.mesh)
     }
 }
 
@@ -202,17 +183,17 @@ fn sweep_residue(
     frames: &[PathFrame],
     before: Option<ResidueEnd>,
     section: impl Fn(f32) -> CrossSection,
-) {
+) -> Result<(), Stopped> {
     if let Some(ResidueEnd { atom: atom_before, section: section_before }) = before {
         // One may be the wider and the other the thicker, so each residue closes what the other leaves open of it.
         let common = sweep.intersection(section_before, section(0.0));
         sweep.atom = atom_before;
-        sweep.step(frames[0], section_before, common);
+        sweep.step(frames[0], section_before, common)?;
         sweep.atom = atom;
-        sweep.step(frames[0], common, section(0.0));
+        sweep.step(frames[0], common, section(0.0))?;
     } else {
         sweep.atom = atom;
-        sweep.cap(frames[0], section(0.0), TubeEnd::First);
+        sweep.cap(frames[0], section(0.0), TubeEnd::First)?;
     }
     sweep.break_strip();
     let segments = frames.len() - 1;
@@ -226,16 +207,13 @@ fn sweep_residue(
             half_flat: (section(high).half_flat - section(low).half_flat) / distance,
             radius: (section(high).radius - section(low).radius) / distance,
         };
-        sweep.ring(frame, section(fraction), taper);
+        sweep.ring(frame, section(fraction), taper)?;
     }
+    Ok(())
 }
 
 /// The monomers that a part shows, in order.
 fn shown<'a>(monomers: &'a [Monomer], part: &'a AssemblyPart) -> impl Iterator<Item = usize> {
     let after = |atom: u32| monomers.partition_point(|monomer| monomer.trace < atom);
     part.atoms.iter().flat_map(move |run| after(run.start)..after(run.end))
-}
-
-fn holds(part: &AssemblyPart, atom: u32) -> bool {
-    part.atoms.get(part.atoms.partition_point(|run| run.end <= atom)).is_some_and(|run| run.contains(&atom))
 }

@@ -6,6 +6,8 @@ use glam::Vec3;
 
 use super::Motif;
 use super::sweep::PathFrame;
+use crate::progress::Stopped;
+use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// The factor by which a cubic's tangents exceed half the chord, if it is to follow a circle in steps of 100°.
 const HELIX_ROUNDING: f32 = 1.89;
@@ -42,11 +44,12 @@ struct TwistKey {
 }
 
 /// The frames that divide each residue into its segments. The last of each residue is the first of the next.
-pub fn frames(controls: &[ControlPoint]) -> Vec<PathFrame> {
-    let points = smoothed(controls);
-    let sides = sides(controls, &points);
-    let tangents = tangents(controls, &points, &sides);
-    let mut frames: Vec<PathFrame> = Vec::new();
+pub fn frames(controls: &[ControlPoint]) -> Result<Vec<PathFrame>, Stopped> {
+    let points = smoothed(controls)?;
+    let sides = sides(controls, &points)?;
+    let tangents = tangents(controls, &points, &sides)?;
+    let mut frames: Vec<PathFrame> =
+        memory::with_capacity(controls.iter().map(|control| control.segments).sum::<usize>() + 1)?;
     let mut twist_keys: Vec<TwistKey> = Vec::new();
     for (index, control) in controls.iter().enumerate() {
         for step in 0..control.segments + usize::from(index + 1 == controls.len()) {
@@ -68,13 +71,14 @@ pub fn frames(controls: &[ControlPoint]) -> Vec<PathFrame> {
             if let Some(wanted) = sides[index].filter(|_| 2 * step == control.segments) {
                 let turn = wanted.dot(tangent.cross(side)).atan2(wanted.dot(side));
                 let last = twist_keys.last().map_or(turn, |last| last.angle);
-                twist_keys.push(TwistKey { frame: frames.len(), angle: turn + ((last - turn) / PI).round() * PI });
+                twist_keys
+                    .try_push(TwistKey { frame: frames.len(), angle: turn + ((last - turn) / PI).round() * PI })?;
             }
             frames.push(PathFrame { centre, tangent, side });
         }
     }
     twist(&mut frames, &twist_keys);
-    frames
+    Ok(frames)
 }
 
 /// Turns some frames by given angles, and those between them evenly.
@@ -91,7 +95,7 @@ fn twist(frames: &mut [PathFrame], twist_keys: &[TwistKey]) {
 }
 
 /// The residues' points, with the pleats of strands smoothed away.
-fn smoothed(controls: &[ControlPoint]) -> Vec<Vec3> {
+fn smoothed(controls: &[ControlPoint]) -> Result<Vec<Vec3>, Stopped> {
     let point = |(index, control): (usize, &ControlPoint)| {
         let Some([before, _, after]) = controls.get(index.wrapping_sub(1)..index + 2) else { return control.position };
         let fraction = match control.motif {
@@ -102,11 +106,11 @@ fn smoothed(controls: &[ControlPoint]) -> Vec<Vec3> {
         };
         control.position.lerp(before.position.midpoint(after.position), fraction / 2.0)
     };
-    controls.iter().enumerate().map(point).collect()
+    controls.iter().enumerate().map(point).try_collect_vec()
 }
 
 /// In which direction each residue's ribbon is wide: along the axis of a helix, and in the plane of a sheet.
-fn sides(controls: &[ControlPoint], points: &[Vec3]) -> Vec<Option<Vec3>> {
+fn sides(controls: &[ControlPoint], points: &[Vec3]) -> Result<Vec<Option<Vec3>>, Stopped> {
     let bend = |index: usize| match controls.get(index.wrapping_sub(1)..index + 2)? {
         [before, this, after] => Some(before.position + after.position - 2.0 * this.position),
         _ => None,
@@ -124,7 +128,7 @@ fn sides(controls: &[ControlPoint], points: &[Vec3]) -> Vec<Option<Vec3>> {
         ),
         Motif::Nucleic => control.across?.cross(chord(points, index)).try_normalize(),
     };
-    let mut sides: Vec<Option<Vec3>> = controls.iter().enumerate().map(own).collect();
+    let mut sides: Vec<Option<Vec3>> = controls.iter().enumerate().map(own).try_collect_vec()?;
     for _ in 0..SIDE_SMOOTHING_PASSES {
         let blend = |index: usize| {
             let alike = |other: usize| {
@@ -133,15 +137,15 @@ fn sides(controls: &[ControlPoint], points: &[Vec3]) -> Vec<Option<Vec3>> {
             let terms = [alike(index), alike(index.wrapping_sub(1)), alike(index + 1)].into_iter().flatten();
             terms.reduce(|sum, term| sum + term * sum.dot(term).signum())
         };
-        sides = (0..sides.len()).map(blend).collect();
+        sides = (0..sides.len()).map(blend).try_collect_vec()?;
     }
-    sides.into_iter().map(|side| side?.try_normalize()).collect()
+    sides.into_iter().map(|side| side?.try_normalize()).try_collect_vec()
 }
 
 /// The tangents of a spline whose curvature is continuous, but for those in helices, which make them round.
-fn tangents(controls: &[ControlPoint], points: &[Vec3], sides: &[Option<Vec3>]) -> Vec<Vec3> {
+fn tangents(controls: &[ControlPoint], points: &[Vec3], sides: &[Option<Vec3>]) -> Result<Vec<Vec3>, Stopped> {
     let last = points.len() - 1;
-    let mut tangents: Vec<Vec3> = (0..=last).map(|index| chord(points, index)).collect();
+    let mut tangents: Vec<Vec3> = (0..=last).map(|index| chord(points, index)).try_collect_vec()?;
     for index in (0..TANGENT_ITERATIONS).flat_map(|_| 0..=last).filter(|_| last > 0) {
         let chord = chord(points, index);
         let is_helix = |index: usize| controls.get(index).is_some_and(|control| control.motif == Motif::Helix);
@@ -153,7 +157,7 @@ fn tangents(controls: &[ControlPoint], points: &[Vec3], sides: &[Option<Vec3>]) 
             _ => (6.0 * chord - tangents[index - 1] - tangents[index + 1]) / 4.0,
         };
     }
-    tangents
+    Ok(tangents)
 }
 
 /// The mean step along the chain at a point.

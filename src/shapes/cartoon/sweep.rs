@@ -7,7 +7,9 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{Vec2, Vec3};
 
-use crate::shapes::Mesh;
+use crate::progress::Stopped;
+use crate::progress::memory::TryGrow;
+use crate::shapes::mesh::{Mesh, Vertex};
 
 /// A change of thickness of up to this slope is too slight to tilt the normals for.
 const SLIGHT_TAPER: f32 = 0.1;
@@ -88,32 +90,31 @@ impl Sweep {
     }
 
     /// Adds positions and normals that run anticlockwise about the direction of travel, as many as in the last ring.
-    pub fn vertices(&mut self, vertices: impl Iterator<Item = (Vec3, Vec3)>) {
-        let Mesh { positions, normals, atoms, triangles } = &mut self.mesh;
-        let first = positions.len() as u32;
+    pub fn vertices(&mut self, vertices: impl Iterator<Item = (Vec3, Vec3)>) -> Result<(), Stopped> {
+        let first = self.mesh.positions.len() as u32;
         for (position, normal) in vertices {
-            positions.push(position);
-            normals.push(normal.normalize_or(Vec3::Z));
-            atoms.push(self.atom);
+            self.mesh.push(Vertex { position, normal: normal.normalize_or(Vec3::Z), atom: self.atom })?;
         }
-        let Some(last) = self.last_ring.replace(first) else { return };
+        let Some(last) = self.last_ring.replace(first) else { return Ok(()) };
+        let Mesh { positions, triangles, .. } = &mut self.mesh;
         let count = first - last;
         for (this, next) in (0..count).zip((1..count).chain([0])) {
             for triangle in [[last + this, last + next, first + next], [last + this, first + next, first + this]] {
                 let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
                 if a != b && b != c && c != a {
-                    triangles.push(triangle);
+                    triangles.try_push(triangle)?;
                 }
             }
         }
+        Ok(())
     }
 
     /// Adds a ring.
-    pub fn ring(&mut self, frame: PathFrame, section: CrossSection, taper: Taper) {
+    pub fn ring(&mut self, frame: PathFrame, section: CrossSection, taper: Taper) -> Result<(), Stopped> {
         let thickening = taper.radius - taper.radius.clamp(-SLIGHT_TAPER, SLIGHT_TAPER);
         self.ring_with_normals(frame, section, |outward, sideways| {
             outward - frame.tangent * (taper.half_flat * sideways + thickening)
-        });
+        })
     }
 
     /// The largest section that lies within two others, as their facets draw them.
@@ -125,19 +126,19 @@ impl Sweep {
     }
 
     /// Adds a face across the path, from one section to the next, of which one holds the other.
-    pub fn step(&mut self, frame: PathFrame, before: CrossSection, after: CrossSection) {
+    pub fn step(&mut self, frame: PathFrame, before: CrossSection, after: CrossSection) -> Result<(), Stopped> {
         if before.half_flat == after.half_flat && before.radius == after.radius {
-            return;
+            return Ok(());
         }
         self.break_strip();
         let grows = before.radius < after.radius || before.radius == after.radius && before.half_flat < after.half_flat;
         let normal = if grows { -frame.tangent } else { frame.tangent };
-        self.ring_with_normals(frame, before, |_, _| normal);
-        self.ring_with_normals(frame, after, |_, _| normal);
+        self.ring_with_normals(frame, before, |_, _| normal)?;
+        self.ring_with_normals(frame, after, |_, _| normal)
     }
 
     /// Rounds off the start of a tube, or its end.
-    pub fn cap(&mut self, frame: PathFrame, section: CrossSection, end: TubeEnd) {
+    pub fn cap(&mut self, frame: PathFrame, section: CrossSection, end: TubeEnd) -> Result<(), Stopped> {
         let is_end = end == TubeEnd::Last;
         let steps = self.semicircle.len() as u32 / 2;
         let outward = if is_end { frame.tangent } else { -frame.tangent };
@@ -148,18 +149,19 @@ impl Sweep {
             let frame = PathFrame { centre: frame.centre + outward * (section.radius * sin), ..frame };
             self.ring_with_normals(frame, CrossSection { radius: section.radius * cos, ..section }, |normal, _| {
                 normal * cos + outward * sin
-            });
+            })?;
         }
+        Ok(())
     }
 
     /// Adds a round rod with round ends.
-    pub fn rod(&mut self, [from, to]: [Vec3; 2], radius: f32) {
+    pub fn rod(&mut self, [from, to]: [Vec3; 2], radius: f32) -> Result<(), Stopped> {
         let tangent = (to - from).normalize_or(Vec3::X);
         let start = PathFrame { centre: from, tangent, side: tangent.any_orthonormal_vector() };
         let section = CrossSection::round(radius);
-        self.cap(start, section, TubeEnd::First);
-        self.ring(PathFrame { centre: to, ..start }, section, Taper::default());
-        self.cap(PathFrame { centre: to, ..start }, section, TubeEnd::Last);
+        self.cap(start, section, TubeEnd::First)?;
+        self.ring(PathFrame { centre: to, ..start }, section, Taper::default())?;
+        self.cap(PathFrame { centre: to, ..start }, section, TubeEnd::Last)
     }
 
     /// `normal` is given the normal of a straight ribbon, and the component of it that points sideways.
@@ -168,7 +170,7 @@ impl Sweep {
         PathFrame { centre, tangent, side }: PathFrame,
         section: CrossSection,
         normal: impl Fn(Vec3, f32) -> Vec3,
-    ) {
+    ) -> Result<(), Stopped> {
         let up = tangent.cross(side);
         let semicircle = std::mem::take(&mut self.semicircle);
         let vertex = |sign: f32, at: Vec2| {
@@ -176,7 +178,9 @@ impl Sweep {
                 centre + (side * (section.half_flat + section.radius * at.x) + up * (section.radius * at.y)) * sign;
             (position, normal((side * (at.x + section.camber) + up * at.y) * sign, at.x))
         };
-        self.vertices([1.0, -1.0].into_iter().flat_map(|sign| semicircle.iter().map(move |&at| vertex(sign, at))));
+        let outcome =
+            self.vertices([1.0, -1.0].into_iter().flat_map(|sign| semicircle.iter().map(move |&at| vertex(sign, at))));
         self.semicircle = semicircle;
+        outcome
     }
 }

@@ -9,6 +9,8 @@ use super::surface_nets::{CELLS, Crossing, SAMPLES, Samples, ScalarField, blocks
 use super::{Contour, Zone};
 use crate::analysis::{CellList, IndexedPoint};
 use crate::model::Map;
+use crate::progress::Stopped;
+use crate::progress::memory::TryCollect;
 use crate::shapes::mesh::Vertex;
 use crate::shapes::{Error, Mesh};
 
@@ -60,15 +62,15 @@ pub struct VoxelOffsets {
 }
 
 impl<'a> DensityField<'a> {
-    pub fn new(&Contour { map, level, zone }: &Contour<'a>) -> Self {
+    pub fn new(&Contour { map, level, zone }: &Contour<'a>) -> Result<Self, Stopped> {
         let cell_list = |zone: Zone<'a>| {
             let zone = Zone { radius: zone.radius.max(0.0), ..zone };
             let points: Vec<IndexedPoint> =
-                zone.points.iter().map(|&position| IndexedPoint { position, index: 0 }).collect();
-            IndexedZone { zone, cell_list: CellList::new(&points, zone.radius.max(MIN_CELL_SIZE)) }
+                zone.points.iter().map(|&position| IndexedPoint { position, index: 0 }).try_collect_vec()?;
+            CellList::try_new(&points, zone.radius.max(MIN_CELL_SIZE)).map(|cell_list| IndexedZone { zone, cell_list })
         };
         let to_voxels = map.to_space().inverse().as_affine3a();
-        Self {
+        Ok(Self {
             map,
             level,
             sign: if level < map.statistics().mean.min(0.0) { -1.0 } else { 1.0 },
@@ -76,21 +78,21 @@ impl<'a> DensityField<'a> {
             to_voxels,
             to_normals: to_voxels.matrix3.transpose(),
             period: map.period().filter(|_| zone.is_some()).map(|period| period.as_ivec3()),
-            zone: zone.map(cell_list),
-        }
+            zone: zone.map(cell_list).transpose()?,
+        })
     }
 
     /// The blocks that the surface may cross.
     pub fn blocks(&self) -> Result<Vec<IVec3>, Error> {
         let whole = [Vec3::ZERO, self.map.size().as_vec3() - 1.0];
-        let Some(IndexedZone { zone, .. }) = &self.zone else { return Ok(blocks_around([whole].into_par_iter())) };
+        let Some(IndexedZone { zone, .. }) = &self.zone else { return Ok(blocks_around([whole].into_par_iter())?) };
         let reach = self.voxels_within(zone.radius);
         let [low, high] = if self.period.is_some() { [-MAX_VOXEL, MAX_VOXEL].map(Vec3::splat) } else { whole };
         let voxels = (2.0 * reach).min(high - low).element_product();
         if self.period.is_none()
             && voxels * zone.points.len() as f32 > MAX_ZONE_OVERLAP * self.map.values().len() as f32
         {
-            return Ok(blocks_around([whole].into_par_iter()));
+            return Ok(blocks_around([whole].into_par_iter())?);
         }
         if self.period.is_some() && (voxels > MAX_POINT_VOXELS || voxels * zone.points.len() as f32 > MAX_ZONE_VOXELS) {
             return Err(Error::TooFine);
@@ -99,7 +101,7 @@ impl<'a> DensityField<'a> {
             let centre = self.to_voxels.transform_point3(point);
             [centre - reach, centre + reach].map(|corner| corner.max(low).min(high))
         };
-        Ok(blocks_around(zone.points.par_iter().map(around)))
+        Ok(blocks_around(zone.points.par_iter().map(around))?)
     }
 
     /// How many voxels along each axis a sphere reaches.

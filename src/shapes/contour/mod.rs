@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use self::density::{CUT, DensityField};
 use super::{Error, Mesh};
-use crate::analysis::{CellList, IndexedPoint};
 use crate::model::Map;
 use crate::progress::Progress;
+use crate::progress::memory::ParTryCollect;
 
 /// The space within a distance of some points.
 #[derive(Debug, Clone, Copy)]
@@ -42,20 +42,15 @@ impl Contour<'_> {
     /// The lines of a wire mesh, open where the map or the zone ends.
     pub fn wires(&self, progress: &Progress) -> Result<Vec<[Vec3; 2]>, Error> {
         let mesh = self.marked_mesh(progress)?;
-        // There is a line for each triangle, first in lists that may have doubled, and then in one.
-        progress.require(mesh.triangles.len() * size_of::<[Vec3; 2]>() * 5 / 2)?;
         // Each line is the edge of two quads, which run along it in opposite directions.
         let edges = mesh.triangles.par_iter().flat_map_iter(|&[a, b, c]| [[a, b], [b, c]]).filter(|[a, b]| a < b);
         let uncut = edges.filter(|ends| ends.iter().all(|&end| mesh.atoms[end as usize] != CUT));
-        Ok(uncut.map(|ends| ends.map(|end| mesh.positions[end as usize])).collect())
+        Ok(uncut.map(|ends| ends.map(|end| mesh.positions[end as usize])).try_collect_vec()?)
     }
 
     fn marked_mesh(&self, progress: &Progress) -> Result<Mesh, Error> {
         progress.begin("Contouring")?;
-        progress.require(
-            self.zone.map_or(0, |zone| zone.points.len()) * (size_of::<IndexedPoint>() + CellList::POINT_BYTES),
-        )?;
-        let density = DensityField::new(self);
+        let density = DensityField::new(self)?;
         let blocks = density.blocks()?;
         let mut mesh = surface_nets::isosurface(density, &blocks, progress)?;
         if self.map.to_space().matrix3.determinant() < 0.0 {

@@ -8,7 +8,8 @@ use glam::{IVec3, UVec3, Vec3};
 use rayon::prelude::*;
 
 use super::cases::{CASES, CellCase, edge_ends, set_bits};
-use crate::progress::Progress;
+use crate::progress::memory::{self, TryCollect, TryGrow};
+use crate::progress::{Progress, Stopped};
 use crate::shapes::{Error, Mesh};
 
 /// The samples along a block's edge. The last are also the first of the next block.
@@ -60,22 +61,25 @@ pub trait ScalarField: Sync {
 }
 
 /// The blocks that hold any part of some boxes, which are in units of cells.
-pub fn blocks_around(boxes: impl IndexedParallelIterator<Item = [Vec3; 2]>) -> Vec<IVec3> {
+pub fn blocks_around(boxes: impl IndexedParallelIterator<Item = [Vec3; 2]>) -> Result<Vec<IVec3>, Stopped> {
     let distinct = |mut blocks: Vec<IVec3>| {
         blocks.sort_unstable_by_key(sort_key);
         blocks.dedup();
+        blocks.shrink_to_fit();
         blocks
     };
-    let add = |mut blocks: Vec<IVec3>, [low, high]: [Vec3; 2]| {
+    let add = |blocks: Result<Vec<IVec3>, Stopped>, [low, high]: [Vec3; 2]| {
+        let mut blocks = blocks?;
         let [low, high] = [low - 1.0, high + 1.0].map(|corner| (corner / CELLS as f32).floor().as_ivec3());
         for z in low.z..=high.z {
             for y in low.y..=high.y {
-                blocks.extend((low.x..=high.x).map(|x| IVec3::new(x, y, z)));
+                blocks.try_extend((low.x..=high.x).map(|x| IVec3::new(x, y, z)))?;
             }
         }
-        blocks
+        Ok(blocks)
     };
-    distinct(boxes.fold_chunks(BOXES_PER_TASK, Vec::new, add).flat_map_iter(distinct).collect())
+    let runs = boxes.fold_chunks(BOXES_PER_TASK, || Ok(Vec::new()), add).map(|blocks| blocks.map(distinct));
+    memory::concat(runs.collect::<Result<_, _>>()?).map(distinct)
 }
 
 /// The surface of a field, which must not be positive on the outer faces of `blocks`, from [`blocks_around`].
@@ -83,9 +87,8 @@ pub fn blocks_around(boxes: impl IndexedParallelIterator<Item = [Vec3; 2]>) -> V
 /// Triangles come in pairs, each of which begins with two outer edges of their quad.
 pub fn isosurface(field: impl ScalarField, blocks: &[IVec3], progress: &Progress) -> Result<Mesh, Error> {
     let block_cells = |BlockScratch { samples, crossings }: &mut BlockScratch, &place: &IVec3| {
-        let block = field.sample(place * CELLS as i32, samples)?;
-        let block_cells = BlockCells::new(place, samples, crossings)?;
-        Some((block_cells, field.place(block, crossings)))
+        let Some(block) = field.sample(place * CELLS as i32, samples) else { return Ok(None) };
+        Ok(BlockCells::new(place, samples, crossings)?.map(|cells| (cells, field.place(block, crossings))))
     };
     let mut crossed_blocks = Vec::new();
     let mut mesh = Mesh::default();
@@ -93,16 +96,10 @@ pub fn isosurface(field: impl ScalarField, blocks: &[IVec3], progress: &Progress
     let batch = BLOCKS_PER_THREAD * rayon::current_num_threads();
     for (index, places) in blocks.chunks(batch).enumerate() {
         progress.report((index * batch) as f32 / blocks.len() as f32)?;
-        let made: Vec<_> =
-            places.par_iter().with_max_len(BLOCKS_PER_TASK).map_init(Default::default, block_cells).collect();
-        let added: usize = made.iter().flatten().map(|(_, vertices)| vertices.positions.len()).sum();
-        if mesh.positions.len() + added > mesh.positions.capacity() {
-            // The columns are about to double. The cells take no more than the triangles, which come later.
-            progress.require(mesh.positions.capacity().max(added) * Mesh::VERTEX_BYTES)?;
-        }
-        for (block_cells, vertices) in made.into_iter().flatten() {
-            crossed_blocks.push(BlockCells { first_vertex: mesh.positions.len() as u32, ..block_cells });
-            mesh.append(vertices);
+        let made = places.par_iter().with_max_len(BLOCKS_PER_TASK).map_init(Default::default, block_cells);
+        for (cells, vertices) in made.collect::<Result<Vec<_>, Stopped>>()?.into_iter().flatten() {
+            crossed_blocks.try_push(BlockCells { first_vertex: mesh.positions.len() as u32, ..cells })?;
+            mesh.append(vertices)?;
         }
         if mesh.positions.len() > MAX_VERTICES {
             return Err(Error::TooFine);
@@ -110,17 +107,11 @@ pub fn isosurface(field: impl ScalarField, blocks: &[IVec3], progress: &Progress
     }
     drop(field);
 
-    let count: usize = crossed_blocks.iter().map(|block_cells| 2 * block_cells.quads).sum();
-    progress.require(count * size_of::<[u32; 3]>())?;
-    let mut triangles = vec![[0; 3]; count];
+    let mut triangles = memory::zeroed(crossed_blocks.iter().map(|cells| 2 * cells.quads).sum())?;
     let mut rest = &mut triangles[..];
-    let slices: Vec<_> = crossed_blocks
-        .iter()
-        .filter_map(|block_cells| Some((block_cells, rest.split_off_mut(..2 * block_cells.quads)?)))
-        .collect();
-    slices
-        .into_par_iter()
-        .for_each(|(block_cells, slice)| block_cells.connect(&crossed_blocks, &mesh.positions, slice));
+    let slices = crossed_blocks.iter().filter_map(|cells| Some((cells, rest.split_off_mut(..2 * cells.quads)?)));
+    let slices = slices.try_collect_vec()?;
+    slices.into_par_iter().for_each(|(cells, slice)| cells.connect(&crossed_blocks, &mesh.positions, slice));
     mesh.triangles = triangles;
     Ok(mesh)
 }
@@ -163,19 +154,19 @@ struct CrossedCell {
 struct BlockCells {
     place: IVec3,
     /// By z and y.
-    rows: Box<[[CellRow; CELLS]; CELLS]>,
+    rows: Vec<[CellRow; CELLS]>,
     cells: Vec<CrossedCell>,
     quads: usize,
     first_vertex: u32,
 }
 
 impl BlockCells {
-    fn new(place: IVec3, samples: &Samples, crossings: &mut Vec<Crossing>) -> Option<Self> {
+    fn new(place: IVec3, samples: &Samples, crossings: &mut Vec<Crossing>) -> Result<Option<Self>, Stopped> {
         let bits = |row: &[f32; SAMPLES]| (0..SAMPLES).fold(0, |bits, x| bits | u16::from(row[x] > 0.0) << x);
         let inside: [[u16; SAMPLES]; SAMPLES] = from_fn(|z| from_fn(|y| bits(&samples[z][y])));
         let around = |y: usize, z: usize| [inside[z][y], inside[z][y + 1], inside[z + 1][y], inside[z + 1][y + 1]];
         let mut count = 0;
-        let rows = from_fn(|z| {
+        let rows: [[CellRow; CELLS]; CELLS] = from_fn(|z| {
             from_fn(|y| {
                 let [a, b, c, d] = around(y, z);
                 let any = a | b | c | d;
@@ -187,10 +178,10 @@ impl BlockCells {
             })
         });
         if count == 0 {
-            return None;
+            return Ok(None);
         }
 
-        let mut cells = Vec::with_capacity(count);
+        let mut cells = memory::with_capacity(count)?;
         let mut quads = 0;
         crossings.clear();
         for cell in crossed_cells(&rows) {
@@ -207,7 +198,7 @@ impl BlockCells {
                 offset: mean_crossing(&corners, edges),
             }));
         }
-        Some(Self { place, rows: Box::new(rows), cells, quads, first_vertex: 0 })
+        Ok(Some(Self { place, rows: memory::cloned(&rows)?, cells, quads, first_vertex: 0 }))
     }
 
     /// The vertex beside an edge of a cell.
@@ -250,7 +241,7 @@ impl BlockCells {
     }
 }
 
-fn crossed_cells(rows: &[[CellRow; CELLS]; CELLS]) -> impl Iterator<Item = UVec3> {
+fn crossed_cells(rows: &[[CellRow; CELLS]]) -> impl Iterator<Item = UVec3> {
     let row = |(&CellRow { crossed, .. }, row): (&CellRow, u32)| {
         set_bits(crossed).map(move |x| UVec3::new(x as u32, row % CELLS as u32, row / CELLS as u32))
     };

@@ -4,7 +4,6 @@ use glam::Vec3;
 
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
 use crate::cull::Body;
-use crate::model::AssemblyPart;
 use crate::parameter::parameters;
 use crate::shapes::bond_sticks::{BondGraph, Radii};
 
@@ -40,26 +39,13 @@ pub(super) fn balls_and_sticks<P: StyleParameters + Sync>(
     input: &StyleInput,
     radii: impl Fn(&P, f32, bool) -> Radii + Sync,
 ) -> Result<Vec<InstancedBody>, Error> {
-    let StyleInput { structure, parts, bonds, progress, .. } = *input;
-    let atoms: usize = parts.iter().map(AssemblyPart::atom_count).sum();
-    let sticks = bonds.len() * atoms / structure.len().max(1);
-    progress.require(30 * atoms + 16 * structure.len() + 12 * bonds.len() + 120 * sticks)?;
-    let graph = BondGraph::new(structure, bonds);
+    let graph = BondGraph::new(input.structure, input.bonds)?;
     let radii = |atom: u32| {
         let sizes = values.at(atom);
-        let Radii { ball, stick } = radii(sizes, structure.radius(atom as usize), graph.is_bonded(atom));
+        let Radii { ball, stick } = radii(sizes, input.structure.radius(atom as usize), graph.is_bonded(atom));
         let least = if *sizes == P::default() { 0.0 } else { graph.covering_radius(atom, stick) };
         Radii { ball: ball.max(least), stick }
     };
-    let body = |spheres, atoms: &[u32], origin: Vec3| Body::new(spheres, graph.sticks(atoms, origin, radii));
-    input.for_each_part(|part, earlier| {
-        Ok(InstancedBody::of_spheres(
-            &structure.positions,
-            &part.atoms,
-            earlier,
-            |atom| radii(atom).ball,
-            body,
-            progress,
-        )?)
-    })
+    let body = |spheres, atoms: &[u32], origin: Vec3| Ok(Body::new(spheres, graph.sticks(atoms, origin, radii)?));
+    input.spheres(|atom| radii(atom).ball, body)
 }

@@ -27,8 +27,7 @@ impl StyleParameters for CartoonParameters {
         StyleTraits { prefix: "cartoon", needs_bonds: false, shows_atoms: false, joins_layers: true };
 
     fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
-        input.progress.require(100 * input.structure.residue_count())?;
-        let cartoon = Cartoon::new(input.structure, input.parts, values);
+        let cartoon = Cartoon::new(input.structure, input.parts, values)?;
         input.for_each_part(|part, _| Ok(InstancedBody::of_mesh(cartoon.mesh(part, input.progress)?, input.progress)?))
     }
 }

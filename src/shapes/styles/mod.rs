@@ -9,6 +9,7 @@ mod varying;
 
 pub use ball_and_stick::BallAndStickParameters;
 pub use cartoon::CartoonParameters;
+use glam::Vec3;
 use rayon::prelude::*;
 pub use spacefill::SpacefillParameters;
 pub use sticks::StickParameters;
@@ -17,9 +18,10 @@ pub use varying::{Override, Varying};
 
 use super::Error;
 use super::instanced::InstancedBody;
+use crate::cull::{Body, Spheres};
 use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
 use crate::parameter::{Parameter, Parameters, choices};
-use crate::progress::Progress;
+use crate::progress::{Progress, Stopped};
 
 /// Declares [`Style`] and [`Representation`]. A row is a variant, its parameters, its names and a line about it.
 macro_rules! styles {
@@ -45,10 +47,22 @@ macro_rules! styles {
         #[derive(Debug, Clone, Hash)]
         pub enum Representation { $(#[doc = $about] $variant(Varying<$parameters>),)* }
 
+        /// A style with its defaults.
+        impl From<Style> for Representation {
+            fn from(style: Style) -> Self {
+                match style { $(Style::$variant => Self::$variant(<$parameters>::default().into()),)* }
+            }
+        }
+
         impl Representation {
             /// A style whose parameters are overridden, oldest first, for some of the atoms that it will draw.
+            pub fn try_new(style: Style, drawn: &AtomSet, overrides: &[Override]) -> Result<Self, Stopped> {
+                Ok(match style { $(Style::$variant => Self::$variant(Varying::new(drawn, overrides)?),)* })
+            }
+
+            /// [`Self::try_new`], which panics if memory is short.
             pub fn new(style: Style, drawn: &AtomSet, overrides: &[Override]) -> Self {
-                match style { $(Style::$variant => Self::$variant(Varying::new(drawn, overrides)),)* }
+                Self::try_new(style, drawn, overrides).expect("there is memory for it")
             }
 
             /// Which style it is.
@@ -69,13 +83,6 @@ styles! {
     BallAndStick(BallAndStickParameters) "ball-and-stick ball_and_stick nb_spheres nonbonded" "Small spheres joined by bonds",
     Spacefill(SpacefillParameters) "spacefill spheres sphere vdw" "Spheres of van der Waals radius",
     Surface(SurfaceParameters) "surface" "The solvent-excluded surface",
-}
-
-/// A style with its defaults.
-impl From<Style> for Representation {
-    fn from(style: Style) -> Self {
-        Self::new(style, &AtomSet::default(), &[])
-    }
 }
 
 /// What other layers of the program need to know of a style.
@@ -109,6 +116,18 @@ pub(super) struct StyleInput<'a> {
 }
 
 impl StyleInput<'_> {
+    /// A sphere at each atom of each part. `body` is as for [`InstancedBody::of_spheres`].
+    fn spheres(
+        &self,
+        radius: impl Fn(u32) -> f32 + Sync,
+        body: impl Fn(Spheres, &[u32], Vec3) -> Result<Body, Stopped> + Sync,
+    ) -> Result<Vec<InstancedBody>, Error> {
+        let positions = &self.structure.positions;
+        self.for_each_part(|part, earlier| {
+            Ok(InstancedBody::of_spheres(positions, &part.atoms, earlier, &radius, &body, self.progress)?)
+        })
+    }
+
     /// One body for each part that shows something, shared by its copies. `build` is given any earlier body of it.
     fn for_each_part(
         &self,

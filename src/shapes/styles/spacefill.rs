@@ -2,7 +2,6 @@
 
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
 use crate::cull::Body;
-use crate::model::AssemblyPart;
 use crate::parameter::parameters;
 
 parameters! {
@@ -18,12 +17,7 @@ impl StyleParameters for SpacefillParameters {
         StyleTraits { prefix: "sphere", needs_bonds: false, shows_atoms: true, joins_layers: true };
 
     fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
-        let StyleInput { structure, parts, progress, .. } = *input;
-        progress.require(30 * parts.iter().map(AssemblyPart::atom_count).sum::<usize>())?;
-        let radius = |atom: u32| structure.radius(atom as usize) * values.at(atom).sphere_scale;
-        let body = |spheres, _: &[u32], _| Body::new(spheres, Vec::new());
-        input.for_each_part(|part, earlier| {
-            Ok(InstancedBody::of_spheres(&structure.positions, &part.atoms, earlier, radius, body, progress)?)
-        })
+        let radius = |atom: u32| input.structure.radius(atom as usize) * values.at(atom).sphere_scale;
+        input.spheres(radius, |spheres, _, _| Ok(Body::new(spheres, Vec::new())))
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::model::AtomSet;
 use crate::parameter::{Parameters, Value, find};
+use crate::progress::{Stopped, memory};
 
 /// A value of one parameter for some atoms.
 #[derive(Debug, Clone)]
@@ -24,7 +25,7 @@ pub struct Varying<P> {
 
 impl<P: Parameters> Varying<P> {
     /// The defaults, after some overrides, oldest first, of the atoms that are `drawn`.
-    pub fn new(drawn: &AtomSet, overrides: &[Override]) -> Self {
+    pub fn new(drawn: &AtomSet, overrides: &[Override]) -> Result<Self, Stopped> {
         let mut varying = Self::from(P::default());
         for Override { name, value, atoms } in overrides {
             let Some(parameter) = find(P::ALL, name) else { continue };
@@ -33,10 +34,10 @@ impl<P: Parameters> Varying<P> {
             if atoms == drawn {
                 varying.values.iter_mut().for_each(assign);
             } else if !atoms.is_empty() {
-                varying.change(atoms, assign);
+                varying.change(atoms, assign)?;
             }
         }
-        varying
+        Ok(varying)
     }
 
     /// The values at an atom.
@@ -45,8 +46,10 @@ impl<P: Parameters> Varying<P> {
         &self.values[self.indices.get(atom as usize).map_or(0, |&index| index as usize)]
     }
 
-    fn change(&mut self, atoms: &AtomSet, change: impl Fn(&mut P)) {
-        self.indices.resize(atoms.universe(), 0);
+    fn change(&mut self, atoms: &AtomSet, change: impl Fn(&mut P)) -> Result<(), Stopped> {
+        if self.indices.is_empty() {
+            self.indices = memory::zeroed(atoms.universe())?;
+        }
         let mut changed = vec![None; self.values.len()];
         for atom in atoms.iter() {
             let old = self.indices[atom];
@@ -60,6 +63,7 @@ impl<P: Parameters> Varying<P> {
                 }) as u32
             });
         }
+        Ok(())
     }
 }
 

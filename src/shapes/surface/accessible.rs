@@ -8,6 +8,7 @@ use glam::{Vec2, Vec3, Vec3A, Vec4};
 use super::caps::{Cap, CapPacket, CoveredSpans, middle_and_end, pack};
 use super::nearest::{DistanceTo, PointPacket};
 use crate::analysis::{CellList, IndexedPoint};
+use crate::progress::memory;
 use crate::shapes::Error;
 
 /// The most atoms that may lie within a probe's reach of one. Diamond has 180.
@@ -101,7 +102,13 @@ impl<'a> AccessibleSphereBuilder<'a> {
                 arcs.push(ProbeArc { centre, radius, middle, across, end });
             });
         }
-        Ok(AccessibleSphere { centre, radius, atom, caps: packets[..].into(), arcs: arcs[..].into() })
+        Ok(AccessibleSphere {
+            centre,
+            radius,
+            atom,
+            caps: memory::cloned(packets)?.into(),
+            arcs: memory::cloned(arcs)?.into(),
+        })
     }
 
     #[inline(always)]

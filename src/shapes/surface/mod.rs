@@ -12,7 +12,7 @@ mod refine;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::{Level, dispatch};
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 use rayon::prelude::*;
 
 pub(super) use self::accessible::MAX_NEIGHBOURS;
@@ -23,13 +23,10 @@ use super::{Error, Mesh};
 use crate::analysis::{CellList, IndexedPoint};
 use crate::model::{AssemblyPart, Structure};
 use crate::progress::Progress;
+use crate::progress::memory::TryCollect;
 
 /// The most atoms under one surface.
 pub(super) const MAX_ATOMS: usize = 4_000_000;
-/// About what the sphere of a protein's atom takes, with its caps and arcs.
-const ATOM_BYTES: usize = 700;
-/// A denser solid takes up to half as much again, so memory is asked for anew after so many atoms.
-const ATOMS_PER_REQUEST: usize = 512 * ATOMS_PER_TASK;
 /// The radius of the probe, in angstroms.
 const PROBE_RADIUS: f32 = 1.4;
 /// The finest grid, in angstroms.
@@ -69,32 +66,22 @@ impl<'a> MolecularSurface<'a> {
         if part.atom_count() > MAX_ATOMS {
             return Err(Error::TooLarge);
         }
-        progress.require(part.atom_count() * ATOM_BYTES)?;
-        let centre_and_radius =
-            |atom: usize| self.structure.positions[atom].extend(self.structure.radius(atom) + PROBE_RADIUS);
-        let is_in_reach = |&atom: &usize| centre_and_radius(atom).abs().max_element() < MAX_CELL * self.spacing;
-        let atoms: Vec<u32> = part.atom_indices().filter(is_in_reach).map(|atom| atom as u32).collect();
-        let centres_and_radii: Vec<Vec4> = atoms.iter().map(|&atom| centre_and_radius(atom as usize)).collect();
-        let max_radius = centres_and_radii
-            .iter()
-            .fold(PROBE_RADIUS, |max_radius, centre_and_radius| centre_and_radius.w.max(max_radius));
-        let points = centres_and_radii
-            .iter()
-            .zip(0..)
-            .map(|(centre_and_radius, index)| IndexedPoint { position: centre_and_radius.truncate(), index });
-        let cell_list = CellList::new(&points.collect::<Vec<_>>(), CELL_SIZE_IN_RADII * max_radius);
+        let grown = |atom: usize| self.structure.positions[atom].extend(self.structure.radius(atom) + PROBE_RADIUS);
+        let is_in_reach = |&atom: &usize| grown(atom).abs().max_element() < MAX_CELL * self.spacing;
+        let atoms = part.atom_indices().filter(is_in_reach).map(|atom| atom as u32).try_collect_vec()?;
+        let centres_and_radii = atoms.iter().map(|&atom| grown(atom as usize)).try_collect_vec()?;
+        let max_radius = centres_and_radii.iter().map(|sphere| sphere.w).fold(PROBE_RADIUS, f32::max);
+        let point = |(sphere, index): (&Vec4, u32)| IndexedPoint { position: sphere.truncate(), index };
+        let points = centres_and_radii.iter().zip(0..).map(point);
+        let cell_list = CellList::try_new(&points.try_collect_vec()?, CELL_SIZE_IN_RADII * max_radius)?;
 
         progress.begin("Rolling the probe")?;
         let done = AtomicUsize::new(0);
-        let mut spheres: Vec<AccessibleSphere> = atoms.iter().map(|_| AccessibleSphere::default()).collect();
+        let mut spheres = atoms.iter().map(|_| AccessibleSphere::default()).try_collect_vec()?;
         spheres.par_chunks_mut(ATOMS_PER_TASK).enumerate().try_for_each_init(
             || AccessibleSphereBuilder::new(&centres_and_radii, &cell_list, max_radius),
             |builder, (run, spheres)| {
-                let before = done.fetch_add(ATOMS_PER_TASK, Relaxed);
-                progress.report(before as f32 / atoms.len() as f32)?;
-                if before.is_multiple_of(ATOMS_PER_REQUEST) {
-                    progress.require(ATOMS_PER_REQUEST.min(atoms.len() - before) * ATOM_BYTES * 3 / 2)?;
-                }
+                progress.report(done.fetch_add(ATOMS_PER_TASK, Relaxed) as f32 / atoms.len() as f32)?;
                 for (sphere, index) in spheres.iter_mut().zip(run * ATOMS_PER_TASK..) {
                     *sphere = dispatch!(Level::new(), simd => builder.sphere(simd, index as u32, atoms[index]))?;
                 }
@@ -104,20 +91,12 @@ impl<'a> MolecularSurface<'a> {
 
         progress.begin("Making the surface")?;
         // The surface lies within the accessible spheres.
-        let around = |centre_and_radius: &Vec4| {
-            [-centre_and_radius.w, centre_and_radius.w]
-                .map(|reach| (centre_and_radius.truncate() + Vec3::splat(reach)) / self.spacing)
-        };
-        let blocks = surface_nets::blocks_around(centres_and_radii.par_iter().map(around));
-        let mut mesh = surface_nets::isosurface(
-            ExcludedSurfaceField { spheres, cell_list, max_radius, spacing: self.spacing },
-            &blocks,
-            progress,
-        )?;
-        // Cuts along the borders may make the mesh double.
-        progress.require(mesh.positions.len() * Mesh::VERTEX_BYTES)?;
-        refine::smooth_creases(&mut mesh);
-        refine::split_at_colour_borders(&mut mesh, self.structure, |atom| self.colour_group(atom));
+        let around = |sphere: &Vec4| [-sphere.w, sphere.w].map(|reach| (sphere.truncate() + reach) / self.spacing);
+        let blocks = surface_nets::blocks_around(centres_and_radii.par_iter().map(around))?;
+        let field = ExcludedSurfaceField { spheres, cell_list, max_radius, spacing: self.spacing };
+        let mut mesh = surface_nets::isosurface(field, &blocks, progress)?;
+        refine::smooth_creases(&mut mesh)?;
+        refine::split_at_colour_borders(&mut mesh, self.structure, |atom| self.colour_group(atom))?;
         Ok(mesh)
     }
 

@@ -4,6 +4,8 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::model::Structure;
+use crate::progress::Stopped;
+use crate::progress::memory::{self, ParTryCollect, TryGrow};
 use crate::shapes::mesh::{Mesh, Vertex};
 
 /// Away from creases, the normal turns by less than this for each angstrom.
@@ -26,16 +28,16 @@ struct Corner {
 }
 
 /// Rounds off the sharp edges in which two probes meet, as the grid's vertices lie now on one side and now on the other.
-pub fn smooth_creases(Mesh { positions, normals, atoms, triangles }: &mut Mesh) {
+pub fn smooth_creases(Mesh { positions, normals, atoms, triangles }: &mut Mesh) -> Result<(), Stopped> {
     let is_sharp = |&[a, b]: &[usize; 2]| {
         let allowed = (MAX_CURVATURE * MAX_CURVATURE * positions[a].distance_squared(positions[b])).min(MAX_TURN);
         normals[a].distance_squared(normals[b]) > allowed.max(MIN_TURN)
     };
-    let mut is_creased = vec![false; positions.len()];
-    let sharp: Vec<[usize; 2]> = triangles.par_iter().flat_map_iter(edges).filter(is_sharp).collect();
+    let mut is_creased = memory::zeroed::<bool>(positions.len())?;
+    let sharp: Vec<[usize; 2]> = triangles.par_iter().flat_map_iter(edges).filter(is_sharp).try_collect_vec()?;
     sharp.iter().for_each(|edge| is_creased[edge[0]] = true);
     let mut crease_edges: Vec<[usize; 2]> =
-        triangles.par_iter().flat_map_iter(edges).filter(|edge| is_creased[edge[0]]).collect();
+        triangles.par_iter().flat_map_iter(edges).filter(|edge| is_creased[edge[0]]).try_collect_vec()?;
     crease_edges.par_sort_unstable();
 
     for _ in 0..SMOOTHING_PASSES {
@@ -48,28 +50,33 @@ pub fn smooth_creases(Mesh { positions, normals, atoms, triangles }: &mut Mesh) 
             let normal = normals[centre].lerp(mean(normals), SMOOTHING).normalize_or(normals[centre]);
             (centre, Vertex { position, normal, atom: atoms[centre] })
         };
-        let smoothed: Vec<_> = crease_edges.par_chunk_by(|a, b| a[0] == b[0]).map(smooth).collect();
+        let smoothed: Vec<_> = crease_edges.par_chunk_by(|a, b| a[0] == b[0]).map(smooth).try_collect_vec()?;
         for (centre, vertex) in smoothed {
             positions[centre] = vertex.position;
             normals[centre] = vertex.normal;
         }
     }
+    Ok(())
 }
 
 /// Cuts the triangles whose atoms are of different groups along the line that is equally far from those atoms.
-pub fn split_at_colour_borders(mesh: &mut Mesh, structure: &Structure, colour_group: impl Fn(u32) -> u32 + Sync) {
-    let groups: Vec<u32> = mesh.atoms.par_iter().map(|&atom| colour_group(atom)).collect();
+pub fn split_at_colour_borders(
+    mesh: &mut Mesh,
+    structure: &Structure,
+    colour_group: impl Fn(u32) -> u32 + Sync,
+) -> Result<(), Stopped> {
+    let groups: Vec<u32> = mesh.atoms.par_iter().map(|&atom| colour_group(atom)).try_collect_vec()?;
     let is_crossed = |&[a, b]: &[usize; 2]| groups[a] != groups[b];
     let mixed: Vec<usize> = (0..mesh.triangles.len())
         .into_par_iter()
         .filter(|&index| edges(&mesh.triangles[index]).any(|edge| is_crossed(&edge)))
-        .collect();
+        .try_collect_vec()?;
     let mut crossed: Vec<[usize; 2]> =
-        mixed.par_iter().flat_map_iter(|&index| edges(&mesh.triangles[index])).filter(is_crossed).collect();
+        mixed.par_iter().flat_map_iter(|&index| edges(&mesh.triangles[index])).filter(is_crossed).try_collect_vec()?;
     crossed.par_sort_unstable();
 
     // Each crossed edge is listed from both ends, and gets a vertex for each, in one place.
-    let Mesh { positions, normals, atoms, triangles } = mesh;
+    let Mesh { positions, normals, atoms, .. } = &*mesh;
     let cut = |&[from, to]: &[usize; 2]| {
         let [a, b] = [from.min(to), from.max(to)];
         let gap = |vertex: usize, atom: u32| {
@@ -84,43 +91,41 @@ pub fn split_at_colour_borders(mesh: &mut Mesh, structure: &Structure, colour_gr
         }
     };
     let first = positions.len();
-    let cuts = crossed.par_iter().map(cut).collect::<Vec<_>>();
-    for Vertex { position, normal, atom } in cuts {
-        positions.push(position);
-        normals.push(normal);
-        atoms.push(atom);
-    }
+    crossed.par_iter().map(cut).try_collect_vec()?.into_iter().try_for_each(|vertex| mesh.push(vertex))?;
 
     let beside = |from: u32, to: u32| {
         crossed.binary_search(&[from as usize, to as usize]).ok().map(|place| (first + place) as u32)
     };
     let cuts_of = |&index: &usize| {
-        let [a, b, c] = triangles[index];
+        let [a, b, c] = mesh.triangles[index];
         [[a, b, c], [b, c, a], [c, a, b]].map(|[vertex, next, last]| Corner {
             vertex,
             next_cut: beside(vertex, next),
             last_cut: beside(vertex, last),
         })
     };
-    let cuts: Vec<_> = mixed.par_iter().map(cuts_of).collect();
+    let cuts: Vec<_> = mixed.par_iter().map(cuts_of).try_collect_vec()?;
     for (index, mut corners) in mixed.into_iter().zip(cuts) {
         corners.sort_by_key(|corner| (corner.next_cut.is_none(), corner.last_cut.is_none()));
         match corners.map(|corner| (corner.vertex, corner.next_cut, corner.last_cut)) {
             [(a, Some(ab), Some(ac)), (c, Some(ca), None), (b, None, Some(ba))] => {
-                triangles[index] = [a, ab, ac];
-                triangles.extend([[ba, b, c], [ba, c, ca]]);
+                mesh.triangles[index] = [a, ab, ac];
+                mesh.triangles.try_extend([[ba, b, c], [ba, c, ca]])?;
             }
             // Where three groups meet, the first takes the middle.
             [(a, Some(ab), Some(ac)), (b, Some(bc), Some(ba)), (c, Some(ca), Some(cb))] => {
-                triangles[index] = [a, ab, ac];
-                triangles.extend([[b, bc, ba], [c, ca, cb], [ab, positions.len() as u32, ac]]);
-                positions.push(positions[bc as usize]);
-                normals.push(normals[bc as usize]);
-                atoms.push(atoms[a as usize]);
+                mesh.triangles[index] = [a, ab, ac];
+                mesh.triangles.try_extend([[b, bc, ba], [c, ca, cb], [ab, mesh.positions.len() as u32, ac]])?;
+                mesh.push(Vertex {
+                    position: mesh.positions[bc as usize],
+                    normal: mesh.normals[bc as usize],
+                    atom: mesh.atoms[a as usize],
+                })?;
             }
             _ => {}
         }
     }
+    Ok(())
 }
 
 fn edges(&[a, b, c]: &[u32; 3]) -> impl Iterator<Item = [usize; 2]> + use<> {
