@@ -39,6 +39,9 @@ pub mod render;
 pub mod scene;
 
 #[doc(hidden)]
+pub mod session;
+
+#[doc(hidden)]
 pub mod app;
 
 mod viewer;
@@ -52,4 +55,8 @@ pub mod cli;
 
 #[doc(no_inline)]
 pub use glam;
+#[doc(inline)]
+pub use parameter::Value;
+#[doc(inline)]
+pub use scene::{Answer, CameraPose, Description};
 pub use viewer::{Error, Picture, Viewer};

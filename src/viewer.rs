@@ -2,41 +2,41 @@
 
 use std::path::Path;
 
-use crate::app::{self, App, Command, MessageKind, Open, ViewInput};
 use crate::progress::Progress;
+use crate::scene::Answer;
+use crate::session::{self, Command, Open, Origin, Session, ViewInput};
 
 /// Why a call failed. It shows as the message that the program would give.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-pub struct Error(app::Error);
-
-fn fail(cause: impl Into<app::Error>) -> Error {
-    Error(cause.into())
-}
+pub struct Error(session::Error);
 
 /// Opens files, runs commands and draws pictures, as `lozenge render` does. Each call returns when its work is done.
 ///
-/// It needs no display. It makes its own OpenGL context current on the calling thread whenever it draws, so give it a
-/// thread that draws nothing else. Several viewers can share one.
+/// It needs no display, and draws on a thread and in an OpenGL context of its own.
 ///
 /// ```
-/// let mut viewer = lozenge::Viewer::new(320, 240)?;
+/// use lozenge::{Answer, Viewer};
+///
+/// let mut viewer = Viewer::new(320, 240)?;
 /// viewer.open(["assets/fullerene.xyz"])?;
 /// assert_eq!(viewer.run("color orange; count_atoms elem C")?, "60 atoms\n");
+/// assert_eq!(viewer.ask("count_atoms index 0-9")?, [Answer::Count(10)]);
 /// assert_eq!(viewer.picture()?.rgba.len(), 4 * 320 * 240);
 /// # Ok::<(), lozenge::Error>(())
 /// ```
 pub struct Viewer {
-    app: App,
+    session: Session,
     warnings: Vec<String>,
 }
 
 impl Viewer {
     /// A viewer with nothing open, whose pictures have this many pixels. It fails where there is no OpenGL 3.3.
     pub fn new(width: u32, height: u32) -> Result<Self, Error> {
-        let app = App::new([ViewInput::Resize(app::check_size([width, height]).map_err(fail)?).into()]);
-        app.renderer.check().map_err(fail)?;
-        Ok(Self { app, warnings: Vec::new() })
+        let mut session = Session::default();
+        session.take_input(ViewInput::Resize(session::check_size([width, height]).map_err(Error)?));
+        session.renderer.check().map_err(|error| Error(error.into()))?;
+        Ok(Self { session, warnings: Vec::new() })
     }
 
     /// Opens structures with their trajectories, maps, a session or IDs such as `pdb:4hhb`, in place of what is open.
@@ -46,38 +46,35 @@ impl Viewer {
         self.execute(Open { files, replace: true, ..Open::default() }.into()).map(drop)
     }
 
-    /// Runs commands in the console's language, and gives what they answer. They stop at the first that fails.
-    pub fn run(&mut self, commands: &str) -> Result<String, Error> {
+    /// Runs commands in the console's language, and gives their answers as values. They stop at the first that fails.
+    pub fn ask(&mut self, commands: &str) -> Result<Vec<Answer>, Error> {
         self.execute(Command::Line(commands.into()))
+    }
+
+    /// The same, with the answers as the console's lines.
+    pub fn run(&mut self, commands: &str) -> Result<String, Error> {
+        Ok(self.ask(commands)?.iter().map(|answer| format!("{answer}\n")).collect())
     }
 
     /// Draws the view, exactly as the command `png` would save it.
     pub fn picture(&mut self) -> Result<Picture, Error> {
-        let (scene, view) = (self.app.wait().map_err(fail)?, self.app.export_view());
-        let stage = &self.app.document().stage;
-        let (rgba, _) =
-            app::render_image(&self.app.renderer, (&scene, stage), &view, 1, &Progress::default()).map_err(fail)?;
-        Ok(Picture { width: view.size[0], height: view.size[1], rgba })
+        let [width, height] = self.session.export_view().size;
+        Ok(Picture { width, height, rgba: self.session.picture(&Progress::default()).map_err(Error)? })
     }
 
-    /// What has been found amiss in the files since the last call, although they could be read.
+    /// What has been found wrong in the files since the last call, although they could be read.
     pub fn take_warnings(&mut self) -> Vec<String> {
         std::mem::take(&mut self.warnings)
     }
 
-    fn execute(&mut self, command: Command) -> Result<String, Error> {
-        self.app.run([command]);
-        self.app.finish();
-        let (mut answers, mut failure) = (String::new(), None);
-        for message in self.app.take_messages() {
-            match message.kind {
-                MessageKind::Echo => {}
-                MessageKind::Output => answers.extend([&message.text, "\n"]),
-                MessageKind::Warning => self.warnings.push(message.text),
-                MessageKind::Error => failure = failure.or(Some(message.text)),
-            }
-        }
-        failure.map_or(Ok(answers), |text| Err(fail(app::Error::Refused(text))))
+    fn execute(&mut self, command: Command) -> Result<Vec<Answer>, Error> {
+        let mut answers = Vec::new();
+        let ran = self.session.run([command], &Origin::default(), &Progress::default(), |outcome| {
+            answers.extend(outcome.answers);
+            self.warnings.extend(outcome.warnings);
+        });
+        let built = self.session.update_scene(&Progress::default()).map(|warnings| self.warnings.extend(warnings));
+        ran.and(built).map(|()| answers).map_err(Error)
     }
 }
 
@@ -95,6 +92,6 @@ pub struct Picture {
 impl Picture {
     /// Saves it as a PNG. A failure leaves an older file as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        app::save_png(path.as_ref(), [self.width, self.height], &self.rgba).map_err(fail)
+        session::save_png(path.as_ref(), [self.width, self.height], &self.rgba).map_err(Error)
     }
 }

@@ -1,13 +1,13 @@
 //! Work on threads of its own.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
-use std::thread::{self, JoinHandle, Scope, ScopedJoinHandle};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::Error;
+use super::{Activity, Error};
 use crate::progress::Progress;
-use crate::scene::{Cache, Document, FrameEvaluator};
+use crate::session::Session;
 
 /// A running job. Dropping it cancels the work without waiting for it.
 pub(crate) struct Job<T> {
@@ -29,14 +29,15 @@ impl<T: Send + 'static> Job<T> {
         Self { progress, started: Instant::now(), thread, result }
     }
 
-    /// Starts work on a copy of a document.
-    pub fn on(
-        document: &Document,
-        memo: &Arc<Cache>,
-        work: impl FnOnce(FrameEvaluator) -> Result<T, Error> + Send + 'static,
-    ) -> Self {
-        let (document, memo) = (document.clone(), memo.clone());
-        Self::spawn(move |progress| work(FrameEvaluator::new(&document, &memo, progress)))
+    /// Starts work on a copy of a session.
+    pub fn on(session: &Session, work: impl FnOnce(Session, &Progress) -> Result<T, Error> + Send + 'static) -> Self {
+        let session = session.clone();
+        Self::spawn(move |progress| work(session, progress))
+    }
+
+    pub fn activity(&self, title: String) -> Activity {
+        let (stage, fraction) = self.progress.state();
+        Activity { title, stage, fraction, elapsed: self.started.elapsed() }
     }
 
     /// Waits up to `patience` for the job in `slot`. If it has ended, empties the slot and gives the outcome.
@@ -93,35 +94,6 @@ impl<T> Drop for Worker<T> {
         if let Some((sender, thread)) = self.0.take() {
             drop(sender);
             drop(thread.join());
-        }
-    }
-}
-
-/// Starts a thread that may borrow.
-pub(super) fn spawn_in<'scope, T: Send + 'scope>(
-    scope: &'scope Scope<'scope, '_>,
-    work: impl FnOnce() -> T + Send + 'scope,
-) -> Result<ScopedJoinHandle<'scope, T>, Error> {
-    thread::Builder::new().spawn_scoped(scope, work).map_err(Error::Thread)
-}
-
-/// Hands results to another thread, one at a time.
-pub(super) struct Pipe<T>(SyncSender<Result<T, Error>>);
-
-/// A chute, and so many results as they come out of it.
-pub(super) fn pipe<T>(count: usize) -> (Pipe<T>, impl ExactSizeIterator<Item = Result<T, Error>>) {
-    let (sender, receiver) = mpsc::sync_channel(0);
-    (Pipe(sender), (0..count).map(move |_| receiver.recv().unwrap_or(Err(Error::Crashed))))
-}
-
-impl<T> Pipe<T> {
-    /// Stops after a failure, or once the other thread takes no more.
-    pub fn pass_on(self, results: impl Iterator<Item = Result<T, Error>>) {
-        for result in results {
-            let has_failed = result.is_err();
-            if self.0.send(result).is_err() || has_failed {
-                return;
-            }
         }
     }
 }

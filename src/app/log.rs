@@ -1,7 +1,9 @@
 //! What the app has to say.
 
-use super::App;
-use crate::model::printable;
+use crate::session::printable_lines;
+
+/// How many typed lines are remembered.
+const MAX_TYPED: usize = 1000;
 
 /// What kind of message it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -10,7 +12,7 @@ pub enum MessageKind {
     Echo,
     /// An answer.
     Output,
-    /// Something is amiss, but the work went on.
+    /// Something is wrong, but the work went on.
     Warning,
     /// Something failed.
     Error,
@@ -25,25 +27,36 @@ pub struct Message {
     pub text: String,
 }
 
-impl App {
-    pub(super) fn say(&mut self, kind: MessageKind, text: impl ToString) {
-        let line =
-            |line: &str| if line.contains(char::is_control) { printable(line.as_bytes()) } else { line.to_owned() };
-        self.messages
-            .push_back(Message { kind, text: text.to_string().lines().map(line).collect::<Vec<_>>().join("\n") });
+/// What has been said, and what has been typed.
+#[derive(Default)]
+pub(super) struct Log {
+    messages: Vec<Message>,
+    /// Oldest first.
+    typed: Vec<String>,
+}
+
+impl Log {
+    pub fn say(&mut self, kind: MessageKind, text: impl ToString) {
+        self.messages.push(Message { kind, text: printable_lines(&text.to_string()) });
     }
 
-    pub(super) fn warn(&mut self, warnings: Vec<String>) {
-        for warning in warnings {
-            if !self.warned.contains(&warning) {
-                self.say(MessageKind::Warning, &warning);
-                self.warned.push(warning);
-            }
-        }
+    pub fn warn(&mut self, warnings: Vec<String>) {
+        warnings.into_iter().for_each(|warning| self.say(MessageKind::Warning, warning));
     }
 
-    /// The entries of the log since the last call.
-    pub fn take_messages(&mut self) -> Vec<Message> {
-        self.messages.drain(..).collect()
+    /// Repeats a typed line, and remembers it.
+    pub fn echo(&mut self, line: &str) {
+        self.say(MessageKind::Echo, line);
+        self.typed.retain(|old| old != line);
+        self.typed.extend((!line.trim().is_empty()).then(|| line.into()));
+        self.typed.drain(..self.typed.len().saturating_sub(MAX_TYPED));
+    }
+
+    pub fn take(&mut self) -> Vec<Message> {
+        std::mem::take(&mut self.messages)
+    }
+
+    pub fn typed(&self) -> &[String] {
+        &self.typed
     }
 }

@@ -1,55 +1,42 @@
-//! Carries out commands. [`App`] holds what the user has asked for, and [`ViewportRenderer`] turns it into pictures.
+//! The window's shell around a [`Session`]: it queues commands, cancels them, plays frames and guards unsaved work.
 //!
-//! Commands wait in a queue, and each that needs data runs on a thread of its own. Once the queue is empty, the scene is
-//! built in the background. A failure leaves what was shown.
+//! A command that needs data runs on a thread of its own, on a copy of the session. Once the queue is empty, the scene
+//! is built in the background. A failure leaves what was shown.
 
 mod builder;
-mod command;
-mod controls;
-mod error;
-mod export;
-pub mod fetch;
 mod job;
-mod language;
 mod log;
-mod output;
-mod overlay;
 mod player;
 mod plots;
 mod progressive;
 mod queue;
 mod recovery;
 mod runner;
-mod session;
-mod tasks;
 mod viewport;
+mod writer;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use command::{Command, CullMode, Culling, Export, Open, Playback, Question, Shots, ViewInput};
-pub use error::Error;
-pub use export::{MAX_SIDE, check_size, render_image};
 pub(crate) use job::Job;
-pub use language::{COMMANDS, expand_home, numbers, parse, reference};
 pub use log::{Message, MessageKind};
-pub use output::{BackgroundWriter, save_png, write_atomically};
-pub use overlay::{Sprite, sprites};
-pub use player::Player;
-pub use plots::{Plot, Sample};
+pub use player::PlayerState;
+pub use plots::BackgroundPlot;
 pub use progressive::{FrameStats, ProgressiveRenderer};
-pub use session::is_session;
 pub use viewport::ViewportRenderer;
+pub use writer::BackgroundWriter;
 
-use crate::model::file_name;
-use crate::render::RenderService;
-use crate::scene::{Cache, Document, Framing, History, Scene, Stage};
+use crate::render::{RenderService, View};
+use crate::scene::{Document, Scene};
+use crate::session::{BuiltScene, Session};
+pub use crate::session::{Command, Error, Playback, fetch, save_png};
 
 /// How often a long background job is looked in on.
 pub(crate) const POLL: Duration = Duration::from_millis(20);
 /// How long [`App::run`] waits for an edit, so that a control shows its new value in the very next frame.
 const GRACE: Duration = Duration::from_millis(3);
+/// How long the pointer must be still before the view counts as at rest.
+const REST: Duration = Duration::from_millis(100);
 
 /// Work that is under way.
 #[derive(Debug, Clone)]
@@ -64,30 +51,18 @@ pub struct Activity {
     pub elapsed: Duration,
 }
 
-/// The state of the viewer: a document, its scene and a view of it. It needs no GL context.
+/// A session that never keeps its caller waiting.
 #[derive(Default)]
 pub struct App {
-    document: Document,
-    history: History,
-    saved: session::Saved,
-    recovery: Option<recovery::Recovery>,
-    memo: Arc<Cache>,
+    session: Session,
     queue: queue::Queue,
-    scene: Option<Arc<Scene>>,
-    build: Option<Job<Scene>>,
-    /// The history that goes with the scene, and with the one that is being built.
-    histories: [History; 2],
-    /// How the scene was looked at before the last change.
-    last_stage: Stage,
-    /// What the camera frames, until it is moved. It is framed anew when the picture changes its shape.
-    framing: Option<Framing>,
-    controls: controls::Controls,
-    transport: player::Transport,
-    plots: Vec<Plot>,
-    messages: VecDeque<Message>,
-    /// The readers' warnings that have been told.
-    warned: Vec<String>,
-    exported: Option<FrameStats>,
+    build: Option<Job<BuiltScene>>,
+    player: player::Player,
+    plots: plots::BackgroundPlots,
+    recovery: Option<recovery::Recovery>,
+    log: log::Log,
+    /// When the camera was last moved, until it rests.
+    moved: Option<Instant>,
     /// Draws the exports.
     pub renderer: RenderService,
 }
@@ -97,7 +72,7 @@ impl App {
     pub fn new(commands: impl IntoIterator<Item = Command>) -> Self {
         let mut app = Self::default();
         app.accept(commands, true);
-        app.work(Duration::ZERO);
+        app.begin_waiting();
         app
     }
 
@@ -110,22 +85,25 @@ impl App {
         }
     }
 
-    /// Takes in finished work and starts the next, lets time pass for the hand and the player, and says whether
+    /// Takes in finished work and starts the next, lets time pass for the pointer and the player, and says whether
     /// anything has changed.
     pub fn poll(&mut self) -> bool {
-        self.controls.notice_rest();
+        self.moved.take_if(|moved| moved.elapsed() >= REST);
         self.keep_work();
-        let changed = self.work(Duration::ZERO) | self.advance_player() | std::mem::take(&mut self.queue.changed);
+        let worked = self.work(Duration::ZERO);
+        let is_ready = self.player.is_playing() && self.is_idle();
+        let played = self.player.advance(&mut self.session, is_ready, &mut self.log);
         self.start_build();
-        changed
+        worked | played | std::mem::take(&mut self.queue.changed)
     }
 
     /// How soon [`App::poll`] may have something to do, if ever.
     pub fn next_poll(&self) -> Option<Duration> {
         let jobs = self.queue.running().map(|task| task.job.next_poll()).chain(self.build.as_ref().map(Job::next_poll));
-        let plots = self.plots.iter().any(|plot| !plot.is_done()).then_some(5 * POLL);
         let now = self.queue.changed.then_some(Duration::ZERO);
-        jobs.chain([plots, now, self.controls.next_poll(), self.transport.next_poll()].into_iter().flatten()).min()
+        let rest = self.moved.map(|moved| REST.saturating_sub(moved.elapsed()));
+        let timers = [now, rest, self.plots.next_poll(), self.player.next_poll(&self.session)];
+        jobs.chain(timers.into_iter().flatten()).min()
     }
 
     /// Waits up to `patience` for the commands so far and then their scene, and says whether anything has changed.
@@ -133,10 +111,10 @@ impl App {
         let started = Instant::now();
         let mut changed = self.advance_queue(patience);
         self.start_build();
-        if !self.transport.holds_back(patience) {
+        if !self.player.holds_back(patience) {
             changed |= self.collect_build(patience.saturating_sub(started.elapsed()));
         }
-        changed | self.advance_plots()
+        changed | self.plots.advance(&self.session, &mut self.log)
     }
 
     /// Whether every command has been carried out, and the scene shows the outcome.
@@ -144,45 +122,62 @@ impl App {
         self.queue.is_empty() && self.build.is_none() && !self.is_stale()
     }
 
-    /// Blocks until it is idle.
-    pub fn finish(&mut self) {
-        while !self.is_idle() {
-            self.work(Duration::from_secs(1));
-        }
-    }
-
-    /// The same, and gives the scene; or the first error since the log was last taken, which leaves the log.
-    pub fn wait(&mut self) -> Result<Arc<Scene>, Error> {
-        self.finish();
-        let error = self.messages.iter().position(|message| message.kind == MessageKind::Error);
-        match error.and_then(|place| self.messages.remove(place)) {
-            Some(error) => Err(Error::Refused(error.text)),
-            None => self.scene.clone().ok_or_else(|| Error::Refused("nothing is open".into())),
-        }
+    /// The session, as the commands that have ended have left it.
+    pub fn session(&self) -> &Session {
+        &self.session
     }
 
     /// What has been asked for so far.
     pub fn document(&self) -> &Document {
-        &self.document
+        self.session.document()
     }
 
     /// What is shown. Its document lags behind while the next scene is built.
     pub fn scene(&self) -> Option<&Arc<Scene>> {
-        self.scene.as_ref()
+        self.session.scene()
+    }
+
+    /// Whether the camera is being moved.
+    pub fn is_moving(&self) -> bool {
+        self.moved.is_some()
+    }
+
+    /// The view to draw.
+    pub fn view(&self) -> View {
+        self.session.view(self.is_moving())
+    }
+
+    /// The state of the player.
+    pub fn player(&self) -> PlayerState {
+        self.player.state(&self.session)
+    }
+
+    /// To be called after each picture, with its scene.
+    pub fn notice_drawn(&mut self, drawn: &Arc<Scene>) {
+        self.player.notice_drawn(&self.session, drawn);
+    }
+
+    /// The plots of the document, in its order.
+    pub fn plots(&self) -> &[BackgroundPlot] {
+        self.plots.all()
+    }
+
+    /// The entries of the log since the last call.
+    pub fn take_messages(&mut self) -> Vec<Message> {
+        self.log.take()
+    }
+
+    /// The lines that have been typed, oldest first.
+    pub fn typed_lines(&self) -> &[String] {
+        self.log.typed()
     }
 
     /// The command or build that is under way. Building the next frame of a movie that plays is none.
     pub fn activity(&self) -> Option<Activity> {
-        let task = self.queue.running().next().map(|task| (task.title.clone(), &task.job.progress, task.job.started));
-        let build = || {
-            self.build
-                .as_ref()
-                .filter(|_| !self.player().playing)
-                .map(|job| (title(&self.document), &job.progress, job.started))
-        };
-        let (title, progress, started) = task.or_else(build)?;
-        let (stage, fraction) = progress.state();
-        Some(Activity { title, stage, fraction, elapsed: started.elapsed() })
+        let task = self.queue.running().next().map(|task| task.job.activity(task.title.clone()));
+        task.or_else(|| {
+            Some(self.build.as_ref().filter(|_| !self.player.is_playing())?.activity(self.document().title()))
+        })
     }
 
     /// The file that an export is writing.
@@ -190,38 +185,19 @@ impl App {
         self.queue.export.as_ref().map(|export| &*export.title)
     }
 
+    /// Whether `quit` has been run.
+    pub fn wants_to_quit(&self) -> bool {
+        self.queue.quit
+    }
+
+    /// Whether something that the command line asked for has failed.
+    pub fn script_failed(&self) -> bool {
+        self.queue.script_failed
+    }
+
     /// Gives up all commands, and waits for exports to leave the renderer.
     pub fn release_renderer(&mut self) {
         self.queue.stop();
         self.renderer = RenderService::default();
-    }
-
-    /// Whether there is a change to take back.
-    pub fn can_undo(&self) -> bool {
-        self.history.can_undo()
-    }
-
-    /// Whether there is a change to make again.
-    pub fn can_redo(&self) -> bool {
-        self.history.can_redo()
-    }
-
-    /// The name of the session, or of what is open.
-    pub fn title(&self) -> String {
-        self.session().map_or_else(|| title(&self.document), file_name)
-    }
-
-    /// What the last picture that was exported took.
-    pub fn exported(&self) -> Option<&FrameStats> {
-        self.exported.as_ref()
-    }
-}
-
-fn title(document: &Document) -> String {
-    let mut inputs = document.inputs();
-    match (inputs.next(), inputs.count()) {
-        (None, _) => "Nothing open".into(),
-        (Some(only), 0) => only.title(),
-        (Some(first), more) => format!("{} and {more} more", first.title()),
     }
 }

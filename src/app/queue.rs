@@ -1,54 +1,47 @@
-//! Commands in their turn: where each came from, and what becomes of the rest when one fails.
+//! Commands in their turn: those that wait, the one that runs, and an export beside it.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::tasks::Outcome;
-use super::{Command, Job};
-use crate::scene::Document;
+use super::Job;
+use crate::session::{Command, Origin, Outcome, Pending, Session};
 
-/// Where a command came from.
-#[derive(Clone, Default)]
-pub(super) struct Origin {
-    /// Commands that are given up together when one of them fails.
-    pub batch: u64,
-    /// The drag that it is part of.
-    pub gesture: Option<u64>,
-    /// Whether it is from the command line.
-    pub startup: bool,
-    /// The script and line, to go before an error.
-    pub place: Option<String>,
-    /// How many scripts or typed lines it is within.
-    pub depth: usize,
+/// What a command has left in its copy of the session, and what it has to tell.
+pub(super) struct Finished {
+    pub session: Session,
+    pub outcome: Outcome,
 }
 
-/// A task that is under way.
+/// A command that is under way.
 pub(super) struct Running {
-    pub job: Job<Outcome>,
+    pub job: Job<Finished>,
     /// What it works on.
     pub title: String,
     pub origin: Origin,
-    /// The document and the picture's shape that it began with.
-    pub before: Document,
-    pub aspect: f64,
-    pub opens: bool,
+    /// The session that it began with, unless it is an export, which changes none.
+    pub before: Option<Session>,
+    /// What it opens, if anything.
+    pub opening: Option<Opening>,
     /// The rest of an export's batch, which waits for it while other commands go ahead.
-    pub rest: VecDeque<(Command, Origin)>,
+    pub rest: VecDeque<Pending>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Opening {
+    Files,
+    LostWork,
 }
 
 #[derive(Default)]
 pub(super) struct Queue {
-    pub waiting: VecDeque<(Command, Origin)>,
+    pub waiting: VecDeque<Pending>,
     pub task: Option<Running>,
     pub export: Option<Running>,
     /// Exports that have been cancelled, and may not have noticed yet.
-    abandoned: Vec<Job<Outcome>>,
+    abandoned: Vec<Job<Finished>>,
     /// The last number that a batch or a gesture was given.
     pub counter: u64,
     pub gesture: Option<u64>,
-    /// The gesture of the last step of undo.
-    pub recorded: Option<u64>,
-    pub typed: Vec<String>,
     /// Whether something has changed that no poll has told.
     pub changed: bool,
     pub script_failed: bool,
@@ -72,23 +65,24 @@ impl Queue {
     pub fn clear(&mut self) {
         self.abandoned.retain(|job| !job.has_ended());
         self.abandoned.extend(self.export.take().map(|export| export.job).inspect(|job| job.progress.cancel()));
-        (self.task, self.recorded, self.changed) = (None, None, true);
+        self.task = None;
+        self.changed = true;
         self.waiting.clear();
     }
 
     /// Gives up the loads that are under way or waiting, and what was to follow them.
     pub fn drop_loads(&mut self) {
-        let waiting = self.waiting.iter().filter(|(command, _)| matches!(command, Command::Open(_)));
-        let mut batches: Vec<_> = waiting.map(|(_, origin)| origin.batch).collect();
-        batches.extend(self.task.take_if(|task| task.opens).map(|task| task.origin.batch));
-        self.waiting.retain(|(_, origin)| !batches.contains(&origin.batch));
+        let waiting = self.waiting.iter().filter(|pending| matches!(pending.command, Command::Open(_)));
+        let mut batches: Vec<_> = waiting.map(|pending| pending.origin.batch).collect();
+        batches.extend(self.task.take_if(|task| task.opening.is_some()).map(|task| task.origin.batch));
+        self.waiting.retain(|pending| !batches.contains(&pending.origin.batch));
     }
 
-    pub fn next(&mut self) -> Option<(Command, Origin)> {
+    pub fn next(&mut self) -> Option<Pending> {
         let must_wait = |command: &Command| {
             self.export.is_some() && matches!(command, Command::Export(_) | Command::Save(_) | Command::Quit)
         };
-        let is_free = self.task.is_none() && self.waiting.front().is_some_and(|(command, _)| !must_wait(command));
+        let is_free = self.task.is_none() && self.waiting.front().is_some_and(|pending| !must_wait(&pending.command));
         self.waiting.pop_front_if(|_| is_free)
     }
 

@@ -8,19 +8,20 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use super::{App, BackgroundWriter, Error, MessageKind, session};
+use super::{App, BackgroundWriter, Error, MessageKind};
 use crate::scene::Document;
+use crate::session;
 
 const SESSION: &str = "unsaved.lozenge";
 const LOCK: &str = "lock";
 
 /// A folder that no other window is using.
-struct Claim {
+struct LockedFolder {
     folder: PathBuf,
     _lock: File,
 }
 
-impl Claim {
+impl LockedFolder {
     fn new(home: &Path) -> io::Result<Self> {
         let folder = tempfile::Builder::new().prefix("window-").tempdir_in(home)?.keep();
         // The lock gets its name once it is held, so that no other window takes the folder for a dead one's.
@@ -43,42 +44,42 @@ impl Claim {
 }
 
 /// What a window left unsaved.
-struct Lost {
-    claim: Claim,
+struct LostWork {
+    claim: LockedFolder,
     title: String,
     /// Whether it has been opened here. It stays until this window has a copy of its own.
     is_opened: bool,
 }
 
 pub(super) struct Recovery {
-    scribe: BackgroundWriter,
-    own: Claim,
+    writer: BackgroundWriter,
+    own: LockedFolder,
     /// What the copy holds.
     kept: Option<Document>,
     /// Newest last.
-    lost: Vec<Lost>,
+    lost: Vec<LostWork>,
 }
 
 impl Recovery {
     fn new() -> Result<Self, Box<dyn std::error::Error>> {
         let folders = etcetera::choose_base_strategy()?;
-        let (home, mut private) =
-            (folders.state_dir().unwrap_or(folders.data_dir()).join("lozenge/recovery"), DirBuilder::new());
+        let home = folders.state_dir().unwrap_or(folders.data_dir()).join("lozenge/recovery");
+        let mut private = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
         private.recursive(true).create(&home)?;
         let mut lost = Vec::new();
-        for claim in fs::read_dir(&home)?.flatten().flat_map(|entry| Claim::take(entry.path())) {
+        for claim in fs::read_dir(&home)?.flatten().flat_map(|entry| LockedFolder::take(entry.path())) {
             let path = claim.folder.join(SESSION);
             match path.metadata().and_then(|file| file.modified()) {
-                Ok(saved) => lost.push((saved, Lost { title: session::title(&path), claim, is_opened: false })),
+                Ok(saved) => lost.push((saved, LostWork { title: session::title_of(&path), claim, is_opened: false })),
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => drop(claim.remove()),
                 Err(_) => {}
             }
         }
-        lost.sort_by_key(|row| row.0);
-        let lost = lost.into_iter().map(|row| row.1).collect();
-        Ok(Self { scribe: BackgroundWriter::new()?, own: Claim::new(&home)?, kept: None, lost })
+        lost.sort_by_key(|(saved, _)| *saved);
+        let lost = lost.into_iter().map(|(_, lost)| lost).collect();
+        Ok(Self { writer: BackgroundWriter::new()?, own: LockedFolder::new(&home)?, kept: None, lost })
     }
 
     /// Makes the copy hold some work, or removes it.
@@ -89,13 +90,13 @@ impl Recovery {
         }
         self.kept.clone_from(&work);
         let path = self.own.folder.join(SESSION);
-        self.scribe.write(move || {
+        self.writer.write(move || {
             work.map_or_else(|| fs::remove_file(&path).or(Ok(())), |work| session::save_quickly(&path, &work))?;
             replaced.map_or(Ok(()), |lost| lost.claim.remove())
         });
     }
 
-    fn offered(&self) -> Option<&Lost> {
+    fn offered(&self) -> Option<&LostWork> {
         self.lost.last().filter(|lost| !lost.is_opened)
     }
 }
@@ -103,35 +104,36 @@ impl Recovery {
 impl App {
     /// From now on, keeps a copy of unsaved work. Also looks for what other windows have left.
     pub fn guard_work(&mut self) {
-        let warn = |cause| self.say(MessageKind::Warning, format!("no copy of unsaved work can be kept: {cause}"));
+        let warn = |cause| self.log.say(MessageKind::Warning, format!("no copy of unsaved work can be kept: {cause}"));
         self.recovery = Recovery::new().map_err(warn).ok();
     }
 
     /// Removes the copy, as the user has chosen to leave.
     pub fn release_work(&mut self) {
-        if let Some(Recovery { scribe, own, .. }) = self.recovery.take() {
-            scribe.write(|| own.remove());
+        if let Some(Recovery { writer, own, .. }) = self.recovery.take() {
+            writer.write(|| own.remove());
         }
     }
 
     /// Brings the copy up to date with what has been drawn, so that it never holds the change that ends the program.
     pub(super) fn keep_work(&mut self) {
         let is_calm = self.queue.task.is_none() && self.queue.gesture.is_none() && !self.is_moving();
-        let Some((recovery, scene)) = self.recovery.as_ref().zip(self.scene.as_ref()) else { return };
-        if !is_calm || self.transport.unseen {
+        let Some((recovery, scene)) = self.recovery.as_ref().zip(self.session.scene()) else { return };
+        if !is_calm || self.player.is_unseen() {
             return;
         }
-        let mut work = Document { frame: scene.document.frame, ..self.document.clone() };
+        let mut work = Document { frame: scene.document.frame, ..self.document().clone() };
         if !work.has_same_scene(&scene.document) {
             return;
         }
         if let Some(kept) =
-            recovery.kept.as_ref().filter(|kept| self.player().playing && kept.inputs().eq(work.inputs()))
+            recovery.kept.as_ref().filter(|kept| self.player.is_playing() && kept.sources().eq(work.sources()))
         {
             work.frame = kept.frame;
         }
-        let (work, failure) = (self.is_unsaved().then_some(work), recovery.scribe.failure());
-        self.warn(failure.iter().map(|error| format!("no copy of unsaved work can be kept: {error}")).collect());
+        let work = self.session.is_unsaved().then_some(work);
+        let failure = recovery.writer.failure().map(|error| format!("no copy of unsaved work can be kept: {error}"));
+        self.log.warn(self.session.untold(failure.into_iter().collect()));
         if let Some(recovery) = &mut self.recovery {
             recovery.keep(work);
         }
@@ -155,7 +157,7 @@ impl App {
 
     /// Deletes it.
     pub(super) fn discard_lost(&mut self) {
-        let Some(Recovery { scribe, lost, .. }) = &mut self.recovery else { return };
-        lost.pop_if(|lost| !lost.is_opened).into_iter().for_each(|lost| scribe.write(|| lost.claim.remove()));
+        let Some(Recovery { writer, lost, .. }) = &mut self.recovery else { return };
+        lost.pop_if(|lost| !lost.is_opened).into_iter().for_each(|lost| writer.write(|| lost.claim.remove()));
     }
 }

@@ -1,133 +1,139 @@
-//! Carries out the commands of the queue, and takes in what their tasks leave.
+//! Carries out the commands of the queue, and takes in what they leave.
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::queue::{Origin, Queue, Running};
-use super::tasks::{Outcome, Task};
-use super::{App, Command, Error, Job, MessageKind, Open, Playback, language};
+use super::queue::{Finished, Opening, Queue, Running};
+use super::{App, Job, MessageKind};
+use crate::progress::Progress;
 use crate::scene::Edit;
-
-/// How deep scripts may run each other.
-const MAX_DEPTH: usize = 16;
-/// The most commands that may wait, and the longest script or session in bytes.
-const MAX_COMMANDS: usize = 1 << 20;
-const MAX_TEXT: u64 = 64 << 20;
-/// How many typed lines are remembered.
-const MAX_TYPED: usize = 1000;
-/// The gesture of changes of frame, of which a run is one step of undo.
-const BROWSING: u64 = u64::MAX;
+use crate::session::{Command, Error, Open, Origin, Outcome, Pending, Playback, ViewInput};
 
 impl App {
-    /// Obeys the hand and queues the rest. Says whether there was any such rest.
+    /// Takes the view's input and queues the rest. Says whether there was any such rest.
     pub(super) fn accept(&mut self, commands: impl IntoIterator<Item = Command>, startup: bool) -> bool {
         let mut queued = false;
         self.queue.counter += 1;
         let batch = self.queue.counter;
         for command in commands {
-            match command {
-                Command::ViewInput(hand) => self.execute(hand),
-                command => {
-                    if matches!(command, Command::Open(Open { replace: true, .. })) {
-                        self.queue.drop_loads();
-                    }
-                    let origin = Origin { batch, gesture: self.queue.gesture, startup, ..Origin::default() };
-                    self.queue.waiting.push_back((command, origin));
-                    queued = true;
-                }
+            if let Command::ViewInput(input) = command {
+                self.take_input(input);
+                continue;
             }
+            if matches!(command, Command::Open(Open { replace: true, .. })) {
+                self.queue.drop_loads();
+            }
+            let origin = Origin { batch, gesture: self.queue.gesture, startup, ..Origin::default() };
+            self.queue.waiting.push_back(Pending { command, origin });
+            queued = true;
         }
         queued
     }
 
-    /// Carries out commands until one has taken longer than `patience` allows, and says whether any has ended.
+    fn take_input(&mut self, input: ViewInput) {
+        match input {
+            ViewInput::Hold(held) => self.queue.hold(held),
+            ViewInput::Cancel => self.revert(),
+            input => {
+                self.session.take_input(input);
+                self.moved = self.scene().map(|_| Instant::now());
+            }
+        }
+    }
+
+    /// Carries out commands until one has taken longer than `patience` allows, and says whether any has begun or ended.
     pub(super) fn advance_queue(&mut self, patience: Duration) -> bool {
-        let (started, mut changed) = (Instant::now(), false);
+        let started = Instant::now();
+        let mut changed = false;
         loop {
-            let Queue { task, export, .. } = &mut self.queue;
-            let mut left = patience.saturating_sub(started.elapsed());
-            let ended = [task, export].into_iter().find_map(|lane| {
-                let outcome = lane.as_mut()?.job.outcome(std::mem::take(&mut left))?;
-                Some((lane.take()?, outcome))
-            });
-            changed |= ended.is_some();
-            match ended {
-                Some((running, Ok(outcome))) => self.take_in(outcome, running),
-                Some((running, Err(error))) => self.fail(&error, &running.origin),
-                None => {}
-            }
-            let Some((command, origin)) = self.queue.next() else { return changed };
-            if let Err(error) = self.begin(command, origin.clone()) {
-                self.fail(&error, &origin);
-            }
-            // So `App::new` never gets past the opening of files, and no export begins before the window has a driver.
-            if patience.is_zero() && self.queue.task.is_some() {
-                return true;
+            changed |= self.collect_command(patience.saturating_sub(started.elapsed()));
+            if !self.begin_waiting() {
+                return changed;
             }
             changed = true;
         }
     }
 
-    /// Carries out a command that needs no data, or starts the task of one that does.
-    fn begin(&mut self, command: Command, origin: Origin) -> Result<(), Error> {
+    /// Waits up to `patience` for a command that is under way, and says whether one has ended.
+    fn collect_command(&mut self, mut patience: Duration) -> bool {
+        let Queue { task, export, .. } = &mut self.queue;
+        let ended = [task, export].into_iter().find_map(|lane| {
+            let result = lane.as_mut()?.job.outcome(std::mem::take(&mut patience))?;
+            Some((lane.take()?, result))
+        });
+        match ended {
+            Some((running, Ok(finished))) => self.take_in(running, finished),
+            Some((running, Err(error))) => self.fail(&error, &running.origin),
+            None => return false,
+        }
+        true
+    }
+
+    /// Carries out the commands that need no data, up to one that does, which it starts. Says whether there was any.
+    pub(super) fn begin_waiting(&mut self) -> bool {
+        let mut has_begun = false;
+        while let Some(pending) = self.queue.next() {
+            let origin = pending.origin.clone();
+            self.begin(pending).unwrap_or_else(|error| self.fail(&error, &origin));
+            has_begun = true;
+        }
+        has_begun
+    }
+
+    fn begin(&mut self, pending: Pending) -> Result<(), Error> {
+        if let (Command::Line(line), false) = (&pending.command, pending.origin.startup) {
+            self.log.echo(line);
+        }
+        if pending.expand(&mut self.queue.waiting)? {
+            return Ok(());
+        }
+        let Pending { command, origin } = pending;
         match command {
-            Command::ViewInput(hand) => self.execute(hand),
-            Command::Culling(culling) => self.set_culling(culling),
-            Command::Undo => self.travel(false),
-            Command::Redo => self.travel(true),
-            Command::Quit => (self.queue.quit, self.queue.waiting) = (true, VecDeque::new()),
-            Command::Line(text) if origin.startup => self.expand(&text, Some("-c"), &origin)?,
-            Command::Line(text) => {
-                self.say(MessageKind::Echo, &text);
-                self.queue.typed.retain(|old| *old != text);
-                self.queue.typed.extend((!text.trim().is_empty()).then(|| text.clone()));
-                self.queue.typed.drain(..self.queue.typed.len().saturating_sub(MAX_TYPED));
-                self.expand(&text, None, &origin)?;
+            Command::Quit => {
+                self.queue.quit = true;
+                self.queue.waiting.clear();
             }
-            Command::Script(path) => self.expand(&read_text(&path)?, Some(&path.to_string_lossy()), &origin)?,
-            Command::Help(topic) => {
-                self.say(MessageKind::Output, language::help(topic.as_deref()).map_err(Error::Refused)?)
-            }
-            Command::Ask(question) => self.start(Task::Ask(question), origin),
-            Command::Player(Playback::Step(strides)) => {
-                let player = self.player();
-                self.start(Task::Step(strides.saturating_mul(player.stride as isize), player.frames), origin);
-            }
-            Command::Player(playback) => self.work_player(playback)?,
-            Command::Open(open) => {
-                self.build.take_if(|_| open.replace);
-                self.start(Task::Open(open), origin);
-            }
-            Command::Recover => match self.lost_session() {
-                Some(session) => self.start(Task::Recover(session), origin),
-                None => self.say(MessageKind::Output, "there is no work to recover"),
-            },
+            Command::Player(Playback::Play(true)) => self.player.play(&mut self.session),
+            Command::Player(Playback::Play(false)) => self.player.stop(),
             Command::DiscardLost => self.discard_lost(),
-            Command::Edit(edit) => self.start(Task::Edit(edit), origin),
-            Command::Save(path) => Task::saving(path, self).map(|task| self.start(task, origin))?,
-            Command::Export(export) => self.start(Task::Export(export, Box::new(self.export_view())), origin),
+            Command::Recover if let Some(lost) = self.lost_session() => {
+                self.start(Open { files: vec![lost], is_recovery: true, ..Open::default() }.into(), origin);
+            }
+            command if command.needs_data() => self.start(command, origin),
+            command => {
+                let may_change_scene = matches!(command, Command::Undo | Command::Redo);
+                let outcome = self.session.execute(command, &origin, &Progress::default())?;
+                self.build.take_if(|_| may_change_scene);
+                self.tell(outcome);
+            }
         }
         Ok(())
     }
 
-    fn start(&mut self, task: Task, mut origin: Origin) {
-        if matches!(task, Task::Step(..) | Task::Edit(Edit::Frame(_))) {
-            origin.gesture = Some(BROWSING).filter(|_| origin.depth == 0);
+    fn start(&mut self, command: Command, origin: Origin) {
+        let opening = match &command {
+            Command::Open(open) => {
+                self.build.take_if(|_| open.replace);
+                Some(if open.is_recovery { Opening::LostWork } else { Opening::Files })
+            }
+            _ => None,
+        };
+        if matches!(command, Command::Edit(Edit::Clip(_))) && origin.gesture.is_some() {
+            self.moved = Some(Instant::now());
         }
-        if matches!(task, Task::Edit(Edit::Clip(_))) && origin.gesture.is_some() {
-            self.controls.notice_motion();
-        }
-        let (title, aspect) = (task.title().unwrap_or_else(|| self.title()), self.aspect());
-        let (opens, exports) = (matches!(task, Task::Open(_)), matches!(task, Task::Export(..) | Task::SavePlots(..)));
+        let title = command.subject().unwrap_or_else(|| self.session.title());
+        let is_export = command.is_export();
         let renderer = self.renderer.clone();
-        let job = Job::on(&self.document, &self.memo, move |moment| task.run(moment, aspect, &renderer));
-        let mut running =
-            Running { job, title, origin, before: self.document.clone(), aspect, opens, rest: VecDeque::new() };
-        if exports {
-            let is_rest = |(_, origin): &(Command, Origin)| origin.batch == running.origin.batch;
+        let own_origin = origin.clone();
+        let job = Job::on(&self.session, move |mut session, progress| {
+            session.renderer = renderer;
+            let outcome = session.execute(command, &own_origin, progress)?;
+            Ok(Finished { session, outcome })
+        });
+        let before = (!is_export).then(|| self.session.clone());
+        let mut running = Running { job, title, origin, before, opening, rest: VecDeque::new() };
+        if is_export {
+            let is_rest = |pending: &Pending| pending.origin.batch == running.origin.batch;
             (running.rest, self.queue.waiting) = self.queue.waiting.drain(..).partition(is_rest);
             self.queue.export = Some(running);
         } else {
@@ -135,107 +141,32 @@ impl App {
         }
     }
 
-    /// Puts the commands of a text at the head of the queue. None of them runs unless all can be parsed.
-    fn expand(&mut self, text: &str, script: Option<&str>, origin: &Origin) -> Result<(), Error> {
-        if origin.depth >= MAX_DEPTH || self.queue.waiting.len() > MAX_COMMANDS {
-            return Err(Error::Refused("scripts run each other without end".into()));
-        }
-        let place = |line: usize| script.map(|script| format!("{script}: line {line}"));
-        match language::parse(text) {
-            Ok(commands) => commands.into_iter().rev().for_each(|(line, command)| {
-                self.queue
-                    .waiting
-                    .push_front((command, Origin { place: place(line), depth: origin.depth + 1, ..origin.clone() }));
-            }),
-            Err((line, cause)) => self.fail(&Error::Refused(cause), &Origin { place: place(line), ..origin.clone() }),
-        }
-        Ok(())
-    }
-
     fn fail(&mut self, error: &Error, origin: &Origin) {
-        self.say(
-            MessageKind::Error,
-            origin.place.as_ref().map_or_else(|| error.to_string(), |place| format!("{place}: {error}")),
-        );
-        self.queue.waiting.retain(|(_, other)| other.batch != origin.batch);
+        self.log.say(MessageKind::Error, error);
+        self.queue.waiting.retain(|pending| pending.origin.batch != origin.batch);
         self.queue.script_failed |= origin.startup;
+        // It is tried once, in a batch of its own.
+        if let Some(command) = self.session.overdue_framing().filter(|_| origin.depth > 0) {
+            self.queue.waiting.push_front(Pending { command, origin: Origin::default() });
+        }
     }
 
-    fn take_in(&mut self, outcome: Outcome, running: Running) {
-        let Outcome { document, remarks, warnings, framing, session, is_recovered, picture } = outcome;
-        let Running { ref before, origin, aspect, opens, mut rest, .. } = running;
-        rest.append(&mut self.queue.waiting);
-        self.queue.waiting = rest;
-        if document != *before {
-            let was_saved = !self.is_unsaved();
-            self.last_stage = *self.shown_stage();
-            self.document.follow(before, &document);
-            let is_first = before.inputs().next().is_none() && !self.history.can_undo();
-            if !is_first && (!origin.startup || origin.depth > 0) {
-                self.history.record(
-                    before,
-                    &document,
-                    origin.gesture.is_some() && origin.gesture == self.queue.recorded,
-                );
-                self.queue.recorded = origin.gesture;
-            }
-            if framing.is_some() || document.stage.camera.eye != before.stage.camera.eye {
-                self.framing = framing;
-                if aspect != self.aspect() {
-                    self.reframe();
-                }
-            }
-            let shares_files = before.inputs().any(|old| document.inputs().any(|new| old == new));
-            let is_no_work = was_saved && (origin.startup || opens) || opens && !shares_files;
-            if is_no_work && !is_recovered && self.session().is_none() {
-                self.saved.note(&self.document, None);
-            }
+    fn take_in(&mut self, mut running: Running, finished: Finished) {
+        if !running.rest.is_empty() {
+            running.rest.append(&mut self.queue.waiting);
+            self.queue.waiting = running.rest;
         }
-        if let Some(path) = session {
-            self.saved.note(&document, Some(path));
+        if let Some(before) = &running.before {
+            self.session.adopt(before, finished.session);
         }
-        if is_recovered {
+        if running.opening == Some(Opening::LostWork) {
             self.mark_lost_opened(true);
         }
-        self.exported = picture.or(self.exported);
-        warnings.into_iter().for_each(|warning| self.say(MessageKind::Warning, warning));
-        remarks.into_iter().for_each(|remark| self.say(MessageKind::Output, remark));
+        self.tell(finished.outcome);
     }
 
-    fn travel(&mut self, forward: bool) {
-        self.last_stage = *self.shown_stage();
-        let moved = if forward { self.history.redo(&mut self.document) } else { self.history.undo(&mut self.document) };
-        if moved {
-            (self.build, self.framing, self.queue.recorded) = (None, None, None);
-        } else {
-            self.say(MessageKind::Output, format!("there is nothing to {}", if forward { "redo" } else { "undo" }));
-        }
+    fn tell(&mut self, outcome: Outcome) {
+        self.log.warn(outcome.warnings);
+        outcome.answers.iter().for_each(|answer| self.log.say(MessageKind::Output, answer));
     }
-
-    /// The lines that have been typed, oldest first.
-    pub fn history(&self) -> &[String] {
-        &self.queue.typed
-    }
-
-    /// Whether `quit` has been run.
-    pub fn wants_to_quit(&self) -> bool {
-        self.queue.quit
-    }
-
-    /// Whether something that the command line asked for has failed.
-    pub fn script_failed(&self) -> bool {
-        self.queue.script_failed
-    }
-}
-
-/// The text of a script or a session, without a byte order mark.
-pub(super) fn read_text(path: &Path) -> Result<String, Error> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_TEXT + 1).read_to_end(&mut bytes))
-        .map_err(|cause| Error::file(path, cause))?;
-    if bytes.len() as u64 > MAX_TEXT {
-        return Err(Error::file(path, format!("it is larger than {} MB", MAX_TEXT >> 20)));
-    }
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }

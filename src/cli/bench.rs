@@ -15,7 +15,7 @@ use crate::app::{self, ProgressiveRenderer};
 use crate::geometry::{Camera, Sphere};
 use crate::progress::Progress;
 use crate::render::{Headless, Look, Renderer, View};
-use crate::scene::{Loaded, Scene};
+use crate::scene::{LoadedFile, Scene};
 use crate::shapes::{Figure, FigureLayer, Shapes, Style};
 
 const SIZE: [u32; 2] = [1280, 720];
@@ -58,7 +58,7 @@ pub(super) fn run(mut arguments: Arguments) -> anyhow::Result<()> {
     let mut renderer = Renderer::new(context.gl())?;
     let scene = options::finish(&mut app)?;
     renderer.show(&scene.figure)?;
-    let (atoms, still) = (extent(&scene)?, app.export_view());
+    let (atoms, still) = (extent(&scene)?, app.session().export_view());
     let view = |nearness: f64, turns: usize| {
         let back = DQuat::from_rotation_y((TURN * turns as f64).to_radians()) * DVec3::Z;
         let eye = atoms.centre + back * atoms.radius / Camera::HALF_FIELD.sin() / nearness;
@@ -124,7 +124,7 @@ fn extent(scene: &Scene) -> anyhow::Result<Sphere> {
     if let Some(extent) = of(&scene.figure) {
         return Ok(extent);
     }
-    let layer = |file: &Loaded| {
+    let layer = |file: &LoadedFile| {
         let shapes = Shapes::build(&file.structure, &file.parts, &[], Style::Spacefill, &Progress::default())?;
         anyhow::Ok(FigureLayer { shapes: shapes.into(), paint: Default::default(), opacity: 1.0 })
     };

@@ -7,6 +7,7 @@ mod bench;
 mod info;
 mod options;
 mod render;
+mod terminal;
 mod timing;
 mod window;
 
@@ -14,6 +15,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Arg, CommandFactory, Parser, Subcommand, ValueHint};
+
+use crate::session::printable_lines;
 
 /// A molecular viewer whose frames cost what is visible, not what is loaded.
 #[derive(Parser)]
@@ -61,7 +64,7 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(Ok(wrong_call)) => wrong_call.exit(),
         Err(Err(error)) => {
-            eprintln!("error: {error:#}");
+            eprintln!("error: {}", printable_lines(&format!("{error:#}")));
             ExitCode::FAILURE
         }
     }
@@ -79,5 +82,5 @@ fn wrong_call(message: &str) -> clap::Error {
 }
 
 fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    warnings.iter().for_each(|warning| eprintln!("warning: {}", printable_lines(warning)));
 }

@@ -1,27 +1,22 @@
 //! The scene options that the window and the subcommands share.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::Context;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use glam::DVec3;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::wrong_call;
-use crate::app::{self, App, Command, CullMode, Culling, MAX_SIDE, MessageKind, Open, ViewInput, numbers};
+use crate::app::App;
 use crate::formats::Format;
 use crate::model::MAX_COORDINATE;
-use crate::parameter::Variant;
+use crate::parameter::{Choice, Colour, Variant};
 use crate::render::Look;
-use crate::scene::{Aim, Choice, Colouring, Edit, FrameIndex, MIN_DISTANCE, Scene, Setting};
+use crate::scene::{Aim, CameraPose, Colouring, Edit, FrameIndex, MIN_DISTANCE};
+use crate::session::{self, Command, CullMode, MAX_SIDE, Open, ViewInput, numbers};
 use crate::shapes::Style;
 
-/// Work that ends sooner than this gets no progress bar.
-const PATIENCE: Duration = Duration::from_millis(200);
+pub(super) use super::terminal::finish;
 
 #[derive(Args)]
 #[command(next_help_heading = "Scene options")]
@@ -68,7 +63,7 @@ pub(super) struct SceneOptions {
     ortho: bool,
     /// A colour's name, #RRGGBB or transparent
     #[arg(long, value_name = "COLOUR", value_parser = background)]
-    background: Option<Setting>,
+    background: Option<Edit>,
     /// A file of commands, to run once the files are open; may be repeated
     #[arg(long, value_name = "FILE")]
     script: Vec<PathBuf>,
@@ -79,7 +74,7 @@ pub(super) struct SceneOptions {
 
 impl SceneOptions {
     pub fn is_transparent(&self) -> bool {
-        self.background == Some(Setting::Transparent(true))
+        self.background == Some(no_background())
     }
 
     pub fn has_commands(&self) -> bool {
@@ -97,55 +92,26 @@ impl SceneOptions {
         if place.is_some_and(|(eye, target)| eye.distance(target) < MIN_DISTANCE) {
             return Err(wrong_call(&format!("--eye and --target must be at least {MIN_DISTANCE} angstroms apart")));
         }
-        let reframes = self.frame.is_some() && !self.files.iter().any(|file| app::is_session(file));
+        let reframes = self.frame.is_some() && !self.files.iter().any(|file| session::is_session(file));
         let edits = [
             self.assembly.map(|id| Edit::Assembly { file: None, id: Some(id) }),
             self.replicate.map(|counts| Edit::Replicate { file: None, counts }),
             self.frame.map(Edit::Frame),
             reframes.then_some(Edit::Aim(Aim::Reset)),
-            self.colour.map(|colouring| Edit::Colour { colouring, selection: "all".into() }),
-            self.look.map(|look| Edit::Set(Setting::Studio(look == Look::Studio))),
-            self.ortho.then_some(Edit::Set(Setting::Orthographic(true))),
-            self.background.map(Edit::Set),
-            place.map(|(eye, target)| Edit::Aim(Aim::Place([eye, target, DVec3::Y]))),
+            self.colour.map(|colouring| Edit::colour(colouring, "all")),
+            self.look.map(|look| Edit::set("look", look)),
+            self.ortho.then_some(Edit::set("orthoscopic", true)),
+            self.background,
+            place.map(|(eye, target)| Edit::Aim(Aim::Place(CameraPose { eye, target, up: DVec3::Y }))),
         ];
         let open = Open { files: self.files, format: self.format, style: self.style, ..Open::default() };
         let first =
-            [ViewInput::Resize(size).into(), Culling::Level(self.cull.and_then(CullMode::level)).into(), open.into()];
+            [ViewInput::Resize(size).into(), Command::set("cull", self.cull.unwrap_or(CullMode::Auto)), open.into()];
         let options = first.into_iter().chain(self.types).chain(edits.into_iter().flatten().map(Command::Edit));
         Ok(options
             .chain(self.script.into_iter().map(Command::Script))
             .chain(self.commands.into_iter().map(Command::Line))
             .collect())
-    }
-}
-
-/// Waits for the scene of an app from [`SceneOptions::start`]. All that it has to say goes to standard error.
-pub(super) fn finish(app: &mut App) -> anyhow::Result<Arc<Scene>> {
-    follow(app, &mut io::stderr())?;
-    app.scene().cloned().context("nothing is open")
-}
-
-/// Waits until an app is idle, with a progress bar on a terminal. Prints its warnings, and writes its answers.
-pub(super) fn follow(app: &mut App, answers: &mut dyn Write) -> anyhow::Result<()> {
-    let style = ProgressStyle::with_template("{msg} [{bar:30}] {percent}%")?.progress_chars("=> ");
-    let bar = ProgressBar::new(1000).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
-    loop {
-        for message in app.take_messages() {
-            match message.kind {
-                MessageKind::Error => anyhow::bail!(message.text),
-                MessageKind::Warning => bar.suspend(|| super::warn(&[message.text])),
-                MessageKind::Echo | MessageKind::Output => bar.suspend(|| writeln!(answers, "{}", message.text))?,
-            }
-        }
-        if app.is_idle() {
-            return Ok(());
-        }
-        app.work(PATIENCE);
-        if let Some(activity) = app.activity().filter(|activity| activity.elapsed >= PATIENCE) {
-            bar.set_message(format!("{}: {}", activity.title, activity.stage));
-            bar.set_position((activity.fraction * 1000.0) as u64);
-        }
     }
 }
 
@@ -175,11 +141,15 @@ fn point(text: &str) -> Result<DVec3, String> {
     )
 }
 
-fn background(text: &str) -> Result<Setting, String> {
-    if text == "transparent" { Ok(Setting::Transparent(true)) } else { text.parse().map(Setting::Background) }
+fn background(text: &str) -> Result<Edit, String> {
+    if text == "transparent" { Ok(no_background()) } else { Ok(Edit::set("background", text.parse::<Colour>()?)) }
+}
+
+fn no_background() -> Edit {
+    Edit::set("opaque_background", false)
 }
 
 fn numeric_type(text: &str) -> Result<Command, String> {
-    let mut commands = app::parse(&format!("type {}", text.replacen('=', ",", 1))).map_err(|(_, cause)| cause)?;
+    let mut commands = session::parse(&format!("type {}", text.replacen('=', ",", 1))).map_err(|(_, cause)| cause)?;
     commands.pop().filter(|_| commands.is_empty()).map(|(_, command)| command).ok_or("expected one type".into())
 }

@@ -5,10 +5,12 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use clap::Args;
+use serde_json::json;
 
 use super::options::{self, SceneOptions};
-use super::wrong_call;
-use crate::app::{App, Export, Shots};
+use super::{terminal, warn, wrong_call};
+use crate::app::FrameStats;
+use crate::session::{Export, Origin, Outcome, Session, Shots, printable_lines};
 
 #[derive(Args)]
 #[group(skip)]
@@ -31,8 +33,8 @@ pub(super) struct Arguments {
     /// Pictures a second, in an animated file
     #[arg(long, value_name = "N", default_value = "25")]
     fps: NonZeroU16,
-    /// Print what was culled and drawn, as one line of JSON
-    #[arg(long, requires = "output")]
+    /// Print the commands' answers, and what was culled and drawn, as one line of JSON
+    #[arg(long)]
     json: bool,
     #[command(flatten)]
     scene: SceneOptions,
@@ -47,11 +49,52 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
         None if scene.has_commands() => {}
         None => return Err(wrong_call("give a file to write with -o, or commands with -c or --script").into()),
     }
-    let mut app = App::new(scene.commands(size)?.into_iter().chain(export.map(Into::into)));
-    if json {
-        options::follow(&mut app, &mut io::stderr())?;
-        app.exported().map_or(Ok(()), |picture| writeln!(io::stdout(), "{}", picture.json()))?;
-        return Ok(());
+    let will_draw = export.is_some();
+    let commands = scene.commands(size)?.into_iter().chain(export.map(Into::into));
+    let mut output = Output { is_json: json, answers: Vec::new(), picture: None, written: Ok(()) };
+    let mut session = Session::default();
+    if will_draw {
+        session.renderer.prepare();
     }
-    options::follow(&mut app, &mut io::stdout())
+    terminal::with_bar(|progress, bar| {
+        session.run(commands, &Origin::startup(), progress, |outcome| bar.suspend(|| output.add(outcome)))?;
+        let warnings = session.evaluator(progress).warnings()?;
+        bar.suspend(|| warn(&session.untold(warnings)));
+        anyhow::Ok(())
+    })??;
+    Ok(output.finish()?)
+}
+
+/// Prints what commands have to tell: as they go, or in the end as JSON.
+struct Output {
+    is_json: bool,
+    answers: Vec<serde_json::Value>,
+    /// The last picture that was exported.
+    picture: Option<FrameStats>,
+    written: io::Result<()>,
+}
+
+impl Output {
+    fn add(&mut self, outcome: Outcome) {
+        warn(&outcome.warnings);
+        self.picture = outcome.exported.map(|(view, report)| FrameStats { view, report }).or(self.picture);
+        for answer in outcome.answers {
+            let text = printable_lines(&answer.to_string());
+            if self.is_json {
+                eprintln!("{text}");
+                self.answers.extend(answer.json());
+            } else if self.written.is_ok() {
+                self.written = writeln!(io::stdout(), "{text}");
+            }
+        }
+    }
+
+    fn finish(self) -> io::Result<()> {
+        if !self.is_json {
+            return self.written;
+        }
+        let mut object = self.picture.map_or(json!({}), |picture| picture.json());
+        object["answers"] = self.answers.into();
+        writeln!(io::stdout(), "{object}")
+    }
 }

@@ -8,7 +8,7 @@ use crate::scene::{Aim, Edit};
 
 /// Places the camera, and draws from there.
 pub(super) fn aim(app: &mut App, easel: &mut ProgressiveRenderer, camera: Camera) -> anyhow::Result<()> {
-    time(app, easel, [Edit::Aim(Aim::Place([camera.eye, camera.target, camera.up])).into()]).map(drop)
+    time(app, easel, [Edit::Aim(Aim::Place(camera.into())).into()]).map(drop)
 }
 
 /// The milliseconds from each line of commands to its finished picture.
@@ -19,8 +19,11 @@ pub(super) fn commands(app: &mut App, easel: &mut ProgressiveRenderer, lines: Ve
 /// Plays to the last frame, and gives the mean milliseconds from one picture to the next.
 pub(super) fn play(app: &mut App, easel: &mut ProgressiveRenderer) -> anyhow::Result<f64> {
     let first = app.document().frame;
-    let total =
-        time(app, easel, [Playback::Speed(1000.0), Playback::Loop(false), Playback::Play(true)].map(Into::into))?;
+    let total = time(
+        app,
+        easel,
+        [Command::set("movie_fps", 1000.0), Command::set("movie_loop", false), Playback::Play(true).into()],
+    )?;
     let frames = app.document().frame.saturating_sub(first);
     anyhow::ensure!(frames > 0, "--play needs a trajectory that has frames to come");
     Ok(total / frames as f64)

@@ -1,211 +1,270 @@
-//! From a document to a scene. Each step is kept in the memo, so an edit redoes only those that it touches.
+//! From a document to a scene. Each step is a cached query, so an edit redoes only those that it touches.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::memo::Key;
-use super::moment::FrameEvaluator;
-use super::painting::{paint, ramps};
-use super::{CURRENT, Colour, Error, File, Layer, Legend, Loaded, MapStyle, MapView, Scene, inks, palette, places};
+use super::painting::{self, AtomPaint};
+use super::query::{
+    AtomShapes, CacheKey, ContourShapes, FileFrame, Floats, Keyed, LineShapes, MapData, UniformPaint, ZonePoints,
+};
+use super::visibility::{DrawnAtoms, Visibility};
+use super::{
+    CURRENT, Colouring, Document, Error, File, FileId, FrameEvaluator, Legend, LoadedFile, MapView, Scene, Scheme,
+    Transform, atom_colours, palette, places,
+};
 use crate::geometry::box_edges;
-use crate::model::atoms_in;
-use crate::select::AtomSet;
-use crate::shapes::{self, ColourSource, Contour, Figure, Paint, Ramps, Shapes, Style, Zone};
+use crate::model::{AtomSet, atoms_in};
+use crate::parameter::Colour;
+use crate::progress::memory::TryCollect;
+use crate::render::Look;
+use crate::shapes::{Figure, FigureLayer, Paint, Representation, Shapes};
 
-const CELL: Colour = Colour::hex(0x8a93a0);
+const CELL_COLOUR: Colour = Colour::hex(0x8a93a0);
+/// How many radii of a cell's edges make its mean side, and their least radius in angstroms.
+const CELL_SIDE_RADII: f32 = 600.0;
+const MIN_CELL_RADIUS: f32 = 0.03;
+/// In angstroms.
+const DASH_RADIUS: f32 = 0.055;
 
-/// Shapes, and what they were made from but for the positions, by which the next frame finds them.
-pub(super) type Reusable = (Key, Arc<Shapes>);
+/// The shapes of atoms, by a key that holds from one frame to the next.
+pub(super) type ReusableShapes = HashMap<CacheKey, Keyed<Shapes>>;
+
+/// A layer of the figure.
+struct BuiltLayer {
+    layer: FigureLayer,
+    /// Its colours with the current selection tinted.
+    highlighted: Arc<Paint>,
+    /// The file whose atoms it shows, if it shows any.
+    file: Option<FileId>,
+}
 
 /// A scene in the making.
-struct Builder<'a> {
-    moment: FrameEvaluator<'a>,
+struct SceneBuilder<'a> {
+    evaluator: FrameEvaluator<'a>,
+    visibility: Visibility<'a>,
     previous: Option<&'a Scene>,
-    ramps: Ramps,
-    /// The layers of the figure, each with its highlighted paint and its file.
-    layers: Vec<(shapes::FigureLayer, Arc<Paint>, Option<usize>)>,
-    legends: Vec<Legend>,
+    layers: Vec<BuiltLayer>,
+    /// Each colouring that is seen, with the index of its file.
+    colourings: Vec<(&'a Colouring, usize)>,
     layer_atoms: Vec<usize>,
-    reusable: Vec<Reusable>,
+    reusable: ReusableShapes,
 }
 
 impl Scene {
-    /// Builds what a document shows at a moment.
+    /// Builds what a document shows at a frame.
     ///
     /// The shapes of `previous`, an earlier frame, are refitted where they can be. That is quicker, and is for playing.
-    pub fn build(moment: FrameEvaluator, previous: Option<&Self>) -> Result<Self, Error> {
-        moment.memo.tidily(moment.frame, || {
-            let (document, ramps) = (moment.document, ramps(moment)?);
-            let (layer_atoms, layers, legends, reusable) =
-                (vec![0; document.layers.len()], Vec::new(), Vec::new(), Vec::new());
-            let mut builder = Builder { moment, previous, ramps, layers, legends, layer_atoms, reusable };
-            let files = (0..document.files.len()).map(|file| builder.file(file)).collect::<Result<Vec<_>, _>>()?;
-            let mut warnings: Vec<_> =
-                files.iter().flat_map(|file| &file.source).flat_map(|source| source.warnings()).collect();
-            let mut maps = Vec::new();
-            for view in &document.maps {
-                let (map, amiss) = &*moment.map(&view.input)?;
-                maps.push(map.clone());
-                warnings.extend_from_slice(amiss);
-                builder.contour(view)?;
-            }
-            let readings = document.measurements.iter().map(|measurement| moment.read(&measurement.gauge));
-            let readings = readings.collect::<Result<Vec<_>, _>>()?;
-            let dashes: Vec<_> = readings.iter().map(|reading| &reading.dashes[..]).collect();
-            moment.progress.require(dashes.iter().copied().map(size_of_val).sum())?;
-            let dashes = dashes.concat();
-            builder.lines(&dashes, 0.055, palette::DASHES, false)?;
-            let texts = readings.iter().flat_map(|reading| reading.texts.clone()).chain(moment.labels()?).collect();
-
-            let Builder { ramps, layers, legends, layer_atoms, reusable, .. } = builder;
-            let figure = Arc::new(Figure::new(layers.iter().map(|row| row.0.clone()).collect(), ramps.clone())?);
-            let lit =
-                layers.iter().map(|(layer, paint, _)| shapes::FigureLayer { paint: paint.clone(), ..layer.clone() });
-            let is_lit = layers.iter().any(|(layer, paint, _)| !Arc::ptr_eq(&layer.paint, paint));
-            let highlighted = if is_lit { Arc::new(Figure::new(lit.collect(), ramps)?) } else { figure.clone() };
-            let (document, owners) =
-                (super::Document { frame: moment.frame, ..document.clone() }, layers.iter().map(|row| row.2).collect());
-            let refitted = previous.is_some();
-            Ok(Self {
-                document,
-                files,
-                maps,
-                figure,
-                highlighted,
-                layer_atoms,
-                readings,
-                texts,
-                legends,
-                warnings,
-                refitted,
-                owners,
-                reusable,
-            })
+    pub fn build(evaluator: FrameEvaluator, previous: Option<&Self>) -> Result<Self, Error> {
+        let document = Document { frame: evaluator.frame, ..evaluator.document.clone() };
+        let inputs = document.scene_inputs();
+        let evaluator = FrameEvaluator { document: &inputs, ..evaluator };
+        evaluator.context.cache.evict_after(evaluator.frame, || {
+            let builder = SceneBuilder {
+                evaluator,
+                visibility: Visibility::new(evaluator)?,
+                previous,
+                layers: Vec::new(),
+                colourings: Vec::new(),
+                layer_atoms: vec![0; inputs.layers.len()],
+                reusable: HashMap::new(),
+            };
+            builder.build(document)
         })
     }
 }
 
-impl Builder<'_> {
-    fn file(&mut self, place: usize) -> Result<Loaded, Error> {
-        let (moment, document) = (self.moment, self.moment.document);
-        let file = &document.files[place];
-        let (structure, parts) = (moment.structure(file)?, moment.parts(file)?);
-        let selected =
-            moment.select_kept(document.selections.get(CURRENT).map_or("none", String::as_str))?[place].clone();
+impl<'a> SceneBuilder<'a> {
+    fn build(mut self, document: Document) -> Result<Scene, Error> {
+        let evaluator = self.evaluator;
+        let inputs = evaluator.document;
+        let files = (0..inputs.files.len()).map(|index| self.add_file(index)).collect::<Result<Vec<_>, _>>()?;
+        let mut maps = Vec::new();
+        for view in &inputs.maps {
+            maps.push(evaluator.context.get(&MapData(&view.source))?.map.clone());
+            self.add_contour(view)?;
+        }
+        let readings = inputs.measurements.iter().map(|measurement| evaluator.read(&measurement.kind));
+        let readings = readings.collect::<Result<Vec<_>, _>>()?;
+        let dashes = readings.iter().flat_map(|reading| &reading.dashes).copied().try_collect_vec()?;
+        self.add_lines(&dashes, DASH_RADIUS, palette::DASHES, false)?;
+        let labels = evaluator.labels(&mut self.visibility)?;
+        let texts = readings.iter().flat_map(|reading| reading.texts.clone()).chain(labels).collect();
+
+        let by_distance =
+            self.colourings.iter().find(|(colouring, _)| **colouring == Colouring::Scheme(Scheme::Distance));
+        let ramps = painting::ramps(evaluator, by_distance.map(|&(_, file)| &*inputs.files[file]))?;
+        let legends = self.legends(&files, ramps.range);
+        let figure =
+            Arc::new(Figure::new(self.layers.iter().map(|built| built.layer.clone()).collect(), ramps.clone())?);
+        let has_highlight = self.layers.iter().any(|built| !Arc::ptr_eq(&built.layer.paint, &built.highlighted));
+        let tinted =
+            self.layers.iter().map(|built| FigureLayer { paint: built.highlighted.clone(), ..built.layer.clone() });
+        let highlighted = if has_highlight { Arc::new(Figure::new(tinted.collect(), ramps)?) } else { figure.clone() };
+        Ok(Scene {
+            document,
+            files,
+            maps,
+            figure,
+            highlighted,
+            layer_atoms: self.layer_atoms,
+            readings,
+            texts,
+            legends,
+            warnings: evaluator.warnings()?,
+            refitted: self.previous.is_some(),
+            layer_files: self.layers.iter().map(|built| built.file).collect(),
+            reusable: self.reusable,
+        })
+    }
+
+    fn legends(&self, files: &[LoadedFile], distances: [f32; 2]) -> Vec<Legend> {
+        let mut legends = Vec::new();
+        for &(colouring, file) in &self.colourings {
+            let legend = atom_colours::legend(colouring, &files[file].structure, distances);
+            legends.extend(legend.filter(|legend| !legends.contains(legend)));
+        }
+        legends
+    }
+
+    fn add_file(&mut self, index: usize) -> Result<LoadedFile, Error> {
+        let FrameEvaluator { document, context, .. } = self.evaluator;
+        let file = &*document.files[index];
+        let frame = self.evaluator.file(file)?;
+        let structure = frame.structure(context)?;
+        let parts = frame.parts(context)?;
+        let current = document.selections.get(CURRENT).map(|current| self.visibility.atoms(current, file.id));
+        let selected = AtomSet::none(structure.len()) | &*current.transpose()?.unwrap_or_default();
 
         // Layers that are drawn alike share their shapes, so that bonds and cartoons run from one to the other.
-        let mut groups: Vec<Vec<(&Layer, AtomSet)>> = Vec::new();
-        for (index, atoms) in moment.drawn(place)? {
-            let layer = &document.layers[index];
-            self.layer_atoms[index] = atoms.count();
-            let is_alike = |other: &Layer| (other.style, other.opacity) == (layer.style, layer.opacity);
-            match groups.iter_mut().find(|group| layer.style != Style::Surface && is_alike(group[0].0)) {
-                Some(group) => group.push((layer, atoms)),
-                None => groups.push(vec![(layer, atoms)]),
+        let mut groups: Vec<Vec<DrawnAtoms>> = Vec::new();
+        for drawn in self.visibility.drawn(file)? {
+            self.layer_atoms[drawn.index] += drawn.atoms.count();
+            let style = drawn.layer.style;
+            let is_alike = |other: &DrawnAtoms| other.layer.style == style && other.opacity == drawn.opacity;
+            match groups.iter_mut().find(|group| style.traits().joins_layers && is_alike(&group[0])) {
+                Some(group) => group.push(drawn),
+                None => groups.push(vec![drawn]),
             }
         }
         for group in groups {
-            let (style, opacity) = (group[0].0.style, group[0].0.opacity);
-            let atoms = group.iter().fold(AtomSet::none(structure.len()), |all, (_, atoms)| all | atoms);
-            let (key, shapes) = self.shapes(file, &atoms, style)?;
-            let strokes = moment.strokes(place, group)?;
-            for legend in strokes.iter().filter_map(|stroke| inks::legend(stroke.0, &structure, self.ramps.range)) {
-                self.legends.extend((!self.legends.contains(&legend)).then_some(legend));
-            }
-            let inputs: Vec<_> = strokes.iter().map(|(colouring, atoms)| (colouring, Key::hashing(atoms))).collect();
-            let paint = |lit: Option<&AtomSet>| {
-                let key = Key::of(("paint", key, &inputs, &file.types, lit.map(Key::hashing)));
-                self.keep(key, || Ok((paint(&shapes, &structure, file, &strokes, lit), shapes.bytes() / 6)))
-            };
-            let lit = Some(atoms & &selected).filter(|lit| document.highlight && !lit.is_empty());
-            let (paint, highlighted) = (paint(None)?, paint(lit.as_ref())?);
-            self.layers.push((shapes::FigureLayer { shapes, paint, opacity }, highlighted, Some(place)));
+            self.add_atoms(index, frame, group, document.highlight.then_some(&selected))?;
         }
-        if let Some(cell) = structure.cell.filter(|_| file.cell && document.stage.studio) {
-            let radius = (cell.volume().cbrt() as f32 / 600.0).max(0.03);
+        if let Some(cell) =
+            frame.placed.cell(context)?.filter(|_| file.cell && document.view.settings.look == Look::Studio)
+        {
+            let radius = (cell.volume().cbrt() as f32 / CELL_SIDE_RADII).max(MIN_CELL_RADIUS);
             let corners = places::corners(cell, file.replicate).map(|corner| corner.as_vec3());
             // A slab would leave only specks of it.
-            self.lines(&Vec::from_iter(box_edges(corners)), radius, CELL, document.stage.is_clipped())?;
+            self.add_lines(&Vec::from_iter(box_edges(corners)), radius, CELL_COLOUR, document.view.is_clipped())?;
         }
-        let (source, frame, enabled) = (moment.source(file)?, moment.frame_of(file)?, moment.enabled(place)?);
-        Ok(Loaded { atoms: atoms_in(&parts), structure, parts, frame, enabled, selected, source })
+        Ok(LoadedFile {
+            atoms: atoms_in(&parts),
+            structure,
+            parts,
+            frame: frame.frame(),
+            enabled: Arc::new(self.visibility.enabled(file)?),
+            selected: Arc::new(selected),
+            source: self.evaluator.source(file)?,
+        })
     }
 
-    fn keep<T: Send + Sync + 'static>(
-        &self,
-        key: Key,
-        make: impl FnOnce() -> Result<(T, usize), Error>,
-    ) -> Result<Arc<T>, Error> {
-        self.moment.memo.get(key, Some(self.moment.frame), make)
+    /// Adds one layer of the figure, for atoms of one file, style and opacity.
+    fn add_atoms(
+        &mut self,
+        index: usize,
+        frame: FileFrame,
+        group: Vec<DrawnAtoms<'a>>,
+        selected: Option<&AtomSet>,
+    ) -> Result<(), Error> {
+        let context = self.evaluator.context;
+        let file = &*self.evaluator.document.files[index];
+        let DrawnAtoms { layer, opacity, .. } = group[0];
+        let atoms = group[1..].iter().fold(group[0].atoms.clone(), |all, drawn| all | &drawn.atoms);
+        let overrides = group.iter().flat_map(|drawn| self.visibility.overrides(drawn.layer, &drawn.atoms));
+        let representation = Representation::new(layer.style, &atoms, &overrides.collect::<Vec<_>>());
+        let shapes = self.atom_shapes(file, frame, &atoms, &representation)?;
+
+        let colourings = group.into_iter().flat_map(|drawn| self.visibility.colourings(drawn.layer, drawn.atoms));
+        let colourings: Vec<_> = colourings.collect();
+        self.colourings.extend(colourings.iter().map(|coloured| (coloured.colouring, index)));
+        let paint = AtomPaint {
+            shapes: &shapes,
+            atoms: frame.placed,
+            type_colours: &file.type_colours,
+            colourings: &colourings,
+            highlighted: None,
+        };
+        let tinted = selected.map(|selected| atoms & selected).filter(|tinted| !tinted.is_empty());
+        self.layers.push(BuiltLayer {
+            layer: FigureLayer {
+                shapes: shapes.placed(context, file.transform)?,
+                paint: context.get(&paint)?,
+                opacity,
+            },
+            highlighted: context.get(&AtomPaint { highlighted: tinted.as_ref(), ..paint })?,
+            file: Some(file.id),
+        });
+        Ok(())
     }
 
-    fn shapes(&mut self, file: &File, atoms: &AtomSet, style: Style) -> Result<(Key, Arc<Shapes>), Error> {
-        let moment = self.moment;
-        let lasting = Key::of((&file.input, &file.assembly, file.replicate, style, Key::hashing(atoms)));
-        let earlier = self.previous.and_then(|scene| scene.reusable.iter().find(|row| row.0 == lasting));
+    fn atom_shapes(
+        &mut self,
+        file: &File,
+        frame: FileFrame,
+        atoms: &AtomSet,
+        representation: &Representation,
+    ) -> Result<Keyed<Shapes>, Error> {
+        // It only finds a candidate, whose chunks are checked before they are kept.
+        let lasting = CacheKey::of(&(&file.source, &file.assembly, file.replicate, representation.style(), atoms));
         // A file that stands still has the shapes that it had.
-        let earlier = earlier.filter(|_| moment.frame_of(file).is_ok_and(|frame| frame == moment.frame));
-        let key = Key::of(("shapes", lasting, moment.key(file)?, earlier.map(|row| Arc::as_ptr(&row.1))));
-        let shapes = self.keep(key, || {
-            let (structure, parts) = (moment.structure(file)?, atoms.cut(&moment.parts(file)?));
-            let bonds = if style.traits().needs_bonds { moment.drawn_bonds(file)? } else { Arc::default() };
-            let shapes = match earlier {
-                Some((_, shapes)) => shapes.refit(&structure, &parts, &bonds, style, moment.progress),
-                None => Shapes::build(&structure, &parts, &bonds, style, moment.progress),
-            };
-            shapes.map(weighed).map_err(|error| file.refuse(error))
-        })?;
-        self.reusable.push((lasting, shapes.clone()));
-        Ok((key, shapes))
+        let is_playing = file.frame.is_none() && frame.frame() == self.evaluator.frame;
+        let earlier = self.previous.filter(|_| is_playing).and_then(|scene| scene.reusable.get(&lasting));
+        let query = AtomShapes { file: frame.untransformed(), atoms, representation, earlier };
+        let shapes = self.evaluator.context.keyed(&query)?;
+        self.reusable.insert(lasting, shapes.clone());
+        Ok(shapes)
     }
 
-    fn contour(&mut self, view: &MapView) -> Result<(), Error> {
-        let moment = self.moment;
+    fn add_contour(&mut self, view: &MapView) -> Result<(), Error> {
         if !view.visible || view.opacity == 0.0 {
             return Ok(());
         }
-        let near = view.near.as_ref().map(|(selection, radius)| Ok::<_, Error>((moment.atoms(selection)?, *radius)));
-        let near = near
-            .transpose()?
-            .map(|(atoms, radius)| (atoms.iter().map(|atom| atom.position.as_vec3()).collect::<Vec<_>>(), radius));
-        let zone =
-            near.as_ref().map(|(points, radius)| (Key::hashing(&bytemuck::cast_slice::<_, u32>(points)), radius));
-        let key = Key::of(("contour", &view.input, view.level, view.style, zone));
-        let shapes = self.keep(key, || {
-            let (map, zone) =
-                (&moment.map(&view.input)?.0, near.as_ref().map(|(points, radius)| Zone { points, radius: *radius }));
-            let wire = map.to_space().matrix3.determinant().abs().cbrt() as f32 / 24.0;
-            let contour = Contour { map, level: view.level, zone };
-            Ok(weighed(match view.style {
-                MapStyle::Surface => Shapes::from_mesh(contour.mesh(moment.progress)?, moment.progress)?,
-                MapStyle::Mesh => Shapes::lines(&contour.wires(moment.progress)?, wire, moment.progress)?,
-            }))
+        let to_map = view.transform.matrix().inverse();
+        let atoms = view.zone.as_ref().map(|zone| self.evaluator.atoms(&zone.selection)).transpose()?;
+        let points = atoms.iter().flatten().map(|atom| to_map.transform_point3(atom.position).as_vec3());
+        let points: Vec<Vec3> = points.try_collect_vec()?;
+        let shapes = self.evaluator.context.keyed(&ContourShapes {
+            source: &view.source,
+            level: Floats(view.level),
+            style: view.style,
+            parameters: view.parameters,
+            zone: view.zone.as_ref().map(|zone| ZonePoints { points: Floats(&points), radius: Floats(zone.radius) }),
         })?;
-        self.uniform(key, shapes, view.colour, view.opacity)
+        self.add_uniform(&shapes, view.transform, view.colour, view.opacity)
     }
 
-    fn lines(&mut self, lines: &[[Vec3; 2]], radius: f32, colour: Colour, uncut: bool) -> Result<(), Error> {
+    fn add_lines(&mut self, lines: &[[Vec3; 2]], radius: f32, colour: Colour, is_uncut: bool) -> Result<(), Error> {
         if lines.is_empty() {
             return Ok(());
         }
-        let key = Key::of(("lines", Key::hashing(&bytemuck::cast_slice::<_, u32>(lines)), radius, uncut));
-        let shapes = self.keep(key, || {
-            let shapes = Shapes::lines(lines, radius, self.moment.progress)?;
-            Ok(weighed(if uncut { shapes.uncut() } else { shapes }))
-        })?;
-        self.uniform(key, shapes, colour, 1.0)
+        let shapes =
+            self.evaluator.context.keyed(&LineShapes { lines: Floats(lines), radius: Floats(radius), is_uncut })?;
+        self.add_uniform(&shapes, Transform::default(), colour, 1.0)
     }
 
-    fn uniform(&mut self, key: Key, shapes: Arc<Shapes>, colour: Colour, opacity: f32) -> Result<(), Error> {
-        let paint = self
-            .keep(Key::of((key, colour)), || Ok((shapes.paint(|_| ColourSource::Rgb(colour.0)), shapes.bytes() / 6)))?;
-        self.layers.push((shapes::FigureLayer { shapes, paint: paint.clone(), opacity }, paint, None));
+    fn add_uniform(
+        &mut self,
+        shapes: &Keyed<Shapes>,
+        transform: Transform,
+        colour: Colour,
+        opacity: f32,
+    ) -> Result<(), Error> {
+        let context = self.evaluator.context;
+        let paint = context.get(&UniformPaint { shapes, colour })?;
+        let layer = FigureLayer { shapes: shapes.placed(context, transform)?, paint: paint.clone(), opacity };
+        self.layers.push(BuiltLayer { layer, highlighted: paint, file: None });
         Ok(())
     }
-}
-
-fn weighed(shapes: Shapes) -> (Shapes, usize) {
-    let bytes = shapes.bytes();
-    (shapes, bytes)
 }

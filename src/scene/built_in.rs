@@ -4,13 +4,13 @@ use std::f32::consts::TAU;
 
 use glam::{DVec3, EulerRot, Quat, Vec2, Vec3, dvec3};
 
+use super::CameraPose;
 use crate::formats;
-use crate::geometry::Camera;
 use crate::model::Structure;
 
 /// Close enough that much of the sheet is out of view, so that there is culling to watch.
-pub(super) const CAMERA: Camera =
-    Camera { eye: dvec3(13.0, 148.0, 48.0), target: dvec3(0.0, 2.0, 0.0), up: DVec3::Y, orthographic: false };
+pub(super) const CAMERA: CameraPose =
+    CameraPose { eye: dvec3(13.0, 148.0, 48.0), target: dvec3(0.0, 2.0, 0.0), up: DVec3::Y };
 
 /// From one fullerene to the next, in angstroms.
 const SPACING: f32 = 10.02;

@@ -1,9 +1,10 @@
 //! The layers that suit a file's content.
 
-use super::moment::FrameEvaluator;
-use super::{Colour, Colouring, Error, File, Layer, Scheme, Switch, words};
+use super::document::index_list;
+use super::{Colouring, DataSource, Error, File, FrameEvaluator, Layer, LayerId, Scheme, Selection, Switch};
 use crate::analysis::{self, ResidueClass};
 use crate::model::{ChunkStyle, Element, Structure, atoms_in};
+use crate::parameter::Colour;
 use crate::shapes::Style;
 
 /// Up to this many atoms without a polymer are shown as ball-and-stick.
@@ -12,29 +13,26 @@ const FEW_ATOMS: u64 = 2000;
 const FEW_RESIDUES: usize = 10;
 /// A polymer of more atoms, in all copies, is shown as spacefill: a cartoon's ribbons would be thinner than a pixel.
 const HUGE: u64 = 600_000;
-/// The title of the one layer of a file whose style was asked for.
-pub(super) const ONE_STYLE: &str = "Everything";
 /// The carbons of ligands.
 const LIGAND: Colour = Colour::hex(0x7fd46a);
 
 impl Layer {
-    /// A layer in the colours that go with its style.
-    pub(super) fn new(title: &str, file: &File, structure: &Structure, selection: &str, style: Style) -> Self {
-        let scheme = match style {
+    /// A layer in the colours that go with its style. It gets its id as it joins a document.
+    pub(super) fn new(title: &str, file: &File, structure: &Structure, selection: Selection, style: Style) -> Self {
+        let scheme = match style.traits().shows_atoms {
             _ if !structure.chunks.is_empty() => Scheme::Part,
-            Style::Cartoon | Style::Surface if structure.is_predicted => Scheme::Confidence,
-            Style::Cartoon | Style::Surface if structure.residue_count() > 1 => Scheme::Chain,
+            false if structure.is_predicted => Scheme::Confidence,
+            false if structure.residue_count() > 1 => Scheme::Chain,
             _ => Scheme::Element,
         };
         Self {
+            id: LayerId::default(),
             title: title.into(),
-            file: file.name.clone(),
-            selection: selection.into(),
+            file: file.id,
+            selection,
             except: Vec::new(),
             style,
             colouring: Colouring::Scheme(scheme),
-            tinted_after: 0,
-            opacity: 1.0,
             visible: true,
         }
     }
@@ -46,20 +44,21 @@ impl Layer {
 
 /// One layer of everything.
 pub(super) fn in_one_style(file: &File, structure: &Structure, style: Style) -> Layer {
-    Layer::new(ONE_STYLE, file, structure, "all", style).coloured(if style == Style::Cartoon {
-        Scheme::Chain
-    } else {
-        Scheme::Element
-    })
+    let scheme = if style == Style::Cartoon { Scheme::Chain } else { Scheme::Element };
+    Layer::new("Everything", file, structure, Selection::in_file("all", file.id), style).coloured(scheme)
 }
 
 /// The layers of a file that has just been opened, as frame 0 and its copies suggest.
-pub(super) fn layers(moment: FrameEvaluator, file: &File) -> Result<Vec<Layer>, Error> {
-    let (structure, parts) = (moment.at(0).structure(file)?, moment.at(0).parts(file)?);
-    let layer = |title, selection: &str, style| Layer::new(title, file, &structure, selection, style);
+pub(super) fn layers(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer>, Error> {
+    let first = evaluator.at(0).file(file)?;
+    let structure = first.structure(evaluator.context)?;
+    let parts = first.parts(evaluator.context)?;
+    let layer =
+        |title, atoms: &str, style| Layer::new(title, file, &structure, Selection::in_file(atoms, file.id), style);
     let atoms = atoms_in(&parts);
     let has_elements = || structure.elements.iter().any(|&element| element != Element::X);
-    let is_small = atoms <= FEW_ATOMS && (has_elements() || !structure.bonds.is_empty()) || file.input.paths.is_empty();
+    let is_small =
+        atoms <= FEW_ATOMS && (has_elements() || !structure.bonds.is_empty()) || file.source == DataSource::BuiltIn;
     let plain = if is_small { Style::BallAndStick } else { Style::Spacefill };
     if !structure.chunks.is_empty() {
         return Ok(chunk_layers(file, &structure, plain));
@@ -108,7 +107,7 @@ pub(super) fn layers(moment: FrameEvaluator, file: &File) -> Result<Vec<Layer>, 
 /// The number of chains that have a polymer, up to 2.
 fn polymer_chains(structure: &Structure, classes: &[ResidueClass]) -> usize {
     let polymer = analysis::class_atoms(structure, classes, &[ResidueClass::Protein, ResidueClass::Nucleic]);
-    let mut chains = structure.chain_runs().filter(|(atoms, _)| polymer.meets(atoms.clone())).map(|run| run.1);
+    let mut chains = structure.chain_runs().filter(|(atoms, _)| polymer.meets(atoms.clone())).map(|(_, chain)| chain);
     chains.next().map_or(0, |first| 1 + usize::from(chains.any(|chain| chain != first)))
 }
 
@@ -127,11 +126,12 @@ fn chunk_layers(file: &File, structure: &Structure, inherited: Style) -> Vec<Lay
             .filter(|chunk| style_of(chunk.style) == style)
             .map(|chunk| chunk.atoms.clone())
             .collect();
-        match runs.len() {
-            0 => None,
-            count if count == structure.chunks.len() => Some(Layer::new("All", file, structure, "all", style)),
-            _ => Some(Layer::new(title, file, structure, &words::indices(&file.name, runs), style)),
-        }
+        let (title, atoms) = match runs.len() {
+            0 => return None,
+            count if count == structure.chunks.len() => ("All", "all".into()),
+            _ => (title, index_list(runs)),
+        };
+        Some(Layer::new(title, file, structure, Selection::in_file(&atoms, file.id), style))
     };
     styles.into_iter().filter_map(layer).collect()
 }
@@ -140,5 +140,8 @@ fn chunk_layers(file: &File, structure: &Structure, inherited: Style) -> Vec<Lay
 pub(super) fn switches(file: &File, structure: &Structure) -> Vec<Switch> {
     let hidden = structure.chunks.iter().filter(|chunk| chunk.hidden || chunk.style == ChunkStyle::Invisible);
     let runs: Vec<_> = hidden.map(|chunk| chunk.atoms.clone()).collect();
-    (!runs.is_empty()).then(|| Switch { selection: words::indices(&file.name, runs), on: false }).into_iter().collect()
+    (!runs.is_empty())
+        .then(|| Switch { selection: Selection::in_file(&index_list(runs), file.id), on: false })
+        .into_iter()
+        .collect()
 }

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use super::{Atom, CURRENT, Loaded, Scene, places, words};
-use crate::model::{Column, Element, Structure, Values};
+use super::document::{index_list, with_copy};
+use super::{Atom, CURRENT, LoadedFile, Scene, places};
+use crate::model::{AssemblyPart, Column, Element, Structure, Values};
 use crate::parameter::choices;
 use crate::shapes::Pick;
 
 choices! {
     /// How much a click on an atom selects.
-    PickLevel "grain" {
+    PickLevel "level of picking" {
         Atom "atom" "The atom alone",
         Residue "residue" "Its residue",
         Chain "chain" "Its chain, or its chunk",
@@ -28,72 +29,65 @@ pub struct Description {
 impl Scene {
     /// The atom that was picked in this scene's figure, unless it was a map or a line.
     pub fn atom(&self, pick: &Pick) -> Option<Atom> {
-        let (file, index) = ((*self.owners.get(pick.layer)?)?, pick.atom?);
-        let parts = &self.files[file].parts;
+        let file = (*self.layer_files.get(pick.layer)?)?;
+        let index = pick.atom?;
+        let LoadedFile { structure, parts, .. } = self.file(file)?;
         let copy = places::operators(parts.get(..pick.part)?, index).count() + pick.copy;
-        let position = self.files[file].structure.positions.get(index as usize)?.as_dvec3();
-        Some(Atom {
-            file,
-            index,
-            copy,
-            position: places::operators(parts, index).nth(copy)?.transform_point3(position),
-        })
+        Some(Atom { file, index, copy, position: places::position(structure, parts, index, copy)? })
+    }
+
+    /// The name and the data of the file of one of its atoms.
+    fn file_of(&self, atom: &Atom) -> (&str, &LoadedFile) {
+        let index = self.document.files.partition_point(|file| file.id < atom.file);
+        (&self.document.files[index].name, &self.files[index])
     }
 
     /// What is known of one of its atoms.
     pub fn describe(&self, atom: &Atom) -> Description {
-        let loaded = &self.files[atom.file];
-        describe(&self.document.files[atom.file].name, &loaded.structure, self.copies(atom), atom)
-    }
-
-    fn copies(&self, atom: &Atom) -> usize {
-        places::operators(&self.files[atom.file].parts, atom.index).count()
+        let (name, file) = self.file_of(atom);
+        describe(name, &file.structure, &file.parts, atom)
     }
 
     /// The selection of an atom, its residue or its chain, in its copy.
-    pub fn around(&self, atom: &Atom, grain: PickLevel) -> String {
-        let structure = &self.files[atom.file].structure;
-        let chain = || structure.chain_runs().find(|(atoms, _)| atoms.contains(&atom.index)).map(|run| run.1);
-        let runs = match (grain, structure.residue_of(atom.index)) {
+    pub fn around(&self, atom: &Atom, level: PickLevel) -> String {
+        let (name, LoadedFile { structure, parts, .. }) = self.file_of(atom);
+        let runs = match (level, structure.residue_of(atom.index)) {
             (PickLevel::Residue, Some(residue)) => vec![structure.residue_atoms(residue)],
             (PickLevel::Chain, _) => {
-                let chain = chain();
-                structure.chain_runs().filter(|run| Some(run.1) == chain).map(|run| run.0).collect()
+                let own = structure.chain_runs().find(|(atoms, _)| atoms.contains(&atom.index)).map(|(_, chain)| chain);
+                structure.chain_runs().filter(|&(_, chain)| Some(chain) == own).map(|(atoms, _)| atoms).collect()
             }
             _ => std::iter::once(atom.index..atom.index + 1).collect(),
         };
         // Atoms come and go in a dump, so only an ID finds the same one in another frame.
-        let id = structure
-            .column("id")
-            .filter(|_| grain != PickLevel::Chain && structure.residue_count() == 0 && !structure.types.is_empty());
-        let by_id =
-            id.map(|id| format!("{} and id {}", self.document.files[atom.file].name, value(id, atom.index as usize)));
-        words::with_copy(
-            &by_id.unwrap_or_else(|| self.expression(atom.file, runs)),
-            (self.copies(atom) > 1).then_some(atom.copy),
-        )
+        let is_dump = structure.residue_count() == 0 && !structure.types.is_empty();
+        let atoms = match structure.column("id").filter(|_| is_dump && level != PickLevel::Chain) {
+            Some(ids) => format!("id {}", value(ids, atom.index as usize)),
+            None => index_list(runs),
+        };
+        let has_copies = places::operators(parts, atom.index).nth(1).is_some();
+        with_copy(&format!("{name} and {atoms}"), has_copies.then_some(atom.copy))
     }
 
     /// What the current selection is called, if it is one atom or lies in one residue.
     pub fn selection_title(&self) -> Option<String> {
         let mut files = self.files.iter().filter(|file| !file.selected.is_empty());
-        let Loaded { structure, selected, .. } = files.next().filter(|_| files.next().is_none())?;
-        let (first, copy) =
-            (selected.runs().next()?.start, words::without_copy(self.document.selections.get(CURRENT)?).1);
+        let LoadedFile { structure, selected, .. } = files.next().filter(|_| files.next().is_none())?;
+        let first = selected.runs().next()?.start;
         let is_within = |atoms: Range<u32>| !selected.meets(atoms.end..structure.len() as u32);
         let title = match structure.residue_of(first) {
-            _ if is_within(first..first + 1) => place(structure, first),
+            _ if is_within(first..first + 1) => address(structure, first),
             Some(residue) if is_within(structure.residue_atoms(residue)) => {
                 format!("{} {}", structure.chain_names(first)[0], structure.residue_title(residue))
             }
             _ => return None,
         };
-        Some(words::with_copy(title.trim(), copy))
+        Some(with_copy(title.trim(), self.document.selections.get(CURRENT)?.copy))
     }
 
-    /// The selection of some runs of a file's atoms.
+    /// The selection of some runs of the atoms of the file at an index.
     pub fn expression(&self, file: usize, runs: impl IntoIterator<Item = Range<u32>>) -> String {
-        words::indices(&self.document.files[file].name, runs)
+        format!("{} and {}", self.document.files[file].name, index_list(runs))
     }
 
     /// The columns that atoms can be coloured by.
@@ -107,7 +101,8 @@ impl Scene {
     }
 }
 
-pub(super) fn describe(file: &str, structure: &Structure, copies: usize, atom: &Atom) -> Description {
+pub(super) fn describe(file: &str, structure: &Structure, parts: &[AssemblyPart], atom: &Atom) -> Description {
+    let copies = places::operators(parts, atom.index).count();
     let index = atom.index as usize;
     let [chain, segment] = structure.chain_names(atom.index);
     let chunk = structure.chunks.get(structure.chunks.partition_point(|chunk| chunk.atoms.end <= atom.index));
@@ -132,13 +127,13 @@ pub(super) fn describe(file: &str, structure: &Structure, copies: usize, atom: &
     Description { title: short(structure, atom), facts: facts.map(|(name, text)| (name.to_owned(), text)).collect() }
 }
 
-/// An atom's place, and its copy unless that is the first.
+/// An atom's address, and its copy unless that is the first.
 pub(super) fn short(structure: &Structure, atom: &Atom) -> String {
-    words::with_copy(place(structure, atom.index).trim(), (atom.copy > 0).then_some(atom.copy))
+    with_copy(address(structure, atom.index).trim(), (atom.copy > 0).then_some(atom.copy))
 }
 
 /// Such as "A HIS 57 NE2", or "C #12" where there are no residues.
-fn place(structure: &Structure, atom: u32) -> String {
+fn address(structure: &Structure, atom: u32) -> String {
     let name = name(structure, atom as usize);
     match residue(structure, atom as usize) {
         Some(residue) => format!("{} {residue} {name}", structure.chain_names(atom)[0]),

@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use glam::DVec3;
 
-use super::{Caption, Colour, Colouring, MapStyle, MeasurementKind, ParticleType, Quantity};
+use super::{CameraPose, Caption, Colouring, MapStyle, MapZone, MeasurementKind, ParticleType, Property, Quantity};
+use crate::parameter::{Colour, Value, ValueType};
 use crate::shapes::Style;
 
 /// A change to the document.
@@ -17,6 +18,10 @@ pub enum Edit {
     Delete(String),
     /// Shows another frame.
     Frame(FrameIndex),
+    /// Keeps one file at a frame, or lets it follow the document's again.
+    FileFrame { file: String, frame: Option<FrameIndex> },
+    /// Moves the file or the map of this name.
+    Move(String, Motion),
     /// Shows a biological assembly, or the atoms as written.
     Assembly { file: Option<String>, id: Option<String> },
     /// Shows periodic copies of the cell.
@@ -24,7 +29,7 @@ pub enum Edit {
     /// Changes how the cell is shown, or what is done to each frame.
     Periodic { file: Option<String>, change: Periodic },
     /// Says what a numeric type stands for.
-    Type { file: Option<String>, number: u16, kind: ParticleType },
+    Type { file: Option<String>, number: u16, particle: ParticleType, colour: Option<Colour> },
 
     /// Draws atoms in a style too, in a layer of their own.
     Show { style: Style, selection: String },
@@ -32,17 +37,18 @@ pub enum Edit {
     ShowAs { style: Style, selection: String },
     /// Takes atoms out of the layers of one style, or of all.
     Hide { style: Option<Style>, selection: String },
-    /// Changes the layer at this place in [`super::Document::layers`].
+    /// Changes the layer at this index of [`super::Document::layers`].
     Layer(usize, LayerChange),
-    /// Colours atoms in every layer. The name of a map colours that map.
-    Colour { colouring: Colouring, selection: String },
-    /// Sets the opacity of atoms in the layers of one style, or of all.
-    Opacity { style: Option<Style>, selection: String, opacity: f32 },
+    /// Gives atoms a property in the layers of one style, or of all. With no selection, that holds for the files that
+    /// are opened later too. The name of a map gives that map a colour or an opacity.
+    Rule { style: Option<Style>, selection: Option<String>, property: Property },
+    /// Removes the rule at this index of [`super::Document::rules`].
+    RemoveRule(usize),
     /// Switches atoms, or the map of this name, on or off. Their layers stay as they are.
     Enable { selection: String, on: bool },
     /// Switches these atoms on, and all others off.
     Isolate(String),
-    /// Changes the map of this name.
+    /// Changes the map of this name, or `all`.
     Map(String, MapChange),
 
     /// Makes atoms the current selection, `sele`, and perhaps gives them a name too.
@@ -52,20 +58,32 @@ pub enum Edit {
     /// Empties the current selection.
     Deselect,
     /// Adds a measurement, or replaces the one of this name.
-    Measure { name: Option<String>, gauge: MeasurementKind },
+    Measure { name: Option<String>, kind: MeasurementKind<String> },
     /// Labels atoms, or with [`Caption::None`] takes their labels away.
     Label { selection: String, caption: Caption },
     /// Adds a plot.
-    Plot(Quantity),
-    /// Removes the plot at this place in [`super::Document::plots`], or all plots.
+    Plot(Quantity<String>),
+    /// Removes the plot at this index of [`super::Document::plots`], or all plots.
     Unplot(Option<usize>),
 
     /// Moves the camera.
     Aim(Aim),
     /// Changes the clipping.
     Clip(ClipChange),
-    /// Changes the look.
-    Set(Setting),
+    /// Changes the field of [`super::ViewSettings`] that has this name.
+    Set(&'static str, Value),
+}
+
+impl Edit {
+    /// Colours atoms in every layer, or a map.
+    pub fn colour(colouring: Colouring, selection: impl Into<String>) -> Self {
+        Self::Rule { style: None, selection: Some(selection.into()), property: Property::Colouring(Some(colouring)) }
+    }
+
+    /// Changes the field of [`super::ViewSettings`] that has a name.
+    pub fn set(name: &'static str, value: impl ValueType) -> Self {
+        Self::Set(name, value.into_value())
+    }
 }
 
 /// Which frame of a trajectory, or which model of a file that has several.
@@ -108,14 +126,21 @@ pub enum Periodic {
 pub enum LayerChange {
     /// Gives it other atoms.
     Selection(String),
+    /// Keeps only those of its atoms that a selection holds too.
+    Narrow(String),
     /// Gives it another name.
     Title(String),
     /// Gives it another style.
     Style(Style),
-    /// Gives it other colours.
-    Colouring(Colouring),
-    /// Gives it another opacity, from 0 to 1.
-    Opacity(f32),
+    /// Gives it other colours, another opacity or another size.
+    Property {
+        /// What it is given.
+        property: Property,
+        /// Those of its atoms that are given it, unless that is all.
+        selection: Option<String>,
+    },
+    /// Makes its atoms the current selection.
+    Select,
     /// Shows or hides it.
     Visible(bool),
     /// Removes it.
@@ -136,7 +161,11 @@ pub enum MapChange {
     /// Gives it another opacity, from 0 to 1.
     Opacity(f32),
     /// Keeps it within a distance of a selection, or shows all of it.
-    Near(Option<(String, f32)>),
+    Zone(Option<MapZone<String>>),
+    /// Changes that distance.
+    Reach(f32),
+    /// Changes the field of [`super::MapParameters`] that has this name.
+    Parameter(&'static str, Value),
 }
 
 /// A move of the camera.
@@ -159,19 +188,19 @@ pub enum Aim {
     /// Along the axes of the picture, so that the scene shifts by so many angstroms.
     Move(DVec3),
     /// To an eye, a target and a direction that is up.
-    Place([DVec3; 3]),
+    Place(CameraPose),
 }
 
 /// A change to the clipping.
 #[derive(Debug, Clone, PartialEq)]
 pub enum ClipChange {
-    /// Sets the slab, as in [`super::Stage::slab`].
+    /// Sets the slab, as in [`super::ViewState::slab`].
     Slab(Option<[f64; 2]>),
     /// Moves the slab's front and back away from the eye by so many angstroms. A new slab starts around all there is.
     Shift([f64; 2]),
     /// Sets the slab so that nothing covers a selection.
     Around(String),
-    /// Sets the free plane, as in [`super::Stage::cut`].
+    /// Sets the free plane, as in [`super::ViewState::cut`].
     Plane(Option<[f64; 4]>),
     /// Puts the free plane through the target, and cuts away the side that faces the eye.
     PlaneHere,
@@ -179,15 +208,13 @@ pub enum ClipChange {
     Off,
 }
 
-/// A change to the field of [`super::Stage`] of the same name.
+/// A change to the transform of a file or a map.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[expect(missing_docs, reason = "the stage explains them")]
-pub enum Setting {
-    Orthographic(bool),
-    Studio(bool),
-    Outlines(bool),
-    Legends(bool),
-    Background(Colour),
-    Transparent(bool),
-    LabelSize(f32),
+pub enum Motion {
+    /// Shifts it by so many angstroms.
+    Translate(DVec3),
+    /// Turns it about its middle: about an axis of the scene, given as a unit vector, by some degrees.
+    Rotate(DVec3, f64),
+    /// Puts it back where it is written.
+    Reset,
 }

@@ -2,55 +2,45 @@
 //!
 //! A [`Document`] says it in plain values, an [`Edit`] changes it, and a [`Scene`] is what it gives at one frame.
 
+mod answer;
+mod atom_colours;
 mod build;
 mod built_in;
-mod check;
-mod colour;
 mod defaults;
 mod describe;
 mod document;
 mod edit;
 mod editor;
+mod evaluator;
+mod framing;
 mod history;
-mod inks;
 mod labels;
 mod measure;
-mod memo;
-mod moment;
 mod painting;
 pub mod palette;
 mod places;
-mod selecting;
-mod stage;
-mod treatment;
+mod query;
 mod visibility;
-mod words;
 
 use std::sync::Arc;
 
-pub use crate::parameter::{Choice, Colour};
-pub use check::MIN_DISTANCE;
-pub use colour::{ColourMap, Colouring, Key, Legend, Scheme};
+pub use answer::Answer;
 pub use describe::{Description, PickLevel};
-pub use document::{
-    Caption, DataSource, Document, File, Label, Layer, MapStyle, MapView, Measurement, MeasurementKind, Modifiers,
-    ParticleType, Quantity, Switch, Tint,
-};
-pub use edit::{Aim, ClipChange, Edit, FrameIndex, LayerChange, MapChange, Periodic, Setting};
-pub use editor::Editor;
+pub use document::*;
+pub use edit::*;
+pub use editor::{Editor, Question};
+pub use evaluator::FrameEvaluator;
+pub use framing::Framing;
 pub use history::History;
 pub use labels::Text;
 pub use measure::Reading;
-pub use memo::Cache;
-pub use moment::FrameEvaluator;
-pub use places::{Atom, Framing};
-pub use stage::Stage;
-pub use words::CURRENT;
+pub use places::Atom;
+pub use query::{Cache, QueryContext};
 
 use crate::formats::{self, Source};
-use crate::model::{AssemblyPart, Map, Structure, file_name};
+use crate::model::{AssemblyPart, AtomSet, Map, Structure};
 use crate::progress::Stopped;
-use crate::select::{self, AtomSet};
+use crate::select;
 use crate::shapes::{self, Figure};
 
 /// Why an edit could not be made, or a scene not be built.
@@ -90,7 +80,7 @@ pub struct Scene {
     /// What was asked for.
     pub document: Document,
     /// The data of each of its files.
-    pub files: Vec<Loaded>,
+    pub files: Vec<LoadedFile>,
     /// The data of each of its maps.
     pub maps: Vec<Arc<Map>>,
     /// What exported pictures show.
@@ -105,20 +95,20 @@ pub struct Scene {
     pub texts: Vec<Text>,
     /// The keys to the colourings that are seen.
     pub legends: Vec<Legend>,
-    /// What the readers had found amiss when it was built.
+    /// What the readers had found wrong when it was built.
     pub warnings: Vec<String>,
     /// Whether its shapes may have been refitted from another frame's.
     pub refitted: bool,
     /// The file of each layer of the figure.
-    owners: Vec<Option<usize>>,
-    reusable: Vec<build::Reusable>,
+    layer_files: Vec<Option<FileId>>,
+    reusable: build::ReusableShapes,
 }
 
 /// One frame of an open file.
-pub struct Loaded {
-    /// Its atoms, as they are shown.
+pub struct LoadedFile {
+    /// Its atoms, in its own coordinates.
     pub structure: Arc<Structure>,
-    /// Their copies.
+    /// Their copies, whose operators lead to the scene's coordinates.
     pub parts: Vec<AssemblyPart>,
     /// How many atoms there are in all copies together.
     pub atoms: u64,
@@ -133,56 +123,13 @@ pub struct Loaded {
 }
 
 impl Scene {
+    /// The data of the file that has an id.
+    pub fn file(&self, id: FileId) -> Option<&LoadedFile> {
+        self.document.file_index(id).map(|index| &self.files[index])
+    }
+
     /// How many atoms there are in all files and copies together, drawn or not.
     pub fn atoms(&self) -> u64 {
         self.files.iter().map(|file| file.atoms).sum()
-    }
-}
-
-impl Document {
-    /// Where its structures and maps are read from.
-    pub fn inputs(&self) -> impl Iterator<Item = &DataSource> {
-        self.files.iter().map(|file| &file.input).chain(self.maps.iter().map(|map| &map.input))
-    }
-
-    /// Whether both give the same scene, however it is looked at.
-    pub fn has_same_scene(&self, other: &Self) -> bool {
-        let Self { files, maps, frame, layers, selections, highlight, measurements, labels, plots: _, stage } = self;
-        (files, maps, frame, layers) == (&other.files, &other.maps, &other.frame, &other.layers)
-            && (selections, highlight, measurements) == (&other.selections, &other.highlight, &other.measurements)
-            && (labels, stage.studio) == (&other.labels, other.stage.studio)
-            && (stage.is_clipped() == other.stage.is_clipped() || !files.iter().any(|file| file.cell))
-    }
-
-    /// Whether both show the same files and copies, so that a camera for one suits the other.
-    pub fn has_same_subject(&self, other: &Self) -> bool {
-        let same_copies = |(a, b): (&File, &File)| (&a.assembly, a.replicate) == (&b.assembly, b.replicate);
-        self.inputs().eq(other.inputs()) && self.files.iter().zip(&other.files).all(same_copies)
-    }
-
-    /// The measurement of a name.
-    pub fn measurement(&self, name: &str) -> Result<&Measurement, Error> {
-        self.measurements
-            .iter()
-            .find(|item| item.name == name)
-            .ok_or_else(|| format!("there is no measurement {name:?}").into())
-    }
-}
-
-impl DataSource {
-    /// A short name for titles and messages.
-    pub fn title(&self) -> String {
-        match &self.paths[..] {
-            [] => "Built-in scene".into(),
-            [only] => file_name(only),
-            [first, second] => format!("{} + {}", file_name(first), file_name(second)),
-            [first, rest @ ..] => format!("{} + {} files", file_name(first), rest.len()),
-        }
-    }
-}
-
-impl File {
-    fn refuse(&self, cause: impl std::fmt::Display) -> Error {
-        format!("{}: {cause}", self.input.title()).into()
     }
 }

@@ -1,7 +1,7 @@
 //! The default colours, as sRGB.
 
-use super::Colour;
 use crate::model::Element;
+use crate::parameter::Colour;
 
 /// The dashes of measurements.
 pub const DASHES: Colour = Colour::hex(0xf0b828);
@@ -54,9 +54,12 @@ pub fn numeric_type(number: u32) -> Colour {
     category(number.saturating_sub(1))
 }
 
+/// How many colours [`category`] has.
+pub const CATEGORIES: u32 = 13;
+
 /// Colours for things that only need telling apart. The first six are Okabe and Ito's, for colour-blind eyes.
 pub fn category(index: u32) -> Colour {
-    const COLOURS: [u32; 13] = [
+    const COLOURS: [u32; CATEGORIES as usize] = [
         0x56b4e9, 0xe69f00, 0x009e73, 0xcc79a7, 0xf0e442, 0xd55e00, 0x7f7fe0, 0xa8d8b0, 0xf4b8a0, 0x2f80c0, 0xb8a060,
         0xd8c8f0, 0x50d0c8,
     ];

@@ -57,16 +57,17 @@ impl Environment for Structure {
 }
 
 /// A parsed selection.
+#[derive(Clone)]
 pub struct Expression {
-    text: String,
-    root: Node,
+    text: Arc<str>,
+    root: Arc<Node>,
 }
 
 impl Expression {
     /// Parses a selection. Whether its names and columns exist shows only when it is evaluated.
     pub fn parse(text: &str) -> Result<Self, Error> {
         let text = text.trim();
-        Ok(Self { text: text.to_owned(), root: parse::parse(text).map_err(|error| error.within(text))? })
+        Ok(Self { text: text.into(), root: parse::parse(text).map_err(|error| error.within(text))?.into() })
     }
 
     /// The text, without blanks around it.
@@ -91,6 +92,17 @@ impl Expression {
             Node::Test(field, ..) => matches!(field, Field::Position(_) | Field::Column(_) | Field::Secondary),
             _ => false,
         })
+    }
+
+    /// Whether its atoms in one structure depend on those of others. Named selections are not seen.
+    pub fn reaches_across_files(&self) -> bool {
+        self.root.nodes().into_iter().any(|node| matches!(node, Node::Near { .. }))
+    }
+
+    /// Names of selections and files outside which it has no atoms.
+    pub fn required_names(&self) -> impl Iterator<Item = &str> {
+        let factors = if let Node::And(nodes) = &*self.root { nodes } else { std::slice::from_ref(&*self.root) };
+        factors.iter().filter_map(|node| if let Node::Named(name, _) = node { Some(&**name) } else { None })
     }
 
     /// The names of selections and files that it refers to, in order, each with its bytes of [`Self::text`].

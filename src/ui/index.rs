@@ -11,7 +11,7 @@ use super::widgets::Icon;
 use crate::analysis::{ResidueClass, residue_classes};
 use crate::app::App;
 use crate::model::Structure;
-use crate::scene::{DataSource, Loaded};
+use crate::scene::{DataSource, LoadedFile};
 
 /// A branch with more rows than this is closed at first.
 const FEW: usize = 40;
@@ -74,10 +74,11 @@ impl Indexer {
     pub fn update(&mut self, context: &Context, app: &App) -> Option<Arc<Index>> {
         let scene = app.scene()?;
         let files = || scene.document.files.iter().zip(&scene.files);
-        let frame =
-            |file: &Loaded| file.source.as_ref().filter(|source| !source.has_fixed_topology()).and(Some(file.frame));
-        if !files().map(|(file, loaded)| (&file.input, frame(loaded))).eq(self.subject.iter().map(|(a, b)| (a, *b))) {
-            self.subject = files().map(|(file, loaded)| (file.input.clone(), frame(loaded))).collect();
+        let frame = |file: &LoadedFile| {
+            file.source.as_ref().filter(|source| !source.has_fixed_topology()).and(Some(file.frame))
+        };
+        if !files().map(|(file, loaded)| (&file.source, frame(loaded))).eq(self.subject.iter().map(|(a, b)| (a, *b))) {
+            self.subject = files().map(|(file, loaded)| (file.source.clone(), frame(loaded))).collect();
             let files: Vec<_> = files().map(|(file, loaded)| (file.name.clone(), loaded.structure.clone())).collect();
             self.index = Some(Background::new(move || Arc::new(Index::of(&files))));
         }

@@ -13,6 +13,7 @@ mod theme;
 mod toolbar;
 mod widgets;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -21,8 +22,9 @@ use egui::{Context, Theme, Ui};
 pub use settings::{LEAST_SIZE, Settings};
 pub use theme::palette;
 
-use crate::app::{App, BackgroundWriter, Command, Message, MessageKind, ViewInput, ViewportRenderer};
+use crate::app::{App, BackgroundWriter, Message, MessageKind, ViewportRenderer};
 use crate::scene::{DataSource, PickLevel};
+use crate::session::{Command, ViewInput};
 
 /// Work that ends sooner than this is not announced.
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -82,7 +84,7 @@ pub struct Interface {
     sequence: strips::Sequence,
     picture: picture::Viewport,
     /// What was open when the interface last ran.
-    inputs: Vec<DataSource>,
+    sources: Vec<DataSource>,
 }
 
 impl Interface {
@@ -109,7 +111,7 @@ impl Interface {
             panel: Default::default(),
             sequence: Default::default(),
             picture: Default::default(),
-            inputs: Vec::new(),
+            sources: Vec::new(),
         }
     }
 
@@ -152,20 +154,22 @@ impl Interface {
 
     /// Adds what has been opened to the recent files, and turns to the page that suits it.
     fn notice_files(&mut self, app: &App) {
-        if app.document().inputs().eq(&self.inputs) {
+        if app.document().sources().eq(&self.sources) {
             return;
         }
-        let older = std::mem::replace(&mut self.inputs, app.document().inputs().cloned().collect());
-        (self.shared.ruler, self.shared.export) = (None, None);
-        if !older.iter().any(|input| self.inputs.contains(input)) {
+        let older: HashSet<_> = self.sources.drain(..).collect();
+        self.sources.extend(app.document().sources().cloned());
+        self.shared.ruler = None;
+        self.shared.export = None;
+        if !self.sources.iter().any(|source| older.contains(source)) {
             self.shared.console.unseen = 0;
         }
-        let new = self.inputs.iter().filter(|input| !older.contains(input) && !input.paths.is_empty());
-        let mut openings: Vec<Vec<PathBuf>> = new.map(|input| input.paths.clone()).collect();
+        let new = self.sources.iter().filter(|source| !older.contains(source) && !source.paths().is_empty());
+        let mut openings: Vec<Vec<PathBuf>> = new.map(|source| source.paths().to_vec()).collect();
         if !openings.is_empty() {
-            openings.extend(app.session().map(|session| vec![session.into()]));
+            openings.extend(app.session().path().map(|session| vec![session.into()]));
             self.shared.remember(move |settings| openings.iter().for_each(|files| settings.opened(files)));
-            if older.iter().all(|input| input.paths.is_empty()) {
+            if older.iter().all(|source| source.paths().is_empty()) {
                 self.panel.turn_to_layers();
             }
         }

@@ -6,7 +6,7 @@ use std::{fs, io};
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
-use crate::app::{Error, write_atomically};
+use crate::session::{Error, write_atomically};
 
 /// How many recent openings are kept.
 const RECENT: usize = 12;

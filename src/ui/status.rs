@@ -6,7 +6,8 @@ use super::theme::{NARROW, palette};
 use super::widgets::{Icon, entries, from_left, from_right, line, listed, menu, milliseconds, named, small};
 use super::{PATIENCE, UiContext};
 use crate::app::ViewportRenderer;
-use crate::scene::{Choice, ClipChange, Edit};
+use crate::parameter::Choice;
+use crate::scene::{ClipChange, Edit};
 
 const HINT: &str = "Drag to turn  ·  right drag to pan  ·  scroll to zoom  ·  Shift+scroll to clip";
 
@@ -30,7 +31,7 @@ pub(super) fn show(ui: &mut Ui, place: Rect, link: &mut UiContext) {
                 console.toggle();
             }
         }
-        if link.app.document().stage.is_clipped() {
+        if link.app.document().view.is_clipped() {
             let label = RichText::new(format!("Clipped {}", char::from(Icon::X))).small().color(palette(ui).amber);
             let button = ui.add(egui::Button::new(label).frame_when_inactive(false).small());
             let button =

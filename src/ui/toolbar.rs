@@ -7,8 +7,8 @@ use super::dialogs::{self, Dialog, Export, Open, Save};
 use super::theme::{NARROW, TITLE, palette};
 use super::widgets::{Icon, Offer, action, from_left, from_right, segments, strong, tool};
 use super::{UiContext, keys};
-use crate::app::Command;
-use crate::scene::{Aim, Edit, Setting};
+use crate::scene::{Aim, Edit};
+use crate::session::Command;
 
 const HEIGHT: f32 = 40.0;
 const PROJECTIONS: [Offer<bool>; 2] =
@@ -49,7 +49,7 @@ fn files(ui: &mut Ui, link: &mut UiContext) {
     }
     ui.add_enabled_ui(link.app.scene().is_some(), |ui| {
         // The key saves at once to where the session came from; the button asks where.
-        if let Some(session) = link.app.session().filter(|_| keys::SAVE.pressed(ui)) {
+        if let Some(session) = link.app.session().path().filter(|_| keys::SAVE.pressed(ui)) {
             link.send(Command::Save(session.into()));
         }
         if used(ui, keys::SAVE, Icon::Save) {
@@ -69,8 +69,11 @@ fn files(ui: &mut Ui, link: &mut UiContext) {
 fn history(ui: &mut Ui, link: &mut UiContext) {
     // Undo's key would match redo's too, so that is taken first.
     let redone = keys::REDO.presses(ui);
-    let undone = ui.add_enabled_ui(link.app.can_undo(), |ui| keys::UNDO.tool(ui, Icon::Undo2, false)).inner;
-    let redone = ui.add_enabled_ui(link.app.can_redo(), |ui| keys::REDO.tool(ui, Icon::Redo2, false)).inner + redone;
+    let undone =
+        ui.add_enabled_ui(link.app.session().history().can_undo(), |ui| keys::UNDO.tool(ui, Icon::Undo2, false)).inner;
+    let redone =
+        ui.add_enabled_ui(link.app.session().history().can_redo(), |ui| keys::REDO.tool(ui, Icon::Redo2, false)).inner
+            + redone;
     link.commands.extend(std::iter::repeat_n(Command::Undo, undone).chain(std::iter::repeat_n(Command::Redo, redone)));
 }
 
@@ -82,7 +85,7 @@ fn camera(ui: &mut Ui, link: &mut UiContext) {
     let axis = segments(ui, 78.0, &AXES, |axis| facing(axis) || facing(-axis));
     link.send_if(axis.map(|axis| Edit::Aim(Aim::From(if facing(axis) { -axis } else { axis }))));
     let projection = segments(ui, 184.0, &PROJECTIONS, |choice| choice == camera.orthographic);
-    link.send_if(projection.map(|choice| Edit::Set(Setting::Orthographic(choice))));
+    link.send_if(projection.map(|choice| Edit::set("orthoscopic", choice)));
 }
 
 /// From right to left.

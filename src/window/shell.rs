@@ -97,7 +97,7 @@ impl Shell {
         }
         if let WindowEvent::CloseRequested = event {
             // A question about unsaved work must be seen, and the Dock can ask a minimised window to close.
-            if app.is_unsaved() && self.surface.is_minimised() {
+            if app.session().is_unsaved() && self.surface.is_minimised() {
                 self.surface.window.set_minimized(false);
             }
             let viewport = self.egui.egui_input_mut().viewports.entry(ViewportId::ROOT).or_default();
@@ -194,7 +194,7 @@ impl Shell {
         self.closing |= viewport.is_some_and(|viewport| viewport.commands.contains(&ViewportCommand::Close));
         app.run(commands);
         self.schedule.notice_pass(delay, app.is_moving());
-        let title = format!("{}{} - Lozenge", if app.is_unsaved() { "*" } else { "" }, app.title());
+        let title = format!("{}{} - Lozenge", if app.session().is_unsaved() { "*" } else { "" }, app.session().title());
         self.surface.set_title_bar(title, self.egui.egui_ctx().theme() == egui::Theme::Dark);
         self.unpainted.shapes |= self.shapes != output.shapes;
         self.shapes = output.shapes;

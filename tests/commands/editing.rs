@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3};
-use lozenge::app::{Command, MessageKind, Open, ViewInput, sprites};
+use lozenge::app::MessageKind;
 use lozenge::render::{Headless, Renderer};
-use lozenge::scene::{ColourMap, Edit, Key, LayerChange, MeasurementKind, PickLevel, Scene};
+use lozenge::scene::{ColourMap, Edit, LayerChange, LegendKey, MeasurementKind, PickLevel, Property, Scene};
+use lozenge::session::{Command, Open, ViewInput, sprites};
 
 use crate::fixtures::{ATOMS, COPY_SHIFT, sites};
 use crate::{Desk, drawn};
@@ -47,7 +48,7 @@ fn show_and_hide_mean_what_they_do_in_pymol() {
         ("enable name CA", "spacefill 35"),
         ("isolate organic", "spacefill 4"),
         ("enable", "spacefill 147"),
-        ("set sphere_transparency, 0.5, chain B", "spacefill 77, spacefill 70"),
+        ("set sphere_transparency, 0.5, chain B", "spacefill 147"),
     ] {
         assert_eq!(drawn(&viewer.run(line)), expected, "{line}");
     }
@@ -75,7 +76,8 @@ fn what_was_made_from_a_name_outlives_its_redefinition() {
     viewer.refuses("show sticks, B2 or protien", "no keyword or selection");
     viewer.run("select a, all");
     let doubling = "select a, a or a;".repeat(40);
-    assert!(viewer.attempt(&doubling).is_err());
+    viewer.run(&doubling);
+    assert_eq!(viewer.said("count_atoms a", MessageKind::Output), format!("{ATOMS} atoms"));
 }
 
 #[test]
@@ -134,7 +136,7 @@ fn a_column_has_a_legend_with_the_range_of_its_atoms() {
     let desk = Desk::new();
     let mut viewer = desk.open(&["protein.pdb"]);
     let scene = viewer.run("spectrum b, cividis, chain B");
-    assert_eq!(scene.legends[0].key, Key::Ramp(ColourMap::Cividis, [35.0, 69.5]));
+    assert_eq!(scene.legends[0].key, LegendKey::Ramp(ColourMap::Cividis, [35.0, 69.5]));
     assert!(viewer.picture("") != viewer.picture("set legends, off"));
     assert!(viewer.picture("set look, plain") == viewer.picture("set legends, on"));
     assert!(viewer.run("color chain").legends.is_empty());
@@ -176,7 +178,7 @@ fn a_pick_names_its_atom_and_copy() {
 
     let measure = Edit::Measure {
         name: None,
-        gauge: MeasurementKind::Points(vec![scene.around(&atom, PickLevel::Atom), "index 81".into()]),
+        kind: MeasurementKind::Points(vec![scene.around(&atom, PickLevel::Atom), "index 81".into()]),
     };
     viewer
         .app
@@ -196,7 +198,7 @@ fn labels_lie_on_their_atoms_scale_with_the_picture_and_are_clipped() {
     assert_eq!(scene.texts.iter().map(|text| &*text.words).collect::<Vec<_>>(), ["zinc, #1", "ALA 1"]);
     let scene = viewer.run("unlabel resi 1");
     let laid_out = |viewer: &crate::Viewer, size| {
-        sprites(&scene, &lozenge::render::View { size, ..viewer.app.view() }, &viewer.app.document().stage)
+        sprites(&scene, &lozenge::render::View { size, ..viewer.app.view() }, &viewer.app.document().view.settings)
     };
     let [small, large] = [[800, 600], [2400, 1800]].map(|size| laid_out(&viewer, size).remove(0));
     assert!(
@@ -212,26 +214,33 @@ fn labels_lie_on_their_atoms_scale_with_the_picture_and_are_clipped() {
 }
 
 #[test]
-fn a_drag_is_one_step_and_undo_leaves_the_hands_camera() {
+fn a_drag_is_one_step_and_undo_leaves_the_camera_where_the_pointer_put_it() {
     let desk = Desk::new();
     let mut viewer = desk.open(&["protein.pdb"]);
-    assert!(!viewer.app.can_undo() && !viewer.app.is_unsaved());
+    assert!(!viewer.app.session().history().can_undo() && !viewer.app.session().is_unsaved());
     for opacities in [[0.9, 0.8, 0.7], [0.5, 0.4, 0.3]] {
         viewer.app.run([ViewInput::Hold(true).into()]);
-        opacities
-            .into_iter()
-            .for_each(|opacity| viewer.app.run([Edit::Layer(0, LayerChange::Opacity(opacity)).into()]));
+        opacities.into_iter().for_each(|opacity| {
+            viewer.app.run([Edit::Layer(
+                0,
+                LayerChange::Property { property: Property::Opacity(opacity), selection: None },
+            )
+            .into()])
+        });
         viewer.app.run([ViewInput::Hold(false).into()]);
     }
     viewer.run("");
     viewer.app.run([ViewInput::Pan(DVec2::X).into()]);
     let camera = viewer.app.view().camera;
-    assert!(viewer.app.is_unsaved());
+    assert!(viewer.app.session().is_unsaved());
     assert_eq!(
-        ["undo", "undo", "redo", "undo"].map(|line| viewer.run(line).document.layers[0].opacity),
+        ["undo", "undo", "redo", "undo"].map(|line| {
+            let document = &viewer.run(line).document;
+            document.layer_opacity(&document.layers[0])
+        }),
         [0.7, 1.0, 0.7, 1.0]
     );
-    assert!(!viewer.app.can_undo() && !viewer.app.is_unsaved());
+    assert!(!viewer.app.session().history().can_undo() && !viewer.app.session().is_unsaved());
     viewer.run("zoom organic; undo");
     assert_eq!(viewer.app.view().camera, camera);
 }

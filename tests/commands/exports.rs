@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use lozenge::app::{Command, ViewInput};
+use lozenge::session::{Command, ViewInput};
 
 use crate::Desk;
 
@@ -122,5 +122,5 @@ fn a_slab_around_atoms_begins_just_before_them() {
     let desk = Desk::new();
     let mut viewer = desk.open(&["dump.0"]);
     viewer.run("camera 0 0 50, 0 0 0; clip atoms, z > 2 and z < 7");
-    assert_eq!(viewer.app.document().stage.slab, Some([-6.0 - 1.8, -3.0 + 8.0]));
+    assert_eq!(viewer.app.document().view.slab, Some([-6.0 - 1.8, -3.0 + 8.0]));
 }

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use lozenge::app::{COMMANDS, MessageKind, parse, reference};
+use lozenge::app::MessageKind;
+use lozenge::session::{COMMANDS, parse, reference};
 
 use crate::{Desk, repository};
 
@@ -142,7 +143,7 @@ fn the_console_completes_and_remembers() {
     let desk = Desk::new();
     let mut viewer = desk.open(&["protein.pdb"]);
     ["select pocket, resi 3", "zoom", "select pocket, resi 3"].into_iter().for_each(|line| drop(viewer.run(line)));
-    assert_eq!(viewer.app.history(), ["zoom", "select pocket, resi 3"]);
+    assert_eq!(viewer.app.typed_lines(), ["zoom", "select pocket, resi 3"]);
     let folder = desk.path("").display().to_string();
     for (line, finished) in [
         ("zoom; spec", "zoom; spectrum"),
@@ -151,7 +152,7 @@ fn the_console_completes_and_remembers() {
         ("spectrum b_", "spectrum b_factor"),
         (&format!("load {folder}bea"), &format!("load {folder}bearing.mmp")),
     ] {
-        let completion = viewer.app.complete(line);
+        let completion = viewer.app.session().complete(line);
         assert_eq!(format!("{}{}", &line[..completion.start], completion.words.join("|")), finished);
     }
     let help = viewer.said("help", MessageKind::Output);

@@ -21,9 +21,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::sync::Arc;
+use std::time::Duration;
 
-use lozenge::app::{App, Command, MessageKind, Open, ViewInput};
+use lozenge::app::{App, Message, MessageKind};
 use lozenge::scene::Scene;
+use lozenge::session::{Command, Open, ViewInput};
 use tempfile::TempDir;
 
 /// A folder with all the fixtures, which goes away with the test.
@@ -62,9 +64,10 @@ impl Desk {
 
     fn open(&self, names: &[&str]) -> Viewer {
         let files = names.iter().map(|name| self.path(name)).collect();
-        let mut app = App::new([ViewInput::Resize([240, 180]).into(), Open { files, ..Open::default() }.into()]);
-        app.wait().unwrap();
-        Viewer { app, folder: self.0.path().into() }
+        let app = App::new([ViewInput::Resize([240, 180]).into(), Open { files, ..Open::default() }.into()]);
+        let mut viewer = Viewer { app, folder: self.0.path().into(), messages: Vec::new() };
+        viewer.wait().unwrap();
+        viewer
     }
 
     /// Runs the program in this folder.
@@ -94,13 +97,27 @@ impl Desk {
 struct Viewer {
     app: App,
     folder: PathBuf,
+    /// What was said during the last wait.
+    messages: Vec<Message>,
 }
 
 impl Viewer {
+    /// Waits until the app is idle, and gives its scene or its first error.
+    fn wait(&mut self) -> Result<Arc<Scene>, String> {
+        while !self.app.is_idle() {
+            self.app.work(Duration::from_secs(1));
+        }
+        self.messages = self.app.take_messages();
+        match self.messages.iter().find(|message| message.kind == MessageKind::Error) {
+            Some(error) => Err(error.text.clone()),
+            None => self.app.scene().cloned().ok_or("nothing is open".into()),
+        }
+    }
+
     fn attempt(&mut self, line: &str) -> Result<Arc<Scene>, String> {
         self.app.take_messages();
         self.app.run([Command::Line(line.replace('$', self.folder.to_str().unwrap()))]);
-        self.app.wait().map_err(|error| error.to_string())
+        self.wait()
     }
 
     #[track_caller]
@@ -120,7 +137,7 @@ impl Viewer {
     #[track_caller]
     fn said(&mut self, line: &str, kind: MessageKind) -> String {
         self.run(line);
-        let messages = self.app.take_messages().into_iter().filter(|message| message.kind == kind);
+        let messages = self.messages.drain(..).filter(|message| message.kind == kind);
         messages.map(|message| message.text).collect::<Vec<_>>().join("\n")
     }
 
@@ -161,7 +178,7 @@ impl Image {
 
 /// The style and the number of atoms of each layer that draws something.
 fn drawn(scene: &Scene) -> String {
-    use lozenge::scene::Choice;
+    use lozenge::parameter::Choice;
     let layers = scene.document.layers.iter().zip(&scene.layer_atoms).filter(|(_, atoms)| **atoms > 0);
     layers.map(|(layer, atoms)| format!("{} {atoms}", layer.style.name())).collect::<Vec<_>>().join(", ")
 }

@@ -1,9 +1,9 @@
 //! Long, seeded runs of commands, undos and redos.
 
 use fastrand::Rng;
-use lozenge::app::COMMANDS;
 use lozenge::progress::Progress;
 use lozenge::scene::{Cache, Document, FrameEvaluator, Scene};
+use lozenge::session::COMMANDS;
 
 use crate::Desk;
 
@@ -93,7 +93,7 @@ fn nothing_crashes_nothing_goes_stale_and_every_change_can_be_undone() {
                 _ => {}
             }
             assert!(document == past[now], "{context}");
-            document.check_text().unwrap();
+            document.check().unwrap();
             if step % 10 == 0 {
                 let fresh = Scene::build(FrameEvaluator::new(&document, &Cache::default(), &Progress::default()), None)
                     .unwrap();

@@ -32,7 +32,7 @@ fn a_session_of_version_1_still_opens() {
     let (old, new) = (desk.open(&["old.lozenge"]).run(""), desk.open(&["protein.pdb", "density.mrc"]).run(WORK));
     assert_eq!((drawn(&old), &old.legends, &old.texts), (drawn(&new), &new.legends, &new.texts));
     assert_eq!(
-        (&old.readings[0].text[..], old.maps.len(), old.document.stage.slab),
+        (&old.readings[0].text[..], old.maps.len(), old.document.view.slab),
         ("30.00 Å", 1, Some([-25.0, 25.0]))
     );
 }
@@ -73,7 +73,7 @@ fn a_damaged_session_is_refused_or_opens_but_never_crashes() {
     viewer.run(&format!("{WORK}; save $/work.lozenge"));
     let text = fs::read_to_string(desk.path("work.lozenge")).unwrap();
     for (damaged, words) in [
-        (text.replace("\"lozenge\": 1", "\"lozenge\": 2"), "version 2"),
+        (text.replace("\"lozenge\": 2", "\"lozenge\": 3"), "version 3"),
         (text[..500].into(), "line"),
         ("[]".into(), "no format version"),
     ] {
@@ -109,7 +109,11 @@ fn work_is_unsaved_until_it_is_saved() {
         ("load $/work.lozenge", false, true),
     ] {
         viewer.run(line);
-        assert_eq!((viewer.app.is_unsaved(), viewer.app.session().is_some()), (unsaved, has_session), "{line}");
+        assert_eq!(
+            (viewer.app.session().is_unsaved(), viewer.app.session().path().is_some()),
+            (unsaved, has_session),
+            "{line}"
+        );
     }
 }
 

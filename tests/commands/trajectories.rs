@@ -5,7 +5,7 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use lozenge::app::App;
-use lozenge::scene::{Atom, ColourMap, Key, PickLevel};
+use lozenge::scene::{Atom, ColourMap, FileId, LegendKey, PickLevel};
 
 use crate::fixtures::{self, DRIFT, drifted};
 use crate::{Desk, drawn};
@@ -52,7 +52,7 @@ fn a_growing_file_is_followed() {
     watch(&mut viewer.app, |_, frames| frames.contains(&7));
     let mut file = fs::File::options().append(true).open(desk.path("run.gro")).unwrap();
     file.write_all(fixtures::gro(8..11).as_bytes()).unwrap();
-    watch(&mut viewer.app, |app, frames| frames.contains(&10) && app.plots()[0].samples().len() == 11);
+    watch(&mut viewer.app, |app, frames| frames.contains(&10) && app.plots()[0].plot.samples().len() == 11);
 }
 
 #[test]
@@ -127,11 +127,11 @@ fn a_series_of_dumps_keeps_its_types_and_its_range_as_atoms_come_and_go() {
     let scene = viewer.run("frame last");
     assert_eq!(
         (drawn(&scene), &scene.legends[0].key),
-        ("spacefill 20".into(), &Key::Ramp(ColourMap::Viridis, [0.1, 8.0]))
+        ("spacefill 20".into(), &LegendKey::Ramp(ColourMap::Viridis, [0.1, 8.0]))
     );
     let structure = &scene.files[0].structure;
     assert_eq!((structure.elements[1].symbol(), structure.radius(1), structure.elements[0].symbol()), ("Ni", 0.9, "X"));
-    let atom = Atom { file: 0, index: 7, copy: 0, position: glam::DVec3::ZERO };
+    let atom = Atom { file: FileId(0), index: 7, copy: 0, position: glam::DVec3::ZERO };
     assert_eq!(scene.around(&atom, PickLevel::Atom), "dump and id 8");
     viewer.refuses("type 1, Zz", "no element");
     assert_eq!(

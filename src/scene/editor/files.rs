@@ -1,232 +1,188 @@
-//! Edits of what is open: files, maps, frames, copies and what is done to each frame.
+//! Edits of open files: their frames, transforms, copies, modifiers and types.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use glam::{DQuat, DVec3};
 
 use super::{Editor, no_atoms};
-use crate::model::Structure;
-use crate::scene::{
-    Aim, DataSource, Document, Error, File, FrameIndex, ParticleType, Periodic, Quantity, defaults, words,
-};
-use crate::shapes::Style;
-
-impl DataSource {
-    /// Files that are to be read afresh.
-    pub fn new(paths: Vec<std::path::PathBuf>, format: Option<String>) -> Self {
-        static OPENINGS: AtomicU64 = AtomicU64::new(1);
-        Self { paths, format, opening: OPENINGS.fetch_add(1, Ordering::Relaxed) }
-    }
-}
+use crate::model::{Extent, Structure};
+use crate::parameter::Colour;
+use crate::scene::query::MapData;
+use crate::scene::{Aim, Error, File, FrameIndex, Layer, Motion, ParticleType, Periodic, Transform, defaults};
 
 impl Editor<'_> {
-    /// Opens a structure, in one style or else in those that suit it, and frames all that is drawn.
-    pub fn open(&mut self, input: DataSource, name: Option<&str>, style: Option<Style>) -> Result<(), Error> {
-        let name = self.name_for(&input, name)?;
-        let (treatment, types, tints, switches) = Default::default();
-        let mut file =
-            File { name, input, assembly: None, replicate: [1; 3], cell: false, treatment, types, tints, switches };
-        let structure = self.moment().at(0).structure(&file)?;
-        file.cell = structure.cell.is_some_and(|cell| cell.periodic.any());
-        let layers = match style {
-            Some(style) => vec![defaults::in_one_style(&file, &structure, style)],
-            None => {
-                file.switches = defaults::switches(&file, &structure);
-                defaults::layers(self.moment(), &file)?
+    pub(super) fn file_named(&self, name: &str) -> Result<usize, Error> {
+        let index = self.document.files.iter().position(|file| file.name == name);
+        index.ok_or_else(|| format!("no open structure is called {name:?}").into())
+    }
+
+    /// The last frame, up to one that is wanted, that a file has. Frames are counted only if they have to be.
+    fn reach(&self, file: &File, frame: FrameIndex) -> Result<usize, Error> {
+        let evaluator = self.evaluator();
+        let FrameIndex::Number(wanted) = frame else { return Ok(evaluator.frames_of(file)? - 1) };
+        let file = File { frame: None, ..file.clone() };
+        let reached = evaluator.at(wanted).file(&file)?;
+        if evaluator.source(&file)?.is_some_and(|source| source.frames_so_far() <= wanted) {
+            reached.typed().get(self.context)?;
+        }
+        Ok(reached.frame())
+    }
+
+    /// The frame that is wanted, unless none of some files has it.
+    fn existing_frame<'f>(&self, mut files: impl Iterator<Item = &'f File>, frame: FrameIndex) -> Result<usize, Error> {
+        let reached = files.try_fold(0, |most, file| self.reach(file, frame).map(|reached| reached.max(most)))?;
+        match frame {
+            FrameIndex::Number(wanted) if reached < wanted => {
+                Err(format!("there is no frame {wanted}; the last is {reached}").into())
             }
-        };
-        self.document.layers.extend(layers);
-        self.document.files.push(file);
-        self.frame_new()
-    }
-
-    /// Adds trajectories to the structure of a name, or to the last one.
-    pub fn append(&mut self, paths: Vec<std::path::PathBuf>, name: Option<&str>) -> Result<(), Error> {
-        let places = self.targets(name.map(String::from), |_| true)?;
-        let place = places.into_iter().rfind(|&place| !self.document.files[place].input.paths.is_empty());
-        let file = &mut self.document.files[place.ok_or("open a structure before its trajectory")?];
-        let had_none = file.input.paths.len() == 1;
-        file.input = DataSource::new([std::mem::take(&mut file.input.paths), paths].concat(), file.input.format.take());
-        if had_none {
-            self.document.frame = 0;
+            _ => Ok(reached),
         }
-        self.frame_new()
-    }
-
-    pub(super) fn frame_new(&mut self) -> Result<(), Error> {
-        self.aim(Aim::Reset)?;
-        self.document.check()
-    }
-
-    pub(super) fn name_for(&self, input: &DataSource, wish: Option<&str>) -> Result<String, Error> {
-        let stem = input
-            .paths
-            .first()
-            .and_then(|path| path.file_prefix())
-            .map_or("built_in".into(), |stem| stem.to_string_lossy());
-        wish.map_or_else(
-            || Ok(self.document.fresh_name(&stem)),
-            |wish| words::check_name(wish).map(|()| wish.to_owned()),
-        )
-    }
-
-    pub(super) fn delete(&mut self, name: &str) -> Result<(), Error> {
-        let document = &mut self.document;
-        if name == "all" {
-            *document = Document {
-                stage: crate::scene::Stage { slab: None, cut: None, ..document.stage },
-                ..Document::default()
-            };
-            return Ok(());
-        }
-        if !document.names().iter().any(|known| known == name) {
-            return Err(format!("nothing is called {name:?}; there are {}", document.names().join(", ")).into());
-        }
-        let was_file = document.files.iter().any(|file| file.name == name);
-        document.files.retain(|file| file.name != name);
-        document.layers.retain(|layer| layer.file != name);
-        document.maps.retain(|map| map.name != name);
-        document.selections.remove(name);
-        document.measurements.retain(|measurement| measurement.name != name);
-        if was_file {
-            self.drop_orphans()?;
-        }
-        let Document { plots, measurements, .. } = &mut self.document;
-        plots.retain(
-            |plot| !matches!(plot, Quantity::Measurement(name) if !measurements.iter().any(|item| item.name == *name)),
-        );
-        Ok(())
-    }
-
-    /// Removes what had its atoms in a file that has been closed.
-    fn drop_orphans(&mut self) -> Result<(), Error> {
-        if self.document.frame > 0 {
-            self.document.frame = self.document.frame.min(self.moment().frames()? - 1);
-        }
-        let mut document = self.document.clone();
-        let has_atoms = |selection: &String| self.size(selection).is_ok_and(|size| size > 0);
-        document.selections.retain(|_, selection| has_atoms(selection));
-        document.measurements.retain(|measurement| measurement.gauge.selections().iter().all(has_atoms));
-        document.labels.retain(|label| has_atoms(&label.selection));
-        document.plots.retain(|plot| !matches!(plot, Quantity::Rmsd(selection) if !has_atoms(selection)));
-        document.maps.iter_mut().for_each(|map| drop(map.near.take_if(|near| !has_atoms(&near.0))));
-        self.document = document;
-        Ok(())
     }
 
     pub(super) fn go_to(&mut self, frame: FrameIndex) -> Result<(), Error> {
-        let moment = self.moment();
-        self.document.frame = match frame {
-            FrameIndex::Last => moment.frames()? - 1,
-            FrameIndex::Number(frame) => {
-                let mut reached = 0;
-                for file in &self.document.files {
-                    if moment.source(file)?.is_some_and(|source| source.frames_so_far() <= frame) {
-                        moment.at(frame).untreated(file)?;
-                    }
-                    reached = reached.max(moment.at(frame).frame_of(file)?);
-                }
-                if reached < frame {
-                    return Err(format!("there is no frame {frame}; the last is {reached}").into());
-                }
-                frame
-            }
-        };
+        let playing = self.document.files.iter().map(|file| &**file).filter(|file| file.frame.is_none());
+        self.document.frame = self.existing_frame(playing, frame)?;
         Ok(())
+    }
+
+    pub(super) fn hold_frame(&mut self, name: &str, frame: Option<FrameIndex>) -> Result<(), Error> {
+        let index = self.file_named(name)?;
+        let file = &*self.document.files[index];
+        self.file_mut(index).frame = frame.map(|frame| self.existing_frame([file].into_iter(), frame)).transpose()?;
+        self.clamp_frame()
+    }
+
+    /// Keeps the document's frame to those that the files which follow it have.
+    pub(super) fn clamp_frame(&mut self) -> Result<(), Error> {
+        if self.document.frame > 0 {
+            self.document.frame = self.document.frame.min(self.evaluator().frames()? - 1);
+        }
+        Ok(())
+    }
+
+    pub(super) fn transform(&mut self, name: &str, motion: Motion) -> Result<(), Error> {
+        if let Some(index) = self.document.maps.iter().position(|map| map.name == name) {
+            let view = &mut self.document.maps[index];
+            let corners = self.context.get(&MapData(&view.source))?.map.corners();
+            let middle = view.transform.matrix().transform_point3(corners.iter().sum::<DVec3>() / corners.len() as f64);
+            view.transform = moved(view.transform, motion, middle);
+            return Ok(());
+        }
+        let index = self.file_named(name).map_err(|_| format!("no open structure or map is called {name:?}"))?;
+        let frame = self.evaluator().file(&self.document.files[index])?;
+        let middle = Extent::of(&*frame.structure(self.context)?, &frame.parts(self.context)?).centroid;
+        let file = self.file_mut(index);
+        file.transform = moved(file.transform, motion, middle);
+        file.check()
+    }
+
+    /// A file's atoms before its modifiers.
+    fn unmodified(&self, index: usize) -> Result<std::sync::Arc<Structure>, Error> {
+        self.evaluator().file(&self.document.files[index])?.typed().get(self.context)
     }
 
     /// The file of a name, or else those that suit an edit. If none does it is the last, so that it can say why not.
     fn targets(&self, name: Option<String>, suits: impl Fn(&Structure) -> bool) -> Result<Vec<usize>, Error> {
-        let files = &self.document.files;
         if let Some(name) = name {
-            let place = files.iter().position(|file| file.name == name);
-            return Ok(vec![place.ok_or_else(|| format!("no open structure is called {name:?}"))?]);
+            return Ok(vec![self.file_named(&name)?]);
         }
-        let mut places = Vec::new();
-        for (place, file) in files.iter().enumerate() {
-            places.extend(suits(&*self.moment().untreated(file)?).then_some(place));
+        let last = self.document.files.len().checked_sub(1).ok_or("no structure is open")?;
+        let mut indices = Vec::new();
+        for index in 0..=last {
+            indices.extend(suits(&*self.unmodified(index)?).then_some(index));
         }
-        let last = files.len().checked_sub(1).ok_or("no structure is open")?;
-        Ok(if places.is_empty() { vec![last] } else { places })
+        Ok(if indices.is_empty() { vec![last] } else { indices })
     }
 
     /// Changes files' copies, and frames them.
-    pub(super) fn copy(
+    pub(super) fn change_copies(
         &mut self,
         name: Option<String>,
         suits: impl Fn(&Structure) -> bool,
         change: impl Fn(&mut File),
     ) -> Result<(), Error> {
         let before = self.document.clone();
-        for place in self.targets(name, suits)? {
-            self.restyling(place, &change)?;
-            self.moment().parts(&self.document.files[place])?;
+        for index in self.targets(name, suits)? {
+            let old_defaults = defaults::layers(self.evaluator(), &self.document.files[index])?;
+            change(self.file_mut(index));
+            let file = self.document.files[index].clone();
+            self.evaluator().file(&file)?.parts(self.context)?;
+            // Layers that are still those that its content gave become those that it gives now.
+            if self.has_untouched_layers(&file, &old_defaults) {
+                let new_defaults = defaults::layers(self.evaluator(), &file)?;
+                if new_defaults != old_defaults {
+                    self.document.remove_layers(|layer| layer.file == file.id);
+                    self.document.add_layers(new_defaults);
+                }
+            }
         }
         if before.has_same_subject(&self.document) { Ok(()) } else { self.aim(Aim::Reset) }
     }
 
-    /// Changes a file. If its layers are still those that its content gave, they become those that it gives now.
-    fn restyling(&mut self, place: usize, change: impl Fn(&mut File)) -> Result<(), Error> {
-        let file = &self.document.files[place];
-        let (own, others): (Vec<_>, Vec<_>) =
-            self.document.layers.iter().cloned().partition(|layer| layer.file == file.name);
-        let is_untouched = own.first().is_some_and(|layer| layer.title != defaults::ONE_STYLE)
-            && own == defaults::layers(self.moment(), file)?;
-        change(&mut self.document.files[place]);
-        self.document.check()?;
-        if is_untouched {
-            let new = defaults::layers(self.moment(), &self.document.files[place])?;
-            if new != own {
-                self.document.layers = [others, new].concat();
-            }
-        }
-        Ok(())
+    fn has_untouched_layers(&self, file: &File, defaults: &[Layer]) -> bool {
+        let own = || self.document.layers.iter().filter(|layer| layer.file == file.id);
+        let is_overridden = own().any(|layer| self.document.rules.iter().any(|rule| rule.covers(layer)));
+        !is_overridden
+            && own().map(|layer| Layer { id: Default::default(), ..Layer::clone(layer) }).eq(defaults.iter().cloned())
     }
 
-    pub(super) fn treat(&mut self, name: Option<String>, change: Periodic) -> Result<(), Error> {
+    pub(super) fn modify(&mut self, name: Option<String>, change: Periodic) -> Result<(), Error> {
         let needs_cell = matches!(
             change,
             Periodic::Cell(true) | Periodic::Whole(true) | Periodic::Wrap(true) | Periodic::Centre(Some(_))
         );
-        let (typed, selection) = match &change {
-            Periodic::Centre(Some(typed)) | Periodic::Fit(Some(typed)) => (&**typed, Some(self.resolve(typed)?)),
-            _ => ("", None),
-        };
-        let mut places = self.targets(name, |structure| !needs_cell || structure.cell.is_some())?;
+        let typed = if let Periodic::Centre(typed) | Periodic::Fit(typed) = &change { typed.as_deref() } else { None };
+        let selection = typed.map(|typed| self.resolve(typed)).transpose()?;
+        let mut indices = self.targets(name, |structure| !needs_cell || structure.cell.is_some())?;
         if let Some(selection) = &selection {
-            let sets = self.moment().select(selection)?;
-            places.retain(|&place| !sets[place].is_empty());
+            let selected = self.evaluator().select(selection)?;
+            indices.retain(|&index| selected.in_file(self.document.files[index].id).is_some());
         }
-        if places.is_empty() {
-            return Err(no_atoms(typed));
+        if indices.is_empty() {
+            return Err(no_atoms(typed.unwrap_or_default()));
         }
-        for place in places {
-            if needs_cell && self.moment().untreated(&self.document.files[place])?.cell.is_none() {
-                return Err(self.document.files[place].refuse("it has no cell"));
+        for index in indices {
+            if needs_cell && self.unmodified(index)?.cell.is_none() {
+                return Err(self.document.files[index].source.refuse("it has no cell"));
             }
-            let file = &mut self.document.files[place];
+            let file = self.file_mut(index);
             match change {
                 Periodic::Cell(on) => file.cell = on,
-                Periodic::Whole(on) => file.treatment.whole = on,
-                Periodic::Wrap(on) => file.treatment.wrap = on,
-                Periodic::Centre(_) => file.treatment.centre.clone_from(&selection),
-                Periodic::Fit(_) => file.treatment.fit.clone_from(&selection),
+                Periodic::Whole(on) => file.modifiers.whole = on,
+                Periodic::Wrap(on) => file.modifiers.wrap = on,
+                Periodic::Centre(_) => file.modifiers.centre.clone_from(&selection),
+                Periodic::Fit(_) => file.modifiers.fit.clone_from(&selection),
             }
-            self.moment().structure(&self.document.files[place])?;
+            self.evaluator().structure(&self.document.files[index])?;
         }
         Ok(())
     }
 
-    pub(super) fn set_type(&mut self, name: Option<String>, number: u16, kind: ParticleType) -> Result<(), Error> {
-        for place in self.targets(name, |structure| !structure.types.is_empty())? {
-            if self.moment().untreated(&self.document.files[place])?.types.is_empty() {
-                return Err(self.document.files[place].refuse("it has no numeric types"));
+    pub(super) fn set_type(
+        &mut self,
+        name: Option<String>,
+        number: u16,
+        particle: ParticleType,
+        colour: Option<Colour>,
+    ) -> Result<(), Error> {
+        for index in self.targets(name, |structure| !structure.types.is_empty())? {
+            if self.unmodified(index)?.types.is_empty() {
+                return Err(self.document.files[index].source.refuse("it has no numeric types"));
             }
-            let types = &mut self.document.files[place].types;
-            drop(if kind == ParticleType::default() {
-                types.remove(&number)
-            } else {
-                types.insert(number, kind.clone())
-            });
+            let file = self.file_mut(index);
+            file.set_type(number, particle.clone(), colour);
+            file.check()?;
         }
         Ok(())
+    }
+}
+
+/// A transform after a motion of something whose middle it takes to `middle`.
+fn moved(transform: Transform, motion: Motion, middle: DVec3) -> Transform {
+    match motion {
+        Motion::Translate(translation) => transform.then(Transform { translation, ..Transform::default() }),
+        Motion::Rotate(axis, degrees) => {
+            let rotation = DQuat::from_axis_angle(axis, degrees.to_radians());
+            transform.then(Transform { rotation, translation: middle - rotation * middle })
+        }
+        Motion::Reset => Transform::default(),
     }
 }

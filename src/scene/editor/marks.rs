@@ -3,58 +3,43 @@
 use super::{Editor, no_atoms};
 use crate::scene::labels::MAX_LABELLED;
 use crate::scene::{
-    CURRENT, Caption, Description, Error, Label, Measurement, MeasurementKind, Quantity, describe, places, words,
+    Answer, Binding, CURRENT, Caption, Error, Label, Measurement, MeasurementKind, Quantity, Selection,
 };
 
 impl Editor<'_> {
-    /// A selection as a document keeps it, unless it has no atoms.
-    pub(super) fn resolve_some(&self, typed: &str) -> Result<String, Error> {
-        let selection = self.resolve(typed)?;
-        if self.size(&selection)? == 0 { Err(no_atoms(typed)) } else { Ok(selection) }
-    }
-
-    /// The number of atoms in one copy of a selection.
-    pub fn count(&self, typed: &str) -> Result<usize, Error> {
-        self.size(&self.resolve(typed)?)
-    }
-
-    /// What is known of the first atom of a selection.
-    pub fn describe(&self, typed: &str) -> Result<Description, Error> {
-        let moment = self.moment();
-        let atom = *moment.atoms(&self.resolve(typed)?)?.first().ok_or_else(|| no_atoms(typed))?;
-        let file = &self.document.files[atom.file];
-        let copies = places::operators(&moment.parts(file)?, atom.index).count();
-        Ok(describe::describe(&file.name, &*moment.structure(file)?, copies, &atom))
-    }
-
     pub(super) fn select(&mut self, name: Option<String>, typed: &str) -> Result<(), Error> {
         let selection = self.resolve(typed)?;
         if let Some(name) = name {
-            words::check_name(&name)?;
-            self.remarks.push(format!("{name}: {} atoms", self.size(&selection)?));
+            if name != CURRENT && !self.document.selections.contains_key(&name) {
+                self.check_new_name(&name)?;
+            }
+            self.answers.push(Answer::Note(format!("{name}: {} atoms", self.count(&selection)?)));
             self.document.selections.insert(name, selection.clone());
         }
-        self.document.selections.insert(CURRENT.into(), selection);
-        self.document.highlight = true;
+        self.set_current(selection);
         Ok(())
     }
 
+    pub(super) fn set_current(&mut self, selection: Selection) {
+        self.document.selections.insert(CURRENT.into(), selection);
+        self.document.highlight = true;
+    }
+
     pub(super) fn toggle(&mut self, typed: &str) -> Result<(), Error> {
-        let (old, new) = (self.resolve(CURRENT)?, self.resolve(typed)?);
-        let ((old, old_copy), (new, new_copy)) = (words::without_copy(&old), words::without_copy(&new));
-        let holds_all = self.size(&format!("({new}) and not ({old})"))? == 0;
-        let joined = format!("({old}) {} ({new})", if holds_all { "and not" } else { "or" });
-        // Clicks would nest ever deeper, so the atoms are listed once that is shorter.
-        let sets = self.moment().select(&joined)?;
-        let files = self.document.files.iter().zip(sets.iter()).filter(|(_, set)| !set.is_empty());
-        let listed: Vec<_> = files.map(|(file, set)| words::indices(&file.name, set.runs())).collect();
-        let listed = listed.join(" or ");
-        if listed.is_empty() {
-            self.deselect();
-            return Ok(());
+        let mut selection = self.resolve(typed)?;
+        if let Some(old) = self.document.selections.get(CURRENT) {
+            let join = |left: &Selection, operator, right: &Selection| {
+                Selection::join(Binding::Selection(left.clone()), operator, Binding::Selection(right.clone()))
+            };
+            let holds_all = self.count(&join(&selection, "and not", old))? == 0;
+            selection = join(old, if holds_all { "and not" } else { "or" }, &selection);
         }
-        let selection = if listed.len() < joined.len() || joined.starts_with("((((((((") { listed } else { joined };
-        self.select(None, &words::with_copy(&selection, old_copy.or(new_copy)))
+        if self.count(&selection)? == 0 {
+            self.deselect()
+        } else {
+            self.set_current(selection)
+        }
+        Ok(())
     }
 
     pub(super) fn deselect(&mut self) {
@@ -62,63 +47,61 @@ impl Editor<'_> {
         self.document.highlight = false;
     }
 
-    pub(super) fn measure(&mut self, name: Option<String>, mut gauge: MeasurementKind) -> Result<(), Error> {
-        let (kind, selections) = match &mut gauge {
-            MeasurementKind::Points(points) => {
-                (["dist", "angle", "dihedral"][points.len().clamp(2, 4) - 2], &mut points[..])
+    pub(super) fn measure(&mut self, name: Option<String>, typed: &MeasurementKind<String>) -> Result<(), Error> {
+        let kind = typed.try_map(|typed| {
+            let selection = self.resolve(typed)?;
+            if self.evaluator().atoms(&selection)?.is_empty() { Err(no_atoms(typed)) } else { Ok(selection) }
+        })?;
+        let name = name.unwrap_or_else(|| self.unused_measurement_name(&kind));
+        match self.document.measurements.iter_mut().find(|old| old.name == name) {
+            Some(old) => old.kind = kind,
+            None => {
+                self.check_new_name(&name)?;
+                self.document.measurements.push(Measurement { name: name.clone(), kind });
             }
-            MeasurementKind::Clearance(sides) => ("clearance", &mut sides[..]),
-            MeasurementKind::Contacts(sides) => ("contacts", &mut sides[..]),
-        };
-        for selection in selections {
-            let resolved = self.resolve(selection)?;
-            if self.moment().atoms(&resolved)?.is_empty() {
-                return Err(no_atoms(selection));
-            }
-            *selection = resolved;
         }
-        let taken = self.document.names();
-        let name = name
-            .or_else(|| (1..).map(|number| format!("{kind}{number}")).find(|name| !taken.contains(name)))
-            .unwrap_or_default();
-        words::check_name(&name)?;
-        let reading = self.moment().read(&gauge)?;
-        self.remarks.push(format!("{name}: {} ({})", reading.text, reading.ends));
-        let measurements = &mut self.document.measurements;
-        match measurements.iter_mut().find(|old| old.name == name) {
-            Some(old) => old.gauge = gauge,
-            None => measurements.push(Measurement { name, gauge }),
-        }
+        self.answers.push(self.measurement_answer(self.document.measurement(&name)?)?);
         Ok(())
+    }
+
+    fn unused_measurement_name(&self, kind: &MeasurementKind) -> String {
+        let stem = match kind {
+            MeasurementKind::Points(points) if points.len() == 3 => "angle",
+            MeasurementKind::Points(points) if points.len() == 4 => "dihedral",
+            MeasurementKind::Points(_) => "dist",
+            MeasurementKind::Clearance(_) => "clearance",
+            MeasurementKind::Contacts(_) => "contacts",
+        };
+        let taken: std::collections::HashSet<_> = self.document.names().collect();
+        (1..).map(|number| format!("{stem}{number}")).find(|name| !taken.contains(&**name)).unwrap_or_default()
     }
 
     pub(super) fn label(&mut self, typed: &str, caption: Caption) -> Result<(), Error> {
         let selection = self.resolve(typed)?;
-        match self.size(&selection)? {
+        match self.count(&selection)? {
             _ if caption == Caption::None => {}
             0 => return Err(no_atoms(typed)),
-            size if size > MAX_LABELLED => {
-                return Err(format!("that is {size} atoms, and {MAX_LABELLED} can be labelled").into());
+            count if count > MAX_LABELLED => {
+                return Err(format!("that is {count} atoms, and {MAX_LABELLED} can be labelled").into());
             }
             _ => {}
         }
         if let Caption::Column(name) = &caption {
-            let mut structures = self.document.files.iter().map(|file| self.moment().structure(file));
+            let mut structures = self.document.files.iter().map(|file| self.evaluator().structure(file));
             if !structures.any(|structure| structure.is_ok_and(|structure| structure.column(name).is_some())) {
-                return Err(
-                    format!("{name:?} is neither residue, atom, element, a column nor words in double quotes").into()
-                );
+                let kinds = "residue, atom, element, a column nor words in double quotes";
+                return Err(format!("{name:?} is neither {kinds}").into());
             }
         }
         let labels = &mut self.document.labels;
-        labels.retain(|label| selection != "all" && label.selection != selection);
+        labels.retain(|label| !selection.covers(&label.selection));
         if caption != Caption::None || !labels.is_empty() {
             labels.push(Label { selection, caption });
         }
         Ok(())
     }
 
-    pub(super) fn plot(&mut self, quantity: Quantity) -> Result<(), Error> {
+    pub(super) fn plot(&mut self, quantity: Quantity<String>) -> Result<(), Error> {
         let quantity = match quantity {
             Quantity::Measurement(name) => Quantity::Measurement(self.document.measurement(&name)?.name.clone()),
             Quantity::Rmsd(typed) => Quantity::Rmsd(self.resolve_some(&typed)?),
@@ -128,11 +111,11 @@ impl Editor<'_> {
         Ok(())
     }
 
-    pub(super) fn unplot(&mut self, place: Option<usize>) -> Result<(), Error> {
+    pub(super) fn unplot(&mut self, index: Option<usize>) -> Result<(), Error> {
         let plots = &mut self.document.plots;
-        match place {
-            Some(place) if place >= plots.len() => return Err(format!("there is no plot {place}").into()),
-            Some(place) => drop(plots.remove(place)),
+        match index {
+            Some(index) if index >= plots.len() => return Err(format!("there is no plot {index}").into()),
+            Some(index) => drop(plots.remove(index)),
             None => plots.clear(),
         }
         Ok(())

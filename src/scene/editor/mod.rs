@@ -5,110 +5,122 @@ mod files;
 mod layers;
 mod maps;
 mod marks;
+mod opening;
+mod questions;
+mod rules;
 
-use super::moment::FrameEvaluator;
-use super::{Cache, Document, Edit, Error, Framing, Setting, words};
-use crate::progress::Progress;
-use crate::select::Expression;
+use std::sync::Arc;
+
+pub use questions::Question;
+
+use super::query::{self, QueryContext};
+use super::{Answer, CURRENT, Document, Edit, Error, File, FrameEvaluator, Framing, NameTable, Selection};
+use crate::parameter::Parameters;
 
 /// A document that is being changed. After a failure it is of no further use.
 pub struct Editor<'a> {
     /// The document so far.
     pub document: Document,
-    /// What the edits have to tell, such as the size of a selection.
-    pub remarks: Vec<String>,
+    /// What the edits have to tell, such as the value of a measurement.
+    pub answers: Vec<Answer>,
     /// What fills the picture, if an edit has framed something.
     pub framing: Option<Framing>,
+    /// Whether something has been opened that the camera has not been aimed at yet.
+    pub is_unframed: bool,
     /// The picture's width over its height.
     aspect: f64,
-    memo: &'a Cache,
-    progress: &'a Progress,
+    context: QueryContext<'a>,
+    /// The names that are taken, while files are being opened.
+    names: Option<NameTable>,
 }
 
 impl<'a> Editor<'a> {
     /// Begins to change a document, which is seen in a picture whose width is `aspect` times its height.
-    pub fn new(document: Document, aspect: f64, memo: &'a Cache, progress: &'a Progress) -> Self {
-        Self { document, remarks: Vec::new(), framing: None, aspect, memo, progress }
-    }
-
-    /// Where long work reports.
-    pub fn progress(&self) -> &'a Progress {
-        self.progress
+    pub fn new(document: Document, aspect: f64, context: QueryContext<'a>) -> Self {
+        Self { document, answers: Vec::new(), framing: None, is_unframed: false, aspect, context, names: None }
     }
 
     /// The data of the document so far.
-    pub fn moment(&self) -> FrameEvaluator<'_> {
-        FrameEvaluator::new(&self.document, self.memo, self.progress)
+    pub fn evaluator(&self) -> FrameEvaluator<'_> {
+        FrameEvaluator { document: &self.document, frame: self.document.frame, context: self.context }
     }
 
     /// Makes an edit.
     pub fn apply(&mut self, edit: Edit) -> Result<(), Error> {
+        self.names = None;
         match edit {
             Edit::Delete(name) => self.delete(&name)?,
             Edit::Frame(frame) => self.go_to(frame)?,
-            Edit::Assembly { file, id } => self.copy(
+            Edit::FileFrame { file, frame } => self.hold_frame(&file, frame)?,
+            Edit::Move(name, motion) => self.transform(&name, motion)?,
+            Edit::Assembly { file, id } => self.change_copies(
                 file,
                 |structure| id.is_none() || !structure.assemblies.is_empty(),
                 |file| file.assembly.clone_from(&id),
             )?,
             Edit::Replicate { file, counts } => {
-                self.copy(file, |structure| structure.cell.is_some(), |file| file.replicate = counts)?
+                self.change_copies(file, |structure| structure.cell.is_some(), |file| file.replicate = counts)?
             }
-            Edit::Periodic { file, change } => self.treat(file, change)?,
-            Edit::Type { file, number, kind } => self.set_type(file, number, kind)?,
+            Edit::Periodic { file, change } => self.modify(file, change)?,
+            Edit::Type { file, number, particle, colour } => self.set_type(file, number, particle, colour)?,
             Edit::Show { style, selection } => self.show(style, &selection)?,
             Edit::ShowAs { style, selection } => {
                 self.hide(None, &selection)?;
                 self.show(style, &selection)?;
             }
             Edit::Hide { style, selection } => self.hide(style, &selection)?,
-            Edit::Layer(place, change) => self.change_layer(place, change)?,
-            Edit::Colour { colouring, selection } => self.colour(colouring, &selection)?,
-            Edit::Opacity { style, selection, opacity } => self.set_opacity(style, &selection, opacity)?,
+            Edit::Layer(index, change) => self.change_layer(index, change)?,
+            Edit::Rule { style, selection, property } => self.set_property(style, selection.as_deref(), property)?,
+            Edit::RemoveRule(index) => self.remove_rule(index)?,
             Edit::Enable { selection, on } => self.enable(&selection, on)?,
             Edit::Isolate(selection) => self.isolate(&selection)?,
-            Edit::Map(name, change) => self.change_map(&name, change)?,
+            Edit::Map(name, change) => self.change_maps(&name, change)?,
             Edit::Select { name, selection } => self.select(name, &selection)?,
             Edit::Toggle(selection) => self.toggle(&selection)?,
             Edit::Deselect => self.deselect(),
-            Edit::Measure { name, gauge } => self.measure(name, gauge)?,
+            Edit::Measure { name, kind } => self.measure(name, &kind)?,
             Edit::Label { selection, caption } => self.label(&selection, caption)?,
             Edit::Plot(quantity) => self.plot(quantity)?,
-            Edit::Unplot(place) => self.unplot(place)?,
+            Edit::Unplot(index) => self.unplot(index)?,
             Edit::Aim(aim) => self.aim(aim)?,
             Edit::Clip(clip) => self.clip(clip)?,
-            Edit::Set(setting) => {
-                let stage = &mut self.document.stage;
-                match setting {
-                    Setting::Orthographic(on) => stage.camera.orthographic = on,
-                    Setting::Studio(on) => stage.studio = on,
-                    Setting::Outlines(on) => stage.outlines = on,
-                    Setting::Legends(on) => stage.legends = on,
-                    Setting::Background(colour) => stage.background = colour,
-                    Setting::Transparent(on) => stage.transparent = on,
-                    Setting::LabelSize(size) => stage.label_size = size,
-                }
-            }
+            Edit::Set(name, value) => self.document.view.settings.set(name, &value)?,
         }
-        self.document.check()
+        self.document.check_edit()
+    }
+
+    fn file_mut(&mut self, index: usize) -> &mut File {
+        Arc::make_mut(&mut self.document.files[index])
     }
 
     /// A selection as a document keeps it, once it is known to be good.
-    fn resolve(&self, typed: &str) -> Result<String, Error> {
-        let (text, copy) = words::without_copy(typed);
-        let expression = Expression::parse(text)?;
+    fn resolve(&self, typed: &str) -> Result<Selection, Error> {
+        let selection = Selection::parse(typed, &self.document)?;
         if self.document.files.is_empty() {
             return Err("no structure is open".into());
         }
-        self.moment().check_names(&expression)?;
-        let selection = self.document.written_out(&expression, copy)?;
-        self.moment().select(&selection)?;
-        Ok(selection)
+        if selection.expression().names().any(|(name, _)| name != CURRENT && selection.binding(name).is_none()) {
+            let structures = self.document.files.iter().map(|file| self.evaluator().structure(file));
+            let known: Vec<_> = self.document.selection_names().collect();
+            query::check_names(selection.expression(), &known, &structures.collect::<Result<Vec<_>, _>>()?)?;
+        }
+        self.evaluator().select(&selection)?.fault.clone().map_or(Ok(selection), |fault| Err(fault.into()))
     }
 
-    /// The number of atoms in one copy of a resolved selection.
-    fn size(&self, selection: &str) -> Result<usize, Error> {
-        Ok(self.moment().select(selection)?.iter().map(|set| set.count()).sum())
+    /// The same, unless it has no atoms.
+    fn resolve_some(&self, typed: &str) -> Result<Selection, Error> {
+        let selection = self.resolve(typed)?;
+        if self.count(&selection)? == 0 { Err(no_atoms(typed)) } else { Ok(selection) }
+    }
+
+    /// The number of atoms in one copy of a selection.
+    fn count(&self, selection: &Selection) -> Result<usize, Error> {
+        Ok(self.evaluator().select(selection)?.count())
+    }
+
+    /// Fails unless a new selection or measurement can have a name.
+    fn check_new_name(&self, name: &str) -> Result<(), Error> {
+        NameTable::of(&self.document).claim(name).map(drop)
     }
 }
 

@@ -3,8 +3,9 @@
 use egui::{DragValue, Ui};
 
 use super::save::Destination;
-use crate::app::{self, App, MAX_SIDE, Shots};
+use crate::app::App;
 use crate::scene::FrameIndex;
+use crate::session::{self, MAX_SIDE, Shots};
 use crate::ui::UiContext;
 use crate::ui::widgets::{Offer, number, row, segments, share, switch};
 
@@ -55,7 +56,7 @@ impl Export {
             view: app.view().size,
             size: app.view().size,
             samples: 1,
-            transparent: app.document().stage.transparent,
+            transparent: !app.document().view.settings.opaque_background,
             turns: 72,
             frames: [0, 0, 1],
             rate: 25,
@@ -70,7 +71,7 @@ impl Export {
             self.set_width(if self.size == before { self.view[0] } else { self.size[0] });
         }
         if self.kind != ExportKind::Frames {
-            self.frames = [0, frames - 1, app.player().stride];
+            self.frames = [0, frames - 1, app.player().settings.stride as usize];
         }
         self
     }
@@ -111,7 +112,7 @@ impl Export {
             ExportKind::Frames => Shots::Frames { first, last: FrameIndex::Number(last.max(first)), step },
         };
         let (size, supersampling) = (self.size.map(Some), Some(self.samples));
-        link.send(app::Export { path, size, supersampling, transparent: self.transparent, shots, rate: self.rate });
+        link.send(session::Export { path, size, supersampling, transparent: self.transparent, shots, rate: self.rate });
         ui.close();
     }
 

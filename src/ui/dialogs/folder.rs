@@ -6,9 +6,10 @@ use std::{fs, io};
 
 use egui::{Frame, ScrollArea, Ui};
 
-use crate::app::{Job, POLL, is_session};
+use crate::app::{Job, POLL};
 use crate::formats::{Format, is_map};
 use crate::model::file_name;
+use crate::session::is_session;
 use crate::ui::theme::{ROUND, ROW, palette};
 use crate::ui::widgets::{Icon, item, line, small, tool};
 

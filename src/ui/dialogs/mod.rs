@@ -15,7 +15,7 @@ pub(super) use save::Save;
 use super::UiContext;
 use super::theme::card;
 use super::widgets::{Icon, button, from_left, from_right, primary, strong, tool};
-use crate::app::{Command, ViewInput};
+use crate::session::{Command, ViewInput};
 
 pub(super) enum Dialog {
     Open(Open),
@@ -30,7 +30,7 @@ pub(super) enum Dialog {
 pub(super) fn leave(context: &Context, link: &mut UiContext) {
     if link.app.exporting().is_some() {
         link.state.dialog = Some(Dialog::Exporting);
-    } else if link.app.is_unsaved() {
+    } else if link.app.session().is_unsaved() {
         link.state.dialog = Some(Dialog::Unsaved);
     } else {
         context.send_viewport_cmd(ViewportCommand::Close);
@@ -89,11 +89,11 @@ pub(super) fn show(ui: &mut Ui, link: &mut UiContext) {
 }
 
 fn unsaved(ui: &mut Ui, link: &mut UiContext) {
-    ui.label(format!("The changes to {} have not been saved as a session.", link.app.title()));
+    ui.label(format!("The changes to {} have not been saved as a session.", link.app.session().title()));
     ui.add_space(10.0);
     from_right(ui, |ui| {
         if primary(ui, "Save and close", "Save the session, then close the window").clicked() {
-            match link.app.session() {
+            match link.app.session().path() {
                 Some(session) => {
                     link.send(Command::Save(session.into()));
                     link.state.leaving = true;

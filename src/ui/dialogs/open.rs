@@ -7,9 +7,9 @@ use egui::{Align, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 
 use super::folder::Folder;
 use super::native::Native;
-use crate::app;
 use crate::formats::Format;
 use crate::model::file_name;
+use crate::session;
 use crate::ui::theme::{ROW, palette};
 use crate::ui::widgets::{Icon, button, counted, entered, field, item, line, primary, small};
 use crate::ui::{Settings, UiContext};
@@ -64,14 +64,14 @@ impl Open {
                 let ticked = self.folder.chosen.len() as u64;
                 ui.add_enabled_ui(ticked > 0 || !self.typed.trim().is_empty(), |ui| {
                     confirmed |= primary(ui, "Open files", "Open these in place of what is open").clicked();
-                    if link.app.document().inputs().any(|input| !input.paths.is_empty()) {
+                    if link.app.document().sources().any(|source| !source.paths().is_empty()) {
                         adds = button(ui, "Add to the scene", "Open these beside what is open, or as its trajectory")
                             .clicked();
                     }
                 });
                 let (hint, colour) = match ticked {
                     _ if self.missing => ("There is no such file".into(), palette(ui).red),
-                    _ if link.app.is_unsaved() => {
+                    _ if link.app.session().is_unsaved() => {
                         ("Unsaved work will be replaced; Undo restores it".into(), palette(ui).amber)
                     }
                     0 => ("Tick several to open them together".into(), palette(ui).faint),
@@ -92,7 +92,7 @@ impl Open {
     /// What is ticked and what is typed. A typed folder is listed instead.
     fn confirm(&mut self) -> Vec<PathBuf> {
         let typed = self.typed.trim();
-        let path = self.folder.path.join(app::expand_home(typed));
+        let path = self.folder.path.join(session::expand_home(typed));
         if typed.is_empty() {
             self.folder.chosen.clone()
         } else if path.is_dir() {
@@ -130,5 +130,5 @@ fn recent(ui: &mut Ui, openings: &[(Vec<PathBuf>, bool)], height: f32) -> Option
 pub(super) fn files(mut files: Vec<PathBuf>, replace: bool, link: &mut UiContext) {
     // A trajectory must follow its structure.
     files.sort_by_key(|file| Format::of_name(&file.to_string_lossy()).is_some_and(Format::is_trajectory));
-    link.send(app::Open { files, replace, ..Default::default() });
+    link.send(session::Open { files, replace, ..Default::default() });
 }

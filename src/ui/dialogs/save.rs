@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use egui::{RichText, TextEdit, Ui};
 
 use super::native::Native;
-use crate::app::{App, Command, expand_home};
+use crate::app::App;
 use crate::model::file_name;
+use crate::session::{Command, expand_home};
 use crate::ui::UiContext;
 use crate::ui::theme::palette;
 use crate::ui::widgets::{entered, field, from_right, primary, row, small};
@@ -26,7 +27,7 @@ impl Destination {
         let name =
             document.files.iter().map(|file| &*file.name).chain(document.maps.iter().map(|map| &*map.name)).next();
         let fresh = || env::current_dir().unwrap_or_default().join(name.unwrap_or("scene"));
-        let path = app.session().map_or_else(fresh, Into::into).with_extension(extension);
+        let path = app.session().path().map_or_else(fresh, Into::into).with_extension(extension);
         Self { typed: path.display().to_string(), native: Native::default(), fresh: true }
     }
 

@@ -3,8 +3,8 @@
 use egui::accesskit::Role;
 use egui::{Align2, Color32, Rect, Sense, Ui, WidgetInfo, pos2, vec2};
 
-use crate::app::Culling;
 use crate::cull::{Level, Tally};
+use crate::session::{Command, CullMode};
 use crate::ui::UiContext;
 use crate::ui::picture::LIMIT;
 use crate::ui::theme::{SMALL, palette};
@@ -15,38 +15,35 @@ const COLUMN: f32 = 55.0;
 
 pub(super) fn show(ui: &mut Ui, link: &mut UiContext) {
     rule(ui);
-    let (view, aids) = (link.app.view(), link.app.aids());
+    let view = link.app.view();
+    let settings = link.app.session().settings();
     let (culling, occlusion) = (view.cull != Some(Level::Off), matches!(view.cull, None | Some(Level::Full)));
-    let unless = |level: Level| move |on: bool| Culling::Level((!on).then_some(level));
+    let unless = |mode: CullMode| move |on: bool| Command::set("cull", if on { CullMode::Auto } else { mode });
 
     let tip = "Leave out what is outside the view. The picture stays the same to the pixel.";
-    link.send_if(switch(ui, culling, "Culling", tip).map(unless(Level::Off)));
+    link.send_if(switch(ui, culling, "Culling", tip).map(unless(CullMode::Off)));
     ui.add_enabled_ui(culling, |ui| {
         let tip = "Also leave out what is hidden behind nearer atoms.";
-        link.send_if(switch(ui, occlusion, "Occlusion", tip).map(unless(Level::Frustum)));
+        link.send_if(switch(ui, occlusion, "Occlusion", tip).map(unless(CullMode::Frustum)));
         ui.add_enabled_ui(occlusion && view.frozen.is_none(), |ui| {
             let tip = "Measure whether occlusion saves time on this machine and scene, and skip it if not.";
-            link.send_if(switch(ui, view.cull.is_none(), "Only when it pays", tip).map(unless(Level::Full)));
+            link.send_if(switch(ui, view.cull.is_none(), "Only when it pays", tip).map(unless(CullMode::Full)));
         });
     });
     ui.add_enabled_ui(culling || view.frozen.is_some(), |ui| {
         let tip = "Hold the culling camera where it is, then orbit to see what was left out.";
-        link.send_if(switch(ui, view.frozen.is_some(), "Freeze culling", tip).map(Culling::Freeze));
+        link.send_if(switch(ui, view.frozen.is_some(), "Freeze culling", tip).map(|on| Command::set("freeze", on)));
     });
     row(ui, "Bounds", |ui| {
         let spheres = format!("Outline the bounding spheres of the {LIMIT} nearest chunks that are drawn");
         let lozenges =
             format!("Outline the {LIMIT} nearest lozenges that are drawn: the bounds of bonds between chunks");
-        let choices = [(true, "Spheres", &*spheres), (false, "Lozenges", &*lozenges)];
-        let clicked =
-            segments(ui, ui.available_width(), &choices, |spheres| if spheres { aids.spheres } else { aids.lozenges });
-        link.send_if(
-            clicked.map(
-                |spheres| {
-                    if spheres { Culling::Spheres(!aids.spheres) } else { Culling::Lozenges(!aids.lozenges) }
-                },
-            ),
-        );
+        let choices = [
+            (("chunk_spheres", settings.chunk_spheres), "Spheres", &*spheres),
+            (("lozenges", settings.lozenges), "Lozenges", &*lozenges),
+        ];
+        let clicked = segments(ui, ui.available_width(), &choices, |(_, on)| on);
+        link.send_if(clicked.map(|(name, on)| Command::set(name, !on)));
     });
 
     let Some(picture) = link.canvas.picture() else { return };

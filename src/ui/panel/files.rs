@@ -4,21 +4,22 @@ use egui::Ui;
 
 use crate::app::App;
 use crate::model::{Assembly, atoms_in};
-use crate::scene::{Edit, File, Loaded, Scene};
+use crate::scene::{Edit, File, LoadedFile, Scene};
 use crate::ui::UiContext;
 use crate::ui::widgets::{Icon, brief, choose, counted, grouped, line, row, section, small, tool};
 
 /// Each file as it is now wanted, with its data. One whose data is still on its way is left out.
-pub(super) fn all<'a>(app: &'a App, scene: &'a Scene) -> impl Iterator<Item = (&'a File, &'a Loaded)> {
+pub(super) fn all<'a>(app: &'a App, scene: &'a Scene) -> impl Iterator<Item = (&'a File, &'a LoadedFile)> {
     app.document().files.iter().filter_map(|file| {
-        let place = scene.document.files.iter().position(|shown| shown.name == file.name)?;
-        Some((file, &scene.files[place]))
+        let shown =
+            scene.document.file_index(file.id).filter(|&index| scene.document.files[index].name == file.name)?;
+        Some((&**file, &scene.files[shown]))
     })
 }
 
 /// Its name, what it holds, and its assemblies.
-pub(super) fn heading(ui: &mut Ui, link: &mut UiContext, file: &File, loaded: &Loaded) {
-    let (structure, title) = (&loaded.structure, file.input.title());
+pub(super) fn heading(ui: &mut Ui, link: &mut UiContext, file: &File, loaded: &LoadedFile) {
+    let (structure, title) = (&loaded.structure, file.source.title());
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         let tip = format!("Close this file, which commands call {}", file.name);

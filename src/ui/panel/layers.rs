@@ -1,23 +1,37 @@
 //! The page that lists each file's layers, and edits one of them.
 
-use egui::accesskit::Role;
-use egui::{Align2, Frame, Margin, Sense, Stroke, Ui, vec2};
+use std::collections::HashMap;
 
-use super::{files, maps};
-use crate::scene::{Colouring, Edit, Layer, LayerChange, Scene};
+use egui::accesskit::Role;
+use egui::{Align2, Frame, Id, Margin, Rangef, Sense, Stroke, Ui, UiBuilder, vec2};
+
+use super::{files, maps, rules};
+use crate::scene::{CURRENT, Colouring, Document, Edit, File, FileId, Layer, LayerChange, LoadedFile, Property, Scene};
 use crate::shapes::Style;
 use crate::ui::UiContext;
 use crate::ui::theme::{BODY, ROUND, ROW, SMALL, palette};
 use crate::ui::widgets::{
-    self, Icon, announce, choose, counted, eye, listed, menu, retype, row, segments, selection, small, tool,
+    self, Icon, Offer, announce, choose, counted, eye, listed, menu, retype, row, segments, selection, small, tool,
 };
+
+/// What a file is taken to need until it has been laid out, in points.
+const FILE_HEIGHT: f32 = 130.0;
+/// Whether the controls are for the current selection alone.
+const TARGETS: [Offer<bool>; 2] = [
+    (false, "Whole layer", "The controls below are for all atoms of the layer"),
+    (true, "Selection", "The controls below are for the selected atoms of the layer"),
+];
 
 #[derive(Default)]
 pub(super) struct Layers {
-    /// The place of the layer that is being edited.
+    /// The index of the layer that is being edited.
     open: Option<usize>,
+    /// Whether its controls are for the current selection alone.
+    edits_selection: bool,
     /// How many layers there were, so that a new one can be opened.
     count: usize,
+    /// What each file took when it was last in sight. The others are not laid out.
+    heights: HashMap<FileId, f32>,
     maps: maps::Maps,
 }
 
@@ -30,21 +44,33 @@ impl Layers {
             _ => self.open = Some(0),
         }
         for (file, loaded) in files::all(link.app, scene) {
-            ui.push_id(&file.name, |ui| {
-                files::heading(ui, link, file, loaded);
-                ui.spacing_mut().item_spacing.y = 3.0;
-                for (place, layer) in layers.iter().enumerate().filter(|(_, layer)| layer.file == file.name) {
-                    ui.push_id(place, |ui| self.layer(ui, link, scene, place, layer));
-                }
-                let add = widgets::action(ui, Icon::Plus, "Add a layer", "Draw some atoms in a style of their own");
-                let atoms = menu(&add, |ui| widgets::common_selections(ui, ""));
-                let several = scene.files.len() > 1;
-                let within = |atoms: &str| if several { format!("{} and {atoms}", file.name) } else { atoms.into() };
-                link.send_if(atoms.map(|atoms| Edit::Show { style: Style::Sticks, selection: within(atoms) }));
-            });
-            ui.add_space(1.0);
+            let top = ui.cursor().top();
+            let height = self.heights.get(&file.id).copied().unwrap_or(FILE_HEIGHT);
+            if ui.clip_rect().y_range().intersects(Rangef::new(top, top + height)) {
+                ui.scope_builder(UiBuilder::new().scope_id(Id::unique(("file", file.id))), |ui| {
+                    self.file(ui, link, scene, file, loaded)
+                });
+                ui.add_space(1.0);
+                self.heights.insert(file.id, ui.cursor().top() - top);
+            } else {
+                ui.add_space(height);
+            }
         }
+        ui.scope(|ui| rules::show(ui, link));
         self.maps.show(ui, link, scene);
+    }
+
+    fn file(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene, file: &File, loaded: &LoadedFile) {
+        files::heading(ui, link, file, loaded);
+        ui.spacing_mut().item_spacing.y = 3.0;
+        for (index, layer) in link.app.document().layers.iter().enumerate().filter(|(_, layer)| layer.file == file.id) {
+            ui.push_id(index, |ui| self.layer(ui, link, scene, index, layer));
+        }
+        let add = widgets::action(ui, Icon::Plus, "Add a layer", "Draw some atoms in a style of their own");
+        let atoms = menu(&add, |ui| widgets::common_selections(ui, ""));
+        let within =
+            |atoms: &str| if scene.files.len() > 1 { format!("{} and {atoms}", file.name) } else { atoms.into() };
+        link.send_if(atoms.map(|atoms| Edit::Show { style: Style::Sticks, selection: within(atoms) }));
     }
 
     fn layer(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene, place: usize, layer: &Layer) {
@@ -74,52 +100,78 @@ impl Layers {
                 }
             });
             if open {
-                Frame::NONE.inner_margin(Margin::symmetric(5, 3)).show(ui, |ui| editor(ui, link, scene, place, layer));
+                Frame::NONE
+                    .inner_margin(Margin::symmetric(5, 3))
+                    .show(ui, |ui| self.editor(ui, link, scene, place, layer));
+            }
+        });
+    }
+
+    fn editor(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene, index: usize, layer: &Layer) {
+        ui.spacing_mut().item_spacing.y = 5.0;
+        let document = link.app.document();
+        let mut send = |change: Option<LayerChange>| link.send_if(change.map(|change| Edit::Layer(index, change)));
+        let title =
+            row(ui, "Name", |ui| retype(ui, &layer.title, "", "Name of the layer", "What this list calls the layer"));
+        send(title.filter(|title| !title.is_empty()).map(LayerChange::Title));
+        let tip = "A selection, such as: chain A and resi 10-20, or: b > 50";
+        let atoms = row(ui, "Atoms", |ui| selection(ui, &layer.selection.to_string(), "", "Atoms of the layer", tip));
+        send(atoms.map(LayerChange::Selection));
+        send(style(ui, layer));
+
+        let has_selected_atoms = scene.file(layer.file).is_some_and(|file| !file.selected.is_empty());
+        let current = document.selections.get(CURRENT).filter(|_| has_selected_atoms);
+        self.edits_selection &= current.is_some();
+        if current.is_some() {
+            let chosen =
+                row(ui, "Apply to", |ui| segments(ui, ui.available_width(), &TARGETS, |on| on == self.edits_selection));
+            self.edits_selection = chosen.unwrap_or(self.edits_selection);
+        }
+        let part =
+            current.filter(|_| self.edits_selection).map(|atoms| Layer { selection: atoms.clone(), ..layer.clone() });
+        let edited = part.as_ref().unwrap_or(layer);
+        let coloured = colouring(ui, scene, document, edited);
+        send(part.is_none().then(|| threshold(ui, document.layer_colouring(layer))).flatten());
+        let opacity = widgets::opacity(ui, document.layer_opacity(edited)).map(Property::Opacity);
+        let size = widgets::parameters(ui, layer.style.parameters(), |size| document.layer_parameter(edited, size));
+        let size =
+            size.map(|(parameter, value)| Property::Parameter { name: parameter.name().into(), value: Some(value) });
+        let selection = part.is_some().then(|| CURRENT.to_owned());
+        send(coloured.or(opacity).or(size).map(|property| LayerChange::Property { property, selection }));
+
+        widgets::from_right(ui, |ui| {
+            let remove = tool(ui, Icon::Trash2, false, "Remove the layer", "Remove this layer");
+            send(remove.clicked().then_some(LayerChange::Remove));
+            let select =
+                tool(ui, Icon::SquareDashedMousePointer, false, "Select the layer", "Select this layer's atoms");
+            send(select.clicked().then_some(LayerChange::Select));
+            if let Some(&atoms) = scene.layer_atoms.get(index).filter(|_| layer.visible) {
+                widgets::from_left(ui, |ui| ui.label(small(counted(atoms as u64, "atom"))));
             }
         });
     }
 }
 
-fn editor(ui: &mut Ui, link: &mut UiContext, scene: &Scene, place: usize, layer: &Layer) {
-    ui.spacing_mut().item_spacing.y = 5.0;
-    let change = |change| Edit::Layer(place, change);
-    let title =
-        row(ui, "Name", |ui| retype(ui, &layer.title, "", "Name of the layer", "What this list calls the layer"));
-    link.send_if(title.filter(|title| !title.is_empty()).map(LayerChange::Title).map(change));
-    let tip = "A selection, such as: chain A and resi 10-20, or: b > 50";
-    let atoms = row(ui, "Atoms", |ui| selection(ui, &layer.selection, "", "Atoms of the layer", tip));
-    link.send_if(atoms.map(LayerChange::Selection).map(change));
-    appearance(ui, link, scene, place, layer);
-    if let Colouring::Column { name, range: Some([low, high]), .. } = &layer.colouring {
-        // Each is open at its other end, where a later frame may have values beyond the range.
-        let sides = [
-            ((">=", low), "Below the range", "Hide the atoms of lower values, in every frame"),
-            (("<=", high), "Above it", "Hide the atoms of higher values, in every frame"),
-        ];
-        let kept = row(ui, "Hide", |ui| segments(ui, ui.available_width(), &sides, |_| false));
-        let within = if layer.selection == "all" { String::new() } else { format!("({}) and ", layer.selection) };
-        link.send_if(
-            kept.map(|(side, end)| LayerChange::Selection(format!("{within}{name} {side} {end}"))).map(change),
-        );
-    }
-    link.send_if(widgets::opacity(ui, layer.opacity).map(LayerChange::Opacity).map(change));
-    widgets::from_right(ui, |ui| {
-        let remove = tool(ui, Icon::Trash2, false, "Remove the layer", "Remove this layer");
-        link.send_if(remove.clicked().then(|| change(LayerChange::Remove)));
-        let select = tool(ui, Icon::SquareDashedMousePointer, false, "Select the layer", "Select this layer's atoms");
-        let atoms = || format!("{} and ({})", layer.file, layer.selection);
-        link.send_if(select.clicked().then(|| Edit::Select { name: None, selection: atoms() }));
-        if let Some(&atoms) = scene.layer_atoms.get(place).filter(|_| layer.visible) {
-            widgets::from_left(ui, |ui| ui.label(small(counted(atoms as u64, "atom"))));
-        }
-    });
-}
-
-/// The rows for a layer's style and colours.
-pub(super) fn appearance(ui: &mut Ui, link: &mut UiContext, scene: &Scene, place: usize, layer: &Layer) {
+/// The row for a layer's style.
+pub(super) fn style(ui: &mut Ui, layer: &Layer) -> Option<LayerChange> {
     let style =
         row(ui, "Style", |ui| listed(|styles| choose(ui, &layer.style, styles, "Style", "How atoms are drawn")));
-    let colouring = widgets::colouring(ui, scene, &layer.colouring);
-    let change = style.map(LayerChange::Style).or(colouring.map(LayerChange::Colouring));
-    link.send_if(change.map(|change| Edit::Layer(place, change)));
+    style.map(LayerChange::Style)
+}
+
+/// The rows for a layer's colours.
+pub(super) fn colouring(ui: &mut Ui, scene: &Scene, document: &Document, layer: &Layer) -> Option<Property> {
+    widgets::colouring(ui, scene, document.layer_colouring(layer)).map(|colouring| Property::Colouring(Some(colouring)))
+}
+
+/// The row that hides the atoms beyond an end of a colour map's range.
+fn threshold(ui: &mut Ui, colouring: &Colouring) -> Option<LayerChange> {
+    let Colouring::Column { name, range: Some([low, high]), .. } = colouring else { return None };
+    // Each is open at its other end, where a later frame may have values beyond the range.
+    let sides = [
+        ((">=", low), "Below the range", "Hide the atoms of lower values, in every frame"),
+        (("<=", high), "Above it", "Hide the atoms of higher values, in every frame"),
+    ];
+    let kept = row(ui, "Hide", |ui| segments(ui, ui.available_width(), &sides, |_| false));
+    kept.map(|(comparison, end)| LayerChange::Narrow(format!("{name} {comparison} {end}")))
 }

@@ -5,7 +5,8 @@ use std::sync::{Arc, Weak};
 use egui::{DragValue, Mesh, Rect, Stroke, Ui, vec2};
 
 use crate::model::Map;
-use crate::scene::{Edit, MapChange, MapView, Scene};
+use crate::parameter::Parameters;
+use crate::scene::{Edit, MapChange, MapParameters, MapStyle, MapView, MapZone, Scene};
 use crate::ui::UiContext;
 use crate::ui::background::Background;
 use crate::ui::theme::{ROUND, palette};
@@ -30,7 +31,7 @@ impl Maps {
                 self.0.len() - 1
             });
             let counts = self.0[known].1.get(ui).map_or(&[][..], Vec::as_slice);
-            section(ui, &view.input.title(), |ui| {
+            section(ui, &view.source.title(), |ui| {
                 let close = tool(ui, Icon::X, false, &format!("Close {}", view.name), "Close this map");
                 link.send_if(close.clicked().then(|| Edit::Delete(view.name.clone())));
                 link.send_if(
@@ -81,13 +82,18 @@ fn appearance(ui: &mut Ui, view: &MapView) -> Option<MapChange> {
             .or(widgets::colour(ui, 36.0, view.colour, "Colour of the map").map(MapChange::Colour))
     });
     let opacity = widgets::opacity(ui, view.opacity).map(MapChange::Opacity);
-    let (atoms, mut reach) = view.near.as_ref().map_or(("", REACH), |(atoms, reach)| (atoms, *reach));
+    let sizes = if view.style == MapStyle::Mesh { MapParameters::ALL } else { &[] };
+    let size = widgets::parameters(ui, sizes, |size| view.parameters.get(size.name()).unwrap_or_else(size.default));
+    let atoms = &*view.zone.as_ref().map_or(String::new(), |zone| zone.selection.to_string());
+    let mut reach = view.zone.as_ref().map_or(REACH, |zone| zone.radius);
     let near = row(ui, "Near", |ui| selection(ui, atoms, "Everywhere", "Near", "Draw the map only near these atoms"));
     let reached = !atoms.is_empty()
         && row(ui, "Reach", |ui| {
             let value = DragValue::new(&mut reach).range(0.5..=100.0).speed(0.05).suffix(" Å");
             number(ui, share(ui, 1), value, "Reach", "How far from those atoms the map is drawn")
         });
-    let near = near.or(reached.then(|| atoms.into()));
-    look.or(opacity).or(near.map(|atoms| MapChange::Near((!atoms.is_empty()).then_some((atoms, reach)))))
+    let zone =
+        near.map(|selection| MapChange::Zone((!selection.is_empty()).then_some(MapZone { selection, radius: reach })));
+    let size = size.map(|(parameter, value)| MapChange::Parameter(parameter.name(), value));
+    look.or(opacity).or(size).or(zone).or(reached.then_some(MapChange::Reach(reach)))
 }

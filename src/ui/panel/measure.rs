@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use crate::scene::{Caption, Edit, Quantity, Scene, Setting};
+use crate::scene::{Caption, Edit, Quantity, Scene};
 use crate::ui::UiContext;
 use crate::ui::picture::{RULERS, Ruler};
 use crate::ui::widgets::{
@@ -51,9 +51,9 @@ pub(super) fn show(ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
     });
     link.send_if(clear.then(|| Edit::Label { selection: "all".into(), caption: Caption::None }));
     let (size, tip) =
-        (document.stage.label_size.into(), "The height of labels and values, in a picture 720 pixels high");
+        (document.view.settings.label_size.into(), "The height of labels and values, in a picture 720 pixels high");
     let size = row(ui, "Size", |ui| slider(ui, size, 8.0..=48.0, " px", "Size of labels", tip));
-    link.send_if(size.map(|size| Edit::Set(Setting::LabelSize(size as f32))));
+    link.send_if(size.map(|size| Edit::set("label_size", size as f32)));
     if document.labels.is_empty() {
         ui.label(small("Select atoms, then choose Label in the bar over the picture."));
     }

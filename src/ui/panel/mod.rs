@@ -7,6 +7,7 @@ mod maps;
 mod measure;
 mod model;
 mod performance;
+mod rules;
 mod tree;
 mod view;
 
@@ -18,7 +19,7 @@ use egui::{Align2, FontId, Frame, Margin, Panel, ScrollArea, Sense, Ui, vec2};
 use super::UiContext;
 use super::index::Index;
 use super::widgets::{Icon, announce, flat, paint_icon};
-use crate::scene::Scene;
+use crate::scene::{Edit, LayerChange, Scene};
 
 /// The widths of the rail and of a page, in points.
 const WIDTHS: [f32; 2] = [58.0, 292.0];
@@ -107,7 +108,11 @@ fn speed(ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
         files::heading(ui, link, file, loaded);
     }
     if let [layer] = &link.app.document().layers[..] {
-        layers::appearance(ui, link, scene, 0, layer);
+        link.send_if(layers::style(ui, layer).map(|change| Edit::Layer(0, change)));
+        link.send_if(
+            layers::colouring(ui, scene, link.app.document(), layer)
+                .map(|property| Edit::Layer(0, LayerChange::Property { property, selection: None })),
+        );
     }
     culling::show(ui, link);
     performance::show(ui, link);

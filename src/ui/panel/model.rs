@@ -6,7 +6,7 @@ use egui::{DragValue, ScrollArea, Ui, vec2};
 
 use super::files;
 use crate::model::{Element, Structure};
-use crate::scene::{DataSource, Edit, File, Loaded, ParticleType, Periodic, Scene, palette};
+use crate::scene::{DataSource, Edit, File, LoadedFile, ParticleType, Periodic, Scene, Selection, palette};
 use crate::ui::UiContext;
 use crate::ui::background::Background;
 use crate::ui::theme::ROW;
@@ -40,11 +40,13 @@ impl Model {
         if loaded.structure.cell.is_some() {
             link.send_if(cell(ui, file, &loaded.structure, &mut changes));
         }
-        if link.app.player().frames > 1 || file.treatment.fit.is_some() {
+        if link.app.player().frames > 1 || file.modifiers.fit.is_some() {
             section(ui, "Fitting", |_| ());
-            let (fit, tip) =
-                (file.treatment.fit.as_deref(), "Turn and shift each frame so that these atoms lie on frame 0");
-            let fit = row(ui, "Fit on", |ui| selection(ui, fit.unwrap_or(""), "Nothing", "Fit on", tip));
+            let (fit, tip) = (
+                file.modifiers.fit.as_ref().map(Selection::to_string),
+                "Turn and shift each frame so that these atoms lie on frame 0",
+            );
+            let fit = row(ui, "Fit on", |ui| selection(ui, &fit.unwrap_or_default(), "Nothing", "Fit on", tip));
             changes.extend(fit.map(|atoms| Periodic::Fit(Some(atoms).filter(|atoms| !atoms.is_empty()))));
         }
         changes.into_iter().for_each(|change| link.send(Edit::Periodic { file: Some(file.name.clone()), change }));
@@ -56,8 +58,8 @@ impl Model {
         }
     }
 
-    fn types(&mut self, ui: &mut Ui, link: &mut UiContext, file: &File, loaded: &Loaded) {
-        let (structure, subject) = (&loaded.structure, (file.input.clone(), loaded.structure.len()));
+    fn types(&mut self, ui: &mut Ui, link: &mut UiContext, file: &File, loaded: &LoadedFile) {
+        let (structure, subject) = (&loaded.structure, (file.source.clone(), loaded.structure.len()));
         self.types.take_if(|(known, _)| *known != subject);
         let (_, types) = self.types.get_or_insert_with(|| {
             let structure = structure.clone();
@@ -68,18 +70,17 @@ impl Model {
         let table = ScrollArea::vertical().id_salt("types").max_height(10.0 * ROW);
         table.show_rows(ui, ROW, types.len(), |ui, rows| {
             for (&number, &atom) in types.iter().skip(rows.start).take(rows.len()) {
-                let kind = file.types.get(&number).cloned().unwrap_or_default();
-                let kind = ui.push_id(number, |ui| {
-                    row(ui, &format!("Type {number}"), |ui| kind_of(ui, number, kind, structure, atom))
+                let edit = ui.push_id(number, |ui| {
+                    row(ui, &format!("Type {number}"), |ui| particle_type(ui, file, number, structure, atom))
                 });
-                link.send_if(kind.inner.map(|kind| Edit::Type { file: Some(file.name.clone()), number, kind }));
+                link.send_if(edit.inner);
             }
         });
     }
 }
 
 fn cell(ui: &mut Ui, file: &File, structure: &Structure, changes: &mut Vec<Periodic>) -> Option<Edit> {
-    let (edges, treatment) = (structure.cell.as_ref()?.vectors, &file.treatment);
+    let (edges, modifiers) = (structure.cell.as_ref()?.vectors, &file.modifiers);
     let [a, b, c] = [0, 1, 2].map(|edge| figures(edges.col(edge).length()));
     section(ui, "Cell", |ui| ui.label(small(format!("{a} × {b} × {c} Å"))));
     let mut counts = file.replicate;
@@ -98,12 +99,14 @@ fn cell(ui: &mut Ui, file: &File, structure: &Structure, changes: &mut Vec<Perio
     });
     changes.extend(switch(ui, file.cell, "Draw the cell", "Draw its edges, in the studio look").map(Periodic::Cell));
     let tip = "Join the molecules that the cell's faces have split";
-    changes.extend(switch(ui, treatment.whole, "Make molecules whole", tip).map(Periodic::Whole));
+    changes.extend(switch(ui, modifiers.whole, "Make molecules whole", tip).map(Periodic::Whole));
     let tip = "Bring atoms, or whole molecules, into the cell";
-    changes.extend(switch(ui, treatment.wrap, "Wrap into the cell", tip).map(Periodic::Wrap));
-    let (centre, tip) =
-        (treatment.centre.as_deref(), "Shift each frame so that these atoms lie in the middle of the cell");
-    let centre = row(ui, "Centre on", |ui| selection(ui, centre.unwrap_or(""), "Nothing", "Centre on", tip));
+    changes.extend(switch(ui, modifiers.wrap, "Wrap into the cell", tip).map(Periodic::Wrap));
+    let (centre, tip) = (
+        modifiers.centre.as_ref().map(Selection::to_string),
+        "Shift each frame so that these atoms lie in the middle of the cell",
+    );
+    let centre = row(ui, "Centre on", |ui| selection(ui, &centre.unwrap_or_default(), "Nothing", "Centre on", tip));
     changes.extend(centre.map(|atoms| Periodic::Centre(Some(atoms).filter(|atoms| !atoms.is_empty()))));
     (counts != file.replicate).then(|| Edit::Replicate { file: Some(file.name.clone()), counts })
 }
@@ -116,32 +119,30 @@ fn first_of_each_type(structure: &Structure) -> Types {
 }
 
 /// A type's element, radius and colour. `atom` is one of that type.
-fn kind_of(
-    ui: &mut Ui,
-    kind_number: u16,
-    kind: ParticleType,
-    structure: &Structure,
-    atom: usize,
-) -> Option<ParticleType> {
-    let (width, element) = (share(ui, 2) - 21.0, structure.elements[atom]);
+fn particle_type(ui: &mut Ui, file: &File, type_number: u16, structure: &Structure, atom: usize) -> Option<Edit> {
+    let width = share(ui, 2) - 21.0;
+    let element = structure.elements[atom];
+    let particle = file.types.get(&type_number).cloned().unwrap_or_default();
+    let own_colour = file.type_colours.get(&type_number).copied();
     let symbol = ui.allocate_ui(vec2(width, ROW), |ui| {
-        let (symbol, name) =
-            (if element == Element::X { "" } else { element.symbol() }, format!("Element of type {kind_number}"));
+        let symbol = if element == Element::X { "" } else { element.symbol() };
+        let name = format!("Element of type {type_number}");
         retype(ui, symbol, "Element", &name, "An element's symbol, which sets the radius and the colour")
     });
-    let mut radius = kind.radius.unwrap_or(structure.radius(atom));
+    let mut radius = particle.radius.unwrap_or(structure.radius(atom));
     let value = DragValue::new(&mut radius).range(0.05..=100.0).speed(0.01).fixed_decimals(2).suffix(" Å");
-    let resized = number(ui, width, value, &format!("Radius of type {kind_number}"), "The spacefill radius");
-    let colour = kind.colour.unwrap_or(match element {
-        Element::X => palette::numeric_type(kind_number.into()),
+    let resized = number(ui, width, value, &format!("Radius of type {type_number}"), "The spacefill radius");
+    let colour = own_colour.unwrap_or(match element {
+        Element::X => palette::numeric_type(type_number.into()),
         element => palette::element(element),
     });
-    let colour = widgets::colour(ui, 36.0, colour, &format!("Colour of type {kind_number}"));
+    let colour = widgets::colour(ui, 36.0, colour, &format!("Colour of type {type_number}"));
+    let edit = |particle, colour| Edit::Type { file: Some(file.name.clone()), number: type_number, particle, colour };
     match symbol.inner {
         Some(symbol) => {
-            Some(ParticleType { element: Some(symbol).filter(|symbol| !symbol.is_empty()), ..ParticleType::default() })
+            Some(edit(ParticleType { element: Some(symbol).filter(|symbol| !symbol.is_empty()), radius: None }, None))
         }
-        None if resized => Some(ParticleType { radius: Some(radius), ..kind }),
-        None => colour.map(|colour| ParticleType { colour: Some(colour), ..kind }),
+        None if resized => Some(edit(ParticleType { radius: Some(radius), ..particle }, own_colour)),
+        None => colour.map(|colour| edit(particle, Some(colour))),
     }
 }

@@ -2,7 +2,8 @@
 
 use egui::{Align2, Mesh, Rect, Sense, Stroke, Ui, vec2};
 
-use crate::app::{Culling, ViewportRenderer};
+use crate::app::ViewportRenderer;
+use crate::session::Command;
 use crate::ui::UiContext;
 use crate::ui::theme::{ROUND, SMALL, TITLE, palette};
 use crate::ui::widgets::{grouped, milliseconds, rule, switch};
@@ -29,7 +30,10 @@ pub(super) fn show(ui: &mut Ui, link: &mut UiContext) {
     plot(ui, link.canvas);
     let tip = "While the view moves, draw coarser frames (amber in the plot) if exact ones would take over 33 ms. \
                The picture at rest is always exact.";
-    link.send_if(switch(ui, link.app.aids().smooth, "Coarser frames while moving", tip).map(Culling::Smooth));
+    link.send_if(
+        switch(ui, link.app.session().settings().smooth, "Coarser frames while moving", tip)
+            .map(|on| Command::set("smooth", on)),
+    );
 }
 
 /// A bar for each recent frame.

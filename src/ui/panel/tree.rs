@@ -118,7 +118,7 @@ impl Tree {
             let colouring = popup(&tool(tools, Icon::Palette, false, "Recolour", "Colour it"), |ui| {
                 widgets::quick_colouring(ui, scene)
             });
-            link.send_if(colouring.map(|colouring| Edit::Colour { colouring, selection: atoms() }));
+            link.send_if(colouring.map(|colouring| Edit::colour(colouring, atoms())));
         }
 
         let arrow = Rect::from_min_size(rect.min + vec2(INDENT * node.depth.min(10) as f32, 0.0), vec2(18.0, ROW));

@@ -4,11 +4,14 @@ use egui::Ui;
 use glam::{DVec3, DVec4};
 
 use crate::geometry::{Camera, Sphere};
+use crate::parameter::{Colour, Parameters, ValueType};
 use crate::render::Look;
-use crate::scene::{ClipChange, Colour, Edit, Scene, Setting, Stage};
+use crate::scene::{ClipChange, Edit, Scene, ViewSettings, ViewState};
 use crate::ui::UiContext;
-use crate::ui::widgets::{Icon, Offer, colour, listed, row, section, segments, slider, switch, tool};
+use crate::ui::widgets::{self, Icon, Offer, colour, row, section, segments, slider, switch, tool};
 
+/// The settings whose controls are in the toolbar, the Export dialog and the page of labels. All others are here.
+const ELSEWHERE: [&str; 3] = ["orthoscopic", "opaque_background", "label_size"];
 const BACKGROUNDS: [Offer<Colour>; 2] =
     [(Colour::DARK, "Dark", "A dark background"), (Colour::WHITE, "White", "A white background")];
 const NORMALS: [Offer<Option<DVec3>>; 4] = [
@@ -19,44 +22,45 @@ const NORMALS: [Offer<Option<DVec3>>; 4] = [
 ];
 
 pub(super) fn show(ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
-    let stage = &link.app.document().stage;
+    let view = &link.app.document().view;
     section(ui, "Look", |_| ());
-    look(ui, stage).into_iter().flatten().for_each(|setting| link.send(Edit::Set(setting)));
+    look(ui, link, &view.settings);
     if let Some(bounds) = scene.figure.bounds() {
         section(ui, "Clipping", |_| ());
-        link.send_if(slab(ui, stage, bounds).map(|slab| Edit::Clip(ClipChange::Slab(slab))));
+        link.send_if(slab(ui, view, bounds).map(|slab| Edit::Clip(ClipChange::Slab(slab))));
         ui.add_space(4.0);
-        link.send_if(plane(ui, stage, bounds).map(Edit::Clip));
+        link.send_if(plane(ui, view, bounds).map(Edit::Clip));
     }
 }
 
-fn look(ui: &mut Ui, stage: &Stage) -> [Option<Setting>; 4] {
-    let is_chosen = |look: Look| (look == Look::Studio) == stage.studio;
-    let look = row(ui, "Light", |ui| listed(|looks| segments(ui, ui.available_width(), looks, is_chosen)));
-    let background = row(ui, "Backdrop", |ui| {
-        let common = segments(ui, ui.available_width() - 42.0, &BACKGROUNDS, |colour| colour == stage.background);
-        common.or(colour(ui, 36.0, stage.background, "Background"))
-    });
-    let effects = ui.add_enabled_ui(stage.studio, |ui| {
-        let outlines = switch(ui, stage.outlines, "Outlines", "Draw a line where one thing stands before another");
-        (outlines, switch(ui, stage.legends, "Legends", "Show what the colours stand for, in exported pictures too"))
-    });
-    let (outlines, legends) = effects.inner;
-    [
-        look.map(|look| Setting::Studio(look == Look::Studio)),
-        background.map(Setting::Background),
-        outlines.map(Setting::Outlines),
-        legends.map(Setting::Legends),
-    ]
+fn look(ui: &mut Ui, link: &mut UiContext, settings: &ViewSettings) {
+    for parameter in ViewSettings::ALL.iter().filter(|parameter| !ELSEWHERE.contains(&parameter.name())) {
+        let value = match parameter.name() {
+            "background" => background(ui, settings.background).map(Colour::into_value),
+            name => {
+                let applies = name == "look" || settings.look == Look::Studio;
+                let value = settings.get(name);
+                ui.add_enabled_ui(applies, |ui| widgets::parameter(ui, parameter, &value?)).inner
+            }
+        };
+        link.send_if(value.map(|value| Edit::Set(parameter.name(), value)));
+    }
 }
 
-fn slab(ui: &mut Ui, stage: &Stage, bounds: Sphere) -> Option<Option<[f64; 2]>> {
-    let camera = stage.camera;
+fn background(ui: &mut Ui, current: Colour) -> Option<Colour> {
+    row(ui, "Backdrop", |ui| {
+        let common = segments(ui, ui.available_width() - 42.0, &BACKGROUNDS, |colour| colour == current);
+        common.or(colour(ui, 36.0, current, "Background"))
+    })
+}
+
+fn slab(ui: &mut Ui, view: &ViewState, bounds: Sphere) -> Option<Option<[f64; 2]>> {
+    let camera = view.camera();
     let reach = (bounds.radius + bounds.centre.distance(camera.target)).min(camera.distance());
     let tip = "Keep only what lies between two planes that face you. Shift+scroll moves the front one.";
     let first = reach.min(camera.distance() * Camera::HALF_FIELD.tan());
-    let switched = switch(ui, stage.slab.is_some(), "Slab", tip).map(|on| on.then_some([-0.4 * first, first]));
-    let Some([front, back]) = stage.slab else { return switched };
+    let switched = switch(ui, view.slab.is_some(), "Slab", tip).map(|on| on.then_some([-0.4 * first, first]));
+    let Some([front, back]) = view.slab else { return switched };
     let mut depth = |name, depth| {
         row(ui, name, |ui| {
             slider(ui, depth, -reach..=reach, " Å", name, "This plane's depth behind the middle of the view")
@@ -69,18 +73,18 @@ fn slab(ui: &mut Ui, stage: &Stage, bounds: Sphere) -> Option<Option<[f64; 2]>> 
     switched.or(moved.map(Some))
 }
 
-fn plane(ui: &mut Ui, stage: &Stage, bounds: Sphere) -> Option<ClipChange> {
+fn plane(ui: &mut Ui, view: &ViewState, bounds: Sphere) -> Option<ClipChange> {
     let tip = "Cut the model with a plane that stays with it as it turns";
-    let switched = switch(ui, stage.cut.is_some(), "Free plane", tip);
+    let switched = switch(ui, view.cut.is_some(), "Free plane", tip);
     let switched = switched.map(|on| if on { ClipChange::PlaneHere } else { ClipChange::Plane(None) });
-    let Some(plane) = stage.plane() else { return switched };
+    let Some(plane) = view.plane() else { return switched };
     let through = |normal: DVec3, point: DVec3| ClipChange::Plane(Some(normal.extend(-normal.dot(point)).to_array()));
     let turned = row(ui, "Across", |ui| {
         let along = |axis: Option<DVec3>| axis.is_some_and(|axis| axis.dot(plane.normal).abs() > 0.9999);
         let axis = segments(ui, ui.available_width() - 28.0, &NORMALS, along);
         let flip = tool(ui, Icon::FlipHorizontal2, false, "Flip", "Keep the other side").clicked();
-        let flipped = flip.then(|| ClipChange::Plane(stage.cut.map(|cut| (-DVec4::from_array(cut)).to_array())));
-        axis.map(|axis| axis.map_or(ClipChange::PlaneHere, |axis| through(-axis, stage.camera.target))).or(flipped)
+        let flipped = flip.then(|| ClipChange::Plane(view.cut.map(|cut| (-DVec4::from_array(cut)).to_array())));
+        axis.map(|axis| axis.map_or(ClipChange::PlaneHere, |axis| through(-axis, view.pose.target))).or(flipped)
     });
     let (depth, tip) =
         (-plane.normal.dot(bounds.centre) - plane.offset, "How far past the model's centre the cut goes");

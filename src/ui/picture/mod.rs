@@ -14,7 +14,7 @@ pub(super) use ruler::{RULERS, Ruler};
 
 use super::UiContext;
 use super::theme::{TITLE, card, palette};
-use crate::app::ViewInput;
+use crate::session::ViewInput;
 
 #[derive(Default)]
 pub(super) struct Viewport {
@@ -41,16 +41,19 @@ impl Viewport {
         let painter = ui.painter_at(area);
         // Escape goes to what is nearest the user: work and notices, then the ruler, then the selection.
         notices::show(ui, area, link);
-        match link.app.scene().filter(|scene| scene.document.inputs().next().is_some()) {
+        match link.app.scene().filter(|scene| scene.document.sources().next().is_some()) {
             Some(scene) => {
                 // The picture may be a scene behind, and the pointer and the labels go by what is seen.
                 let seen = link.canvas.scene().unwrap_or(scene);
                 self.pointer.show(ui, area, link, seen);
                 self.sprites.show(&painter, area, link, seen);
                 let marks = link.state.ruler.as_ref().map(Ruler::marks).unwrap_or_default();
-                let (aids, frozen) = (link.app.aids(), link.app.view().frozen.is_some());
-                self.is_drawn_on =
-                    aids.spheres || aids.lozenges || frozen || !marks.is_empty() || !seen.texts.is_empty();
+                let (settings, frozen) = (link.app.session().settings(), link.app.view().frozen.is_some());
+                self.is_drawn_on = settings.chunk_spheres
+                    || settings.lozenges
+                    || frozen
+                    || !marks.is_empty()
+                    || !seen.texts.is_empty();
                 outlines::show(&painter, area, link, &mut self.bounds, &marks);
                 if link.state.ruler.is_some() {
                     bar(ui, area, "ruler", |ui| ruler::prompt(ui, link));

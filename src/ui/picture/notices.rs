@@ -2,7 +2,8 @@
 
 use egui::{Align, Align2, Area, Id, Label, Layout, Margin, ProgressBar, Rect, ScrollArea, Ui, vec2};
 
-use crate::app::{Activity, Command, MessageKind, ViewInput};
+use crate::app::{Activity, MessageKind};
+use crate::session::{Command, ViewInput};
 use crate::ui::theme::{ROW, card, palette};
 use crate::ui::widgets::{Icon, button, from_right, line, paint_icon, primary, small, strong, tool};
 use crate::ui::{PATIENCE, UiContext, keys};

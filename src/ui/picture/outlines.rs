@@ -52,15 +52,15 @@ impl Bounds {
 pub(super) fn show(painter: &Painter, area: Rect, link: &UiContext, bounds: &mut Bounds, marks: &[DVec3]) {
     let UiContext { app, canvas, .. } = link;
     let Some((snapshot, scene)) = canvas.snapshot().zip(canvas.scene()) else { return };
-    let (view, aids) = (snapshot.view, app.aids());
+    let (view, settings) = (snapshot.view, app.session().settings());
     let aspect = f64::from(view.size[0]) / f64::from(view.size[1]);
     let lens = ScreenProjection::new(view.camera, aspect, area);
 
-    if aids.spheres || aids.lozenges {
+    if settings.chunk_spheres || settings.lozenges {
         let (spheres, lozenges) = bounds.of(painter.ctx(), scene, snapshot);
         let spheres = spheres.iter().map(|sphere| Lozenge { ends: [sphere.centre; 2], radius: sphere.radius });
-        let spheres = spheres.filter(|_| aids.spheres).map(|sphere| (sphere, DARK.accent));
-        let lozenges = lozenges.iter().filter(|_| aids.lozenges).map(|&lozenge| (lozenge, LOZENGE));
+        let spheres = spheres.filter(|_| settings.chunk_spheres).map(|sphere| (sphere, DARK.accent));
+        let lozenges = lozenges.iter().filter(|_| settings.lozenges).map(|&lozenge| (lozenge, LOZENGE));
         painter.extend(spheres.chain(lozenges).filter_map(|(lozenge, colour)| {
             Some(Shape::closed_line(lens.outline(lozenge)?, Stroke::new(1.0, colour.gamma_multiply(0.8))))
         }));

@@ -4,8 +4,9 @@ use egui::{CursorIcon, Event, Grid, Modifiers, MouseWheelUnit, PointerButton, Po
 use glam::{DVec2, dvec2};
 
 use super::ruler;
-use crate::app::{ViewInput, ViewportRenderer};
+use crate::app::ViewportRenderer;
 use crate::scene::{Aim, CURRENT, ClipChange, Description, Edit, Scene};
+use crate::session::ViewInput;
 use crate::shapes::Pick;
 use crate::ui::UiContext;
 use crate::ui::widgets::{select, small, strong};
@@ -131,7 +132,7 @@ impl Pointer {
         if lines != [0.0; 2] {
             let step = CLIP_PER_LINE * link.app.view().camera.distance();
             link.send(ViewInput::Hold(true));
-            if !self.clipping && lines[0] > 0.0 && link.app.document().stage.slab.is_none() {
+            if !self.clipping && lines[0] > 0.0 && link.app.document().view.slab.is_none() {
                 link.send_if(first_slab(link, scene).map(|slab| Edit::Clip(ClipChange::Slab(Some(slab)))));
             }
             link.send(Edit::Clip(ClipChange::Shift(lines.map(|lines| lines * step))));

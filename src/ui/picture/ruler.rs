@@ -44,7 +44,7 @@ pub(super) fn add(link: &mut UiContext, scene: &Scene, atom: &Atom) {
     if ends.pop_if(|last| last.0 == end).is_none() {
         ends.push((end, atom.position));
     }
-    let gauge = match (*kind, &ends[..]) {
+    let measured = match (*kind, &ends[..]) {
         (RulerKind::Clearance, [first, second]) => MeasurementKind::Clearance([first.0.clone(), second.0.clone()]),
         (RulerKind::Points(count), ends) if ends.len() == count => {
             MeasurementKind::Points(ends.iter().map(|end| end.0.clone()).collect())
@@ -52,7 +52,7 @@ pub(super) fn add(link: &mut UiContext, scene: &Scene, atom: &Atom) {
         _ => return,
     };
     ends.clear();
-    link.send(Edit::Measure { name: None, gauge });
+    link.send(Edit::Measure { name: None, kind: measured });
 }
 
 /// Says what to click next.

@@ -46,10 +46,10 @@ pub(super) fn show(ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
     let colouring = popup(&action(ui, Icon::Palette, "Colour", "Colour it in every layer"), |ui| {
         widgets::quick_colouring(ui, scene)
     });
-    link.send_if(colouring.map(|colouring| Edit::Colour { colouring, selection: current() }));
+    link.send_if(colouring.map(|colouring| Edit::colour(colouring, CURRENT)));
     let caption = menu(&action(ui, Icon::Tag, "Label", "Write names on it"), |ui| entries(ui, None, &CAPTIONS));
     link.send_if(caption.map(|caption| Edit::Label { selection: current(), caption }));
-    link.send_if(gauge(&action(ui, Icon::Ruler, "Contacts", "Find its polar contacts, or its clearance")));
+    link.send_if(measurements(&action(ui, Icon::Ruler, "Contacts", "Find its polar contacts, or its clearance")));
 
     ui.add_space(4.0);
     link.send_if((keys::ZOOM.tool(ui, Icon::ZoomIn, false) > 0).then(|| Edit::Aim(Aim::Zoom(current(), 2.0))));
@@ -93,8 +93,8 @@ fn hide(button: &Response) -> Option<Edit> {
     })
 }
 
-fn gauge(button: &Response) -> Option<Edit> {
-    let gauge = menu(button, |ui| {
+fn measurements(button: &Response) -> Option<Edit> {
+    let kind = menu(button, |ui| {
         let with = |other: &str| [CURRENT.to_owned(), other.to_owned()];
         let contacts = [
             (
@@ -113,5 +113,5 @@ fn gauge(button: &Response) -> Option<Edit> {
         let clearance = entry(ui, false, "Nearest atom", "The least distance from it to any other atom");
         contacts.or(clearance.then(|| MeasurementKind::Clearance(with("not sele"))))
     })?;
-    Some(Edit::Measure { name: None, gauge })
+    Some(Edit::Measure { name: None, kind })
 }

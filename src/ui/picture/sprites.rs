@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use egui::{Color32, ColorImage, Painter, Pos2, Rect, TextureHandle, TextureOptions, pos2, vec2};
 
-use crate::app::{self, Sprite};
 use crate::render::View;
-use crate::scene::{Scene, Stage};
+use crate::scene::{Scene, ViewSettings};
+use crate::session::{self, Sprite};
 use crate::ui::UiContext;
 
 /// How long one pass may spend on drawing new sprites. The rest follow in the next.
@@ -19,7 +19,7 @@ const LEGIBLE: f32 = 560.0;
 #[derive(Default)]
 pub(super) struct Sprites {
     /// What they were laid out for.
-    inputs: Option<(Weak<Scene>, View, Stage)>,
+    inputs: Option<(Weak<Scene>, View, ViewSettings)>,
     laid_out: Vec<(u64, Sprite)>,
     textures: HashMap<u64, TextureHandle>,
 }
@@ -27,10 +27,10 @@ pub(super) struct Sprites {
 impl Sprites {
     pub fn show(&mut self, painter: &Painter, area: Rect, link: &UiContext, scene: &Arc<Scene>) {
         let Some(picture) = link.canvas.picture() else { return };
-        let stage = link.app.document().stage;
-        let label_size = stage.label_size * (LEGIBLE / area.height()).clamp(1.0, 4.0);
+        let settings = link.app.document().view.settings;
+        let label_size = settings.label_size * (LEGIBLE / area.height()).clamp(1.0, 4.0);
         let longest = painter.ctx().input(|input| input.max_texture_side) as u32;
-        self.lay_out(scene, picture.view, Stage { label_size, camera: picture.view.camera, ..stage }, longest);
+        self.lay_out(scene, picture.view, ViewSettings { label_size, ..settings }, longest);
 
         let (started, scale) = (Instant::now(), painter.pixels_per_point());
         for (key, sprite) in &self.laid_out {
@@ -50,19 +50,22 @@ impl Sprites {
     }
 
     /// Leaves out what has a side over `longest`, and forgets the textures that are no longer in use.
-    fn lay_out(&mut self, scene: &Arc<Scene>, view: View, stage: Stage, longest: u32) {
+    fn lay_out(&mut self, scene: &Arc<Scene>, view: View, settings: ViewSettings, longest: u32) {
         if self
             .inputs
             .as_ref()
-            .is_some_and(|old| old.0.as_ptr() == Arc::as_ptr(scene) && (old.1, old.2) == (view, stage))
+            .is_some_and(|old| old.0.as_ptr() == Arc::as_ptr(scene) && (old.1, old.2) == (view, settings))
         {
             return;
         }
         let fits = |sprite: &Sprite| sprite.size.iter().all(|side| (1..=longest).contains(side));
-        self.laid_out =
-            app::sprites(scene, &view, &stage).into_iter().filter(fits).map(|sprite| (sprite.key(), sprite)).collect();
+        self.laid_out = session::sprites(scene, &view, &settings)
+            .into_iter()
+            .filter(fits)
+            .map(|sprite| (sprite.key(), sprite))
+            .collect();
         let mut older = std::mem::take(&mut self.textures);
         self.textures.extend(self.laid_out.iter().filter_map(|(key, _)| older.remove_entry(key)));
-        self.inputs = Some((Arc::downgrade(scene), view, stage));
+        self.inputs = Some((Arc::downgrade(scene), view, settings));
     }
 }

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use egui::text::{CCursor, CCursorRange};
 use egui::{Id, Key, Label, Modifiers, Panel, RichText, ScrollArea, TextEdit, Ui};
 
-use crate::app::{self, App, COMMANDS, Command, Message, MessageKind};
+use crate::app::{App, Message, MessageKind};
+use crate::session::{self, COMMANDS, Command};
 use crate::ui::theme::{CODE, palette};
 use crate::ui::widgets::{entered, field, line, small};
 use crate::ui::{UiContext, dialogs};
@@ -44,7 +45,7 @@ pub fn show(ui: &mut Ui, link: &mut UiContext) {
         typed
     });
     match typed.inner {
-        Some(line) if matches!(app::parse(&line).as_deref(), Ok([(_, Command::Quit)])) => dialogs::leave(ui, link),
+        Some(line) if matches!(session::parse(&line).as_deref(), Ok([(_, Command::Quit)])) => dialogs::leave(ui, link),
         line => link.send_if(line.map(Command::Line)),
     }
 }
@@ -87,9 +88,9 @@ impl Console {
             if pressed(Key::Tab) {
                 self.complete(app);
             } else if pressed(Key::ArrowUp) {
-                self.recall(app.history(), 1);
+                self.recall(app.typed_lines(), 1);
             } else if pressed(Key::ArrowDown) {
-                self.recall(app.history(), -1);
+                self.recall(app.typed_lines(), -1);
             }
             if let Some(mut state) = TextEdit::load_state(ui, id).filter(|_| self.typed != before) {
                 state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(self.typed.chars().count()))));
@@ -125,7 +126,7 @@ impl Console {
     }
 
     fn complete(&mut self, app: &App) {
-        let completion = app.complete(&self.typed);
+        let completion = app.session().complete(&self.typed);
         let Some((first, last)) = completion.words.first().zip(completion.words.last()) else { return };
         // The words are sorted, so what the first and the last share, all do.
         let shared = first.chars().zip(last.chars()).take_while(|(a, b)| a == b).map(|pair| pair.0);

@@ -3,8 +3,9 @@
 use egui::{Align, Align2, Layout, Panel, Pos2, Rangef, ScrollArea, Stroke, Ui, pos2, vec2};
 
 use super::timeline::go_to;
-use crate::app::{Plot, Sample};
+use crate::app::BackgroundPlot;
 use crate::scene::Edit;
+use crate::session::Sample;
 use crate::ui::UiContext;
 use crate::ui::dialogs::{Dialog, Save};
 use crate::ui::theme::{ROUND, SMALL, palette};
@@ -32,7 +33,8 @@ pub fn show(ui: &mut Ui, link: &mut UiContext) {
     });
 }
 
-fn one(ui: &mut Ui, link: &mut UiContext, place: usize, plot: &Plot) {
+fn one(ui: &mut Ui, link: &mut UiContext, place: usize, background: &BackgroundPlot) {
+    let plot = &background.plot;
     let (samples, frame, palette) = (plot.samples(), link.app.document().frame, palette(ui));
     let last = (link.app.player().frames - 1).max(1) as f64;
     ui.spacing_mut().item_spacing.x = 4.0;
@@ -88,7 +90,7 @@ fn one(ui: &mut Ui, link: &mut UiContext, place: usize, plot: &Plot) {
             )));
             ui.label(strong(ui, format!("{} {}", figures(value), plot.unit)));
         }
-        from_left(ui, |ui| line(ui, format!("{}{}", plot.title, if plot.is_done() { "" } else { "…" })));
+        from_left(ui, |ui| line(ui, format!("{}{}", plot.title, if background.is_done() { "" } else { "…" })));
     });
 }
 

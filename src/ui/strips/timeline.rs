@@ -2,8 +2,9 @@
 
 use egui::{DragValue, Panel, Ui, vec2};
 
-use crate::app::{Playback, Player};
+use crate::app::PlayerState;
 use crate::scene::{Edit, FrameIndex};
+use crate::session::{Command, Playback};
 use crate::ui::theme::{NARROW, ROW};
 use crate::ui::widgets::{Icon, Track, duration, from_left, from_right, grouped, number, small, tool};
 use crate::ui::{UiContext, keys};
@@ -13,7 +14,7 @@ const SPEEDS: [f64; 2] = [0.25, 240.0];
 
 pub fn show(ui: &mut Ui, link: &mut UiContext) {
     let player = link.app.player();
-    if player.frames < 2 && !player.following {
+    if player.frames < 2 && !player.settings.follow {
         return;
     }
     Panel::bottom("timeline").exact_size(36.0).frame(super::frame()).show(ui, |ui| {
@@ -39,7 +40,7 @@ pub(super) fn go_to(frame: usize) -> Edit {
     Edit::Frame(FrameIndex::Number(frame))
 }
 
-fn transport(ui: &mut Ui, link: &mut UiContext, player: &Player) {
+fn transport(ui: &mut Ui, link: &mut UiContext, player: &PlayerState) {
     link.send_if((keys::FIRST.tool(ui, Icon::SkipBack, false) > 0).then(|| go_to(0)));
     let back = keys::PREVIOUS.tool(ui, Icon::ChevronLeft, false) as isize;
     let toggled = keys::PLAY.tool(ui, if player.playing { Icon::Pause } else { Icon::Play }, player.playing) % 2 == 1;
@@ -50,7 +51,7 @@ fn transport(ui: &mut Ui, link: &mut UiContext, player: &Player) {
 }
 
 /// The frame's number and time, from right to left. Their room is fixed, so that the track stays still.
-fn place(ui: &mut Ui, link: &mut UiContext, player: &Player) {
+fn place(ui: &mut Ui, link: &mut UiContext, player: &PlayerState) {
     let time = link.app.scene().and_then(|scene| scene.files.iter().find_map(|file| file.structure.time));
     let (last, mut frame) = (player.frames - 1, link.app.document().frame);
     if let Some(time) = time {
@@ -65,24 +66,29 @@ fn place(ui: &mut Ui, link: &mut UiContext, player: &Player) {
 }
 
 /// From right to left.
-fn pace(ui: &mut Ui, link: &mut UiContext, player: &Player) {
+fn pace(ui: &mut Ui, link: &mut UiContext, player: &PlayerState) {
     let follow =
-        tool(ui, Icon::Radio, player.following, "Follow", "Watch the files for new frames, and show the newest");
-    link.send_if(follow.clicked().then_some(Playback::Follow(!player.following)));
-    link.send_if((keys::LOOP.tool(ui, Icon::Repeat, player.looping) > 0).then_some(Playback::Loop(!player.looping)));
+        tool(ui, Icon::Radio, player.settings.follow, "Follow", "Watch the files for new frames, and show the newest");
+    link.send_if(follow.clicked().then_some(Command::set("follow", !player.settings.follow)));
+    link.send_if(
+        (keys::LOOP.tool(ui, Icon::Repeat, player.settings.movie_loop) > 0)
+            .then_some(Command::set("movie_loop", !player.settings.movie_loop)),
+    );
 
+    let old_speed = f64::from(player.settings.movie_fps);
+    let old_stride = player.settings.stride as usize;
     let doublings =
         |more: keys::Shortcut, less: keys::Shortcut| 2f64.powi(more.presses(ui) as i32 - less.presses(ui) as i32);
     let (faster, longer) = (doublings(keys::FASTER, keys::SLOWER), doublings(keys::LONGER, keys::SHORTER));
-    let mut speed = if faster == 1.0 { player.speed } else { (player.speed * faster).clamp(SPEEDS[0], SPEEDS[1]) };
-    let mut stride = ((player.stride as f64 * longer) as usize).clamp(1, player.stride.max(player.frames));
+    let mut speed = if faster == 1.0 { old_speed } else { (old_speed * faster).clamp(SPEEDS[0], SPEEDS[1]) };
+    let mut stride = ((old_stride as f64 * longer) as usize).clamp(1, old_stride.max(player.frames));
     let (width, [slowest, fastest]) = (if ui.content_rect().width() < NARROW { 52.0 } else { 64.0 }, SPEEDS);
     let value = DragValue::new(&mut speed).range(slowest..=fastest).speed(0.2).max_decimals(2).suffix(" fps");
     let value = value.custom_formatter(|speed, _| crate::ui::widgets::figures(speed));
     number(ui, width, value, "Frames a second", "The most frames that are shown in a second (Up, Down)");
     let value = DragValue::new(&mut stride).range(1..=player.frames).speed(0.1).prefix("every ");
     number(ui, width, value, "Stride", "How many frames one step goes (Page Up, Page Down)");
-    link.send_if((speed != player.speed).then_some(Playback::Speed(speed)));
-    link.send_if((stride != player.stride).then_some(Playback::Stride(stride)));
+    link.send_if((speed != old_speed).then_some(Command::set("movie_fps", speed as f32)));
+    link.send_if((stride != old_stride).then_some(Command::set("stride", stride as u32)));
     ui.add_space(6.0);
 }

@@ -7,7 +7,8 @@ use egui::{
 };
 
 use super::{Icon, announce, named, paint_icon, paint_line};
-use crate::scene::{Choice, Edit};
+use crate::parameter::Choice;
+use crate::scene::Edit;
 use crate::ui::theme::{BODY, NARROW, ROUND, ROW, palette};
 
 /// A value, its label and its tooltip.
@@ -23,7 +24,12 @@ pub fn listed<T: Choice, R>(control: impl FnOnce(&[Offer<T>]) -> R) -> R {
 
 /// A value's name as a label.
 pub fn title(value: impl Choice) -> String {
-    let (initial, rest) = value.name().split_at(1);
+    capitalised(value.name())
+}
+
+/// A name of the command language as a label.
+pub(super) fn capitalised(name: &str) -> String {
+    let (initial, rest) = name.split_at(1);
     initial.to_uppercase() + &rest.replace('-', " ")
 }
 

@@ -8,7 +8,8 @@ use super::{
     Icon, announce, choose, dropdown, entry, figures, listed, menu, number, popup, retype, row, share, slider, small,
     tool,
 };
-use crate::scene::{Choice, Colour, ColourMap, Colouring, Scene, Scheme};
+use crate::parameter::{Choice, Colour};
+use crate::scene::{ColourMap, Colouring, Scene, Scheme};
 use crate::ui::theme::{ROW, palette};
 
 /// What one colour for all begins as, and what that of carbons does. Sticks must stand out from a pale cartoon.
@@ -27,6 +28,12 @@ fn swatch(ui: &mut Ui, size: Vec2, colour: Colour, name: &str, tip: &str) -> Res
     let edge = if response.hovered() { palette(ui).strong } else { palette(ui).hover };
     ui.painter().rect(rect, 4, painted(colour), Stroke::new(1.0, edge), StrokeKind::Inside);
     announce(ui, response, Role::ColorWell, false, name, tip)
+}
+
+/// A small patch of a colour, which is no control.
+pub fn chip(ui: &mut Ui, colour: Colour) {
+    let (_, rect) = ui.allocate_space(Vec2::splat(12.0));
+    ui.painter().rect(rect, 3, painted(colour), Stroke::new(1.0, palette(ui).hover), StrokeKind::Inside);
 }
 
 /// A swatch of each named colour. A click on one closes the popup that holds them.

@@ -3,6 +3,7 @@
 mod buttons;
 mod colours;
 mod inputs;
+mod parameters;
 mod text;
 
 pub(super) use buttons::*;
@@ -11,6 +12,7 @@ use egui::accesskit::Role;
 use egui::{Align, Align2, Layout, Response, Stroke, StrokeKind, Ui, WidgetInfo, vec2};
 pub(super) use inputs::*;
 pub(super) use lucide_icons::Icon;
+pub(super) use parameters::*;
 pub(super) use text::*;
 
 use super::theme::{BODY, ROUND, ROW, palette};
@@ -49,8 +51,13 @@ pub(super) fn from_left<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> 
 
 /// A label, and controls to its right.
 pub(super) fn row<T>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> T) -> T {
+    wide_row(ui, LABEL_WIDTH, label, controls)
+}
+
+/// The same, with so many points for the label.
+fn wide_row<T>(ui: &mut Ui, label_width: f32, label: &str, controls: impl FnOnce(&mut Ui) -> T) -> T {
     let row = ui.horizontal(|ui| {
-        let (_, rect) = ui.allocate_space(vec2(LABEL_WIDTH, ROW));
+        let (_, rect) = ui.allocate_space(vec2(label_width, ROW));
         ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, label, BODY, palette(ui).faint);
         controls(ui)
     });

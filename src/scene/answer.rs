@@ -1,0 +1,81 @@
+//! What commands tell.
+
+use std::fmt;
+
+use glam::DVec3;
+use serde_json::json;
+
+use super::{CameraPose, Description};
+use crate::parameter::Value;
+
+/// What a command tells. It shows as the console's words for it.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// The number of atoms in one copy of a selection.
+    Count(usize),
+    /// What a measurement gives.
+    Measurement {
+        /// Its name.
+        name: String,
+        /// Its value, unless one of its selections has no atoms in this frame.
+        value: Option<f64>,
+        /// `Å`, `°` or `contacts`.
+        unit: &'static str,
+        /// The value as it is written in the picture.
+        text: String,
+        /// What it runs between.
+        ends: String,
+    },
+    /// What a setting is.
+    Setting {
+        /// Its name.
+        name: String,
+        /// Its value.
+        value: Value,
+    },
+    /// What is known of an atom.
+    Atom(Description),
+    /// Where the camera is.
+    Camera(CameraPose),
+    /// Words that are no value, such as help or the name of a file that was saved.
+    Note(String),
+}
+
+impl Answer {
+    /// An object with its `value` and whatever else is known, unless it is a note.
+    pub fn json(&self) -> Option<serde_json::Value> {
+        Some(match self {
+            Self::Count(atoms) => json!({"value": atoms, "unit": "atoms"}),
+            Self::Measurement { name, value, unit, ends, .. } => {
+                json!({"name": name, "value": value, "unit": unit, "between": ends})
+            }
+            Self::Setting { name, value } => json!({"name": name, "value": value}),
+            Self::Atom(Description { title, facts }) => {
+                json!({"name": title, "value": serde_json::Value::from_iter(facts.clone())})
+            }
+            Self::Camera(pose) => json!({"value": pose}),
+            Self::Note(_) => return None,
+        })
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Count(atoms) => write!(formatter, "{atoms} atoms"),
+            Self::Measurement { name, value: None, text, .. } => write!(formatter, "{name}: {text}"),
+            Self::Measurement { name, text, ends, .. } => write!(formatter, "{name}: {text} ({ends})"),
+            Self::Setting { name, value } => write!(formatter, "{name}: {value}"),
+            Self::Atom(Description { title, facts }) => {
+                formatter.write_str(title)?;
+                facts.iter().try_for_each(|(name, text)| write!(formatter, "\n  {name:<12} {text}"))
+            }
+            Self::Camera(CameraPose { eye, target, up }) => {
+                let [eye, target, up] = [eye, target, up].map(|DVec3 { x, y, z }| format!("{x:.4} {y:.4} {z:.4}"));
+                write!(formatter, "camera {eye}, {target}, {up}")
+            }
+            Self::Note(words) => formatter.write_str(words),
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! Colourings to a colour for each atom, and to legends.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::palette::{self, CATEGORIES, category};
+use super::{ColourMap, Colouring, Legend, LegendKey, Scheme};
+use crate::analysis;
+use crate::model::{Element, Secondary, Structure, Values};
+use crate::parameter::Colour;
+use crate::progress::{Stopped, memory};
+use crate::shapes::ColourSource;
+
+/// The colour of each atom.
+type AtomColours<'a> = Box<dyn Fn(usize) -> ColourSource + Sync + 'a>;
+/// The colours of numeric types.
+type TypeColours = BTreeMap<u16, Colour>;
+
+/// For what a colouring has nothing to say about.
+const NEUTRAL: Colour = Colour::hex(0xb4b9c0);
+/// A legend names no more colours than there are for categories.
+const MAX_SWATCHES: usize = CATEGORIES as usize;
+/// The colours of [`Scheme::Distance`].
+pub(super) const DISTANCE_MAP: ColourMap = ColourMap::BlueWhiteRed;
+/// The colour of a protein's loops, by secondary structure.
+const LOOP: Colour = Colour::hex(0xd4d8de);
+
+/// One of AlphaFold's bands of pLDDT.
+struct ConfidenceBand {
+    lowest: f64,
+    name: &'static str,
+    colour: Colour,
+}
+
+const CONFIDENCE: [ConfidenceBand; 4] = [
+    ConfidenceBand { lowest: 90.0, name: "Very high (> 90)", colour: Colour::hex(0x0053d6) },
+    ConfidenceBand { lowest: 70.0, name: "High (70 to 90)", colour: Colour::hex(0x65cbf3) },
+    ConfidenceBand { lowest: 50.0, name: "Low (50 to 70)", colour: Colour::hex(0xffdb13) },
+    ConfidenceBand { lowest: f64::MIN, name: "Very low (< 50)", colour: Colour::hex(0xff7d45) },
+];
+
+/// A kind of amino acid, or a base.
+struct ResidueKind {
+    name: &'static str,
+    colour: Colour,
+    /// The names of its residues, with spaces between.
+    residues: &'static str,
+}
+
+const RESIDUES: [ResidueKind; 9] = [
+    ResidueKind { name: "Apolar", colour: Colour::hex(0xe8dcb8), residues: "ALA VAL LEU ILE MET MSE PHE TRP PRO GLY" },
+    ResidueKind {
+        name: "Polar",
+        colour: Colour::hex(0x009e73),
+        residues: "SER THR ASN GLN TYR CYS CYX HIS HID HIE HSD HSE",
+    },
+    ResidueKind { name: "Acidic", colour: Colour::hex(0xd55e00), residues: "ASP GLU" },
+    ResidueKind { name: "Basic", colour: Colour::hex(0x2f80c0), residues: "LYS ARG HIP HSP" },
+    ResidueKind { name: "Adenine", colour: Colour::hex(0xe69f00), residues: "A DA RA ADE DA3 DA5" },
+    ResidueKind { name: "Cytosine", colour: Colour::hex(0xf0e442), residues: "C DC RC CYT DC3 DC5" },
+    ResidueKind { name: "Guanine", colour: Colour::hex(0xcc79a7), residues: "G DG RG GUA DG3 DG5" },
+    ResidueKind { name: "Thymine", colour: Colour::hex(0x56b4e9), residues: "T DT THY DT3 DT5" },
+    ResidueKind { name: "Uracil", colour: Colour::hex(0x7f7fe0), residues: "U RU URA" },
+];
+
+/// The values of a numeric column, or of `x`, `y` or `z`.
+pub(super) fn numbers<'a>(structure: &'a Structure, name: &str) -> Option<Box<dyn Fn(usize) -> f32 + Sync + 'a>> {
+    match (structure.column(name).map(|column| &column.values), ["x", "y", "z"].iter().position(|&axis| axis == name)) {
+        (Some(Values::Real(values)), _) => Some(Box::new(|atom| values[atom])),
+        (Some(Values::Integer(values)), _) => Some(Box::new(|atom| values[atom] as f32)),
+        (None, Some(axis)) => Some(Box::new(move |atom| structure.positions[atom][axis])),
+        _ => None,
+    }
+}
+
+/// The colour of each atom of a structure.
+pub(super) fn of<'a>(
+    colouring: &Colouring,
+    structure: &'a Structure,
+    types: &TypeColours,
+) -> Result<AtomColours<'a>, Stopped> {
+    Ok(match *colouring {
+        Colouring::Uniform(colour) => Box::new(move |_| ColourSource::Rgb(colour.0)),
+        Colouring::Carbons(colour) => by_element(structure, types, colour),
+        Colouring::Scheme(scheme) => by_scheme(scheme, structure, types)?,
+        Colouring::Column { ref name, map, range } => by_column(structure, name, map, range.unwrap_or([0.0, 1.0])),
+    })
+}
+
+fn by_column<'a>(structure: &'a Structure, name: &str, map: ColourMap, [low, high]: [f32; 2]) -> AtomColours<'a> {
+    if let Some(Values::Text(labels)) = structure.column(name).map(|column| &column.values) {
+        return Box::new(|atom| ColourSource::Rgb(category(labels.codes()[atom]).0));
+    }
+    let Some(value) = numbers(structure, name) else { return Box::new(|_| ColourSource::Rgb(NEUTRAL.0)) };
+    let colours = map.colours();
+    Box::new(move |atom| match value(atom) {
+        value if value.is_nan() => ColourSource::Rgb(NEUTRAL.0),
+        value => ColourSource::Rgb(colours[usize::from(((value - low) / (high - low) * 255.0 + 0.5) as u8)].0),
+    })
+}
+
+fn by_element<'a>(structure: &'a Structure, type_colours: &TypeColours, carbon: Colour) -> AtomColours<'a> {
+    let own = |element| if element == Element::C { carbon } else { palette::element(element) };
+    let elements: Vec<_> = Element::all().map(own).collect();
+    let mut types = vec![None; type_colours.keys().next_back().map_or(0, |&last| usize::from(last) + 1)];
+    type_colours.iter().for_each(|(&number, &colour)| types[usize::from(number)] = Some(colour));
+    Box::new(move |atom| {
+        let element = structure.elements[atom];
+        let number = structure.numeric_type(atom);
+        let stated = number.and_then(|number| *types.get(number as usize)?);
+        let unknown = number.filter(|_| element == Element::X).map(palette::numeric_type);
+        ColourSource::Rgb(stated.or(unknown).unwrap_or(elements[element.index()]).0)
+    })
+}
+
+fn by_scheme<'a>(scheme: Scheme, structure: &'a Structure, types: &TypeColours) -> Result<AtomColours<'a>, Stopped> {
+    let elements = by_element(structure, types, palette::element(Element::C));
+    let residues = |colour: &dyn Fn(usize) -> Option<Colour>| {
+        let runs =
+            (0..structure.residue_count()).map(|residue| Some((structure.residue_atoms(residue), colour(residue)?)));
+        runs.flatten().collect::<Vec<_>>()
+    };
+    let chunks = structure.chunks.iter();
+    let runs: Vec<(Range<u32>, Colour)> = match scheme {
+        Scheme::Element => return Ok(elements),
+        Scheme::Copy => return Ok(Box::new(|_| ColourSource::ByCopy)),
+        Scheme::Distance => return Ok(Box::new(|_| ColourSource::ByDistance)),
+        Scheme::Confidence => {
+            let Some(value) = numbers(structure, "b_factor") else { return Ok(elements) };
+            // ESMFold gives it from 0 to 1.
+            let scale = if (0..structure.len()).all(|atom| value(atom) <= 1.0) { 100.0 } else { 1.0 };
+            let band = move |atom| CONFIDENCE.iter().find(|band| f64::from(value(atom)) * scale > band.lowest);
+            return Ok(Box::new(move |atom| ColourSource::Rgb(band(atom).map_or(NEUTRAL, |band| band.colour).0)));
+        }
+        Scheme::Chain => structure.chain_runs().map(|(atoms, chain)| (atoms, category(chain))).collect(),
+        Scheme::Chunk => chunks.zip(0..).map(|(chunk, place)| (chunk.atoms.clone(), category(place))).collect(),
+        Scheme::Part => chunks.filter_map(|chunk| Some((chunk.atoms.clone(), Colour(chunk.color?)))).collect(),
+        Scheme::Residue => {
+            let names = &structure.residues.names;
+            let colours: Vec<_> =
+                names.table().iter().zip(0..).map(|(name, code)| residue_swatch(name, code).1).collect();
+            residues(&|residue| Some(colours[names.codes()[residue] as usize]))
+        }
+        Scheme::Structure => {
+            let secondary = analysis::try_secondary_structure(structure)?;
+            let polymer = is_polymer(structure);
+            residues(&|residue| {
+                polymer[residue].then(|| match secondary[residue] {
+                    Secondary::Helix => category(0),
+                    Secondary::Strand => category(1),
+                    Secondary::Loop => LOOP,
+                })
+            })
+        }
+        Scheme::Position => along_chains(structure),
+    };
+    let mut colours = memory::filled(None, structure.len())?;
+    runs.into_iter().for_each(|(run, colour)| colours[run.start as usize..run.end as usize].fill(Some(colour)));
+    Ok(Box::new(move |atom| colours[atom].map_or_else(|| elements(atom), |colour| ColourSource::Rgb(colour.0))))
+}
+
+/// The kind of a residue and its colour. One that is no amino acid or nucleotide is a kind of its own.
+fn residue_swatch(name: &str, code: u32) -> (String, Colour) {
+    let kind = RESIDUES.iter().find(|kind| kind.residues.split(' ').any(|known| known == name));
+    kind.map_or((name.into(), category(code)), |kind| (kind.name.into(), kind.colour))
+}
+
+fn is_polymer(structure: &Structure) -> Vec<bool> {
+    use analysis::ResidueClass::{Nucleic, Protein};
+    analysis::residue_classes(structure).into_iter().map(|class| matches!(class, Protein | Nucleic)).collect()
+}
+
+/// Each chain's polymer from one end of a rainbow to the other. Without a polymer, the atoms in their order.
+fn along_chains(structure: &Structure) -> Vec<(Range<u32>, Colour)> {
+    let polymer = is_polymer(structure);
+    let colours = ColourMap::Turbo.colours();
+    let mut runs = Vec::new();
+    for (atoms, _) in structure.chain_runs() {
+        let [first, end] =
+            [atoms.start, atoms.end].map(|atom| structure.residues.starts.partition_point(|&start| start < atom));
+        let steps: Vec<_> = if polymer.contains(&true) {
+            (first..end).filter(|&residue| polymer[residue]).map(|residue| structure.residue_atoms(residue)).collect()
+        } else {
+            let length = atoms.len().div_ceil(256).max(1);
+            atoms.clone().step_by(length).map(|start| start..atoms.end.min(start + length as u32)).collect()
+        };
+        let last = steps.len().max(2) - 1;
+        runs.extend(steps.into_iter().enumerate().map(|(step, atoms)| (atoms, colours[step * 255 / last])));
+    }
+    runs
+}
+
+/// The key to a colouring, if it needs one. `distances` is the range of [`Scheme::Distance`].
+pub(super) fn legend(colouring: &Colouring, structure: &Structure, distances: [f32; 2]) -> Option<Legend> {
+    let (title, key) = match colouring {
+        Colouring::Column { name, map, range } => match structure.column(name).map(|column| &column.values) {
+            Some(Values::Text(labels)) => (
+                &**name,
+                LegendKey::Swatches(labels.table().iter().cloned().zip((0..CATEGORIES).map(category)).collect()),
+            ),
+            _ => (&**name, LegendKey::Ramp(*map, (*range)?)),
+        },
+        Colouring::Scheme(Scheme::Distance) => ("Distance (Å)", LegendKey::Ramp(DISTANCE_MAP, distances)),
+        Colouring::Scheme(Scheme::Confidence) => {
+            ("pLDDT", LegendKey::Swatches(CONFIDENCE.iter().map(|band| (band.name.into(), band.colour)).collect()))
+        }
+        Colouring::Scheme(Scheme::Residue) => {
+            let mut swatches = Vec::new();
+            for swatch in
+                structure.residues.names.table().iter().zip(0..).map(|(name, code)| residue_swatch(name, code))
+            {
+                swatches.extend((!swatches.contains(&swatch) && swatches.len() < MAX_SWATCHES).then_some(swatch));
+            }
+            ("Residues", LegendKey::Swatches(swatches))
+        }
+        _ => return None,
+    };
+    Some(Legend { title: title.into(), key })
+}

@@ -1,0 +1,150 @@
+//! An open structure: where it comes from, where it is placed, and what is done to its atoms.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+
+use glam::{DAffine3, DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+use super::{DataSource, Selection};
+use crate::parameter::Colour;
+
+/// Stands for one file for as long as its document lasts, whatever is opened or closed beside it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FileId(pub u32);
+
+impl FileId {
+    /// The id after this one.
+    pub fn next(self) -> Self {
+        Self(self.0.saturating_add(1))
+    }
+}
+
+/// An open structure, with any trajectories.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct File {
+    /// What layers and selections know it by.
+    pub id: FileId,
+    /// A word that stands for it in commands and selections.
+    pub name: String,
+    /// Where its atoms come from.
+    pub source: DataSource,
+    /// The frame that it stays at, or none to follow the document's.
+    pub frame: Option<usize>,
+    /// From its coordinates, and those of its copies, to those of the scene.
+    pub transform: Transform,
+    /// A biological assembly's ID, or none for the atoms as written.
+    pub assembly: Option<String>,
+    /// How many copies of the cell lie along each of its edges.
+    pub replicate: [u32; 3],
+    /// Whether the studio look draws its cell.
+    pub cell: bool,
+    /// What is done to each frame's atoms.
+    pub modifiers: Modifiers,
+    /// What its numeric types stand for.
+    pub types: BTreeMap<u16, ParticleType>,
+    /// The colours of its numeric types. They are apart from the rest, so that a change builds no geometry.
+    pub type_colours: BTreeMap<u16, Colour>,
+    /// Atoms switched off and on again, whatever their layers, oldest first.
+    pub switches: Vec<Switch>,
+}
+
+impl File {
+    /// A file as it is written.
+    pub fn new(id: FileId, name: String, source: DataSource) -> Self {
+        Self {
+            id,
+            name,
+            source,
+            frame: None,
+            transform: Transform::default(),
+            assembly: None,
+            replicate: [1; 3],
+            cell: false,
+            modifiers: Modifiers::default(),
+            types: BTreeMap::new(),
+            type_colours: BTreeMap::new(),
+            switches: Vec::new(),
+        }
+    }
+
+    /// Says what a numeric type stands for, in place of all that was said of it before.
+    pub fn set_type(&mut self, number: u16, particle: ParticleType, colour: Option<Colour>) {
+        self.types.remove(&number);
+        self.types.extend((particle != ParticleType::default()).then_some((number, particle)));
+        self.type_colours.remove(&number);
+        self.type_colours.extend(colour.map(|colour| (number, colour)));
+    }
+}
+
+/// A rigid transform: a rotation about the origin, and then a translation.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Transform {
+    /// A unit quaternion.
+    pub rotation: DQuat,
+    /// In angstroms.
+    pub translation: DVec3,
+}
+
+/// No document holds a NaN.
+impl Eq for Transform {}
+
+impl Hash for Transform {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        bytemuck::bytes_of(&self.matrix()).hash(hasher);
+    }
+}
+
+impl Transform {
+    /// The same as a matrix.
+    pub fn matrix(self) -> DAffine3 {
+        DAffine3::from_rotation_translation(self.rotation, self.translation)
+    }
+
+    /// This transform, and then another.
+    pub fn then(self, next: Self) -> Self {
+        let rotation = (next.rotation * self.rotation).normalize();
+        Self { rotation, translation: next.rotation * self.translation + next.translation }
+    }
+}
+
+/// What is done to the atoms of each frame, in this order.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Modifiers {
+    /// Molecules that the cell's faces have split are joined.
+    pub whole: bool,
+    /// All atoms are shifted so that these lie in the middle of the cell.
+    pub centre: Option<Selection>,
+    /// Atoms, or whole molecules, are brought into the cell.
+    pub wrap: bool,
+    /// All atoms are turned and shifted so that these lie on their positions in frame 0.
+    pub fit: Option<Selection>,
+}
+
+/// What a numeric type stands for. Whatever is left out follows from the element, or stays as it was.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ParticleType {
+    /// An element's symbol.
+    pub element: Option<String>,
+    /// The spacefill radius in angstroms.
+    pub radius: Option<f32>,
+}
+
+/// No document holds a NaN.
+impl Eq for ParticleType {}
+
+impl Hash for ParticleType {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let Self { element, radius } = self;
+        (element, radius.map(f32::to_bits)).hash(hasher);
+    }
+}
+
+/// Switches some atoms off or on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Switch {
+    /// The atoms.
+    pub selection: Selection,
+    /// Whether they may be drawn.
+    pub on: bool,
+}

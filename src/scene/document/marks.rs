@@ -1,0 +1,91 @@
+//! What is measured, written and plotted at atoms. An edit gives their selections as text.
+
+use serde::{Deserialize, Serialize};
+
+use super::Selection;
+
+/// What is measured.
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MeasurementKind<S = Selection> {
+    /// A distance, angle or dihedral, by two, three or four selections. Several atoms stand for their centroid.
+    Points(Vec<S>),
+    /// The least distance between the atoms of two selections.
+    Clearance([S; 2]),
+    /// The polar contacts between two selections.
+    Contacts([S; 2]),
+}
+
+impl<S> MeasurementKind<S> {
+    /// The unit of its value.
+    pub fn unit(&self) -> &'static str {
+        match self {
+            Self::Points(points) if points.len() > 2 => "°",
+            Self::Points(_) | Self::Clearance(_) => "Å",
+            Self::Contacts(_) => "contacts",
+        }
+    }
+
+    /// Its selections.
+    pub fn selections(&self) -> &[S] {
+        match self {
+            Self::Points(selections) => selections,
+            Self::Clearance(selections) | Self::Contacts(selections) => selections,
+        }
+    }
+
+    /// The same with each selection converted.
+    pub fn try_map<T, E>(&self, convert: impl Fn(&S) -> Result<T, E>) -> Result<MeasurementKind<T>, E> {
+        Ok(match self {
+            Self::Points(points) => MeasurementKind::Points(points.iter().map(convert).collect::<Result<_, _>>()?),
+            Self::Clearance([first, second]) => MeasurementKind::Clearance([convert(first)?, convert(second)?]),
+            Self::Contacts([first, second]) => MeasurementKind::Contacts([convert(first)?, convert(second)?]),
+        })
+    }
+}
+
+/// Something measured, drawn dashed and labelled.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Measurement {
+    /// A word that stands for it in commands.
+    pub name: String,
+    /// What it measures.
+    pub kind: MeasurementKind,
+}
+
+/// What a label says.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Caption {
+    /// Nothing: it takes earlier labels away.
+    None,
+    /// Each residue's name and number.
+    Residue,
+    /// Each atom's name.
+    Atom,
+    /// Each atom's element.
+    Element,
+    /// Each atom's value in a column.
+    Column(String),
+    /// These words, once, in the middle of the atoms.
+    Text(String),
+}
+
+/// Texts at some atoms.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Label {
+    /// The atoms.
+    pub selection: Selection,
+    /// What is written there.
+    pub caption: Caption,
+}
+
+/// Something that can be plotted over the frames.
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Quantity<S = Selection> {
+    /// The measurement of this name. For polar contacts, their number.
+    Measurement(String),
+    /// The RMSD of a selection from frame 0, after a least-squares fit.
+    Rmsd(S),
+}

@@ -1,0 +1,131 @@
+//! What is open and how it is shown, as plain values. Undo, redo and sessions copy it whole.
+//!
+//! The items of its long lists are shared between the copies, so that one costs little.
+
+mod check;
+mod colouring;
+mod file;
+mod layer;
+mod map;
+mod marks;
+mod names;
+mod selection;
+mod source;
+mod version_1;
+mod view;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use check::MIN_DISTANCE;
+pub use colouring::{ColourMap, Colouring, Legend, LegendKey, Scheme};
+pub use file::{File, FileId, Modifiers, ParticleType, Switch, Transform};
+pub use layer::{Layer, LayerId, Property, Rule, Scope, style_parameters};
+pub use map::{MapParameters, MapStyle, MapView, MapZone};
+pub use marks::{Caption, Label, Measurement, MeasurementKind, Quantity};
+pub use names::CURRENT;
+pub(super) use names::NameTable;
+pub use selection::{Binding, Selection};
+pub(super) use selection::{index_list, with_copy};
+use serde::{Deserialize, Serialize};
+pub use source::{DataSource, FileList};
+pub use version_1::DocumentV1;
+pub use view::{CameraPose, ViewSettings, ViewState};
+
+use super::Error;
+
+/// Everything that decides the picture.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Document {
+    /// The open structures, in the order of their ids.
+    pub files: Vec<Arc<File>>,
+    /// The open density maps.
+    pub maps: Vec<MapView>,
+    /// The frame, from 0, of the files that have none of their own. A file that has fewer shows its last.
+    pub frame: usize,
+    /// What is drawn. Where layers of one style overlap, the later one counts.
+    pub layers: Vec<Arc<Layer>>,
+    /// What overrides the layers' colours, opacity and sizes, oldest first.
+    pub rules: Vec<Arc<Rule>>,
+    /// The named selections. The current one is `sele`.
+    pub selections: BTreeMap<String, Selection>,
+    /// Whether the window highlights the current selection.
+    pub highlight: bool,
+    /// Distances, angles, dihedrals and polar contacts.
+    pub measurements: Vec<Measurement>,
+    /// Texts at atoms and residues.
+    pub labels: Vec<Label>,
+    /// What is plotted over the frames.
+    pub plots: Vec<Quantity>,
+    /// How it is all looked at.
+    pub view: ViewState,
+    /// The id of the next file. No id is used twice.
+    pub next_file: FileId,
+    /// The id of the next layer.
+    pub next_layer: LayerId,
+}
+
+impl Document {
+    /// Where its structures and maps are read from.
+    pub fn sources(&self) -> impl Iterator<Item = &DataSource> {
+        self.files.iter().map(|file| &file.source).chain(self.maps.iter().map(|map| &map.source))
+    }
+
+    /// The same, to be changed.
+    pub fn sources_mut(&mut self) -> impl Iterator<Item = &mut DataSource> {
+        let files = self.files.iter_mut().map(|file| &mut Arc::make_mut(file).source);
+        files.chain(self.maps.iter_mut().map(|map| &mut map.source))
+    }
+
+    /// The index of the file that has an id, unless it has been closed.
+    pub fn file_index(&self, id: FileId) -> Option<usize> {
+        self.files.binary_search_by_key(&id, |file| file.id).ok()
+    }
+
+    /// The indices of the open files whose ids lie in a range.
+    pub(super) fn file_indices(&self, ids: &Range<FileId>) -> Range<usize> {
+        let first_from = |id: FileId| self.files.partition_point(|file| file.id < id);
+        first_from(ids.start)..first_from(ids.end.max(ids.start))
+    }
+
+    /// The measurement of a name.
+    pub fn measurement(&self, name: &str) -> Result<&Measurement, Error> {
+        let found = self.measurements.iter().find(|item| item.name == name);
+        found.ok_or_else(|| format!("there is no measurement {name:?}").into())
+    }
+
+    /// The document without all that only decides how its scene is looked at. Scenes are built from this, so whatever
+    /// is left out here cannot make one stale.
+    pub(super) fn scene_inputs(&self) -> Self {
+        let spares_cell = self.view.is_clipped() && self.files.iter().any(|file| file.cell);
+        let view = ViewState {
+            settings: ViewSettings { look: self.view.settings.look, ..ViewSettings::default() },
+            slab: spares_cell.then_some([0.0, 1.0]),
+            ..ViewState::default()
+        };
+        Self { view, plots: Vec::new(), ..self.clone() }
+    }
+
+    /// Whether both give the same scene, however it is looked at.
+    pub fn has_same_scene(&self, other: &Self) -> bool {
+        self.scene_inputs() == other.scene_inputs()
+    }
+
+    /// Whether both show the same files and copies, so that a camera for one suits the other.
+    pub fn has_same_subject(&self, other: &Self) -> bool {
+        let same_copies = |(a, b): (&Arc<File>, &Arc<File>)| a.assembly == b.assembly && a.replicate == b.replicate;
+        self.sources().eq(other.sources()) && self.files.iter().zip(&other.files).all(same_copies)
+    }
+
+    /// What its files are called, for titles.
+    pub fn title(&self) -> String {
+        let mut sources = self.sources();
+        match (sources.next(), sources.count()) {
+            (None, _) => "Nothing open".into(),
+            (Some(only), 0) => only.title(),
+            (Some(first), more) => format!("{} and {more} more", first.title()),
+        }
+    }
+}

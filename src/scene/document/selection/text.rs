@@ -1,0 +1,63 @@
+//! Selections as text.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{Binding, Selection};
+
+/// How many bytes of named selections are written out before the rest are left as "…".
+const MAX_WRITTEN: usize = 2000;
+/// How many names within names are written out.
+const MAX_DEPTH: usize = 16;
+
+/// A selection without the `@3` at its end, and that copy.
+pub(super) fn without_copy(text: &str) -> (&str, Option<usize>) {
+    let split = text.rsplit_once('@').and_then(|(atoms, copy)| Some((atoms.trim(), Some(copy.trim().parse().ok()?))));
+    split.unwrap_or((text.trim(), None))
+}
+
+/// A text with a copy named at its end.
+pub fn with_copy(text: &str, copy: Option<usize>) -> String {
+    copy.map_or_else(|| text.to_owned(), |copy| format!("{text} @{copy}"))
+}
+
+/// The expression for some runs of atoms.
+pub fn index_list(runs: impl IntoIterator<Item = Range<u32>>) -> String {
+    let spell =
+        |run: Range<u32>| if run.len() == 1 { run.start.to_string() } else { format!("{}-{}", run.start, run.end - 1) };
+    let runs: Vec<String> = runs.into_iter().filter(|run| !run.is_empty()).map(spell).collect();
+    if runs.is_empty() { "none".into() } else { format!("index {}", runs.join("+")) }
+}
+
+fn write_out(selection: &Selection, depth: usize, text: &mut String) {
+    let typed = selection.expression().text();
+    let mut done = 0;
+    for (name, span) in selection.expression().names() {
+        let Some(Binding::Selection(named)) = selection.binding(name) else { continue };
+        text.push_str(&typed[done..span.start]);
+        done = span.end;
+        if depth < MAX_DEPTH && text.len() < MAX_WRITTEN {
+            text.push('(');
+            write_out(named, depth + 1, text);
+            text.push(')');
+        } else {
+            text.push('…');
+        }
+    }
+    text.push_str(&typed[done..]);
+}
+
+/// With its named selections written out, as the names may mean something else by now.
+impl fmt::Display for Selection {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        write_out(self, 0, &mut text);
+        formatter.pad(&with_copy(&text, self.copy))
+    }
+}
+
+impl fmt::Debug for Selection {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:?} in {:?}", self.to_string(), self.files())
+    }
+}

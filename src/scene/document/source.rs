@@ -1,0 +1,78 @@
+//! Where the atoms of a file, or the values of a map, come from.
+
+use std::hash::{Hash, Hasher};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::file_name;
+use crate::scene::Error;
+
+/// Where data comes from. Only the queries that read it tell the variants apart.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DataSource {
+    /// The scene that the program makes itself.
+    BuiltIn,
+    /// Files on disk.
+    Files(Arc<FileList>),
+}
+
+/// A structure and then its trajectories, or a map.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileList {
+    /// Tells one opening of these paths from another, so that opening them again reads them again.
+    #[serde(skip, default = "next_opening")]
+    opening: u64,
+    /// The files.
+    pub paths: Vec<PathBuf>,
+    /// The name of the first file's format, where its name and content are not to decide.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub format: Option<String>,
+}
+
+/// A series may have thousands of paths, and no two lists share an opening.
+impl Hash for FileList {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.opening.hash(hasher);
+    }
+}
+
+fn next_opening() -> u64 {
+    static OPENINGS: AtomicU64 = AtomicU64::new(0);
+    OPENINGS.fetch_add(1, Ordering::Relaxed)
+}
+
+impl DataSource {
+    /// Files that are to be read afresh.
+    pub fn files(paths: Vec<PathBuf>, format: Option<String>) -> Self {
+        Self::Files(Arc::new(FileList { opening: next_opening(), paths, format }))
+    }
+
+    /// The files that it reads, if any.
+    pub fn paths(&self) -> &[PathBuf] {
+        if let Self::Files(list) = self { &list.paths } else { &[] }
+    }
+
+    /// The same with other files in place of those that it reads, if it reads any.
+    pub fn with_paths(&self, paths: Vec<PathBuf>) -> Self {
+        if let Self::Files(list) = self { Self::files(paths, list.format.clone()) } else { self.clone() }
+    }
+
+    /// A short name for titles and messages.
+    pub fn title(&self) -> String {
+        match self.paths() {
+            [] => "Built-in scene".into(),
+            [only] => file_name(only),
+            [first, second] => format!("{} + {}", file_name(first), file_name(second)),
+            [first, rest @ ..] => format!("{} + {} files", file_name(first), rest.len()),
+        }
+    }
+
+    /// An error that names it.
+    pub(in crate::scene) fn refuse(&self, cause: impl std::fmt::Display) -> Error {
+        format!("{}: {cause}", self.title()).into()
+    }
+}

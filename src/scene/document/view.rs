@@ -1,0 +1,83 @@
+//! How a document is looked at.
+
+use glam::{DVec3, DVec4};
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::{Camera, Plane, Sphere};
+use crate::parameter::{Colour, parameters};
+use crate::render::Look;
+
+parameters! {
+    /// The projection, the light and what is written on the picture.
+    pub struct ViewSettings {
+        /// The lighting and antialiasing
+        look: Look = Look::Studio, "Light";
+        /// The colour behind the scene
+        background: Colour = Colour::DARK, "Background", also "bg_rgb";
+        /// Off to export with no background
+        opaque_background: bool = true, "Export the background", also "ray_opaque_background";
+        /// On for an orthographic view
+        orthoscopic: bool = false, "Orthographic", also "orthographic";
+        /// Draws a line where one thing stands before another
+        outlines: bool = false, "Outlines", also "ray_trace_mode";
+        /// Shows what the colours stand for, in exported pictures too
+        legends: bool = true, "Legends";
+        /// The height of labels, in pixels of a picture that is 720 high
+        label_size: f32 = 16.0, "Label size", from 4 to 200;
+    }
+}
+
+/// Where the camera is, and how it is turned.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct CameraPose {
+    /// Where it is.
+    pub eye: DVec3,
+    /// What it looks at.
+    pub target: DVec3,
+    /// The direction that is up.
+    pub up: DVec3,
+}
+
+impl From<Camera> for CameraPose {
+    fn from(Camera { eye, target, up, .. }: Camera) -> Self {
+        Self { eye, target, up }
+    }
+}
+
+impl Default for CameraPose {
+    fn default() -> Self {
+        Camera::framing(Sphere { centre: DVec3::ZERO, radius: 10.0 }, 1.0).into()
+    }
+}
+
+/// The camera, the clipping and the settings.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ViewState {
+    /// Where the camera is.
+    pub pose: CameraPose,
+    /// The front and back of the slab that is kept, as depths from the target. Negative is nearer.
+    pub slab: Option<[f64; 2]>,
+    /// The a, b, c and d of a plane that keeps the side where ax + by + cz + d is positive.
+    pub cut: Option<[f64; 4]>,
+    /// What `set` changes.
+    pub settings: ViewSettings,
+}
+
+impl ViewState {
+    /// The camera.
+    pub fn camera(&self) -> Camera {
+        let CameraPose { eye, target, up } = self.pose;
+        Camera { eye, target, up, orthographic: self.settings.orthoscopic }
+    }
+
+    /// Whether a slab or a plane cuts anything away.
+    pub fn is_clipped(&self) -> bool {
+        self.slab.is_some() || self.cut.is_some()
+    }
+
+    /// The free clipping plane.
+    pub fn plane(&self) -> Option<Plane> {
+        self.cut.map(|cut| Plane::from_coefficients(DVec4::from_array(cut)))
+    }
+}

@@ -1,0 +1,137 @@
+//! Edits that open and close things.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Editor;
+use crate::scene::{
+    Aim, DataSource, Document, Error, File, FileId, Layer, NameTable, Quantity, Scope, Selection, ViewState, defaults,
+};
+use crate::shapes::Style;
+
+impl Editor<'_> {
+    /// Opens a structure, in one style or else in those that suit it. [`Self::frame_opened`] aims the camera.
+    pub fn open(&mut self, source: DataSource, name: Option<&str>, style: Option<Style>) -> Result<(), Error> {
+        let mut file = File::new(self.document.next_file, self.claim_name(&source, name)?, source);
+        let structure = self.evaluator().at(0).structure(&file)?;
+        file.cell = structure.cell.is_some_and(|cell| cell.periodic.any());
+        let layers = match style {
+            Some(style) => vec![defaults::in_one_style(&file, &structure, style)],
+            None => {
+                file.switches = defaults::switches(&file, &structure);
+                defaults::layers(self.evaluator(), &file)?
+            }
+        };
+        self.document.add_layers(layers);
+        self.document.next_file = file.id.next();
+        self.document.files.push(file.into());
+        self.is_unframed = true;
+        self.document.check_edit()
+    }
+
+    /// Adds trajectories to the structure of a name, or to the last one.
+    pub fn append(&mut self, paths: Vec<PathBuf>, name: Option<&str>) -> Result<(), Error> {
+        let has_paths = |index: &usize| !self.document.files[*index].source.paths().is_empty();
+        let index = match name {
+            Some(name) => Some(self.file_named(name)?).filter(has_paths),
+            None => (0..self.document.files.len()).rfind(has_paths),
+        };
+        let source = &mut self.file_mut(index.ok_or("open a structure before its trajectory")?).source;
+        let had_none = source.paths().len() == 1;
+        *source = source.with_paths([source.paths(), &paths].concat());
+        if had_none {
+            self.document.frame = 0;
+        }
+        self.is_unframed = true;
+        Ok(())
+    }
+
+    /// Replaces the document with one from a session's file, once its data has been read.
+    pub fn replace(&mut self, document: Document) -> Result<(), Error> {
+        self.document = document;
+        self.names = None;
+        self.is_unframed = false;
+        self.document.files.iter().try_for_each(|file| self.evaluator().file(file)?.parts(self.context).map(drop))
+    }
+
+    /// Frames all that is drawn, if something has been opened since that was last done.
+    pub fn frame_opened(&mut self) -> Result<(), Error> {
+        if std::mem::take(&mut self.is_unframed) {
+            self.aim(Aim::Reset)?;
+        }
+        self.document.check_edit()
+    }
+
+    /// Takes the name that is wanted, or else one after the file.
+    pub(super) fn claim_name(&mut self, source: &DataSource, wanted: Option<&str>) -> Result<String, Error> {
+        let names = self.names.get_or_insert_with(|| NameTable::of(&self.document));
+        let stem = source.paths().first().and_then(|path| path.file_prefix());
+        match wanted {
+            Some(name) => names.claim(name),
+            None => Ok(names.claim_like(&stem.map_or("built_in".into(), |stem| stem.to_string_lossy()))),
+        }
+    }
+
+    pub(super) fn delete(&mut self, name: &str) -> Result<(), Error> {
+        let document = &mut self.document;
+        if name == "all" {
+            *document = Document { view: ViewState { slab: None, cut: None, ..document.view }, ..Document::default() };
+            return Ok(());
+        }
+        if !document.names().any(|known| known == name) {
+            let known = document.names().collect::<Vec<_>>().join(", ");
+            return Err(format!("nothing is called {name:?}; there are {known:.400}").into());
+        }
+        document.maps.retain(|map| map.name != name);
+        document.selections.remove(name);
+        document.measurements.retain(|measurement| measurement.name != name);
+        if let Ok(index) = self.file_named(name) {
+            let closed = self.document.files.remove(index).id;
+            self.document.remove_layers(|layer| layer.file == closed);
+            self.drop_orphans(closed)?;
+        }
+        let Document { plots, measurements, .. } = &mut self.document;
+        let names: HashSet<_> = measurements.iter().map(|item| &item.name).collect();
+        plots.retain(|plot| !matches!(plot, Quantity::Measurement(name) if !names.contains(name)));
+        Ok(())
+    }
+
+    /// Removes what had its atoms in a file that has been closed.
+    fn drop_orphans(&mut self, closed: FileId) -> Result<(), Error> {
+        self.clamp_frame()?;
+        let mut document = self.document.clone();
+        let has_atoms = |selection: &Selection| {
+            !selection.files().contains(&closed) || self.count(selection).is_ok_and(|count| count > 0)
+        };
+        document.selections.retain(|_, selection| has_atoms(selection));
+        document.measurements.retain(|measurement| measurement.kind.selections().iter().all(has_atoms));
+        document.labels.retain(|label| has_atoms(&label.selection));
+        document.plots.retain(|plot| !matches!(plot, Quantity::Rmsd(selection) if !has_atoms(selection)));
+        document.maps.iter_mut().for_each(|map| drop(map.zone.take_if(|zone| !has_atoms(&zone.selection))));
+        // A rule may have atoms in another frame, for as long as any of its files is open.
+        let has_files = |selection: &Selection| {
+            *selection == Selection::everything() || !self.document.file_indices(selection.files()).is_empty()
+        };
+        document.rules.retain(|rule| has_files(&rule.selection));
+        self.document = document;
+        Ok(())
+    }
+}
+
+impl Document {
+    /// Adds layers, and gives them their ids.
+    pub(in crate::scene) fn add_layers(&mut self, layers: impl IntoIterator<Item = Layer>) {
+        for mut layer in layers {
+            layer.id = self.next_layer;
+            self.next_layer = layer.id.next();
+            self.layers.push(Arc::new(layer));
+        }
+    }
+
+    /// Removes some layers, with the rules that are theirs alone.
+    pub(super) fn remove_layers(&mut self, is_removed: impl Fn(&Layer) -> bool) {
+        let removed: HashSet<_> = self.layers.extract_if(.., |layer| is_removed(layer)).map(|layer| layer.id).collect();
+        self.rules.retain(|rule| !matches!(rule.scope, Scope::Layer(id) if removed.contains(&id)));
+    }
+}

@@ -1,0 +1,135 @@
+//! What can be asked of a document.
+
+use super::{Editor, no_atoms};
+use crate::model::AtomSet;
+use crate::parameter::{Choice, Parameter, Parameters, Value, find};
+use crate::scene::visibility::Visibility;
+use crate::scene::{Answer, Error, Layer, Measurement, Selection, describe};
+use crate::shapes::Style;
+
+/// Something to be told.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Question {
+    /// How many atoms a selection has.
+    Count(String),
+    /// What is known of a selection's first atom.
+    Describe(String),
+    /// The files, layers and all else that is open.
+    List,
+    /// Where the camera is.
+    View,
+}
+
+impl Editor<'_> {
+    /// The answer to a question.
+    pub fn ask(&self, question: &Question) -> Result<Answer, Error> {
+        Ok(match question {
+            Question::Count(typed) => Answer::Count(self.count(&self.resolve(typed)?)?),
+            Question::Describe(typed) => self.describe(typed)?,
+            Question::List => Answer::Note(self.listing()?),
+            Question::View => Answer::Camera(self.document.view.pose),
+        })
+    }
+
+    /// What a measurement gives now.
+    pub fn measurement_answer(&self, Measurement { name, kind }: &Measurement) -> Result<Answer, Error> {
+        let reading = self.evaluator().read(kind)?;
+        Ok(Answer::Measurement {
+            name: name.clone(),
+            value: reading.value,
+            unit: kind.unit(),
+            text: reading.text.clone(),
+            ends: reading.ends.clone(),
+        })
+    }
+
+    fn describe(&self, typed: &str) -> Result<Answer, Error> {
+        let atom = *self.evaluator().atoms(&self.resolve(typed)?)?.first().ok_or_else(|| no_atoms(typed))?;
+        let file = &self.document.files[self.document.file_index(atom.file).ok_or_else(|| no_atoms(typed))?];
+        let frame = self.evaluator().file(file)?;
+        Ok(Answer::Atom(describe::describe(
+            &file.name,
+            &*frame.structure(self.context)?,
+            &frame.parts(self.context)?,
+            &atom,
+        )))
+    }
+
+    fn listing(&self) -> Result<String, Error> {
+        let document = &self.document;
+        let files = document.files.iter().map(|file| format!("file {}: {}", file.name, file.source.title()));
+        let maps = document.maps.iter().map(|map| format!("map {}: {} at {}", map.name, map.source.title(), map.level));
+        let layers = document.layers.iter().enumerate().map(|(index, layer)| {
+            let file = document.file_index(layer.file).map_or("", |file| &document.files[file].name);
+            let hidden = if layer.visible { "" } else { ", hidden" };
+            format!("layer {index}: {} of {file}, {}{hidden}", layer.title, layer.style.name())
+        });
+        let selections = document.selections.iter().map(|(name, atoms)| format!("selection {name}: {atoms:.200}"));
+        let mut lines: Vec<_> = files.chain(maps).chain(layers).chain(selections).collect();
+        for Measurement { name, kind } in &document.measurements {
+            lines.push(format!("measurement {name}: {}", self.evaluator().read(kind)?.text));
+        }
+        Ok(lines.join("\n"))
+    }
+
+    /// The opacity of a map, or of atoms in one style or in any.
+    pub fn opacity(&self, style: Option<Style>, typed: &str) -> Result<f32, Error> {
+        if self.is_map(typed) {
+            return Ok(self.document.maps[self.maps_named(typed)?[0]].opacity);
+        }
+        let styles = style.map_or(Style::ALL.to_vec(), |style| vec![style]);
+        self.at_first_atom(&styles, typed, |visibility, layer, atom| visibility.opacities(layer, atom)[0].0)
+    }
+
+    /// The colouring that atoms have been given in one style alone, as `color` takes it, or else `default`.
+    pub fn style_colouring(&self, style: Style, typed: &str) -> Result<String, Error> {
+        self.at_first_atom(&[style], typed, |visibility, layer, atom| {
+            visibility.style_colourings(layer, atom)[0].0.map_or("default".into(), ToString::to_string)
+        })
+    }
+
+    /// A parameter of the styles, at some atoms.
+    pub fn style_parameter(&self, name: &str, typed: &str) -> Result<Value, Error> {
+        let declared = |style: Style| find(style.parameters(), name);
+        let styles: Vec<_> = Style::ALL.iter().copied().filter(|&style| declared(style).is_some()).collect();
+        self.at_first_atom(&styles, typed, |visibility, layer, atom| {
+            let newest = visibility.overrides(layer, &atom).into_iter().rfind(|rule| rule.name == name);
+            let default = || declared(layer.style).map(|parameter| (parameter.default)());
+            newest.and_then(|rule| rule.value.cloned()).or_else(default)
+        })?
+        .ok_or_else(|| format!("no style has the setting {name:?}").into())
+    }
+
+    /// A parameter of the map of a name, or of the first of `all`.
+    pub fn map_parameter(&self, parameter: &Parameter, map: &str) -> Result<Value, Error> {
+        let view = &self.document.maps[self.maps_named(map)?[0]];
+        Ok(view.parameters.get(parameter.name()).unwrap_or_else(parameter.default))
+    }
+
+    /// Reads something at the first atom of a selection that is shown in one of some styles. If none is, it is read at
+    /// the first of all, as a new layer of the last of those styles would have it.
+    fn at_first_atom<T>(
+        &self,
+        styles: &[Style],
+        typed: &str,
+        read: impl Fn(&Visibility<'_>, &Layer, AtomSet) -> T,
+    ) -> Result<T, Error> {
+        let selected = self.evaluator().select(&self.resolve(typed)?)?;
+        let mut visibility = Visibility::new(self.evaluator())?;
+        let first = |atoms: &AtomSet| AtomSet::from_atoms(atoms.universe(), atoms.runs().take(1).map(|run| run.start));
+        for (file, atoms) in selected.iter() {
+            let layers = self.document.layers.iter().rev().filter(|layer| layer.file == file);
+            for layer in layers.filter(|layer| layer.visible && styles.contains(&layer.style)) {
+                let shown = visibility.members(layer, AtomSet::clone(atoms))?;
+                if !shown.is_empty() {
+                    return Ok(read(&visibility, layer, first(&shown)));
+                }
+            }
+        }
+        let (file, atoms) = selected.iter().next().ok_or_else(|| no_atoms(typed))?;
+        let file = &self.document.files[self.document.file_index(file).ok_or_else(|| no_atoms(typed))?];
+        let style = *styles.last().ok_or("no style has that setting")?;
+        let layer = Layer::new("", file, &*self.evaluator().structure(file)?, Selection::everything(), style);
+        Ok(read(&visibility, &Layer { id: self.document.next_layer, ..layer }, first(atoms)))
+    }
+}

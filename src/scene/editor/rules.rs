@@ -1,0 +1,104 @@
+//! Edits of the rules for colours, opacity and sizes.
+
+use super::Editor;
+use crate::model::Values;
+use crate::scene::{Colouring, Error, MapChange, Property, Rule, Scheme, Scope, Selection, atom_colours};
+use crate::shapes::Style;
+
+/// Larger values of a column stand for none, and do not count for its range.
+const MAX_VALUE: f32 = 1e30;
+
+impl Editor<'_> {
+    pub(super) fn set_property(
+        &mut self,
+        style: Option<Style>,
+        typed: Option<&str>,
+        property: Property,
+    ) -> Result<(), Error> {
+        if let Some(map) = typed.filter(|name| self.is_map(name)) {
+            return match property {
+                Property::Colouring(Some(Colouring::Uniform(colour))) => {
+                    self.change_maps(map, MapChange::Colour(colour))
+                }
+                Property::Colouring(_) => Err("a map has one colour".into()),
+                Property::Opacity(opacity) => self.change_maps(map, MapChange::Opacity(opacity)),
+                Property::Parameter { name, .. } => Err(format!("{name} is for atoms, and {map} is a map").into()),
+            };
+        }
+        let scope = style.map_or(Scope::All, Scope::Style);
+        let Some(typed) = typed else {
+            let property = self.complete(property, &Selection::everything())?;
+            return self.add_rule(scope, Selection::everything(), property);
+        };
+        let (selection, files) = self.resolve_with_files(typed)?;
+        let property = self.complete(property, &selection)?;
+        if files.is_empty() { property.check() } else { self.add_rule(scope, selection, property) }
+    }
+
+    /// Adds a rule, and removes those that it hides.
+    pub(super) fn add_rule(&mut self, scope: Scope, selection: Selection, property: Property) -> Result<(), Error> {
+        property.check()?;
+        // The colours of a style or a layer may outlast those of all layers.
+        let spans_scopes = scope == Scope::All && !matches!(property, Property::Colouring(_));
+        let rules = &mut self.document.rules;
+        rules.retain(|old| {
+            !((spans_scopes || old.scope == scope)
+                && old.property.is_same_kind(&property)
+                && selection.covers(&old.selection))
+        });
+        if !property.is_default() || rules.iter().any(|old| old.property.is_same_kind(&property)) {
+            rules.push(Rule { scope, selection, property }.into());
+        }
+        Ok(())
+    }
+
+    pub(super) fn remove_rule(&mut self, index: usize) -> Result<(), Error> {
+        self.document.rules.get(index).ok_or_else(|| format!("there is no rule {index}"))?;
+        self.document.rules.remove(index);
+        Ok(())
+    }
+
+    /// A property whose column, if it has one, is checked and has its range fixed by some atoms.
+    pub(super) fn complete(&mut self, mut property: Property, selection: &Selection) -> Result<Property, Error> {
+        let Property::Colouring(Some(colouring)) = &mut property else { return Ok(property) };
+        // The highlight would hide the new colours.
+        self.document.highlight = false;
+        match colouring {
+            Colouring::Column { name, range, .. } => {
+                *range = Some(range.unwrap_or(self.column_range(name, selection)?))
+            }
+            Colouring::Scheme(Scheme::Confidence) => drop(self.column_range("b_factor", selection)?),
+            _ => {}
+        }
+        Ok(property)
+    }
+
+    /// A range of some width that holds a column's values at some atoms. It fails if none of their files has the column.
+    fn column_range(&self, name: &str, selection: &Selection) -> Result<[f32; 2], Error> {
+        let selected = self.evaluator().select(selection)?;
+        let mut known = vec!["x, y, z".to_owned()];
+        let mut is_found = false;
+        let mut low = f32::MAX;
+        let mut high = f32::MIN;
+        for file in self.evaluator().files(selection.files())? {
+            let structure = file.placed.get(self.context)?;
+            let names = structure.columns.iter().map(|column| column.name.clone());
+            known.extend(names.filter(|name| !known.contains(name)).collect::<Vec<_>>());
+            is_found |= matches!(structure.column(name).map(|column| &column.values), Some(Values::Text(_)));
+            let Some(value) = atom_colours::numbers(&structure, name) else { continue };
+            is_found = true;
+            let atoms = selected.in_file(file.id()).into_iter().flat_map(|set| set.iter());
+            for value in atoms.map(value).filter(|value| value.abs() < MAX_VALUE) {
+                low = low.min(value);
+                high = high.max(value);
+            }
+        }
+        let spare = low.abs().max(1.0) / 2.0;
+        match high - low {
+            _ if !is_found => Err(format!("there is no column {name:?}; there are {}", known.join(", ")).into()),
+            width if width < 0.0 => Ok([0.0, 1.0]),
+            width if width.is_normal() => Ok([low, high]),
+            _ => Ok([low - spare, high + spare]),
+        }
+    }
+}

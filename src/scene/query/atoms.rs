@@ -1,0 +1,304 @@
+//! A file's atoms at one frame, step by step: as written, with their types, after the modifiers, and as placed.
+//!
+//! A step that has nothing to do gives the structure of the one before.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{DMat3, Vec3};
+
+use super::{Query, QueryContext, SelectedAtoms, WrittenAtoms, select};
+use crate::analysis::{self, Molecules, Repair};
+use crate::model::{AssemblyPart, AtomSet, Bond, Cell, Element, Structure};
+use crate::progress::memory::{self, TryCollect};
+use crate::scene::{Error, File, FileId, Modifiers, ParticleType, Selection, Transform};
+
+static NO_MODIFIERS: Modifiers = Modifiers { whole: false, centre: None, wrap: false, fit: None };
+
+/// Implements [`Query`] for a step that gives a structure, by its method `apply` and the step before it.
+macro_rules! structure_query {
+    ($step:ident, $before:ident) => {
+        impl Query for $step<'_> {
+            type Output = Structure;
+
+            fn compute(&self, context: QueryContext) -> Result<Structure, Error> {
+                self.apply(context)
+            }
+
+            fn bytes(structure: &Structure) -> usize {
+                structure.bytes()
+            }
+
+            fn frame(&self) -> Option<usize> {
+                self.$before.frame()
+            }
+        }
+    };
+}
+
+/// The atoms with the elements and radii of a table of types.
+#[derive(Clone, Copy, Hash)]
+pub struct TypedAtoms<'a> {
+    pub written: WrittenAtoms<'a>,
+    types: &'a BTreeMap<u16, ParticleType>,
+}
+
+structure_query!(TypedAtoms, written);
+
+impl TypedAtoms<'_> {
+    pub fn get(&self, context: QueryContext) -> Result<Arc<Structure>, Error> {
+        if self.types.is_empty() { context.get(&self.written) } else { context.get(self) }
+    }
+
+    /// The same in another frame.
+    pub fn at(self, frame: usize) -> Self {
+        Self { written: WrittenAtoms { frame, ..self.written }, ..self }
+    }
+
+    /// The same in the frame that decides the bonds and the selections by name.
+    pub fn topology(self) -> Self {
+        if self.written.has_fixed_topology { self.at(0) } else { self }
+    }
+
+    fn apply(&self, context: QueryContext) -> Result<Structure, Error> {
+        let written = context.get(&self.written)?;
+        let mut elements = vec![None; 1 << u16::BITS];
+        let mut radii = vec![None; 1 << u16::BITS];
+        for (&number, particle) in self.types {
+            let symbol = particle.element.as_ref();
+            elements[usize::from(number)] = symbol.and_then(|symbol| Element::from_symbol(symbol.as_bytes()));
+            radii[usize::from(number)] = particle.radius;
+        }
+        let mut structure = written.try_clone()?;
+        let numbers = written.types.iter().map(|&number| usize::from(number));
+        for (element, number) in structure.elements.iter_mut().zip(numbers.clone()) {
+            *element = elements[number].unwrap_or(*element);
+        }
+        if self.types.values().any(|particle| particle.radius.is_some()) {
+            let radius = |(atom, number): (usize, usize)| radii[number].unwrap_or_else(|| structure.radius(atom));
+            structure.radii = numbers.enumerate().map(radius).try_collect_vec()?;
+        }
+        Ok(structure)
+    }
+}
+
+/// The atoms after the repair of periodic boundaries and the fit.
+#[derive(Clone, Copy, Hash)]
+pub struct ModifiedAtoms<'a> {
+    pub file: FileId,
+    pub typed: TypedAtoms<'a>,
+    modifiers: &'a Modifiers,
+}
+
+structure_query!(ModifiedAtoms, typed);
+
+impl<'a> ModifiedAtoms<'a> {
+    pub fn get(&self, context: QueryContext) -> Result<Arc<Structure>, Error> {
+        if *self.modifiers == NO_MODIFIERS { self.typed.get(context) } else { context.get(self) }
+    }
+
+    /// The atoms of a selection in this file alone, before the modifiers that wait for them.
+    pub fn select_unmodified(&self, context: QueryContext, selection: &Selection) -> Result<Arc<AtomSet>, Error> {
+        let alone = PlacedAtoms::unmodified(self.file, self.typed.topology());
+        let selected: Arc<SelectedAtoms> = select(context, selection, &[alone])?;
+        let none = || Ok(Arc::new(AtomSet::none(self.typed.topology().get(context)?.len())));
+        selected.in_file(self.file).cloned().map_or_else(none, Ok)
+    }
+
+    /// The positions of a selection with its molecules whole and together, in this frame.
+    pub fn gathered(&self, context: QueryContext, selection: &Selection) -> Result<Vec<Vec3>, Error> {
+        let molecules = self.molecules(context, true)?;
+        let atoms = self.select_unmodified(context, selection)?;
+        Ok(molecules.try_gathered(&mut self.typed.get(context)?.try_clone()?, &atoms)?)
+    }
+
+    /// The same in frame 0, which fits and RMSDs refer to.
+    pub fn reference(&self, context: QueryContext, selection: &Selection) -> Result<Arc<Vec<Vec3>>, Error> {
+        let atoms = ModifiedAtoms { file: self.file, typed: self.typed.at(0), modifiers: &NO_MODIFIERS };
+        context.get(&ReferencePositions { atoms, selection })
+    }
+
+    /// Unless they are `needed` and a periodic cell can split them, each atom will do as a molecule.
+    fn molecules(&self, context: QueryContext, needed: bool) -> Result<Arc<Molecules>, Error> {
+        let by_bonds = needed && self.typed.get(context)?.cell.is_some_and(|cell| cell.periodic.any());
+        context.get(&MoleculesOf { topology: self.typed.topology(), by_bonds })
+    }
+
+    fn apply(&self, context: QueryContext) -> Result<Structure, Error> {
+        let Modifiers { whole, ref centre, wrap, ref fit } = *self.modifiers;
+        let mut structure = self.typed.get(context)?.try_clone()?;
+        let centre = centre.as_ref().map(|selection| self.select_unmodified(context, selection)).transpose()?;
+        let fitted = fit.as_ref().map(|selection| self.select_unmodified(context, selection)).transpose()?;
+        let reference = fit.as_ref().map(|selection| self.reference(context, selection)).transpose()?;
+        let fit = fitted.as_deref().zip(reference.as_ref().map(|positions| &positions[..]));
+        if fit.is_some_and(|(atoms, positions)| atoms.count() != positions.len()) {
+            let WrittenAtoms { source, frame, .. } = self.typed.written;
+            return Err(source.refuse(format_args!("frame {frame} cannot be fitted: it has other atoms than frame 0")));
+        }
+        let molecules = self.molecules(context, whole || centre.is_some() || fit.is_some())?;
+        Repair { whole, centre: centre.as_deref(), wrap, fit }.try_apply(&mut structure, &molecules)?;
+        Ok(structure)
+    }
+}
+
+/// The atoms and the cell where the file's transform puts them. Whatever compares positions reads these.
+#[derive(Clone, Copy, Hash)]
+pub struct PlacedAtoms<'a> {
+    pub modified: ModifiedAtoms<'a>,
+    pub transform: Transform,
+}
+
+structure_query!(PlacedAtoms, modified);
+
+impl<'a> PlacedAtoms<'a> {
+    /// Atoms with no modifiers and no transform, for whatever does not look at positions.
+    pub fn unmodified(file: FileId, typed: TypedAtoms<'a>) -> Self {
+        Self { modified: ModifiedAtoms { file, typed, modifiers: &NO_MODIFIERS }, transform: Transform::default() }
+    }
+
+    pub fn get(&self, context: QueryContext) -> Result<Arc<Structure>, Error> {
+        if self.transform == Transform::default() { self.modified.get(context) } else { context.get(self) }
+    }
+
+    /// The cell, without the work of placing the atoms.
+    pub fn cell(&self, context: QueryContext) -> Result<Option<Cell>, Error> {
+        let place = |cell: Cell| Cell {
+            origin: self.transform.matrix().transform_point3(cell.origin),
+            vectors: DMat3::from_quat(self.transform.rotation) * cell.vectors,
+            ..cell
+        };
+        Ok(self.modified.get(context)?.cell.map(place))
+    }
+
+    fn apply(&self, context: QueryContext) -> Result<Structure, Error> {
+        let matrix = self.transform.matrix();
+        let mut structure = self.modified.get(context)?.try_clone()?;
+        for position in &mut structure.positions {
+            *position = matrix.transform_point3(position.as_dvec3()).as_vec3();
+        }
+        Ok(Structure { cell: self.cell(context)?, ..structure })
+    }
+}
+
+/// A file at one frame, with its copies.
+#[derive(Clone, Copy, Hash)]
+pub struct FileFrame<'a> {
+    pub placed: PlacedAtoms<'a>,
+    assembly: Option<&'a str>,
+    pub replicate: [u32; 3],
+}
+
+impl<'a> FileFrame<'a> {
+    pub fn new(file: &'a File, frame: usize, has_fixed_topology: bool) -> Self {
+        let typed = TypedAtoms {
+            written: WrittenAtoms { source: &file.source, frame, has_fixed_topology },
+            types: &file.types,
+        };
+        let modified = ModifiedAtoms { file: file.id, typed, modifiers: &file.modifiers };
+        let placed = PlacedAtoms { modified, transform: file.transform };
+        Self { placed, assembly: file.assembly.as_deref(), replicate: file.replicate }
+    }
+
+    pub fn id(&self) -> FileId {
+        self.placed.modified.file
+    }
+
+    pub fn typed(&self) -> TypedAtoms<'a> {
+        self.placed.modified.typed
+    }
+
+    /// Which of its frames this is.
+    pub fn frame(&self) -> usize {
+        self.typed().written.frame
+    }
+
+    /// The same without the file's transform.
+    pub fn untransformed(self) -> Self {
+        Self { placed: PlacedAtoms { transform: Transform::default(), ..self.placed }, ..self }
+    }
+
+    /// Its atoms in the file's own coordinates, from which [`Self::parts`] lead to the scene's.
+    pub fn structure(&self, context: QueryContext) -> Result<Arc<Structure>, Error> {
+        self.placed.modified.get(context)
+    }
+
+    /// Its copies, whose operators include its transform.
+    pub fn parts(&self, context: QueryContext) -> Result<Vec<AssemblyPart>, Error> {
+        let parts = self.structure(context)?.copies(self.assembly, self.replicate);
+        let mut parts = parts.map_err(|error| self.typed().written.source.refuse(error))?;
+        let matrix = self.placed.transform.matrix();
+        parts.iter_mut().flat_map(|part| &mut part.operators).for_each(|operator| *operator = matrix * *operator);
+        Ok(parts)
+    }
+}
+
+/// The bonds of a file.
+#[derive(Hash)]
+pub struct Bonds<'a>(TypedAtoms<'a>);
+
+impl<'a> Bonds<'a> {
+    pub fn of(atoms: TypedAtoms<'a>) -> Self {
+        Self(atoms.topology())
+    }
+}
+
+impl Query for Bonds<'_> {
+    type Output = Vec<Bond>;
+
+    fn compute(&self, context: QueryContext) -> Result<Vec<Bond>, Error> {
+        Ok(analysis::bonds(&*self.0.get(context)?, context.progress)?)
+    }
+
+    fn bytes(bonds: &Vec<Bond>) -> usize {
+        memory::bytes_of(bonds)
+    }
+
+    fn frame(&self) -> Option<usize> {
+        self.0.frame()
+    }
+}
+
+#[derive(Hash)]
+struct MoleculesOf<'a> {
+    topology: TypedAtoms<'a>,
+    by_bonds: bool,
+}
+
+impl Query for MoleculesOf<'_> {
+    type Output = Molecules;
+
+    fn compute(&self, context: QueryContext) -> Result<Molecules, Error> {
+        let bonds = if self.by_bonds { context.get(&Bonds(self.topology))? } else { Arc::default() };
+        Ok(Molecules::try_new(&*self.topology.get(context)?, &bonds)?)
+    }
+
+    fn bytes(molecules: &Molecules) -> usize {
+        molecules.bytes()
+    }
+
+    fn frame(&self) -> Option<usize> {
+        self.topology.frame()
+    }
+}
+
+#[derive(Hash)]
+struct ReferencePositions<'a> {
+    atoms: ModifiedAtoms<'a>,
+    selection: &'a Selection,
+}
+
+impl Query for ReferencePositions<'_> {
+    type Output = Vec<Vec3>;
+
+    fn compute(&self, context: QueryContext) -> Result<Vec<Vec3>, Error> {
+        self.atoms.gathered(context, self.selection)
+    }
+
+    fn bytes(positions: &Vec<Vec3>) -> usize {
+        memory::bytes_of(positions)
+    }
+
+    fn frame(&self) -> Option<usize> {
+        None
+    }
+}

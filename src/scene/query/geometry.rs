@@ -1,0 +1,190 @@
+//! The queries that give shapes: of atoms, of a map's contour, and of lines.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Bonds, FileFrame, Floats, Keyed, MapData, Query, QueryContext};
+use crate::model::{AtomSet, Bond, BondKind, Structure};
+use crate::parameter::Colour;
+use crate::progress::memory::TryCollect;
+use crate::scene::{DataSource, Error, MapParameters, MapStyle, Transform};
+use crate::shapes::{ColourSource, Contour, Paint, Representation, Shapes, Zone};
+
+/// The farthest that a ligand can be from its metal, in angstroms.
+const MAX_COORDINATION: f32 = 3.3;
+/// How many radii of a mesh's wire make the side of a voxel.
+const WIRES_PER_VOXEL: f32 = 24.0;
+
+/// Implements [`Query`] for a struct that gives shapes, by its methods `build` and `own_frame`.
+macro_rules! shapes_query {
+    ($query:ident) => {
+        impl Query for $query<'_> {
+            type Output = Shapes;
+
+            fn compute(&self, context: QueryContext) -> Result<Shapes, Error> {
+                self.build(context)
+            }
+
+            fn bytes(shapes: &Shapes) -> usize {
+                shapes.bytes()
+            }
+
+            fn frame(&self) -> Option<usize> {
+                self.own_frame()
+            }
+        }
+    };
+}
+
+/// Some atoms of a file in one style.
+#[derive(Hash)]
+pub struct AtomShapes<'a> {
+    pub file: FileFrame<'a>,
+    pub atoms: &'a AtomSet,
+    pub representation: &'a Representation,
+    /// The same atoms in an earlier frame, whose chunks may be refitted.
+    pub earlier: Option<&'a Keyed<Shapes>>,
+}
+
+shapes_query!(AtomShapes);
+
+impl AtomShapes<'_> {
+    fn own_frame(&self) -> Option<usize> {
+        Some(self.file.frame())
+    }
+
+    fn build(&self, context: QueryContext) -> Result<Shapes, Error> {
+        let structure = self.file.structure(context)?;
+        let parts = self.atoms.cut(&self.file.parts(context)?);
+        let needs_bonds = self.representation.style().traits().needs_bonds;
+        let bonds = if needs_bonds { self.drawn_bonds(context, &structure)? } else { Arc::default() };
+        let earlier = self.earlier.map(|earlier| earlier.value.clone()).unwrap_or_default();
+        let shapes = earlier.refit(&structure, &parts, &bonds, self.representation.clone(), context.progress);
+        shapes.map_err(|error| self.file.typed().written.source.refuse(error))
+    }
+
+    /// The bonds, without the metals' coordination in frame 0 that has come apart since.
+    fn drawn_bonds(&self, context: QueryContext, structure: &Structure) -> Result<Arc<Vec<Bond>>, Error> {
+        let bonds = context.get(&Bonds::of(self.file.typed()))?;
+        let has_parted = |bond: &Bond| {
+            let position = |end: usize| structure.positions[bond.atoms[end] as usize];
+            bond.kind == BondKind::Coordination && position(0).distance(position(1)) > MAX_COORDINATION
+        };
+        if self.file.frame() == 0 || !bonds.iter().any(has_parted) {
+            return Ok(bonds);
+        }
+        Ok(Arc::new(bonds.iter().filter(|bond| !has_parted(bond)).copied().try_collect_vec()?))
+    }
+}
+
+/// The contour of a map, in the map's coordinates.
+#[derive(Hash)]
+pub struct ContourShapes<'a> {
+    pub source: &'a DataSource,
+    pub level: Floats<f32>,
+    pub style: MapStyle,
+    pub parameters: MapParameters,
+    pub zone: Option<ZonePoints<'a>>,
+}
+
+/// The points that a contour is kept near, and how near.
+#[derive(Clone, Copy, Hash)]
+pub struct ZonePoints<'a> {
+    pub points: Floats<&'a [Vec3]>,
+    pub radius: Floats<f32>,
+}
+
+shapes_query!(ContourShapes);
+
+impl ContourShapes<'_> {
+    fn own_frame(&self) -> Option<usize> {
+        None
+    }
+
+    fn build(&self, context: QueryContext) -> Result<Shapes, Error> {
+        let map = &context.get(&MapData(self.source))?.map;
+        let zone = self.zone.map(|ZonePoints { points, radius }| Zone { points: *points, radius: *radius });
+        let contour = Contour { map, level: *self.level, zone };
+        let voxel = map.to_space().matrix3.determinant().abs().cbrt() as f32;
+        let wire = voxel / WIRES_PER_VOXEL * self.parameters.mesh_width;
+        Ok(match self.style {
+            MapStyle::Surface => Shapes::from_mesh(contour.mesh(context.progress)?, context.progress)?,
+            MapStyle::Mesh => Shapes::lines(&contour.wires(context.progress)?, wire, context.progress)?,
+        })
+    }
+}
+
+/// Lines with round ends.
+#[derive(Hash)]
+pub struct LineShapes<'a> {
+    pub lines: Floats<&'a [[Vec3; 2]]>,
+    pub radius: Floats<f32>,
+    /// Whether the slab and the free plane pass them by.
+    pub is_uncut: bool,
+}
+
+shapes_query!(LineShapes);
+
+impl LineShapes<'_> {
+    fn own_frame(&self) -> Option<usize> {
+        None
+    }
+
+    fn build(&self, context: QueryContext) -> Result<Shapes, Error> {
+        let shapes = Shapes::lines(*self.lines, *self.radius, context.progress)?;
+        Ok(if self.is_uncut { shapes.uncut() } else { shapes })
+    }
+}
+
+/// Shapes after a rigid transform.
+#[derive(Hash)]
+struct TransformedShapes<'a> {
+    shapes: &'a Keyed<Shapes>,
+    transform: Transform,
+}
+
+shapes_query!(TransformedShapes);
+
+impl TransformedShapes<'_> {
+    fn own_frame(&self) -> Option<usize> {
+        self.shapes.frame
+    }
+
+    fn build(&self, _: QueryContext) -> Result<Shapes, Error> {
+        Ok(self.shapes.value.transformed(self.transform.matrix()))
+    }
+}
+
+impl Keyed<Shapes> {
+    /// The shapes where a transform puts them. No geometry is built anew.
+    pub fn placed(&self, context: QueryContext, transform: Transform) -> Result<Arc<Shapes>, Error> {
+        if transform == Transform::default() {
+            return Ok(self.value.clone());
+        }
+        context.get(&TransformedShapes { shapes: self, transform })
+    }
+}
+
+/// One colour for all of some shapes.
+#[derive(Hash)]
+pub struct UniformPaint<'a> {
+    pub shapes: &'a Keyed<Shapes>,
+    pub colour: Colour,
+}
+
+impl Query for UniformPaint<'_> {
+    type Output = Paint;
+
+    fn compute(&self, _: QueryContext) -> Result<Paint, Error> {
+        Ok(self.shapes.value.try_paint(|_| ColourSource::Rgb(self.colour.0))?)
+    }
+
+    fn bytes(paint: &Paint) -> usize {
+        paint.bytes()
+    }
+
+    fn frame(&self) -> Option<usize> {
+        self.shapes.frame
+    }
+}

@@ -1,0 +1,96 @@
+//! The queries that read a [`DataSource`].
+
+use std::sync::Arc;
+
+use super::{Query, QueryContext};
+use crate::formats::{self, Source};
+use crate::model::{Map, Structure};
+use crate::scene::{DataSource, Error, built_in};
+
+/// The open files of a structure, if it has any.
+#[derive(Hash)]
+pub struct OpenFiles<'a>(pub &'a DataSource);
+
+impl OpenFiles<'_> {
+    pub fn get(&self, context: QueryContext) -> Result<Option<Arc<Source>>, Error> {
+        matches!(self.0, DataSource::Files(_)).then(|| context.get(self)).transpose()
+    }
+}
+
+impl Query for OpenFiles<'_> {
+    type Output = Source;
+
+    fn compute(&self, context: QueryContext) -> Result<Source, Error> {
+        let format = if let DataSource::Files(list) = self.0 { list.format.as_deref() } else { None };
+        let format = format.map(str::parse).transpose().map_err(|error| self.0.refuse(error))?;
+        Ok(formats::open(self.0.paths(), format, context.progress)?)
+    }
+
+    fn bytes(source: &Source) -> usize {
+        source.bytes()
+    }
+
+    fn frame(&self) -> Option<usize> {
+        None
+    }
+}
+
+/// The atoms of one frame, as they are written.
+#[derive(Clone, Copy, Hash)]
+pub struct WrittenAtoms<'a> {
+    pub source: &'a DataSource,
+    pub frame: usize,
+    /// Whether all frames have the same atoms, so that frame 0 decides the bonds and the selections by name.
+    pub has_fixed_topology: bool,
+}
+
+impl Query for WrittenAtoms<'_> {
+    type Output = Structure;
+
+    fn compute(&self, context: QueryContext) -> Result<Structure, Error> {
+        let structure = match self.source {
+            DataSource::BuiltIn => built_in::structure()?,
+            DataSource::Files(_) => context.get(&OpenFiles(self.source))?.read(self.frame, context.progress)?,
+        };
+        if structure.lacks_positions {
+            return Err(self.source.refuse("it has no positions; open it together with a trajectory"));
+        }
+        Ok(structure)
+    }
+
+    fn bytes(structure: &Structure) -> usize {
+        structure.bytes()
+    }
+
+    /// Frame 0 is the reference for all the others.
+    fn frame(&self) -> Option<usize> {
+        (self.frame > 0).then_some(self.frame)
+    }
+}
+
+/// A density map.
+#[derive(Hash)]
+pub struct MapData<'a>(pub &'a DataSource);
+
+/// A density map, and what was wrong in its file.
+pub struct OpenMap {
+    pub map: Arc<Map>,
+    pub warnings: Vec<String>,
+}
+
+impl Query for MapData<'_> {
+    type Output = OpenMap;
+
+    fn compute(&self, context: QueryContext) -> Result<OpenMap, Error> {
+        let (map, warnings) = formats::read_map(self.0.paths().first().ok_or("a map has no path")?, context.progress)?;
+        Ok(OpenMap { map: Arc::new(map), warnings })
+    }
+
+    fn bytes(open: &OpenMap) -> usize {
+        size_of_val(open.map.values())
+    }
+
+    fn frame(&self) -> Option<usize> {
+        None
+    }
+}

@@ -1,0 +1,201 @@
+//! The one vocabulary of the mouse, the panels, the console and scripts.
+
+use std::path::PathBuf;
+
+use glam::{DVec2, DVec3};
+
+use super::output::extension;
+use super::storage;
+use crate::formats::Format;
+use crate::parameter::{Value, ValueType};
+use crate::scene::{DataSource, Edit, FrameIndex, Question};
+use crate::shapes::Style;
+
+/// Something that the user asks for. Commands wait their turn, except the view's input, which acts at once.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Command {
+    /// Opens structures, trajectories, maps or a session.
+    Open(Open),
+    /// Changes the document. `edit.into()` makes one.
+    Edit(Edit),
+    /// Takes back the last change.
+    Undo,
+    /// Makes it again.
+    Redo,
+    /// Saves the session (`.lozenge`), the plots (`.csv`) or a picture (`.png`).
+    Save(PathBuf),
+    /// Opens the work that another window has left unsaved.
+    Recover,
+    /// Deletes that work.
+    DiscardLost,
+    /// Saves a picture or a movie.
+    Export(Export),
+    /// Works the player.
+    Player(Playback),
+    /// Runs what was typed in the console.
+    Line(String),
+    /// Runs a script.
+    Script(PathBuf),
+    /// Answers a question.
+    Ask(Question),
+    /// Tells what a measurement or a setting is now.
+    Get {
+        /// Its name.
+        name: String,
+        /// The atoms or the map that a setting is asked of.
+        selection: Option<String>,
+    },
+    /// Lists the commands, or tells about one.
+    Help(Option<String>),
+    /// Closes the window, or ends the script.
+    Quit,
+    /// Changes the field of [`super::WindowSettings`] that has this name.
+    Set(&'static str, Value),
+    /// Something that acts at once, and is no step of undo.
+    ViewInput(ViewInput),
+}
+
+impl Command {
+    /// Changes the field of [`super::WindowSettings`] that has a name.
+    pub fn set(name: &'static str, value: impl ValueType) -> Self {
+        Self::Set(name, value.into_value())
+    }
+
+    /// Whether it may read or write files, and so take long.
+    pub fn needs_data(&self) -> bool {
+        let reads = matches!(self, Self::Open(_) | Self::Edit(_) | Self::Player(Playback::Step(_)));
+        reads || matches!(self, Self::Ask(_) | Self::Get { .. } | Self::Save(_) | Self::Export(_))
+    }
+
+    /// Whether it only writes pictures or plots, so that other commands may go ahead meanwhile.
+    pub fn is_export(&self) -> bool {
+        matches!(self, Self::Export(_)) || matches!(self, Self::Save(path) if extension(path) != storage::EXTENSION)
+    }
+
+    /// What the files are called that it reads or writes.
+    pub fn subject(&self) -> Option<String> {
+        let paths = match self {
+            Self::Open(open) => open.files.clone(),
+            Self::Save(path) | Self::Export(Export { path, .. }) => vec![path.clone()],
+            _ => return None,
+        };
+        Some(DataSource::files(paths, None).title())
+    }
+}
+
+/// What to open.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Open {
+    /// Paths, or IDs such as `pdb:4hhb`. A trajectory goes with the structure before it, or else the last one open.
+    /// None means the built-in scene.
+    pub files: Vec<PathBuf>,
+    /// The structures' format, where name and content are not to decide it.
+    pub format: Option<Format>,
+    /// One style for everything, in place of those that suit the content.
+    pub style: Option<Style>,
+    /// What to call the structure or map, in place of its file's name.
+    pub name: Option<String>,
+    /// Whether all that is open is closed, once the files have been read. The built-in scene always is.
+    pub replace: bool,
+    /// Whether the files are all trajectories of a structure that is open: the one called `name`, or the last.
+    pub trajectories: bool,
+    /// Whether the files after the first are its trajectories, whatever their formats.
+    pub together: bool,
+    /// Whether the file is a session that holds unsaved work.
+    pub is_recovery: bool,
+    /// Whether the next command opens more, so that the camera need not be aimed yet.
+    pub is_followed: bool,
+}
+
+/// Pictures to save.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Export {
+    /// A `.png`, which for a movie is numbered; or for one animated file, a `.gif` or `.apng`.
+    pub path: PathBuf,
+    /// In pixels. A side that is left out follows from the shape of the view.
+    pub size: [Option<u32>; 2],
+    /// How many samples lie along each side of a pixel, if not the look's own number.
+    pub supersampling: Option<u32>,
+    /// Leaves the background out.
+    pub transparent: bool,
+    /// What the pictures show.
+    pub shots: Shots,
+    /// Pictures a second, in an animated file.
+    pub rate: u16,
+}
+
+impl Export {
+    /// The view as it is.
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, size: [None; 2], supersampling: None, transparent: false, shots: Shots::Still, rate: 25 }
+    }
+}
+
+/// What a run of pictures shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shots {
+    /// One picture.
+    Still,
+    /// One whole turn about the vertical, in so many pictures.
+    Turntable(usize),
+    /// Frames of the trajectory.
+    Frames {
+        /// The first.
+        first: usize,
+        /// The last, which is included if a step lands on it.
+        last: FrameIndex,
+        /// From one to the next.
+        step: usize,
+    },
+}
+
+/// A control of the player.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Playback {
+    /// Plays or pauses.
+    Play(bool),
+    /// Goes so many strides forward or back, no further than the ends.
+    Step(isize),
+}
+
+/// What the pointer and the window do.
+///
+/// Points on the screen are measured from the middle of the picture, with y up and the top edge at 1.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum ViewInput {
+    /// Turns the scene by a drag.
+    Orbit {
+        /// Where the pointer was.
+        from: DVec2,
+        /// Where it is now.
+        to: DVec2,
+    },
+    /// Shifts the scene across the screen.
+    Pan(DVec2),
+    /// Zooms to the cursor.
+    Zoom {
+        /// Where the cursor is.
+        cursor: DVec2,
+        /// The atom under it.
+        surface: Option<DVec3>,
+        /// What distances are multiplied by.
+        factor: f64,
+    },
+    /// Sets the size of the picture, in pixels.
+    Resize([u32; 2]),
+    /// Says that a drag begins or has ended. All edits in between are one step of undo.
+    Hold(bool),
+    /// Gives up all work that is under way or waiting, and keeps what is shown.
+    Cancel,
+}
+
+macro_rules! commands_from {
+    ($($variant:ident($inner:ty)),*) => {$(
+        impl From<$inner> for Command {
+            fn from(inner: $inner) -> Self {
+                Self::$variant(inner)
+            }
+        }
+    )*};
+}
+commands_from!(Open(Open), Edit(Edit), Export(Export), Player(Playback), Ask(Question), ViewInput(ViewInput));

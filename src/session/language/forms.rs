@@ -1,0 +1,218 @@
+//! The commands whose arguments take more than a line to read.
+
+use super::Setting;
+use super::arguments::{Arguments, Parsed, column, path, real, reals, single, switch, unquoted, value, whole};
+use crate::parameter::Choice;
+use crate::scene::{
+    CURRENT, Caption, ClipChange, ColourMap, Colouring, Edit, LayerChange, MapChange, MeasurementKind, ParticleType,
+    Periodic, Property, Quantity, Scheme, style_parameters,
+};
+use crate::session::{Command, Export, Open, Shots};
+use crate::shapes::Style;
+
+pub(super) fn load(arguments: &Arguments) -> Parsed<Command> {
+    let files = [arguments.maybe("path", path)?, arguments.maybe("trajectory", path)?].into_iter().flatten().collect();
+    Ok(Open {
+        files,
+        format: arguments.maybe("format", value)?,
+        together: arguments.get("trajectory").is_some(),
+        name: arguments.optional("name"),
+        ..Open::default()
+    }
+    .into())
+}
+
+pub(super) fn fetch(arguments: &Arguments) -> Parsed<Command> {
+    let id = arguments.text("id");
+    let id = if id.contains(':') { id } else { format!("pdb:{id}") };
+    Ok(Open { files: vec![id.into()], name: arguments.optional("name"), ..Open::default() }.into())
+}
+
+pub(super) fn show(arguments: &Arguments) -> Parsed<Command> {
+    match arguments.get("style") {
+        Some("cell") => periodic(arguments, Periodic::Cell(true)),
+        _ => Ok(Edit::Show { style: arguments.read("style", Style::named)?, selection: arguments.selection() }.into()),
+    }
+}
+
+pub(super) fn hide(arguments: &Arguments) -> Parsed<Command> {
+    let selection = arguments.selection();
+    match arguments.get("style") {
+        Some("cell") => periodic(arguments, Periodic::Cell(false)),
+        Some("labels" | "label") => Ok(Edit::Label { selection, caption: Caption::None }.into()),
+        None | Some("everything" | "all") => Ok(Edit::Hide { style: None, selection }.into()),
+        Some(style) => Ok(Edit::Hide { style: Some(Style::named(style)?), selection }.into()),
+    }
+}
+
+pub(super) fn periodic(arguments: &Arguments, change: Periodic) -> Parsed<Command> {
+    Ok(Edit::Periodic { file: arguments.optional("file"), change }.into())
+}
+
+/// The selection, unless it is `off`.
+pub(super) fn unless_off(arguments: &Arguments) -> Option<String> {
+    arguments.optional("selection").filter(|selection| selection != "off")
+}
+
+pub(super) fn layer(arguments: &Arguments) -> Parsed<Command> {
+    let text = arguments.text("value");
+    let give = |property| LayerChange::Property { property, selection: arguments.optional("selection") };
+    let change = match &*arguments.text("property") {
+        "selection" => LayerChange::Selection(text),
+        "name" => LayerChange::Title(unquoted(&text).unwrap_or(&text).into()),
+        "style" => LayerChange::Style(Style::named(&text)?),
+        "color" | "colour" => give(Property::Colouring(Some(text.parse()?))),
+        "opacity" => give(Property::Opacity(single(&text)?)),
+        "visible" => LayerChange::Visible(switch(&text)?),
+        "remove" => LayerChange::Remove,
+        other => {
+            let known = "name, selection, style, color, opacity, visible, remove or a size such as stick_radius";
+            let parameter = style_parameters().find(|parameter| parameter.names.contains(other));
+            let parameter = parameter.ok_or_else(|| format!("expected {known}, but found {other:?}"))?;
+            let value = Some(parameter.domain.parse(&text)?);
+            give(Property::Parameter { name: parameter.name().into(), value })
+        }
+    };
+    Ok(Edit::Layer(arguments.read("number", whole)?, change).into())
+}
+
+/// `set`, or with no value, `unset`.
+pub(super) fn set(arguments: &Arguments, value: Option<&str>) -> Parsed<Command> {
+    let setting = Setting::named(&arguments.text("setting"), "setting", std::iter::empty())?;
+    setting.command(value, arguments.optional("selection"))
+}
+
+pub(super) fn frame(arguments: &Arguments) -> Parsed<Command> {
+    Ok(Command::Edit(match arguments.optional("file") {
+        Some(file) if arguments.get("number") == Some("off") => Edit::FileFrame { file, frame: None },
+        Some(file) => Edit::FileFrame { file, frame: Some(arguments.read("number", value)?) },
+        None => Edit::Frame(arguments.read("number", value)?),
+    }))
+}
+
+pub(super) fn spectrum(arguments: &Arguments) -> Parsed<Command> {
+    let range = match [arguments.maybe("minimum", single)?, arguments.maybe("maximum", single)?] {
+        [Some(low), Some(high)] => Some([low, high]),
+        [None, None] => None,
+        _ => return Err("give both a minimum and a maximum, or neither".into()),
+    };
+    let map = arguments.maybe("palette", ColourMap::named)?.unwrap_or(ColourMap::Viridis);
+    let colouring = match arguments.get("column") {
+        None | Some("count" | "resi") => Colouring::Scheme(Scheme::Position),
+        Some(name) => Colouring::Column { name: column(name), map, range },
+    };
+    Ok(Edit::colour(colouring, arguments.selection()).into())
+}
+
+pub(super) fn numeric_type(arguments: &Arguments) -> Parsed<Command> {
+    let particle = ParticleType { element: arguments.optional("element"), radius: arguments.maybe("radius", single)? };
+    let number = arguments.read("number", whole)?;
+    Ok(Edit::Type { file: arguments.optional("file"), number, particle, colour: arguments.maybe("color", value)? }
+        .into())
+}
+
+pub(super) fn map(arguments: &Arguments, change: MapChange) -> Parsed<Command> {
+    Ok(Edit::Map(arguments.text("map"), change).into())
+}
+
+pub(super) fn level(text: &str) -> Parsed<MapChange> {
+    match text.strip_suffix("sigma").or(text.strip_suffix('σ')) {
+        Some(sigmas) => single(sigmas).map(MapChange::Sigmas),
+        None => single(text).map(MapChange::Level),
+    }
+}
+
+pub(super) fn measure(arguments: &Arguments, kind: MeasurementKind<String>) -> Parsed<Command> {
+    Ok(Edit::Measure { name: arguments.optional("name"), kind }.into())
+}
+
+pub(super) fn points(arguments: &Arguments) -> Parsed<Command> {
+    measure(
+        arguments,
+        MeasurementKind::Points((1..=4).filter_map(|place| arguments.optional(&format!("selection{place}"))).collect()),
+    )
+}
+
+pub(super) fn sides(arguments: &Arguments) -> [String; 2] {
+    ["selection1", "selection2"].map(|name| arguments.get(name).unwrap_or("all").into())
+}
+
+pub(super) fn distance(arguments: &Arguments) -> Parsed<Command> {
+    match arguments.maybe("mode", whole::<u8>)? {
+        None | Some(0 | 4) => points(arguments),
+        Some(2) => measure(arguments, MeasurementKind::Contacts(sides(arguments))),
+        Some(_) => Err("the only other mode is 2, for polar contacts".into()),
+    }
+}
+
+pub(super) fn label(arguments: &Arguments) -> Parsed<Command> {
+    let text = arguments.get("text").unwrap_or("residue");
+    let caption = match (unquoted(text), text) {
+        (Some(""), _) => Caption::None,
+        (Some(words), _) => Caption::Text(words.into()),
+        (_, "name" | "atom") => Caption::Atom,
+        (_, "elem" | "element") => Caption::Element,
+        // PyMOL takes Python here, and nearly all of it is some way to join a residue's name and number.
+        _ if text.contains("resi") || text.contains("resn") => Caption::Residue,
+        _ => Caption::Column(column(text)),
+    };
+    Ok(Edit::Label { selection: arguments.selection(), caption }.into())
+}
+
+pub(super) fn plot(arguments: &Arguments) -> Parsed<Command> {
+    let quantity = match &*arguments.text("what") {
+        "rmsd" => Quantity::Rmsd(arguments.selection()),
+        name => Quantity::Measurement(name.into()),
+    };
+    Ok(Edit::Plot(quantity).into())
+}
+
+pub(super) fn clip(arguments: &Arguments) -> Parsed<Command> {
+    let clip = match (&*arguments.text("mode"), &*arguments.text("value")) {
+        ("near", by) => ClipChange::Shift([-real(by)?, 0.0]),
+        ("far", by) => ClipChange::Shift([0.0, -real(by)?]),
+        ("move", by) => ClipChange::Shift([-real(by)?; 2]),
+        ("slab", "off") => ClipChange::Slab(None),
+        ("slab", depths) => {
+            ClipChange::Slab(Some(reals(depths).or_else(|_| real(depths).map(|thick| [-thick / 2.0, thick / 2.0]))?))
+        }
+        ("atoms", selection) => ClipChange::Around(if selection.is_empty() { CURRENT } else { selection }.into()),
+        ("plane", "off") => ClipChange::Plane(None),
+        ("plane", "") => ClipChange::PlaneHere,
+        ("plane", plane) => ClipChange::Plane(Some(reals(plane)?)),
+        ("off", _) => ClipChange::Off,
+        (other, _) => return Err(format!("expected near, far, move, slab, atoms, plane or off, but found {other:?}")),
+    };
+    Ok(Edit::Clip(clip).into())
+}
+
+pub(super) fn export(arguments: &Arguments, shots: Shots) -> Parsed<Command> {
+    let mut file = arguments.read("path", path)?;
+    if file.extension().is_none() {
+        file.set_extension("png");
+    }
+    // As in PyMOL, a side of 0 is one that is left out.
+    let side = |name| Ok::<_, String>(arguments.maybe(name, whole)?.filter(|&side| side > 0));
+    let size = [side("width")?, side("height")?];
+    let plain = Export::new(file);
+    let supersampling = arguments.maybe("supersampling", whole)?;
+    let transparent = arguments.maybe("transparent", switch)?.unwrap_or(false);
+    let rate = arguments.maybe("fps", whole)?.map_or(plain.rate, std::num::NonZero::get);
+    Ok(Export { size, supersampling, transparent, shots, rate, ..plain }.into())
+}
+
+impl std::str::FromStr for Shots {
+    type Err = String;
+
+    /// Frames as `A:B` or `A:B:STEP`, both ends included. An end that is left out is that of the trajectory.
+    fn from_str(text: &str) -> Parsed<Self> {
+        let or = |part: &str, default: &str| if part.is_empty() { default.to_owned() } else { part.to_owned() };
+        let (first, last, step) = match text.split(':').map(str::trim).collect::<Vec<_>>()[..] {
+            [first, last] => (first, last, ""),
+            [first, last, step] => (first, last, step),
+            _ => return Err("expected frames as A:B or A:B:STEP, such as 0:99 or 0:last:10".into()),
+        };
+        let step = whole::<std::num::NonZeroUsize>(&or(step, "1"))?.get();
+        Ok(Self::Frames { first: whole(&or(first, "0"))?, last: value(&or(last, "last"))?, step })
+    }
+}

@@ -1,0 +1,272 @@
+//! Every command: how it is spelt, what it does, and what it becomes.
+
+use glam::DVec3;
+
+use super::arguments::{Parsed, axis, path, point, real, single, switch, value, whole};
+use super::{Spec, forms};
+use crate::parameter::{Choice, Colour};
+use crate::scene::{
+    Aim, CameraPose, Caption, Edit, MapChange, MapStyle, MapZone, MeasurementKind, Motion, Periodic, Question,
+};
+use crate::session::{Command, Open, Playback, Shots};
+use crate::shapes::Style;
+
+fn edit(edit: Edit) -> Parsed<Command> {
+    Ok(edit.into())
+}
+
+fn aim(aim: Aim) -> Parsed<Command> {
+    edit(Edit::Aim(aim))
+}
+
+/// Each row is a name, its synonyms, its parameters and an example; then what it does; then how it is read.
+macro_rules! table {
+    ($($topic:literal { $($name:literal $synonyms:literal $signature:literal $example:literal $about:literal => $parse:expr;)* })*) => {
+        &[$($(Spec {
+            name: $name, synonyms: $synonyms, topic: $topic, signature: $signature, about: $about, example: $example, parse: $parse,
+        },)*)*]
+    };
+}
+
+/// The commands, by topic.
+pub const COMMANDS: &[Spec] = table! {
+    "Files" {
+        "load" "" "path, [name], [format], [trajectory]" "load protein.pdb, model2"
+            "Opens a structure, a map or a session beside what is open. A session replaces it."
+            => forms::load;
+        "load_traj" "" "path, [file]" "load_traj run.xtc"
+            "Adds a trajectory to a structure: the last one, unless it is named."
+            => |a| Ok(Open { files: vec![a.read("path", path)?], name: a.optional("file"), trajectories: true, ..Open::default() }.into());
+        "fetch" "" "id, [name]" "fetch 4hhb"
+            "Downloads an entry of the PDB, or with `af:` before it, of the AlphaFold database."
+            => forms::fetch;
+        "assembly" "" "id, [file]" "assembly 1"
+            "Shows a biological assembly, or with `off`, the atoms as written."
+            => |a| edit(Edit::Assembly { file: a.optional("file"), id: a.optional("id").filter(|id| id != "off") });
+        "replicate" "" "a, b, c, [file]" "replicate 2, 2, 1"
+            "Shows periodic copies of the cell."
+            => |a| edit(Edit::Replicate { file: a.optional("file"), counts: [a.read("a", whole)?, a.read("b", whole)?, a.read("c", whole)?] });
+        "translate" "" "vector, name" "translate 0 0 5, density"
+            "Shifts a file or a map, in the scene's coordinates."
+            => |a| edit(Edit::Move(a.text("name"), Motion::Translate(a.read("vector", point)?)));
+        "rotate" "" "axis, angle, name" "rotate z, 90, density"
+            "Turns a file or a map about its middle and an axis of the scene, in degrees."
+            => |a| edit(Edit::Move(a.text("name"), Motion::Rotate(a.read("axis", axis)?, a.read("angle", real)?)));
+        "matrix_reset" "" "name" "matrix_reset density"
+            "Puts it back where it is written."
+            => |a| edit(Edit::Move(a.text("name"), Motion::Reset));
+        "delete" "close" "name" "delete site"
+            "Removes a file, a map, a measurement, a named selection, or `all`."
+            => |a| edit(Edit::Delete(a.text("name")));
+        "list" "get_names" "" "list"
+            "Lists the files, maps, layers, selections and measurements."
+            => |_| Ok(Question::List.into());
+        "save" "" "path" "save figure.lozenge"
+            "Saves the session (`.lozenge`), the plots (`.csv`) or a picture (`.png`)."
+            => |a| a.read("path", path).map(Command::Save);
+        "recover" "" "[on]" "recover"
+            "Opens the work that a window left unsaved when it was killed, or with `off`, discards it."
+            => |a| Ok(if a.read("on", switch)? { Command::Recover } else { Command::DiscardLost });
+    }
+    "Selecting" {
+        "select" "" "[name], selection" "select site, byres (polymer within 4 of organic)"
+            "Makes atoms the current selection, `sele`, and gives them a name."
+            => |a| edit(Edit::Select { name: a.optional("name"), selection: a.selection() });
+        "toggle" "" "selection" "toggle resi 3"
+            "Adds atoms to the current selection, or takes them out if it holds them all."
+            => |a| edit(Edit::Toggle(a.selection()));
+        "deselect" "" "" "deselect"
+            "Empties the current selection."
+            => |_| edit(Edit::Deselect);
+        "count_atoms" "count" "[selection]" "count_atoms name CA"
+            "Tells how many atoms one copy has."
+            => |a| Ok(Question::Count(a.selection()).into());
+        "describe" "" "selection" "describe index 7"
+            "Tells what is known of the first atom, its columns included."
+            => |a| Ok(Question::Describe(a.selection()).into());
+    }
+    "Styles" {
+        "show" "" "style, [selection]" "show sticks, site"
+            "Adds a layer. `show cell` draws the cell."
+            => forms::show;
+        "hide" "" "[style], [selection]" "hide everything, solvent"
+            "Takes atoms out of the layers of a style, or of `everything`. Also `hide cell` and `hide labels`."
+            => forms::hide;
+        "as" "show_as" "style, [selection]" "as spheres, organic"
+            "Draws atoms in this style and no other."
+            => |a| edit(Edit::ShowAs { style: a.read("style", Style::named)?, selection: a.selection() });
+        "disable" "" "[selection]" "disable chain B"
+            "Switches atoms or a map off, and leaves their layers alone."
+            => |a| edit(Edit::Enable { selection: a.selection(), on: false });
+        "enable" "" "[selection]" "enable all"
+            "Switches them on again."
+            => |a| edit(Edit::Enable { selection: a.selection(), on: true });
+        "isolate" "" "selection" "isolate chain A"
+            "Switches atoms on, and all others off."
+            => |a| edit(Edit::Isolate(a.selection()));
+        "layer" "" "number, property, [value], [selection]" "layer 0, opacity, 0.5"
+            "Sets a layer's `name`, `selection`, `style`, `color`, `opacity`, `visible` or a size such as \
+            `stick_radius`, or does `remove` it. Colours, opacity and sizes can be for a selection of its atoms. `list` gives \
+            the numbers."
+            => forms::layer;
+        "color" "colour" "color, [selection]" "color carbons orange, site"
+            "Colours atoms or a map: with a colour, a scheme, or `carbons` and a colour."
+            => |a| edit(Edit::colour(a.read("color", value)?, a.selection()));
+        "spectrum" "" "[column], [palette], [selection], [minimum], [maximum]" "spectrum b, cividis, polymer, 0, 80"
+            "Colours by a column, or by `x`, `y` or `z`. The range is that of the current frame unless it is given, \
+            and stays fixed."
+            => forms::spectrum;
+        "type" "" "number, [element], [radius], [color], [file]" "type 1, Cu, 1.28, orange"
+            "Says what a numeric type stands for. With nothing after the number, forgets it."
+            => forms::numeric_type;
+        "bg_color" "bg_colour bg" "color" "bg_color white"
+            "Sets the background."
+            => |a| edit(Edit::set("background", a.read("color", value::<Colour>)?));
+        "set" "" "setting, [value], [selection]" "set cartoon_transparency, 0.5, chain A"
+            "Changes a setting. Those of atoms take a selection, and those of maps take a map's name."
+            => |a| forms::set(a, Some(&a.text("value")));
+        "unset" "" "setting, [selection]" "unset cartoon_transparency, chain A"
+            "Gives a setting its default again."
+            => |a| forms::set(a, None);
+        "get" "" "quantity, [selection]" "get sphere_scale"
+            "Tells what a measurement or a setting is now. A setting of atoms is read at the first that is shown."
+            => |a| Ok(Command::Get { name: a.text("quantity"), selection: a.optional("selection") });
+    }
+    "Maps" {
+        "isolevel" "" "map, level" "isolevel density, 2 sigma"
+            "Sets the contour's level, in the map's units or with `sigma` after it."
+            => |a| forms::map(a, a.read("level", forms::level)?);
+        "isomesh" "" "map" "isomesh density"
+            "Draws the contour as a wire mesh."
+            => |a| forms::map(a, MapChange::Style(MapStyle::Mesh));
+        "isosurface" "" "map" "isosurface density"
+            "Draws the contour as a surface."
+            => |a| forms::map(a, MapChange::Style(MapStyle::Surface));
+        "carve" "" "map, selection, [distance]" "carve density, site, 2.5"
+            "Keeps the contour within a distance of atoms, 2 Å unless it is given. `off` shows all of it."
+            => |a| { let radius = a.maybe("distance", single)?.unwrap_or(2.0); forms::map(a, MapChange::Zone(forms::unless_off(a).map(|selection| MapZone { selection, radius }))) };
+    }
+    "Measuring" {
+        "distance" "dist" "[name], selection1, selection2, [mode]" "distance gap, index 0, index 20"
+            "Measures between two atoms, or the centroids of several. With `mode=2`, finds polar contacts."
+            => forms::distance;
+        "angle" "" "[name], selection1, selection2, selection3" "angle index 0, index 1, index 2"
+            "Measures an angle."
+            => forms::points;
+        "dihedral" "" "[name], selection1, selection2, selection3, selection4" "dihedral index 0, index 1, index 2, index 5"
+            "Measures a dihedral angle."
+            => forms::points;
+        "clearance" "" "[name], selection1, selection2" "clearance organic, polymer"
+            "Measures between the nearest two atoms of two selections."
+            => |a| forms::measure(a, MeasurementKind::Clearance(forms::sides(a)));
+        "contacts" "" "selection1, [selection2], [name]" "contacts organic"
+            "Draws the polar contacts of atoms: with all others, unless a second selection is given."
+            => |a| forms::measure(a, MeasurementKind::Contacts(forms::sides(a)));
+        "label" "" "selection, [text]" "label site, residue"
+            "Labels each `residue` (the default), or each atom by `name`, `element` or a column; or writes words in \
+            double quotes."
+            => forms::label;
+        "unlabel" "" "[selection]" "unlabel resi 3"
+            "Takes labels away."
+            => |a| edit(Edit::Label { selection: a.selection(), caption: Caption::None });
+    }
+    "View" {
+        "zoom" "" "[selection], [buffer]" "zoom site, 2"
+            "Fills the frame with atoms, and so many angstroms around them."
+            => |a| aim(Aim::Zoom(a.selection(), a.maybe("buffer", real)?.unwrap_or(0.0)));
+        "orient" "" "[selection]" "orient organic"
+            "Fills the frame with atoms, along their principal axes."
+            => |a| aim(Aim::Orient(a.selection()));
+        "center" "centre" "[selection]" "center organic"
+            "Puts atoms, or a point `[x, y, z]`, in the middle."
+            => |a| aim(point(&a.selection()).map_or(Aim::Centre(a.selection()), Aim::CentreAt));
+        "reset" "" "" "reset"
+            "Returns to the first view of all that is drawn."
+            => |_| aim(Aim::Reset);
+        "turn" "" "axis, angle" "turn y, 90"
+            "Turns the scene about an axis of the picture, in degrees."
+            => |a| aim(Aim::Turn(a.read("axis", axis)?, a.read("angle", real)?));
+        "move" "" "axis, distance" "move z, 10"
+            "Shifts the scene along an axis of the picture."
+            => |a| aim(Aim::Move(a.read("axis", axis)? * a.read("distance", real)?));
+        "view" "" "axis" "view -x"
+            "Looks from an axis of the file."
+            => |a| aim(Aim::From(a.read("axis", axis)?));
+        "camera" "" "eye, target, [up]" "camera 0 0 80, 0 0 0, 0 1 0"
+            "Puts the camera in a place."
+            => |a| aim(Aim::Place(CameraPose { eye: a.read("eye", point)?, target: a.read("target", point)?, up: a.maybe("up", point)?.unwrap_or(DVec3::Y) }));
+        "get_view" "" "" "get_view"
+            "Tells the `camera` command of the current view."
+            => |_| Ok(Question::View.into());
+        "clip" "" "mode, [value]" "clip slab, 12"
+            "`slab` keeps a thickness about the target, or the depths `front back`. `near`, `far` and `move` bring \
+            its faces nearer, and `atoms` puts them around a selection. \
+            `plane` cuts at the target, or keeps where `a b c d` gives ax + by + cz + d > 0. `off` \
+            ends either or both."
+            => forms::clip;
+    }
+    "Trajectories" {
+        "frame" "" "number, [file]" "frame last"
+            "Shows a frame, counted from 0, or the `last`. A file that is named stays at that frame, until `off`."
+            => forms::frame;
+        "forward" "" "" "forward"
+            "Goes one stride on."
+            => |_| Ok(Playback::Step(1).into());
+        "backward" "" "" "backward"
+            "Goes one stride back."
+            => |_| Ok(Playback::Step(-1).into());
+        "mplay" "play" "" "mplay"
+            "Plays, in the window."
+            => |_| Ok(Playback::Play(true).into());
+        "mstop" "pause" "" "mstop"
+            "Pauses."
+            => |_| Ok(Playback::Play(false).into());
+        "whole" "" "[on], [file]" "whole on"
+            "Joins the molecules that the cell's faces have split."
+            => |a| forms::periodic(a, Periodic::Whole(a.read("on", switch)?));
+        "wrap" "" "[on], [file]" "wrap on"
+            "Brings atoms into the cell; or molecules, if they are made whole."
+            => |a| forms::periodic(a, Periodic::Wrap(a.read("on", switch)?));
+        "recenter" "recentre" "selection, [file]" "recenter protein"
+            "Keeps atoms in the middle of the cell in every frame, until `off`."
+            => |a| forms::periodic(a, Periodic::Centre(forms::unless_off(a)));
+        "fit" "intra_fit" "selection, [file]" "fit name CA"
+            "Fits atoms onto frame 0 by least squares in every frame, until `off`."
+            => |a| forms::periodic(a, Periodic::Fit(forms::unless_off(a)));
+        "plot" "" "what, [selection]" "plot rmsd, name CA"
+            "Plots a measurement over the frames, or the `rmsd` of a selection from frame 0 after a fit."
+            => forms::plot;
+        "unplot" "" "[number]" "unplot"
+            "Removes a plot, counted from 0, or all."
+            => |a| edit(Edit::Unplot(a.maybe("number", whole)?));
+    }
+    "Export" {
+        "png" "" "path, [width], [height], [dpi], [ray], [supersampling], [transparent]" "png figure.png, 600, transparent=on"
+            "Saves a picture, up to 16,384 pixels a side. A side that is left out follows from the view's shape. \
+            `dpi` and `ray` are there for PyMOL's scripts, and change nothing."
+            => |a| forms::export(a, Shots::Still);
+        "turntable" "" "path, [pictures], [width], [height], [fps], [supersampling], [transparent]" "turntable spin.gif, 6, 160"
+            "Saves one whole turn, in 120 pictures unless told: as numbered `.png` files, or one `.gif` or `.apng`."
+            => |a| forms::export(a, Shots::Turntable(a.maybe("pictures", whole)?.unwrap_or(120)));
+        "movie" "mpng" "path, [frames], [width], [height], [fps], [supersampling], [transparent]" "movie run.png, 0:last:2, 160"
+            "Saves frames `A:B:STEP` of the trajectory, or all, in the same ways."
+            => |a| forms::export(a, a.get("frames").unwrap_or(":").parse()?);
+    }
+    "General" {
+        "undo" "" "" "undo"
+            "Takes back the last change."
+            => |_| Ok(Command::Undo);
+        "redo" "" "" "redo"
+            "Makes it again."
+            => |_| Ok(Command::Redo);
+        "run" "" "path" "run style.txt"
+            "Runs a script, as `@path` does."
+            => |a| a.read("path", path).map(Command::Script);
+        "help" "" "[command]" "help color"
+            "Lists the commands, or tells about one."
+            => |a| Ok(Command::Help(a.optional("command")));
+        "quit" "exit" "" "quit"
+            "Closes the window, or ends the script."
+            => |_| Ok(Command::Quit);
+    }
+};

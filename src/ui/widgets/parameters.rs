@@ -1,0 +1,89 @@
+//! The control that follows from a parameter's declaration.
+
+use egui::{DragValue, Ui, vec2};
+
+use super::{LABEL_WIDTH, Track, colour, dropdown, number, popup, row, segments, switch, wide_row};
+use crate::parameter::{Colour, Domain, Parameter, Value, ValueType};
+use crate::ui::theme::ROW;
+
+/// A slider's rail reaches from a number's default divided by this to that default times this.
+const RAIL_FACTOR: f64 = 4.0;
+/// In points.
+const NUMBER_WIDTH: f32 = 58.0;
+const POPUP_WIDTH: f32 = 300.0;
+const POPUP_LABEL_WIDTH: f32 = 112.0;
+/// More parameters than this are kept in a popup.
+const MAX_ROWS: usize = 2;
+
+/// A control for a parameter. Gives its new value.
+pub fn parameter(ui: &mut Ui, parameter: &Parameter, value: &Value) -> Option<Value> {
+    control(ui, LABEL_WIDTH, parameter, value)
+}
+
+/// Controls for some parameters: rows for a few, and a popup for many. Gives the one that has changed, and its value.
+pub fn parameters(
+    ui: &mut Ui,
+    parameters: &'static [Parameter],
+    value_of: impl Fn(&Parameter) -> Value,
+) -> Option<(&'static Parameter, Value)> {
+    let rows = |ui: &mut Ui, label_width: f32| {
+        let changes = parameters.iter().filter_map(|own| Some((own, control(ui, label_width, own, &value_of(own))?)));
+        changes.fold(None, |_, change| Some(change))
+    };
+    if parameters.len() <= MAX_ROWS {
+        return rows(ui, LABEL_WIDTH);
+    }
+    let summary = if parameters.iter().all(|own| value_of(own) == (own.default)()) { "Default" } else { "Custom" };
+    let button = row(ui, "Sizes", |ui| dropdown(ui, ui.available_width(), summary, "Sizes", "The widths of its parts"));
+    popup(&button, |ui| {
+        ui.set_width(POPUP_WIDTH);
+        rows(ui, POPUP_LABEL_WIDTH)
+    })
+}
+
+fn control(ui: &mut Ui, label_width: f32, parameter: &Parameter, value: &Value) -> Option<Value> {
+    let Parameter { label, about, .. } = *parameter;
+    match (parameter.domain, value) {
+        (Domain::Switch, &Value::Switch(on)) => switch(ui, on, label, about).map(Value::Switch),
+        (Domain::Number { .. }, &Value::Number(value)) => {
+            wide_row(ui, label_width, label, |ui| scale(ui, parameter, value)).map(Value::Number)
+        }
+        (Domain::Colour, _) => {
+            let current = Colour::from_value(value)?;
+            wide_row(ui, label_width, label, |ui| colour(ui, ui.available_width(), current, label))
+                .map(Colour::into_value)
+        }
+        (Domain::Choice { variants, .. }, Value::Text(current)) => {
+            let labels: Vec<_> = variants.iter().map(|variant| super::capitalised(variant.names.first())).collect();
+            let offers =
+                variants.iter().zip(&labels).map(|(variant, label)| (variant.names.first(), &**label, variant.about));
+            let offers: Vec<_> = offers.collect();
+            let chosen = wide_row(ui, label_width, label, |ui| {
+                segments(ui, ui.available_width(), &offers, |name| name == current)
+            });
+            chosen.map(|name| Value::Text(name.into()))
+        }
+        _ => None,
+    }
+}
+
+/// A rail and a number. The rail is logarithmic about a positive default, and else spans the whole range.
+fn scale(ui: &mut Ui, parameter: &Parameter, mut value: f64) -> Option<f64> {
+    let (Domain::Number { min, max, is_whole }, Value::Number(default)) = (parameter.domain, (parameter.default)())
+    else {
+        return None;
+    };
+    let is_logarithmic = min > 0.0;
+    let rail = if is_logarithmic { (default / RAIL_FACTOR).ln()..=(default * RAIL_FACTOR).ln() } else { min..=max };
+    let decimals = if is_whole { 0 } else { 2 };
+    let size = vec2(ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x, ROW);
+    let track = Track::new(ui, size, parameter.label, parameter.about);
+    track.paint_knob(ui, egui::remap(if is_logarithmic { value.ln() } else { value }, rail.clone(), 0.0..=1.0));
+    let dragged = track.moved.map(|share| egui::lerp(rail, share)).map(|at| if is_logarithmic { at.exp() } else { at });
+
+    let speed = if is_logarithmic { default } else { max - min } / 100.0;
+    let field = DragValue::new(&mut value).range(min..=max).speed(speed).fixed_decimals(decimals);
+    let typed =
+        number(ui, NUMBER_WIDTH, field, &format!("{}: value", parameter.label), parameter.about).then_some(value);
+    typed.or(dragged).map(|value| egui::emath::round_to_decimals(value, decimals).clamp(min, max))
+}
