@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use glam::{BVec3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::format::{AtomReader, Descriptor, Format, RecordReader, Role};
-use super::reading::{Deferred, Input, Result, columns, coordinates_only, fail};
+use super::format::{AtomReader, Descriptor, FileRole, Format, RecordReader};
+use super::reading::{DeferredBytes, Result, Scanner, columns, coordinates_only, fail};
 use crate::model::{Cell, Structure};
 use crate::progress::memory::{self, TryCollect, bytes_of};
 
@@ -20,24 +20,24 @@ impl Format {
         detect: |start| length_bytes(start.bytes).is_some(),
         is_text: false,
         atoms: Some(AtomReader::Stateful(|| Box::<DcdReader>::default())),
-        role: Role::Coordinates,
+        role: FileRole::Coordinates,
         needs_first_record: true,
         ..Descriptor::DEFAULT
     });
 }
 
 /// Picoseconds in CHARMM's unit of time.
-const AKMA: f64 = 0.048_888_21;
+const PICOSECONDS_PER_AKMA: f64 = 0.048_888_21;
 
 /// How the file's numbers and records are written.
 #[derive(Clone, Copy)]
-struct Encoding {
+struct FortranEncoding {
     big_endian: bool,
     length_bytes: usize,
 }
 
-struct Header {
-    encoding: Encoding,
+struct DcdHeader {
+    encoding: FortranEncoding,
     /// CHARMM's array ICNTRL.
     control: [u32; 20],
     atoms: usize,
@@ -47,28 +47,28 @@ struct Header {
 
 #[derive(Default)]
 struct DcdReader {
-    first: OnceLock<First>,
+    first: OnceLock<DcdStart>,
 }
 
 /// What later frames take from the start of the file.
-struct First {
-    header: Header,
+struct DcdStart {
+    header: DcdHeader,
     /// The first frame's positions, if some atoms keep them.
     fixed: Vec<Vec3>,
 }
 
 impl RecordReader for DcdReader {
-    fn read(&self, input: &mut Input) -> Result<Option<Structure>> {
-        if let Some(First { header, fixed }) = self.first.get().filter(|_| input.frame > 0) {
+    fn read(&self, input: &mut Scanner) -> Result<Option<Structure>> {
+        if let Some(DcdStart { header, fixed }) = self.first.get().filter(|_| input.frame > 0) {
             return header.frame(input, fixed);
         }
-        let header = Header::read(input)?;
+        let header = DcdHeader::read(input)?;
         let frame = header.frame(input, &[])?;
         let fixed = match (&frame, &header.free) {
             (Some(frame), Some(_)) => memory::cloned(&frame.positions)?,
             _ => Vec::new(),
         };
-        self.first.get_or_init(|| First { header, fixed });
+        self.first.get_or_init(|| DcdStart { header, fixed });
         Ok(frame)
     }
 
@@ -82,7 +82,7 @@ fn length_bytes(start: &[u8]) -> Option<usize> {
     [4, 8].into_iter().find(|&at| columns(start, at..at + 4) == b"CORD")
 }
 
-impl Encoding {
+impl FortranEncoding {
     fn number(self, bytes: &[u8]) -> u64 {
         let shift = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
         if self.big_endian { bytes.iter().fold(0, shift) } else { bytes.iter().rfold(0, shift) }
@@ -94,30 +94,30 @@ impl Encoding {
     }
 
     /// Reads a record of `size` bytes by `content`, between the two marks of its length.
-    fn record<T>(self, input: &mut Input, size: usize, content: impl FnOnce(&mut Input) -> Result<T>) -> Result<T> {
-        let mark = |input: &mut Input| match self.number(input.take(self.length_bytes)?) {
+    fn record<T>(self, input: &mut Scanner, size: usize, content: impl FnOnce(&mut Scanner) -> Result<T>) -> Result<T> {
+        let check_length = |input: &mut Scanner| match self.number(input.take(self.length_bytes)?) {
             found if found == size as u64 => Ok(()),
             found => fail!("expected a record of {size} bytes, but found one of {found}"),
         };
-        mark(input)?;
+        check_length(input)?;
         let content = content(input)?;
-        mark(input).map(|()| content)
+        check_length(input).map(|()| content)
     }
 
     /// Weaves the three lists of coordinates together on all cores, a cacheful at a time.
-    fn positions(self, [x, y, z]: &[Deferred; 3], count: usize) -> Result<Vec<Vec3>> {
-        const AT_ONCE: usize = 1 << 12;
-        const RUN: usize = 16 * AT_ONCE;
+    fn positions(self, [x, y, z]: &[DeferredBytes; 3], count: usize) -> Result<Vec<Vec3>> {
+        const ATOMS_PER_READ: usize = 1 << 12;
+        const ATOMS_PER_TASK: usize = 16 * ATOMS_PER_READ;
         let mut positions: Vec<Vec3> = memory::zeroed(count)?;
-        positions.par_chunks_mut(RUN).enumerate().try_for_each(|(run, positions)| -> Result<()> {
-            let start = 4 * RUN * run;
+        positions.par_chunks_mut(ATOMS_PER_TASK).enumerate().try_for_each(|(run, positions)| -> Result<()> {
+            let start = 4 * ATOMS_PER_TASK * run;
             let mut readers = [x.reader_from(start)?, y.reader_from(start)?, z.reader_from(start)?];
-            let mut words = [[[0; 4]; AT_ONCE]; 3];
-            for positions in positions.chunks_mut(AT_ONCE) {
+            let mut words = [[[0; 4]; ATOMS_PER_READ]; 3];
+            for positions in positions.chunks_mut(ATOMS_PER_READ) {
                 for (reader, words) in readers.iter_mut().zip(&mut words) {
                     reader.read_exact(words[..positions.len()].as_flattened_mut())?;
                 }
-                for (atom, position) in (0..AT_ONCE).zip(positions) {
+                for (atom, position) in (0..ATOMS_PER_READ).zip(positions) {
                     *position = Vec3::from([0, 1, 2].map(|axis| f32::from_bits(self.word(words[axis][atom]))));
                 }
             }
@@ -126,20 +126,20 @@ impl Encoding {
         Ok(positions)
     }
 
-    fn words(self, input: &mut Input, count: usize) -> Result<Vec<u32>> {
+    fn words(self, input: &mut Scanner, count: usize) -> Result<Vec<u32>> {
         self.record(input, 4 * count, |input| {
             Ok(input.take(4 * count)?.as_chunks().0.iter().map(|&word| self.word(word)).try_collect_vec()?)
         })
     }
 }
 
-impl Header {
-    fn read(input: &mut Input) -> Result<Self> {
+impl DcdHeader {
+    fn read(input: &mut Scanner) -> Result<Self> {
         let start = input.peek(12)?;
         let Some(length_bytes) = length_bytes(start) else {
             fail!("the file does not start with CORD, as a DCD file of positions does");
         };
-        let encoding = Encoding { big_endian: start[0] == 0, length_bytes };
+        let encoding = FortranEncoding { big_endian: start[0] == 0, length_bytes };
         let words = encoding.words(input, 21)?;
         let control: [u32; 20] = std::array::from_fn(|index| words[index + 1]);
 
@@ -161,14 +161,14 @@ impl Header {
     }
 
     /// `fixed` has the first frame's positions, unless this is the first frame or no atom is fixed.
-    fn frame(&self, input: &mut Input, fixed: &[Vec3]) -> Result<Option<Structure>> {
+    fn frame(&self, input: &mut Scanner, fixed: &[Vec3]) -> Result<Option<Structure>> {
         let Self { encoding, control, .. } = *self;
-        let [promised, first_step, stride, ..] = control;
+        let [stated_frames, first_step, stride, ..] = control;
         if input.is_at_end()? {
             let frames = input.frame;
             input.warnings.extend(
-                (frames < promised as usize)
-                    .then(|| format!("the header promises {promised} frames, but the file has {frames}")),
+                (frames < stated_frames as usize)
+                    .then(|| format!("the header promises {stated_frames} frames, but the file has {frames}")),
             );
             return Ok(None);
         }
@@ -200,7 +200,7 @@ impl Header {
         }
 
         let step = f64::from(first_step) + f64::from(stride) * input.frame as f64;
-        let time = (version != 0).then(|| step * f64::from(f32::from_bits(control[9])) * AKMA);
+        let time = (version != 0).then(|| step * f64::from(f32::from_bits(control[9])) * PICOSECONDS_PER_AKMA);
         Ok(Some(Structure { cell, time, ..coordinates_only(positions)? }))
     }
 }

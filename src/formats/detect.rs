@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Format;
 use super::format::stem;
-use super::reading::{Input, Mark, Origin, Result, Stream, fail, starts_with_word};
+use super::reading::{ByteSource, ByteStream, Result, Scanner, StreamPosition, fail, starts_with_word};
 use crate::progress::Progress;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -41,23 +41,23 @@ impl<'a> FileStart<'a> {
 }
 
 /// How a file is to be read.
-pub(super) struct Opening {
+pub(super) struct Detection {
     pub format: Format,
     /// Another format, if the content looks like one.
     pub looks_like: Option<Format>,
     pub is_gzip: bool,
     /// Lines end in a lone carriage return.
-    pub returns_end_lines: bool,
+    pub has_cr_line_ends: bool,
     /// Where the first record starts.
-    pub first_record: Mark,
+    pub first_record: StreamPosition,
 }
 
-impl Opening {
+impl Detection {
     /// `format` overrides the name, and the name the content.
-    pub fn of(name: &str, origin: &Origin, format: Option<Format>, progress: &Progress) -> Result<Self> {
-        let mut stream = Stream::open(origin)?;
+    pub fn of(name: &str, source: &ByteSource, format: Option<Format>, progress: &Progress) -> Result<Self> {
+        let mut stream = ByteStream::open(source)?;
         let is_gzip = stream.is_gzip();
-        let mut input = Input::new(&mut stream, progress);
+        let mut input = Scanner::new(&mut stream, progress);
         let with_mark = input.peek(START_BYTES)?;
         let bytes = with_mark.strip_prefix(BYTE_ORDER_MARK).unwrap_or(with_mark);
         match bytes {
@@ -75,12 +75,12 @@ impl Opening {
             format,
             looks_like: by_content.filter(|&other| other != format),
             is_gzip,
-            returns_end_lines: format.is_text() && !bytes.contains(&b'\n') && bytes.contains(&b'\r'),
-            first_record: Mark { offset: (with_mark.len() - bytes.len()) as u64, line: 0 },
+            has_cr_line_ends: format.is_text() && !bytes.contains(&b'\n') && bytes.contains(&b'\r'),
+            first_record: StreamPosition { offset: (with_mark.len() - bytes.len()) as u64, line: 0 },
         })
     }
 
     pub fn of_file(path: &Path, format: Option<Format>, progress: &Progress) -> Result<Self> {
-        Self::of(&path.to_string_lossy(), &Origin::File(path.to_owned()), format, progress)
+        Self::of(&path.to_string_lossy(), &ByteSource::File(path.to_owned()), format, progress)
     }
 }

@@ -7,20 +7,20 @@ use crate::progress::Stopped;
 
 /// Why a file could not be read. It shows as the file, the line or offset, and the cause.
 #[derive(Debug, thiserror::Error)]
-#[error("{file}: {fault}")]
+#[error("{file}: {error}")]
 pub struct Error {
     pub(super) file: String,
-    pub(super) fault: Fault,
+    pub(super) error: ReadError,
 }
 
 /// An error that does not yet know its file. It is boxed so that results stay small in the readers' inner loops.
 #[derive(Debug)]
-pub(super) struct Fault(Box<(Option<Place>, std::result::Result<String, Stopped>)>);
+pub(super) struct ReadError(Box<(Option<Location>, std::result::Result<String, Stopped>)>);
 
-pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
+pub(super) type Result<T, E = ReadError> = std::result::Result<T, E>;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Place {
+pub(super) enum Location {
     /// Counted from 1.
     Line(u64),
     /// In the expanded bytes.
@@ -29,7 +29,7 @@ pub(super) enum Place {
     File,
 }
 
-impl Fault {
+impl ReadError {
     #[cold]
     pub fn new(cause: impl fmt::Display) -> Self {
         Self(Box::new((None, Ok(printable(cause.to_string().as_bytes())))))
@@ -47,7 +47,7 @@ impl Fault {
     }
 
     /// Gives the fault a place, unless it has one.
-    pub fn at(mut self, place: Place) -> Self {
+    pub fn at(mut self, place: Location) -> Self {
         self.0.0.get_or_insert(place);
         self
     }
@@ -63,25 +63,25 @@ impl Fault {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for ReadError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {
             (_, Err(stopped)) => stopped.fmt(formatter),
-            (Some(Place::Line(line)), Ok(cause)) => write!(formatter, "line {line}: {cause}"),
-            (Some(Place::Offset(offset)), Ok(cause)) => write!(formatter, "byte {offset}: {cause}"),
+            (Some(Location::Line(line)), Ok(cause)) => write!(formatter, "line {line}: {cause}"),
+            (Some(Location::Offset(offset)), Ok(cause)) => write!(formatter, "byte {offset}: {cause}"),
             (_, Ok(cause)) => formatter.write_str(cause),
         }
     }
 }
 
-impl From<Stopped> for Fault {
+impl From<Stopped> for ReadError {
     #[cold]
     fn from(stopped: Stopped) -> Self {
         Self(Box::new((None, Err(stopped))))
     }
 }
 
-impl From<std::io::Error> for Fault {
+impl From<std::io::Error> for ReadError {
     fn from(error: std::io::Error) -> Self {
         Self::new(error)
     }
@@ -89,6 +89,6 @@ impl From<std::io::Error> for Fault {
 
 /// Returns a fault with a formatted cause.
 macro_rules! fail {
-    ($($cause:tt)*) => { return Err($crate::formats::error::Fault::new(format_args!($($cause)*))) };
+    ($($cause:tt)*) => { return Err($crate::formats::error::ReadError::new(format_args!($($cause)*))) };
 }
 pub(super) use fail;

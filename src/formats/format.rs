@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use super::FORMATS;
 use super::detect::FileStart;
-use super::reading::{Input, Result};
+use super::reading::{Result, Scanner};
 use crate::model::{Map, Structure};
 
 /// A file format, of atoms or of a density map or of both.
@@ -31,9 +31,9 @@ pub(super) struct Descriptor {
     /// Reads its atoms, if it has any.
     pub atoms: Option<AtomReader>,
     /// Reads its density map from the start of the file, if it has one.
-    pub map: Option<fn(&mut Input) -> Result<Map>>,
+    pub map: Option<fn(&mut Scanner) -> Result<Map>>,
     /// How its files combine with others.
-    pub role: Role,
+    pub role: FileRole,
     /// Whether a file can have more than one record.
     pub has_frames: bool,
     /// Whether later records depend on the first, which must then be read in full and never skimmed.
@@ -53,7 +53,7 @@ impl Descriptor {
         detect: |_| false,
         atoms: None,
         map: None,
-        role: Role::Structure,
+        role: FileRole::Structure,
         has_frames: true,
         needs_first_record: false,
         reads_on_one_core: false,
@@ -62,7 +62,7 @@ impl Descriptor {
 
 /// What a file of atoms is to the files that are opened with it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum FileRole {
     /// Atoms and their positions. It begins a group of files.
     Structure,
     /// Atoms without positions, which it takes from the next file.
@@ -78,7 +78,7 @@ pub(super) enum Role {
 #[derive(Clone, Copy)]
 pub(super) enum AtomReader {
     /// A function that reads the next record, unless none is left.
-    Stateless(fn(&mut Input) -> Result<Option<Structure>>),
+    Stateless(fn(&mut Scanner) -> Result<Option<Structure>>),
     /// Makes a reader for one file, which remembers what it learns, such as a header.
     Stateful(fn() -> Box<dyn RecordReader>),
 }
@@ -86,13 +86,13 @@ pub(super) enum AtomReader {
 /// Reads the records of one file, in any order and on any thread.
 pub(super) trait RecordReader: Send + Sync {
     /// Reads the next record, unless none is left.
-    fn read(&self, input: &mut Input) -> Result<Option<Structure>>;
+    fn read(&self, input: &mut Scanner) -> Result<Option<Structure>>;
     /// The bytes that it has allocated.
     fn bytes(&self) -> usize;
 }
 
-impl RecordReader for fn(&mut Input) -> Result<Option<Structure>> {
-    fn read(&self, input: &mut Input) -> Result<Option<Structure>> {
+impl RecordReader for fn(&mut Scanner) -> Result<Option<Structure>> {
+    fn read(&self, input: &mut Scanner) -> Result<Option<Structure>> {
         self(input)
     }
 
@@ -139,12 +139,12 @@ impl Format {
 
     /// Whether it holds positions alone, and says nothing of the atoms.
     pub fn is_coordinates_only(self) -> bool {
-        self.role() == Role::Coordinates
+        self.role() == FileRole::Coordinates
     }
 
     /// Whether it moves the atoms of a structure file that comes before it.
     pub fn is_trajectory(self) -> bool {
-        matches!(self.role(), Role::Coordinates | Role::Dump)
+        matches!(self.role(), FileRole::Coordinates | FileRole::Dump)
     }
 
     /// The format that a file name's extension stands for.
@@ -152,7 +152,7 @@ impl Format {
         Self::all().find(|format| stem(name, format.extensions()).is_some())
     }
 
-    pub(super) fn role(self) -> Role {
+    pub(super) fn role(self) -> FileRole {
         self.0.role
     }
 

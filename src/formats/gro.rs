@@ -6,7 +6,8 @@ use memchr::memmem;
 use super::detect::FileStart;
 use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
-    Builder, Fault, Fields, Input, Residue, Result, Section, columns, count, integer, position, real,
+    Fields, LineRun, ReadError, ResidueRecord, Result, Scanner, StructureBuilder, columns, count, integer, position,
+    real,
 };
 use crate::model::{Cell, Structure, printable};
 
@@ -23,9 +24,9 @@ impl Format {
 }
 
 /// Angstroms in a nanometre.
-pub(super) const NANOMETRE: f32 = 10.0;
+pub(super) const ANGSTROMS_PER_NANOMETRE: f32 = 10.0;
 /// The column in which the coordinates start.
-const START: usize = 20;
+const COORDINATES_START: usize = 20;
 
 fn detect(start: &FileStart) -> bool {
     let first_atom = start.line(2);
@@ -34,7 +35,7 @@ fn detect(start: &FileStart) -> bool {
         && field_width(first_atom).is_some()
 }
 
-fn read(input: &mut Input) -> Result<Option<Structure>> {
+fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     if input.only_blanks_left()? {
         return Ok(None);
     }
@@ -42,21 +43,24 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
     let atoms = count(Fields(input.expect_line("the number of atoms")?).word(), "atoms")?;
     let first = input.peek_line()?.unwrap_or_default();
     let width = field_width(first).unwrap_or(8);
-    let moves = first.trim_ascii_end().len() >= START + 6 * width;
+    let has_velocities = first.trim_ascii_end().len() >= COORDINATES_START + 6 * width;
 
-    let mut builder = Builder::with_columns(&[], if moves { &["vx", "vy", "vz"] } else { &[] });
-    input.rows(Section::Counted(atoms, "atoms"), &mut builder, |builder, line| {
-        let field = |index: usize| columns(line, START + index * width..START + (index + 1) * width);
-        let Some(head) = line.first_chunk::<START>().filter(|_| line.len() >= START + 3 * width) else {
-            return Err(Fault::expected("an atom with three coordinates", line));
+    let mut builder = StructureBuilder::with_columns(&[], if has_velocities { &["vx", "vy", "vz"] } else { &[] });
+    input.rows(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, line| {
+        let field =
+            |index: usize| columns(line, COORDINATES_START + index * width..COORDINATES_START + (index + 1) * width);
+        let Some(head) =
+            line.first_chunk::<COORDINATES_START>().filter(|_| line.len() >= COORDINATES_START + 3 * width)
+        else {
+            return Err(ReadError::expected("an atom with three coordinates", line));
         };
         builder.residue([&head[..10]], || {
-            let number = integer(&head[..5]).ok_or_else(|| Fault::expected("a residue number", &head[..5]))?;
-            Ok(Residue { name: &head[5..10], number, ..Residue::default() })
+            let number = integer(&head[..5]).ok_or_else(|| ReadError::expected("a residue number", &head[..5]))?;
+            Ok(ResidueRecord { name: &head[5..10], number, ..ResidueRecord::default() })
         })?;
-        builder.atom(&head[10..15], None, position([field(0), field(1), field(2)])? * NANOMETRE)?;
-        for axis in (0..3).filter(|_| moves) {
-            builder.real(axis, real(field(3 + axis)).map(|speed| speed * f64::from(NANOMETRE)))?;
+        builder.atom(&head[10..15], None, position([field(0), field(1), field(2)])? * ANGSTROMS_PER_NANOMETRE)?;
+        for axis in (0..3).filter(|_| has_velocities) {
+            builder.real(axis, real(field(3 + axis)).map(|speed| speed * f64::from(ANGSTROMS_PER_NANOMETRE)))?;
         }
         Ok(())
     })?;
@@ -68,7 +72,7 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
     let vectors = match values.as_deref() {
         Some(&[x, y, z]) => [x, 0.0, 0.0, 0.0, y, 0.0, 0.0, 0.0, z],
         Some(&[x, y, z, xy, xz, yx, yz, zx, zy]) => [x, xy, xz, yx, y, yz, zx, zy, z],
-        _ => return Err(Fault::expected(&format!("a box of 3 or 9 numbers after the {atoms} atoms"), line)),
+        _ => return Err(ReadError::expected(&format!("a box of 3 or 9 numbers after the {atoms} atoms"), line)),
     };
     let time = memmem::find(title.as_bytes(), b"t=").and_then(|at| real(Fields(&title.as_bytes()[at + 2..]).word()));
     Ok(Some(Structure { title, cell: cell(vectors), time, ..builder.finish(input)? }))
@@ -76,12 +80,12 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
 
 /// The width of a coordinate, which is the distance between the decimal points of an atom's line.
 fn field_width(line: &[u8]) -> Option<usize> {
-    let mut points = memchr::memchr_iter(b'.', line.get(START..)?);
+    let mut points = memchr::memchr_iter(b'.', line.get(COORDINATES_START..)?);
     let (x, y, z) = (points.next()?, points.next()?, points.next()?);
     (y - x == z - y && x < y - x).then_some(y - x)
 }
 
 /// A GROMACS box from its three edges in nanometres.
 pub(super) fn cell(vectors: [f64; 9]) -> Option<Cell> {
-    Cell::new(DVec3::ZERO, DMat3::from_cols_array(&vectors) * f64::from(NANOMETRE), BVec3::TRUE)
+    Cell::new(DVec3::ZERO, DMat3::from_cols_array(&vectors) * f64::from(ANGSTROMS_PER_NANOMETRE), BVec3::TRUE)
 }

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use super::detect::Opening;
-use super::reading::{Input, Origin, Place, Result, Stream, fail};
+use super::detect::Detection;
+use super::reading::{ByteSource, ByteStream, Location, Result, Scanner, fail};
 use super::{Error, Format};
 use crate::model::{Map, printable};
 use crate::progress::Progress;
 
 /// Whether a file holds a density map: by its extension, or else by its content.
 pub fn is_map(path: &Path) -> bool {
-    let by_content = || Some(Opening::of_file(path, None, &Progress::default()).ok()?.format);
+    let by_content = || Some(Detection::of_file(path, None, &Progress::default()).ok()?.format);
     Format::of_name(&path.to_string_lossy()).or_else(by_content).is_some_and(Format::has_map)
 }
 
@@ -24,19 +24,19 @@ pub fn read_map_as(path: &Path, format: Option<Format>, progress: &Progress) -> 
     let file = printable(path.to_string_lossy().as_bytes());
     match read(path, format, progress) {
         Ok((map, warnings)) => Ok((map, warnings.iter().map(|warning| format!("{file}: {warning}")).collect())),
-        Err(fault) => Err(Error { file, fault: fault.at(Place::File) }),
+        Err(error) => Err(Error { file, error: error.at(Location::File) }),
     }
 }
 
 fn read(path: &Path, format: Option<Format>, progress: &Progress) -> Result<(Map, Vec<String>)> {
     progress.begin("Reading")?;
-    let opening = Opening::of_file(path, format, progress)?;
-    let Some(read) = opening.format.0.map else {
-        fail!("a file in the format {} holds no density map", opening.format)
+    let detection = Detection::of_file(path, format, progress)?;
+    let Some(read) = detection.format.0.map else {
+        fail!("a file in the format {} holds no density map", detection.format)
     };
-    let mut stream = Stream::open(&Origin::File(path.to_owned()))?;
-    stream.returns_end_lines = opening.returns_end_lines;
-    let mut input = Input::new(&mut stream, progress);
-    input.seek(opening.first_record)?;
+    let mut stream = ByteStream::open(&ByteSource::File(path.to_owned()))?;
+    stream.has_cr_line_ends = detection.has_cr_line_ends;
+    let mut input = Scanner::new(&mut stream, progress);
+    input.seek(detection.first_record)?;
     Ok((read(&mut input)?, input.warnings))
 }

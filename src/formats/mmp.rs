@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::format::{AtomReader, Descriptor, Format};
-use super::reading::{Fault, Fields, Input, Result, fail, integer, position};
+use super::reading::{Fields, ReadError, Result, Scanner, fail, integer, position};
 use crate::model::{Bond, BondKind, Chunk, ChunkStyle, Element, Group, Structure, printable};
 use crate::progress::memory::{TryCollect, TryGrow};
 
@@ -29,7 +29,7 @@ const MAX_DEPTH: usize = 256;
 const MAX_BONDS_PER_ATOM: usize = 16;
 
 #[derive(Default)]
-struct Part {
+struct MmpParser {
     structure: Structure,
     /// Numbers rise through a file, so a tree stays in the cache where a hash table does not.
     ids: BTreeMap<i32, u32>,
@@ -42,24 +42,24 @@ struct Part {
     warnings: Vec<String>,
 }
 
-fn read(input: &mut Input) -> Result<Option<Structure>> {
-    let mut part = Part::default();
+fn read(input: &mut Scanner) -> Result<Option<Structure>> {
+    let mut parser = MmpParser::default();
     while let Some(line) = input.line()? {
         let mut fields = Fields(line);
         match fields.word() {
             // The clipboard follows.
             b"end1" => break,
-            keyword => part.record(keyword, fields)?,
+            keyword => parser.record(keyword, fields)?,
         }
     }
-    if !part.open_groups.is_empty() {
-        part.warnings.push("a group is not closed, so the file may be cut short".to_owned());
+    if !parser.open_groups.is_empty() {
+        parser.warnings.push("a group is not closed, so the file may be cut short".to_owned());
     }
-    input.warnings.append(&mut part.warnings);
-    Ok(Some(part.finish()))
+    input.warnings.append(&mut parser.warnings);
+    Ok(Some(parser.finish()))
 }
 
-impl Part {
+impl MmpParser {
     fn record(&mut self, keyword: &[u8], mut fields: Fields) -> Result<()> {
         match keyword {
             b"atom" => self.atom(fields.0)?,
@@ -106,7 +106,7 @@ impl Part {
         let (id, number) = (Fields(word()).integer("the atom's number")?, Fields(word()).integer("an element number")?);
         let position: Vec3 = position([word(), word(), word()])? / 1000.0;
         if text.iter().filter(|&&byte| byte == b')').count() < 2 {
-            return Err(Fault::expected("a position in brackets", text));
+            return Err(ReadError::expected("a position in brackets", text));
         }
         let known = u16::try_from(number).ok().and_then(Element::from_number);
         if known.is_none() {
@@ -126,7 +126,7 @@ impl Part {
 
     fn find(&self, word: &[u8]) -> Result<u32> {
         let atom = integer(word).and_then(|id| self.ids.get(&id));
-        atom.copied().ok_or_else(|| Fault::expected("the number of an earlier atom", word))
+        atom.copied().ok_or_else(|| ReadError::expected("the number of an earlier atom", word))
     }
 
     /// Joins the latest atom to each that is listed.

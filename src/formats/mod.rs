@@ -1,6 +1,6 @@
 //! Bytes to model, with a file for each format.
 //!
-//! A format's file has its `Descriptor` and its reader: a function that takes the next record from an `Input` and
+//! A format's file has its `Descriptor` and its reader: a function that takes the next record from an `Scanner` and
 //! converts it to angstroms. [`Source`] finds the records, so that frames are read on demand. What the readers share is
 //! in `reading`. To add a format, write such a file and name it below, as a module and in `FORMATS`.
 
@@ -10,6 +10,7 @@ mod detect;
 mod error;
 mod format;
 mod gro;
+mod indexed_file;
 mod lammps;
 mod map;
 mod mmp;
@@ -21,7 +22,6 @@ mod reading;
 mod sdf;
 mod series;
 mod source;
-mod track;
 mod trr;
 mod xtc;
 mod xyz;

@@ -2,7 +2,8 @@
 
 use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
-    Builder, Fields, Ids, Input, Residue, Result, Section, count, fail, integer, real, starts_with_word,
+    AtomIdMap, Fields, LineRun, ResidueRecord, Result, Scanner, StructureBuilder, count, fail, integer, real,
+    starts_with_word,
 };
 use crate::model::{Bond, BondKind, Element, Structure, printable};
 use crate::progress::memory::{TryCollect, TryGrow};
@@ -19,9 +20,9 @@ impl Format {
     });
 }
 
-fn read(input: &mut Input) -> Result<Option<Structure>> {
+fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     let starts_molecule = |line: &[u8]| starts_with_word(line, "@<TRIPOS>MOLECULE");
-    input.skip_lines(Section::While(&mut |line| !starts_molecule(line)))?;
+    input.skip_lines(LineRun::While(&mut |line| !starts_molecule(line)))?;
     if input.line()?.is_none() {
         return Ok(None);
     }
@@ -30,22 +31,22 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
     let (atoms, bond_count) =
         (count(counts.word(), "atoms")?, counts.next().map(|bonds| count(bonds, "bonds")).transpose()?);
 
-    let (mut builder, mut bonds) = (Builder::with_columns(&["id"], &["charge"]), Vec::new());
+    let (mut builder, mut bonds) = (StructureBuilder::with_columns(&["id"], &["charge"]), Vec::new());
     let mut in_section = |line: &[u8]| !line.trim_ascii_start().starts_with(b"@");
     while input.peek_line()?.is_some_and(|line| !starts_molecule(line)) {
         let line = input.expect_line("a section")?.trim_ascii();
         if line.eq_ignore_ascii_case(b"@<TRIPOS>ATOM") {
-            input.rows(Section::While(&mut in_section), &mut builder, atom)?;
+            input.rows(LineRun::While(&mut in_section), &mut builder, atom)?;
         } else if line.eq_ignore_ascii_case(b"@<TRIPOS>BOND") {
-            let ids = Ids::of(&builder.structure)?;
-            input.rows(Section::While(&mut in_section), &mut bonds, |bonds, line| bond(bonds, line, &ids))?;
+            let ids = AtomIdMap::of(&builder.structure)?;
+            input.rows(LineRun::While(&mut in_section), &mut bonds, |bonds, line| bond(bonds, line, &ids))?;
         }
     }
-    for (what, promised, found) in
+    for (what, stated, found) in
         [("atoms", atoms, builder.structure.len()), ("bonds", bond_count.unwrap_or(0), bonds.len())]
     {
-        if found < promised && !input.skimming {
-            fail!("the molecule promises {promised} {what}, but has {found}");
+        if found < stated && !input.skimming {
+            fail!("the molecule promises {stated} {what}, but has {found}");
         }
     }
     // A file that says nothing of bonds leaves them to be perceived.
@@ -60,7 +61,7 @@ fn row(line: &[u8]) -> Option<Fields<'_>> {
     line.trim_ascii_start().first().is_some_and(|&first| first > b' ' && first != b'#').then_some(Fields(line))
 }
 
-fn atom(builder: &mut Builder, line: &[u8]) -> Result<()> {
+fn atom(builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {
     let Some(mut fields) = row(line) else { return Ok(()) };
     let (id, name, position) = (fields.integer("the atom's number")?, fields.word(), fields.position()?);
     let (kind, number, residue) = (fields.expect("an atom type")?, fields.word(), fields.word());
@@ -71,7 +72,7 @@ fn atom(builder: &mut Builder, line: &[u8]) -> Result<()> {
             Some(own) if letters.iter().all(u8::is_ascii_alphabetic) => (letters, own),
             _ => (residue, integer(number).unwrap_or(1)),
         };
-        Ok(Residue { name, number, ..Residue::default() })
+        Ok(ResidueRecord { name, number, ..ResidueRecord::default() })
     })?;
     builder.atom(name, sybyl_element(kind), position)?;
     builder.integer(0, id)?;
@@ -91,7 +92,7 @@ fn sybyl_element(kind: &[u8]) -> Option<Element> {
 }
 
 /// Adds the line's bond, or nothing in its place if the atoms are "not connected".
-fn bond(bonds: &mut Vec<Option<Bond>>, line: &[u8], ids: &Ids) -> Result<()> {
+fn bond(bonds: &mut Vec<Option<Bond>>, line: &[u8], ids: &AtomIdMap) -> Result<()> {
     let Some(mut fields) = row(line) else { return Ok(()) };
     fields.word();
     let ends = [fields.integer("an atom's number")?, fields.integer("an atom's number")?];

@@ -4,7 +4,7 @@ use glam::{BVec3, DAffine3, DMat3, DVec3, IVec3, UVec3};
 
 use super::detect::FileStart;
 use super::format::{Descriptor, Format};
-use super::reading::{Input, Result, fail};
+use super::reading::{Result, Scanner, fail};
 use crate::model::{Cell, MAX_COORDINATE, Map};
 
 impl Format {
@@ -30,12 +30,12 @@ const HEADER_BYTES: usize = 1024;
 const IMOD_STAMP: i32 = 1_146_047_817;
 
 fn detect(start: &FileStart) -> bool {
-    start.bytes.first_chunk().and_then(Header::new).is_some_and(|header| header.is_tagged())
+    start.bytes.first_chunk().and_then(MrcHeader::new).is_some_and(|header| header.is_tagged())
 }
 
-fn read(input: &mut Input) -> Result<Map> {
-    let bytes = input.array().map_err(|fault| fault.and("a map has a header of 1024 bytes"))?;
-    let Some(header) = Header::new(&bytes) else {
+fn read(input: &mut Scanner) -> Result<Map> {
+    let bytes = input.array().map_err(|error| error.and("a map has a header of 1024 bytes"))?;
+    let Some(header) = MrcHeader::new(&bytes) else {
         fail!("this is no MRC or CCP4 map: its header lacks a valid size, mode or order of axes");
     };
     let size = header.integers(1).as_uvec3();
@@ -68,26 +68,26 @@ fn read(input: &mut Input) -> Result<Map> {
     if !input.is_at_end()? {
         input.warnings.push("more data follows the map, and is left out".into());
     }
-    let wild =
+    let invalid =
         values.iter_mut().filter(|value| value.is_nan() || value.abs() > MAX_VALUE).map(|value| *value = 0.0).count();
-    if wild > 0 {
-        input.warnings.push(format!("{wild} voxels have no finite value, and are taken as 0"));
+    if invalid > 0 {
+        input.warnings.push(format!("{invalid} voxels have no finite value, and are taken as 0"));
     }
     Ok(Map::new(size, values, to_space, period))
 }
 
-struct Header {
+struct MrcHeader {
     bytes: [u8; HEADER_BYTES],
     is_big_endian: bool,
 }
 
-impl Header {
+impl MrcHeader {
     /// The byte order is the one in which the header makes sense, since many programs write no stamp or a wrong one.
     fn new(&bytes: &[u8; HEADER_BYTES]) -> Option<Self> {
-        let is_sensible = |header: &Self| {
+        let is_valid = |header: &Self| {
             header.integers(1).min_element() > 0 && (0..256).contains(&header.integer(4)) && header.axes().is_some()
         };
-        [false, true].map(|is_big_endian| Self { bytes, is_big_endian }).into_iter().find(is_sensible)
+        [false, true].map(|is_big_endian| Self { bytes, is_big_endian }).into_iter().find(is_valid)
     }
 
     fn integer(&self, word: usize) -> i32 {
@@ -152,7 +152,7 @@ impl Header {
     /// `convert` gets little-endian bytes.
     fn values<const N: usize>(
         &self,
-        input: &mut Input,
+        input: &mut Scanner,
         count: usize,
         convert: impl Fn([u8; N]) -> f32,
     ) -> Result<Vec<f32>> {
@@ -160,7 +160,7 @@ impl Header {
             true => input.values(count, |bytes: [u8; N]| convert(std::array::from_fn(|index| bytes[N - 1 - index]))),
             false => input.values(count, convert),
         };
-        values.map_err(|fault| fault.and(format_args!("the header promises {count} voxels")))
+        values.map_err(|error| error.and(format_args!("the header promises {count} voxels")))
     }
 }
 

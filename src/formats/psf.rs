@@ -3,10 +3,10 @@
 use glam::Vec3;
 
 use super::detect::FileStart;
-use super::format::{AtomReader, Descriptor, Format, Role};
+use super::format::{AtomReader, Descriptor, FileRole, Format};
 use super::reading::{
-    Builder, Evidence, Fault, Fields, Ids, Input, Residue, Result, Section, count, element_of_mass, fail,
-    leading_letters, residue_number,
+    AtomIdMap, ElementSource, Fields, LineRun, ReadError, ResidueRecord, Result, Scanner, StructureBuilder, count,
+    element_of_mass, fail, leading_letters, residue_number,
 };
 use crate::model::{BondKind, Element, Structure};
 use crate::progress::memory::TryGrow;
@@ -19,7 +19,7 @@ impl Format {
         extensions: &["psf"],
         detect,
         atoms: Some(AtomReader::Stateless(read)),
-        role: Role::Topology,
+        role: FileRole::Topology,
         has_frames: false,
         ..Descriptor::DEFAULT
     });
@@ -29,25 +29,25 @@ fn detect(start: &FileStart) -> bool {
     start.first_content().starts_with(b"PSF") && memchr::memmem::find(start.bytes, b"!N").is_some()
 }
 
-fn read(input: &mut Input) -> Result<Option<Structure>> {
+fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     if !input.skip_blank_lines()? {
         return Ok(None);
     }
     let first = input.expect_line("PSF")?;
     if !first.trim_ascii_start().starts_with(b"PSF") {
-        return Err(Fault::expected("PSF", first));
+        return Err(ReadError::expected("PSF", first));
     }
-    let mut builder = Builder::with_columns(&["id"], &["charge", "mass"]);
+    let mut builder = StructureBuilder::with_columns(&["id"], &["charge", "mass"]);
     let atoms = find_section(input, "!NATOM", "atoms")?;
-    input.rows(Section::Counted(atoms, "atoms"), &mut builder, atom)?;
+    input.rows(LineRun::Counted(atoms, "atoms"), &mut builder, atom)?;
 
     if !input.skip_blank_lines()? {
         input.warnings.push("the file ends before its bonds, so they are found from distances".into());
         return Ok(Some(Structure { lacks_positions: true, ..builder.finish(input)? }));
     }
-    let promised = find_section(input, "!NBOND", "bonds")?;
-    let (ids, mut bonds) = (Ids::of(&builder.structure)?, Vec::new());
-    input.rows(Section::While(&mut |line| !line.contains(&b'!')), &mut bonds, |bonds, line| {
+    let stated = find_section(input, "!NBOND", "bonds")?;
+    let (ids, mut bonds) = (AtomIdMap::of(&builder.structure)?, Vec::new());
+    input.rows(LineRun::While(&mut |line| !line.contains(&b'!')), &mut bonds, |bonds, line| {
         let mut fields = Fields(line);
         while let Some(first) = fields.next() {
             let ends = [Fields(first).integer("an atom's number")?, fields.integer("an atom's number")?];
@@ -55,15 +55,15 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
         }
         Ok(())
     })?;
-    if bonds.len() != promised {
-        fail!("the file promises {promised} bonds, but has {}", bonds.len());
+    if bonds.len() != stated {
+        fail!("the file promises {stated} bonds, but has {}", bonds.len());
     }
     builder.structure.bonds = bonds.into();
     Ok(Some(Structure { lacks_positions: true, bonds_complete: true, ..builder.finish(input)? }))
 }
 
 /// Passes over lines through the head of a section, and gives its count.
-fn find_section(input: &mut Input, name: &str, what: &str) -> Result<usize> {
+fn find_section(input: &mut Scanner, name: &str, what: &str) -> Result<usize> {
     loop {
         let line = input.expect_line(name)?;
         if let Some(at) = memchr::memmem::find(line, name.as_bytes()) {
@@ -72,7 +72,7 @@ fn find_section(input: &mut Input, name: &str, what: &str) -> Result<usize> {
     }
 }
 
-fn atom(builder: &mut Builder, line: &[u8]) -> Result<()> {
+fn atom(builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {
     let mut fields = Fields(line);
     let id = fields.integer("the atom's number")?;
     let mut words: [&[u8]; 7] = std::array::from_fn(|_| fields.word());
@@ -85,7 +85,7 @@ fn atom(builder: &mut Builder, line: &[u8]) -> Result<()> {
     let (charge, mass) = (Fields(charge).real("a charge")?, Fields(mass).real("a mass")?);
     builder.residue([segment, place, residue], || {
         let (number, insertion) = residue_number(place)?;
-        Ok(Residue { name: residue, number, insertion, chain: b"", segment })
+        Ok(ResidueRecord { name: residue, number, insertion, chain: b"", segment })
     })?;
 
     // Mass that was shifted onto hydrogens can make a light atom pass for another, which its name then belies.
@@ -94,7 +94,7 @@ fn atom(builder: &mut Builder, line: &[u8]) -> Result<()> {
     // Lone pairs and Drude particles have next to no mass.
     builder.atom(name, element.or((mass < 0.9).then_some(Element::X)), Vec3::ZERO)?;
     if element.is_some() {
-        builder.revise_evidence(Evidence::Mass);
+        builder.set_element_source(ElementSource::Mass);
     }
     builder.integer(0, id)?;
     builder.real(1, Some(charge))?;

@@ -2,7 +2,8 @@
 
 use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
-    Builder, Fault, Fields, Ids, Input, Part, Result, Section, columns, count, fail, integer, position,
+    AtomIdMap, Fields, LineRun, ReadError, Result, RowAccumulator, Scanner, StructureBuilder, columns, count, fail,
+    integer, position,
 };
 use crate::model::{Bond, BondKind, Element, Shared, Structure, Values, printable};
 use crate::progress::memory::TryGrow;
@@ -26,7 +27,7 @@ fn has_version(line: &[u8]) -> bool {
     [b"V2000", b"V3000"].iter().any(|version| line.trim_ascii_end().ends_with(*version))
 }
 
-fn read(input: &mut Input) -> Result<Option<Structure>> {
+fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     if input.only_blanks_left()? {
         return Ok(None);
     }
@@ -42,25 +43,25 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
             break;
         }
     }
-    let mut builder = Builder::with_columns(&["formal_charge"], &[]);
+    let mut builder = StructureBuilder::with_columns(&["formal_charge"], &[]);
     if counts.trim_ascii_end().ends_with(b"V3000") {
         read_v3000(input, &mut builder)?;
     } else {
         read_v2000(input, &counts, &mut builder)?;
     }
-    input.skip_lines(Section::While(&mut |line| !line.starts_with(b"$$$$")))?;
+    input.skip_lines(LineRun::While(&mut |line| !line.starts_with(b"$$$$")))?;
     input.line()?;
     Ok(Some(Structure { title, bonds_complete: true, ..builder.finish(input)? }))
 }
 
-fn read_v2000(input: &mut Input, counts: &[u8], builder: &mut Builder) -> Result<()> {
+fn read_v2000(input: &mut Scanner, counts: &[u8], builder: &mut StructureBuilder) -> Result<()> {
     let (atoms, bond_count) = (count(columns(counts, 0..3), "atoms")?, count(columns(counts, 3..6), "bonds")?);
-    input.rows(Section::Counted(atoms, "atoms"), builder, |builder, line| {
+    input.rows(LineRun::Counted(atoms, "atoms"), builder, |builder, line| {
         let mut fields = Fields(columns(line, 30..line.len()));
         let fixed = position([0..10, 10..20, 20..30].map(|range| columns(line, range)));
-        let position = fixed.or_else(|fault| {
+        let position = fixed.or_else(|error| {
             fields = Fields(line);
-            fields.position().or(Err(fault))
+            fields.position().or(Err(error))
         })?;
         add_atom(builder, fields.expect("an element")?, position)?;
         let charge = fields.nth(1).and_then(integer).filter(|code| (1..=7).contains(code));
@@ -68,8 +69,8 @@ fn read_v2000(input: &mut Input, counts: &[u8], builder: &mut Builder) -> Result
         Ok(())
     })?;
 
-    let (ids, mut bonds) = (Ids::of(&builder.structure)?, Vec::new());
-    input.rows(Section::Counted(bond_count, "bonds"), &mut bonds, |bonds, line| {
+    let (ids, mut bonds) = (AtomIdMap::of(&builder.structure)?, Vec::new());
+    input.rows(LineRun::Counted(bond_count, "bonds"), &mut bonds, |bonds, line| {
         let field = |start: usize, what| Fields(columns(line, start..start + 3)).integer(what);
         let ends = [field(0, "an atom's number")?, field(3, "an atom's number")?];
         Ok(bonds.try_push(ids.bond(ends, bond_kind(field(6, "a bond type")?))?)?)
@@ -98,14 +99,14 @@ fn read_v2000(input: &mut Input, counts: &[u8], builder: &mut Builder) -> Result
     Ok(())
 }
 
-fn read_v3000(input: &mut Input, builder: &mut Builder) -> Result<()> {
+fn read_v3000(input: &mut Scanner, builder: &mut StructureBuilder) -> Result<()> {
     builder.add_column("id", Values::Integer(Shared::default()));
-    let (mut promised, mut bonds) = ([0; 2], Vec::new());
+    let (mut stated, mut bonds) = ([0; 2], Vec::new());
     loop {
         let line = joined_line(input)?;
         let mut fields = Fields(&line);
         match (fields.word(), fields.word()) {
-            (b"COUNTS", atoms) => promised = [count(atoms, "atoms")?, count(fields.word(), "bonds")?],
+            (b"COUNTS", atoms) => stated = [count(atoms, "atoms")?, count(fields.word(), "bonds")?],
             (b"BEGIN", b"ATOM") => read_block(input, builder, |builder, mut fields| {
                 let (id, symbol) = (fields.integer("the atom's number")?, fields.word());
                 // An atom list may be negated, and then takes two words.
@@ -116,7 +117,7 @@ fn read_v3000(input: &mut Input, builder: &mut Builder) -> Result<()> {
                 Ok(())
             })?,
             (b"BEGIN", b"BOND") => {
-                let ids = Ids::of(&builder.structure)?;
+                let ids = AtomIdMap::of(&builder.structure)?;
                 read_block(input, &mut bonds, |bonds: &mut Vec<Bond>, mut fields| {
                     fields.word();
                     let kind = bond_kind(fields.integer("a bond type")?);
@@ -128,8 +129,8 @@ fn read_v3000(input: &mut Input, builder: &mut Builder) -> Result<()> {
             _ => {}
         }
     }
-    let ([atoms, bond_count], found) = (promised, [builder.structure.len(), bonds.len()]);
-    if promised != found && !input.skimming {
+    let ([atoms, bond_count], found) = (stated, [builder.structure.len(), bonds.len()]);
+    if stated != found && !input.skimming {
         fail!("the molecule promises {atoms} atoms and {bond_count} bonds, but has {} and {}", found[0], found[1]);
     }
     builder.structure.bonds = bonds.into();
@@ -137,15 +138,15 @@ fn read_v3000(input: &mut Input, builder: &mut Builder) -> Result<()> {
 }
 
 /// Reads the rows of a V3000 block, through its `END`.
-fn read_block<P: Part>(
-    input: &mut Input,
+fn read_block<P: RowAccumulator>(
+    input: &mut Scanner,
     whole: &mut P,
     row: impl Fn(&mut P, Fields) -> Result<()> + Sync,
 ) -> Result<()> {
     let mut is_plain_row =
         |line: &[u8]| line.strip_prefix(V3000).is_some_and(|rest| !rest.starts_with(b"END") && !rest.ends_with(b"-"));
     loop {
-        input.rows(Section::While(&mut is_plain_row), whole, |part, line| row(part, Fields(&line[V3000.len()..])))?;
+        input.rows(LineRun::While(&mut is_plain_row), whole, |part, line| row(part, Fields(&line[V3000.len()..])))?;
         match joined_line(input)? {
             line if line.starts_with(b"END") => return Ok(()),
             _ if input.skimming => {}
@@ -155,11 +156,12 @@ fn read_block<P: Part>(
 }
 
 /// The next V3000 line without its prefix, with the lines that a closing `-` joins to it.
-fn joined_line(input: &mut Input) -> Result<Vec<u8>> {
+fn joined_line(input: &mut Scanner) -> Result<Vec<u8>> {
     let mut joined = Vec::new();
     loop {
         let line = input.expect_line("END CTAB")?;
-        let rest = line.strip_prefix(V3000).ok_or_else(|| Fault::expected("a line that starts with M  V30", line))?;
+        let rest =
+            line.strip_prefix(V3000).ok_or_else(|| ReadError::expected("a line that starts with M  V30", line))?;
         joined.try_extend_from_slice(rest)?;
         if joined.pop_if(|last| *last == b'-').is_none() {
             return Ok(joined);
@@ -169,7 +171,7 @@ fn joined_line(input: &mut Input) -> Result<Vec<u8>> {
 
 /// Queries and R-groups have no element.
 #[inline]
-fn add_atom(builder: &mut Builder, symbol: &[u8], position: glam::Vec3) -> Result<()> {
+fn add_atom(builder: &mut StructureBuilder, symbol: &[u8], position: glam::Vec3) -> Result<()> {
     builder.atom(symbol, Some(Element::from_symbol(symbol).unwrap_or(Element::X)), position)
 }
 

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Format;
-use super::detect::Opening;
-use super::format::{Role, stem};
+use super::detect::Detection;
+use super::format::{FileRole, stem};
 use crate::progress::Progress;
 
 /// Sorts files into what [`open`](super::open) takes: each structure, with the trajectories that follow it.
@@ -14,7 +14,7 @@ pub fn group(paths: &[PathBuf], format: Option<Format>) -> Vec<Vec<PathBuf>> {
     let mut groups: Vec<FileGroup> = Vec::new();
     for path in paths {
         let first = expand(std::slice::from_ref(path)).swap_remove(0);
-        let detected = Opening::of_file(&first, None, &Progress::default()).ok().map(|opening| opening.format);
+        let detected = Detection::of_file(&first, None, &Progress::default()).ok().map(|detection| detection.format);
         match groups.last_mut().filter(|group| group.takes(path, detected.or(format))) {
             Some(group) => group.files.push(path.clone()),
             None => groups.push(FileGroup { format: format.or(detected), files: vec![path.clone()] }),
@@ -34,10 +34,10 @@ impl FileGroup {
     fn takes(&self, path: &Path, format: Option<Format>) -> bool {
         let role = |format: Option<Format>| format.filter(|format| format.has_atoms()).map(Format::role);
         match (role(self.format), role(format)) {
-            (None, _) | (_, None | Some(Role::Topology)) => false,
-            (Some(Role::Dump), Some(Role::Dump)) => is_series(&self.files[0], path),
-            (_, Some(Role::Coordinates | Role::Dump)) => true,
-            (Some(first), Some(Role::Structure)) => first == Role::Topology && self.files.len() == 1,
+            (None, _) | (_, None | Some(FileRole::Topology)) => false,
+            (Some(FileRole::Dump), Some(FileRole::Dump)) => is_series(&self.files[0], path),
+            (_, Some(FileRole::Coordinates | FileRole::Dump)) => true,
+            (Some(first), Some(FileRole::Structure)) => first == FileRole::Topology && self.files.len() == 1,
         }
     }
 }
@@ -45,7 +45,7 @@ impl FileGroup {
 /// The files, with a `*` in a name replaced by any number, and each series in the order of its numbers.
 pub(super) fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
     let files = |path: &PathBuf| {
-        let matches = if is_pattern(path) { siblings(path) } else { Vec::new() };
+        let matches = if is_pattern(path) { numbered_siblings(path) } else { Vec::new() };
         if matches.is_empty() { vec![path.clone()] } else { matches }
     };
     let mut paths: Vec<PathBuf> = paths.iter().flat_map(files).collect();
@@ -56,7 +56,7 @@ pub(super) fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
 
 /// The files that carry on a series after this one, in order.
 pub(super) fn successors(last: &Path) -> Vec<PathBuf> {
-    expand(&siblings(last).into_iter().filter(|path| number(path) > number(last)).collect::<Vec<_>>())
+    expand(&numbered_siblings(last).into_iter().filter(|path| number(path) > number(last)).collect::<Vec<_>>())
 }
 
 pub(super) fn is_pattern(path: &Path) -> bool {
@@ -65,13 +65,13 @@ pub(super) fn is_pattern(path: &Path) -> bool {
 
 /// Whether two paths differ in their last number alone.
 pub(super) fn is_series(a: &Path, b: &Path) -> bool {
-    let pattern = |path| split(path).map(|[before, _, after]| (before, after));
+    let pattern = |path| split_at_number(path).map(|[before, _, after]| (before, after));
     a.parent() == b.parent() && pattern(a).is_some() && pattern(a) == pattern(b)
 }
 
-fn siblings(path: &Path) -> Vec<PathBuf> {
+fn numbered_siblings(path: &Path) -> Vec<PathBuf> {
     let entries = path.with_file_name(".").read_dir().into_iter().flatten().flatten();
-    let Some([before, _, after]) = split(path) else { return Vec::new() };
+    let Some([before, _, after]) = split_at_number(path) else { return Vec::new() };
     let is_numbered = |name: &str| {
         let digits = name.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
         digits.is_some_and(|digits| digits.parse::<u64>().is_ok())
@@ -81,11 +81,11 @@ fn siblings(path: &Path) -> Vec<PathBuf> {
 }
 
 fn number(path: &Path) -> Option<u64> {
-    split(path)?[1].parse().ok()
+    split_at_number(path)?[1].parse().ok()
 }
 
 /// A file's name, cut before and after its `*`, or else its last number outside a format's extension.
-fn split(path: &Path) -> Option<[&str; 3]> {
+fn split_at_number(path: &Path) -> Option<[&str; 3]> {
     let name = path.file_name()?.to_str()?;
     if let Some((before, after)) = name.split_once('*') {
         return Some([before, "", after]);

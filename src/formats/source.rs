@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::format::Role;
-use super::reading::{Fault, Origin};
+use super::format::FileRole;
+use super::indexed_file::{IndexedFile, no_atoms};
+use super::reading::{ByteSource, ReadError};
 use super::series::{expand, is_pattern, is_series, successors};
-use super::track::{Track, no_atoms};
 use super::{Error, Format};
 use crate::model::Structure;
 use crate::progress::Progress;
@@ -17,13 +17,13 @@ use crate::progress::memory::bytes_of;
 /// Frames that are read on demand, by any number of threads at once.
 pub struct Source {
     /// The file that describes the atoms, if others move them.
-    topology: Option<Track>,
+    topology: Option<IndexedFile>,
     /// Its first frame without positions, once a trajectory has needed it.
     atoms: OnceLock<Structure>,
     /// The file that holds frame 0.
-    first: Arc<Track>,
+    first: Arc<IndexedFile>,
     /// The files with the later frames, each opened when it is first needed.
-    later: Mutex<Vec<(PathBuf, Option<Arc<Track>>)>>,
+    later: Mutex<Vec<(PathBuf, Option<Arc<IndexedFile>>)>>,
     /// The format of all files, if they are a series.
     series: Option<Format>,
     /// Whether more files of a series may appear.
@@ -42,26 +42,25 @@ pub fn open(paths: &[PathBuf], format: Option<Format>, progress: &Progress) -> R
         paths.last().is_some_and(|last| is_pattern(last)) || matches!(&files[..], [.., a, b] if is_series(a, b));
     // A running simulation may only just have made its newest file.
     if grows && files.len() > 1 {
-        files.pop_if(|last| last.metadata().is_ok_and(|file| file.len() == 0));
+        files.pop_if(|last| last.metadata().is_ok_and(|metadata| metadata.len() == 0));
     }
-    let [leader, rest @ ..] = &files[..] else {
-        return Err(Error { file: "no file".into(), fault: Fault::new("give a structure file") });
+    let [first_path, rest @ ..] = &files[..] else {
+        return Err(Error { file: "no file".into(), error: ReadError::new("give a structure file") });
     };
-    let track = Track::of_file(leader, format, progress)?;
-    let is_trajectory = track.format().is_trajectory();
-    let series = is_pattern(&paths[0]) || is_trajectory && rest.iter().all(|next| is_series(leader, next));
-    let series = series.then_some(track.format());
+    let file = IndexedFile::of_file(first_path, format, progress)?;
+    let is_trajectory = file.format().is_trajectory();
+    let series = is_pattern(&paths[0]) || is_trajectory && rest.iter().all(|next| is_series(first_path, next));
+    let series = series.then_some(file.format());
     let (topology, first, later) = match rest {
-        [next, later @ ..] if series.is_none() => match Track::of_file(next, None, progress)? {
+        [next, later @ ..] if series.is_none() => match IndexedFile::of_file(next, None, progress)? {
             second
-                if is_trajectory
-                    && (track.format().is_coordinates_only() || !second.format().is_coordinates_only()) =>
+                if is_trajectory && (file.format().is_coordinates_only() || !second.format().is_coordinates_only()) =>
             {
-                (None, track, rest)
+                (None, file, rest)
             }
-            second => (Some(track), second, later),
+            second => (Some(file), second, later),
         },
-        _ => (None, track, rest),
+        _ => (None, file, rest),
     };
     Ok(Source {
         topology,
@@ -70,50 +69,50 @@ pub fn open(paths: &[PathBuf], format: Option<Format>, progress: &Progress) -> R
         later: Mutex::new(later.iter().map(|path| (path.clone(), None)).collect()),
         series,
         series_may_grow: grows,
-        last_path: Mutex::new(rest.last().unwrap_or(leader).clone()),
+        last_path: Mutex::new(rest.last().unwrap_or(first_path).clone()),
     })
 }
 
 /// The first frame of a file in memory. Its name may tell its format.
 pub fn parse(name: &str, bytes: &[u8]) -> Result<Structure, Error> {
     let progress = Progress::default();
-    let track = Track::open(name, Origin::Memory(bytes.into()), None, &progress)?;
-    track.read(0, &progress)?.ok_or_else(|| track.error(no_atoms()))
+    let file = IndexedFile::open(name, ByteSource::Memory(bytes.into()), None, &progress)?;
+    file.read(0, &progress)?.ok_or_else(|| file.error(no_atoms()))
 }
 
 impl Source {
     /// Reads a frame, counted from 0. The files are scanned no further than that frame.
     pub fn read(&self, frame: usize, progress: &Progress) -> Result<Structure, Error> {
         progress.begin("Reading").map_err(|cancelled| self.first.error(cancelled.into()))?;
-        let (mut before, mut file) = (0, 0);
-        while let Some(track) = self.track(file, progress)? {
-            if let Some(mut structure) = track.read(frame - before, progress)? {
+        let (mut before, mut index) = (0, 0);
+        while let Some(file) = self.file(index, progress)? {
+            if let Some(mut structure) = file.read(frame - before, progress)? {
                 structure.bead_radius = self.first.bead_radius().or(structure.bead_radius);
-                return self.with_topology(structure, frame, &track, progress);
+                return self.with_topology(structure, frame, &file, progress);
             }
-            (before, file) = (before + track.frames_so_far(), file + 1);
+            (before, index) = (before + file.frames_so_far(), index + 1);
         }
-        Err(self.first.error(Fault::new(format_args!("there is no frame {frame}; the last is {}", before - 1))))
+        Err(self.first.error(ReadError::new(format_args!("there is no frame {frame}; the last is {}", before - 1))))
     }
 
     /// The number of whole frames. The first call scans the rest of the files.
     pub fn frames(&self, progress: &Progress) -> Result<usize, Error> {
         progress.begin("Counting frames").map_err(|cancelled| self.first.error(cancelled.into()))?;
-        let (mut frames, mut file) = (0, 0);
-        while let Some(track) = self.track(file, progress)? {
-            (frames, file) = (frames + track.frames(progress)?, file + 1);
+        let (mut frames, mut index) = (0, 0);
+        while let Some(file) = self.file(index, progress)? {
+            (frames, index) = (frames + file.frames(progress)?, index + 1);
         }
         Ok(frames)
     }
 
     /// The number of frames that have been found so far. It never waits for a file.
     pub fn frames_so_far(&self) -> usize {
-        self.open_tracks().iter().map(|track| track.frames_so_far()).sum()
+        self.open_files().iter().map(|file| file.frames_so_far()).sum()
     }
 
     /// Whether all frames have been found.
     pub fn is_indexed(&self) -> bool {
-        let is_done = |(_, track): &(_, Option<Arc<Track>>)| track.as_ref().is_some_and(|track| track.is_indexed());
+        let is_done = |(_, file): &(_, Option<Arc<IndexedFile>>)| file.as_ref().is_some_and(|file| file.is_indexed());
         self.first.is_indexed() && self.later.lock().last().is_none_or(is_done)
     }
 
@@ -130,23 +129,23 @@ impl Source {
     pub fn bytes(&self) -> usize {
         let later = self.later.lock();
         let paths: usize = later.iter().map(|(path, _)| path.capacity()).sum();
-        let tracks = later.iter().filter_map(|(_, track)| track.as_deref()).chain(&self.topology).chain([&*self.first]);
+        let files = later.iter().filter_map(|(_, file)| file.as_deref()).chain(&self.topology).chain([&*self.first]);
         let atoms = self.atoms.get().map_or(0, Structure::bytes);
-        size_of::<Self>() + bytes_of(&later) + paths + tracks.map(Track::bytes).sum::<usize>() + atoms
+        size_of::<Self>() + bytes_of(&later) + paths + files.map(IndexedFile::bytes).sum::<usize>() + atoms
     }
 
     /// Finds the frames that have been written since, also in new files of a series, and gives the number of all.
     pub fn refresh(&self, progress: &Progress) -> Result<usize, Error> {
         let mut last_path = self.last_path.lock();
         // The newest file may have been too short to have a frame, and the one before it not yet closed.
-        for track in self.open_tracks().iter().rev().take(2) {
-            track.refresh(progress)?;
+        for file in self.open_files().iter().rev().take(2) {
+            file.refresh(progress)?;
         }
         let new_paths = if self.series_may_grow { successors(&last_path) } else { Vec::new() };
         for path in new_paths {
-            let Ok(track) = Track::of_file(&path, self.series, progress) else { break };
+            let Ok(file) = IndexedFile::of_file(&path, self.series, progress) else { break };
             last_path.clone_from(&path);
-            self.later.lock().push((path, Some(Arc::new(track.continuing()))));
+            self.later.lock().push((path, Some(Arc::new(file.continuing()))));
         }
         self.frames(progress)
     }
@@ -154,49 +153,50 @@ impl Source {
     /// How many frames are best read side by side. One of most formats keeps all cores busy, and gzip must go in order.
     pub fn lanes(&self) -> usize {
         const MOST: usize = 8;
-        let leaves_cores_idle = |track: &Arc<Track>| track.format().0.reads_on_one_core && !track.is_gzip();
-        if self.open_tracks().iter().all(leaves_cores_idle) { rayon::current_num_threads().min(MOST) } else { 1 }
+        let leaves_cores_idle = |file: &Arc<IndexedFile>| file.format().0.reads_on_one_core && !file.is_gzip();
+        if self.open_files().iter().all(leaves_cores_idle) { rayon::current_num_threads().min(MOST) } else { 1 }
     }
 
     /// Whether all frames are sure to have the same atoms, names and stated bonds.
     pub fn has_fixed_topology(&self) -> bool {
-        self.topology.is_some() && self.first.format().role() != Role::Dump
+        self.topology.is_some() && self.first.format().role() != FileRole::Dump
     }
 
     /// What has been noticed so far, each with the name of its file.
     pub fn warnings(&self) -> Vec<String> {
         const LATER_FILES: usize = 4;
-        let tracks = self.open_tracks();
-        let mut warnings: Vec<String> = self.topology.iter().chain([&*self.first]).flat_map(Track::warnings).collect();
-        let later = tracks[1..].iter().rev().map(|track| track.warnings()).filter(|warnings| !warnings.is_empty());
+        let files = self.open_files();
+        let mut warnings: Vec<String> =
+            self.topology.iter().chain([&*self.first]).flat_map(IndexedFile::warnings).collect();
+        let later = files[1..].iter().rev().map(|file| file.warnings()).filter(|warnings| !warnings.is_empty());
         warnings.extend(later.take(LATER_FILES).flatten());
         warnings
     }
 
-    fn open_tracks(&self) -> Vec<Arc<Track>> {
+    fn open_files(&self) -> Vec<Arc<IndexedFile>> {
         let later = self.later.lock();
-        [&self.first].into_iter().chain(later.iter().map_while(|(_, track)| track.as_ref())).cloned().collect()
+        [&self.first].into_iter().chain(later.iter().map_while(|(_, file)| file.as_ref())).cloned().collect()
     }
 
     /// One of the files with frames, unless there are no more.
-    fn track(&self, file: usize, progress: &Progress) -> Result<Option<Arc<Track>>, Error> {
-        let Some(place) = file.checked_sub(1) else { return Ok(Some(Arc::clone(&self.first))) };
+    fn file(&self, index: usize, progress: &Progress) -> Result<Option<Arc<IndexedFile>>, Error> {
+        let Some(place) = index.checked_sub(1) else { return Ok(Some(Arc::clone(&self.first))) };
         let path = match self.later.lock().get(place) {
             Some((path, None)) => path.clone(),
-            found => return Ok(found.and_then(|(_, track)| track.clone())),
+            found => return Ok(found.and_then(|(_, file)| file.clone())),
         };
-        let track = Arc::new(Track::of_file(&path, self.series, progress)?.continuing());
-        Ok(Some(Arc::clone(self.later.lock()[place].1.get_or_insert(track))))
+        let file = Arc::new(IndexedFile::of_file(&path, self.series, progress)?.continuing());
+        Ok(Some(Arc::clone(self.later.lock()[place].1.get_or_insert(file))))
     }
 
     fn with_topology(
         &self,
-        moved: Structure,
+        coordinates: Structure,
         frame: usize,
-        track: &Track,
+        file: &IndexedFile,
         progress: &Progress,
     ) -> Result<Structure, Error> {
-        let Some(topology) = &self.topology else { return Ok(moved) };
+        let Some(topology) = &self.topology else { return Ok(coordinates) };
         let atoms = match self.atoms.get() {
             Some(atoms) => atoms,
             None => {
@@ -204,16 +204,16 @@ impl Source {
                 self.atoms.get_or_init(|| read.into_topology())
             }
         };
-        let (found, expected, other) = (moved.len(), atoms.elements.len(), &topology.name);
-        if moved.lacks_positions {
-            Err(track.error(Fault::new("it has no positions, so it must come before the trajectory")))
+        let (found, expected, other) = (coordinates.len(), atoms.elements.len(), &topology.name);
+        if coordinates.lacks_positions {
+            Err(file.error(ReadError::new("it has no positions, so it must come before the trajectory")))
         } else if found == expected {
-            Ok(combine(atoms.try_clone().map_err(|stopped| track.error(stopped.into()))?, moved))
+            Ok(combine(atoms.try_clone().map_err(|stopped| file.error(stopped.into()))?, coordinates))
         } else if frame > 0 && !self.has_fixed_topology() {
             // Atoms have been lost or added, so the dump must speak for itself.
-            Ok(moved)
+            Ok(coordinates)
         } else {
-            Err(track.error(Fault::new(format_args!("frame {frame} has {found} atoms, but {other} has {expected}"))))
+            Err(file.error(ReadError::new(format_args!("frame {frame} has {found} atoms, but {other} has {expected}"))))
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
-use super::format::{AtomReader, Descriptor, Format, Role};
-use super::gro::{self, NANOMETRE};
-use super::reading::{Input, Result, coordinates_only, fail};
+use super::format::{AtomReader, Descriptor, FileRole, Format};
+use super::gro::{self, ANGSTROMS_PER_NANOMETRE};
+use super::reading::{Result, Scanner, coordinates_only, fail};
 use crate::model::{Column, Structure, Values};
 use crate::progress::memory::TryCollect;
 
@@ -17,7 +17,7 @@ impl Format {
         detect: |start| start.bytes.starts_with(&MAGIC.to_be_bytes()),
         atoms: Some(AtomReader::Stateless(read)),
         is_text: false,
-        role: Role::Coordinates,
+        role: FileRole::Coordinates,
         ..Descriptor::DEFAULT
     });
 }
@@ -25,7 +25,7 @@ impl Format {
 const MAGIC: u32 = 1993;
 
 /// Frames without positions are passed over.
-fn read(input: &mut Input) -> Result<Option<Structure>> {
+fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     while !input.is_at_end()? {
         if let Some(structure) = frame(input)? {
             return Ok(Some(structure));
@@ -34,7 +34,7 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
     Ok(None)
 }
 
-fn frame(input: &mut Input) -> Result<Option<Structure>> {
+fn frame(input: &mut Scanner) -> Result<Option<Structure>> {
     let [magic, _, version_length] = numbers(input)?;
     if magic != u64::from(MAGIC) {
         fail!("expected a frame's magic number {MAGIC}, but found {magic}");
@@ -58,8 +58,8 @@ fn frame(input: &mut Input) -> Result<Option<Structure>> {
     }
     input.skip(virial + pressure)?;
 
-    let mut structure = coordinates_only(vectors(input, x, width, NANOMETRE)?)?;
-    for (prefix, size, scale) in [("v", v, NANOMETRE), ("f", f, 1.0 / NANOMETRE)] {
+    let mut structure = coordinates_only(vectors(input, x, width, ANGSTROMS_PER_NANOMETRE)?)?;
+    for (prefix, size, scale) in [("v", v, ANGSTROMS_PER_NANOMETRE), ("f", f, 1.0 / ANGSTROMS_PER_NANOMETRE)] {
         let vectors = vectors(input, size, width, scale)?;
         for (axis, name) in ["x", "y", "z"].iter().enumerate().filter(|_| size > 0) {
             let values = vectors.iter().map(|vector| vector[axis]).try_collect_vec()?;
@@ -69,13 +69,13 @@ fn frame(input: &mut Input) -> Result<Option<Structure>> {
     Ok((x > 0).then(|| Structure { cell: gro::cell(edges), time, ..structure }))
 }
 
-fn numbers<const N: usize>(input: &mut Input) -> Result<[u64; N]> {
+fn numbers<const N: usize>(input: &mut Scanner) -> Result<[u64; N]> {
     let (words, _) = input.take(4 * N)?.as_chunks();
     Ok(std::array::from_fn(|index| u32::from_be_bytes(words[index]).into()))
 }
 
 /// Reads `size` bytes of vectors whose components are `width` bytes wide.
-fn vectors(input: &mut Input, size: u64, width: u64, scale: f32) -> Result<Vec<Vec3>> {
+fn vectors(input: &mut Scanner, size: u64, width: u64, scale: f32) -> Result<Vec<Vec3>> {
     let count = (size / width / 3) as usize;
     if width == 4 {
         let vector = |bytes: [u8; 12]| Vec3::from(bytemuck::cast::<_, [[u8; 4]; 3]>(bytes).map(f32::from_be_bytes));

@@ -5,7 +5,8 @@ use glam::{BVec3, DMat3, DVec3};
 use super::detect::FileStart;
 use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
-    Builder, Evidence, Fault, Fields, Identity, Input, MAX_COLUMNS, Result, Section, Table, count, fail, integer, real,
+    ElementSource, Fields, IdentityColumn, LineRun, MAX_COLUMNS, ReadError, Result, RowSchema, Scanner,
+    StructureBuilder, count, fail, integer, real,
 };
 use crate::model::{Cell, Structure, printable};
 
@@ -25,60 +26,60 @@ fn detect(start: &FileStart) -> bool {
     integer(start.line(0)).is_some() && Fields(start.line(2)).filter_map(real).count() >= 3
 }
 
-fn read(input: &mut Input) -> Result<Option<Structure>> {
+fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     if !input.skip_blank_lines()? {
         return Ok(None);
     }
     let atoms = count(Fields(input.expect_line("the number of atoms")?).word(), "atoms")?;
     let comment = printable(input.expect_line("the comment line")?);
     let cell = cell(&comment)?;
-    let (table, title) = match value(&comment, "properties") {
-        Some(properties) => (extended_table(properties)?, String::new()),
-        None => (plain_table(&comment, input.peek_line()?.unwrap_or_default()), comment),
+    let (schema, title) = match value(&comment, "properties") {
+        Some(properties) => (extended_schema(properties)?, String::new()),
+        None => (plain_schema(&comment, input.peek_line()?.unwrap_or_default()), comment),
     };
-    let mut builder = table.builder();
-    input.rows(Section::Counted(atoms, "atoms"), &mut builder, |builder, line| table.row(builder, line))?;
-    doubt_symbols_among_names(&mut builder);
+    let mut builder = schema.builder();
+    input.rows(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, line| schema.row(builder, line))?;
+    reinterpret_ambiguous_symbols(&mut builder);
     Ok(Some(Structure { title, cell, ..builder.finish(input)? }))
 }
 
 /// VMD may write a protein's atom names in place of symbols. Among those, CA is no calcium and HG no mercury.
-fn doubt_symbols_among_names(builder: &mut Builder) {
+fn reinterpret_ambiguous_symbols(builder: &mut StructureBuilder) {
     let names = &builder.structure.names;
     if names.code("CB").or(names.code("HA")).is_some() {
-        let doubtful = ["CA", "CD", "CE", "HE", "HG", "NE", "OG", "SG"].map(|name| names.code(name));
-        for (evidence, &code) in builder.evidence.iter_mut().zip(names.codes()) {
-            if doubtful.contains(&Some(code)) {
-                *evidence = Evidence::Name;
+        let ambiguous = ["CA", "CD", "CE", "HE", "HG", "NE", "OG", "SG"].map(|name| names.code(name));
+        for (element_sources, &code) in builder.element_sources.iter_mut().zip(names.codes()) {
+            if ambiguous.contains(&Some(code)) {
+                *element_sources = ElementSource::Name;
             }
         }
     }
 }
 
-fn plain_table(comment: &str, first_row: &[u8]) -> Table {
+fn plain_schema(comment: &str, first_row: &[u8]) -> RowSchema {
     // LAMMPS writes this comment, and numeric types where others write atomic numbers.
     let has_types = comment.starts_with("Atoms. Timestep:") && integer(Fields(first_row).word()).is_some();
-    let mut table = Table::default();
-    table.add_identity("element", if has_types { Identity::Type } else { Identity::Name });
-    table.add_position();
-    table
+    let mut schema = RowSchema::default();
+    schema.add_identity("element", if has_types { IdentityColumn::Type } else { IdentityColumn::Name });
+    schema.add_position();
+    schema
 }
 
 /// The columns of a list such as `species:S:1:pos:R:3`. One of three values becomes `name_x`, `name_y` and `name_z`.
-fn extended_table(properties: &str) -> Result<Table> {
+fn extended_schema(properties: &str) -> Result<RowSchema> {
     let words: Vec<&str> = properties.split(':').collect();
     let has_species = words.iter().any(|word| ["species", "element"].contains(&&*word.to_ascii_lowercase()));
-    let mut table = Table::default();
+    let mut schema = RowSchema::default();
     for property in words.chunks(3) {
         let size = property.get(2).and_then(|size| size.parse().ok()).filter(|size| (1..=MAX_COLUMNS).contains(size));
         let (&[name, kind, _], Some(size)) = (property, size) else {
-            return Err(Fault::expected("a property as name:type:count", property.join(":").as_bytes()));
+            return Err(ReadError::expected("a property as name:type:count", property.join(":").as_bytes()));
         };
         match (&*name.to_ascii_lowercase(), &*kind.to_ascii_uppercase(), size) {
-            ("pos" | "positions", "R", 3) if !table.has_position() => table.add_position(),
-            ("species" | "element", _, 1) => table.add_identity(name, Identity::Name),
-            ("z" | "numbers", "I", 1) if !has_species => table.add_identity(name, Identity::Name),
-            ("type", "I", 1) if !has_species => table.add_identity(name, Identity::Type),
+            ("pos" | "positions", "R", 3) if !schema.has_position() => schema.add_position(),
+            ("species" | "element", _, 1) => schema.add_identity(name, IdentityColumn::Name),
+            ("z" | "numbers", "I", 1) if !has_species => schema.add_identity(name, IdentityColumn::Name),
+            ("type", "I", 1) if !has_species => schema.add_identity(name, IdentityColumn::Type),
             (_, kind, _) => {
                 for index in 0..size {
                     let name = match size {
@@ -87,19 +88,19 @@ fn extended_table(properties: &str) -> Result<Table> {
                         _ => format!("{name}_{}", index + 1),
                     };
                     match kind {
-                        "R" => table.add_reals(&name),
-                        "I" => table.add_integers(&name),
-                        _ => table.add_words(&name),
+                        "R" => schema.add_reals(&name),
+                        "I" => schema.add_integers(&name),
+                        _ => schema.add_words(&name),
                     }
                 }
             }
         }
-        table.check_width()?;
+        schema.check_width()?;
     }
-    if !table.has_position() {
+    if !schema.has_position() {
         fail!("the properties have no pos:R:3");
     }
-    Ok(table)
+    Ok(schema)
 }
 
 fn cell(comment: &str) -> Result<Option<Cell>> {
@@ -108,7 +109,7 @@ fn cell(comment: &str) -> Result<Option<Cell>> {
     let Some(lattice) = value(comment, "lattice") else { return Ok(None) };
     let Some(vectors) = numbers("lattice").and_then(|numbers| numbers.try_into().ok()) else {
         return match value(comment, "properties") {
-            Some(_) => Err(Fault::expected("a lattice of 9 numbers", lattice.as_bytes())),
+            Some(_) => Err(ReadError::expected("a lattice of 9 numbers", lattice.as_bytes())),
             None => Ok(None),
         };
     };

@@ -22,7 +22,11 @@ impl Extent {
         for part in parts {
             let (count, sum) = (part.atom_count(), positions(structure, part).sum::<DVec3>());
             atoms += (count * part.operators.len()) as u64;
-            total += part.operators.iter().map(|by| by.matrix3 * sum + by.translation * count as f64).sum::<DVec3>();
+            total += part
+                .operators
+                .iter()
+                .map(|operator| operator.matrix3 * sum + operator.translation * count as f64)
+                .sum::<DVec3>();
         }
         Self { atoms, centroid: total / atoms.max(1) as f64 }
     }
@@ -32,25 +36,29 @@ impl Extent {
 ///
 /// Copies that are turned alike share one pass over the atoms, and those that cannot widen the box need none.
 pub fn bounding_box(structure: &Structure, parts: &[AssemblyPart]) -> [DVec3; 2] {
-    let mut bounds = NOTHING;
+    let mut bounds = EMPTY_BOX;
     for part in parts.iter().filter(|part| part.atom_count() > 0) {
-        let turn = |by: DMat3| positions(structure, part).fold(NOTHING, |bounds, point| widen(bounds, by * point));
-        let [low, high] = turn(DMat3::IDENTITY);
-        let mut turned = HashMap::from([(bits(DMat3::IDENTITY), [low, high])]);
-        for by in &part.operators {
-            let (center, reach) = (by.transform_point3(low.midpoint(high)), by.matrix3.abs() * (high - low) / 2.0);
-            if widen(widen(bounds, center - reach), center + reach) != bounds {
-                let corners = turned.entry(bits(by.matrix3)).or_insert_with(|| turn(by.matrix3));
-                bounds = corners.iter().fold(bounds, |bounds, corner| widen(bounds, corner + by.translation));
+        let rotated_box = |operator: DMat3| {
+            positions(structure, part).fold(EMPTY_BOX, |bounds, point| include(bounds, operator * point))
+        };
+        let [low, high] = rotated_box(DMat3::IDENTITY);
+        let mut rotated_boxes = HashMap::from([(bits(DMat3::IDENTITY), [low, high])]);
+        for operator in &part.operators {
+            let (center, half_size) =
+                (operator.transform_point3(low.midpoint(high)), operator.matrix3.abs() * (high - low) / 2.0);
+            if include(include(bounds, center - half_size), center + half_size) != bounds {
+                let corners =
+                    rotated_boxes.entry(bits(operator.matrix3)).or_insert_with(|| rotated_box(operator.matrix3));
+                bounds = corners.iter().fold(bounds, |bounds, corner| include(bounds, corner + operator.translation));
             }
         }
     }
-    if bounds == NOTHING { [DVec3::ZERO; 2] } else { bounds }
+    if bounds == EMPTY_BOX { [DVec3::ZERO; 2] } else { bounds }
 }
 
-const NOTHING: [DVec3; 2] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+const EMPTY_BOX: [DVec3; 2] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
 
-fn widen([low, high]: [DVec3; 2], point: DVec3) -> [DVec3; 2] {
+fn include([low, high]: [DVec3; 2], point: DVec3) -> [DVec3; 2] {
     [low.min(point), high.max(point)]
 }
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::progress::memory::bytes_of;
 
 /// Values are summed in runs of this length, so that sums do not depend on the number of threads.
-const RUN: usize = 1 << 16;
+const VALUES_PER_TASK: usize = 1 << 16;
 
 /// What the values of a map come to.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -98,7 +98,7 @@ impl Map {
             counts
         };
         let add = |a: Vec<u64>, b: Vec<u64>| a.iter().zip(b).map(|(a, b)| a + b).collect();
-        self.values.par_chunks(RUN).fold(|| vec![0; bins], count).reduce(|| vec![0; bins], add)
+        self.values.par_chunks(VALUES_PER_TASK).fold(|| vec![0; bins], count).reduce(|| vec![0; bins], add)
     }
 
     /// A level to begin with: 1.5 σ above the mean in a crystal, and else the one that a hundredth of the voxels exceed.
@@ -107,7 +107,8 @@ impl Map {
         let level = if self.period.is_some() {
             mean + 1.5 * sigma
         } else {
-            let mut sample: Vec<f32> = self.values.iter().copied().step_by((self.values.len() / RUN) | 1).collect();
+            let mut sample: Vec<f32> =
+                self.values.iter().copied().step_by((self.values.len() / VALUES_PER_TASK) | 1).collect();
             let rank = sample.len() * 99 / 100;
             sample.select_nth_unstable_by(rank, f32::total_cmp).1.max(mean + sigma)
         };
@@ -135,11 +136,11 @@ fn statistics(size: UVec3, values: &[f32], to_space: DAffine3) -> Statistics {
             )
         })
     };
-    let runs: Vec<(f32, f32, f64, f64)> = values.par_chunks(RUN).map(summarise).collect();
+    let runs: Vec<(f32, f32, f64, f64)> = values.par_chunks(VALUES_PER_TASK).map(summarise).collect();
     let (min, max, sum, squares) = runs.iter().fold((f32::INFINITY, f32::NEG_INFINITY, 0.0, 0.0), |total, run| {
         (run.0.min(total.0), run.1.max(total.1), total.2 + run.2, total.3 + run.3)
     });
-    let start = RUN * runs.iter().position(|run| run.1 == max).unwrap_or(0);
+    let start = VALUES_PER_TASK * runs.iter().position(|run| run.1 == max).unwrap_or(0);
     let peak = start + values[start..].iter().position(|&value| value == max).unwrap_or(0);
     let (offset, square) = (sum / values.len() as f64, squares / values.len() as f64);
     Statistics {

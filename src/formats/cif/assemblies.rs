@@ -4,22 +4,22 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec4};
 
-use super::block::Block;
-use crate::formats::reading::{ChainIndex, Result, fail, operator_of_rows};
+use super::block::DataBlock;
+use crate::formats::reading::{ChainLookup, Result, fail, operator_of_rows};
 use crate::model::{Assembly, AssemblyPart, MAX_COPIES, Structure, is_in_range};
 use crate::progress::memory::{self, TryGrow};
 
 /// The most operators in a product. The archive has two.
 const MAX_FACTORS: usize = 16;
 
-pub fn read(block: &Block, structure: &Structure, warnings: &mut Vec<String>) -> Result<Vec<Assembly>> {
+pub fn read(block: &DataBlock, structure: &Structure, warnings: &mut Vec<String>) -> Result<Vec<Assembly>> {
     let id = |row| block.text("pdbx_struct_oper_list_id", row);
     let rows = block.rows("pdbx_struct_oper_list_id");
     let mut operators = HashMap::new();
     memory::make_room_in_map(&mut operators, rows.len())?;
     operators.extend(rows.filter_map(|row| Some((id(row), operator(block, row)?))));
     let Some(ids) = block.columns.get("pdbx_struct_assembly_gen_assembly_id") else { return Ok(Vec::new()) };
-    let mut chains = ChainIndex::new(structure, &structure.chains.segments)?;
+    let mut chains = ChainLookup::new(structure, &structure.chains.segments)?;
 
     let (mut parts, mut budget) = (vec![Some(Vec::new()); ids.table().len()], MAX_COPIES);
     for (row, &assembly) in ids.codes().iter().enumerate() {
@@ -42,7 +42,7 @@ pub fn read(block: &Block, structure: &Structure, warnings: &mut Vec<String>) ->
     Ok(ids.table().iter().zip(parts).filter_map(assembly).collect())
 }
 
-fn operator(block: &Block, row: usize) -> Option<DAffine3> {
+fn operator(block: &DataBlock, row: usize) -> Option<DAffine3> {
     let values = |index: u8| {
         let value = |item: &str| block.number(&format!("pdbx_struct_oper_list_{item}"), row);
         let matrix = |column: u8| value(&format!("matrix[{index}][{column}]"));

@@ -3,23 +3,23 @@
 use rayon::prelude::*;
 use rmpv::ValueRef;
 
-use super::block::{Block, is_kept, normal_tag, number};
-use super::codecs::{Array, Node, decode};
-use super::sites::{Row, Sites, Wanted};
+use super::block::{DataBlock, is_kept, normalise_tag, number};
+use super::codecs::{DecodedArray, MessageValue, decode};
+use super::sites::{AtomSites, ModelRange, SiteRow};
 use crate::formats::detect::FileStart;
-use crate::formats::reading::{Fault, Input, Part, Place, Result, fail, integer};
+use crate::formats::reading::{Location, ReadError, Result, RowAccumulator, Scanner, fail, integer};
 use crate::model::{Labels, printable};
 
 /// The deepest nesting, as `rmpv` counts it. A file needs about 25.
 const MAX_DEPTH: usize = 64;
 /// Run lengths let a column claim any size. A file may have so many values for each of its bytes, and a small one more.
 const VALUES_PER_BYTE: usize = 16;
-const FREE_VALUES: usize = 1 << 21;
+const BASE_VALUE_LIMIT: usize = 1 << 21;
 /// The rows of atoms that one thread takes at a time.
-const ROWS_AT_ONCE: usize = 1 << 14;
+const ROWS_PER_TASK: usize = 1 << 14;
 
-struct Column<'a> {
-    values: Array<'a>,
+struct DecodedColumn<'a> {
+    values: DecodedArray<'a>,
     /// Not 0 where the value is `.` or `?`. It is empty if none is.
     mask: Vec<i32>,
 }
@@ -30,29 +30,30 @@ pub fn detect(start: &FileStart) -> bool {
 }
 
 /// Reads the whole file, and gives its first block that has atoms.
-pub fn read_block(input: &mut Input, wanted: Wanted) -> Result<Option<Block>> {
+pub fn read_block(input: &mut Scanner, wanted: ModelRange) -> Result<Option<DataBlock>> {
     let length = input.peek(usize::MAX)?.len();
     let bytes = input.take(length)?;
     let mut rest = bytes;
     let file = rmpv::decode::read_value_ref_with_max_depth(&mut rest, MAX_DEPTH).map_err(|error| {
-        Fault::new(format_args!("the MessagePack is damaged or cut short: {error}"))
-            .at(Place::Offset((length - rest.len()) as u64))
+        ReadError::new(format_args!("the MessagePack is damaged or cut short: {error}"))
+            .at(Location::Offset((length - rest.len()) as u64))
     })?;
-    first_with_atoms(&file, &wanted, FREE_VALUES + VALUES_PER_BYTE * length).map_err(|fault| fault.at(Place::File))
+    first_with_atoms(&file, &wanted, BASE_VALUE_LIMIT + VALUES_PER_BYTE * length)
+        .map_err(|error| error.at(Location::File))
 }
 
-fn first_with_atoms(file: &ValueRef, wanted: &Wanted, mut budget: usize) -> Result<Option<Block>> {
-    for node in Node(file).list("dataBlocks")? {
-        let mut block = Block { name: printable(node.bytes("header").unwrap_or_default()), ..Block::default() };
+fn first_with_atoms(file: &ValueRef, wanted: &ModelRange, mut budget: usize) -> Result<Option<DataBlock>> {
+    for node in MessageValue(file).list("dataBlocks")? {
+        let mut block = DataBlock { name: printable(node.bytes("header").unwrap_or_default()), ..DataBlock::default() };
         for category in node.list("categories")? {
-            let (name, columns) = (normal_tag(category.bytes("name")?), category.list("columns")?);
-            let tag = |column: &Node| Ok(format!("{name}_{}", normal_tag(column.bytes("name")?)));
+            let (name, columns) = (normalise_tag(category.bytes("name")?), category.list("columns")?);
+            let tag = |column: &MessageValue| Ok(format!("{name}_{}", normalise_tag(column.bytes("name")?)));
             let tags = columns.iter().map(tag).collect::<Result<Vec<String>>>()?;
             if !tags.iter().any(|tag| is_kept(tag)) {
                 continue;
             }
             let rows = category.number("rowCount")? as usize;
-            let sites = Sites::new(&tags, wanted.clone());
+            let sites = AtomSites::new(&tags, wanted.clone());
             let is_wanted = |index: usize| sites.as_ref().map_or(is_kept(&tags[index]), |sites| sites.reads(index));
             let values = rows.saturating_mul((0..tags.len()).filter(|&index| is_wanted(index)).count());
             let Some(left) = budget.checked_sub(values) else {
@@ -60,8 +61,8 @@ fn first_with_atoms(file: &ValueRef, wanted: &Wanted, mut budget: usize) -> Resu
             };
             budget = left;
             let decoded = columns.par_iter().enumerate().map(|(index, &column)| {
-                let decoded = is_wanted(index).then(|| Column::decode(column, rows)).transpose();
-                decoded.map_err(|fault| fault.and(format_args!("see _{}", tags[index])))
+                let decoded = is_wanted(index).then(|| DecodedColumn::decode(column, rows)).transpose();
+                decoded.map_err(|error| error.and(format_args!("see _{}", tags[index])))
             });
             let columns = decoded.collect::<Result<Vec<_>>>()?;
             match sites {
@@ -82,35 +83,35 @@ fn first_with_atoms(file: &ValueRef, wanted: &Wanted, mut budget: usize) -> Resu
     Ok(None)
 }
 
-fn read_sites(mut sites: Sites, columns: &[Option<Column>], rows: usize) -> Result<Sites> {
-    let push = |sites: &mut Sites, row: usize| {
+fn read_sites(mut sites: AtomSites, columns: &[Option<DecodedColumn>], rows: usize) -> Result<AtomSites> {
+    let push = |sites: &mut AtomSites, row: usize| {
         sites
-            .push(&Cells { columns, row })
-            .map_err(|fault| fault.and(format_args!("see row {} of _atom_site", row + 1)))
+            .push(&DecodedRow { columns, row })
+            .map_err(|error| error.and(format_args!("see row {} of _atom_site", row + 1)))
     };
     // The first row settles which model is wanted.
     push(&mut sites, 0)?;
-    let firsts: Vec<usize> = (1..rows).step_by(ROWS_AT_ONCE).collect();
-    for wave in firsts.chunks(4 * rayon::current_num_threads()) {
-        let parts = wave.par_iter().map(|&first| {
-            let mut part = sites.blank();
-            (first..rows.min(first + ROWS_AT_ONCE)).try_for_each(|row| push(&mut part, row)).map(|()| part)
+    let firsts: Vec<usize> = (1..rows).step_by(ROWS_PER_TASK).collect();
+    for batch in firsts.chunks(4 * rayon::current_num_threads()) {
+        let parts = batch.par_iter().map(|&first| {
+            let mut part = sites.empty_like();
+            (first..rows.min(first + ROWS_PER_TASK)).try_for_each(|row| push(&mut part, row)).map(|()| part)
         });
         parts.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(|part| sites.append(part))?;
     }
     Ok(sites)
 }
 
-impl<'a> Column<'a> {
-    fn decode(column: Node<'a>, rows: usize) -> Result<Self> {
-        let array = |node: Node<'a>| match decode(node.bytes("data")?, &node.list("encoding")?, rows)? {
+impl<'a> DecodedColumn<'a> {
+    fn decode(column: MessageValue<'a>, rows: usize) -> Result<Self> {
+        let array = |node: MessageValue<'a>| match decode(node.bytes("data")?, &node.list("encoding")?, rows)? {
             array if array.len() == rows => Ok(array),
             array => fail!("a column has {} values for {rows} rows", array.len()),
         };
         let mask = column.get("mask").ok().map(|mask| array(mask)?.into_integers()).transpose()?;
         let mut values = array(column.get("data")?)?;
         // Some writers store chain names as numbers, if they all look like numbers.
-        let name = normal_tag(column.bytes("name")?);
+        let name = normalise_tag(column.bytes("name")?);
         if ["asym_id", "comp_id", "atom_id", "alt_id"].iter().any(|end| name.ends_with(end)) {
             values = values.into_texts()?;
         }
@@ -118,7 +119,7 @@ impl<'a> Column<'a> {
     }
 
     #[inline]
-    fn value(&self, row: usize) -> Option<&Array<'a>> {
+    fn value(&self, row: usize) -> Option<&DecodedArray<'a>> {
         self.mask.get(row).is_none_or(|&masked| masked == 0).then_some(&self.values)
     }
 
@@ -130,19 +131,19 @@ impl<'a> Column<'a> {
 }
 
 /// One row of decoded columns.
-struct Cells<'a> {
-    columns: &'a [Option<Column<'a>>],
+struct DecodedRow<'a> {
+    columns: &'a [Option<DecodedColumn<'a>>],
     row: usize,
 }
 
-impl Cells<'_> {
+impl DecodedRow<'_> {
     #[inline]
-    fn values(&self, column: usize) -> Option<&Array<'_>> {
+    fn values(&self, column: usize) -> Option<&DecodedArray<'_>> {
         self.columns.get(column)?.as_ref()?.value(self.row)
     }
 }
 
-impl Row for Cells<'_> {
+impl SiteRow for DecodedRow<'_> {
     #[inline]
     fn text(&self, column: usize) -> &[u8] {
         self.values(column).map_or(b"", |values| values.text(self.row))
@@ -151,8 +152,8 @@ impl Row for Cells<'_> {
     #[inline]
     fn real(&self, column: usize) -> Option<f64> {
         match self.values(column)? {
-            Array::Integers(values) => Some(values[self.row].into()),
-            Array::Reals(values) => Some(values[self.row]),
+            DecodedArray::Integers(values) => Some(values[self.row].into()),
+            DecodedArray::Reals(values) => Some(values[self.row]),
             texts => number(texts.text(self.row)),
         }
     }
@@ -160,8 +161,8 @@ impl Row for Cells<'_> {
     #[inline]
     fn integer(&self, column: usize) -> Option<i32> {
         match self.values(column)? {
-            Array::Integers(values) => Some(values[self.row]),
-            Array::Reals(values) => Some(values[self.row] as i32),
+            DecodedArray::Integers(values) => Some(values[self.row]),
+            DecodedArray::Reals(values) => Some(values[self.row] as i32),
             texts => integer(texts.text(self.row)),
         }
     }

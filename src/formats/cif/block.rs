@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::sites::Sites;
+use super::sites::AtomSites;
 use crate::formats::reading::real;
 use crate::model::{Labels, printable};
 use crate::progress::memory::bytes_of_map;
 
 /// The starts of the tags that are kept. The rest of a file, often most of it, is passed over.
-const KEPT: [&str; 16] = [
+const KEPT_TAGS: [&str; 16] = [
     "atom_site_",
     "cell_",
     "chem_comp_atom_",
@@ -29,23 +29,23 @@ const KEPT: [&str; 16] = [
 
 /// A tag in lower case, without its first underscore and with another for its dot, so that the spellings of mmCIF
 /// (`_cell.length_a`) and of core CIF (`_cell_length_a`) are one.
-pub fn normal_tag(tag: &[u8]) -> String {
+pub fn normalise_tag(tag: &[u8]) -> String {
     printable(tag).trim_start_matches('_').to_ascii_lowercase().replace('.', "_")
 }
 
 pub fn is_kept(tag: &str) -> bool {
-    KEPT.iter().any(|start| tag.starts_with(start)) && !tag.starts_with("atom_site_aniso")
+    KEPT_TAGS.iter().any(|start| tag.starts_with(start)) && !tag.starts_with("atom_site_aniso")
 }
 
 /// The values of the kept tags, in which `?` and `.` are empty. A loop of atoms is already parsed into `sites`.
 #[derive(Default)]
-pub struct Block {
+pub struct DataBlock {
     pub name: String,
     pub columns: HashMap<String, Labels>,
-    pub sites: Option<Sites>,
+    pub sites: Option<AtomSites>,
 }
 
-impl Block {
+impl DataBlock {
     /// The value of a tag in a row, which is empty if either is missing.
     pub fn text(&self, tag: &str, row: usize) -> &str {
         self.columns.get(tag).map_or("", |column| column.get(row))
@@ -63,7 +63,7 @@ impl Block {
     /// The bytes that it has allocated.
     pub fn bytes(&self) -> usize {
         let columns: usize = self.columns.iter().map(|(tag, column)| tag.capacity() + column.bytes()).sum();
-        self.name.capacity() + bytes_of_map(&self.columns) + columns + self.sites.as_ref().map_or(0, Sites::bytes)
+        self.name.capacity() + bytes_of_map(&self.columns) + columns + self.sites.as_ref().map_or(0, AtomSites::bytes)
     }
 
     pub fn rows(&self, tag: &str) -> std::ops::Range<usize> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rmpv::ValueRef;
 
-use crate::formats::reading::{Fault, Result, fail};
+use crate::formats::reading::{ReadError, Result, fail};
 use crate::model::Labels;
 use crate::progress::memory::{self, TryCollect};
 
@@ -13,52 +13,52 @@ const MAX_ENCODINGS: usize = 16;
 
 /// A MessagePack map.
 #[derive(Clone, Copy)]
-pub struct Node<'a>(pub &'a ValueRef<'a>);
+pub struct MessageValue<'a>(pub &'a ValueRef<'a>);
 
-impl<'a> Node<'a> {
+impl<'a> MessageValue<'a> {
     /// The value of a key, unless it is missing or nil.
     pub fn get(self, key: &str) -> Result<Self> {
-        let ValueRef::Map(entries) = self.0 else { return Err(lacks(key)) };
+        let ValueRef::Map(entries) = self.0 else { return Err(missing_key(key)) };
         let is_key = |found: &ValueRef| matches!(found, ValueRef::String(found) if found.as_bytes() == key.as_bytes());
         let found = entries.iter().find(|(found, value)| is_key(found) && *value != ValueRef::Nil);
-        found.map(|(_, value)| Self(value)).ok_or_else(|| lacks(key))
+        found.map(|(_, value)| Self(value)).ok_or_else(|| missing_key(key))
     }
 
     pub fn list(self, key: &str) -> Result<Vec<Self>> {
-        Ok(self.get(key)?.0.as_array().ok_or_else(|| lacks(key))?.iter().map(Self).collect())
+        Ok(self.get(key)?.0.as_array().ok_or_else(|| missing_key(key))?.iter().map(Self).collect())
     }
 
     pub fn bytes(self, key: &str) -> Result<&'a [u8]> {
         match self.get(key)?.0 {
             ValueRef::String(text) => Ok(text.as_bytes()),
             ValueRef::Binary(bytes) => Ok(bytes),
-            _ => Err(lacks(key)),
+            _ => Err(missing_key(key)),
         }
     }
 
     pub fn number(self, key: &str) -> Result<f64> {
         match *self.get(key)?.0 {
-            ValueRef::Integer(number) => number.as_f64().ok_or_else(|| lacks(key)),
+            ValueRef::Integer(number) => number.as_f64().ok_or_else(|| missing_key(key)),
             ValueRef::F32(number) => Ok(number.into()),
             ValueRef::F64(number) => Ok(number),
             ValueRef::Boolean(truth) => Ok(u8::from(truth).into()),
-            _ => Err(lacks(key)),
+            _ => Err(missing_key(key)),
         }
     }
 }
 
-fn lacks(key: &str) -> Fault {
-    Fault::new(format_args!("the BinaryCIF lacks a proper \"{key}\""))
+fn missing_key(key: &str) -> ReadError {
+    ReadError::new(format_args!("the BinaryCIF lacks a proper \"{key}\""))
 }
 
-pub enum Array<'a> {
+pub enum DecodedArray<'a> {
     Integers(Vec<i32>),
     Reals(Vec<f64>),
     /// The distinct texts, and each row's place among them. A place outside them stands for no text.
     Texts(Vec<Cow<'a, [u8]>>, Vec<i32>),
 }
 
-impl Array<'_> {
+impl DecodedArray<'_> {
     pub fn len(&self) -> usize {
         match self {
             Self::Integers(values) | Self::Texts(_, values) => values.len(),
@@ -93,35 +93,35 @@ impl Array<'_> {
 }
 
 /// Decodes an array of about `rows` values. No step may expand to many more.
-pub fn decode<'a>(data: &'a [u8], encodings: &[Node<'a>], rows: usize) -> Result<Array<'a>> {
+pub fn decode<'a>(data: &'a [u8], encodings: &[MessageValue<'a>], rows: usize) -> Result<DecodedArray<'a>> {
     let Some((&last, earlier)) = encodings.split_last().filter(|_| encodings.len() <= MAX_ENCODINGS) else {
         fail!("an array has {} encodings", encodings.len());
     };
     let array = match last.bytes("kind")? {
         b"ByteArray" => byte_array(data, last.number("type")? as u8)?,
         b"StringArray" => string_array(data, last, rows)?,
-        other => return Err(Fault::expected("the encoding ByteArray or StringArray", other)),
+        other => return Err(ReadError::expected("the encoding ByteArray or StringArray", other)),
     };
-    earlier.iter().try_rfold(array, |array, &encoding| undo(encoding, array.into_integers()?, rows))
+    earlier.iter().try_rfold(array, |array, &encoding| apply_decoding(encoding, array.into_integers()?, rows))
 }
 
-fn byte_array(data: &[u8], kind: u8) -> Result<Array<'static>> {
+fn byte_array(data: &[u8], kind: u8) -> Result<DecodedArray<'static>> {
     fn each<const N: usize, T: Into<U>, U>(data: &[u8], from_bytes: impl Fn([u8; N]) -> T) -> Result<Vec<U>> {
         Ok(data.as_chunks().0.iter().map(|&bytes| from_bytes(bytes).into()).try_collect_vec()?)
     }
     Ok(match kind {
-        1 => Array::Integers(each(data, i8::from_le_bytes)?),
-        2 => Array::Integers(each(data, i16::from_le_bytes)?),
-        3 | 6 => Array::Integers(each(data, i32::from_le_bytes)?),
-        4 => Array::Integers(each(data, u8::from_le_bytes)?),
-        5 => Array::Integers(each(data, u16::from_le_bytes)?),
-        32 => Array::Reals(each(data, f32::from_le_bytes)?),
-        33 => Array::Reals(each(data, f64::from_le_bytes)?),
+        1 => DecodedArray::Integers(each(data, i8::from_le_bytes)?),
+        2 => DecodedArray::Integers(each(data, i16::from_le_bytes)?),
+        3 | 6 => DecodedArray::Integers(each(data, i32::from_le_bytes)?),
+        4 => DecodedArray::Integers(each(data, u8::from_le_bytes)?),
+        5 => DecodedArray::Integers(each(data, u16::from_le_bytes)?),
+        32 => DecodedArray::Reals(each(data, f32::from_le_bytes)?),
+        33 => DecodedArray::Reals(each(data, f64::from_le_bytes)?),
         _ => fail!("{kind} is no type of array"),
     })
 }
 
-fn string_array<'a>(data: &'a [u8], encoding: Node<'a>, rows: usize) -> Result<Array<'a>> {
+fn string_array<'a>(data: &'a [u8], encoding: MessageValue<'a>, rows: usize) -> Result<DecodedArray<'a>> {
     let text = encoding.bytes("stringData")?;
     let offsets =
         decode(encoding.bytes("offsets")?, &encoding.list("offsetEncoding")?, rows.max(text.len()))?.into_integers()?;
@@ -130,10 +130,13 @@ fn string_array<'a>(data: &'a [u8], encoding: Node<'a>, rows: usize) -> Result<A
         (0..=text.len()).filter(|&at| text.get(at).is_none_or(|byte| byte & 0xc0 != 0x80)).try_collect_vec()?;
     let start = |offset: i32| starts.get(offset as usize).copied().unwrap_or(text.len());
     let texts = offsets.windows(2).map(|ends| text.get(start(ends[0])..start(ends[1])).unwrap_or_default().into());
-    Ok(Array::Texts(texts.try_collect_vec()?, decode(data, &encoding.list("dataEncoding")?, rows)?.into_integers()?))
+    Ok(DecodedArray::Texts(
+        texts.try_collect_vec()?,
+        decode(data, &encoding.list("dataEncoding")?, rows)?.into_integers()?,
+    ))
 }
 
-fn undo(encoding: Node, mut values: Vec<i32>, rows: usize) -> Result<Array<'static>> {
+fn apply_decoding(encoding: MessageValue, mut values: Vec<i32>, rows: usize) -> Result<DecodedArray<'static>> {
     Ok(match encoding.bytes("kind")? {
         // ModelServer passes plain arrays through this encoding twice.
         b"ByteArray" => {
@@ -141,12 +144,12 @@ fn undo(encoding: Node, mut values: Vec<i32>, rows: usize) -> Result<Array<'stat
         }
         b"FixedPoint" => {
             let factor = encoding.number("factor")?;
-            Array::Reals(values.into_iter().map(|value| f64::from(value) / factor).try_collect_vec()?)
+            DecodedArray::Reals(values.into_iter().map(|value| f64::from(value) / factor).try_collect_vec()?)
         }
         b"IntervalQuantization" => {
             let (least, most) = (encoding.number("min")?, encoding.number("max")?);
             let step = (most - least) / (encoding.number("numSteps")? - 1.0);
-            Array::Reals(values.into_iter().map(|value| least + step * f64::from(value)).try_collect_vec()?)
+            DecodedArray::Reals(values.into_iter().map(|value| least + step * f64::from(value)).try_collect_vec()?)
         }
         b"RunLength" => {
             let runs = values.as_chunks().0.iter().map(|&[value, length]| (value, length.max(0) as usize));
@@ -156,7 +159,7 @@ fn undo(encoding: Node, mut values: Vec<i32>, rows: usize) -> Result<Array<'stat
             }
             let mut expanded = memory::with_capacity(length)?;
             runs.for_each(|(value, length)| expanded.resize(expanded.len() + length, value));
-            Array::Integers(expanded)
+            DecodedArray::Integers(expanded)
         }
         b"Delta" => {
             let mut sum = encoding.number("origin").unwrap_or(0.0) as i32;
@@ -164,7 +167,7 @@ fn undo(encoding: Node, mut values: Vec<i32>, rows: usize) -> Result<Array<'stat
                 sum = sum.wrapping_add(*value);
                 *value = sum;
             }
-            Array::Integers(values)
+            DecodedArray::Integers(values)
         }
         b"IntegerPacking" => {
             // A value at either limit of its type is to be added to the next.
@@ -181,8 +184,8 @@ fn undo(encoding: Node, mut values: Vec<i32>, rows: usize) -> Result<Array<'stat
                 carried = if ends { 0 } else { *value };
                 ends
             });
-            Array::Integers(values)
+            DecodedArray::Integers(values)
         }
-        other => return Err(Fault::expected("an encoding of integers", other)),
+        other => return Err(ReadError::expected("an encoding of integers", other)),
     })
 }

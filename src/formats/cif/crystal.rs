@@ -3,8 +3,10 @@
 use glam::{DAffine3, DVec3, DVec4};
 use rayon::prelude::*;
 
-use super::block::Block;
-use crate::formats::reading::{Builder, Evidence, Fault, Input, Result, fail, leading_letters, operator_of_rows, real};
+use super::block::DataBlock;
+use crate::formats::reading::{
+    ElementSource, ReadError, Result, Scanner, StructureBuilder, fail, leading_letters, operator_of_rows, real,
+};
 use crate::model::Element;
 use crate::progress::memory::{self, TryGrow};
 
@@ -13,14 +15,19 @@ const MAX_OPERATORS: usize = 1024;
 /// The most sites times operators.
 const MAX_IMAGES: usize = 50_000_000;
 /// Images of a site that are closer than this, in angstroms, are one atom on a special position.
-const SAME_ATOM: f64 = 0.2;
+const SAME_ATOM_DISTANCE: f64 = 0.2;
 
 /// Replaces the sites by their images in the cell, in angstroms. `group` is the space group's name unless it is P1.
-pub fn fill_cell(block: &Block, builder: &mut Builder, group: Option<&str>, input: &mut Input) -> Result<()> {
+pub fn fill_cell(
+    block: &DataBlock,
+    builder: &mut StructureBuilder,
+    group: Option<&str>,
+    input: &mut Scanner,
+) -> Result<()> {
     let Some(cell) = builder.structure.cell else { fail!("fractional coordinates need a cell") };
     let tags = ["space_group_symop_operation_xyz", "symmetry_equiv_pos_as_xyz"];
     let tag = tags.into_iter().find(|tag| !block.text(tag, 0).is_empty()).unwrap_or_default();
-    let parse = |text: &str| operator(text).ok_or_else(|| Fault::expected("a symmetry operator", text.as_bytes()));
+    let parse = |text: &str| operator(text).ok_or_else(|| ReadError::expected("a symmetry operator", text.as_bytes()));
     let mut operators = block.rows(tag).map(|row| parse(block.text(tag, row))).collect::<Result<Vec<_>>>()?;
     if operators.is_empty() {
         let warning = |group| format!("the operators of space group {group} are not listed, so the cell is not filled");
@@ -33,11 +40,15 @@ pub fn fill_cell(block: &Block, builder: &mut Builder, group: Option<&str>, inpu
     }
 
     // A label starts with its element, in which `Ca1` is calcium.
-    for (site, evidence) in builder.evidence.iter_mut().enumerate().filter(|(_, evidence)| **evidence == Evidence::Name)
+    for (site, element_sources) in builder
+        .element_sources
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, element_sources)| **element_sources == ElementSource::Name)
     {
         let letters = leading_letters(builder.structure.names.get(site).as_bytes());
         if let Some(element) = Element::from_symbol(letters).filter(|element| element.symbol().as_bytes() == letters) {
-            (builder.structure.elements[site], *evidence) = (element, Evidence::Stated);
+            (builder.structure.elements[site], *element_sources) = (element, ElementSource::Stated);
         }
     }
 
@@ -48,7 +59,7 @@ pub fn fill_cell(block: &Block, builder: &mut Builder, group: Option<&str>, inpu
             // Rounding must not send an atom on a face to the far side.
             let image = image - (image + 1e-6).floor();
             let distance = |other: DVec3| (cell.vectors * (image - other - (image - other).round())).length_squared();
-            if images[first..].iter().all(|&(_, other)| distance(other) > SAME_ATOM * SAME_ATOM) {
+            if images[first..].iter().all(|&(_, other)| distance(other) > SAME_ATOM_DISTANCE * SAME_ATOM_DISTANCE) {
                 images.try_push((site as u32, image))?;
             }
         }
@@ -82,11 +93,11 @@ fn operator(text: &str) -> Option<DAffine3> {
 fn term(text: &str) -> Option<DVec4> {
     let axis = ['x', 'y', 'z'].iter().position(|&axis| text.contains(axis));
     let factor = text.replace(['x', 'y', 'z'], "");
-    let (above, below) = factor.split_once('/').unwrap_or((&factor, "1"));
-    let above = match above {
+    let (numerator, denominator) = factor.split_once('/').unwrap_or((&factor, "1"));
+    let numerator = match numerator {
         "" => 1.0,
         "-" => -1.0,
         number => real(number.as_bytes())?,
     };
-    Some(DVec4::AXES[axis.unwrap_or(3)] * above / real(below.as_bytes())?)
+    Some(DVec4::AXES[axis.unwrap_or(3)] * numerator / real(denominator.as_bytes())?)
 }

@@ -2,52 +2,58 @@
 
 use glam::{BVec3, DVec3};
 
-use super::block::Block;
-use super::sites::Sites;
+use super::block::DataBlock;
+use super::sites::AtomSites;
 use super::{assemblies, crystal, secondary};
 use crate::formats::reading::{
-    Address, Builder, Input, Link, Place, Residue, Result, fail, integer, link_bonds, stated_secondary,
+    AtomAddress, Location, NamedBond, ResidueRecord, Result, Scanner, StructureBuilder, fail, integer,
+    resolve_named_bonds, stated_secondary,
 };
 use crate::model::{Bond, BondKind, Cell, Element, Structure, TemplateBond};
 use crate::progress::memory::{TryCollect, TryGrow};
 
 /// The first model of a block, unless the block has no atoms.
-pub fn first_model(mut block: Block, input: &mut Input) -> Result<Option<Structure>> {
-    let sites = block.sites.take().map_or_else(|| lone_site(&block), |sites| Ok(Some(sites)));
-    let Some(mut sites) = sites.map_err(|fault| fault.at(Place::File))? else {
-        return titled(&block, component(&block, input));
+pub fn first_model(mut block: DataBlock, input: &mut Scanner) -> Result<Option<Structure>> {
+    let sites = block.sites.take().map_or_else(|| single_site(&block), |sites| Ok(Some(sites)));
+    let Some(mut sites) = sites.map_err(|error| error.at(Location::File))? else {
+        return with_title(&block, component(&block, input));
     };
     input.models = sites.models()?;
     let builder = sites.builders.pop_first().map(|(_, builder)| builder);
-    titled(&block, builder.map(|builder| model(&block, builder, sites.is_fractional, input)).transpose())
+    with_title(&block, builder.map(|builder| model(&block, builder, sites.is_fractional, input)).transpose())
 }
 
 /// The model of a block that has this number, if it was kept.
-pub fn numbered_model(block: &Block, number: i32, input: &mut Input) -> Result<Option<Structure>> {
+pub fn numbered_model(block: &DataBlock, number: i32, input: &mut Scanner) -> Result<Option<Structure>> {
     let Some(sites) = &block.sites else { return Ok(None) };
     let Some(builder) = sites.builders.get(&number) else { return Ok(None) };
-    titled(block, model(block, builder.try_clone()?, sites.is_fractional, input).map(Some))
+    with_title(block, model(block, builder.try_clone()?, sites.is_fractional, input).map(Some))
 }
 
-fn titled(block: &Block, described: Result<Option<Structure>>) -> Result<Option<Structure>> {
+fn with_title(block: &DataBlock, described: Result<Option<Structure>>) -> Result<Option<Structure>> {
     let title = block.first_of(&["struct_title", "chem_comp_name", "chemical_name_common", "chemical_name_mineral"]);
     let title = if title.is_empty() { &block.name } else { title }.to_owned();
-    Ok(described.map_err(|fault| fault.at(Place::File))?.map(|structure| Structure { title, ..structure }))
+    Ok(described.map_err(|error| error.at(Location::File))?.map(|structure| Structure { title, ..structure }))
 }
 
 /// A single atom, whose items need not be in a loop.
-fn lone_site(block: &Block) -> Result<Option<Sites>> {
+fn single_site(block: &DataBlock) -> Result<Option<AtomSites>> {
     let (tags, row): (Vec<String>, Vec<&[u8]>) = block
         .columns
         .iter()
         .filter(|(_, column)| !column.is_empty())
         .map(|(tag, column)| (tag.clone(), column.get(0).as_bytes()))
         .unzip();
-    let Some(mut sites) = Sites::new(&tags, None) else { return Ok(None) };
+    let Some(mut sites) = AtomSites::new(&tags, None) else { return Ok(None) };
     sites.push(&row[..]).map(|()| Some(sites))
 }
 
-fn model(block: &Block, mut builder: Builder, is_fractional: bool, input: &mut Input) -> Result<Structure> {
+fn model(
+    block: &DataBlock,
+    mut builder: StructureBuilder,
+    is_fractional: bool,
+    input: &mut Scanner,
+) -> Result<Structure> {
     let three = |prefix: &str, names: [&str; 3], default| {
         DVec3::from(names.map(|name| block.number(&format!("cell_{prefix}_{name}"), 0).unwrap_or(default)))
     };
@@ -62,7 +68,7 @@ fn model(block: &Block, mut builder: Builder, is_fractional: bool, input: &mut I
 
     let mut structure = builder.finish(input)?;
     structure.secondary = stated_secondary(&structure, &secondary::spans(block)?)?;
-    structure.bonds = Bond::distinct(link_bonds(&structure, &links(block)?)?).into();
+    structure.bonds = Bond::distinct(resolve_named_bonds(&structure, &links(block)?)?).into();
     structure.is_predicted = block.columns.contains_key("ma_qa_metric_type");
     structure.templates = templates(block)?;
     structure.assemblies = assemblies::read(block, &structure, &mut input.warnings)?;
@@ -70,7 +76,7 @@ fn model(block: &Block, mut builder: Builder, is_fractional: bool, input: &mut I
 }
 
 /// An entry of the chemical component dictionary: at its model's coordinates if all are given, else at ideal ones.
-fn component(block: &Block, input: &mut Input) -> Result<Option<Structure>> {
+fn component(block: &DataBlock, input: &mut Scanner) -> Result<Option<Structure>> {
     let rows = block.rows("chem_comp_atom_atom_id");
     let positions = |prefix: &str, suffix: &str| {
         let coordinate = |axis: &str, row| block.number(&format!("chem_comp_atom_{prefix}{axis}{suffix}"), row);
@@ -82,11 +88,12 @@ fn component(block: &Block, input: &mut Input) -> Result<Option<Structure>> {
     let found = positions("model_cartn_", "").or_else(|| positions("pdbx_model_cartn_", "_ideal"));
     let Some(positions) = found.or_else(|| positions("", "")).transpose()? else { return Ok(None) };
 
-    let mut builder = Builder::with_columns(&["formal_charge"], &[]);
+    let mut builder = StructureBuilder::with_columns(&["formal_charge"], &[]);
     for (row, position) in positions.into_iter().enumerate() {
         let item = |name: &str| block.text(&format!("chem_comp_atom_{name}"), row).as_bytes();
-        builder
-            .residue([item("comp_id")], || Ok(Residue { name: item("comp_id"), number: 1, ..Residue::default() }))?;
+        builder.residue([item("comp_id")], || {
+            Ok(ResidueRecord { name: item("comp_id"), number: 1, ..ResidueRecord::default() })
+        })?;
         builder.atom(item("atom_id"), Element::from_symbol(item("type_symbol")), position.as_vec3())?;
         builder.integer(0, integer(item("charge")).unwrap_or(0))?;
     }
@@ -105,7 +112,7 @@ fn component(block: &Block, input: &mut Input) -> Result<Option<Structure>> {
     builder.finish(input).map(Some)
 }
 
-fn templates(block: &Block) -> Result<Vec<TemplateBond>> {
+fn templates(block: &DataBlock) -> Result<Vec<TemplateBond>> {
     let order = if block.columns.contains_key("chem_comp_bond_type") { "type" } else { "value_order" };
     let tags = ["comp_id", "atom_id_1", "atom_id_2", order].map(|item| format!("chem_comp_bond_{item}"));
     let bond = |row| {
@@ -116,7 +123,7 @@ fn templates(block: &Block) -> Result<Vec<TemplateBond>> {
 }
 
 /// The rows of `struct_conn` that are bonds within the deposited atoms: no hydrogen bonds, and none to symmetry mates.
-fn links(block: &Block) -> Result<Vec<Link>> {
+fn links(block: &DataBlock) -> Result<Vec<NamedBond>> {
     let link = |row| {
         let item = |name: &str| block.text(&format!("struct_conn_{name}"), row);
         let kind = item("conn_type_id").to_ascii_lowercase();
@@ -130,7 +137,7 @@ fn links(block: &Block) -> Result<Vec<Link>> {
                 given.into_iter().find(|text| !text.is_empty()).unwrap_or_default()
             };
             let letter = |name: &str| item(&format!("pdbx_{end}_{name}")).bytes().last().unwrap_or(0);
-            Some(Address {
+            Some(AtomAddress {
                 chain: either("asym_id").to_owned(),
                 number: either("seq_id").parse().ok()?,
                 insertion: letter("pdb_ins_code"),
@@ -138,7 +145,7 @@ fn links(block: &Block) -> Result<Vec<Link>> {
                 altloc: letter("label_alt_id"),
             })
         };
-        Some(Link { ends: [address("ptnr1")?, address("ptnr2")?], kind: bond_kind(item("pdbx_value_order")) })
+        Some(NamedBond { ends: [address("ptnr1")?, address("ptnr2")?], kind: bond_kind(item("pdbx_value_order")) })
     };
     Ok(block.rows("struct_conn_conn_type_id").filter_map(link).try_collect_vec()?)
 }

@@ -17,11 +17,11 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::format::{AtomReader, Descriptor, Format, RecordReader};
-use super::reading::{Input, Mark, Result, starts_with_word};
+use super::reading::{Result, Scanner, StreamPosition, starts_with_word};
 use crate::model::Structure;
 use crate::progress::memory;
-use block::Block;
-use sites::Wanted;
+use block::DataBlock;
+use sites::ModelRange;
 
 impl Format {
     /// mmCIF, chemical components, and small-molecule CIF.
@@ -30,7 +30,7 @@ impl Format {
         description: "mmCIF and CIF",
         extensions: &["cif", "mmcif", "mcif", "pdbx"],
         detect: |start| starts_with_word(start.first_content(), "data_") && start.has_line("_"),
-        atoms: Some(AtomReader::Stateful(|| CifReader::boxed(Syntax::Text))),
+        atoms: Some(AtomReader::Stateful(|| CifReader::boxed(CifSyntax::Text))),
         ..Descriptor::DEFAULT
     });
 
@@ -41,18 +41,18 @@ impl Format {
         extensions: &["bcif"],
         detect: binary::detect,
         is_text: false,
-        atoms: Some(AtomReader::Stateful(|| CifReader::boxed(Syntax::Binary))),
+        atoms: Some(AtomReader::Stateful(|| CifReader::boxed(CifSyntax::Binary))),
         ..Descriptor::DEFAULT
     });
 }
 
 /// A block must be parsed whole for any of its models, so those around a later one are kept, up to so many atoms.
-const KEPT_ATOMS: usize = 1 << 22;
+const MAX_CACHED_ATOMS: usize = 1 << 22;
 /// A smaller model counts as so many atoms.
-const LEAST_ATOMS: usize = 1 << 10;
+const MIN_ATOMS_PER_MODEL: usize = 1 << 10;
 
 #[derive(Clone, Copy)]
-enum Syntax {
+enum CifSyntax {
     Text,
     /// Only the first block with atoms is read.
     Binary,
@@ -60,44 +60,44 @@ enum Syntax {
 
 /// What the readings of one file hand on to each other.
 #[derive(Clone, Default)]
-struct Known {
+struct ModelCache {
     /// The atoms of the largest model so far.
     atoms: usize,
     /// There was no room to keep several models, so each is now parsed alone.
     is_memory_short: bool,
     /// A block, by the start of its record and the size of the file.
-    kept: Option<((Mark, u64), Arc<Block>)>,
+    kept: Option<((StreamPosition, u64), Arc<DataBlock>)>,
 }
 
 struct CifReader {
-    syntax: Syntax,
-    known: Mutex<Known>,
+    syntax: CifSyntax,
+    cache: Mutex<ModelCache>,
 }
 
 impl CifReader {
-    fn boxed(syntax: Syntax) -> Box<dyn RecordReader> {
-        Box::new(Self { syntax, known: Mutex::default() })
+    fn boxed(syntax: CifSyntax) -> Box<dyn RecordReader> {
+        Box::new(Self { syntax, cache: Mutex::default() })
     }
 }
 
 impl RecordReader for CifReader {
-    fn read(&self, input: &mut Input) -> Result<Option<Structure>> {
+    fn read(&self, input: &mut Scanner) -> Result<Option<Structure>> {
         let structure = match input.wanted_model.filter(|_| !input.skimming) {
-            Some(model) => self.syntax.later_model(model, input, &self.known)?,
+            Some(model) => self.syntax.later_model(model, input, &self.cache)?,
             None => self.syntax.first_model(input)?,
         };
-        let atoms = &mut self.known.lock().atoms;
+        let atoms = &mut self.cache.lock().atoms;
         *atoms = structure.as_ref().map_or(0, Structure::len).max(*atoms);
         Ok(structure)
     }
 
     fn bytes(&self) -> usize {
-        self.known.lock().kept.as_ref().map_or(0, |(_, block)| block.bytes())
+        self.cache.lock().kept.as_ref().map_or(0, |(_, block)| block.bytes())
     }
 }
 
-impl Syntax {
-    fn block(self, input: &mut Input, wanted: Wanted) -> Result<Option<Block>> {
+impl CifSyntax {
+    fn block(self, input: &mut Scanner, wanted: ModelRange) -> Result<Option<DataBlock>> {
         match self {
             Self::Text => text::read_block(input, wanted),
             Self::Binary if input.is_at_end()? => Ok(None),
@@ -105,7 +105,7 @@ impl Syntax {
         }
     }
 
-    fn first_model(self, input: &mut Input) -> Result<Option<Structure>> {
+    fn first_model(self, input: &mut Scanner) -> Result<Option<Structure>> {
         while let Some(block) = self.block(input, None)? {
             if let Some(structure) = mmcif::first_model(block, input)? {
                 return Ok(Some(structure));
@@ -114,22 +114,22 @@ impl Syntax {
         Ok(None)
     }
 
-    fn later_model(self, model: i32, input: &mut Input, known: &Mutex<Known>) -> Result<Option<Structure>> {
-        let (Known { atoms, is_memory_short, kept }, start) = (known.lock().clone(), input.mark());
-        let key = (start, input.stored_length());
+    fn later_model(self, model: i32, input: &mut Scanner, cache: &Mutex<ModelCache>) -> Result<Option<Structure>> {
+        let (ModelCache { atoms, is_memory_short, kept }, start) = (cache.lock().clone(), input.position());
+        let key = (start, input.file_size());
         if let Some((_, block)) = kept.filter(|kept| kept.0 == key)
             && let Some(structure) = mmcif::numbered_model(&block, model, input)?
         {
             return Ok(Some(structure));
         }
-        known.lock().kept = None;
+        cache.lock().kept = None;
 
-        let span = if is_memory_short { 1 } else { (KEPT_ATOMS / atoms.max(LEAST_ATOMS)).max(1) as i32 };
+        let span = if is_memory_short { 1 } else { (MAX_CACHED_ATOMS / atoms.max(MIN_ATOMS_PER_MODEL)).max(1) as i32 };
         let place = model.rem_euclid(span);
         let around = model.saturating_sub(place)..=model.saturating_add(span - 1 - place);
         // A damaged model must not take its neighbours with it.
-        let block = self.block_of_sites(input, Some(around)).or_else(|fault| {
-            known.lock().is_memory_short |= fault.is_stopped() && input.progress.check().is_ok();
+        let block = self.block_of_sites(input, Some(around)).or_else(|error| {
+            cache.lock().is_memory_short |= error.is_stopped() && input.progress.check().is_ok();
             input.seek(start)?;
             self.block_of_sites(input, Some(model..=model))
         });
@@ -137,17 +137,17 @@ impl Syntax {
         if span > 1 {
             // The models are only worth keeping if they leave as much again for other work.
             let has_room = memory::claim(block.bytes()).is_ok();
-            let mut known = known.lock();
-            known.is_memory_short |= !has_room;
-            known.kept = has_room.then(|| (key, Arc::clone(&block)));
+            let mut cache = cache.lock();
+            cache.is_memory_short |= !has_room;
+            cache.kept = has_room.then(|| (key, Arc::clone(&block)));
         }
         mmcif::numbered_model(&block, model, input)
     }
 
-    fn block_of_sites(self, input: &mut Input, wanted: Wanted) -> Result<Option<Block>> {
+    fn block_of_sites(self, input: &mut Scanner, wanted: ModelRange) -> Result<Option<DataBlock>> {
         loop {
             match self.block(input, wanted.clone())? {
-                Some(Block { sites: None, .. }) => {}
+                Some(DataBlock { sites: None, .. }) => {}
                 block => return Ok(block),
             }
         }

@@ -1,15 +1,16 @@
 //! The helices of `struct_conf` and the strands of `struct_sheet_range`.
 
-use super::block::Block;
-use crate::formats::reading::{Address, POLYPROLINE, Result, Span};
+use super::block::DataBlock;
+use crate::formats::reading::{AtomAddress, POLYPROLINE_CLASS, Result, SecondaryRange};
 use crate::model::Secondary;
 use crate::progress::memory::TryCollect;
 
-pub fn spans(block: &Block) -> Result<Vec<Span>> {
+pub fn spans(block: &DataBlock) -> Result<Vec<SecondaryRange>> {
     // DSSP, and so AlphaFold, lists strands and turns among the helices.
     let conformation = |row| {
         let name = block.text("struct_conf_conf_type_id", row).to_ascii_uppercase();
-        let polyproline = name.contains("_PP_") || block.text("struct_conf_pdbx_pdb_helix_class", row) == POLYPROLINE;
+        let polyproline =
+            name.contains("_PP_") || block.text("struct_conf_pdbx_pdb_helix_class", row) == POLYPROLINE_CLASS;
         match name.get(..4)? {
             "HELX" if !polyproline => span(block, "struct_conf", row, Secondary::Helix),
             "STRN" => span(block, "struct_conf", row, Secondary::Strand),
@@ -21,12 +22,12 @@ pub fn spans(block: &Block) -> Result<Vec<Span>> {
     Ok(block.rows("struct_conf_conf_type_id").filter_map(conformation).chain(strands).try_collect_vec()?)
 }
 
-fn span(block: &Block, category: &str, row: usize, kind: Secondary) -> Option<Span> {
+fn span(block: &DataBlock, category: &str, row: usize, kind: Secondary) -> Option<SecondaryRange> {
     let item = |name: String| block.text(&format!("{category}_{name}"), row);
     let address = |end: &str| {
         let mut sources = ["auth", "label"].into_iter();
         let source = sources.find(|source| !item(format!("{end}_{source}_seq_id")).is_empty())?;
-        Some(Address {
+        Some(AtomAddress {
             chain: item(format!("{end}_{source}_asym_id")).to_owned(),
             number: item(format!("{end}_{source}_seq_id")).parse().ok()?,
             insertion: item(format!("pdbx_{end}_pdb_ins_code")).bytes().last().unwrap_or(0),
@@ -34,5 +35,5 @@ fn span(block: &Block, category: &str, row: usize, kind: Secondary) -> Option<Sp
             altloc: 0,
         })
     };
-    Some(Span { ends: [address("beg")?, address("end")?], kind })
+    Some(SecondaryRange { ends: [address("beg")?, address("end")?], kind })
 }

@@ -6,18 +6,20 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 
 use super::block::number;
-use crate::formats::reading::{Builder, Part, Residue, Result, coordinate, integer, leading_letters};
+use crate::formats::reading::{
+    ResidueRecord, Result, RowAccumulator, StructureBuilder, coordinate, integer, leading_letters,
+};
 use crate::model::Element;
 use crate::progress::memory::{TryCollect, TryGrow, bytes_of};
 
 /// A row's values by column. A value that is missing, or whose column is, is empty or `None`.
-pub trait Row {
+pub trait SiteRow {
     fn text(&self, column: usize) -> &[u8];
     fn real(&self, column: usize) -> Option<f64>;
     fn integer(&self, column: usize) -> Option<i32>;
 }
 
-impl Row for [&[u8]] {
+impl SiteRow for [&[u8]] {
     #[inline]
     fn text(&self, column: usize) -> &[u8] {
         self.get(column).copied().unwrap_or_default()
@@ -38,7 +40,7 @@ const ABSENT: usize = usize::MAX;
 
 /// The column of each item. Of two, the author's is preferred, and the other stands in where it has no value.
 #[derive(Clone, Copy)]
-struct Layout {
+struct SiteColumns {
     position: [usize; 3],
     name: [usize; 2],
     residue: [usize; 2],
@@ -56,28 +58,28 @@ struct Layout {
 }
 
 /// The numbers of the models to keep, unless that is the first alone.
-pub type Wanted = Option<RangeInclusive<i32>>;
+pub type ModelRange = Option<RangeInclusive<i32>>;
 
 /// The atoms of some models.
-pub struct Sites {
+pub struct AtomSites {
     /// By the numbers of the models.
-    pub builders: BTreeMap<i32, Builder>,
+    pub builders: BTreeMap<i32, StructureBuilder>,
     pub is_fractional: bool,
     /// The number of each run of rows with one model.
     runs: Vec<i32>,
-    wanted: Wanted,
-    layout: Layout,
+    wanted: ModelRange,
+    layout: SiteColumns,
 }
 
-impl Sites {
+impl AtomSites {
     /// Sites for a table with these tags, if it is one of atoms with positions.
-    pub fn new(tags: &[String], wanted: Wanted) -> Option<Self> {
+    pub fn new(tags: &[String], wanted: ModelRange) -> Option<Self> {
         let find = |item: &str| tags.iter().position(|tag| tag.strip_prefix("atom_site_") == Some(item));
         let axes =
             |kind: &str| Some([find(&format!("{kind}_x"))?, find(&format!("{kind}_y"))?, find(&format!("{kind}_z"))?]);
         let column = |item: &str| find(item).unwrap_or(ABSENT);
         let pair = |item: &str| ["auth", "label"].map(|source| column(&format!("{source}_{item}")));
-        let layout = Layout {
+        let layout = SiteColumns {
             position: axes("cartn").or(axes("fract"))?,
             name: if find("label").is_some() { [column("label"), ABSENT] } else { pair("atom_id") },
             residue: pair("comp_id"),
@@ -104,8 +106,8 @@ impl Sites {
 
     /// Whether a column is read at all.
     pub fn reads(&self, column: usize) -> bool {
-        let Layout { position, name, residue, number, chain, .. } = self.layout;
-        let Layout { symbol, altloc, insertion, group, model, id, charge, occupancy, b_factor, .. } = self.layout;
+        let SiteColumns { position, name, residue, number, chain, .. } = self.layout;
+        let SiteColumns { symbol, altloc, insertion, group, model, id, charge, occupancy, b_factor, .. } = self.layout;
         let single = [symbol, altloc, insertion, group, model, id, charge, occupancy, b_factor];
         [&position[..], &name, &residue, &number, &chain, &single].concat().contains(&column)
     }
@@ -118,12 +120,12 @@ impl Sites {
 
     /// The bytes that it has allocated.
     pub fn bytes(&self) -> usize {
-        let models = self.builders.values().map(|model| model.structure.bytes() + bytes_of(&model.evidence));
-        bytes_of(&self.runs) + self.builders.len() * size_of::<Builder>() + models.sum::<usize>()
+        let models = self.builders.values().map(|model| model.structure.bytes() + bytes_of(&model.element_sources));
+        bytes_of(&self.runs) + self.builders.len() * size_of::<StructureBuilder>() + models.sum::<usize>()
     }
 
     #[inline]
-    pub fn push(&mut self, row: &(impl Row + ?Sized)) -> Result<()> {
+    pub fn push(&mut self, row: &(impl SiteRow + ?Sized)) -> Result<()> {
         let layout = &self.layout;
         let model = row.integer(layout.model).unwrap_or(1);
         if self.runs.last() != Some(&model) {
@@ -144,8 +146,9 @@ impl Sites {
             let number = row.integer(layout.number[0]).or_else(|| row.integer(layout.number[1])).unwrap_or(0);
             let insertion = letter(layout.insertion);
             let place = (i64::from(number) << 8 | i64::from(insertion)).to_le_bytes();
-            builder
-                .residue([name, chain, segment, &place], || Ok(Residue { name, number, insertion, chain, segment }))?;
+            builder.residue([name, chain, segment, &place], || {
+                Ok(ResidueRecord { name, number, insertion, chain, segment })
+            })?;
         }
         let along = |axis: usize| coordinate(row.real(layout.position[axis]), row.text(layout.position[axis]));
         let symbol = row.text(layout.symbol);
@@ -165,12 +168,12 @@ impl Sites {
     }
 }
 
-fn builder() -> Builder {
-    Builder::with_columns(&["id", "formal_charge"], &["occupancy", "b_factor"])
+fn builder() -> StructureBuilder {
+    StructureBuilder::with_columns(&["id", "formal_charge"], &["occupancy", "b_factor"])
 }
 
-impl Part for Sites {
-    fn blank(&self) -> Self {
+impl RowAccumulator for AtomSites {
+    fn empty_like(&self) -> Self {
         Self { builders: BTreeMap::new(), runs: Vec::new(), wanted: self.wanted.clone(), ..*self }
     }
 

@@ -1,15 +1,15 @@
 //! The syntax of CIF 1.1. It is read a line at a time, except that a loop of atoms goes to all cores.
 
-use super::block::{Block, is_kept, normal_tag};
-use super::sites::{Sites, Wanted};
-use crate::formats::reading::{Fault, Fields, Input, Part, Result, Section, fail, starts_with_word};
+use super::block::{DataBlock, is_kept, normalise_tag};
+use super::sites::{AtomSites, ModelRange};
+use crate::formats::reading::{Fields, LineRun, ReadError, Result, RowAccumulator, Scanner, fail, starts_with_word};
 use crate::model::{Labels, printable};
 use crate::progress::memory::TryGrow;
 
 /// A loop that has gone on for so many values is worth a faster path.
-const LONG_LOOP: usize = 2000;
+const LONG_LOOP_VALUES: usize = 2000;
 
-enum Token<'a> {
+enum CifToken<'a> {
     Value(&'a [u8]),
     Tag(&'a [u8]),
     Loop,
@@ -19,30 +19,30 @@ enum Token<'a> {
 }
 
 /// The tokens of a line that is not in a text field.
-struct Tokens<'a>(Fields<'a>);
+struct CifTokens<'a>(Fields<'a>);
 
-impl<'a> Iterator for Tokens<'a> {
-    type Item = Token<'a>;
+impl<'a> Iterator for CifTokens<'a> {
+    type Item = CifToken<'a>;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Token<'a>> {
+    fn next(&mut self) -> Option<CifToken<'a>> {
         let before = self.0.0;
         let word = self.0.next()?;
         Some(match *word {
             [b'#', ..] => return None,
-            [b'_', ..] => Token::Tag(word),
-            [b'?' | b'.'] => Token::Value(b""),
-            _ if let Some(inside) = unquoted(word) => Token::Value(inside),
+            [b'_', ..] => CifToken::Tag(word),
+            [b'?' | b'.'] => CifToken::Value(b""),
+            _ if let Some(inside) = unquoted(word) => CifToken::Value(inside),
             [quote @ (b'\'' | b'"'), ..] => {
                 // A quote closes only before a blank. One that never closes takes the rest of the line.
                 let text = &before[before.len() - self.0.0.len() - word.len() + 1..];
                 let closes = |&at: &usize| text[at] == quote && text.get(at + 1).is_none_or(|&next| next <= b' ');
                 let end = (0..text.len()).find(closes).unwrap_or(text.len());
                 self.0 = Fields(text.get(end + 1..).unwrap_or_default());
-                Token::Value(&text[..end])
+                CifToken::Value(&text[..end])
             }
             [_, _, _, _, b'_', ..] | [_, _, _, _, _, _, b'_'] => reserved(word),
-            _ => Token::Value(word),
+            _ => CifToken::Value(word),
         })
     }
 }
@@ -74,56 +74,59 @@ fn unquoted(word: &[u8]) -> Option<&[u8]> {
     }
 }
 
-fn reserved(word: &[u8]) -> Token<'_> {
+fn reserved(word: &[u8]) -> CifToken<'_> {
     match &word[..5].to_ascii_lowercase()[..] {
-        b"data_" => Token::Data(&word[5..]),
-        b"loop_" if word.len() == 5 => Token::Loop,
-        b"save_" | b"stop_" => Token::Reserved,
-        b"globa" if word.eq_ignore_ascii_case(b"global_") => Token::Reserved,
-        _ => Token::Value(word),
+        b"data_" => CifToken::Data(&word[5..]),
+        b"loop_" if word.len() == 5 => CifToken::Loop,
+        b"save_" | b"stop_" => CifToken::Reserved,
+        b"globa" if word.eq_ignore_ascii_case(b"global_") => CifToken::Reserved,
+        _ => CifToken::Value(word),
     }
 }
 
 /// A loop, or a tag with its one value.
 #[derive(Default)]
-struct Table {
+struct CifLoop {
     is_loop: bool,
     tags: Vec<String>,
     /// For each tag that is kept.
     columns: Vec<Option<Labels>>,
     values: usize,
     /// Takes the rows in place of `columns`, with the values of the unfinished row beside it.
-    sites: Option<(Sites, Vec<Vec<u8>>)>,
+    sites: Option<(AtomSites, Vec<Vec<u8>>)>,
 }
 
-impl Table {
+impl CifLoop {
     fn is_between_rows(&self) -> bool {
         self.values.is_multiple_of(self.tags.len())
     }
 }
 
 #[derive(Default)]
-struct Parser {
-    block: Block,
-    wanted: Wanted,
-    table: Table,
+struct CifParser {
+    block: DataBlock,
+    wanted: ModelRange,
+    table: CifLoop,
     text_field: Option<Vec<u8>>,
 }
 
 /// Reads up to the next `data_`.
-pub fn read_block(input: &mut Input, wanted: Wanted) -> Result<Option<Block>> {
-    let mut parser = Parser { wanted, ..Parser::default() };
-    let (mut begun, mut just_hurried) = (false, false);
+pub fn read_block(input: &mut Scanner, wanted: ModelRange) -> Result<Option<DataBlock>> {
+    let mut parser = CifParser { wanted, ..CifParser::default() };
+    let (mut begun, mut after_long_loop) = (false, false);
     while let Some(line) = input.peek_line()? {
         if parser.text_field.is_none() && starts_with_word(line, "data_") && std::mem::replace(&mut begun, true) {
             break;
         }
         let table = &parser.table;
-        if table.values > LONG_LOOP && parser.text_field.is_none() && !std::mem::replace(&mut just_hurried, true) {
-            parser.hurry(input)?;
+        if table.values > LONG_LOOP_VALUES
+            && parser.text_field.is_none()
+            && !std::mem::replace(&mut after_long_loop, true)
+        {
+            parser.read_long_loop(input)?;
         } else {
             parser.line(input.expect_line("a value")?)?;
-            just_hurried = false;
+            after_long_loop = false;
             begun |= !parser.table.tags.is_empty();
         }
     }
@@ -134,21 +137,21 @@ pub fn read_block(input: &mut Input, wanted: Wanted) -> Result<Option<Block>> {
     Ok(begun.then_some(parser.block))
 }
 
-impl Parser {
+impl CifParser {
     /// Takes the rest of a long loop: atoms in parallel, and what is not kept unparsed.
-    fn hurry(&mut self, input: &mut Input) -> Result<()> {
+    fn read_long_loop(&mut self, input: &mut Scanner) -> Result<()> {
         let mut in_text_field = false;
         let mut has_values = |line: &[u8]| {
             in_text_field ^= line.starts_with(b";");
             // Only a word with an underscore in one of these places can be anything but a value.
             let word = line.trim_ascii_start();
             let is_plain = [0, 4, 6].iter().all(|&at| word.get(at) != Some(&b'_'));
-            in_text_field || is_plain || matches!(Tokens(Fields(line)).next(), None | Some(Token::Value(_)))
+            in_text_field || is_plain || matches!(CifTokens(Fields(line)).next(), None | Some(CifToken::Value(_)))
         };
-        let (section, width) = (Section::While(&mut has_values), self.table.tags.len());
-        let Some(shape) = self.table.sites.as_ref().map(|(sites, _)| sites.blank()) else {
+        let (section, width) = (LineRun::While(&mut has_values), self.table.tags.len());
+        let Some(template) = self.table.sites.as_ref().map(|(sites, _)| sites.empty_like()) else {
             if self.table.columns.iter().all(Option::is_none) {
-                self.table = Table::default();
+                self.table = CifLoop::default();
                 input.skip_lines(section)?;
             }
             return Ok(());
@@ -157,12 +160,12 @@ impl Parser {
         input.blocks(
             section,
             |lines| {
-                let (mut sites, mut row) = (shape.blank(), Vec::with_capacity(width));
+                let (mut sites, mut row) = (template.empty_like(), Vec::with_capacity(width));
                 let parsed = lines.each_line(|line| {
                     if !plain_values(line, &mut row) {
                         row.clear();
-                        for token in Tokens(Fields(line)) {
-                            let Token::Value(value) = token else { fail!("not a value") };
+                        for token in CifTokens(Fields(line)) {
+                            let CifToken::Value(value) = token else { fail!("not a value") };
                             row.push(value);
                         }
                     }
@@ -202,23 +205,23 @@ impl Parser {
                 line = rest;
             }
         }
-        for token in Tokens(Fields(line)) {
+        for token in CifTokens(Fields(line)) {
             match token {
-                Token::Value(value) => self.value(value)?,
-                Token::Tag(tag) => {
+                CifToken::Value(value) => self.value(value)?,
+                CifToken::Tag(tag) => {
                     if !self.table.is_loop || self.table.values > 0 {
                         self.end_table()?;
                     }
-                    let tag = normal_tag(tag);
+                    let tag = normalise_tag(tag);
                     self.table.columns.try_push(is_kept(&tag).then(Labels::default))?;
                     self.table.tags.try_push(tag)?;
                 }
-                Token::Loop => {
+                CifToken::Loop => {
                     self.end_table()?;
                     self.table.is_loop = true;
                 }
-                Token::Data(name) => self.block.name = printable(name),
-                Token::Reserved => self.end_table()?,
+                CifToken::Data(name) => self.block.name = printable(name),
+                CifToken::Reserved => self.end_table()?,
             }
         }
         Ok(())
@@ -229,10 +232,10 @@ impl Parser {
         if table.tags.is_empty() || !table.is_loop && table.values > 0 {
             // Stray words are common in files edited by hand, and harmless outside what is kept.
             let harmless = !self.block.name.is_empty() && !table.tags.iter().any(|tag| tag.starts_with("atom_site_"));
-            return if harmless { Ok(()) } else { Err(Fault::expected("a tag, loop_ or data_", value)) };
+            return if harmless { Ok(()) } else { Err(ReadError::expected("a tag, loop_ or data_", value)) };
         }
         if table.values == 0 && table.is_loop && self.block.sites.is_none() {
-            table.sites = Sites::new(&table.tags, self.wanted.clone()).map(|sites| (sites, Vec::new()));
+            table.sites = AtomSites::new(&table.tags, self.wanted.clone()).map(|sites| (sites, Vec::new()));
         }
         let column = table.values % table.tags.len();
         table.values += 1;

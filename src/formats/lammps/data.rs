@@ -7,7 +7,8 @@ use glam::{BVec3, DMat3, DVec3};
 use super::{DATA_EXTENSIONS, DUMP_EXTENSIONS, add_column, finish, match_masses, tilted_box};
 use crate::formats::format::{AtomReader, Descriptor, Format};
 use crate::formats::reading::{
-    Builder, Fault, Fields, Ids, Input, Place, Result, Section, Table, count, fail, integer, real, sort_by_id,
+    AtomIdMap, Fields, LineRun, Location, ReadError, Result, RowSchema, Scanner, StructureBuilder, count, fail,
+    integer, real, sort_by_id,
 };
 use crate::model::{BondKind, Cell, Structure, Values, printable};
 use crate::progress::memory::{self, TryCollect, TryGrow};
@@ -43,13 +44,13 @@ const STYLES: [(&str, &str); 12] = [
 ];
 
 #[derive(Default)]
-struct Header {
+struct DataHeader {
     /// Each line's numbers, by the words after them.
     lines: HashMap<String, Vec<f64>>,
 }
 
-impl Header {
-    fn read(input: &mut Input) -> Result<Self> {
+impl DataHeader {
+    fn read(input: &mut Scanner) -> Result<Self> {
         let mut header = Self::default();
         while let Some(line) = next_content(input)?.filter(|line| real(Fields(line).word()).is_some()) {
             let fields = Fields(without_comment(line));
@@ -81,9 +82,9 @@ impl Header {
     }
 }
 
-fn read(input: &mut Input) -> Result<Option<Structure>> {
+fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     let title = printable(input.expect_line("the title")?);
-    let header = Header::read(input)?;
+    let header = DataHeader::read(input)?;
     let (atoms, bond_count) = (header.count("atoms")?, header.count("bonds")?);
     let (mut builder, mut bonds, mut masses, mut labels) = (None, Vec::new(), HashMap::new(), HashMap::new());
 
@@ -94,8 +95,8 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
         match (name.trim(), &mut builder) {
             ("Atoms", None) => builder = Some(read_atoms(input, atoms, style.trim(), &header)?),
             ("Bonds", Some(builder)) => {
-                let ids = Ids::of(&builder.structure)?;
-                input.rows(Section::Counted(bond_count, "bonds"), &mut bonds, |bonds, line| {
+                let ids = AtomIdMap::of(&builder.structure)?;
+                input.rows(LineRun::Counted(bond_count, "bonds"), &mut bonds, |bonds, line| {
                     let mut fields = Fields(without_comment(line));
                     fields.nth(1);
                     let ends = [fields.integer("an atom's id")?, fields.integer("an atom's id")?];
@@ -116,13 +117,15 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
                     }
                 }
             }
-            _ => input.skip_lines(Section::While(&mut |line| !line.trim_ascii().is_empty() && !is_title(line)))?,
+            _ => input.skip_lines(LineRun::While(&mut |line| !line.trim_ascii().is_empty() && !is_title(line)))?,
         }
     }
 
     let Some(mut builder) = builder else { return Ok(None) };
     if bonds.len() < bond_count {
-        return Err(Fault::new(format_args!("the file promises {bond_count} bonds, but has none")).at(Place::File));
+        return Err(
+            ReadError::new(format_args!("the file promises {bond_count} bonds, but has none")).at(Location::File)
+        );
     }
     // A type may go by its number in one section, and by its label in another.
     for (number, label) in labels {
@@ -142,31 +145,31 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
     Ok(Some(Structure { title, cell: header.cell(), bonds_complete: true, ..finish(builder, input)? }))
 }
 
-fn read_atoms(input: &mut Input, atoms: usize, style: &str, header: &Header) -> Result<Builder> {
+fn read_atoms(input: &mut Scanner, atoms: usize, style: &str, header: &DataHeader) -> Result<StructureBuilder> {
     let first: Vec<&[u8]> = Fields(without_comment(input.peek_line()?.unwrap_or_default())).collect();
     let columns = |style: &str| STYLES.iter().find(|(names, _)| names.split(' ').any(|name| name == style));
     let stated = columns(style.split(' ').next().unwrap_or_default().trim_end_matches("/kk"));
     let Some((_, names)) = stated.or_else(|| columns(guess_style(&first, header)?)) else {
         fail!("the atom style is not known; name it in a comment, as in \"Atoms # full\"");
     };
-    let mut table = Table::default();
+    let mut schema = RowSchema::default();
     for (index, name) in names.split(' ').enumerate() {
         match name {
-            "x" => table.add_position(),
+            "x" => schema.add_position(),
             "y" | "z" => {}
-            _ => add_column(&mut table, name, first.get(index).copied().unwrap_or_default()),
+            _ => add_column(&mut schema, name, first.get(index).copied().unwrap_or_default()),
         }
     }
-    let mut builder = table.builder();
-    input.rows(Section::Counted(atoms, "atoms"), &mut builder, |builder, line| {
-        table.row(builder, without_comment(line))
+    let mut builder = schema.builder();
+    input.rows(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, line| {
+        schema.row(builder, without_comment(line))
     })?;
     sort_by_id(&mut builder)?;
     Ok(builder)
 }
 
 /// The common style that has so many columns, with or without image flags.
-fn guess_style(first: &[&[u8]], header: &Header) -> Option<&'static str> {
+fn guess_style(first: &[&[u8]], header: &DataHeader) -> Option<&'static str> {
     let [types] = header.get("atom types").unwrap_or([f64::INFINITY]);
     let third = first.get(2)?;
     let third_is_type = integer(third).map_or(real(third).is_none(), |kind| (1.0..=types).contains(&kind.into()));
@@ -181,9 +184,9 @@ fn guess_style(first: &[&[u8]], header: &Header) -> Option<&'static str> {
     }
 }
 
-fn read_velocities(input: &mut Input, builder: &mut Builder) -> Result<()> {
-    let (ids, atoms, mut rows) = (Ids::of(&builder.structure)?, builder.structure.len(), Vec::new());
-    input.rows(Section::Counted(atoms, "velocities"), &mut rows, |rows, line| {
+fn read_velocities(input: &mut Scanner, builder: &mut StructureBuilder) -> Result<()> {
+    let (ids, atoms, mut rows) = (AtomIdMap::of(&builder.structure)?, builder.structure.len(), Vec::new());
+    input.rows(LineRun::Counted(atoms, "velocities"), &mut rows, |rows, line| {
         let mut fields = Fields(without_comment(line));
         rows.try_push((
             ids.atom(fields.integer("an atom's id")?)?,
@@ -200,8 +203,8 @@ fn read_velocities(input: &mut Input, builder: &mut Builder) -> Result<()> {
 }
 
 /// Passes over blank lines and comments, and gives the next line unread.
-fn next_content<'a>(input: &'a mut Input) -> Result<Option<&'a [u8]>> {
-    input.skip_lines(Section::While(&mut |line| Fields(without_comment(line)).next().is_none()))?;
+fn next_content<'a>(input: &'a mut Scanner) -> Result<Option<&'a [u8]>> {
+    input.skip_lines(LineRun::While(&mut |line| Fields(without_comment(line)).next().is_none()))?;
     input.peek_line()
 }
 

@@ -4,8 +4,10 @@ use glam::{BVec3, DMat3, DVec3};
 use rayon::prelude::*;
 
 use super::{DATA_EXTENSIONS, DUMP_EXTENSIONS, add_column, finish, match_masses, tilted_box};
-use crate::formats::format::{AtomReader, Descriptor, Format, Role};
-use crate::formats::reading::{Fault, Fields, Identity, Input, Result, Section, Table, count, fail, sort_by_id};
+use crate::formats::format::{AtomReader, Descriptor, FileRole, Format};
+use crate::formats::reading::{
+    Fields, IdentityColumn, LineRun, ReadError, Result, RowSchema, Scanner, count, fail, sort_by_id,
+};
 use crate::model::{Cell, Structure, printable};
 
 impl Format {
@@ -17,7 +19,7 @@ impl Format {
         detect: |start| start.first_content().starts_with(b"ITEM:"),
         borrowed_extensions: DATA_EXTENSIONS,
         atoms: Some(AtomReader::Stateless(read)),
-        role: Role::Dump,
+        role: FileRole::Dump,
         ..Descriptor::DEFAULT
     });
 }
@@ -25,7 +27,7 @@ impl Format {
 /// What may follow x, y or z in the name of a coordinate, best first: as wrapped, unwrapped, scaled, and both.
 const SUFFIXES: [&str; 4] = ["", "u", "s", "su"];
 
-fn read(input: &mut Input) -> Result<Option<Structure>> {
+fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     if !input.skip_blank_lines()? {
         return Ok(None);
     }
@@ -33,7 +35,7 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
     let names = loop {
         input.skip_blank_lines()?;
         let line = input.expect_line("ITEM: ATOMS")?.trim_ascii();
-        let item = printable(line.strip_prefix(b"ITEM:").ok_or_else(|| Fault::expected("ITEM:", line))?);
+        let item = printable(line.strip_prefix(b"ITEM:").ok_or_else(|| ReadError::expected("ITEM:", line))?);
         if let Some(names) = item.strip_prefix("ATOMS") {
             // The oldest dumps name no columns.
             break if names.is_empty() { "id type xs ys zs" } else { names }.to_owned();
@@ -44,7 +46,7 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
         } else if item == "NUMBER OF ATOMS" {
             atoms = Some(count(input.expect_line("the number of atoms")?, "atoms")?);
         } else {
-            input.skip_lines(Section::While(&mut |line| !line.trim_ascii_start().starts_with(b"ITEM:")))?;
+            input.skip_lines(LineRun::While(&mut |line| !line.trim_ascii_start().starts_with(b"ITEM:")))?;
         }
     };
     let Some(atoms) = atoms else { fail!("ITEM: NUMBER OF ATOMS must come before the atoms") };
@@ -56,18 +58,18 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
     let Some(suffix) = complete.or(SUFFIXES.into_iter().find(|suffix| has("x", suffix) && has("y", suffix))) else {
         fail!("the dump has no positions: it needs the columns x y z, xu yu zu, xs ys zs or xsu ysu zsu");
     };
-    let mut table = Table::default();
+    let mut schema = RowSchema::default();
     let mut first_row = Fields(input.peek_line()?.filter(|_| atoms > 0).unwrap_or_default());
     for name in &names {
         let first = first_row.word();
         match ["x", "y", "z"].iter().position(|axis| name.strip_prefix(axis) == Some(suffix)) {
-            Some(axis) => table.add_coordinate(axis),
-            None => add_column(&mut table, name, first),
+            Some(axis) => schema.add_coordinate(axis),
+            None => add_column(&mut schema, name, first),
         }
-        table.check_width()?;
+        schema.check_width()?;
     }
-    let mut builder = table.builder();
-    input.rows(Section::Counted(atoms, "atoms"), &mut builder, |builder, line| table.row(builder, line))?;
+    let mut builder = schema.builder();
+    input.rows(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, line| schema.row(builder, line))?;
 
     if suffix.starts_with('s') {
         let Some(Cell { origin, vectors, .. }) = cell else { fail!("scaled positions need a box with a volume") };
@@ -76,13 +78,13 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
     }
     sort_by_id(&mut builder)?;
     let mass = builder.structure.columns.iter().position(|column| column.name == "mass");
-    if let Some(mass) = mass.filter(|_| !table.has(Identity::Symbol)) {
+    if let Some(mass) = mass.filter(|_| !schema.has(IdentityColumn::Symbol)) {
         match_masses(&mut builder, |structure, atom| structure.columns[mass].number(atom))?;
     }
     Ok(Some(Structure { title, cell, ..finish(builder, input)? }))
 }
 
-fn bounds(input: &mut Input, flags: &str) -> Result<Option<Cell>> {
+fn bounds(input: &mut Scanner, flags: &str) -> Result<Option<Cell>> {
     let flags: Vec<&str> = flags.split_whitespace().collect();
     let (general, tilted) = (flags.contains(&"abc"), flags.contains(&"xy"));
     let periodic = match flags[..] {

@@ -5,7 +5,9 @@ mod dump;
 
 use glam::{BVec3, DMat3, DVec3};
 
-use super::reading::{Builder, Evidence, Identity, Input, Result, Table, element_of_mass, integer, real};
+use super::reading::{
+    ElementSource, IdentityColumn, Result, RowSchema, Scanner, StructureBuilder, element_of_mass, integer, real,
+};
 use crate::model::{Cell, Element, Structure, Values};
 use crate::progress::memory::{TryCollect, TryGrow};
 
@@ -20,21 +22,21 @@ fn tilted_box(low: DVec3, high: DVec3, [xy, xz, yz]: [f64; 3], periodic: BVec3) 
 }
 
 /// Adds a column that is no coordinate, by LAMMPS's name for it and its first value.
-fn add_column(table: &mut Table, name: &str, first: &[u8]) {
+fn add_column(schema: &mut RowSchema, name: &str, first: &[u8]) {
     let is_label = !first.is_empty() && integer(first).is_none();
     match name {
-        "element" => table.add_identity(name, Identity::Symbol),
-        "type" | "typelabel" if is_label => table.add_identity(name, Identity::Name),
-        "type" if !is_label => table.add_identity(name, Identity::Type),
-        "id" | "mol" | "proc" | "ix" | "iy" | "iz" if !is_label => table.add_integers(name),
-        "q" => table.add_reals("charge"),
-        _ if first.is_empty() || real(first).is_some() => table.add_reals(name),
-        _ => table.add_words(name),
+        "element" => schema.add_identity(name, IdentityColumn::Symbol),
+        "type" | "typelabel" if is_label => schema.add_identity(name, IdentityColumn::Name),
+        "type" if !is_label => schema.add_identity(name, IdentityColumn::Type),
+        "id" | "mol" | "proc" | "ix" | "iy" | "iz" if !is_label => schema.add_integers(name),
+        "q" => schema.add_reals("charge"),
+        _ if first.is_empty() || real(first).is_some() => schema.add_reals(name),
+        _ => schema.add_words(name),
     }
 }
 
 /// Gives elements to the atoms whose mass matches one. A mass of 1 among no heavier elements is in reduced units.
-fn match_masses(builder: &mut Builder, mass: impl Fn(&Structure, usize) -> Option<f64>) -> Result<()> {
+fn match_masses(builder: &mut StructureBuilder, mass: impl Fn(&Structure, usize) -> Option<f64>) -> Result<()> {
     let mut known: Vec<(f64, Option<Element>)> = Vec::new();
     let mut element = |mass: f64| match known.iter().find(|known| known.0 == mass) {
         Some(known) => known.1,
@@ -51,10 +53,10 @@ fn match_masses(builder: &mut Builder, mass: impl Fn(&Structure, usize) -> Optio
     let is_real = |&(mass, element): &(f64, Option<Element>)| element.is_some() && mass.fract() != 0.0;
     let rounded = known.iter().any(|(mass, _)| [12.0, 14.0, 16.0].contains(mass));
     if known.iter().any(is_real) || rounded {
-        builder.evidence.try_resize(elements.len(), Evidence::Stated)?;
+        builder.element_sources.try_resize(elements.len(), ElementSource::Stated)?;
         for (atom, element) in elements.into_iter().enumerate() {
             if let Some(element) = element {
-                (structure.elements[atom], builder.evidence[atom]) = (element, Evidence::Mass);
+                (structure.elements[atom], builder.element_sources[atom]) = (element, ElementSource::Mass);
             }
         }
     }
@@ -62,7 +64,7 @@ fn match_masses(builder: &mut Builder, mass: impl Fn(&Structure, usize) -> Optio
 }
 
 /// Makes residues of the molecules, and takes the radii of particles that have a size.
-fn finish(mut builder: Builder, input: &mut Input) -> Result<Structure> {
+fn finish(mut builder: StructureBuilder, input: &mut Scanner) -> Result<Structure> {
     let structure = &mut builder.structure;
     let size = [("radius", 1.0), ("diameter", 0.5)].into_iter().find_map(|(name, scale)| {
         match &structure.column(name)?.values {

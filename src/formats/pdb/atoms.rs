@@ -3,14 +3,14 @@
 use glam::Vec3;
 
 use crate::formats::reading::{
-    Builder, Evidence, Fields, Residue, Result, columns, fail, integer, is_standard_residue, leading_letters, position,
-    real, residue_number,
+    ElementSource, Fields, ResidueRecord, Result, StructureBuilder, columns, fail, integer, is_standard_residue,
+    leading_letters, position, real, residue_number,
 };
 use crate::model::Element;
 use crate::progress::memory::TryGrow;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
+pub enum PdbDialect {
     Pdb,
     Pqr,
     Pdbqt,
@@ -21,7 +21,7 @@ pub fn is_atom(line: &[u8]) -> bool {
     matches!(line, [b'A', b'T', b'O', b'M', b' ' | b'\t' | b'0'..=b'9', ..] | [b'H', b'E', b'T', b'A', b'T', b'M', ..])
 }
 
-impl Dialect {
+impl PdbDialect {
     /// The dialect that the first lines of a file look like.
     pub fn of_lines(lines: &[&[u8]]) -> Option<Self> {
         let Some(atom) = lines.iter().find(|line| is_atom(line)) else {
@@ -37,17 +37,17 @@ impl Dialect {
         })
     }
 
-    pub fn builder(self) -> Builder {
+    pub fn builder(self) -> StructureBuilder {
         match self {
-            Self::Pdb => Builder::with_columns(&["id", "formal_charge"], &["occupancy", "b_factor"]),
-            Self::Pqr => Builder::with_columns(&["id"], &["charge", "radius"]),
-            Self::Pdbqt => Builder::with_columns(&["id"], &["occupancy", "b_factor", "charge"]),
+            Self::Pdb => StructureBuilder::with_columns(&["id", "formal_charge"], &["occupancy", "b_factor"]),
+            Self::Pqr => StructureBuilder::with_columns(&["id"], &["charge", "radius"]),
+            Self::Pdbqt => StructureBuilder::with_columns(&["id"], &["occupancy", "b_factor", "charge"]),
         }
     }
 
     /// Adds the atom of a line, if it has one.
     #[inline]
-    pub fn row(self, builder: &mut Builder, line: &[u8]) -> Result<()> {
+    pub fn row(self, builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {
         if !is_atom(line) {
             return Ok(());
         }
@@ -86,7 +86,7 @@ impl Dialect {
 
 /// Reads up to the coordinates, and the segment.
 #[inline]
-fn fixed_columns(builder: &mut Builder, line: &[u8], element: Option<Element>) -> Result<()> {
+fn fixed_columns(builder: &mut StructureBuilder, line: &[u8], element: Option<Element>) -> Result<()> {
     let Some(head) = line.first_chunk::<54>() else { fail!("the line ends before its coordinates do, in column 54") };
     let segment = columns(line, 72..76);
     builder.residue([&head[17..27], segment], || {
@@ -96,11 +96,11 @@ fn fixed_columns(builder: &mut Builder, line: &[u8], element: Option<Element>) -
         let (digits, insertion) =
             if head[26].is_ascii_digit() { (&head[22..27], 0) } else { (&head[22..26], head[26]) };
         let number = serial(digits).unwrap_or(0);
-        Ok(Residue { name: &head[17..split], number, insertion, chain: &head[split..22], segment })
+        Ok(ResidueRecord { name: &head[17..split], number, insertion, chain: &head[split..22], segment })
     })?;
     builder.atom(&head[12..16], element, position([&head[30..38], &head[38..46], &head[46..54]])?)?;
     if element.is_none() && head[12].is_ascii_alphabetic() && head[15] == b' ' {
-        builder.revise_evidence(Evidence::EarlyName);
+        builder.set_element_source(ElementSource::TwoLetterName);
     }
     builder.structure.altlocs.try_push(if head[16].is_ascii_graphic() { head[16] } else { 0 })?;
     builder.integer(0, serial(&head[if head[0] == b'A' { 4 } else { 6 }..11]).unwrap_or(0))?;
@@ -108,7 +108,7 @@ fn fixed_columns(builder: &mut Builder, line: &[u8], element: Option<Element>) -
 }
 
 /// Reads a PQR line whose fields are set apart by blanks alone, and gives those after the coordinates.
-fn free_columns<'a>(builder: &mut Builder, line: &'a [u8]) -> Result<Fields<'a>> {
+fn free_columns<'a>(builder: &mut StructureBuilder, line: &'a [u8]) -> Result<Fields<'a>> {
     let mut fields = Fields(&line[if line[0] == b'A' { 4 } else { 6 }..]);
     let (id, name, residue, mut place) = (fields.word(), fields.word(), fields.word(), fields.word());
     let mut chain = &place[..0];
@@ -120,7 +120,7 @@ fn free_columns<'a>(builder: &mut Builder, line: &'a [u8]) -> Result<Fields<'a>>
         let (joined_chain, number) = place.split_at(place.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
         let (number, insertion) = residue_number(number)?;
         let chain = if chain.is_empty() { joined_chain } else { chain };
-        Ok(Residue { name: residue, number, insertion, chain, segment: b"" })
+        Ok(ResidueRecord { name: residue, number, insertion, chain, segment: b"" })
     })?;
     let position: Vec3 = fields.position()?;
     builder.atom(name, fields.clone().nth(2).and_then(Element::from_symbol), position)?;

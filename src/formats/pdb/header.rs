@@ -4,20 +4,20 @@ use glam::{BVec3, DAffine3, DVec3, DVec4};
 
 use super::atoms::serial;
 use crate::formats::reading::{
-    Address, ChainIndex, Fault, Fields, Link, POLYPROLINE, Place, Result, Span, columns, operator_of_rows, real,
-    stated_secondary,
+    AtomAddress, ChainLookup, Fields, Location, NamedBond, POLYPROLINE_CLASS, ReadError, Result, SecondaryRange,
+    columns, operator_of_rows, real, stated_secondary,
 };
 use crate::model::{Assembly, AssemblyPart, BondKind, Cell, MAX_COPIES, Secondary, Structure, is_in_range, printable};
 use crate::progress::memory::{self, TryCollect, TryGrow, bytes_of};
 
 /// A list of chains, and the rows of the `BIOMT` matrices to apply to them.
 #[derive(Clone, Default)]
-struct Generator {
+struct BiomtGroup {
     chains: String,
     rows: Vec<Option<DVec4>>,
 }
 
-impl Generator {
+impl BiomtGroup {
     /// None if any matrix is damaged.
     fn operators(&self) -> Result<Option<Vec<DAffine3>>> {
         let operator = |rows: &[Option<DVec4>]| match *rows {
@@ -31,19 +31,19 @@ impl Generator {
 }
 
 #[derive(Clone, Default)]
-pub struct Header {
+pub struct PdbHeader {
     title: String,
     /// The title is that of an earlier model.
     title_is_inherited: bool,
     cell: Option<Cell>,
     /// The cell is that of a crystal structure, and not the box of a simulation.
     is_crystal: bool,
-    assemblies: Vec<(String, Vec<Generator>)>,
-    pub links: Vec<Link>,
-    spans: Vec<Span>,
+    assemblies: Vec<(String, Vec<BiomtGroup>)>,
+    pub links: Vec<NamedBond>,
+    spans: Vec<SecondaryRange>,
 }
 
-impl Header {
+impl PdbHeader {
     /// The header with which a later model starts.
     pub fn inherited(&self) -> Result<Self> {
         Ok(Self { title_is_inherited: true, ..self.try_clone()? })
@@ -56,8 +56,8 @@ impl Header {
 
     /// The bytes that it has allocated.
     pub fn bytes(&self) -> usize {
-        let generators = self.assemblies.iter().flat_map(|(_, generators)| generators);
-        let matrices = generators.map(|generator| generator.chains.capacity() + bytes_of(&generator.rows));
+        let groups = self.assemblies.iter().flat_map(|(_, groups)| groups);
+        let matrices = groups.map(|group| group.chains.capacity() + bytes_of(&group.rows));
         let ends = self.links.iter().flat_map(|link| &link.ends).chain(self.spans.iter().flat_map(|span| &span.ends));
         let names = ends.map(|end| end.chain.capacity() + end.name.capacity());
         let lists = bytes_of(&self.assemblies) + bytes_of(&self.links) + bytes_of(&self.spans);
@@ -81,7 +81,7 @@ impl Header {
                 self.is_crystal |= !matches!(columns(line, 55..66).trim_ascii(), b"" | b"P 1" | b"P1");
             }
             b"SCALE1" | b"EXPDTA" => self.is_crystal = true,
-            b"HELIX " if columns(line, 38..40) != POLYPROLINE.as_bytes() => {
+            b"HELIX " if columns(line, 38..40) != POLYPROLINE_CLASS.as_bytes() => {
                 self.span(line, [(19, 21), (31, 33)], Secondary::Helix)?
             }
             b"SHEET " => self.span(line, [(21, 22), (32, 33)], Secondary::Strand)?,
@@ -98,12 +98,12 @@ impl Header {
     }
 
     /// Keeps a link, unless it leads to a symmetry mate.
-    fn link(&mut self, line: &[u8], ends: [Option<Address>; 2]) -> Result<()> {
+    fn link(&mut self, line: &[u8], ends: [Option<AtomAddress>; 2]) -> Result<()> {
         let [from, to] = [59..65, 66..72].map(|range| columns(line, range).trim_ascii());
         if let [Some(a), Some(b)] = ends
             && (from == to || from.is_empty() || to.is_empty())
         {
-            self.links.try_push(Link { ends: [a, b], kind: BondKind::Single })?;
+            self.links.try_push(NamedBond { ends: [a, b], kind: BondKind::Single })?;
         }
         Ok(())
     }
@@ -111,7 +111,7 @@ impl Header {
     /// Keeps a helix or strand, whose ends have their chains and numbers in these columns.
     fn span(&mut self, line: &[u8], ends: [(usize, usize); 2], kind: Secondary) -> Result<()> {
         if let [Some(from), Some(to)] = ends.map(|(chain, number)| address(line, chain, number, b" ")) {
-            self.spans.try_push(Span { ends: [from, to], kind })?;
+            self.spans.try_push(SecondaryRange { ends: [from, to], kind })?;
         }
         Ok(())
     }
@@ -121,41 +121,41 @@ impl Header {
         if key == b"BIOMOLECULE:" {
             return Ok(self.assemblies.try_push((printable(value), Vec::new()))?);
         }
-        let Some((_, generators)) = self.assemblies.last_mut() else { return Ok(()) };
+        let Some((_, groups)) = self.assemblies.last_mut() else { return Ok(()) };
         if key.starts_with(b"APPLY") && key.ends_with(b"CHAINS:") {
-            generators.try_push(Generator::default())?;
+            groups.try_push(BiomtGroup::default())?;
         }
-        let Some(generator) = generators.last_mut() else { return Ok(()) };
+        let Some(group) = groups.last_mut() else { return Ok(()) };
         if key.ends_with(b"CHAINS:") {
-            generator.chains.extend([",", &printable(value)]);
+            group.chains.extend([",", &printable(value)]);
         } else if text.starts_with(b"BIOMT") {
-            generator.rows.try_push(Fields(columns(line, 23..line.len())).reals("").ok().map(DVec4::from))?;
+            group.rows.try_push(Fields(columns(line, 23..line.len())).reals("").ok().map(DVec4::from))?;
         }
         Ok(())
     }
 
     /// Gives the structure its title, cell, helices, strands and assemblies, and gives any warnings.
-    pub fn describe(&self, structure: &mut Structure) -> Result<Vec<String>> {
+    pub fn apply_to(&self, structure: &mut Structure) -> Result<Vec<String>> {
         structure.title = self.title.trim().to_owned();
         structure.secondary = stated_secondary(structure, &self.spans)?;
         structure.is_predicted =
             ["ALPHAFOLD", "ESMFOLD"].iter().any(|name| self.title.contains(name)) && self.title.contains("PREDICTION");
         structure.cell = self.cell.map(|cell| Cell { periodic: BVec3::splat(!self.is_crystal), ..cell });
-        let rows = self.assemblies.iter().flat_map(|(_, generators)| generators).map(|generator| generator.rows.len());
+        let rows = self.assemblies.iter().flat_map(|(_, groups)| groups).map(|group| group.rows.len());
         if rows.sum::<usize>() > 3 * MAX_COPIES {
             return Err(
-                Fault::new(format_args!("the assemblies have more than {MAX_COPIES} operators")).at(Place::File)
+                ReadError::new(format_args!("the assemblies have more than {MAX_COPIES} operators")).at(Location::File)
             );
         }
 
-        let mut chains = ChainIndex::new(structure, &structure.chains.names)?;
+        let mut chains = ChainLookup::new(structure, &structure.chains.names)?;
         let (mut assemblies, mut warnings) = (Vec::new(), Vec::new());
-        for (id, generators) in &self.assemblies {
-            let mut part = |generator: &Generator| {
-                let atoms = chains.atoms(&generator.chains)?;
-                Ok(generator.operators()?.map(|operators| AssemblyPart { atoms, operators }))
+        for (id, groups) in &self.assemblies {
+            let mut part = |group: &BiomtGroup| {
+                let atoms = chains.atoms(&group.chains)?;
+                Ok(group.operators()?.map(|operators| AssemblyPart { atoms, operators }))
             };
-            match generators.iter().map(&mut part).collect::<Result<_>>()? {
+            match groups.iter().map(&mut part).collect::<Result<_>>()? {
                 Some(parts) => assemblies.extend(Assembly::new(id, parts)),
                 None => warnings.push(format!("assembly {id} is left out, because a BIOMT matrix is damaged")),
             }
@@ -166,10 +166,10 @@ impl Header {
 }
 
 /// The atom whose chain and residue number start in these columns. `name` ends in its altloc.
-fn address(line: &[u8], chain: usize, number: usize, name: &[u8]) -> Option<Address> {
+fn address(line: &[u8], chain: usize, number: usize, name: &[u8]) -> Option<AtomAddress> {
     let letter = |byte: Option<&u8>| byte.copied().filter(u8::is_ascii_graphic).unwrap_or(0);
     let (altloc, name) = name.split_last()?;
-    Some(Address {
+    Some(AtomAddress {
         chain: printable(columns(line, chain - 1..chain + 1)),
         number: serial(columns(line, number..number + 4))?,
         insertion: letter(line.get(number + 4)),

@@ -7,11 +7,11 @@ mod header;
 
 use std::sync::OnceLock;
 
-use atoms::{Dialect, is_atom, serial};
-use header::Header;
+use atoms::{PdbDialect, is_atom, serial};
+use header::PdbHeader;
 
 use super::format::{AtomReader, Descriptor, Format, RecordReader};
-use super::reading::{Ids, Input, Result, Section, columns, fail, leading_letters, link_bonds};
+use super::reading::{AtomIdMap, LineRun, Result, Scanner, columns, fail, leading_letters, resolve_named_bonds};
 use crate::model::{Bond, BondKind, Structure};
 use crate::progress::memory::{self, TryCollect, TryGrow, bytes_of};
 
@@ -21,8 +21,8 @@ impl Format {
         name: "pdb",
         description: "Protein Data Bank",
         extensions: &["pdb", "ent"],
-        detect: |start| Dialect::of_lines(&start.lines) == Some(Dialect::Pdb),
-        atoms: Some(AtomReader::Stateful(|| PdbReader::boxed(Dialect::Pdb))),
+        detect: |start| PdbDialect::of_lines(&start.lines) == Some(PdbDialect::Pdb),
+        atoms: Some(AtomReader::Stateful(|| PdbReader::boxed(PdbDialect::Pdb))),
         needs_first_record: true,
         ..Descriptor::DEFAULT
     });
@@ -32,8 +32,8 @@ impl Format {
         name: "pqr",
         description: "PDB with charges and radii",
         extensions: &["pqr"],
-        detect: |start| Dialect::of_lines(&start.lines) == Some(Dialect::Pqr),
-        atoms: Some(AtomReader::Stateful(|| PdbReader::boxed(Dialect::Pqr))),
+        detect: |start| PdbDialect::of_lines(&start.lines) == Some(PdbDialect::Pqr),
+        atoms: Some(AtomReader::Stateful(|| PdbReader::boxed(PdbDialect::Pqr))),
         needs_first_record: true,
         ..Descriptor::DEFAULT
     });
@@ -43,16 +43,16 @@ impl Format {
         name: "pdbqt",
         description: "AutoDock poses",
         extensions: &["pdbqt"],
-        detect: |start| Dialect::of_lines(&start.lines) == Some(Dialect::Pdbqt),
-        atoms: Some(AtomReader::Stateful(|| PdbReader::boxed(Dialect::Pdbqt))),
+        detect: |start| PdbDialect::of_lines(&start.lines) == Some(PdbDialect::Pdbqt),
+        atoms: Some(AtomReader::Stateful(|| PdbReader::boxed(PdbDialect::Pdbqt))),
         needs_first_record: true,
         ..Descriptor::DEFAULT
     });
 }
 
 /// What later models take from the first.
-struct First {
-    header: Header,
+struct FirstModel {
+    header: PdbHeader,
     atoms: usize,
     /// The bonds of the `CONECT` lines after the last model.
     shared_bonds: Vec<Bond>,
@@ -60,21 +60,21 @@ struct First {
 }
 
 /// Two serial numbers, and their order.
-type Connection = ([i32; 2], BondKind);
+type ConectBond = ([i32; 2], BondKind);
 
 struct PdbReader {
-    dialect: Dialect,
-    first: OnceLock<First>,
+    dialect: PdbDialect,
+    first: OnceLock<FirstModel>,
 }
 
 impl PdbReader {
-    fn boxed(dialect: Dialect) -> Box<dyn RecordReader> {
+    fn boxed(dialect: PdbDialect) -> Box<dyn RecordReader> {
         Box::new(Self { dialect, first: OnceLock::new() })
     }
 }
 
 impl RecordReader for PdbReader {
-    fn read(&self, input: &mut Input) -> Result<Option<Structure>> {
+    fn read(&self, input: &mut Scanner) -> Result<Option<Structure>> {
         read(input, self.dialect, &self.first)
     }
 
@@ -83,11 +83,11 @@ impl RecordReader for PdbReader {
     }
 }
 
-fn read(input: &mut Input, dialect: Dialect, first: &OnceLock<First>) -> Result<Option<Structure>> {
+fn read(input: &mut Scanner, dialect: PdbDialect, first: &OnceLock<FirstModel>) -> Result<Option<Structure>> {
     let earlier = first.get().filter(|_| input.frame > 0);
     let mut header = earlier.map(|first| first.header.inherited()).transpose()?.unwrap_or_default();
     let (mut builder, mut connections) = (dialect.builder(), Vec::new());
-    let (mut has_atoms, mut promises_end, mut ended, mut more_models) = (false, false, false, false);
+    let (mut has_atoms, mut expects_end, mut ended, mut more_models) = (false, false, false, false);
 
     while let Some(line) = input.peek_line()? {
         let keyword = leading_letters(columns(line, 0..7));
@@ -95,15 +95,15 @@ fn read(input: &mut Input, dialect: Dialect, first: &OnceLock<First>) -> Result<
             has_atoms = true;
             let mut among_atoms =
                 |line: &[u8]| is_atom(line) || line.starts_with(b"ANISOU") || line.starts_with(b"TER");
-            input.rows(Section::While(&mut among_atoms), &mut builder, |builder, line| dialect.row(builder, line))?;
+            input.rows(LineRun::While(&mut among_atoms), &mut builder, |builder, line| dialect.row(builder, line))?;
             continue;
         }
         match keyword {
-            _ if line.starts_with(b"CONECT") => connect(line, &mut connections)?,
+            _ if line.starts_with(b"CONECT") => read_conect(line, &mut connections)?,
             [] => {}
             _ if ended => break,
             b"MODEL" if has_atoms => break,
-            b"MODEL" | b"HEADER" => promises_end = true,
+            b"MODEL" | b"HEADER" => expects_end = true,
             b"END" | b"ENDMDL" => (ended, more_models) = (has_atoms, keyword == b"ENDMDL"),
             _ => {}
         }
@@ -113,7 +113,7 @@ fn read(input: &mut Input, dialect: Dialect, first: &OnceLock<First>) -> Result<
     if !ended && input.is_at_end()? {
         match earlier {
             Some(first) if first.ended && has_atoms => fail!("the file ends inside a model"),
-            None if promises_end && has_atoms => {
+            None if expects_end && has_atoms => {
                 input.warnings.push("there is no END, so the file may be cut short".into())
             }
             _ => {}
@@ -132,20 +132,20 @@ fn read(input: &mut Input, dialect: Dialect, first: &OnceLock<First>) -> Result<
     if input.frame == 0 {
         let mut shared_bonds = Vec::new();
         if more_models && connections.is_empty() {
-            shared_bonds = connection_bonds(&structure, &closing_connections(&input.ending()?)?)?;
+            shared_bonds = connection_bonds(&structure, &trailing_connections(&input.tail()?)?)?;
             bonds = memory::cloned(&shared_bonds)?;
         }
         let header = header.try_clone()?;
-        first.get_or_init(|| First { header, atoms: structure.len(), shared_bonds, ended });
+        first.get_or_init(|| FirstModel { header, atoms: structure.len(), shared_bonds, ended });
     }
-    bonds.try_extend(link_bonds(&structure, &header.links)?)?;
+    bonds.try_extend(resolve_named_bonds(&structure, &header.links)?)?;
     structure.bonds = Bond::distinct(bonds).into();
-    input.warnings.extend(header.describe(&mut structure)?);
+    input.warnings.extend(header.apply_to(&mut structure)?);
     Ok(Some(structure))
 }
 
 /// Reads a `CONECT` line. A partner that is named twice or thrice has a double or triple bond.
-fn connect(line: &[u8], connections: &mut Vec<Connection>) -> Result<()> {
+fn read_conect(line: &[u8], connections: &mut Vec<ConectBond>) -> Result<()> {
     let [from, partners @ ..] = [6, 11, 16, 21, 26].map(|start| serial(columns(line, start..start + 5)));
     let Some(from) = from else { return Ok(()) };
     for to in partners.into_iter().flatten() {
@@ -160,23 +160,23 @@ fn connect(line: &[u8], connections: &mut Vec<Connection>) -> Result<()> {
 }
 
 /// The `CONECT` lines after the last model.
-fn closing_connections(ending: &[u8]) -> Result<Vec<Connection>> {
+fn trailing_connections(tail: &[u8]) -> Result<Vec<ConectBond>> {
     let mut connections = Vec::new();
-    let lines = ending.rsplit(|&byte| byte == b'\n' || byte == b'\r');
+    let lines = tail.rsplit(|&byte| byte == b'\n' || byte == b'\r');
     for line in lines.take_while(|line| !is_atom(line) && !line.starts_with(b"ENDMDL")) {
         if line.starts_with(b"CONECT") {
-            connect(line, &mut connections)?;
+            read_conect(line, &mut connections)?;
         }
     }
     Ok(connections)
 }
 
 /// Leaves out those whose atoms are gone or ambiguous, as they are in trimmed files and where serial numbers wrap.
-fn connection_bonds(structure: &Structure, connections: &[Connection]) -> Result<Vec<Bond>> {
+fn connection_bonds(structure: &Structure, connections: &[ConectBond]) -> Result<Vec<Bond>> {
     if connections.is_empty() {
         return Ok(Vec::new());
     }
-    let ids = Ids::of(structure)?;
-    let bond = |&([a, b], kind): &Connection| Some(structure.bond(ids.find(a)?, ids.find(b)?, kind));
+    let ids = AtomIdMap::of(structure)?;
+    let bond = |&([a, b], kind): &ConectBond| Some(structure.bond(ids.find(a)?, ids.find(b)?, kind));
     Ok(connections.iter().filter_map(bond).try_collect_vec()?)
 }

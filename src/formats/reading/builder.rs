@@ -4,13 +4,13 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::elements::{fit_radius, guess_elements};
-use super::{Evidence, Input, Part, Result};
+use super::{ElementSource, Result, RowAccumulator, Scanner};
 use crate::model::{Bond, Column, Element, Labels, Shared, Structure, Values, packed};
 use crate::progress::memory::{self, ParTryCollect, TryGrow};
 
 /// What a file says of a residue.
 #[derive(Default)]
-pub struct Residue<'a> {
+pub struct ResidueRecord<'a> {
     pub name: &'a [u8],
     pub number: i32,
     pub insertion: u8,
@@ -19,16 +19,16 @@ pub struct Residue<'a> {
 }
 
 #[derive(Default)]
-pub struct Builder {
+pub struct StructureBuilder {
     pub structure: Structure,
     /// What is known of each atom's element. It is empty where none is to be guessed.
-    pub evidence: Vec<Evidence>,
+    pub element_sources: Vec<ElementSource>,
     /// Hashes of what tells the first and the last residue from their neighbours.
     first_key: Option<u64>,
     last_key: Option<u64>,
 }
 
-impl Builder {
+impl StructureBuilder {
     /// A builder with further columns, which are then filled by their places: first the integers, then the reals.
     pub fn with_columns(integers: &[&str], reals: &[&str]) -> Self {
         let mut builder = Self::default();
@@ -48,14 +48,18 @@ impl Builder {
         self.structure.names.push(name)?;
         self.structure.elements.try_push(element.unwrap_or(Element::X))?;
         self.structure.positions.try_push(position)?;
-        Ok(self.evidence.try_push(if element.is_some() { Evidence::Stated } else { Evidence::Name })?)
+        Ok(self.element_sources.try_push(if element.is_some() {
+            ElementSource::Stated
+        } else {
+            ElementSource::Name
+        })?)
     }
 
     /// Replaces the evidence for the last atom's element.
     #[inline]
-    pub fn revise_evidence(&mut self, evidence: Evidence) {
-        if let Some(last) = self.evidence.last_mut() {
-            *last = evidence;
+    pub fn set_element_source(&mut self, element_sources: ElementSource) {
+        if let Some(last) = self.element_sources.last_mut() {
+            *last = element_sources;
         }
     }
 
@@ -64,7 +68,7 @@ impl Builder {
     pub fn residue<'a, const N: usize>(
         &mut self,
         key: [&[u8]; N],
-        describe: impl FnOnce() -> Result<Residue<'a>>,
+        describe: impl FnOnce() -> Result<ResidueRecord<'a>>,
     ) -> Result<()> {
         let mix = |hash: u64, bytes| (hash ^ packed(bytes)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
         let key = key.iter().fold(1, |hash, part| part.chunks(8).fold(!hash, mix));
@@ -76,7 +80,7 @@ impl Builder {
         Ok(())
     }
 
-    fn begin_residue(&mut self, residue: &Residue) -> Result<()> {
+    fn begin_residue(&mut self, residue: &ResidueRecord) -> Result<()> {
         let start = self.structure.len() as u32;
         let insertion = if residue.insertion.is_ascii_graphic() { residue.insertion } else { 0 };
         self.structure.residues.push(start, residue.name, residue.number, insertion)?;
@@ -113,7 +117,11 @@ impl Builder {
     }
 
     pub fn try_clone(&self) -> Result<Self> {
-        Ok(Self { structure: self.structure.try_clone()?, evidence: memory::cloned(&self.evidence)?, ..*self })
+        Ok(Self {
+            structure: self.structure.try_clone()?,
+            element_sources: memory::cloned(&self.element_sources)?,
+            ..*self
+        })
     }
 
     /// Puts atom `order[i]` in place `i`. Residues and bonds are left as they are.
@@ -130,14 +138,14 @@ impl Builder {
         reorder(&mut structure.types, order)?;
         reorder(&mut structure.elements, order)?;
         reorder(&mut structure.positions, order)?;
-        reorder(&mut self.evidence, order)?;
+        reorder(&mut self.element_sources, order)?;
         reorder(&mut structure.altlocs, order)?;
         reorder(&mut structure.hetero, order)
     }
 
     /// Drops the columns that say nothing, guesses missing elements, and leaves each bond once.
-    pub fn finish(self, input: &mut Input) -> Result<Structure> {
-        let Self { mut structure, evidence, .. } = self;
+    pub fn finish(self, input: &mut Scanner) -> Result<Structure> {
+        let Self { mut structure, element_sources, .. } = self;
         if structure.altlocs.iter().all(|&altloc| altloc == 0) {
             structure.altlocs = Vec::new();
         }
@@ -149,7 +157,7 @@ impl Builder {
             Values::Integer(values) => column.name != "formal_charge" || values.iter().any(|&value| value != 0),
             Values::Text(_) => true,
         });
-        input.warnings.extend(guess_elements(&mut structure, &evidence)?);
+        input.warnings.extend(guess_elements(&mut structure, &element_sources)?);
         if structure.bead_radius.is_none() && !structure.types.is_empty() && structure.elements.contains(&Element::X) {
             structure.bead_radius = fit_radius(&structure.positions);
         }
@@ -157,18 +165,18 @@ impl Builder {
     }
 }
 
-impl Part for Builder {
-    fn blank(&self) -> Self {
-        let mut blank = Self::default();
+impl RowAccumulator for StructureBuilder {
+    fn empty_like(&self) -> Self {
+        let mut empty_like = Self::default();
         for column in &self.structure.columns {
             let values = match column.values {
                 Values::Real(_) => Values::Real(Shared::default()),
                 Values::Integer(_) => Values::Integer(Shared::default()),
                 Values::Text(_) => Values::Text(Labels::default()),
             };
-            blank.add_column("", values);
+            empty_like.add_column("", values);
         }
-        blank
+        empty_like
     }
 
     fn append(&mut self, next: Self) -> Result<()> {
@@ -189,7 +197,7 @@ impl Part for Builder {
         to.residues.insertions.try_extend_from_slice(&from.residues.insertions[continued..])?;
         self.last_key = next.last_key.or(self.last_key);
 
-        self.evidence.try_extend(next.evidence)?;
+        self.element_sources.try_extend(next.element_sources)?;
         to.positions.try_extend(from.positions)?;
         to.elements.try_extend(from.elements)?;
         to.names.append(from.names, 0)?;

@@ -12,13 +12,13 @@ use crate::progress::memory::TryCollect;
 
 /// What a file tells of an atom's element.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Evidence {
+pub enum ElementSource {
     Stated,
     /// The reader has matched its mass.
     Mass,
     Name,
     /// A PDB name that starts one column early, as that of an element with two letters should.
-    EarlyName,
+    TwoLetterName,
 }
 
 /// Half of σ for a regular Martini bead.
@@ -47,7 +47,7 @@ const IONS: [(&str, &str); 9] = [
 ];
 
 /// Elements whose symbols start like a lighter one's, but that force fields do not use as names for that.
-const UNMISTAKABLE: [&str; 6] = ["CL", "CU", "NI", "PT", "SE", "SI"];
+const UNAMBIGUOUS_SYMBOLS: [&str; 6] = ["CL", "CU", "NI", "PT", "SE", "SI"];
 
 /// Massless sites: of water models, lone pairs, dummies, and GROMACS's for methyl and amino groups.
 const VIRTUAL_SITES: [&str; 12] = ["M", "MW", "OM", "EP", "EPW", "LP", "LPA", "LPB", "DU", "DUM", "MCH", "MNH"];
@@ -71,9 +71,10 @@ pub fn element_of_mass(mass: f64) -> Option<Element> {
 }
 
 /// Fills in the elements that are known by name alone, or marks the atoms as beads. Gives the warnings that are due.
-pub(super) fn guess_elements(structure: &mut Structure, evidence: &[Evidence]) -> Result<Vec<String>> {
-    let count = |kind| evidence.iter().filter(|&&evidence| evidence == kind).count();
-    let (by_mass, indented, early) = (count(Evidence::Mass), count(Evidence::Name), count(Evidence::EarlyName));
+pub(super) fn guess_elements(structure: &mut Structure, element_sources: &[ElementSource]) -> Result<Vec<String>> {
+    let count = |kind| element_sources.iter().filter(|&&element_sources| element_sources == kind).count();
+    let (by_mass, indented, early) =
+        (count(ElementSource::Mass), count(ElementSource::Name), count(ElementSource::TwoLetterName));
     let guessed = |atoms, source| format!("the elements of {atoms} atoms were guessed from their {source}");
     let mut warnings = Vec::from_iter((by_mass > 0).then(|| guessed(by_mass, "masses")));
     let unknown = indented + early;
@@ -84,7 +85,7 @@ pub(super) fn guess_elements(structure: &mut Structure, evidence: &[Evidence]) -
         warnings.push(format!("{unknown} atoms are named like coarse-grained beads, and were given no element"));
     } else if unknown > 0 {
         // Some programs start every name early, so that the column says nothing.
-        guess_from_names(structure, evidence, indented > early);
+        guess_from_names(structure, element_sources, indented > early);
         warnings.push(guessed(unknown, "names"));
     }
     Ok(warnings)
@@ -100,25 +101,26 @@ fn are_beads(structure: &Structure) -> bool {
         && structure.names.codes().iter().filter(is_bead).count() * 10 > structure.len()
 }
 
-fn guess_from_names(structure: &mut Structure, evidence: &[Evidence], aligned: bool) {
-    const ATOMS_AT_ONCE: usize = 1 << 16;
+fn guess_from_names(structure: &mut Structure, element_sources: &[ElementSource], aligned: bool) {
+    const ATOMS_PER_TASK: usize = 1 << 16;
     let mut elements = std::mem::take(&mut structure.elements);
     let (names, residues) = (&structure.names, &structure.residues);
     // Among carbons that are called Cb or Ch, Ca is no calcium.
     let is_cased_carbon =
         |letters: &[u8]| matches!(letters, [b'C', b'a'..=b'z']) && Element::from_symbol(letters).is_none();
     let cased = !names.table().iter().any(|name| is_cased_carbon(leading_letters(name.as_bytes())));
-    elements.par_chunks_mut(ATOMS_AT_ONCE).enumerate().for_each(|(run, elements)| {
+    elements.par_chunks_mut(ATOMS_PER_TASK).enumerate().for_each(|(run, elements)| {
         // Recent guesses, with all that they depended on.
         let mut recent = vec![None; elements.len().min(4096).next_power_of_two()];
-        let (first, slots) = (run * ATOMS_AT_ONCE, recent.len());
+        let (first, slots) = (run * ATOMS_PER_TASK, recent.len());
         let mut residue = structure.residue_of(first as u32).unwrap_or(0);
         for (atom, element) in (first..).zip(elements) {
             residue += usize::from(residues.starts.get(residue + 1) == Some(&(atom as u32)));
-            if matches!(evidence[atom], Evidence::Name | Evidence::EarlyName) {
+            if matches!(element_sources[atom], ElementSource::Name | ElementSource::TwoLetterName) {
                 let kind = residues.names.codes().get(residue).copied();
                 let alone = kind.is_some() && structure.residue_atoms(residue).len() == 1;
-                let (name, early) = (names.codes()[atom], aligned && evidence[atom] == Evidence::EarlyName);
+                let (name, early) =
+                    (names.codes()[atom], aligned && element_sources[atom] == ElementSource::TwoLetterName);
                 let key = (name, kind, alone, early);
                 let slot = &mut recent[(name as usize + 97 * kind.unwrap_or(0) as usize) & (slots - 1)];
                 *element = match *slot {
@@ -159,7 +161,7 @@ fn element_of_name(residue: &str, name: &str, alone: bool, early: bool, cased: b
     let ion = alone && (!is("CA") || residue == "CAL" || residue.contains("ION"));
     let capitalised = cased && matches!(letters, [b'C' | b'N' | b'P' | b'S', b'a'..=b'z']);
     let whole =
-        letters.len() == 2 && (ion || early || capitalised || names_residue || UNMISTAKABLE.into_iter().any(is));
+        letters.len() == 2 && (ion || early || capitalised || names_residue || UNAMBIGUOUS_SYMBOLS.into_iter().any(is));
     let two_letters = symbol(2).filter(|element| (whole || organic.is_none()) && element.number() <= 94);
     // T is no tritium in a name.
     two_letters.or(symbol(1).filter(|_| !letters[0].eq_ignore_ascii_case(&b'T'))).unwrap_or_default()

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::numbers::{leading_decimal, leading_integer};
-use super::{Fault, Result, coordinate, integer, real};
+use super::{ReadError, Result, coordinate, integer, real};
 use crate::model::packed;
 
 /// The words of a line, between blanks.
@@ -34,7 +34,7 @@ impl<'a> Fields<'a> {
 
     #[inline(always)]
     pub fn expect(&mut self, what: &str) -> Result<&'a [u8]> {
-        self.next().ok_or_else(|| Fault::expected(what, b""))
+        self.next().ok_or_else(|| ReadError::expected(what, b""))
     }
 
     #[inline(always)]
@@ -61,10 +61,10 @@ impl<'a> Fields<'a> {
     /// Visits all the words. Their ends are found without a branch for each byte, which pays on long rows.
     #[inline(always)]
     pub fn each_word(self, mut visit: impl FnMut(&'a [u8])) {
-        const BYTES: u64 = u64::MAX / 0xff;
+        const EACH_BYTE: u64 = u64::MAX / 0xff;
         // A bit for each of eight bytes that is no blank.
         let filled = |word: u64| {
-            let high_bits = (((word & (0x7f * BYTES)) + 0x5f * BYTES) | word) & (0x80 * BYTES);
+            let high_bits = (((word & (0x7f * EACH_BYTE)) + 0x5f * EACH_BYTE) | word) & (0x80 * EACH_BYTE);
             (high_bits >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56
         };
         let mut rest = self.0;
@@ -102,7 +102,7 @@ impl<'a> Fields<'a> {
             return Ok(value);
         }
         let word = self.word();
-        any(word).ok_or_else(|| Fault::expected(what, word))
+        any(word).ok_or_else(|| ReadError::expected(what, word))
     }
 }
 

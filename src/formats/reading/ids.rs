@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::{Builder, Fault, Place, Result};
+use super::{Location, ReadError, Result, StructureBuilder};
 use crate::model::{Bond, BondKind, Shared, Structure, Values};
 use crate::progress::memory::{self, ParTryCollect, TryCollect};
 
 /// Finds an atom by its number in the file.
-pub enum Ids {
+pub enum AtomIdMap {
     Consecutive {
         first: i64,
         count: usize,
@@ -19,7 +19,7 @@ pub enum Ids {
     Scattered(HashMap<i32, Option<u32>>),
 }
 
-impl Ids {
+impl AtomIdMap {
     /// By the column `id`, or else counting from 1.
     pub fn of(structure: &Structure) -> Result<Self> {
         Ok(match id_column(structure) {
@@ -50,7 +50,7 @@ impl Ids {
 
     #[inline]
     pub fn atom(&self, id: i32) -> Result<u32> {
-        self.find(id).ok_or_else(|| Fault::new(format_args!("no one atom has the number {id}")))
+        self.find(id).ok_or_else(|| ReadError::new(format_args!("no one atom has the number {id}")))
     }
 
     #[inline]
@@ -67,7 +67,7 @@ fn id_column(structure: &Structure) -> &[i32] {
 }
 
 /// Sorts the atoms by the column `id`, so that they keep their places from frame to frame.
-pub fn sort_by_id(builder: &mut Builder) -> Result<()> {
+pub fn sort_by_id(builder: &mut StructureBuilder) -> Result<()> {
     let ids = id_column(&builder.structure);
     if ids.is_sorted_by(|a, b| a < b) {
         return Ok(());
@@ -101,7 +101,7 @@ fn order_by_sorting(ids: &[i32]) -> Result<Vec<u32>> {
     let mut rows: Vec<(i32, u32)> = ids.iter().copied().zip(0..).try_collect_vec()?;
     rows.par_sort_unstable();
     match rows.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        Some(pair) => Err(Fault::new(format_args!("two atoms have the id {}", pair[0].0)).at(Place::File)),
+        Some(pair) => Err(ReadError::new(format_args!("two atoms have the id {}", pair[0].0)).at(Location::File)),
         None => Ok(rows.iter().map(|&(_, row)| row).try_collect_vec()?),
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Fault, MAX_ATOMS, Result, fail};
+use super::{MAX_ATOMS, ReadError, Result, fail};
 
 /// A number between blanks, which may be NaN or infinite. Fortran's `1.0D+00` and Mathematica's `1.0*^0` are numbers.
 #[inline(always)]
@@ -29,7 +29,7 @@ pub fn count(text: &[u8], what: &str) -> Result<usize> {
     match real(text).filter(|count| *count >= 0.0 && count.fract() == 0.0) {
         Some(count) if count <= 8.0 * MAX_ATOMS as f64 => Ok(count as usize),
         Some(count) => fail!("{count} is too many {what}"),
-        None => Err(Fault::expected(&format!("the number of {what}"), text)),
+        None => Err(ReadError::expected(&format!("the number of {what}"), text)),
     }
 }
 
@@ -37,7 +37,7 @@ pub fn count(text: &[u8], what: &str) -> Result<usize> {
 pub fn residue_number(text: &[u8]) -> Result<(i32, u8)> {
     let insertion = text.last().copied().filter(u8::is_ascii_alphabetic);
     let number = integer(&text[..text.len() - usize::from(insertion.is_some())]);
-    Ok((number.ok_or_else(|| Fault::expected("a residue number", text))?, insertion.unwrap_or(0)))
+    Ok((number.ok_or_else(|| ReadError::expected("a residue number", text))?, insertion.unwrap_or(0)))
 }
 
 /// A number as a coordinate, if it is finite as one.
@@ -46,7 +46,7 @@ pub fn coordinate(value: Option<f64>, text: &[u8]) -> Result<f32> {
     value
         .map(|value| value as f32)
         .filter(|value| value.is_finite())
-        .ok_or_else(|| Fault::expected("a coordinate", text))
+        .ok_or_else(|| ReadError::expected("a coordinate", text))
 }
 
 /// Three finite coordinates.

@@ -6,8 +6,8 @@
 
 use glam::{IVec3, UVec3, Vec3};
 
-use crate::formats::gro::NANOMETRE;
-use crate::formats::reading::{Fault, Result};
+use crate::formats::gro::ANGSTROMS_PER_NANOMETRE;
+use crate::formats::reading::{ReadError, Result};
 use crate::progress::memory;
 
 /// The fewest bits of a step.
@@ -41,7 +41,7 @@ impl Compression {
         let mut positions = memory::zeroed(atoms)?;
         match self.decode(data, &mut positions) {
             Some(()) => Ok(positions),
-            None => Err(Fault::new("the compressed frame that ends here is damaged")),
+            None => Err(ReadError::new("the compressed frame that ends here is damaged")),
         }
     }
 
@@ -50,7 +50,7 @@ impl Compression {
         let is_packed = size.max_element() <= MAX_RADIX;
         let atom_bits = bit_length(size.to_array().map(u128::from).iter().product());
         let spacing = self.precision.recip();
-        let place = |point: IVec3| point.as_vec3() * spacing * NANOMETRE;
+        let place = |point: IVec3| point.as_vec3() * spacing * ANGSTROMS_PER_NANOMETRE;
 
         let mut bits = BitReader { data, position: 0 };
         let mut step_bits = self.step_bits;

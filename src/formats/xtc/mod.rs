@@ -4,9 +4,9 @@ mod decompress;
 
 use glam::{IVec3, Vec3};
 
-use super::format::{AtomReader, Descriptor, Format, Role};
-use super::gro::{self, NANOMETRE};
-use super::reading::{Input, Result, coordinates_only, fail};
+use super::format::{AtomReader, Descriptor, FileRole, Format};
+use super::gro::{self, ANGSTROMS_PER_NANOMETRE};
+use super::reading::{Result, Scanner, coordinates_only, fail};
 use crate::model::Structure;
 use decompress::Compression;
 
@@ -19,7 +19,7 @@ impl Format {
         is_text: false,
         detect: |start| [MAGIC, MAGIC_OF_LARGE_FRAME].iter().any(|magic| start.bytes.starts_with(&magic.to_be_bytes())),
         atoms: Some(AtomReader::Stateless(read)),
-        role: Role::Coordinates,
+        role: FileRole::Coordinates,
         reads_on_one_core: true,
         ..Descriptor::DEFAULT
     });
@@ -34,7 +34,7 @@ const MAX_PLAIN_ATOMS: u64 = 9;
 const MAX_ATOMS_PER_BYTE: u64 = 4;
 const MAX_BYTES_PER_ATOM: u64 = 13;
 
-fn read(input: &mut Input) -> Result<Option<Structure>> {
+fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     if input.is_at_end()? {
         return Ok(None);
     }
@@ -54,14 +54,14 @@ fn read(input: &mut Input) -> Result<Option<Structure>> {
     }
     let positions = if atoms <= MAX_PLAIN_ATOMS {
         let position = |bytes: [u8; 12]| Vec3::from(bytemuck::cast::<_, [[u8; 4]; 3]>(bytes).map(f32::from_be_bytes));
-        input.values(atoms as usize, |bytes| position(bytes) * NANOMETRE)?
+        input.values(atoms as usize, |bytes| position(bytes) * ANGSTROMS_PER_NANOMETRE)?
     } else {
         compressed_positions(input, magic, atoms)?
     };
     Ok(Some(Structure { cell: gro::cell(edges), time: Some(time.into()), ..coordinates_only(positions)? }))
 }
 
-fn compressed_positions(input: &mut Input, magic: u32, atoms: u64) -> Result<Vec<Vec3>> {
+fn compressed_positions(input: &mut Scanner, magic: u32, atoms: u64) -> Result<Vec<Vec3>> {
     let compression = Compression {
         precision: f32::from_be_bytes(word(input)?),
         min: corner(input)?,
@@ -80,17 +80,17 @@ fn compressed_positions(input: &mut Input, magic: u32, atoms: u64) -> Result<Vec
     compression.positions(input.take(padded as usize)?, atoms as usize)
 }
 
-fn word(input: &mut Input) -> Result<[u8; 4]> {
+fn word(input: &mut Scanner) -> Result<[u8; 4]> {
     if input.peek(4)?.len() < 4 {
         fail!("the file ends inside the header of a frame");
     }
     input.array()
 }
 
-fn unsigned(input: &mut Input) -> Result<u64> {
+fn unsigned(input: &mut Scanner) -> Result<u64> {
     Ok(u32::from_be_bytes(word(input)?).into())
 }
 
-fn corner(input: &mut Input) -> Result<IVec3> {
+fn corner(input: &mut Scanner) -> Result<IVec3> {
     Ok(IVec3::from([word(input)?, word(input)?, word(input)?].map(i32::from_be_bytes)))
 }

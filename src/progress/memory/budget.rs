@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use bytemuck::Zeroable;
 use parking_lot::Mutex;
 
-use super::system::{self, Free};
+use super::system::{self, FreeMemory};
 use crate::progress::Stopped;
 
 /// From this many bytes on, a request or a block is large.
@@ -36,13 +36,13 @@ thread_local! {
 }
 
 pub(super) struct Budget {
-    ask_system: fn() -> Free,
+    ask_system: fn() -> FreeMemory,
     ledger: Mutex<Ledger>,
 }
 
 struct Ledger {
     /// What was free, less what had been promised, and when.
-    measured: Option<(Free, Instant)>,
+    measured: Option<(FreeMemory, Instant)>,
     /// The bytes granted since then.
     granted: usize,
     /// The bytes of all open claims.
@@ -67,7 +67,7 @@ impl Drop for Claim<'_> {
 }
 
 impl Budget {
-    const fn new(ask_system: fn() -> Free) -> Self {
+    const fn new(ask_system: fn() -> FreeMemory) -> Self {
         Self { ask_system, ledger: Mutex::new(Ledger { measured: None, granted: 0, claimed: 0, blocks: Vec::new() }) }
     }
 
@@ -113,8 +113,8 @@ impl Budget {
 }
 
 impl Ledger {
-    fn grant(&mut self, bytes: usize, ask_system: fn() -> Free) -> Result<(), Stopped> {
-        let spare = |free: Free| {
+    fn grant(&mut self, bytes: usize, ask_system: fn() -> FreeMemory) -> Result<(), Stopped> {
+        let spare = |free: FreeMemory| {
             free.memory.saturating_sub(margin(bytes)).min(free.addresses.saturating_sub(2 * margin(bytes)))
         };
         let is_amply_covered = self.measured.is_some_and(|(free, time)| {
@@ -131,12 +131,12 @@ impl Ledger {
         Ok(())
     }
 
-    fn measure(&mut self, ask_system: fn() -> Free) -> Free {
+    fn measure(&mut self, ask_system: fn() -> FreeMemory) -> FreeMemory {
         // In this order, a page that is touched meanwhile is counted twice rather than never.
         let untouched: usize = self.blocks.iter_mut().map(system::untouched_bytes).sum();
         self.blocks.retain(|block| !block.is_empty());
-        let Free { memory, addresses } = ask_system();
-        let free = Free {
+        let FreeMemory { memory, addresses } = ask_system();
+        let free = FreeMemory {
             memory: memory.saturating_sub(untouched + self.claimed),
             addresses: addresses.saturating_sub(self.claimed),
         };
@@ -174,8 +174,8 @@ mod tests {
     const MB: usize = 1 << 20;
 
     /// A machine that always says that there is room for 100 MB, as a real one does until pages are touched.
-    fn small_machine() -> Free {
-        Free { memory: LARGE_MARGIN + 100 * MB, addresses: usize::MAX }
+    fn small_machine() -> FreeMemory {
+        FreeMemory { memory: LARGE_MARGIN + 100 * MB, addresses: usize::MAX }
     }
 
     #[test]
@@ -203,7 +203,7 @@ mod tests {
 
     #[test]
     fn a_claim_holds_memory_and_addresses_until_it_is_dropped() {
-        let few_addresses = || Free { memory: usize::MAX, addresses: 2 * LARGE_MARGIN + 100 * MB };
+        let few_addresses = || FreeMemory { memory: usize::MAX, addresses: 2 * LARGE_MARGIN + 100 * MB };
         for budget in [Budget::new(small_machine), Budget::new(few_addresses)] {
             let claim = budget.claim(60 * MB).unwrap();
             assert!(budget.claim(60 * MB).is_err() && budget.zeroed::<u8>(60 * MB).is_err());
@@ -214,7 +214,7 @@ mod tests {
 
     #[test]
     fn what_is_asked_for_is_what_is_allocated() {
-        let budget = Budget::new(|| Free { memory: usize::MAX, addresses: usize::MAX });
+        let budget = Budget::new(|| FreeMemory { memory: usize::MAX, addresses: usize::MAX });
         // A measurement that does not age, so that the sum of grants is never reset.
         budget.ledger.lock().measured = Some(((budget.ask_system)(), Instant::now() + Duration::from_secs(3600)));
         let zeros = budget.zeroed::<[f32; 3]>(1_000_000).unwrap();
@@ -228,7 +228,7 @@ mod tests {
 
     #[test]
     fn small_arrays_are_refused_once_they_add_up() {
-        let budget = Budget::new(|| Free { memory: 0, addresses: usize::MAX });
+        let budget = Budget::new(|| FreeMemory { memory: 0, addresses: usize::MAX });
         let granted = (0..10_000).take_while(|_| budget.zeroed::<u8>(1024).is_ok()).count();
         assert_eq!(granted, BATCH / 1024 - 1);
     }

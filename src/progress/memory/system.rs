@@ -10,7 +10,7 @@ pub(super) use other::{free, free_addresses, untouched_bytes};
 
 /// How many more bytes the process can have. `usize::MAX` stands for no known limit.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Free {
+pub(super) struct FreeMemory {
     /// To touch: what is left of the machine's memory, or of the share that a container or a scheduler allows.
     pub memory: usize,
     /// To map, under `ulimit -v` and `ulimit -d`.
@@ -32,15 +32,15 @@ mod linux {
 
     use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-    use super::Free;
+    use super::FreeMemory;
 
     /// The places in `/proc/self/statm` of the pages that are mapped in all, and of those for data.
     const STATM_SIZE: usize = 0;
     const STATM_DATA: usize = 5;
 
-    pub fn free() -> Free {
+    pub fn free() -> FreeMemory {
         let memory = free_memory().and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX);
-        Free { memory, addresses: free_addresses() }
+        FreeMemory { memory, addresses: free_addresses() }
     }
 
     fn free_memory() -> Option<u64> {
@@ -95,10 +95,10 @@ mod linux {
 mod other {
     use std::ops::Range;
 
-    use super::Free;
+    use super::FreeMemory;
 
-    pub fn free() -> Free {
-        Free { memory: usize::MAX, addresses: free_addresses() }
+    pub fn free() -> FreeMemory {
+        FreeMemory { memory: usize::MAX, addresses: free_addresses() }
     }
 
     pub fn free_addresses() -> usize {

@@ -2,20 +2,20 @@
 
 use memchr::memchr;
 
-use super::stream::{BLOCK, Deferred};
-use super::{Fault, Mark, Origin, Place, Result, Stream, fail};
+use super::stream::{BLOCK_BYTES, DeferredBytes};
+use super::{ByteSource, ByteStream, Location, ReadError, Result, StreamPosition, fail};
 use crate::progress::Progress;
 use crate::progress::memory::TryGrow;
 
 /// The most atoms in a frame.
 pub const MAX_ATOMS: usize = 1_000_000_000;
 /// The longest line, in bytes.
-const MAX_LINE: usize = 16 << 20;
+const MAX_LINE_BYTES: usize = 16 << 20;
 /// The largest gzipped file that is expanded merely to see its ending.
-const MAX_GZIP_FOR_ENDING: u64 = 8 << 20;
+const MAX_GZIP_FOR_TAIL: u64 = 8 << 20;
 
-pub struct Input<'a> {
-    pub(super) stream: &'a mut Stream,
+pub struct Scanner<'a> {
+    pub(super) stream: &'a mut ByteStream,
     pub progress: &'a Progress,
     /// The number of the frame that the record holds.
     pub frame: usize,
@@ -29,22 +29,22 @@ pub struct Input<'a> {
     pub warnings: Vec<String>,
 }
 
-impl<'a> Input<'a> {
-    pub fn new(stream: &'a mut Stream, progress: &'a Progress) -> Self {
+impl<'a> Scanner<'a> {
+    pub fn new(stream: &'a mut ByteStream, progress: &'a Progress) -> Self {
         Self { stream, progress, frame: 0, skimming: false, wanted_model: None, models: vec![], warnings: vec![] }
     }
 
-    pub fn mark(&self) -> Mark {
-        self.stream.mark
+    pub fn position(&self) -> StreamPosition {
+        self.stream.position
     }
 
-    pub fn seek(&mut self, mark: Mark) -> Result<()> {
-        self.stream.approach(mark.offset)?;
-        self.skip(mark.offset - self.mark().offset).map_err(|fault| match fault.is_stopped() {
-            true => fault,
-            false => Fault::new("the file has become shorter since it was opened").at(Place::File),
+    pub fn seek(&mut self, position: StreamPosition) -> Result<()> {
+        self.stream.seek_towards(position.offset)?;
+        self.skip(position.offset - self.position().offset).map_err(|error| match error.is_stopped() {
+            true => error,
+            false => ReadError::new("the file has become shorter since it was opened").at(Location::File),
         })?;
-        self.stream.mark = mark;
+        self.stream.position = position;
         Ok(())
     }
 
@@ -67,13 +67,13 @@ impl<'a> Input<'a> {
     }
 
     /// The size of the file before any expansion.
-    pub fn stored_length(&self) -> u64 {
-        self.stream.stored_length()
+    pub fn file_size(&self) -> u64 {
+        self.stream.file_size()
     }
 
     /// Whether the gzip data was found to break off.
-    pub fn is_broken(&self) -> bool {
-        self.stream.is_broken()
+    pub fn is_truncated(&self) -> bool {
+        self.stream.is_truncated()
     }
 
     /// Exactly so many bytes.
@@ -91,10 +91,10 @@ impl<'a> Input<'a> {
     }
 
     pub fn skip(&mut self, bytes: u64) -> Result<()> {
-        let end = self.mark().offset.saturating_add(bytes);
-        self.stream.approach(end)?;
-        while self.mark().offset < end {
-            let left = end - self.mark().offset;
+        let end = self.position().offset.saturating_add(bytes);
+        self.stream.seek_towards(end)?;
+        while self.position().offset < end {
+            let left = end - self.position().offset;
             match self.peek(1)?.len() as u64 {
                 0 => fail!("the file ends {left} bytes too soon"),
                 buffered => self.stream.consume(buffered.min(left) as usize, 0),
@@ -104,11 +104,11 @@ impl<'a> Input<'a> {
     }
 
     /// Passes over bytes that are to be read later, in any order.
-    pub fn defer(&mut self, bytes: usize) -> Result<Deferred> {
+    pub fn defer(&mut self, bytes: usize) -> Result<DeferredBytes> {
         if self.stream.is_gzip() && !self.skimming {
-            return Ok(Deferred { origin: Origin::copy_of(self.take(bytes)?)?, start: 0 });
+            return Ok(DeferredBytes { source: ByteSource::copy_of(self.take(bytes)?)?, start: 0 });
         }
-        let deferred = Deferred { origin: self.stream.origin.clone(), start: self.mark().offset };
+        let deferred = DeferredBytes { source: self.stream.source.clone(), start: self.position().offset };
         self.skip(bytes as u64).map(|()| deferred)
     }
 
@@ -118,10 +118,10 @@ impl<'a> Input<'a> {
         if self.skimming {
             return self.skip(count as u64 * N as u64).map(|()| values);
         }
-        for first in (0..count).step_by(BLOCK / N) {
-            let in_block = (count - first).min(BLOCK / N);
+        for first in (0..count).step_by(BLOCK_BYTES / N) {
+            let in_block = (count - first).min(BLOCK_BYTES / N);
             if first + in_block > values.capacity() {
-                let more = first.max(self.stored_length() as usize / N).clamp(in_block, count - first);
+                let more = first.max(self.file_size() as usize / N).clamp(in_block, count - first);
                 values.make_exact_room(more)?;
             }
             values.extend(self.take(N * in_block)?.as_chunks().0.iter().map(|&bytes| convert(bytes)));
@@ -144,7 +144,7 @@ impl<'a> Input<'a> {
 
     /// The next line, which must be there.
     pub fn expect_line(&mut self, what: &str) -> Result<&[u8]> {
-        self.line()?.ok_or_else(|| Fault::new(format_args!("the file ends before {what}")))
+        self.line()?.ok_or_else(|| ReadError::new(format_args!("the file ends before {what}")))
     }
 
     /// Passes over blank lines, and says whether any other follows.
@@ -160,21 +160,21 @@ impl<'a> Input<'a> {
 
     /// Whether only blanks are left. Unlike [`Self::skip_blank_lines`], it keeps a blank title.
     pub fn only_blanks_left(&mut self) -> Result<bool> {
-        Ok(is_blank(self.peek(1)?) && is_blank(self.peek(BLOCK)?))
+        Ok(is_blank(self.peek(1)?) && is_blank(self.peek(BLOCK_BYTES)?))
     }
 
     /// The last blocks of the file, or nothing if they would take long to reach. The input does not move.
-    pub fn ending(&mut self) -> Result<Vec<u8>> {
-        const LENGTH: usize = 4 * BLOCK;
+    pub fn tail(&mut self) -> Result<Vec<u8>> {
+        const LENGTH: usize = 4 * BLOCK_BYTES;
         if self.peek(LENGTH)?.len() < LENGTH {
             return Ok(self.stream.buffered().to_vec());
         }
-        let mut stream = Stream::open(&self.stream.origin)?;
-        if stream.is_gzip() && stream.stored_length() > MAX_GZIP_FOR_ENDING {
+        let mut stream = ByteStream::open(&self.stream.source)?;
+        if stream.is_gzip() && stream.file_size() > MAX_GZIP_FOR_TAIL {
             return Ok(Vec::new());
         }
-        stream.approach(stream.stored_length().saturating_sub(LENGTH as u64))?;
-        let mut input = Input::new(&mut stream, self.progress);
+        stream.seek_towards(stream.file_size().saturating_sub(LENGTH as u64))?;
+        let mut input = Scanner::new(&mut stream, self.progress);
         while input.peek(2 * LENGTH)?.len() >= 2 * LENGTH {
             input.stream.consume(LENGTH, 0);
         }
@@ -190,9 +190,9 @@ impl<'a> Input<'a> {
             match memchr(b'\n', &bytes[searched..]) {
                 Some(end) => return Ok(searched + end + 1),
                 None if bytes.len() == searched => return Ok(searched),
-                None if bytes.len() > MAX_LINE => {
-                    let cause = format_args!("the line is longer than {} MB", MAX_LINE >> 20);
-                    return Err(Fault::new(cause).at(Place::Line(self.mark().line + 1)));
+                None if bytes.len() > MAX_LINE_BYTES => {
+                    let cause = format_args!("the line is longer than {} MB", MAX_LINE_BYTES >> 20);
+                    return Err(ReadError::new(cause).at(Location::Line(self.position().line + 1)));
                 }
                 None => searched = bytes.len(),
             }

@@ -1,23 +1,23 @@
 //! The helices and strands that a PDB or mmCIF file states.
 
-use super::{Address, Result};
+use super::{AtomAddress, Result};
 use crate::model::{Secondary, Structure};
 use crate::progress::memory::{self, TryCollect};
 
 /// The class of a polyproline helix, which is drawn as a loop.
-pub const POLYPROLINE: &str = "10";
+pub const POLYPROLINE_CLASS: &str = "10";
 /// A span applies to at most so many chains that share a name and a numbering.
-const MAX_NAMESAKES: usize = 1024;
+const MAX_DUPLICATE_CHAINS: usize = 1024;
 
 /// The residues from one to another.
 #[derive(Clone)]
-pub struct Span {
-    pub ends: [Address; 2],
+pub struct SecondaryRange {
+    pub ends: [AtomAddress; 2],
     pub kind: Secondary,
 }
 
 /// A value for each residue, or none if no span is there. A span whose ends were trimmed away keeps what is left.
-pub fn stated_secondary(structure: &Structure, spans: &[Span]) -> Result<Vec<Secondary>> {
+pub fn stated_secondary(structure: &Structure, spans: &[SecondaryRange]) -> Result<Vec<Secondary>> {
     if spans.is_empty() {
         return Ok(Vec::new());
     }
@@ -30,12 +30,12 @@ pub fn stated_secondary(structure: &Structure, spans: &[Span]) -> Result<Vec<Sec
     sorted.sort_unstable();
     let before = |key| sorted.partition_point(|entry| entry.0 < key);
     let through = |key| sorted.partition_point(|entry| entry.0 <= key);
-    let namesakes = |key| sorted[before(key)..through(key)].iter().map(|entry| entry.1).take(MAX_NAMESAKES);
-    let ends = |Span { ends: [from, to], .. }: &Span| {
+    let duplicates = |key| sorted[before(key)..through(key)].iter().map(|entry| entry.1).take(MAX_DUPLICATE_CHAINS);
+    let ends = |SecondaryRange { ends: [from, to], .. }: &SecondaryRange| {
         let chain = chains.names.code(&from.chain)?;
         let first = sorted.get(before((chain, from.number, from.insertion)))?.0;
         let last = sorted[..through((chain, to.number, to.insertion))].last()?.0;
-        (first.0 == chain && last.0 == chain).then(|| namesakes(first).zip(namesakes(last)))
+        (first.0 == chain && last.0 == chain).then(|| duplicates(first).zip(duplicates(last)))
     };
 
     // How far the spans of each kind reach that begin at each residue.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::{DAffine3, DMat4, DVec4};
 
-use super::{Fault, Place, Result};
+use super::{Location, ReadError, Result};
 use crate::model::{Bond, BondKind, Labels, Structure};
 use crate::progress::memory::{self, Buckets, TryCollect, TryGrow};
 
@@ -14,7 +14,7 @@ const MAX_RUNS: usize = 1 << 24;
 
 /// An atom by its chain, residue and name. Without an altloc it means all locations.
 #[derive(Clone)]
-pub struct Address {
+pub struct AtomAddress {
     pub chain: String,
     pub number: i32,
     pub insertion: u8,
@@ -24,14 +24,14 @@ pub struct Address {
 
 /// A stated bond between residues.
 #[derive(Clone)]
-pub struct Link {
-    pub ends: [Address; 2],
+pub struct NamedBond {
+    pub ends: [AtomAddress; 2],
     pub kind: BondKind,
 }
 
 /// The bonds of those links whose atoms are there.
-pub fn link_bonds(structure: &Structure, links: &[Link]) -> Result<Vec<Bond>> {
-    let residue_key = |end: &Address| (structure.chains.names.code(&end.chain), end.number, end.insertion);
+pub fn resolve_named_bonds(structure: &Structure, links: &[NamedBond]) -> Result<Vec<Bond>> {
+    let residue_key = |end: &AtomAddress| (structure.chains.names.code(&end.chain), end.number, end.insertion);
     let mut residues: Vec<_> = links.iter().flat_map(|link| &link.ends).map(residue_key).try_collect_vec()?;
     residues.sort_unstable();
 
@@ -49,7 +49,7 @@ pub fn link_bonds(structure: &Structure, links: &[Link]) -> Result<Vec<Bond>> {
         }
     }
 
-    let locations = |end: &Address| -> Vec<u32> {
+    let locations = |end: &AtomAddress| -> Vec<u32> {
         let found = atoms.get(&(residue_key(end), structure.names.code(&end.name)));
         let found = found.filter(|found| structure.are_locations(found.iter().copied()));
         let wanted = |&atom: &u32| end.altloc == 0 || [0, end.altloc].contains(&structure.altloc(atom as usize));
@@ -67,7 +67,7 @@ pub fn link_bonds(structure: &Structure, links: &[Link]) -> Result<Vec<Bond>> {
 }
 
 /// The runs of atoms that have each chain name, or each segment name.
-pub struct ChainIndex<'a> {
+pub struct ChainLookup<'a> {
     labels: &'a Labels,
     structure: &'a Structure,
     /// The rows of the chains, by the code of their name.
@@ -76,7 +76,7 @@ pub struct ChainIndex<'a> {
     used: usize,
 }
 
-impl<'a> ChainIndex<'a> {
+impl<'a> ChainLookup<'a> {
     pub fn new(structure: &'a Structure, labels: &'a Labels) -> Result<Self> {
         let rows = labels.codes().iter().enumerate().map(|(row, &code)| (code as usize, row as u32));
         Ok(Self { labels, structure, rows: Buckets::sort(labels.table().len(), rows)?, used: 0 })
@@ -97,7 +97,9 @@ impl<'a> ChainIndex<'a> {
             .try_collect_vec()?;
         self.used += runs.len();
         if self.used > MAX_RUNS {
-            return Err(Fault::new(format_args!("the assemblies list more than {MAX_RUNS} chains")).at(Place::File));
+            return Err(
+                ReadError::new(format_args!("the assemblies list more than {MAX_RUNS} chains")).at(Location::File)
+            );
         }
         runs.sort_unstable_by_key(|run| run.start);
         runs.dedup_by(|next, run| (run.end == next.start).then(|| run.end = next.end).is_some());
