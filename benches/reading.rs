@@ -11,7 +11,8 @@ use lozenge::progress::Progress;
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
-    let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+    let folder = tempfile::tempdir().unwrap();
+    let progress = Progress::default();
     let write = |format: Format| {
         let path = folder.path().join(format!("water.{}", format.extensions()[0]));
         let sample = writers::Sample::new(format, 333_333, 1, &mut fastrand::Rng::with_seed(0));

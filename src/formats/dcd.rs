@@ -28,6 +28,9 @@ impl Format {
 
 /// Picoseconds in CHARMM's unit of time.
 const PICOSECONDS_PER_AKMA: f64 = 0.048_888_21;
+const TITLE_LINE_BYTES: u64 = 80;
+/// Six numbers in double precision.
+const CELL_BYTES: usize = 48;
 
 /// How the file's numbers and records are written.
 #[derive(Clone, Copy)]
@@ -38,11 +41,46 @@ struct FortranEncoding {
 
 struct DcdHeader {
     encoding: FortranEncoding,
-    /// CHARMM's array ICNTRL.
-    control: [u32; 20],
+    control: DcdControl,
     atoms: usize,
     /// The atoms that later frames hold, if the others are fixed.
     free: Option<Vec<u32>>,
+}
+
+/// What is used of CHARMM's array ICNTRL.
+#[derive(Clone, Copy)]
+struct DcdControl {
+    stated_frames: u32,
+    first_step: u32,
+    /// The steps from one frame to the next.
+    stride: u32,
+    fixed_atoms: u32,
+    /// In AKMA units.
+    time_step: Option<f32>,
+    has_cell: bool,
+    has_fourth_dimension: bool,
+    /// CHARMM's version, or 0 for X-PLOR.
+    version: u32,
+}
+
+impl DcdControl {
+    const WORDS: usize = 20;
+
+    fn new(words: &[u32]) -> Self {
+        let version = words[19];
+        // X-PLOR has no version, no cell, and a time step of twice the width.
+        let is_charmm = version != 0;
+        Self {
+            stated_frames: words[0],
+            first_step: words[1],
+            stride: words[2],
+            fixed_atoms: words[8],
+            time_step: is_charmm.then(|| f32::from_bits(words[9])),
+            has_cell: is_charmm && words[10] != 0,
+            has_fourth_dimension: is_charmm && words[11] == 1,
+            version,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -104,7 +142,7 @@ impl FortranEncoding {
         check_length(input).map(|()| content)
     }
 
-    /// Weaves the three lists of coordinates together on all cores, a cacheful at a time.
+    /// Interleaves the three lists of coordinates on all cores, in pieces that fit the cache.
     fn positions(self, [x, y, z]: &[DeferredBytes; 3], count: usize) -> Result<Vec<Vec3>> {
         const ATOMS_PER_READ: usize = 1 << 12;
         const ATOMS_PER_TASK: usize = 16 * ATOMS_PER_READ;
@@ -140,15 +178,16 @@ impl DcdHeader {
             fail!("the file does not start with CORD, as a DCD file of positions does");
         };
         let encoding = FortranEncoding { big_endian: start[0] == 0, length_bytes };
-        let words = encoding.words(input, 21)?;
-        let control: [u32; 20] = std::array::from_fn(|index| words[index + 1]);
+        // The first word is CORD.
+        let control = DcdControl::new(&encoding.words(input, 1 + DcdControl::WORDS)?[1..]);
 
         let title = encoding.number(input.take(length_bytes)?);
         // MDAnalysis has written the length of two lines around a title of three.
         let lines = encoding.number(columns(input.peek(4)?, 0..4));
-        let is_understated = (title, lines) == (4 + 2 * 80, 3);
-        input.skip(title.saturating_add(length_bytes as u64 + 80 * u64::from(is_understated)))?;
-        let (atoms, fixed) = (encoding.words(input, 1)?[0], control[8]);
+        let is_understated = title == 4 + 2 * TITLE_LINE_BYTES && lines == 3;
+        input.skip(title.saturating_add(length_bytes as u64 + TITLE_LINE_BYTES * u64::from(is_understated)))?;
+        let atoms = encoding.words(input, 1)?[0];
+        let fixed = control.fixed_atoms;
         let free = match atoms.checked_sub(fixed) {
             _ if fixed == 0 => None,
             Some(free) => Some(encoding.words(input, free as usize)?),
@@ -163,7 +202,7 @@ impl DcdHeader {
     /// `fixed` has the first frame's positions, unless this is the first frame or no atom is fixed.
     fn frame(&self, input: &mut Scanner, fixed: &[Vec3]) -> Result<Option<Structure>> {
         let Self { encoding, control, .. } = *self;
-        let [stated_frames, first_step, stride, ..] = control;
+        let DcdControl { stated_frames, first_step, stride, version, .. } = control;
         if input.is_at_end()? {
             let frames = input.frame;
             input.warnings.extend(
@@ -172,13 +211,13 @@ impl DcdHeader {
             );
             return Ok(None);
         }
-        // X-PLOR has no version, no cell, and a time step of twice the width.
-        let version = control[19];
+
         let mut cell = None;
-        if version != 0 && control[10] != 0 {
+        if control.has_cell {
             let value = |bytes: &[u8]| f64::from_bits(encoding.number(bytes));
-            let values = encoding
-                .record(input, 48, |input| Ok(input.array::<48>()?.chunks(8).map(value).collect::<Vec<_>>()))?;
+            let values = encoding.record(input, CELL_BYTES, |input| {
+                Ok(input.array::<CELL_BYTES>()?.chunks(8).map(value).collect::<Vec<_>>())
+            })?;
             cell = self::cell(&values, version);
         }
 
@@ -190,8 +229,7 @@ impl DcdHeader {
         if !input.skimming {
             positions = encoding.positions(&axes, count)?;
         }
-        if version != 0 && control[11] == 1 {
-            // A fourth dimension.
+        if control.has_fourth_dimension {
             encoding.record(input, 4 * count, |input| input.skip(4 * count as u64))?;
         }
         if let Some(free) = free.filter(|_| !input.skimming) {
@@ -200,16 +238,17 @@ impl DcdHeader {
         }
 
         let step = f64::from(first_step) + f64::from(stride) * input.frame as f64;
-        let time = (version != 0).then(|| step * f64::from(f32::from_bits(control[9])) * PICOSECONDS_PER_AKMA);
+        let time = control.time_step.map(|time_step| step * f64::from(time_step) * PICOSECONDS_PER_AKMA);
         Ok(Some(Structure { cell, time, ..coordinates_only(positions)? }))
     }
 }
 
-/// CHARMM writes the lower triangle of a symmetric matrix of edges. Programs that pose as its version 24 write lengths
+/// CHARMM writes the lower triangle of a symmetric matrix of edges. Programs that claim to be its version 24 write lengths
 /// on that diagonal, and off it the angles, in degrees or as cosines.
 fn cell(values: &[f64], version: u32) -> Option<Cell> {
     let &[a, ab, b, ac, bc, c] = values else { return None };
-    let (lengths, angles) = (DVec3::new(a, b, c), DVec3::new(bc, ac, ab));
+    let lengths = DVec3::new(a, b, c);
+    let angles = DVec3::new(bc, ac, ab);
     if angles.min_element() >= 30.0 && angles.max_element() <= 150.0 {
         Cell::from_parameters(lengths, angles, BVec3::TRUE)
     } else if version <= 25 && angles.abs().max_element() <= 1.0 {

@@ -11,7 +11,7 @@ const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// How much of a file is looked at.
 const START_BYTES: usize = 1 << 16;
 
-/// The start of a file, expanded and without a byte-order mark, by which a format knows its own.
+/// The start of a file, expanded and without a byte-order mark, by which formats are recognised.
 pub(super) struct FileStart<'a> {
     pub bytes: &'a [u8],
     /// Without the blanks at their ends. The last may be cut short.
@@ -66,8 +66,9 @@ impl Detection {
             _ => {}
         }
         let start = FileStart::new(bytes);
-        let by_content = Format::all().find(|format| (format.0.detect)(&start));
-        let by_borrowed_name = by_content.filter(|format| stem(name, format.0.borrowed_extensions).is_some());
+        let by_content = Format::all().find(|format| (format.descriptor().detect)(&start));
+        let by_borrowed_name =
+            by_content.filter(|format| stem(name, format.descriptor().borrowed_extensions).is_some());
         let Some(format) = format.or(by_borrowed_name).or(Format::of_name(name)).or(by_content) else {
             fail!("neither its name nor its content tells the format; choose one with --format");
         };

@@ -109,32 +109,32 @@ impl Format {
 
     /// Its name for `--format`.
     pub fn name(self) -> &'static str {
-        self.0.name
+        self.descriptor().name
     }
 
     /// A few words for people, such as "GROMACS coordinates".
     pub fn description(self) -> &'static str {
-        self.0.description
+        self.descriptor().description
     }
 
     /// Its extensions, in lower case and without a dot. `.gz` may follow any.
     pub fn extensions(self) -> &'static [&'static str] {
-        self.0.extensions
+        self.descriptor().extensions
     }
 
     /// Whether it is made of lines of text.
     pub fn is_text(self) -> bool {
-        self.0.is_text
+        self.descriptor().is_text
     }
 
     /// Whether [`open`](super::open) reads it.
     pub fn has_atoms(self) -> bool {
-        self.0.atoms.is_some()
+        self.descriptor().atoms.is_some()
     }
 
     /// Whether [`read_map`](super::read_map) reads it.
     pub fn has_map(self) -> bool {
-        self.0.map.is_some()
+        self.descriptor().map.is_some()
     }
 
     /// Whether it holds positions alone, and says nothing of the atoms.
@@ -152,13 +152,17 @@ impl Format {
         Self::all().find(|format| stem(name, format.extensions()).is_some())
     }
 
+    pub(super) fn descriptor(self) -> &'static Descriptor {
+        self.0
+    }
+
     pub(super) fn role(self) -> FileRole {
-        self.0.role
+        self.descriptor().role
     }
 
     /// A reader for one file, if the format has atoms.
     pub(super) fn reader(self) -> Option<Box<dyn RecordReader>> {
-        Some(match self.0.atoms? {
+        Some(match self.descriptor().atoms? {
             AtomReader::Stateless(read) => Box::new(read),
             AtomReader::Stateful(new) => new(),
         })

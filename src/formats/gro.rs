@@ -1,5 +1,7 @@
 //! GROMACS coordinates: a title, a count, fixed columns in nanometres, and a box.
 
+use std::ops::Range;
+
 use glam::{BVec3, DMat3, DVec3};
 use memchr::memmem;
 
@@ -23,15 +25,17 @@ impl Format {
     });
 }
 
-/// Angstroms in a nanometre.
 pub(super) const ANGSTROMS_PER_NANOMETRE: f32 = 10.0;
-/// The column in which the coordinates start.
+// The fields of an atom's line, counted from 0.
+const RESIDUE_NUMBER: Range<usize> = 0..5;
+const RESIDUE_NAME: Range<usize> = 5..10;
+const ATOM_NAME: Range<usize> = 10..15;
 const COORDINATES_START: usize = 20;
 
 fn detect(start: &FileStart) -> bool {
     let first_atom = start.line(2);
     integer(start.line(1)).is_some()
-        && integer(columns(first_atom, 0..5)).is_some()
+        && integer(columns(first_atom, RESIDUE_NUMBER)).is_some()
         && field_width(first_atom).is_some()
 }
 
@@ -54,13 +58,18 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         else {
             return Err(ReadError::expected("an atom with three coordinates", line));
         };
-        builder.residue([&head[..10]], || {
-            let number = integer(&head[..5]).ok_or_else(|| ReadError::expected("a residue number", &head[..5]))?;
-            Ok(ResidueRecord { name: &head[5..10], number, ..ResidueRecord::default() })
+        builder.enter_residue([&head[..RESIDUE_NAME.end]], || {
+            let number = integer(&head[RESIDUE_NUMBER])
+                .ok_or_else(|| ReadError::expected("a residue number", &head[RESIDUE_NUMBER]))?;
+            Ok(ResidueRecord { name: &head[RESIDUE_NAME], number, ..ResidueRecord::default() })
         })?;
-        builder.atom(&head[10..15], None, position([field(0), field(1), field(2)])? * ANGSTROMS_PER_NANOMETRE)?;
+        builder.push_atom(
+            &head[ATOM_NAME],
+            None,
+            position([field(0), field(1), field(2)])? * ANGSTROMS_PER_NANOMETRE,
+        )?;
         for axis in (0..3).filter(|_| has_velocities) {
-            builder.real(axis, real(field(3 + axis)).map(|speed| speed * f64::from(ANGSTROMS_PER_NANOMETRE)))?;
+            builder.push_real(axis, real(field(3 + axis)).map(|speed| speed * f64::from(ANGSTROMS_PER_NANOMETRE)))?;
         }
         Ok(())
     })?;
@@ -81,7 +90,9 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
 /// The width of a coordinate, which is the distance between the decimal points of an atom's line.
 fn field_width(line: &[u8]) -> Option<usize> {
     let mut points = memchr::memchr_iter(b'.', line.get(COORDINATES_START..)?);
-    let (x, y, z) = (points.next()?, points.next()?, points.next()?);
+    let x = points.next()?;
+    let y = points.next()?;
+    let z = points.next()?;
     (y - x == z - y && x < y - x).then_some(y - x)
 }
 

@@ -4,47 +4,26 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use parking_lot::{Mutex, MutexGuard};
-use rayon::prelude::*;
 
 use super::Error;
 use super::detect::Detection;
 use super::format::{Format, RecordReader};
+use super::frame_table::{FrameLocation, FrameTable};
 use super::reading::{
-    ByteSource, ByteStream, Location, MAX_ATOMS, ReadError, Result, Scanner, StreamPosition, SuspendedStream, fail,
+    ByteSource, ByteStream, Location, ReadError, Result, Scanner, StreamPosition, SuspendedStream, fail,
 };
-use crate::model::{MAX_COORDINATE, Structure, printable};
+use super::validate::validate;
+use crate::model::{Structure, printable};
 use crate::progress::Progress;
-use crate::progress::memory::{TryGrow, bytes_of};
 
-/// A file whose every frame has a warning of its own must not bury the user in them.
-const MAX_WARNINGS: usize = 12;
 /// So many bytes take no time worth saving to read or to expand.
 const QUICK_BYTES: usize = 64 << 10;
-
-/// Where a frame is: the start of its record, and its model unless that is the record's first.
-#[derive(Clone, Copy)]
-struct FrameLocation {
-    position: StreamPosition,
-    model: Option<i32>,
-}
-
-#[derive(Default)]
-struct FrameTable {
-    frames: Vec<FrameLocation>,
-    /// The start of the first record that is not listed.
-    next: StreamPosition,
-    /// The size of the file when no whole record was found there.
-    ended_at: Option<u64>,
-    /// What is wrong with the ending, until the file grows.
-    truncation: Option<String>,
-    warnings: Vec<String>,
-}
 
 pub(super) struct IndexedFile {
     pub name: String,
     source: ByteSource,
     detection: Detection,
-    /// It carries on another file, so that its first frame is like any other.
+    /// It continues another file, so that its first frame is like any other.
     continues: bool,
     reader: Box<dyn RecordReader>,
     /// It is locked for moments only, so that frames can be read while another thread extends it.
@@ -58,7 +37,7 @@ pub(super) struct IndexedFile {
 impl IndexedFile {
     pub fn open(name: &str, source: ByteSource, format: Option<Format>, progress: &Progress) -> Result<Self, Error> {
         let name = printable(name.as_bytes());
-        let in_file = |error| Error { file: name.clone(), error };
+        let in_file = |cause| Error { file: name.clone(), cause };
         let detection = Detection::of(&name, &source, format, progress).map_err(in_file)?;
         let reader = detection
             .format
@@ -120,13 +99,13 @@ impl IndexedFile {
         };
         let outcome = self.with_scanner(progress, |input| {
             input.seek(next)?;
-            if !self.format().0.has_frames || input.peek(QUICK_BYTES)?.len() < QUICK_BYTES {
+            if !self.format().descriptor().has_frames || input.peek(QUICK_BYTES)?.len() < QUICK_BYTES {
                 self.index_up_to(1, input)?;
             }
             Ok(())
         });
-        // Damage after the first frame is told to whoever asks for more.
-        outcome.or_else(|error| if error.error.is_stopped() { Err(error) } else { Ok(()) })
+        // Damage after the first frame is reported to whoever asks for more.
+        outcome.or_else(|error| if error.cause.is_stopped() { Err(error) } else { Ok(()) })
     }
 
     pub fn frames(&self, progress: &Progress) -> Result<usize, Error> {
@@ -167,7 +146,9 @@ impl IndexedFile {
                 record => record.map(|_| input.position()),
             };
             let mut index = self.index();
-            (index.next, index.ended_at, index.truncation) = (end.unwrap_or(index.next), None, None);
+            index.next = end.unwrap_or(index.next);
+            index.ended_at = None;
+            index.truncation = None;
             Ok(())
         })
     }
@@ -183,17 +164,13 @@ impl IndexedFile {
 
     /// The bytes that it has allocated, itself included.
     pub fn bytes(&self) -> usize {
-        let index = self.index();
-        let texts: usize =
-            index.warnings.iter().chain(&index.truncation).chain([&self.name]).map(String::capacity).sum();
-        let listed = bytes_of(&index.frames) + bytes_of(&index.warnings) + texts;
-        drop(index);
+        let listed = self.name.capacity() + self.index().bytes();
         let suspended = self.suspended.lock().as_ref().map_or(0, SuspendedStream::bytes);
         size_of::<Self>() + self.source.bytes() + size_of_val(&*self.reader) + self.reader.bytes() + listed + suspended
     }
 
-    pub fn error(&self, error: ReadError) -> Error {
-        Error { file: self.name.clone(), error }
+    pub fn error(&self, cause: ReadError) -> Error {
+        Error { file: self.name.clone(), cause }
     }
 
     fn with_scanner<T>(&self, progress: &Progress, job: impl FnOnce(&mut Scanner) -> Result<T>) -> Result<T, Error> {
@@ -231,10 +208,8 @@ impl IndexedFile {
             };
             // The first record is read in full where later ones depend on it.
             let is_first = frame == 0 && !self.continues;
-            let (location, skim) = (
-                FrameLocation { position, model: None },
-                frame != wanted && !is_first && !(frame == 0 && self.format().0.needs_first_record),
-            );
+            let location = FrameLocation { position, model: None };
+            let skim = frame != wanted && !is_first && !(frame == 0 && self.format().descriptor().needs_first_record);
             let mut record = self.record(location, frame, skim, input);
             if skim
                 && self.format().is_text()
@@ -263,14 +238,10 @@ impl IndexedFile {
             let mut index = self.index();
             if index.next == position && index.ended_at.is_none() {
                 if record.is_some() {
-                    index.frames.make_room(input.models.len().max(1))?;
-                    index.next = input.position();
-                    index.frames.push(location);
-                    index.frames.extend(
-                        input.models.iter().skip(1).map(|&model| FrameLocation { position, model: Some(model) }),
-                    );
+                    index.add_record(&input.models, input.position())?;
                 } else {
-                    (index.ended_at, index.truncation) = (Some(input.file_size()), truncation);
+                    index.ended_at = Some(input.file_size());
+                    index.truncation = truncation;
                 }
             }
             if frame == wanted {
@@ -288,11 +259,14 @@ impl IndexedFile {
         input: &mut Scanner,
     ) -> Result<Option<Structure>> {
         input.warnings.clear();
-        if frame > 0 && !self.format().0.has_frames {
+        if frame > 0 && !self.format().descriptor().has_frames {
             return Ok(None);
         }
         input.seek(location.position)?;
-        (input.frame, input.skimming, input.wanted_model, input.models) = (frame, skimming, location.model, Vec::new());
+        input.frame = frame;
+        input.skimming = skimming;
+        input.wanted_model = location.model;
+        input.models = Vec::new();
         let record = self.reader.read(input);
         if input.is_truncated() && (record.is_err() || input.is_at_end()?) {
             return Err(ReadError::new("the gzip data breaks off").at(Location::Offset(input.position().offset)));
@@ -305,38 +279,14 @@ impl IndexedFile {
             structure.time = structure.time.filter(|time| time.is_finite());
             validate(structure).map_err(|error| error.and(format_args!("see frame {frame}")))?;
             self.bead_radius.get_or_init(|| structure.bead_radius);
-            self.warn(input.warnings.drain(..));
+            self.index().add_warnings(input.warnings.drain(..));
         }
         Ok(record)
-    }
-
-    fn warn(&self, warnings: impl IntoIterator<Item = String>) {
-        let known = &mut self.index().warnings;
-        for warning in warnings {
-            if known.len() < MAX_WARNINGS && !known.contains(&warning) {
-                known.push(warning);
-            }
-        }
     }
 
     fn index(&self) -> MutexGuard<'_, FrameTable> {
         self.index.lock()
     }
-}
-
-fn validate(structure: &Structure) -> Result<()> {
-    if structure.len() > MAX_ATOMS {
-        fail!("there are more than {MAX_ATOMS} atoms");
-    }
-    let in_range = |value: &f32| value.abs() <= MAX_COORDINATE;
-    let coordinates: &[f32] = bytemuck::cast_slice(&structure.positions);
-    // Without an early exit, a run is checked with vector instructions.
-    if !coordinates.par_chunks(1 << 16).all(|run| run.iter().fold(true, |all, value| all & in_range(value))) {
-        let atom = coordinates.iter().take_while(|value| in_range(value)).count() / 3;
-        let position = structure.positions[atom];
-        fail!("atom {} is at {position}, which is not within {MAX_COORDINATE:e} Å of the origin", atom + 1);
-    }
-    Ok(())
 }
 
 pub(super) fn no_atoms() -> ReadError {

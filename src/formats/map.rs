@@ -24,14 +24,14 @@ pub fn read_map_as(path: &Path, format: Option<Format>, progress: &Progress) -> 
     let file = printable(path.to_string_lossy().as_bytes());
     match read(path, format, progress) {
         Ok((map, warnings)) => Ok((map, warnings.iter().map(|warning| format!("{file}: {warning}")).collect())),
-        Err(error) => Err(Error { file, error: error.at(Location::File) }),
+        Err(error) => Err(Error { file, cause: error.at(Location::File) }),
     }
 }
 
 fn read(path: &Path, format: Option<Format>, progress: &Progress) -> Result<(Map, Vec<String>)> {
     progress.begin("Reading")?;
     let detection = Detection::of_file(path, format, progress)?;
-    let Some(read) = detection.format.0.map else {
+    let Some(read) = detection.format.descriptor().map else {
         fail!("a file in the format {} holds no density map", detection.format)
     };
     let mut stream = ByteStream::open(&ByteSource::File(path.to_owned()))?;

@@ -23,6 +23,7 @@ impl Format {
     });
 }
 
+const UNITS_PER_ANGSTROM: f32 = 1000.0;
 /// The deepest nesting of groups.
 const MAX_DEPTH: usize = 256;
 /// How many bonds the compact records may make, for each atom.
@@ -62,7 +63,7 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
 impl MmpParser {
     fn record(&mut self, keyword: &[u8], mut fields: Fields) -> Result<()> {
         match keyword {
-            b"atom" => self.atom(fields.0)?,
+            b"atom" => self.atom(fields.rest())?,
             b"bond1" => self.bonds(fields, BondKind::Single)?,
             b"bond2" => self.bonds(fields, BondKind::Double)?,
             b"bond3" => self.bonds(fields, BondKind::Triple)?,
@@ -73,22 +74,26 @@ impl MmpParser {
             }
             b"dna_rung_bonds" => {
                 let on_rung = |&atom: &u32| matches!(self.structure.elements[atom as usize].number(), 200 | 201 | 203..=209 | 300..=307);
-                let (one, other) = (self.range(&mut fields)?.filter(on_rung), self.range(&mut fields)?.filter(on_rung));
+                let one = self.range(&mut fields)?.filter(on_rung);
+                let other = self.range(&mut fields)?.filter(on_rung);
                 if one.clone().count() != other.clone().count() {
                     fail!("the two sides of the rungs differ in length");
                 }
                 self.compact_bonds(one.zip(other).try_collect_vec()?)?;
             }
             b"mol" => {
-                let (name, style) = name(fields.0);
+                let (name, style) = name(fields.rest());
                 self.begin_chunk(name, chunk_style(Fields(style).word()))?;
             }
-            b"info" => self.info(fields.0),
+            b"info" => self.info(fields.rest()),
             b"" | b"bond_direction" => {}
             _ => {
                 self.leaf_is_chunk = false;
                 match keyword {
-                    b"group" => self.begin_group(name(fields.0).0)?,
+                    b"group" => {
+                        let (name, _) = name(fields.rest());
+                        self.begin_group(name)?;
+                    }
                     b"egroup" if self.open_groups.pop().is_none() => {
                         self.warnings = vec!["an egroup closes no group".to_owned()];
                     }
@@ -103,8 +108,9 @@ impl MmpParser {
     fn atom(&mut self, text: &[u8]) -> Result<()> {
         let mut words = text.split(|byte| b" \t(),".contains(byte)).filter(|word| !word.is_empty());
         let mut word = || words.next().unwrap_or_default();
-        let (id, number) = (Fields(word()).integer("the atom's number")?, Fields(word()).integer("an element number")?);
-        let position: Vec3 = position([word(), word(), word()])? / 1000.0;
+        let id = Fields(word()).integer("the atom's number")?;
+        let number = Fields(word()).integer("an element number")?;
+        let position: Vec3 = position([word(), word(), word()])? / UNITS_PER_ANGSTROM;
         if text.iter().filter(|&&byte| byte == b')').count() < 2 {
             return Err(ReadError::expected("a position in brackets", text));
         }
@@ -152,7 +158,8 @@ impl MmpParser {
     }
 
     fn begin_chunk(&mut self, name: String, style: ChunkStyle) -> Result<()> {
-        let (start, group) = (self.structure.len() as u32, self.open_groups.last().copied());
+        let start = self.structure.len() as u32;
+        let group = self.open_groups.last().copied();
         self.structure.chunks.try_push(Chunk { name, atoms: start..start, group, style, ..Chunk::default() })?;
         self.has_loose_chunk |= group.is_none();
         self.leaf_is_chunk = true;
@@ -163,7 +170,8 @@ impl MmpParser {
         if self.open_groups.len() == MAX_DEPTH {
             fail!("groups are nested more than {MAX_DEPTH} deep");
         }
-        let (group, parent) = (self.structure.groups.len() as u32, self.open_groups.last().copied());
+        let group = self.structure.groups.len() as u32;
+        let parent = self.open_groups.last().copied();
         self.structure.groups.try_push(Group { name, parent })?;
         self.top_groups.try_extend(parent.is_none().then_some(group))?;
         self.open_groups.push(group);
@@ -172,11 +180,8 @@ impl MmpParser {
 
     fn info(&mut self, text: &[u8]) {
         let mut sides = text.splitn(2, |&byte| byte == b'=').map(Fields);
-        let (Some(mut key), Some(mut value), Some(chunk)) =
-            (sides.next(), sides.next(), self.structure.chunks.last_mut())
-        else {
-            return;
-        };
+        let [Some(mut key), Some(mut value)] = [sides.next(), sides.next()] else { return };
+        let Some(chunk) = self.structure.chunks.last_mut() else { return };
         match (key.word(), key.word()) {
             (b"leaf", b"hidden") if self.leaf_is_chunk => chunk.hidden = value.word() == b"True",
             (b"chunk", b"color") => chunk.color = value.reals("").ok().map(|color| color.map(|value| value as u8)),

@@ -9,6 +9,7 @@ mod dcd;
 mod detect;
 mod error;
 mod format;
+mod frame_table;
 mod gro;
 mod indexed_file;
 mod lammps;
@@ -23,6 +24,7 @@ mod sdf;
 mod series;
 mod source;
 mod trr;
+mod validate;
 mod xtc;
 mod xyz;
 

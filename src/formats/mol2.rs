@@ -20,6 +20,10 @@ impl Format {
     });
 }
 
+// The places of the extra columns.
+const ID_COLUMN: usize = 0;
+const CHARGE_COLUMN: usize = 1;
+
 fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     let starts_molecule = |line: &[u8]| starts_with_word(line, "@<TRIPOS>MOLECULE");
     input.skip_lines(LineRun::While(&mut |line| !starts_molecule(line)))?;
@@ -28,10 +32,11 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     }
     let title = printable(input.expect_line("the molecule's name")?);
     let mut counts = Fields(input.expect_line("the number of atoms")?);
-    let (atoms, bond_count) =
-        (count(counts.word(), "atoms")?, counts.next().map(|bonds| count(bonds, "bonds")).transpose()?);
+    let atoms = count(counts.word(), "atoms")?;
+    let bond_count = counts.next().map(|bonds| count(bonds, "bonds")).transpose()?;
 
-    let (mut builder, mut bonds) = (StructureBuilder::with_columns(&["id"], &["charge"]), Vec::new());
+    let mut builder = StructureBuilder::with_columns(&["id"], &["charge"]);
+    let mut bonds = Vec::new();
     let mut in_section = |line: &[u8]| !line.trim_ascii_start().starts_with(b"@");
     while input.peek_line()?.is_some_and(|line| !starts_molecule(line)) {
         let line = input.expect_line("a section")?.trim_ascii();
@@ -63,9 +68,13 @@ fn row(line: &[u8]) -> Option<Fields<'_>> {
 
 fn atom(builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {
     let Some(mut fields) = row(line) else { return Ok(()) };
-    let (id, name, position) = (fields.integer("the atom's number")?, fields.word(), fields.position()?);
-    let (kind, number, residue) = (fields.expect("an atom type")?, fields.word(), fields.word());
-    builder.residue([number, residue], || {
+    let id = fields.integer("the atom's number")?;
+    let name = fields.word();
+    let position = fields.position()?;
+    let kind = fields.expect("an atom type")?;
+    let number = fields.word();
+    let residue = fields.word();
+    builder.enter_residue([number, residue], || {
         // A protein's substructures are named like ALA12.
         let (letters, digits) = residue.split_at(residue.len().min(3));
         let (name, number) = match integer(digits) {
@@ -74,9 +83,9 @@ fn atom(builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {
         };
         Ok(ResidueRecord { name, number, ..ResidueRecord::default() })
     })?;
-    builder.atom(name, sybyl_element(kind), position)?;
-    builder.integer(0, id)?;
-    builder.real(1, real(fields.word()))?;
+    builder.push_atom(name, sybyl_element(kind), position)?;
+    builder.push_integer(ID_COLUMN, id)?;
+    builder.push_real(CHARGE_COLUMN, real(fields.word()))?;
     Ok(())
 }
 

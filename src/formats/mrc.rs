@@ -26,8 +26,26 @@ const MAX_EDGE: u32 = 1 << 15;
 /// A greater value is no density, and sums of it would not stay finite.
 const MAX_VALUE: f32 = 1e30;
 const HEADER_BYTES: usize = 1024;
-/// Word 39 of a file from IMOD, whose bytes are signed only if the next word is odd.
+/// Marks a file from IMOD, whose bytes are signed only if its flags are odd.
 const IMOD_STAMP: i32 = 1_146_047_817;
+
+/// The first word of each field of the header.
+mod word {
+    pub const SIZE: usize = 1;
+    pub const MODE: usize = 4;
+    pub const START: usize = 5;
+    pub const SAMPLING: usize = 8;
+    pub const CELL_LENGTHS: usize = 11;
+    pub const CELL_ANGLES: usize = 14;
+    pub const AXES: usize = 17;
+    pub const SPACE_GROUP: usize = 23;
+    pub const EXTENSION_LENGTH: usize = 24;
+    pub const EXTENSION_TYPE: usize = 27;
+    pub const IMOD_STAMP: usize = 39;
+    pub const IMOD_FLAGS: usize = 40;
+    pub const ORIGIN: usize = 50;
+    pub const TAG: usize = 53;
+}
 
 fn detect(start: &FileStart) -> bool {
     start.bytes.first_chunk().and_then(MrcHeader::new).is_some_and(|header| header.is_tagged())
@@ -38,7 +56,7 @@ fn read(input: &mut Scanner) -> Result<Map> {
     let Some(header) = MrcHeader::new(&bytes) else {
         fail!("this is no MRC or CCP4 map: its header lacks a valid size, mode or order of axes");
     };
-    let size = header.integers(1).as_uvec3();
+    let size = header.integers(word::SIZE).as_uvec3();
     let count = size.as_u64vec3().to_array().into_iter().fold(1, u64::saturating_mul);
     if count > MAX_VOXELS || size.max_element() > MAX_EDGE {
         fail!(
@@ -49,12 +67,14 @@ fn read(input: &mut Scanner) -> Result<Map> {
         );
     }
     let (to_space, period) = header.placement(&mut input.warnings)?;
-    let Ok(extension) = u64::try_from(header.integer(24)) else { fail!("the extended header has a negative length") };
+    let Ok(extension) = u64::try_from(header.integer(word::EXTENSION_LENGTH)) else {
+        fail!("the extended header has a negative length")
+    };
     input.skip(extension)?;
 
     let count = count as usize;
-    let is_unsigned = header.integer(39) == IMOD_STAMP && header.integer(40) & 1 == 0;
-    let mut values = match header.integer(4) {
+    let is_unsigned = header.integer(word::IMOD_STAMP) == IMOD_STAMP && header.integer(word::IMOD_FLAGS) & 1 == 0;
+    let mut values = match header.integer(word::MODE) {
         0 if is_unsigned => header.values(input, count, |[byte]| byte.into()),
         0 => header.values(input, count, |bytes| i8::from_le_bytes(bytes).into()),
         1 => header.values(input, count, |bytes| i16::from_le_bytes(bytes).into()),
@@ -85,13 +105,20 @@ impl MrcHeader {
     /// The byte order is the one in which the header makes sense, since many programs write no stamp or a wrong one.
     fn new(&bytes: &[u8; HEADER_BYTES]) -> Option<Self> {
         let is_valid = |header: &Self| {
-            header.integers(1).min_element() > 0 && (0..256).contains(&header.integer(4)) && header.axes().is_some()
+            header.integers(word::SIZE).min_element() > 0
+                && (0..256).contains(&header.integer(word::MODE))
+                && header.axes().is_some()
         };
         [false, true].map(|is_big_endian| Self { bytes, is_big_endian }).into_iter().find(is_valid)
     }
 
+    fn text(&self, word: usize) -> [u8; 4] {
+        let (words, _) = self.bytes.as_chunks();
+        words[word - 1]
+    }
+
     fn integer(&self, word: usize) -> i32 {
-        let bytes = self.bytes.as_chunks().0[word - 1];
+        let bytes = self.text(word);
         if self.is_big_endian { i32::from_be_bytes(bytes) } else { i32::from_le_bytes(bytes) }
     }
 
@@ -105,12 +132,12 @@ impl MrcHeader {
 
     /// Files from before the year 2000 lack the tag, and have other things in place of the origin.
     fn is_tagged(&self) -> bool {
-        self.bytes[208..].starts_with(b"MAP")
+        self.text(word::TAG).starts_with(b"MAP")
     }
 
     /// Which of the cell's edges the columns, rows and sections follow.
     fn axes(&self) -> Option<[usize; 3]> {
-        let axes = self.integers(17).to_array();
+        let axes = self.integers(word::AXES).to_array();
         let is_order = [1, 2, 3].iter().all(|axis| axes.contains(axis));
         is_order.then(|| axes.map(|axis| axis as usize - 1)).or((axes == [0; 3]).then_some([0, 1, 2]))
     }
@@ -118,8 +145,10 @@ impl MrcHeader {
     /// The operator from voxels to angstroms, and the period of a crystal's map.
     fn placement(&self, warnings: &mut Vec<String>) -> Result<(DAffine3, Option<UVec3>)> {
         let axes = self.axes().unwrap_or([0, 1, 2]);
-        let (sampling, lengths) = (self.integers(8), self.reals(11));
-        let angles = Some(self.reals(14)).filter(|&angles| angles != DVec3::ZERO).unwrap_or(DVec3::splat(90.0));
+        let sampling = self.integers(word::SAMPLING);
+        let lengths = self.reals(word::CELL_LENGTHS);
+        let angles =
+            Some(self.reals(word::CELL_ANGLES)).filter(|&angles| angles != DVec3::ZERO).unwrap_or(DVec3::splat(90.0));
         // The edges are scaled afterwards, as a cell of 1 Å would count as none.
         let Some(cell) = Cell::from_parameters(DVec3::splat(2.0), angles, BVec3::FALSE) else {
             fail!("no cell has the angles {}, {} and {}", angles.x, angles.y, angles.z);
@@ -132,16 +161,17 @@ impl MrcHeader {
         let [column, row, section] = axes.map(|axis| cell.vectors.col(axis) * spacing[axis] / 2.0);
         let steps = DMat3::from_cols(column, row, section);
         // Where both are given, the origin already holds the start.
-        let origin = Some(self.reals(50)).filter(|&origin| self.is_tagged() && origin != DVec3::ZERO);
-        let origin = origin.unwrap_or(steps * self.integers(5).as_dvec3());
-        let reach = origin.abs() + steps.abs() * self.integers(1).as_dvec3();
+        let origin = Some(self.reals(word::ORIGIN)).filter(|&origin| self.is_tagged() && origin != DVec3::ZERO);
+        let origin = origin.unwrap_or(steps * self.integers(word::START).as_dvec3());
+        let reach = origin.abs() + steps.abs() * self.integers(word::SIZE).as_dvec3();
         if !reach.cmple(DVec3::splat(MAX_COORDINATE.into())).all() || spacing.min_element() < 1e-6 {
             fail!("the map's origin or the size of its voxels is out of range");
         }
 
         // Maps from microscopes have group 0 or 1, right angles and no symmetry records; stacks of them, 401 to 630.
-        let has_records = self.integer(24) > 0 && matches!(&self.bytes[104..108], b"CCP4" | b"\0\0\0\0" | b"    ");
-        let is_crystal = match self.integer(23) {
+        let has_records = self.integer(word::EXTENSION_LENGTH) > 0
+            && matches!(&self.text(word::EXTENSION_TYPE), b"CCP4" | b"\0\0\0\0" | b"    ");
+        let is_crystal = match self.integer(word::SPACE_GROUP) {
             1 => has_records || angles != DVec3::splat(90.0),
             group => group > 1 && !(401..=630).contains(&group),
         };
@@ -167,7 +197,7 @@ impl MrcHeader {
 /// An IEEE 754 number of 16 bits. Infinities come out as NaN.
 fn half_float(bits: u16) -> f32 {
     let bits = u32::from(bits);
-    // The product mends the bias of the exponent, for subnormal numbers too.
+    // The product corrects the bias of the exponent, for subnormal numbers too.
     let value = f32::from_bits((bits & 0x8000) << 16 | (bits & 0x7fff) << 13) * f32::from_bits(239 << 23);
     if bits & 0x7c00 == 0x7c00 { f32::NAN } else { value }
 }

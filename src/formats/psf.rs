@@ -25,6 +25,15 @@ impl Format {
     });
 }
 
+/// No atom that has given mass to hydrogens is heavier.
+const MAX_REPARTITIONED_MASS: f64 = 17.0;
+const MIN_ATOM_MASS: f64 = 0.9;
+
+// The places of the extra columns.
+const ID_COLUMN: usize = 0;
+const CHARGE_COLUMN: usize = 1;
+const MASS_COLUMN: usize = 2;
+
 fn detect(start: &FileStart) -> bool {
     start.first_content().starts_with(b"PSF") && memchr::memmem::find(start.bytes, b"!N").is_some()
 }
@@ -46,7 +55,8 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         return Ok(Some(Structure { lacks_positions: true, ..builder.finish(input)? }));
     }
     let stated = find_section(input, "!NBOND", "bonds")?;
-    let (ids, mut bonds) = (AtomIdMap::of(&builder.structure)?, Vec::new());
+    let ids = AtomIdMap::of(&builder.structure)?;
+    let mut bonds = Vec::new();
     input.rows(LineRun::While(&mut |line| !line.contains(&b'!')), &mut bonds, |bonds, line| {
         let mut fields = Fields(line);
         while let Some(first) = fields.next() {
@@ -81,23 +91,25 @@ fn atom(builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {
         words.rotate_right(1);
         words[0] = b"";
     }
-    let [segment, place, residue, name, _, charge, mass] = words;
-    let (charge, mass) = (Fields(charge).real("a charge")?, Fields(mass).real("a mass")?);
-    builder.residue([segment, place, residue], || {
-        let (number, insertion) = residue_number(place)?;
+    let [segment, number_field, residue, name, _, charge, mass] = words;
+    let charge = Fields(charge).real("a charge")?;
+    let mass = Fields(mass).real("a mass")?;
+    builder.enter_residue([segment, number_field, residue], || {
+        let (number, insertion) = residue_number(number_field)?;
         Ok(ResidueRecord { name: residue, number, insertion, chain: b"", segment })
     })?;
 
-    // Mass that was shifted onto hydrogens can make a light atom pass for another, which its name then belies.
+    // Mass that was shifted onto hydrogens can make a light atom match another element, so its name must agree.
     let named = || leading_letters(name).get(..1).and_then(Element::from_symbol).filter(|named| named.number() <= 8);
-    let element = element_of_mass(mass).filter(|&element| mass > 17.0 || named().is_none_or(|named| named == element));
+    let element = element_of_mass(mass)
+        .filter(|&element| mass > MAX_REPARTITIONED_MASS || named().is_none_or(|named| named == element));
     // Lone pairs and Drude particles have next to no mass.
-    builder.atom(name, element.or((mass < 0.9).then_some(Element::X)), Vec3::ZERO)?;
+    builder.push_atom(name, element.or((mass < MIN_ATOM_MASS).then_some(Element::X)), Vec3::ZERO)?;
     if element.is_some() {
         builder.set_element_source(ElementSource::Mass);
     }
-    builder.integer(0, id)?;
-    builder.real(1, Some(charge))?;
-    builder.real(2, Some(mass))?;
+    builder.push_integer(ID_COLUMN, id)?;
+    builder.push_real(CHARGE_COLUMN, Some(charge))?;
+    builder.push_real(MASS_COLUMN, Some(mass))?;
     Ok(())
 }

@@ -22,6 +22,10 @@ impl Format {
 
 const V3000: &[u8] = b"M  V30 ";
 
+// The places of the extra columns.
+const FORMAL_CHARGE_COLUMN: usize = 0;
+const ID_COLUMN: usize = 1;
+
 /// Whether it is a counts line that ends in the version of the format.
 fn has_version(line: &[u8]) -> bool {
     [b"V2000", b"V3000"].iter().any(|version| line.trim_ascii_end().ends_with(*version))
@@ -55,7 +59,8 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
 }
 
 fn read_v2000(input: &mut Scanner, counts: &[u8], builder: &mut StructureBuilder) -> Result<()> {
-    let (atoms, bond_count) = (count(columns(counts, 0..3), "atoms")?, count(columns(counts, 3..6), "bonds")?);
+    let atoms = count(columns(counts, 0..3), "atoms")?;
+    let bond_count = count(columns(counts, 3..6), "bonds")?;
     input.rows(LineRun::Counted(atoms, "atoms"), builder, |builder, line| {
         let mut fields = Fields(columns(line, 30..line.len()));
         let fixed = position([0..10, 10..20, 20..30].map(|range| columns(line, range)));
@@ -65,11 +70,12 @@ fn read_v2000(input: &mut Scanner, counts: &[u8], builder: &mut StructureBuilder
         })?;
         add_atom(builder, fields.expect("an element")?, position)?;
         let charge = fields.nth(1).and_then(integer).filter(|code| (1..=7).contains(code));
-        builder.integer(0, charge.map_or(0, |code| 4 - code))?;
+        builder.push_integer(FORMAL_CHARGE_COLUMN, charge.map_or(0, |code| 4 - code))?;
         Ok(())
     })?;
 
-    let (ids, mut bonds) = (AtomIdMap::of(&builder.structure)?, Vec::new());
+    let ids = AtomIdMap::of(&builder.structure)?;
+    let mut bonds = Vec::new();
     input.rows(LineRun::Counted(bond_count, "bonds"), &mut bonds, |bonds, line| {
         let field = |start: usize, what| Fields(columns(line, start..start + 3)).integer(what);
         let ends = [field(0, "an atom's number")?, field(3, "an atom's number")?];
@@ -77,10 +83,13 @@ fn read_v2000(input: &mut Scanner, counts: &[u8], builder: &mut StructureBuilder
     })?;
     builder.structure.bonds = bonds.into();
 
-    let (skimming, mut superseded) = (input.skimming, false);
+    let skimming = input.skimming;
+    let mut superseded = false;
     while input.peek_line()?.is_some_and(|line| !line.starts_with(b"M  END") && !line.starts_with(b"$$$$")) {
         let listed = input.expect_line("M  END")?.strip_prefix(b"M  CHG").filter(|_| !skimming);
-        if let (Some(listed), Values::Integer(charges)) = (listed, &mut builder.structure.columns[0].values) {
+        if let (Some(listed), Values::Integer(charges)) =
+            (listed, &mut builder.structure.columns[FORMAL_CHARGE_COLUMN].values)
+        {
             // Any such line replaces all the charges of the atom block.
             if !std::mem::replace(&mut superseded, true) {
                 charges.fill(0);
@@ -101,19 +110,24 @@ fn read_v2000(input: &mut Scanner, counts: &[u8], builder: &mut StructureBuilder
 
 fn read_v3000(input: &mut Scanner, builder: &mut StructureBuilder) -> Result<()> {
     builder.add_column("id", Values::Integer(Shared::default()));
-    let (mut stated, mut bonds) = ([0; 2], Vec::new());
+    let mut stated = [0; 2];
+    let mut bonds = Vec::new();
     loop {
         let line = joined_line(input)?;
         let mut fields = Fields(&line);
         match (fields.word(), fields.word()) {
             (b"COUNTS", atoms) => stated = [count(atoms, "atoms")?, count(fields.word(), "bonds")?],
             (b"BEGIN", b"ATOM") => read_block(input, builder, |builder, mut fields| {
-                let (id, symbol) = (fields.integer("the atom's number")?, fields.word());
+                let id = fields.integer("the atom's number")?;
+                let symbol = fields.word();
                 // An atom list may be negated, and then takes two words.
                 let symbol = if symbol.ends_with(b"NOT") { fields.word() } else { symbol };
                 add_atom(builder, symbol, fields.position()?)?;
-                builder.integer(0, fields.find_map(|word| integer(word.strip_prefix(b"CHG=")?)).unwrap_or(0))?;
-                builder.integer(1, id)?;
+                builder.push_integer(
+                    FORMAL_CHARGE_COLUMN,
+                    fields.find_map(|word| integer(word.strip_prefix(b"CHG=")?)).unwrap_or(0),
+                )?;
+                builder.push_integer(ID_COLUMN, id)?;
                 Ok(())
             })?,
             (b"BEGIN", b"BOND") => {
@@ -129,7 +143,8 @@ fn read_v3000(input: &mut Scanner, builder: &mut StructureBuilder) -> Result<()>
             _ => {}
         }
     }
-    let ([atoms, bond_count], found) = (stated, [builder.structure.len(), bonds.len()]);
+    let [atoms, bond_count] = stated;
+    let found = [builder.structure.len(), bonds.len()];
     if stated != found && !input.skimming {
         fail!("the molecule promises {atoms} atoms and {bond_count} bonds, but has {} and {}", found[0], found[1]);
     }
@@ -172,7 +187,7 @@ fn joined_line(input: &mut Scanner) -> Result<Vec<u8>> {
 /// Queries and R-groups have no element.
 #[inline]
 fn add_atom(builder: &mut StructureBuilder, symbol: &[u8], position: glam::Vec3) -> Result<()> {
-    builder.atom(symbol, Some(Element::from_symbol(symbol).unwrap_or(Element::X)), position)
+    builder.push_atom(symbol, Some(Element::from_symbol(symbol).unwrap_or(Element::X)), position)
 }
 
 fn bond_kind(code: i32) -> BondKind {

@@ -54,7 +54,7 @@ pub(super) fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
     paths
 }
 
-/// The files that carry on a series after this one, in order.
+/// The files that continue a series after this one, in order.
 pub(super) fn successors(last: &Path) -> Vec<PathBuf> {
     expand(&numbered_siblings(last).into_iter().filter(|path| number(path) > number(last)).collect::<Vec<_>>())
 }
@@ -65,13 +65,13 @@ pub(super) fn is_pattern(path: &Path) -> bool {
 
 /// Whether two paths differ in their last number alone.
 pub(super) fn is_series(a: &Path, b: &Path) -> bool {
-    let pattern = |path| split_at_number(path).map(|[before, _, after]| (before, after));
+    let pattern = |path| split_at_number(path).map(|name| (name.before, name.after));
     a.parent() == b.parent() && pattern(a).is_some() && pattern(a) == pattern(b)
 }
 
 fn numbered_siblings(path: &Path) -> Vec<PathBuf> {
     let entries = path.with_file_name(".").read_dir().into_iter().flatten().flatten();
-    let Some([before, _, after]) = split_at_number(path) else { return Vec::new() };
+    let Some(NumberedName { before, after, .. }) = split_at_number(path) else { return Vec::new() };
     let is_numbered = |name: &str| {
         let digits = name.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
         digits.is_some_and(|digits| digits.parse::<u64>().is_ok())
@@ -81,17 +81,23 @@ fn numbered_siblings(path: &Path) -> Vec<PathBuf> {
 }
 
 fn number(path: &Path) -> Option<u64> {
-    split_at_number(path)?[1].parse().ok()
+    split_at_number(path)?.digits.parse().ok()
+}
+
+struct NumberedName<'a> {
+    before: &'a str,
+    digits: &'a str,
+    after: &'a str,
 }
 
 /// A file's name, cut before and after its `*`, or else its last number outside a format's extension.
-fn split_at_number(path: &Path) -> Option<[&str; 3]> {
+fn split_at_number(path: &Path) -> Option<NumberedName<'_>> {
     let name = path.file_name()?.to_str()?;
     if let Some((before, after)) = name.split_once('*') {
-        return Some([before, "", after]);
+        return Some(NumberedName { before, digits: "", after });
     }
     let is_digit = |character: char| character.is_ascii_digit();
     let end = Format::all().find_map(|format| stem(name, format.extensions())).unwrap_or(name).rfind(is_digit)? + 1;
     let start = name[..end].trim_end_matches(is_digit).len();
-    Some([&name[..start], &name[start..end], &name[end..]])
+    Some(NumberedName { before: &name[..start], digits: &name[start..end], after: &name[end..] })
 }

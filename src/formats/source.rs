@@ -23,13 +23,18 @@ pub struct Source {
     /// The file that holds frame 0.
     first: Arc<IndexedFile>,
     /// The files with the later frames, each opened when it is first needed.
-    later: Mutex<Vec<(PathBuf, Option<Arc<IndexedFile>>)>>,
+    later: Mutex<Vec<LaterFile>>,
     /// The format of all files, if they are a series.
     series: Option<Format>,
     /// Whether more files of a series may appear.
     series_may_grow: bool,
     /// The last file so far. It is locked while new files are looked for.
     last_path: Mutex<PathBuf>,
+}
+
+struct LaterFile {
+    path: PathBuf,
+    opened: Option<Arc<IndexedFile>>,
 }
 
 /// Opens a structure file and the trajectories after it, or a series of files with no topology before it.
@@ -45,28 +50,28 @@ pub fn open(paths: &[PathBuf], format: Option<Format>, progress: &Progress) -> R
         files.pop_if(|last| last.metadata().is_ok_and(|metadata| metadata.len() == 0));
     }
     let [first_path, rest @ ..] = &files[..] else {
-        return Err(Error { file: "no file".into(), error: ReadError::new("give a structure file") });
+        return Err(Error { file: "no file".into(), cause: ReadError::new("give a structure file") });
     };
-    let file = IndexedFile::of_file(first_path, format, progress)?;
+    let mut file = IndexedFile::of_file(first_path, format, progress)?;
     let is_trajectory = file.format().is_trajectory();
     let series = is_pattern(&paths[0]) || is_trajectory && rest.iter().all(|next| is_series(first_path, next));
     let series = series.then_some(file.format());
-    let (topology, first, later) = match rest {
-        [next, later @ ..] if series.is_none() => match IndexedFile::of_file(next, None, progress)? {
-            second
-                if is_trajectory && (file.format().is_coordinates_only() || !second.format().is_coordinates_only()) =>
-            {
-                (None, file, rest)
-            }
-            second => (Some(file), second, later),
-        },
-        _ => (None, file, rest),
+    let second = rest.first().filter(|_| series.is_none()).map(|path| IndexedFile::of_file(path, None, progress));
+    // A dump is a topology only to coordinates, and coordinates are one to nothing.
+    let moves_first = |second: &IndexedFile| {
+        !is_trajectory || !file.format().is_coordinates_only() && second.format().is_coordinates_only()
     };
+    let mut topology = None;
+    let mut later = rest;
+    if let Some(second) = second.transpose()?.filter(moves_first) {
+        topology = Some(std::mem::replace(&mut file, second));
+        later = &rest[1..];
+    }
     Ok(Source {
         topology,
         atoms: OnceLock::new(),
-        first: Arc::new(first),
-        later: Mutex::new(later.iter().map(|path| (path.clone(), None)).collect()),
+        first: Arc::new(file),
+        later: Mutex::new(later.iter().map(|path| LaterFile { path: path.clone(), opened: None }).collect()),
         series,
         series_may_grow: grows,
         last_path: Mutex::new(rest.last().unwrap_or(first_path).clone()),
@@ -84,13 +89,15 @@ impl Source {
     /// Reads a frame, counted from 0. The files are scanned no further than that frame.
     pub fn read(&self, frame: usize, progress: &Progress) -> Result<Structure, Error> {
         progress.begin("Reading").map_err(|cancelled| self.first.error(cancelled.into()))?;
-        let (mut before, mut index) = (0, 0);
+        let mut before = 0;
+        let mut index = 0;
         while let Some(file) = self.file(index, progress)? {
             if let Some(mut structure) = file.read(frame - before, progress)? {
                 structure.bead_radius = self.first.bead_radius().or(structure.bead_radius);
                 return self.with_topology(structure, frame, &file, progress);
             }
-            (before, index) = (before + file.frames_so_far(), index + 1);
+            before += file.frames_so_far();
+            index += 1;
         }
         Err(self.first.error(ReadError::new(format_args!("there is no frame {frame}; the last is {}", before - 1))))
     }
@@ -98,9 +105,11 @@ impl Source {
     /// The number of whole frames. The first call scans the rest of the files.
     pub fn frames(&self, progress: &Progress) -> Result<usize, Error> {
         progress.begin("Counting frames").map_err(|cancelled| self.first.error(cancelled.into()))?;
-        let (mut frames, mut index) = (0, 0);
+        let mut frames = 0;
+        let mut index = 0;
         while let Some(file) = self.file(index, progress)? {
-            (frames, index) = (frames + file.frames(progress)?, index + 1);
+            frames += file.frames(progress)?;
+            index += 1;
         }
         Ok(frames)
     }
@@ -112,7 +121,7 @@ impl Source {
 
     /// Whether all frames have been found.
     pub fn is_indexed(&self) -> bool {
-        let is_done = |(_, file): &(_, Option<Arc<IndexedFile>>)| file.as_ref().is_some_and(|file| file.is_indexed());
+        let is_done = |later: &LaterFile| later.opened.as_ref().is_some_and(|file| file.is_indexed());
         self.first.is_indexed() && self.later.lock().last().is_none_or(is_done)
     }
 
@@ -128,8 +137,8 @@ impl Source {
     /// The bytes that it holds now: the topology, the index of frames, and what readers keep from frame to frame.
     pub fn bytes(&self) -> usize {
         let later = self.later.lock();
-        let paths: usize = later.iter().map(|(path, _)| path.capacity()).sum();
-        let files = later.iter().filter_map(|(_, file)| file.as_deref()).chain(&self.topology).chain([&*self.first]);
+        let paths: usize = later.iter().map(|file| file.path.capacity()).sum();
+        let files = later.iter().filter_map(|file| file.opened.as_deref()).chain(&self.topology).chain([&*self.first]);
         let atoms = self.atoms.get().map_or(0, Structure::bytes);
         size_of::<Self>() + bytes_of(&later) + paths + files.map(IndexedFile::bytes).sum::<usize>() + atoms
     }
@@ -145,16 +154,17 @@ impl Source {
         for path in new_paths {
             let Ok(file) = IndexedFile::of_file(&path, self.series, progress) else { break };
             last_path.clone_from(&path);
-            self.later.lock().push((path, Some(Arc::new(file.continuing()))));
+            self.later.lock().push(LaterFile { path, opened: Some(Arc::new(file.continuing())) });
         }
         self.frames(progress)
     }
 
     /// How many frames are best read side by side. One of most formats keeps all cores busy, and gzip must go in order.
     pub fn lanes(&self) -> usize {
-        const MOST: usize = 8;
-        let leaves_cores_idle = |file: &Arc<IndexedFile>| file.format().0.reads_on_one_core && !file.is_gzip();
-        if self.open_files().iter().all(leaves_cores_idle) { rayon::current_num_threads().min(MOST) } else { 1 }
+        const MAX_LANES: usize = 8;
+        let leaves_cores_idle =
+            |file: &Arc<IndexedFile>| file.format().descriptor().reads_on_one_core && !file.is_gzip();
+        if self.open_files().iter().all(leaves_cores_idle) { rayon::current_num_threads().min(MAX_LANES) } else { 1 }
     }
 
     /// Whether all frames are sure to have the same atoms, names and stated bonds.
@@ -164,29 +174,29 @@ impl Source {
 
     /// What has been noticed so far, each with the name of its file.
     pub fn warnings(&self) -> Vec<String> {
-        const LATER_FILES: usize = 4;
+        const MAX_LATER_FILES: usize = 4;
         let files = self.open_files();
         let mut warnings: Vec<String> =
             self.topology.iter().chain([&*self.first]).flat_map(IndexedFile::warnings).collect();
         let later = files[1..].iter().rev().map(|file| file.warnings()).filter(|warnings| !warnings.is_empty());
-        warnings.extend(later.take(LATER_FILES).flatten());
+        warnings.extend(later.take(MAX_LATER_FILES).flatten());
         warnings
     }
 
     fn open_files(&self) -> Vec<Arc<IndexedFile>> {
         let later = self.later.lock();
-        [&self.first].into_iter().chain(later.iter().map_while(|(_, file)| file.as_ref())).cloned().collect()
+        [&self.first].into_iter().chain(later.iter().map_while(|file| file.opened.as_ref())).cloned().collect()
     }
 
     /// One of the files with frames, unless there are no more.
     fn file(&self, index: usize, progress: &Progress) -> Result<Option<Arc<IndexedFile>>, Error> {
         let Some(place) = index.checked_sub(1) else { return Ok(Some(Arc::clone(&self.first))) };
         let path = match self.later.lock().get(place) {
-            Some((path, None)) => path.clone(),
-            found => return Ok(found.and_then(|(_, file)| file.clone())),
+            Some(LaterFile { path, opened: None }) => path.clone(),
+            found => return Ok(found.and_then(|file| file.opened.clone())),
         };
         let file = Arc::new(IndexedFile::of_file(&path, self.series, progress)?.continuing());
-        Ok(Some(Arc::clone(self.later.lock()[place].1.get_or_insert(file))))
+        Ok(Some(Arc::clone(self.later.lock()[place].opened.get_or_insert(file))))
     }
 
     fn with_topology(
@@ -204,13 +214,15 @@ impl Source {
                 self.atoms.get_or_init(|| read.into_topology())
             }
         };
-        let (found, expected, other) = (coordinates.len(), atoms.elements.len(), &topology.name);
+        let found = coordinates.len();
+        let expected = atoms.elements.len();
+        let other = &topology.name;
         if coordinates.lacks_positions {
             Err(file.error(ReadError::new("it has no positions, so it must come before the trajectory")))
         } else if found == expected {
             Ok(combine(atoms.try_clone().map_err(|stopped| file.error(stopped.into()))?, coordinates))
         } else if frame > 0 && !self.has_fixed_topology() {
-            // Atoms have been lost or added, so the dump must speak for itself.
+            // Atoms have been lost or added, so the topology no longer applies.
             Ok(coordinates)
         } else {
             Err(file.error(ReadError::new(format_args!("frame {frame} has {found} atoms, but {other} has {expected}"))))

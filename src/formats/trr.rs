@@ -41,32 +41,58 @@ fn frame(input: &mut Scanner) -> Result<Option<Structure>> {
     }
     input.skip(version_length.next_multiple_of(4))?;
     // The sizes of the parts in bytes. Those without a name here have been 0 in every release.
-    let [_, _, cell, virial, pressure, _, _, x, v, f, atoms, _, _] = numbers(input)?;
-    let width = if cell > 0 { cell / 9 } else { x.max(v).max(f) / (3 * atoms).max(1) };
+    let [
+        _,
+        _,
+        cell_bytes,
+        virial_bytes,
+        pressure_bytes,
+        _,
+        _,
+        position_bytes,
+        velocity_bytes,
+        force_bytes,
+        atoms,
+        _,
+        _,
+    ] = numbers(input)?;
+    let width = if cell_bytes > 0 {
+        cell_bytes / 9
+    } else {
+        position_bytes.max(velocity_bytes).max(force_bytes) / (3 * atoms).max(1)
+    };
     let fits = |sizes: [u64; 3], count: u64| sizes.iter().all(|&size| size == 0 || size == count * width);
-    if ![4, 8].contains(&width) || !fits([cell, virial, pressure], 9) || !fits([x, v, f], 3 * atoms) {
+    if ![4, 8].contains(&width)
+        || !fits([cell_bytes, virial_bytes, pressure_bytes], 9)
+        || !fits([position_bytes, velocity_bytes, force_bytes], 3 * atoms)
+    {
         fail!("the sizes in the frame's header do not fit {atoms} atoms");
     }
 
     let mut real = || -> Result<f64> {
         Ok(if width == 4 { f32::from_be_bytes(input.array()?).into() } else { f64::from_be_bytes(input.array()?) })
     };
-    let (time, _lambda) = (Some(real()?), real()?);
+    let time = Some(real()?);
+    let _lambda = real()?;
     let mut edges = [0.0; 9];
-    for value in edges.iter_mut().filter(|_| cell > 0) {
+    for value in edges.iter_mut().filter(|_| cell_bytes > 0) {
         *value = real()?;
     }
-    input.skip(virial + pressure)?;
+    input.skip(virial_bytes + pressure_bytes)?;
 
-    let mut structure = coordinates_only(vectors(input, x, width, ANGSTROMS_PER_NANOMETRE)?)?;
-    for (prefix, size, scale) in [("v", v, ANGSTROMS_PER_NANOMETRE), ("f", f, 1.0 / ANGSTROMS_PER_NANOMETRE)] {
-        let vectors = vectors(input, size, width, scale)?;
-        for (axis, name) in ["x", "y", "z"].iter().enumerate().filter(|_| size > 0) {
-            let values = vectors.iter().map(|vector| vector[axis]).try_collect_vec()?;
-            structure.columns.push(Column { name: format!("{prefix}{name}"), values: Values::Real(values.into()) });
-        }
+    let mut structure = coordinates_only(vectors(input, position_bytes, width, ANGSTROMS_PER_NANOMETRE)?)?;
+    add_columns(&mut structure, "v", &vectors(input, velocity_bytes, width, ANGSTROMS_PER_NANOMETRE)?)?;
+    add_columns(&mut structure, "f", &vectors(input, force_bytes, width, 1.0 / ANGSTROMS_PER_NANOMETRE)?)?;
+    Ok((position_bytes > 0).then(|| Structure { cell: gro::cell(edges), time, ..structure }))
+}
+
+/// Adds a column for each component of some vectors, if there are any.
+fn add_columns(structure: &mut Structure, prefix: &str, vectors: &[Vec3]) -> Result<()> {
+    for (axis, name) in ["x", "y", "z"].iter().enumerate().filter(|_| !vectors.is_empty()) {
+        let values = vectors.iter().map(|vector| vector[axis]).try_collect_vec()?;
+        structure.columns.push(Column { name: format!("{prefix}{name}"), values: Values::Real(values.into()) });
     }
-    Ok((x > 0).then(|| Structure { cell: gro::cell(edges), time, ..structure }))
+    Ok(())
 }
 
 fn numbers<const N: usize>(input: &mut Scanner) -> Result<[u64; N]> {

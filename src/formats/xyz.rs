@@ -48,9 +48,9 @@ fn reinterpret_ambiguous_symbols(builder: &mut StructureBuilder) {
     let names = &builder.structure.names;
     if names.code("CB").or(names.code("HA")).is_some() {
         let ambiguous = ["CA", "CD", "CE", "HE", "HG", "NE", "OG", "SG"].map(|name| names.code(name));
-        for (element_sources, &code) in builder.element_sources.iter_mut().zip(names.codes()) {
+        for (source, &code) in builder.element_sources.iter_mut().zip(names.codes()) {
             if ambiguous.contains(&Some(code)) {
-                *element_sources = ElementSource::Name;
+                *source = ElementSource::Name;
             }
         }
     }

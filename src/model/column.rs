@@ -1,4 +1,4 @@
-//! Further values that a file gives for each atom.
+//! Extra values that a file gives for each atom.
 
 use super::{Labels, Shared};
 use crate::progress::Stopped;

@@ -18,9 +18,11 @@ pub struct Extent {
 impl Extent {
     /// Visits each atom of a part once, and each operator once.
     pub fn of(structure: &Structure, parts: &[AssemblyPart]) -> Self {
-        let (mut atoms, mut total) = (0, DVec3::ZERO);
+        let mut atoms = 0;
+        let mut total = DVec3::ZERO;
         for part in parts {
-            let (count, sum) = (part.atom_count(), positions(structure, part).sum::<DVec3>());
+            let count = part.atom_count();
+            let sum = positions(structure, part).sum::<DVec3>();
             atoms += (count * part.operators.len()) as u64;
             total += part
                 .operators
@@ -34,7 +36,7 @@ impl Extent {
 
 /// The least and greatest corner of the box around the atom centres of all copies.
 ///
-/// Copies that are turned alike share one pass over the atoms, and those that cannot widen the box need none.
+/// Copies that are rotated alike share one pass over the atoms, and those that cannot widen the box need none.
 pub fn bounding_box(structure: &Structure, parts: &[AssemblyPart]) -> [DVec3; 2] {
     let mut bounds = EMPTY_BOX;
     for part in parts.iter().filter(|part| part.atom_count() > 0) {
@@ -44,8 +46,8 @@ pub fn bounding_box(structure: &Structure, parts: &[AssemblyPart]) -> [DVec3; 2]
         let [low, high] = rotated_box(DMat3::IDENTITY);
         let mut rotated_boxes = HashMap::from([(bits(DMat3::IDENTITY), [low, high])]);
         for operator in &part.operators {
-            let (center, half_size) =
-                (operator.transform_point3(low.midpoint(high)), operator.matrix3.abs() * (high - low) / 2.0);
+            let center = operator.transform_point3(low.midpoint(high));
+            let half_size = operator.matrix3.abs() * (high - low) / 2.0;
             if include(include(bounds, center - half_size), center + half_size) != bounds {
                 let corners =
                     rotated_boxes.entry(bits(operator.matrix3)).or_insert_with(|| rotated_box(operator.matrix3));

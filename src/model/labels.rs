@@ -1,4 +1,4 @@
-//! A column of short texts, few of them distinct.
+//! A dictionary-encoded column: short texts, few of them distinct.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
@@ -14,7 +14,7 @@ use crate::progress::memory::{self, TryCollect, TryGrow, bytes_of};
 pub struct Labels {
     codes: Shared<Vec<u32>>,
     table: Vec<String>,
-    /// Codes by the spelling in the file, blanks included, for spellings that fit a word.
+    /// Codes by the spelling in the file, blanks included, for spellings of under eight bytes.
     short: HashMap<u64, u32, BuildHasherDefault<KeyHasher>>,
     long: HashMap<String, u32>,
 }
@@ -47,7 +47,7 @@ impl Labels {
 
     /// The place of a name in the table.
     pub fn code(&self, name: &str) -> Option<u32> {
-        short_key(name.as_bytes()).map_or_else(|| self.long.get(name), |short_key| self.short.get(&short_key)).copied()
+        short_key(name.as_bytes()).map_or_else(|| self.long.get(name), |key| self.short.get(&key)).copied()
     }
 
     /// The rows whose names pass a test.
@@ -59,7 +59,7 @@ impl Labels {
     /// Adds a row, without the blanks around its name.
     #[inline]
     pub fn push(&mut self, name: &[u8]) -> Result<(), Stopped> {
-        let code = match short_key(name).and_then(|short_key| self.short.get(&short_key)) {
+        let code = match short_key(name).and_then(|key| self.short.get(&key)) {
             Some(&code) => code,
             None => self.intern_spelling(name)?,
         };
@@ -109,7 +109,7 @@ impl Labels {
     fn intern_spelling(&mut self, spelling: &[u8]) -> Result<u32, Stopped> {
         let code = self.intern(super::printable(spelling))?;
         memory::make_room_in_map(&mut self.short, 1)?;
-        self.short.extend(short_key(spelling).map(|short_key| (short_key, code)));
+        self.short.extend(short_key(spelling).map(|key| (key, code)));
         Ok(code)
     }
 
@@ -119,9 +119,9 @@ impl Labels {
         }
         let code = self.table.len() as u32;
         self.table.make_room(1)?;
-        if let Some(short_key) = short_key(name.as_bytes()) {
+        if let Some(key) = short_key(name.as_bytes()) {
             memory::make_room_in_map(&mut self.short, 1)?;
-            self.short.insert(short_key, code);
+            self.short.insert(key, code);
         } else {
             memory::make_room_in_map(&mut self.long, 1)?;
             self.long.insert(name.clone(), code);
@@ -152,11 +152,11 @@ pub(crate) fn packed(bytes: &[u8]) -> u64 {
             u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (length - 4))
         }
         _ if length == 0 => 0,
-        _ => [0, length / 2, length - 1].iter().fold(0, |short_key, &at| short_key | u64::from(bytes[at]) << (8 * at)),
+        _ => [0, length / 2, length - 1].iter().fold(0, |key, &at| key | u64::from(bytes[at]) << (8 * at)),
     }
 }
 
-/// Hashes a word by one multiplication, since a name is looked up for every atom that is read.
+/// Hashes a short key by one multiplication, since a name is looked up for every atom that is read.
 #[derive(Default)]
 struct KeyHasher(u64);
 
@@ -165,8 +165,8 @@ impl Hasher for KeyHasher {
         bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
     }
 
-    fn write_u64(&mut self, short_key: u64) {
-        let product = u128::from(self.0 ^ short_key) * 0x9e37_79b9_7f4a_7c15;
+    fn write_u64(&mut self, key: u64) {
+        let product = u128::from(self.0 ^ key) * 0x9e37_79b9_7f4a_7c15;
         self.0 = product as u64 ^ (product >> 64) as u64;
     }
 

@@ -7,8 +7,10 @@ use crate::progress::memory::bytes_of;
 
 /// Values are summed in runs of this length, so that sums do not depend on the number of threads.
 const VALUES_PER_TASK: usize = 1 << 16;
+/// About how many voxels of a large map are sampled for their positions.
+const SAMPLED_POINTS: usize = 1 << 20;
 
-/// What the values of a map come to.
+/// The summary statistics of a map's values.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Statistics {
     /// The least value.
@@ -69,7 +71,7 @@ impl Map {
         self.period
     }
 
-    /// What its values come to.
+    /// The summary statistics of its values.
     pub fn statistics(&self) -> &Statistics {
         &self.statistics
     }
@@ -82,7 +84,7 @@ impl Map {
 
     /// The positions of the voxels above a level, or in a large map, of an even sample of them.
     pub fn points_above(&self, level: f32) -> Vec<DVec3> {
-        let sample = self.values.iter().enumerate().step_by((self.values.len() >> 20) | 1);
+        let sample = self.values.iter().enumerate().step_by((self.values.len() / SAMPLED_POINTS) | 1);
         sample
             .filter(|&(_, &value)| value > level)
             .map(|(index, _)| position(self.size, self.to_space, index))
@@ -92,7 +94,8 @@ impl Map {
     /// The numbers of voxels in equal bins from the least value to the greatest.
     pub fn histogram(&self, bins: usize) -> Vec<u64> {
         let Statistics { min, max, .. } = self.statistics;
-        let (scale, Some(last)) = (bins as f32 / (max - min), bins.checked_sub(1)) else { return Vec::new() };
+        let Some(last) = bins.checked_sub(1) else { return Vec::new() };
+        let scale = bins as f32 / (max - min);
         let count = |mut counts: Vec<u64>, values: &[f32]| {
             values.iter().for_each(|value| counts[(((value - min) * scale) as usize).min(last)] += 1);
             counts
@@ -110,7 +113,8 @@ impl Map {
             let mut sample: Vec<f32> =
                 self.values.iter().copied().step_by((self.values.len() / VALUES_PER_TASK) | 1).collect();
             let rank = sample.len() * 99 / 100;
-            sample.select_nth_unstable_by(rank, f32::total_cmp).1.max(mean + sigma)
+            let (_, percentile, _) = sample.select_nth_unstable_by(rank, f32::total_cmp);
+            percentile.max(mean + sigma)
         };
         // A mask has only two values.
         if level < max { level } else { min.midpoint(max) }
@@ -123,30 +127,45 @@ fn position(size: UVec3, to_space: DAffine3, index: usize) -> DVec3 {
     to_space.transform_point3(voxel.map(|step| step as f64).into())
 }
 
+/// The range and the moments of some values. The sums are of offsets from the map's first value, for precision.
+#[derive(Clone, Copy)]
+struct Moments {
+    min: f32,
+    max: f32,
+    sum: f64,
+    squares: f64,
+}
+
+impl Moments {
+    const EMPTY: Self = Self { min: f32::INFINITY, max: f32::NEG_INFINITY, sum: 0.0, squares: 0.0 };
+
+    fn merge(self, other: Self) -> Self {
+        Self {
+            min: if other.min < self.min { other.min } else { self.min },
+            max: if other.max > self.max { other.max } else { self.max },
+            sum: self.sum + other.sum,
+            squares: self.squares + other.squares,
+        }
+    }
+}
+
 fn statistics(size: UVec3, values: &[f32], to_space: DAffine3) -> Statistics {
-    let summarise = |run: &[f32]| {
-        let first = f64::from(values[0]);
-        run.iter().fold((f32::INFINITY, f32::NEG_INFINITY, 0.0, 0.0), |(min, max, sum, squares), &value| {
-            let offset = f64::from(value) - first;
-            (
-                if value < min { value } else { min },
-                if value > max { value } else { max },
-                sum + offset,
-                squares + offset * offset,
-            )
-        })
+    let first = f64::from(values[0]);
+    let of_value = |&value: &f32| {
+        let offset = f64::from(value) - first;
+        Moments { min: value, max: value, sum: offset, squares: offset * offset }
     };
-    let runs: Vec<(f32, f32, f64, f64)> = values.par_chunks(VALUES_PER_TASK).map(summarise).collect();
-    let (min, max, sum, squares) = runs.iter().fold((f32::INFINITY, f32::NEG_INFINITY, 0.0, 0.0), |total, run| {
-        (run.0.min(total.0), run.1.max(total.1), total.2 + run.2, total.3 + run.3)
-    });
-    let start = VALUES_PER_TASK * runs.iter().position(|run| run.1 == max).unwrap_or(0);
+    let of_run = |run: &[f32]| run.iter().map(of_value).fold(Moments::EMPTY, Moments::merge);
+    let runs: Vec<Moments> = values.par_chunks(VALUES_PER_TASK).map(of_run).collect();
+    let Moments { min, max, sum, squares } = runs.iter().copied().fold(Moments::EMPTY, Moments::merge);
+    let start = VALUES_PER_TASK * runs.iter().position(|run| run.max == max).unwrap_or(0);
     let peak = start + values[start..].iter().position(|&value| value == max).unwrap_or(0);
-    let (offset, square) = (sum / values.len() as f64, squares / values.len() as f64);
+    let offset = sum / values.len() as f64;
+    let square = squares / values.len() as f64;
     Statistics {
         min,
         max,
-        mean: (f64::from(values[0]) + offset) as f32,
+        mean: (first + offset) as f32,
         sigma: (square - offset * offset).max(0.0).sqrt() as f32,
         max_position: position(size, to_space, peak),
     }

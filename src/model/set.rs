@@ -42,7 +42,8 @@ impl AtomSet {
     pub fn from_runs(universe: usize, runs: impl IntoIterator<Item = Range<u32>>) -> Self {
         let mut set = Self::none(universe);
         for run in runs {
-            let (mut start, end) = (run.start as usize, universe.min(run.end as usize));
+            let mut start = run.start as usize;
+            let end = universe.min(run.end as usize);
             while start < end {
                 let bits = (end - start).min(64 - start % 64);
                 set.words[start / 64] |= u64::MAX >> (64 - bits) << (start % 64);

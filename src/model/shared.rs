@@ -1,4 +1,4 @@
-//! A value that the frames of a trajectory have in common.
+//! A copy-on-write value, for what the frames of a trajectory have in common.
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};

@@ -32,7 +32,7 @@ pub struct Structure {
     pub radii: Vec<f32>,
     /// The radius that fits the beads or numeric types.
     pub bead_radius: Option<f32>,
-    /// The file's further columns.
+    /// The file's extra columns.
     pub columns: Vec<Column>,
     /// The residues.
     pub residues: Residues,
@@ -124,7 +124,8 @@ impl Structure {
     /// Whether two atoms are there at the same time, and not in different alternate locations.
     #[inline]
     pub fn coexist(&self, a: u32, b: u32) -> bool {
-        let (a, b) = (self.altloc(a as usize), self.altloc(b as usize));
+        let a = self.altloc(a as usize);
+        let b = self.altloc(b as usize);
         a == b || a == 0 || b == 0
     }
 
@@ -140,7 +141,7 @@ impl Structure {
         Bond::new(a, b, if metal { BondKind::Coordination } else { order })
     }
 
-    /// The further column of this name.
+    /// The extra column of this name.
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|column| column.name == name)
     }

@@ -29,7 +29,8 @@ fn the_grid_misses_no_neighbour_in_any_shape() {
             points[0].position += outlier;
             let grid = Grid::new(&points, 3.0);
             for center in points.iter().map(|point| point.position + 1.0) {
-                let (radius, mut found) = (random.f32() * 12.0, vec![false; points.len()]);
+                let radius = random.f32() * 12.0;
+                let mut found = vec![false; points.len()];
                 grid.candidates(center, radius, |points| {
                     points.iter().for_each(|point| found[point.index as usize] = true)
                 });

@@ -81,7 +81,8 @@ fn each_of_many_models_is_its_own_whatever_its_number_and_block() {
 
 #[test]
 fn a_damaged_model_leaves_the_others_readable() {
-    let (folder, progress) = (Folder::new(), Progress::default());
+    let folder = Folder::new();
+    let progress = Progress::default();
     let source = folder.open("a.cif", ensemble("a", (1..).zip(["1", "2", "?", "4"].map(String::from)))).unwrap();
     let x = |frame| source.read(frame, &progress).ok().map(|structure| structure.positions[0].x);
     assert_eq!([0, 1, 2, 3].map(x), [Some(1.0), Some(2.0), None, Some(4.0)]);

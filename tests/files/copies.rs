@@ -30,7 +30,8 @@ fn extent_and_box_are_those_of_every_copy() {
     }
 
     let parts = structure.copies(Some("1"), [2, 3, 1]).unwrap();
-    let (extent, [low, high]) = (Extent::of(&structure, &parts), bounding_box(&structure, &parts));
+    let extent = Extent::of(&structure, &parts);
+    let [low, high] = bounding_box(&structure, &parts);
     assert_eq!((parts.len(), extent.atoms), (2, points.len() as u64));
     assert!(extent.centroid.abs_diff_eq(points.iter().sum::<DVec3>() / points.len() as f64, 1e-9));
     assert!(low.abs_diff_eq(points.iter().copied().reduce(DVec3::min).unwrap(), 1e-9));

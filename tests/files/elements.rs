@@ -72,8 +72,8 @@ fn masses_give_elements_only_where_they_match() {
         let rows = |row: &dyn Fn(usize, f64) -> String| {
             (1..).zip(masses).map(|(kind, &mass)| row(kind, mass)).collect::<String>()
         };
-        let (table, atoms) =
-            (rows(&|kind, mass| format!("{kind} {mass}\n")), rows(&|kind, _| format!("{kind} {kind} {kind} 0 0\n")));
+        let table = rows(&|kind, mass| format!("{kind} {mass}\n"));
+        let atoms = rows(&|kind, _| format!("{kind} {kind} {kind} 0 0\n"));
         symbols(&parse(
             "a.data",
             format!("\n{0} atoms\n{0} atom types\nMasses\n\n{table}\nAtoms\n\n{atoms}", masses.len()),

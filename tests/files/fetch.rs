@@ -23,7 +23,8 @@ struct Mock {
 impl Mock {
     /// Gives each answer to one request. An empty answer is silence until the client leaves.
     fn new(answers: Vec<Vec<u8>>) -> Self {
-        let (listener, cache) = (TcpListener::bind("127.0.0.1:0").unwrap(), Folder::new());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let cache = Folder::new();
         let address = format!("http://{}/", listener.local_addr().unwrap());
         let patience = Duration::from_millis(if answers.contains(&Vec::new()) { 100 } else { 30_000 });
         let serve = move |answer: Vec<u8>| {
@@ -81,7 +82,8 @@ fn a_prediction_is_looked_up_and_fetched_from_the_same_service() {
 
 #[test]
 fn a_failed_download_says_why_and_leaves_nothing() {
-    let (packed, whole) = (gzip(&entry()), answer(200, &gzip(&entry())));
+    let packed = gzip(&entry());
+    let whole = answer(200, &gzip(&entry()));
     for (answer, words) in [
         (answer(404, b""), "no such entry"),
         (answer(503, b""), "answered 503"),

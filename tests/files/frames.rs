@@ -17,7 +17,8 @@ fn sample(format: Format, molecules: usize, frames: usize) -> (Sample, Vec<u8>) 
 
 #[test]
 fn frames_are_read_in_any_order_while_others_count_them() {
-    let (folder, progress) = (Folder::new(), Progress::default());
+    let folder = Folder::new();
+    let progress = Progress::default();
     for format in [Format::PDB, Format::GRO, Format::CIF, Format::SDF, Format::XTC, Format::DCD] {
         let (sample, bytes) = sample(format, 100, 40);
         for bytes in [gzip(&bytes), bytes] {
@@ -37,7 +38,8 @@ fn frames_are_read_in_any_order_while_others_count_them() {
 
 #[test]
 fn a_cut_last_frame_is_dropped_with_a_warning_but_only_once_it_is_met() {
-    let (folder, progress) = (Folder::new(), Progress::default());
+    let folder = Folder::new();
+    let progress = Progress::default();
     let formats = [Format::PDB, Format::GRO, Format::XYZ, Format::SDF, Format::MOL2, Format::LAMMPS_DUMP];
     for format in formats.into_iter().chain([Format::XTC, Format::TRR, Format::DCD]) {
         let (_, bytes) = sample(format, 20, 3);
@@ -57,7 +59,8 @@ fn a_cut_last_frame_is_dropped_with_a_warning_but_only_once_it_is_met() {
 
 #[test]
 fn a_trajectory_moves_the_atoms_of_its_topology() {
-    let (folder, progress) = (Folder::new(), Progress::default());
+    let folder = Folder::new();
+    let progress = Progress::default();
     let topology = folder.write("water.psf", sample(Format::PSF, 2, 1).1);
     let (moved, bytes) = sample(Format::DCD, 2, 3);
     let source = formats::open(&[topology.clone(), folder.write("run.dcd", bytes)], None, &progress).unwrap();
@@ -73,7 +76,8 @@ fn a_trajectory_moves_the_atoms_of_its_topology() {
 
 #[test]
 fn a_file_that_shrinks_changes_or_vanishes_gives_errors() {
-    let (folder, progress) = (Folder::new(), Progress::default());
+    let folder = Folder::new();
+    let progress = Progress::default();
     for format in [Format::GRO, Format::PDB, Format::TRR] {
         let (_, bytes) = sample(format, 20, 4);
         let source = folder.open("run", &bytes).unwrap();
@@ -90,7 +94,8 @@ fn a_file_that_shrinks_changes_or_vanishes_gives_errors() {
 
 #[test]
 fn reading_can_be_cancelled_and_begun_again() {
-    let (folder, cancelled) = (Folder::new(), Progress::default());
+    let folder = Folder::new();
+    let cancelled = Progress::default();
     let source = folder.open("run.gro", sample(Format::GRO, 20, 2).1).unwrap();
     cancelled.cancel();
     assert!(source.read(0, &cancelled).unwrap_err().to_string().ends_with(": cancelled"));
@@ -102,13 +107,15 @@ fn reading_can_be_cancelled_and_begun_again() {
 fn an_error_deep_in_a_large_file_names_its_line() {
     let (_, bytes) = sample(Format::XYZ, 20_000, 1);
     let mut lines: Vec<&str> = str::from_utf8(&bytes).unwrap().lines().collect();
-    (lines[41_233], lines[59_000]) = ("O 1.0 2,5 3.0", "O x y z");
+    lines[41_233] = "O 1.0 2,5 3.0";
+    lines[59_000] = "O x y z";
     assert_refused("big.xyz", lines.join("\n"), "line 41234: expected a coordinate, but found \"2,5\"");
 }
 
 #[test]
 fn the_format_can_be_overridden_and_a_misleading_name_is_pointed_out() {
-    let (folder, progress) = (Folder::new(), Progress::default());
+    let folder = Folder::new();
+    let progress = Progress::default();
     let (_, bytes) = sample(Format::GRO, 2, 1);
     assert_refused("water.xyz", &bytes, "try --format gro");
     let source = formats::open(slice::from_ref(&folder.write("water.xyz", bytes)), "GRO".parse().ok(), &progress);
@@ -169,7 +176,8 @@ fn a_time_that_is_no_number_is_left_out() {
 
 #[test]
 fn reading_the_first_frame_of_a_small_file_settles_whether_it_has_more() {
-    let (folder, progress) = (Folder::new(), Progress::default());
+    let folder = Folder::new();
+    let progress = Progress::default();
     for format in Format::all().filter(|format| format.has_atoms()) {
         for (molecules, frames) in [(5, 1), (5, 2), (4000, 1), (4000, 2)] {
             let (sample, bytes) = sample(format, molecules, frames);

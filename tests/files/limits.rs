@@ -35,7 +35,9 @@ fn a_cap_on_memory_gives_the_answer_or_says_that_it_is_too_low() {
     const ATOMS: usize = 1_500_000;
     let folder = Folder::new();
     let water = |n: usize| {
-        let (x, y, z) = (n % 100 * 3, n / 100 % 100 * 3, n / 10_000 * 3);
+        let x = n % 100 * 3;
+        let y = n / 100 % 100 * 3;
+        let z = n / 10_000 * 3;
         format!("O {x} {y} {z}\nH {} {y} {z}\nH {x} {} {z}\n", x + 1, y + 1)
     };
     folder.write("a.xyz", format!("{ATOMS}\n\n") + &(0..ATOMS / 3).map(water).collect::<String>());

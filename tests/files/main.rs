@@ -52,7 +52,8 @@ impl Folder {
 
     /// All frames of a file, and its warnings.
     fn read_all(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<(Vec<Structure>, Vec<String>), Error> {
-        let (source, progress) = (self.open(name, bytes)?, Progress::default());
+        let source = self.open(name, bytes)?;
+        let progress = Progress::default();
         let frames = (0..source.frames(&progress)?).map(|frame| source.read(frame, &progress));
         Ok((frames.collect::<Result<_, _>>()?, source.warnings()))
     }

@@ -77,7 +77,8 @@ fn repaired(mut structure: Structure, repair: Repair) -> Structure {
 
 #[test]
 fn molecules_are_made_whole_centred_and_wrapped_in_a_skewed_box() {
-    let (mut random, chains) = (Rng::with_seed(3), AtomSet::from_atoms(500, 0..100));
+    let mut random = Rng::with_seed(3);
+    let chains = AtomSet::from_atoms(500, 0..100);
     for _ in 0..20 {
         let (truth, split) = simulation(&mut random);
         let cell = split.cell.unwrap();
@@ -102,7 +103,8 @@ fn molecules_are_made_whole_centred_and_wrapped_in_a_skewed_box() {
 
 #[test]
 fn a_fit_holds_a_split_complex_still_and_turns_the_cell_with_it() {
-    let (mut random, chains) = (Rng::with_seed(4), AtomSet::from_atoms(500, 0..100));
+    let mut random = Rng::with_seed(4);
+    let chains = AtomSet::from_atoms(500, 0..100);
     let (_, mut first) = simulation(&mut random);
     let reference = Molecules::new(&first, &first.bonds).gathered(&mut first, &chains);
     for _ in 0..10 {
@@ -110,7 +112,8 @@ fn a_fit_holds_a_split_complex_still_and_turns_the_cell_with_it() {
         let fitted = repaired(split, Repair { fit: Some((&chains, &reference)), ..Repair::default() });
         fitted.positions.iter().zip(&reference).for_each(|(&found, &expected)| assert_near(found, expected));
         for atom in (100..500).step_by(2) {
-            let (edges, step) = (fitted.cell.unwrap().vectors, fitted.positions[atom + 1] - fitted.positions[atom]);
+            let edges = fitted.cell.unwrap().vectors;
+            let step = fitted.positions[atom + 1] - fitted.positions[atom];
             let nearest = step - (edges * (edges.inverse() * step.as_dvec3()).round()).as_vec3();
             assert!((nearest.length() - truth[atom].distance(truth[atom + 1])).abs() < 1e-3);
         }
@@ -158,7 +161,8 @@ fn the_closest_pair_is_that_of_a_full_search() {
 fn polar_contacts_need_a_donor_an_acceptor_and_room_between_them() {
     let contacts = |rows: &[&str]| {
         let structure = parse("a.xyz", format!("{}\n\n{}\n", rows.len(), rows.join("\n")));
-        let (bonds, atoms) = (analysis::bonds(&structure, &Progress::default()).unwrap(), AtomSet::all(rows.len()));
+        let bonds = analysis::bonds(&structure, &Progress::default()).unwrap();
+        let atoms = AtomSet::all(rows.len());
         let side = Side { structure: &structure, bonds: &bonds, atoms: &atoms };
         analysis::polar_contacts(side, side, analysis::POLAR_REACH)
     };
@@ -167,7 +171,8 @@ fn polar_contacts_need_a_donor_an_acceptor_and_room_between_them() {
     assert_eq!(with_carbonyl(&["N 2.9 0 0", "C 3.6 1.2 0"]), [[1, 2]]);
     assert_eq!(with_carbonyl(&["O 2.8 0 0", "H 1.85 0 0", "H 3.05 0.92 0"]), [[1, 2]]);
     let too_far = &["O 3.6 0 0"][..];
-    let (second_carbonyl, behind) = (&["O 2.8 0 0", "C 4.02 0 0"][..], &["O -1.5 2.7 0"][..]);
+    let second_carbonyl = &["O 2.8 0 0", "C 4.02 0 0"][..];
+    let behind = &["O -1.5 2.7 0"][..];
     let turned_away = &["O 2.8 0 0", "H 3.38 0.76 0", "H 3.38 -0.76 0"][..];
     for rows in [too_far, second_carbonyl, behind, turned_away, &["N 2.9 0 0", "Fe 4.9 0 0"]] {
         assert!(with_carbonyl(rows).is_empty(), "{rows:?}");

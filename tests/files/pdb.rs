@@ -17,7 +17,8 @@ fn every_column_is_read() {
     let structure = parse("a.pdb", text);
     assert_eq!((&*structure.title, structure.names.get(0), &*symbols(&structure)), ("A SMALL SALT", "ZN", "Zn"));
     assert_near(structure.positions[0], [-100.125, -200.25, -300.375]);
-    let (residues, chains) = (&structure.residues, &structure.chains);
+    let residues = &structure.residues;
+    let chains = &structure.chains;
     assert_eq!((residues.names.get(0), residues.numbers[0], residues.insertions[0]), ("ZN", -12, b'C'));
     assert_eq!(
         (chains.names.get(0), chains.segments.get(0), structure.altloc(0), structure.hetero[0]),
@@ -63,7 +64,8 @@ fn models_share_the_header_before_them_and_the_bonds_after_them() {
     for models in [3, 15_000] {
         let text = [cell, &model(1.0), &model(2.0).repeat(models - 1), "CONECT    1    2\nEND\n"].concat();
         for bytes in [gzip(text.as_bytes()), text.into_bytes()] {
-            let (folder, progress) = (crate::Folder::new(), Default::default());
+            let folder = crate::Folder::new();
+            let progress = Default::default();
             let source = folder.open("a.pdb", bytes).unwrap();
             for frame in [0, 2].map(|frame| source.read(frame, &progress).unwrap()) {
                 assert_eq!((&*bond_list(&frame), frame.cell.unwrap().vectors.y_axis.y), ("0-1", 80.0));

@@ -112,7 +112,8 @@ fn a_cut_file_gives_the_right_atoms_or_an_error() {
     let folder = Folder::new();
     for (format, sample, bytes, _) in small_files(2) {
         let name = file_name(format);
-        let (packed, mut partial_results) = (gzip(&bytes), 0);
+        let packed = gzip(&bytes);
+        let mut partial_results = 0;
         let cuts =
             (0..bytes.len()).map(|end| &bytes[..end]).chain((2..packed.len()).step_by(7).map(|end| &packed[..end]));
         for cut in cuts {
@@ -146,7 +147,8 @@ fn a_corrupt_file_gives_sound_atoms_or_an_error() {
         for _ in 0..250 {
             let mut bytes = clean.clone();
             for _ in 0..random.usize(1..4) {
-                let (at, insertion) = (random.usize(..bytes.len()), INSERTIONS[random.usize(..INSERTIONS.len())]);
+                let at = random.usize(..bytes.len());
+                let insertion = INSERTIONS[random.usize(..INSERTIONS.len())];
                 let end = |length: usize| bytes.len().min(at + length);
                 match random.u8(..4) {
                     0 => bytes[at] = random.u8(..),

@@ -30,7 +30,8 @@ fn sizes(source: &Source) -> Vec<usize> {
 
 #[test]
 fn trajectories_of_any_formats_join_and_share_their_topology() {
-    let (folder, progress) = (Folder::new(), Progress::default());
+    let folder = Folder::new();
+    let progress = Progress::default();
     let mut paths = vec![folder.write("water.psf", sample(Format::PSF, 1, 0).write(Format::PSF))];
     let mut frames = Vec::new();
     for (seed, format) in (1..).zip([Format::XTC, Format::DCD, Format::PDB, Format::TRR]) {
@@ -57,7 +58,8 @@ fn trajectories_of_any_formats_join_and_share_their_topology() {
 
 #[test]
 fn a_series_runs_in_the_order_of_its_numbers_and_takes_in_new_files() {
-    let (folder, progress) = (Folder::new(), Progress::default());
+    let folder = Folder::new();
+    let progress = Progress::default();
     let paths = [("dump.0", dump(2)), ("dump.1000", dump(5)), ("dump.200", dump(3) + &dump(4))];
     let paths = paths.map(|(name, text)| folder.write(name, text));
     folder.write("dump.old", dump(9));
@@ -81,7 +83,8 @@ fn a_series_runs_in_the_order_of_its_numbers_and_takes_in_new_files() {
 
 #[test]
 fn a_dump_that_loses_atoms_outlives_its_data_file() {
-    let (folder, sample) = (Folder::new(), sample(Format::LAMMPS_DATA, 1, 0));
+    let folder = Folder::new();
+    let sample = sample(Format::LAMMPS_DATA, 1, 0);
     let paths =
         [folder.write("in.data", sample.write(Format::LAMMPS_DATA)), folder.write("out.dump", dump(15) + &dump(14))];
     assert_eq!(sizes(&open(&paths)), [15, 14]);
@@ -89,9 +92,11 @@ fn a_dump_that_loses_atoms_outlives_its_data_file() {
 
 #[test]
 fn a_file_is_followed_wherever_its_writer_pauses() {
-    let (folder, progress) = (Folder::new(), Progress::default());
+    let folder = Folder::new();
+    let progress = Progress::default();
     for format in [Format::XTC, Format::TRR, Format::DCD, Format::GRO, Format::XYZ, Format::PDB, Format::LAMMPS_DUMP] {
-        let (sample, name) = (sample(format, 4, 2), format!("run.{}", format.extensions()[0]));
+        let sample = sample(format, 4, 2);
+        let name = format!("run.{}", format.extensions()[0]);
         let bytes = sample.write(format);
         let source = folder.open(&name, &bytes[..bytes.len() / 2]).unwrap();
         let mut frames = source.frames(&progress).unwrap();

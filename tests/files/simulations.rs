@@ -131,7 +131,10 @@ fn dcd_may_be_big_endian_with_fixed_atoms_and_any_kind_of_cell() {
         (true, 36, [10.0, 0.5, 20.0, 0.0, -2.0, 30.0], [10.0, 0.5, 0.0, 0.5, 20.0, -2.0, 0.0, -2.0, 30.0]),
     ] {
         let mut control = [0; 20];
-        (control[0], control[8], control[10], control[19]) = (5, 2, 1, version);
+        control[0] = 5;
+        control[8] = 2;
+        control[10] = 1;
+        control[19] = version;
         let (read, warnings) = read_all("a.dcd", dcd(control, 3, &[2], cell, &frames, big_endian));
         assert_eq!(read[1].positions, [Vec3::X, Vec3::ONE, Vec3::Z]);
         assert_cell(&read[1], [0.0; 3], edges);

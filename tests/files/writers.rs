@@ -100,7 +100,8 @@ impl Sample {
             integers(column(&|_, atom| ([atom.x, atom.y, atom.z][axis] * 1000.0).round() as i32), vec![fixed])
         };
         let words = |text: &str, offsets: Vec<i32>, places: Vec<i32>| {
-            let ((data, encoding), (offsets, offset_encoding)) = (integers(places, vec![]), integers(offsets, vec![]));
+            let (data, encoding) = integers(places, vec![]);
+            let (offsets, offset_encoding) = integers(offsets, vec![]);
             let strings = [
                 ("kind", "StringArray".into()),
                 ("stringData", text.into()),
@@ -125,7 +126,9 @@ impl Sample {
 
     fn dcd(&self) -> Vec<u8> {
         let mut control = [0; 20];
-        (control[0], control[10], control[19]) = (self.frames.len() as u32, 1, 24);
+        control[0] = self.frames.len() as u32;
+        control[10] = 1;
+        control[19] = 24;
         let edge = f64::from(EDGE);
         dcd(control, self.frames[0].len(), &[], [edge, 0.0, edge, 0.0, 0.0, edge], &self.frames, false)
     }
@@ -160,9 +163,10 @@ fn xyz(text: &mut String, frame: &[Vec3]) {
 
 /// V2000 where its three digits are enough.
 fn sdf(text: &mut String, frame: &[Vec3]) {
-    let (atom_count, bond_count) = (frame.len(), bonds(frame).count());
+    let atom_count = frame.len();
+    let bond_count = bonds(frame).count();
     put!(text, "{TITLE}\n  Lozenge\n");
-    if atom_count < 1000 && atom_count % 2 == 0 {
+    if atom_count < 1000 && atom_count.is_multiple_of(2) {
         put!(text, "{atom_count:3}{bond_count:3}  0  0  0  0  0  0  0  0999 V2000");
         atoms(frame).for_each(|Atom { symbol, x, y, z, .. }| put!(text, "{x:10.4}{y:10.4}{z:10.4} {symbol:3} 0  0"));
         bonds(frame).for_each(|(_, a, b)| put!(text, "{a:3}{b:3}  1  0"));

@@ -21,7 +21,8 @@ pub fn read(block: &DataBlock, structure: &Structure, warnings: &mut Vec<String>
     let Some(ids) = block.columns.get("pdbx_struct_assembly_gen_assembly_id") else { return Ok(Vec::new()) };
     let mut chains = ChainLookup::new(structure, &structure.chains.segments)?;
 
-    let (mut parts, mut budget) = (vec![Some(Vec::new()); ids.table().len()], MAX_COPIES);
+    let mut parts = vec![Some(Vec::new()); ids.table().len()];
+    let mut budget = MAX_COPIES;
     for (row, &assembly) in ids.codes().iter().enumerate() {
         let atoms = chains.atoms(block.text("pdbx_struct_assembly_gen_asym_id_list", row))?;
         let expanded = expand(block.text("pdbx_struct_assembly_gen_oper_expression", row), &operators, budget)?;
@@ -53,7 +54,8 @@ fn operator(block: &DataBlock, row: usize) -> Option<DAffine3> {
 
 /// The products of an expression, in which the group on the right acts first; none if it names an unknown operator.
 fn expand(expression: &str, operators: &HashMap<&str, DAffine3>, budget: usize) -> Result<Option<Vec<DAffine3>>> {
-    let (mut groups, mut count) = (Vec::new(), 1usize);
+    let mut groups = Vec::new();
+    let mut count = 1usize;
     for list in expression.split(['(', ')']).filter(|list| !list.trim().is_empty()) {
         let mut group = Vec::new();
         for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {

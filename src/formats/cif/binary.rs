@@ -46,7 +46,8 @@ fn first_with_atoms(file: &ValueRef, wanted: &ModelRange, mut budget: usize) -> 
     for node in MessageValue(file).list("dataBlocks")? {
         let mut block = DataBlock { name: printable(node.bytes("header").unwrap_or_default()), ..DataBlock::default() };
         for category in node.list("categories")? {
-            let (name, columns) = (normalise_tag(category.bytes("name")?), category.list("columns")?);
+            let name = normalise_tag(category.bytes("name")?);
+            let columns = category.list("columns")?;
             let tag = |column: &MessageValue| Ok(format!("{name}_{}", normalise_tag(column.bytes("name")?)));
             let tags = columns.iter().map(tag).collect::<Result<Vec<String>>>()?;
             if !tags.iter().any(|tag| is_kept(tag)) {
@@ -124,7 +125,8 @@ impl<'a> DecodedColumn<'a> {
     }
 
     fn labels(self, rows: usize) -> Result<Labels> {
-        let (column, mut labels) = (Self { values: self.values.into_texts()?, ..self }, Labels::default());
+        let column = Self { values: self.values.into_texts()?, ..self };
+        let mut labels = Labels::default();
         (0..rows).try_for_each(|row| labels.push(column.value(row).map_or(b"", |values| values.text(row))))?;
         Ok(labels)
     }

@@ -54,14 +54,17 @@ fn missing_key(key: &str) -> ReadError {
 pub enum DecodedArray<'a> {
     Integers(Vec<i32>),
     Reals(Vec<f64>),
-    /// The distinct texts, and each row's place among them. A place outside them stands for no text.
-    Texts(Vec<Cow<'a, [u8]>>, Vec<i32>),
+    Texts {
+        distinct: Vec<Cow<'a, [u8]>>,
+        /// Each row's index among them. One outside them stands for no text.
+        indices: Vec<i32>,
+    },
 }
 
 impl DecodedArray<'_> {
     pub fn len(&self) -> usize {
         match self {
-            Self::Integers(values) | Self::Texts(_, values) => values.len(),
+            Self::Integers(values) | Self::Texts { indices: values, .. } => values.len(),
             Self::Reals(values) => values.len(),
         }
     }
@@ -70,7 +73,7 @@ impl DecodedArray<'_> {
     #[inline]
     pub fn text(&self, row: usize) -> &[u8] {
         match self {
-            Self::Texts(texts, places) => texts.get(places[row] as usize).map_or(b"", |text| text),
+            Self::Texts { distinct, indices } => distinct.get(indices[row] as usize).map_or(b"", |text| text),
             _ => b"",
         }
     }
@@ -85,10 +88,10 @@ impl DecodedArray<'_> {
         match &self {
             Self::Integers(values) => values.iter().try_for_each(|value| texts.push(value.to_string().as_bytes()))?,
             Self::Reals(values) => values.iter().try_for_each(|value| texts.push(value.to_string().as_bytes()))?,
-            Self::Texts(..) => return Ok(self),
+            Self::Texts { .. } => return Ok(self),
         }
         let distinct = texts.table().iter().map(|text| text.clone().into_bytes().into()).try_collect_vec()?;
-        Ok(Self::Texts(distinct, texts.codes().iter().map(|&code| code as i32).try_collect_vec()?))
+        Ok(Self::Texts { distinct, indices: texts.codes().iter().map(|&code| code as i32).try_collect_vec()? })
     }
 }
 
@@ -105,6 +108,7 @@ pub fn decode<'a>(data: &'a [u8], encodings: &[MessageValue<'a>], rows: usize) -
     earlier.iter().try_rfold(array, |array, &encoding| apply_decoding(encoding, array.into_integers()?, rows))
 }
 
+/// `kind` is the code of a data type in the specification.
 fn byte_array(data: &[u8], kind: u8) -> Result<DecodedArray<'static>> {
     fn each<const N: usize, T: Into<U>, U>(data: &[u8], from_bytes: impl Fn([u8; N]) -> T) -> Result<Vec<U>> {
         Ok(data.as_chunks().0.iter().map(|&bytes| from_bytes(bytes).into()).try_collect_vec()?)
@@ -130,10 +134,8 @@ fn string_array<'a>(data: &'a [u8], encoding: MessageValue<'a>, rows: usize) -> 
         (0..=text.len()).filter(|&at| text.get(at).is_none_or(|byte| byte & 0xc0 != 0x80)).try_collect_vec()?;
     let start = |offset: i32| starts.get(offset as usize).copied().unwrap_or(text.len());
     let texts = offsets.windows(2).map(|ends| text.get(start(ends[0])..start(ends[1])).unwrap_or_default().into());
-    Ok(DecodedArray::Texts(
-        texts.try_collect_vec()?,
-        decode(data, &encoding.list("dataEncoding")?, rows)?.into_integers()?,
-    ))
+    let indices = decode(data, &encoding.list("dataEncoding")?, rows)?.into_integers()?;
+    Ok(DecodedArray::Texts { distinct: texts.try_collect_vec()?, indices })
 }
 
 fn apply_decoding(encoding: MessageValue, mut values: Vec<i32>, rows: usize) -> Result<DecodedArray<'static>> {
@@ -147,13 +149,14 @@ fn apply_decoding(encoding: MessageValue, mut values: Vec<i32>, rows: usize) -> 
             DecodedArray::Reals(values.into_iter().map(|value| f64::from(value) / factor).try_collect_vec()?)
         }
         b"IntervalQuantization" => {
-            let (least, most) = (encoding.number("min")?, encoding.number("max")?);
+            let least = encoding.number("min")?;
+            let most = encoding.number("max")?;
             let step = (most - least) / (encoding.number("numSteps")? - 1.0);
             DecodedArray::Reals(values.into_iter().map(|value| least + step * f64::from(value)).try_collect_vec()?)
         }
         b"RunLength" => {
             let runs = values.as_chunks().0.iter().map(|&[value, length]| (value, length.max(0) as usize));
-            let length: usize = runs.clone().map(|run| run.1).sum();
+            let length: usize = runs.clone().map(|(_, length)| length).sum();
             if length > 2 * rows + 2 {
                 fail!("runs of {length} values are too long for {rows} rows");
             }

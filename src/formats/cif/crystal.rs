@@ -7,7 +7,7 @@ use super::block::DataBlock;
 use crate::formats::reading::{
     ElementSource, ReadError, Result, Scanner, StructureBuilder, fail, leading_letters, operator_of_rows, real,
 };
-use crate::model::Element;
+use crate::model::{Chains, Element, Residues};
 use crate::progress::memory::{self, TryGrow};
 
 /// A space group has at most 192 operators in its conventional cell.
@@ -16,6 +16,12 @@ const MAX_OPERATORS: usize = 1024;
 const MAX_IMAGES: usize = 50_000_000;
 /// Images of a site that are closer than this, in angstroms, are one atom on a special position.
 const SAME_ATOM_DISTANCE: f64 = 0.2;
+
+/// Where a symmetry operator puts a site, in fractional coordinates.
+struct SiteImage {
+    site: u32,
+    position: DVec3,
+}
 
 /// Replaces the sites by their images in the cell, in angstroms. `group` is the space group's name unless it is P1.
 pub fn fill_cell(
@@ -40,27 +46,25 @@ pub fn fill_cell(
     }
 
     // A label starts with its element, in which `Ca1` is calcium.
-    for (site, element_sources) in builder
-        .element_sources
-        .iter_mut()
-        .enumerate()
-        .filter(|(_, element_sources)| **element_sources == ElementSource::Name)
+    for (site, source) in
+        builder.element_sources.iter_mut().enumerate().filter(|(_, source)| **source == ElementSource::Name)
     {
         let letters = leading_letters(builder.structure.names.get(site).as_bytes());
         if let Some(element) = Element::from_symbol(letters).filter(|element| element.symbol().as_bytes() == letters) {
-            (builder.structure.elements[site], *element_sources) = (element, ElementSource::Stated);
+            builder.structure.elements[site] = element;
+            *source = ElementSource::Stated;
         }
     }
 
-    let images = |mut images: Vec<(u32, DVec3)>, (site, position): (usize, &glam::Vec3)| {
+    let images = |mut images: Vec<SiteImage>, (site, position): (usize, &glam::Vec3)| {
         let first = images.len();
         for operator in &operators {
             let image = operator.transform_point3(position.as_dvec3());
             // Rounding must not send an atom on a face to the far side.
             let image = image - (image + 1e-6).floor();
             let distance = |other: DVec3| (cell.vectors * (image - other - (image - other).round())).length_squared();
-            if images[first..].iter().all(|&(_, other)| distance(other) > SAME_ATOM_DISTANCE * SAME_ATOM_DISTANCE) {
-                images.try_push((site as u32, image))?;
+            if images[first..].iter().all(|other| distance(other.position) > SAME_ATOM_DISTANCE * SAME_ATOM_DISTANCE) {
+                images.try_push(SiteImage { site: site as u32, position: image })?;
             }
         }
         Ok(images)
@@ -70,13 +74,14 @@ pub fn fill_cell(
     let count = runs.iter().map(Vec::len).sum();
     if operators.len() > 1 {
         let mut order = memory::with_capacity(count)?;
-        order.extend(runs.iter().flatten().map(|&(site, _)| site));
+        order.extend(runs.iter().flatten().map(|image| image.site));
         builder.reorder(&order)?;
-        (builder.structure.residues, builder.structure.chains) = Default::default();
+        builder.structure.residues = Residues::default();
+        builder.structure.chains = Chains::default();
     }
     // There is a position for each image by now.
-    for (position, &(_, image)) in builder.structure.positions.iter_mut().zip(runs.iter().flatten()) {
-        *position = (cell.vectors * image).as_vec3();
+    for (position, image) in builder.structure.positions.iter_mut().zip(runs.iter().flatten()) {
+        *position = (cell.vectors * image.position).as_vec3();
     }
     Ok(())
 }

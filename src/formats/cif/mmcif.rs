@@ -54,10 +54,11 @@ fn model(
     is_fractional: bool,
     input: &mut Scanner,
 ) -> Result<Structure> {
-    let three = |prefix: &str, names: [&str; 3], default| {
+    let vector = |prefix: &str, names: [&str; 3], default| {
         DVec3::from(names.map(|name| block.number(&format!("cell_{prefix}_{name}"), 0).unwrap_or(default)))
     };
-    let (lengths, angles) = (three("length", ["a", "b", "c"], 0.0), three("angle", ["alpha", "beta", "gamma"], 90.0));
+    let lengths = vector("length", ["a", "b", "c"], 0.0);
+    let angles = vector("angle", ["alpha", "beta", "gamma"], 90.0);
     let group = block.first_of(&["symmetry_space_group_name_h-m", "space_group_name_h-m_alt"]);
     let has_symmetry = !["", "P1"].contains(&&*group.replace(' ', ""));
     let is_box = !has_symmetry && block.text("exptl_method", 0).is_empty();
@@ -67,7 +68,7 @@ fn model(
     }
 
     let mut structure = builder.finish(input)?;
-    structure.secondary = stated_secondary(&structure, &secondary::spans(block)?)?;
+    structure.secondary = stated_secondary(&structure, &secondary::ranges(block)?)?;
     structure.bonds = Bond::distinct(resolve_named_bonds(&structure, &links(block)?)?).into();
     structure.is_predicted = block.columns.contains_key("ma_qa_metric_type");
     structure.templates = templates(block)?;
@@ -88,14 +89,15 @@ fn component(block: &DataBlock, input: &mut Scanner) -> Result<Option<Structure>
     let found = positions("model_cartn_", "").or_else(|| positions("pdbx_model_cartn_", "_ideal"));
     let Some(positions) = found.or_else(|| positions("", "")).transpose()? else { return Ok(None) };
 
+    const FORMAL_CHARGE_COLUMN: usize = 0;
     let mut builder = StructureBuilder::with_columns(&["formal_charge"], &[]);
     for (row, position) in positions.into_iter().enumerate() {
         let item = |name: &str| block.text(&format!("chem_comp_atom_{name}"), row).as_bytes();
-        builder.residue([item("comp_id")], || {
+        builder.enter_residue([item("comp_id")], || {
             Ok(ResidueRecord { name: item("comp_id"), number: 1, ..ResidueRecord::default() })
         })?;
-        builder.atom(item("atom_id"), Element::from_symbol(item("type_symbol")), position.as_vec3())?;
-        builder.integer(0, integer(item("charge")).unwrap_or(0))?;
+        builder.push_atom(item("atom_id"), Element::from_symbol(item("type_symbol")), position.as_vec3())?;
+        builder.push_integer(FORMAL_CHARGE_COLUMN, integer(item("charge")).unwrap_or(0))?;
     }
     let structure = &mut builder.structure;
     // With no name repeated, a name's code is its atom.

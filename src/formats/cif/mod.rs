@@ -58,15 +58,23 @@ enum CifSyntax {
     Binary,
 }
 
-/// What the readings of one file hand on to each other.
+/// What the readings of one file share.
 #[derive(Clone, Default)]
 struct ModelCache {
     /// The atoms of the largest model so far.
     atoms: usize,
     /// There was no room to keep several models, so each is now parsed alone.
     is_memory_short: bool,
-    /// A block, by the start of its record and the size of the file.
-    kept: Option<((StreamPosition, u64), Arc<DataBlock>)>,
+    cached: Option<CachedBlock>,
+}
+
+#[derive(Clone)]
+struct CachedBlock {
+    /// The start of its record.
+    start: StreamPosition,
+    /// The size of the file when it was read.
+    file_size: u64,
+    block: Arc<DataBlock>,
 }
 
 struct CifReader {
@@ -92,7 +100,7 @@ impl RecordReader for CifReader {
     }
 
     fn bytes(&self) -> usize {
-        self.cache.lock().kept.as_ref().map_or(0, |(_, block)| block.bytes())
+        self.cache.lock().cached.as_ref().map_or(0, |cached| cached.block.bytes())
     }
 }
 
@@ -115,18 +123,21 @@ impl CifSyntax {
     }
 
     fn later_model(self, model: i32, input: &mut Scanner, cache: &Mutex<ModelCache>) -> Result<Option<Structure>> {
-        let (ModelCache { atoms, is_memory_short, kept }, start) = (cache.lock().clone(), input.position());
-        let key = (start, input.file_size());
-        if let Some((_, block)) = kept.filter(|kept| kept.0 == key)
+        let ModelCache { atoms, is_memory_short, cached } = cache.lock().clone();
+        let start = input.position();
+        let file_size = input.file_size();
+        if let Some(CachedBlock { block, .. }) =
+            cached.filter(|cached| cached.start == start && cached.file_size == file_size)
             && let Some(structure) = mmcif::numbered_model(&block, model, input)?
         {
             return Ok(Some(structure));
         }
-        cache.lock().kept = None;
+        cache.lock().cached = None;
 
-        let span = if is_memory_short { 1 } else { (MAX_CACHED_ATOMS / atoms.max(MIN_ATOMS_PER_MODEL)).max(1) as i32 };
-        let place = model.rem_euclid(span);
-        let around = model.saturating_sub(place)..=model.saturating_add(span - 1 - place);
+        let window =
+            if is_memory_short { 1 } else { (MAX_CACHED_ATOMS / atoms.max(MIN_ATOMS_PER_MODEL)).max(1) as i32 };
+        let place = model.rem_euclid(window);
+        let around = model.saturating_sub(place)..=model.saturating_add(window - 1 - place);
         // A damaged model must not take its neighbours with it.
         let block = self.block_of_sites(input, Some(around)).or_else(|error| {
             cache.lock().is_memory_short |= error.is_stopped() && input.progress.check().is_ok();
@@ -134,12 +145,12 @@ impl CifSyntax {
             self.block_of_sites(input, Some(model..=model))
         });
         let Some(block) = block?.map(Arc::new) else { return Ok(None) };
-        if span > 1 {
+        if window > 1 {
             // The models are only worth keeping if they leave as much again for other work.
             let has_room = memory::claim(block.bytes()).is_ok();
             let mut cache = cache.lock();
             cache.is_memory_short |= !has_room;
-            cache.kept = has_room.then(|| (key, Arc::clone(&block)));
+            cache.cached = has_room.then(|| CachedBlock { start, file_size, block: Arc::clone(&block) });
         }
         mmcif::numbered_model(&block, model, input)
     }

@@ -5,24 +5,24 @@ use crate::formats::reading::{AtomAddress, POLYPROLINE_CLASS, Result, SecondaryR
 use crate::model::Secondary;
 use crate::progress::memory::TryCollect;
 
-pub fn spans(block: &DataBlock) -> Result<Vec<SecondaryRange>> {
+pub fn ranges(block: &DataBlock) -> Result<Vec<SecondaryRange>> {
     // DSSP, and so AlphaFold, lists strands and turns among the helices.
     let conformation = |row| {
         let name = block.text("struct_conf_conf_type_id", row).to_ascii_uppercase();
         let polyproline =
             name.contains("_PP_") || block.text("struct_conf_pdbx_pdb_helix_class", row) == POLYPROLINE_CLASS;
         match name.get(..4)? {
-            "HELX" if !polyproline => span(block, "struct_conf", row, Secondary::Helix),
-            "STRN" => span(block, "struct_conf", row, Secondary::Strand),
+            "HELX" if !polyproline => range(block, "struct_conf", row, Secondary::Helix),
+            "STRN" => range(block, "struct_conf", row, Secondary::Strand),
             _ => None,
         }
     };
-    let strand = |row| span(block, "struct_sheet_range", row, Secondary::Strand);
+    let strand = |row| range(block, "struct_sheet_range", row, Secondary::Strand);
     let strands = block.rows("struct_sheet_range_id").filter_map(strand);
     Ok(block.rows("struct_conf_conf_type_id").filter_map(conformation).chain(strands).try_collect_vec()?)
 }
 
-fn span(block: &DataBlock, category: &str, row: usize, kind: Secondary) -> Option<SecondaryRange> {
+fn range(block: &DataBlock, category: &str, row: usize, kind: Secondary) -> Option<SecondaryRange> {
     let item = |name: String| block.text(&format!("{category}_{name}"), row);
     let address = |end: &str| {
         let mut sources = ["auth", "label"].into_iter();

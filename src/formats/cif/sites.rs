@@ -38,14 +38,21 @@ impl SiteRow for [&[u8]] {
 
 const ABSENT: usize = usize::MAX;
 
-/// The column of each item. Of two, the author's is preferred, and the other stands in where it has no value.
+/// The two columns of an item. The author's is preferred, and the other is used where it has no value.
+#[derive(Clone, Copy)]
+struct ColumnPair {
+    auth: usize,
+    label: usize,
+}
+
+/// The column of each item.
 #[derive(Clone, Copy)]
 struct SiteColumns {
     position: [usize; 3],
-    name: [usize; 2],
-    residue: [usize; 2],
-    number: [usize; 2],
-    chain: [usize; 2],
+    name: ColumnPair,
+    residue: ColumnPair,
+    number: ColumnPair,
+    chain: ColumnPair,
     symbol: usize,
     altloc: usize,
     insertion: usize,
@@ -78,10 +85,15 @@ impl AtomSites {
         let axes =
             |kind: &str| Some([find(&format!("{kind}_x"))?, find(&format!("{kind}_y"))?, find(&format!("{kind}_z"))?]);
         let column = |item: &str| find(item).unwrap_or(ABSENT);
-        let pair = |item: &str| ["auth", "label"].map(|source| column(&format!("{source}_{item}")));
+        let pair =
+            |item: &str| ColumnPair { auth: column(&format!("auth_{item}")), label: column(&format!("label_{item}")) };
         let layout = SiteColumns {
             position: axes("cartn").or(axes("fract"))?,
-            name: if find("label").is_some() { [column("label"), ABSENT] } else { pair("atom_id") },
+            name: if find("label").is_some() {
+                ColumnPair { auth: column("label"), label: ABSENT }
+            } else {
+                pair("atom_id")
+            },
             residue: pair("comp_id"),
             number: pair("seq_id"),
             chain: pair("asym_id"),
@@ -109,7 +121,8 @@ impl AtomSites {
         let SiteColumns { position, name, residue, number, chain, .. } = self.layout;
         let SiteColumns { symbol, altloc, insertion, group, model, id, charge, occupancy, b_factor, .. } = self.layout;
         let single = [symbol, altloc, insertion, group, model, id, charge, occupancy, b_factor];
-        [&position[..], &name, &residue, &number, &chain, &single].concat().contains(&column)
+        let paired = [name, residue, number, chain].map(|pair| [pair.auth, pair.label]);
+        [&position[..], paired.as_flattened(), &single].concat().contains(&column)
     }
 
     /// The numbers of all models, in the order in which they were met.
@@ -135,38 +148,46 @@ impl AtomSites {
             }
         }
         let Some(builder) = self.builders.get_mut(&model) else { return Ok(()) };
-        let either = |[first, second]: [usize; 2]| match row.text(first) {
-            [] => row.text(second),
+        let either = |pair: ColumnPair| match row.text(pair.auth) {
+            [] => row.text(pair.label),
             text => text,
         };
         let letter = |column| row.text(column).last().copied().filter(u8::is_ascii_graphic).unwrap_or(0);
 
-        if layout.residue != [ABSENT; 2] {
-            let (name, chain, segment) = (either(layout.residue), either(layout.chain), row.text(layout.chain[1]));
-            let number = row.integer(layout.number[0]).or_else(|| row.integer(layout.number[1])).unwrap_or(0);
+        if layout.residue.auth != ABSENT || layout.residue.label != ABSENT {
+            let name = either(layout.residue);
+            let chain = either(layout.chain);
+            let segment = row.text(layout.chain.label);
+            let number = row.integer(layout.number.auth).or_else(|| row.integer(layout.number.label)).unwrap_or(0);
             let insertion = letter(layout.insertion);
             let place = (i64::from(number) << 8 | i64::from(insertion)).to_le_bytes();
-            builder.residue([name, chain, segment, &place], || {
+            builder.enter_residue([name, chain, segment, &place], || {
                 Ok(ResidueRecord { name, number, insertion, chain, segment })
             })?;
         }
         let along = |axis: usize| coordinate(row.real(layout.position[axis]), row.text(layout.position[axis]));
         let symbol = row.text(layout.symbol);
         let element = Element::from_symbol(symbol).or_else(|| Element::from_symbol(leading_letters(symbol)));
-        builder.atom(either(layout.name), element, Vec3::new(along(0)?, along(1)?, along(2)?))?;
+        builder.push_atom(either(layout.name), element, Vec3::new(along(0)?, along(1)?, along(2)?))?;
         // Disorder group 0 is the ordered part.
         builder
             .structure
             .altlocs
             .try_push(Some(letter(layout.altloc)).filter(|&altloc| altloc != b'0').unwrap_or(0))?;
         builder.structure.hetero.try_push(row.text(layout.group).starts_with(b"H"))?;
-        builder.integer(0, row.integer(layout.id).unwrap_or(0))?;
-        builder.integer(1, row.integer(layout.charge).unwrap_or(0))?;
-        builder.real(2, row.real(layout.occupancy))?;
-        builder.real(3, row.real(layout.b_factor))?;
+        builder.push_integer(ID_COLUMN, row.integer(layout.id).unwrap_or(0))?;
+        builder.push_integer(FORMAL_CHARGE_COLUMN, row.integer(layout.charge).unwrap_or(0))?;
+        builder.push_real(OCCUPANCY_COLUMN, row.real(layout.occupancy))?;
+        builder.push_real(B_FACTOR_COLUMN, row.real(layout.b_factor))?;
         Ok(())
     }
 }
+
+// The places of the extra columns.
+const ID_COLUMN: usize = 0;
+const FORMAL_CHARGE_COLUMN: usize = 1;
+const OCCUPANCY_COLUMN: usize = 2;
+const B_FACTOR_COLUMN: usize = 3;
 
 fn builder() -> StructureBuilder {
     StructureBuilder::with_columns(&["id", "formal_charge"], &["occupancy", "b_factor"])

@@ -19,15 +19,17 @@ enum CifToken<'a> {
 }
 
 /// The tokens of a line that is not in a text field.
-struct CifTokens<'a>(Fields<'a>);
+struct CifTokens<'a> {
+    words: Fields<'a>,
+}
 
 impl<'a> Iterator for CifTokens<'a> {
     type Item = CifToken<'a>;
 
     #[inline(always)]
     fn next(&mut self) -> Option<CifToken<'a>> {
-        let before = self.0.0;
-        let word = self.0.next()?;
+        let before = self.words.rest();
+        let word = self.words.next()?;
         Some(match *word {
             [b'#', ..] => return None,
             [b'_', ..] => CifToken::Tag(word),
@@ -35,16 +37,21 @@ impl<'a> Iterator for CifTokens<'a> {
             _ if let Some(inside) = unquoted(word) => CifToken::Value(inside),
             [quote @ (b'\'' | b'"'), ..] => {
                 // A quote closes only before a blank. One that never closes takes the rest of the line.
-                let text = &before[before.len() - self.0.0.len() - word.len() + 1..];
+                let text = &before[before.len() - self.words.rest().len() - word.len() + 1..];
                 let closes = |&at: &usize| text[at] == quote && text.get(at + 1).is_none_or(|&next| next <= b' ');
                 let end = (0..text.len()).find(closes).unwrap_or(text.len());
-                self.0 = Fields(text.get(end + 1..).unwrap_or_default());
+                self.words = Fields(text.get(end + 1..).unwrap_or_default());
                 CifToken::Value(&text[..end])
             }
             [_, _, _, _, b'_', ..] | [_, _, _, _, _, _, b'_'] => reserved(word),
             _ => CifToken::Value(word),
         })
     }
+}
+
+#[inline(always)]
+fn tokens(line: &[u8]) -> CifTokens<'_> {
+    CifTokens { words: Fields(line) }
 }
 
 /// Lists the words of a line as values, and says whether that is what they are.
@@ -92,8 +99,10 @@ struct CifLoop {
     /// For each tag that is kept.
     columns: Vec<Option<Labels>>,
     values: usize,
-    /// Takes the rows in place of `columns`, with the values of the unfinished row beside it.
-    sites: Option<(AtomSites, Vec<Vec<u8>>)>,
+    /// Takes the rows in place of `columns`.
+    sites: Option<AtomSites>,
+    /// The values of an unfinished row of `sites`.
+    row: Vec<Vec<u8>>,
 }
 
 impl CifLoop {
@@ -113,7 +122,8 @@ struct CifParser {
 /// Reads up to the next `data_`.
 pub fn read_block(input: &mut Scanner, wanted: ModelRange) -> Result<Option<DataBlock>> {
     let mut parser = CifParser { wanted, ..CifParser::default() };
-    let (mut begun, mut after_long_loop) = (false, false);
+    let mut begun = false;
+    let mut after_long_loop = false;
     while let Some(line) = input.peek_line()? {
         if parser.text_field.is_none() && starts_with_word(line, "data_") && std::mem::replace(&mut begun, true) {
             break;
@@ -146,10 +156,11 @@ impl CifParser {
             // Only a word with an underscore in one of these places can be anything but a value.
             let word = line.trim_ascii_start();
             let is_plain = [0, 4, 6].iter().all(|&at| word.get(at) != Some(&b'_'));
-            in_text_field || is_plain || matches!(CifTokens(Fields(line)).next(), None | Some(CifToken::Value(_)))
+            in_text_field || is_plain || matches!(tokens(line).next(), None | Some(CifToken::Value(_)))
         };
-        let (section, width) = (LineRun::While(&mut has_values), self.table.tags.len());
-        let Some(template) = self.table.sites.as_ref().map(|(sites, _)| sites.empty_like()) else {
+        let section = LineRun::While(&mut has_values);
+        let width = self.table.tags.len();
+        let Some(template) = self.table.sites.as_ref().map(AtomSites::empty_like) else {
             if self.table.columns.iter().all(Option::is_none) {
                 self.table = CifLoop::default();
                 input.skip_lines(section)?;
@@ -160,11 +171,12 @@ impl CifParser {
         input.blocks(
             section,
             |lines| {
-                let (mut sites, mut row) = (template.empty_like(), Vec::with_capacity(width));
+                let mut sites = template.empty_like();
+                let mut row = Vec::with_capacity(width);
                 let parsed = lines.each_line(|line| {
                     if !plain_values(line, &mut row) {
                         row.clear();
-                        for token in CifTokens(Fields(line)) {
+                        for token in tokens(line) {
                             let CifToken::Value(value) = token else { fail!("not a value") };
                             row.push(value);
                         }
@@ -180,7 +192,7 @@ impl CifParser {
             |lines, parsed| {
                 let fits = self.text_field.is_none() && self.table.is_between_rows();
                 match (parsed, &mut self.table.sites) {
-                    (Some(parsed), Some((sites, _))) if fits => sites.append(parsed),
+                    (Some(parsed), Some(sites)) if fits => sites.append(parsed),
                     _ => lines.each_line(|line| self.line(line)),
                 }
             },
@@ -205,7 +217,7 @@ impl CifParser {
                 line = rest;
             }
         }
-        for token in CifTokens(Fields(line)) {
+        for token in tokens(line) {
             match token {
                 CifToken::Value(value) => self.value(value)?,
                 CifToken::Tag(tag) => {
@@ -235,11 +247,12 @@ impl CifParser {
             return if harmless { Ok(()) } else { Err(ReadError::expected("a tag, loop_ or data_", value)) };
         }
         if table.values == 0 && table.is_loop && self.block.sites.is_none() {
-            table.sites = AtomSites::new(&table.tags, self.wanted.clone()).map(|sites| (sites, Vec::new()));
+            table.sites = AtomSites::new(&table.tags, self.wanted.clone());
         }
         let column = table.values % table.tags.len();
         table.values += 1;
-        if let Some((sites, row)) = &mut table.sites {
+        if let Some(sites) = &mut table.sites {
+            let row = &mut table.row;
             row.push(value.to_vec());
             if row.len() == table.tags.len() {
                 sites.push(&row.iter().map(Vec::as_slice).collect::<Vec<_>>()[..])?;
@@ -254,11 +267,12 @@ impl CifParser {
     fn end_table(&mut self) -> Result<()> {
         let table = std::mem::take(&mut self.table);
         if !table.is_between_rows() && table.columns.iter().any(Option::is_some) {
-            let (tag, width) = (&table.tags[0], table.tags.len());
+            let tag = &table.tags[0];
+            let width = table.tags.len();
             fail!("the last row of the loop of _{tag} has {} of its {width} values", table.values % width);
         }
         match table.sites {
-            Some((sites, _)) => self.block.sites = Some(sites),
+            Some(sites) => self.block.sites = Some(sites),
             None => self
                 .block
                 .columns

@@ -27,20 +27,25 @@ impl Format {
     });
 }
 
-/// The columns of each atom style, as far as the coordinates.
-const STYLES: [(&str, &str); 12] = [
-    ("atomic hybrid spin", "id type x y z"),
-    ("charge dipole", "id type q x y z"),
-    ("angle bond molecular", "id mol type x y z"),
-    ("full amoeba", "id mol type q x y z"),
-    ("sphere", "id type diameter density x y z"),
-    ("body ellipsoid", "id type flag density x y z"),
-    ("peri", "id type volume density x y z"),
-    ("line tri", "id mol type flag density x y z"),
-    ("bpm/sphere", "id mol type diameter density x y z"),
-    ("template", "id mol template template_atom type x y z"),
-    ("dpd", "id type theta x y z"),
-    ("mdpd", "id type rho x y z"),
+/// Atom styles that have the same columns, as far as the coordinates.
+struct AtomStyle {
+    names: &'static str,
+    columns: &'static str,
+}
+
+const STYLES: [AtomStyle; 12] = [
+    AtomStyle { names: "atomic hybrid spin", columns: "id type x y z" },
+    AtomStyle { names: "charge dipole", columns: "id type q x y z" },
+    AtomStyle { names: "angle bond molecular", columns: "id mol type x y z" },
+    AtomStyle { names: "full amoeba", columns: "id mol type q x y z" },
+    AtomStyle { names: "sphere", columns: "id type diameter density x y z" },
+    AtomStyle { names: "body ellipsoid", columns: "id type flag density x y z" },
+    AtomStyle { names: "peri", columns: "id type volume density x y z" },
+    AtomStyle { names: "line tri", columns: "id mol type flag density x y z" },
+    AtomStyle { names: "bpm/sphere", columns: "id mol type diameter density x y z" },
+    AtomStyle { names: "template", columns: "id mol template template_atom type x y z" },
+    AtomStyle { names: "dpd", columns: "id type theta x y z" },
+    AtomStyle { names: "mdpd", columns: "id type rho x y z" },
 ];
 
 #[derive(Default)]
@@ -85,8 +90,12 @@ impl DataHeader {
 fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     let title = printable(input.expect_line("the title")?);
     let header = DataHeader::read(input)?;
-    let (atoms, bond_count) = (header.count("atoms")?, header.count("bonds")?);
-    let (mut builder, mut bonds, mut masses, mut labels) = (None, Vec::new(), HashMap::new(), HashMap::new());
+    let atoms = header.count("atoms")?;
+    let bond_count = header.count("bonds")?;
+    let mut builder = None;
+    let mut bonds = Vec::new();
+    let mut masses = HashMap::new();
+    let mut labels = HashMap::new();
 
     while next_content(input)?.is_some() {
         let line = printable(input.expect_line("a section")?);
@@ -147,13 +156,13 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
 
 fn read_atoms(input: &mut Scanner, atoms: usize, style: &str, header: &DataHeader) -> Result<StructureBuilder> {
     let first: Vec<&[u8]> = Fields(without_comment(input.peek_line()?.unwrap_or_default())).collect();
-    let columns = |style: &str| STYLES.iter().find(|(names, _)| names.split(' ').any(|name| name == style));
-    let stated = columns(style.split(' ').next().unwrap_or_default().trim_end_matches("/kk"));
-    let Some((_, names)) = stated.or_else(|| columns(guess_style(&first, header)?)) else {
+    let find = |style: &str| STYLES.iter().find(|known| known.names.split(' ').any(|name| name == style));
+    let stated = find(style.split(' ').next().unwrap_or_default().trim_end_matches("/kk"));
+    let Some(AtomStyle { columns, .. }) = stated.or_else(|| find(guess_style(&first, header)?)) else {
         fail!("the atom style is not known; name it in a comment, as in \"Atoms # full\"");
     };
     let mut schema = RowSchema::default();
-    for (index, name) in names.split(' ').enumerate() {
+    for (index, name) in columns.split(' ').enumerate() {
         match name {
             "x" => schema.add_position(),
             "y" | "z" => {}
@@ -185,7 +194,9 @@ fn guess_style(first: &[&[u8]], header: &DataHeader) -> Option<&'static str> {
 }
 
 fn read_velocities(input: &mut Scanner, builder: &mut StructureBuilder) -> Result<()> {
-    let (ids, atoms, mut rows) = (AtomIdMap::of(&builder.structure)?, builder.structure.len(), Vec::new());
+    let ids = AtomIdMap::of(&builder.structure)?;
+    let atoms = builder.structure.len();
+    let mut rows = Vec::new();
     input.rows(LineRun::Counted(atoms, "velocities"), &mut rows, |rows, line| {
         let mut fields = Fields(without_comment(line));
         rows.try_push((

@@ -31,7 +31,9 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     if !input.skip_blank_lines()? {
         return Ok(None);
     }
-    let (mut atoms, mut cell, mut title) = (None, None, String::new());
+    let mut atoms = None;
+    let mut cell = None;
+    let mut title = String::new();
     let names = loop {
         input.skip_blank_lines()?;
         let line = input.expect_line("ITEM: ATOMS")?.trim_ascii();
@@ -86,7 +88,8 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
 
 fn bounds(input: &mut Scanner, flags: &str) -> Result<Option<Cell>> {
     let flags: Vec<&str> = flags.split_whitespace().collect();
-    let (general, tilted) = (flags.contains(&"abc"), flags.contains(&"xy"));
+    let general = flags.contains(&"abc");
+    let tilted = flags.contains(&"xy");
     let periodic = match flags[..] {
         [.., x, y, z] if !["origin", "yz"].contains(&z) => BVec3::from([x, y, z].map(|flag| flag == "pp")),
         _ => BVec3::TRUE,

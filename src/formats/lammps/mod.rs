@@ -15,6 +15,10 @@ use crate::progress::memory::{TryCollect, TryGrow};
 const DUMP_EXTENSIONS: &[&str] = &["dump", "lammpstrj", "lammpsdump"];
 const DATA_EXTENSIONS: &[&str] = &["data", "lmp"];
 
+const MAX_DISTINCT_MASSES: usize = 256;
+/// Those of carbon, nitrogen and oxygen, which are no reduced units though they are whole numbers.
+const ROUNDED_MASSES: [f64; 3] = [12.0, 14.0, 16.0];
+
 /// A box from its corners before tilting, and its tilts xy, xz and yz.
 fn tilted_box(low: DVec3, high: DVec3, [xy, xz, yz]: [f64; 3], periodic: BVec3) -> Option<Cell> {
     let size = high - low;
@@ -35,28 +39,34 @@ fn add_column(schema: &mut RowSchema, name: &str, first: &[u8]) {
     }
 }
 
+struct MassMatch {
+    mass: f64,
+    element: Option<Element>,
+}
+
 /// Gives elements to the atoms whose mass matches one. A mass of 1 among no heavier elements is in reduced units.
 fn match_masses(builder: &mut StructureBuilder, mass: impl Fn(&Structure, usize) -> Option<f64>) -> Result<()> {
-    let mut known: Vec<(f64, Option<Element>)> = Vec::new();
-    let mut element = |mass: f64| match known.iter().find(|known| known.0 == mass) {
-        Some(known) => known.1,
+    let mut known: Vec<MassMatch> = Vec::new();
+    let mut element = |mass: f64| match known.iter().find(|known| known.mass == mass) {
+        Some(known) => known.element,
         // So many different masses are those of grains.
-        None if known.len() >= 256 => None,
+        None if known.len() >= MAX_DISTINCT_MASSES => None,
         None => {
-            known.push((mass, element_of_mass(mass)));
+            known.push(MassMatch { mass, element: element_of_mass(mass) });
             element_of_mass(mass)
         }
     };
     let structure = &mut builder.structure;
     let elements: Vec<_> =
         (0..structure.len()).map(|atom| mass(structure, atom).and_then(&mut element)).try_collect_vec()?;
-    let is_real = |&(mass, element): &(f64, Option<Element>)| element.is_some() && mass.fract() != 0.0;
-    let rounded = known.iter().any(|(mass, _)| [12.0, 14.0, 16.0].contains(mass));
+    let is_real = |known: &MassMatch| known.element.is_some() && known.mass.fract() != 0.0;
+    let rounded = known.iter().any(|known| ROUNDED_MASSES.contains(&known.mass));
     if known.iter().any(is_real) || rounded {
         builder.element_sources.try_resize(elements.len(), ElementSource::Stated)?;
         for (atom, element) in elements.into_iter().enumerate() {
             if let Some(element) = element {
-                (structure.elements[atom], builder.element_sources[atom]) = (element, ElementSource::Mass);
+                structure.elements[atom] = element;
+                builder.element_sources[atom] = ElementSource::Mass;
             }
         }
     }
@@ -78,7 +88,8 @@ fn finish(mut builder: StructureBuilder, input: &mut Scanner) -> Result<Structur
     if let Some(Values::Integer(molecules)) =
         structure.columns.iter().find(|column| column.name == "mol").map(|column| &column.values)
     {
-        let (residues, mut start) = (&mut structure.residues, 0);
+        let residues = &mut structure.residues;
+        let mut start = 0;
         for molecule in molecules.chunk_by(i32::eq) {
             residues.push(start, b"", molecule[0], 0)?;
             start += molecule.len() as u32;

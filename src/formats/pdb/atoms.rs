@@ -1,5 +1,7 @@
 //! The `ATOM` and `HETATM` lines of PDB, PQR and PDBQT files.
 
+use std::ops::Range;
+
 use glam::Vec3;
 
 use crate::formats::reading::{
@@ -8,6 +10,30 @@ use crate::formats::reading::{
 };
 use crate::model::Element;
 use crate::progress::memory::TryGrow;
+
+// The fields of an atom's line, counted from 0.
+const NAME: Range<usize> = 12..16;
+const ALTLOC: usize = 16;
+/// The residue's name, its chain, its number and its insertion code.
+const RESIDUE: Range<usize> = 17..27;
+const POSITION: [Range<usize>; 3] = [30..38, 38..46, 46..54];
+const POSITION_END: usize = 54;
+const OCCUPANCY: Range<usize> = 54..60;
+const B_FACTOR: Range<usize> = 60..66;
+const SEGMENT: Range<usize> = 72..76;
+const ELEMENT: Range<usize> = 76..78;
+const FORMAL_CHARGE: Range<usize> = 78..80;
+
+// The places of the extra columns, as `PdbDialect::builder` makes them.
+const ID_COLUMN: usize = 0;
+const PDB_FORMAL_CHARGE_COLUMN: usize = 1;
+const PDB_OCCUPANCY_COLUMN: usize = 2;
+const PDB_B_FACTOR_COLUMN: usize = 3;
+const PQR_CHARGE_COLUMN: usize = 1;
+const PQR_RADIUS_COLUMN: usize = 2;
+const PDBQT_OCCUPANCY_COLUMN: usize = 1;
+const PDBQT_B_FACTOR_COLUMN: usize = 2;
+const PDBQT_CHARGE_COLUMN: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PdbDialect {
@@ -54,30 +80,35 @@ impl PdbDialect {
         builder.structure.hetero.try_push(line[0] == b'H')?;
         match self {
             Self::Pdb => {
-                fixed_columns(builder, line, Element::from_symbol(columns(line, 76..78)))?;
-                builder.integer(1, formal_charge(columns(line, 78..80)))?;
-                builder.real(2, real(columns(line, 54..60)))?;
-                builder.real(3, real(columns(line, 60..66)))?;
+                fixed_columns(builder, line, Element::from_symbol(columns(line, ELEMENT)))?;
+                builder.push_integer(PDB_FORMAL_CHARGE_COLUMN, formal_charge(columns(line, FORMAL_CHARGE)))?;
+                builder.push_real(PDB_OCCUPANCY_COLUMN, real(columns(line, OCCUPANCY)))?;
+                builder.push_real(PDB_B_FACTOR_COLUMN, real(columns(line, B_FACTOR)))?;
             }
             Self::Pdbqt => {
                 let mut tail = Fields(columns(line, 70..line.len()));
-                let (charge, kind) = (tail.word(), tail.word());
-                fixed_columns(builder, columns(line, 0..66), autodock_element(kind))?;
-                builder.real(1, real(columns(line, 54..60)))?;
-                builder.real(2, real(columns(line, 60..66)))?;
-                builder.real(3, real(charge))?;
+                let charge = tail.word();
+                let kind = tail.word();
+                fixed_columns(builder, columns(line, 0..B_FACTOR.end), autodock_element(kind))?;
+                builder.push_real(PDBQT_OCCUPANCY_COLUMN, real(columns(line, OCCUPANCY)))?;
+                builder.push_real(PDBQT_B_FACTOR_COLUMN, real(columns(line, B_FACTOR)))?;
+                builder.push_real(PDBQT_CHARGE_COLUMN, real(charge))?;
             }
             Self::Pqr => {
                 let is_fixed = [34, 42, 50].iter().all(|&column| line.get(column) == Some(&b'.'));
-                let mut tail = if is_fixed && line.get(54).is_none_or(|byte| !byte.is_ascii_digit()) {
-                    let tail = Fields(columns(line, 54..line.len()));
-                    fixed_columns(builder, columns(line, 0..54), tail.clone().nth(2).and_then(Element::from_symbol))?;
+                let mut tail = if is_fixed && line.get(POSITION_END).is_none_or(|byte| !byte.is_ascii_digit()) {
+                    let tail = Fields(columns(line, POSITION_END..line.len()));
+                    fixed_columns(
+                        builder,
+                        columns(line, 0..POSITION_END),
+                        tail.clone().nth(2).and_then(Element::from_symbol),
+                    )?;
                     tail
                 } else {
                     free_columns(builder, line)?
                 };
-                builder.real(1, Some(tail.real("a charge")?))?;
-                builder.real(2, Some(tail.real("a radius")?))?;
+                builder.push_real(PQR_CHARGE_COLUMN, Some(tail.real("a charge")?))?;
+                builder.push_real(PQR_RADIUS_COLUMN, Some(tail.real("a radius")?))?;
             }
         }
         Ok(())
@@ -87,9 +118,11 @@ impl PdbDialect {
 /// Reads up to the coordinates, and the segment.
 #[inline]
 fn fixed_columns(builder: &mut StructureBuilder, line: &[u8], element: Option<Element>) -> Result<()> {
-    let Some(head) = line.first_chunk::<54>() else { fail!("the line ends before its coordinates do, in column 54") };
-    let segment = columns(line, 72..76);
-    builder.residue([&head[17..27], segment], || {
+    let Some(head) = line.first_chunk::<POSITION_END>() else {
+        fail!("the line ends before its coordinates do, in column 54")
+    };
+    let segment = columns(line, SEGMENT);
+    builder.enter_residue([&head[RESIDUE], segment], || {
         // Column 21 is the end of a residue name (TIP3) or the start of a chain name (AA).
         let is_short = || head[17] == b' ' || is_standard_residue(&head[17..20]) && !is_standard_residue(&head[17..21]);
         let split = if head[20] != b' ' && head[21] != b' ' && is_short() { 20 } else { 21 };
@@ -98,34 +131,39 @@ fn fixed_columns(builder: &mut StructureBuilder, line: &[u8], element: Option<El
         let number = serial(digits).unwrap_or(0);
         Ok(ResidueRecord { name: &head[17..split], number, insertion, chain: &head[split..22], segment })
     })?;
-    builder.atom(&head[12..16], element, position([&head[30..38], &head[38..46], &head[46..54]])?)?;
-    if element.is_none() && head[12].is_ascii_alphabetic() && head[15] == b' ' {
+    builder.push_atom(&head[NAME], element, position(POSITION.map(|field| &head[field]))?)?;
+    if element.is_none() && head[NAME.start].is_ascii_alphabetic() && head[NAME.end - 1] == b' ' {
         builder.set_element_source(ElementSource::TwoLetterName);
     }
-    builder.structure.altlocs.try_push(if head[16].is_ascii_graphic() { head[16] } else { 0 })?;
-    builder.integer(0, serial(&head[if head[0] == b'A' { 4 } else { 6 }..11]).unwrap_or(0))?;
+    builder.structure.altlocs.try_push(if head[ALTLOC].is_ascii_graphic() { head[ALTLOC] } else { 0 })?;
+    builder.push_integer(ID_COLUMN, serial(&head[if head[0] == b'A' { 4 } else { 6 }..11]).unwrap_or(0))?;
     Ok(())
 }
 
 /// Reads a PQR line whose fields are set apart by blanks alone, and gives those after the coordinates.
 fn free_columns<'a>(builder: &mut StructureBuilder, line: &'a [u8]) -> Result<Fields<'a>> {
     let mut fields = Fields(&line[if line[0] == b'A' { 4 } else { 6 }..]);
-    let (id, name, residue, mut place) = (fields.word(), fields.word(), fields.word(), fields.word());
-    let mut chain = &place[..0];
+    let id = fields.word();
+    let name = fields.word();
+    let residue = fields.word();
+    let mut number_field = fields.word();
+    let mut chain = &number_field[..0];
     if !fields.clone().word().contains(&b'.') {
-        (chain, place) = (place, fields.word());
+        chain = number_field;
+        number_field = fields.word();
     }
-    builder.residue([residue, chain, place], || {
+    builder.enter_residue([residue, chain, number_field], || {
         // The chain may touch the number on its left, and the insertion code on its right.
-        let (joined_chain, number) = place.split_at(place.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
+        let (joined_chain, number) =
+            number_field.split_at(number_field.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
         let (number, insertion) = residue_number(number)?;
         let chain = if chain.is_empty() { joined_chain } else { chain };
         Ok(ResidueRecord { name: residue, number, insertion, chain, segment: b"" })
     })?;
     let position: Vec3 = fields.position()?;
-    builder.atom(name, fields.clone().nth(2).and_then(Element::from_symbol), position)?;
+    builder.push_atom(name, fields.clone().nth(2).and_then(Element::from_symbol), position)?;
     builder.structure.altlocs.try_push(0)?;
-    builder.integer(0, serial(id).unwrap_or(0))?;
+    builder.push_integer(ID_COLUMN, serial(id).unwrap_or(0))?;
     Ok(fields)
 }
 
@@ -134,7 +172,8 @@ fn free_columns<'a>(builder: &mut StructureBuilder, line: &'a [u8]) -> Result<Fi
 pub fn serial(text: &[u8]) -> Option<i32> {
     integer(text).or_else(|| {
         let text = str::from_utf8(text.trim_ascii()).ok().filter(|text| (4..=5).contains(&text.len()))?;
-        let (width, first) = (text.len() as u32, text.as_bytes()[0]);
+        let width = text.len() as u32;
+        let first = text.as_bytes()[0];
         if !first.is_ascii_alphabetic() {
             return i32::from_str_radix(text, 16).ok();
         }

@@ -30,6 +30,24 @@ impl BiomtGroup {
     }
 }
 
+/// An assembly, as `REMARK 350` states it.
+#[derive(Clone)]
+struct Biomolecule {
+    id: String,
+    groups: Vec<BiomtGroup>,
+}
+
+/// The columns in which a line gives the chain and the number of a residue.
+struct ResidueColumns {
+    chain: usize,
+    number: usize,
+}
+
+const HELIX_ENDS: [ResidueColumns; 2] =
+    [ResidueColumns { chain: 19, number: 21 }, ResidueColumns { chain: 31, number: 33 }];
+const SHEET_ENDS: [ResidueColumns; 2] =
+    [ResidueColumns { chain: 21, number: 22 }, ResidueColumns { chain: 32, number: 33 }];
+
 #[derive(Clone, Default)]
 pub struct PdbHeader {
     title: String,
@@ -38,9 +56,9 @@ pub struct PdbHeader {
     cell: Option<Cell>,
     /// The cell is that of a crystal structure, and not the box of a simulation.
     is_crystal: bool,
-    assemblies: Vec<(String, Vec<BiomtGroup>)>,
+    assemblies: Vec<Biomolecule>,
     pub links: Vec<NamedBond>,
-    spans: Vec<SecondaryRange>,
+    ranges: Vec<SecondaryRange>,
 }
 
 impl PdbHeader {
@@ -56,11 +74,12 @@ impl PdbHeader {
 
     /// The bytes that it has allocated.
     pub fn bytes(&self) -> usize {
-        let groups = self.assemblies.iter().flat_map(|(_, groups)| groups);
+        let groups = self.assemblies.iter().flat_map(|assembly| &assembly.groups);
         let matrices = groups.map(|group| group.chains.capacity() + bytes_of(&group.rows));
-        let ends = self.links.iter().flat_map(|link| &link.ends).chain(self.spans.iter().flat_map(|span| &span.ends));
+        let ends =
+            self.links.iter().flat_map(|link| &link.ends).chain(self.ranges.iter().flat_map(|range| &range.ends));
         let names = ends.map(|end| end.chain.capacity() + end.name.capacity());
-        let lists = bytes_of(&self.assemblies) + bytes_of(&self.links) + bytes_of(&self.spans);
+        let lists = bytes_of(&self.assemblies) + bytes_of(&self.links) + bytes_of(&self.ranges);
         self.title.capacity() + lists + matrices.chain(names).sum::<usize>()
     }
 
@@ -75,16 +94,18 @@ impl PdbHeader {
                 self.title.extend([" ", &printable(columns(line, 10..80))]);
             }
             b"CRYST1" => {
-                let three = |ranges: [_; 3]| DVec3::from(ranges.map(|range| real(columns(line, range)).unwrap_or(0.0)));
-                let (lengths, angles) = (three([6..15, 15..24, 24..33]), three([33..40, 40..47, 47..54]));
+                let vector =
+                    |ranges: [_; 3]| DVec3::from(ranges.map(|range| real(columns(line, range)).unwrap_or(0.0)));
+                let lengths = vector([6..15, 15..24, 24..33]);
+                let angles = vector([33..40, 40..47, 47..54]);
                 self.cell = Cell::from_parameters(lengths, angles, BVec3::TRUE);
                 self.is_crystal |= !matches!(columns(line, 55..66).trim_ascii(), b"" | b"P 1" | b"P1");
             }
             b"SCALE1" | b"EXPDTA" => self.is_crystal = true,
             b"HELIX " if columns(line, 38..40) != POLYPROLINE_CLASS.as_bytes() => {
-                self.span(line, [(19, 21), (31, 33)], Secondary::Helix)?
+                self.secondary_range(line, HELIX_ENDS, Secondary::Helix)?
             }
-            b"SHEET " => self.span(line, [(21, 22), (32, 33)], Secondary::Strand)?,
+            b"SHEET " => self.secondary_range(line, SHEET_ENDS, Secondary::Strand)?,
             b"SSBOND" => self.link(line, [15, 29].map(|chain| address(line, chain, chain + 2, b"SG ")))?,
             b"LINK  " => {
                 self.link(line, [12, 42].map(|name| address(line, name + 9, name + 10, columns(line, name..name + 5))))?
@@ -109,9 +130,10 @@ impl PdbHeader {
     }
 
     /// Keeps a helix or strand, whose ends have their chains and numbers in these columns.
-    fn span(&mut self, line: &[u8], ends: [(usize, usize); 2], kind: Secondary) -> Result<()> {
-        if let [Some(from), Some(to)] = ends.map(|(chain, number)| address(line, chain, number, b" ")) {
-            self.spans.try_push(SecondaryRange { ends: [from, to], kind })?;
+    fn secondary_range(&mut self, line: &[u8], ends: [ResidueColumns; 2], kind: Secondary) -> Result<()> {
+        if let [Some(from), Some(to)] = ends.map(|ResidueColumns { chain, number }| address(line, chain, number, b" "))
+        {
+            self.ranges.try_push(SecondaryRange { ends: [from, to], kind })?;
         }
         Ok(())
     }
@@ -119,9 +141,9 @@ impl PdbHeader {
     fn assembly_line(&mut self, text: &[u8], line: &[u8]) -> Result<()> {
         let (key, value) = text.split_at(text.iter().position(|&byte| byte == b':').map_or(0, |colon| colon + 1));
         if key == b"BIOMOLECULE:" {
-            return Ok(self.assemblies.try_push((printable(value), Vec::new()))?);
+            return Ok(self.assemblies.try_push(Biomolecule { id: printable(value), groups: Vec::new() })?);
         }
-        let Some((_, groups)) = self.assemblies.last_mut() else { return Ok(()) };
+        let Some(Biomolecule { groups, .. }) = self.assemblies.last_mut() else { return Ok(()) };
         if key.starts_with(b"APPLY") && key.ends_with(b"CHAINS:") {
             groups.try_push(BiomtGroup::default())?;
         }
@@ -137,11 +159,11 @@ impl PdbHeader {
     /// Gives the structure its title, cell, helices, strands and assemblies, and gives any warnings.
     pub fn apply_to(&self, structure: &mut Structure) -> Result<Vec<String>> {
         structure.title = self.title.trim().to_owned();
-        structure.secondary = stated_secondary(structure, &self.spans)?;
+        structure.secondary = stated_secondary(structure, &self.ranges)?;
         structure.is_predicted =
             ["ALPHAFOLD", "ESMFOLD"].iter().any(|name| self.title.contains(name)) && self.title.contains("PREDICTION");
         structure.cell = self.cell.map(|cell| Cell { periodic: BVec3::splat(!self.is_crystal), ..cell });
-        let rows = self.assemblies.iter().flat_map(|(_, groups)| groups).map(|group| group.rows.len());
+        let rows = self.assemblies.iter().flat_map(|assembly| &assembly.groups).map(|group| group.rows.len());
         if rows.sum::<usize>() > 3 * MAX_COPIES {
             return Err(
                 ReadError::new(format_args!("the assemblies have more than {MAX_COPIES} operators")).at(Location::File)
@@ -149,8 +171,9 @@ impl PdbHeader {
         }
 
         let mut chains = ChainLookup::new(structure, &structure.chains.names)?;
-        let (mut assemblies, mut warnings) = (Vec::new(), Vec::new());
-        for (id, groups) in &self.assemblies {
+        let mut assemblies = Vec::new();
+        let mut warnings = Vec::new();
+        for Biomolecule { id, groups } in &self.assemblies {
             let mut part = |group: &BiomtGroup| {
                 let atoms = chains.atoms(&group.chains)?;
                 Ok(group.operators()?.map(|operators| AssemblyPart { atoms, operators }))

@@ -59,8 +59,11 @@ struct FirstModel {
     ended: bool,
 }
 
-/// Two serial numbers, and their order.
-type ConectBond = ([i32; 2], BondKind);
+/// A bond of a `CONECT` line.
+struct ConectBond {
+    serials: [i32; 2],
+    kind: BondKind,
+}
 
 struct PdbReader {
     dialect: PdbDialect,
@@ -86,8 +89,12 @@ impl RecordReader for PdbReader {
 fn read(input: &mut Scanner, dialect: PdbDialect, first: &OnceLock<FirstModel>) -> Result<Option<Structure>> {
     let earlier = first.get().filter(|_| input.frame > 0);
     let mut header = earlier.map(|first| first.header.inherited()).transpose()?.unwrap_or_default();
-    let (mut builder, mut connections) = (dialect.builder(), Vec::new());
-    let (mut has_atoms, mut expects_end, mut ended, mut more_models) = (false, false, false, false);
+    let mut builder = dialect.builder();
+    let mut connections = Vec::new();
+    let mut has_atoms = false;
+    let mut expects_end = false;
+    let mut ended = false;
+    let mut more_models = false;
 
     while let Some(line) = input.peek_line()? {
         let keyword = leading_letters(columns(line, 0..7));
@@ -104,7 +111,10 @@ fn read(input: &mut Scanner, dialect: PdbDialect, first: &OnceLock<FirstModel>) 
             _ if ended => break,
             b"MODEL" if has_atoms => break,
             b"MODEL" | b"HEADER" => expects_end = true,
-            b"END" | b"ENDMDL" => (ended, more_models) = (has_atoms, keyword == b"ENDMDL"),
+            b"END" | b"ENDMDL" => {
+                ended = has_atoms;
+                more_models = keyword == b"ENDMDL";
+            }
             _ => {}
         }
         header.line(line)?;
@@ -154,7 +164,7 @@ fn read_conect(line: &[u8], connections: &mut Vec<ConectBond>) -> Result<()> {
             3 => BondKind::Triple,
             _ => BondKind::Single,
         };
-        connections.try_push(([from, to], kind))?;
+        connections.try_push(ConectBond { serials: [from, to], kind })?;
     }
     Ok(())
 }
@@ -177,6 +187,7 @@ fn connection_bonds(structure: &Structure, connections: &[ConectBond]) -> Result
         return Ok(Vec::new());
     }
     let ids = AtomIdMap::of(structure)?;
-    let bond = |&([a, b], kind): &ConectBond| Some(structure.bond(ids.find(a)?, ids.find(b)?, kind));
+    let bond =
+        |&ConectBond { serials: [a, b], kind }: &ConectBond| Some(structure.bond(ids.find(a)?, ids.find(b)?, kind));
     Ok(connections.iter().filter_map(bond).try_collect_vec()?)
 }

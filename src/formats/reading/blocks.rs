@@ -21,9 +21,9 @@ pub enum LineRun<'a> {
     While(&'a mut (dyn FnMut(&[u8]) -> bool + Send)),
 }
 
-/// What rows are parsed into. Each block fills a part of its own, and the parts are joined in order.
+/// What rows are parsed into. Each block fills one of its own, and those are joined in order.
 pub trait RowAccumulator: Send + Sync + Sized {
-    /// A part of the same shape with no rows.
+    /// One with the same columns and no rows.
     fn empty_like(&self) -> Self;
     /// Adds the rows of another, if there is memory for them.
     fn append(&mut self, next: Self) -> Result<()>;
@@ -47,7 +47,7 @@ pub struct LineBlock {
 }
 
 impl LineBlock {
-    /// Visits each line, without its end. A fault is given the number of its line.
+    /// Visits each line, without its end. An error is given the number of its line.
     #[inline]
     pub fn each_line<'a>(&'a self, mut visit: impl FnMut(&'a [u8]) -> Result<()>) -> Result<()> {
         let mut start = 0;
@@ -59,31 +59,32 @@ impl LineBlock {
     }
 }
 
-/// Cuts a section into blocks.
+/// Splits a run of lines into blocks.
 struct BlockSplitter<'a, 'b, 'c> {
     input: &'a mut Scanner<'b>,
-    section: LineRun<'c>,
+    run: LineRun<'c>,
     lines: usize,
     blocks: usize,
     done: bool,
 }
 
 impl<'a, 'b, 'c> BlockSplitter<'a, 'b, 'c> {
-    fn new(input: &'a mut Scanner<'b>, section: LineRun<'c>) -> Self {
-        let done = matches!(section, LineRun::Counted(0, _));
-        Self { input, section, lines: 0, blocks: 0, done }
+    fn new(input: &'a mut Scanner<'b>, run: LineRun<'c>) -> Self {
+        let done = matches!(run, LineRun::Counted(0, _));
+        Self { input, run, lines: 0, blocks: 0, done }
     }
 
-    /// Consumes the next whole lines of the section.
+    /// Consumes the next whole lines of the run.
     fn next(&mut self) -> Result<&[u8]> {
-        // A short section is usually buffered already, and must not cost a block's worth of reading.
+        // A short run is usually buffered already, and must not cost a block's worth of reading.
         self.input.peek(if self.blocks == 0 { 1 } else { BLOCK_BYTES })?;
         let first_line = self.input.line_length()?;
         let buffered = self.input.stream.buffered();
-        let whole = memrchr(b'\n', &buffered[..buffered.len().min(BLOCK_BYTES)]).map_or(first_line, |end| end + 1);
-        let text = &buffered[..whole];
+        let whole_lines =
+            memrchr(b'\n', &buffered[..buffered.len().min(BLOCK_BYTES)]).map_or(first_line, |end| end + 1);
+        let text = &buffered[..whole_lines];
 
-        let (bytes, lines) = match &mut self.section {
+        let (bytes, lines) = match &mut self.run {
             LineRun::Counted(count, what) if text.is_empty() => {
                 fail!("the file promises {count} {what}, but ends after {}", self.lines)
             }
@@ -93,7 +94,7 @@ impl<'a, 'b, 'c> BlockSplitter<'a, 'b, 'c> {
         self.lines += lines;
         self.blocks += 1;
         self.done =
-            text.is_empty() || bytes < whole || matches!(self.section, LineRun::Counted(n, _) if n == self.lines);
+            text.is_empty() || bytes < whole_lines || matches!(self.run, LineRun::Counted(n, _) if n == self.lines);
         Ok(self.input.stream.consume(bytes, lines as u64))
     }
 
@@ -123,62 +124,65 @@ fn first_lines(text: &[u8], limit: usize) -> (usize, usize) {
 
 /// The bytes and the number of the lines at the start of a text that pass a test.
 fn passing_lines(text: &[u8], mut test: impl FnMut(&[u8]) -> bool) -> (usize, usize) {
-    let (mut bytes, mut lines) = (0, 0);
+    let mut bytes = 0;
+    let mut lines = 0;
     for end in memchr_iter(b'\n', text).map(|end| end + 1).chain([text.len()]) {
         if end == bytes || !test(without_line_end(&text[bytes..end])) {
             break;
         }
-        (bytes, lines) = (end, lines + 1);
+        bytes = end;
+        lines += 1;
     }
     (bytes, lines)
 }
 
 impl Scanner<'_> {
-    /// Passes over a section.
-    pub fn skip_lines(&mut self, section: LineRun) -> Result<()> {
-        let mut splitter = BlockSplitter::new(self, section);
+    /// Passes over a run.
+    pub fn skip_lines(&mut self, run: LineRun) -> Result<()> {
+        let mut splitter = BlockSplitter::new(self, run);
         while !splitter.done {
             splitter.next()?;
         }
         Ok(())
     }
 
-    /// Parses each line of a section by `row`, and adds the results to `whole` in the order of the file.
+    /// Parses each line of a run by `row`, and adds the results to `target` in the order of the file.
     pub fn rows<P: RowAccumulator>(
         &mut self,
-        section: LineRun,
-        whole: &mut P,
+        run: LineRun,
+        target: &mut P,
         row: impl Fn(&mut P, &[u8]) -> Result<()> + Sync,
     ) -> Result<()> {
         if self.skimming {
-            return self.skip_lines(section);
+            return self.skip_lines(run);
         }
-        let (mut splitter, mut first) = (BlockSplitter::new(self, section), LineBlock::default());
-        let parse = |part: &mut P, block: &LineBlock| block.each_line(|line| row(part, line));
-        // A section of one block, even one that the file's end closes, is not worth waking other threads for.
+        let mut splitter = BlockSplitter::new(self, run);
+        let mut first = LineBlock::default();
+        let parse = |partial: &mut P, block: &LineBlock| block.each_line(|line| row(partial, line));
+        // A run of one block, even one that the file's end closes, is not worth waking other threads for.
         while !splitter.done && (splitter.blocks == 0 || splitter.input.is_at_end()?) {
             splitter.next_into(&mut first)?;
-            parse(whole, &first)?;
+            parse(target, &first)?;
         }
         if splitter.done {
             return Ok(());
         }
-        let template = whole.empty_like();
+        let template = target.empty_like();
         let parse_alone = |block: &LineBlock| {
-            let mut part = template.empty_like();
-            parse(&mut part, block).map(|()| part)
+            let mut partial = template.empty_like();
+            parse(&mut partial, block).map(|()| partial)
         };
-        in_parallel(splitter, parse_alone, |_, part| whole.append(part?))
+        in_parallel(splitter, parse_alone, |_, partial| target.append(partial?))
     }
 
-    /// Gives each block of a section to `parse`, on any thread, and then to `merge`, in the order of the file.
+    /// Gives each block of a run to `parse`, on any thread, and then to `merge`, in the order of the file.
     pub fn blocks<T>(
         &mut self,
-        section: LineRun,
+        run: LineRun,
         parse: impl Fn(&LineBlock) -> T + Sync,
         merge: impl FnMut(&LineBlock, T) -> Result<()> + Send,
     ) -> Result<()> {
-        in_parallel(BlockSplitter::new(self, section), parse, merge)
+        in_parallel(BlockSplitter::new(self, run), parse, merge)
     }
 }
 
@@ -197,7 +201,8 @@ fn in_parallel<T>(
     merge: impl FnMut(&LineBlock, T) -> Result<()> + Send,
 ) -> Result<()> {
     let merging = Mutex::new(MergeState { next_block: splitter.blocks, merge, outcome: Ok(()) });
-    let (splitter, turn_ended) = (Mutex::new(splitter), Condvar::new());
+    let splitter = Mutex::new(splitter);
+    let turn_ended = Condvar::new();
     let work = || {
         let mut block = LineBlock::default();
         loop {
@@ -205,7 +210,8 @@ fn in_parallel<T>(
             if splitting.done {
                 return;
             }
-            let (turn, cut) = (splitting.blocks, splitting.next_into(&mut block));
+            let turn = splitting.blocks;
+            let cut = splitting.next_into(&mut block);
             splitting.done |= cut.is_err();
             drop(splitting);
 

@@ -1,4 +1,4 @@
-//! A structure in the making: atoms are added a row at a time, and the blocks of a file are joined.
+//! Builds a structure: atoms are added a row at a time, and the blocks of a file are joined.
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -21,7 +21,7 @@ pub struct ResidueRecord<'a> {
 #[derive(Default)]
 pub struct StructureBuilder {
     pub structure: Structure,
-    /// What is known of each atom's element. It is empty where none is to be guessed.
+    /// What each atom's element is known from. It is empty where none is to be guessed.
     pub element_sources: Vec<ElementSource>,
     /// Hashes of what tells the first and the last residue from their neighbours.
     first_key: Option<u64>,
@@ -29,7 +29,7 @@ pub struct StructureBuilder {
 }
 
 impl StructureBuilder {
-    /// A builder with further columns, which are then filled by their places: first the integers, then the reals.
+    /// A builder with extra columns, which are then filled by their places: first the integers, then the reals.
     pub fn with_columns(integers: &[&str], reals: &[&str]) -> Self {
         let mut builder = Self::default();
         integers.iter().for_each(|name| builder.add_column(name, Values::Integer(Shared::default())));
@@ -37,14 +37,14 @@ impl StructureBuilder {
         builder
     }
 
-    /// Adds a further column, in the next place.
+    /// Adds a extra column, in the next place.
     pub fn add_column(&mut self, name: &str, values: Values) {
         self.structure.columns.push(Column { name: name.to_owned(), values });
     }
 
     /// Adds a named atom, whose element is guessed at the end unless the file states it.
     #[inline]
-    pub fn atom(&mut self, name: &[u8], element: Option<Element>, position: Vec3) -> Result<()> {
+    pub fn push_atom(&mut self, name: &[u8], element: Option<Element>, position: Vec3) -> Result<()> {
         self.structure.names.push(name)?;
         self.structure.elements.try_push(element.unwrap_or(Element::X))?;
         self.structure.positions.try_push(position)?;
@@ -55,17 +55,17 @@ impl StructureBuilder {
         })?)
     }
 
-    /// Replaces the evidence for the last atom's element.
+    /// Says what the last atom's element is known from.
     #[inline]
-    pub fn set_element_source(&mut self, element_sources: ElementSource) {
+    pub fn set_element_source(&mut self, source: ElementSource) {
         if let Some(last) = self.element_sources.last_mut() {
-            *last = element_sources;
+            *last = source;
         }
     }
 
     /// Puts the next atom into a residue. A new one begins, and `describe` is asked for it, when `key` changes.
     #[inline]
-    pub fn residue<'a, const N: usize>(
+    pub fn enter_residue<'a, const N: usize>(
         &mut self,
         key: [&[u8]; N],
         describe: impl FnOnce() -> Result<ResidueRecord<'a>>,
@@ -101,7 +101,7 @@ impl StructureBuilder {
 
     /// Adds a value to a column of reals. NaN stands for one that is missing or not finite.
     #[inline]
-    pub fn real(&mut self, column: usize, value: Option<f64>) -> Result<()> {
+    pub fn push_real(&mut self, column: usize, value: Option<f64>) -> Result<()> {
         if let Values::Real(values) = &mut self.structure.columns[column].values {
             values.try_push(value.map(|value| value as f32).filter(|value| value.is_finite()).unwrap_or(f32::NAN))?;
         }
@@ -109,7 +109,7 @@ impl StructureBuilder {
     }
 
     #[inline]
-    pub fn integer(&mut self, column: usize, value: i32) -> Result<()> {
+    pub fn push_integer(&mut self, column: usize, value: i32) -> Result<()> {
         if let Values::Integer(values) = &mut self.structure.columns[column].values {
             values.try_push(value)?;
         }
@@ -167,20 +167,21 @@ impl StructureBuilder {
 
 impl RowAccumulator for StructureBuilder {
     fn empty_like(&self) -> Self {
-        let mut empty_like = Self::default();
+        let mut empty = Self::default();
         for column in &self.structure.columns {
             let values = match column.values {
                 Values::Real(_) => Values::Real(Shared::default()),
                 Values::Integer(_) => Values::Integer(Shared::default()),
                 Values::Text(_) => Values::Text(Labels::default()),
             };
-            empty_like.add_column("", values);
+            empty.add_column("", values);
         }
-        empty_like
+        empty
     }
 
     fn append(&mut self, next: Self) -> Result<()> {
-        let (offset, from) = (self.structure.len() as u32, next.structure);
+        let offset = self.structure.len() as u32;
+        let from = next.structure;
         for (row, start) in from.chains.starts.iter().enumerate() {
             self.enter_chain(
                 offset + start,
@@ -209,7 +210,7 @@ impl RowAccumulator for StructureBuilder {
                 (Values::Real(to), Values::Real(from)) => to.try_extend_from_slice(&from)?,
                 (Values::Integer(to), Values::Integer(from)) => to.try_extend_from_slice(&from)?,
                 (Values::Text(to), Values::Text(from)) => to.append(from, 0)?,
-                _ => unreachable!("a blank part has the columns of its whole"),
+                _ => unreachable!("a block's builder has the columns of the file's"),
             }
         }
         Ok(())

@@ -10,7 +10,7 @@ use super::Result;
 use crate::model::{Element, Structure};
 use crate::progress::memory::TryCollect;
 
-/// What a file tells of an atom's element.
+/// What an atom's element is known from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ElementSource {
     Stated,
@@ -23,6 +23,13 @@ pub enum ElementSource {
 
 /// Half of σ for a regular Martini bead.
 const BEAD_RADIUS: f32 = 2.35;
+/// A little over half the distance between neighbours, so that they just overlap.
+const FITTED_RADIUS_PER_DISTANCE: f32 = 0.55;
+const MAX_FITTED_RADIUS: f32 = 3.0;
+/// Plutonium. No heavier element is guessed.
+const LAST_NATURAL_ELEMENT: u16 = 94;
+const DEUTERIUM_MASS: f32 = 2.014;
+const ATOMS_PER_TASK: usize = 1 << 16;
 
 /// Residues made of H, C, N, O, P and S alone, with the names that force fields give to their protonation states.
 const STANDARD_RESIDUES: &str = "ALA ARG ASN ASP CYS GLN GLU GLY HIS ILE LEU LYS MET PHE PRO SER THR TRP TYR VAL UNK \
@@ -66,15 +73,16 @@ pub fn leading_letters(name: &[u8]) -> &[u8] {
 /// The element of this mass. The tolerance admits older tables, but not a united CH₂ (14.027) as nitrogen.
 pub fn element_of_mass(mass: f64) -> Option<Element> {
     let matches = |known: f32| (mass as f32 - known).abs() < 0.012 + 0.0005 * known;
-    let natural = Element::all().skip(1).take(94).find(|element| matches(element.mass()));
-    natural.or(matches(2.014).then_some(Element::H))
+    let natural = Element::all().skip(1).take(LAST_NATURAL_ELEMENT.into()).find(|element| matches(element.mass()));
+    natural.or(matches(DEUTERIUM_MASS).then_some(Element::H))
 }
 
 /// Fills in the elements that are known by name alone, or marks the atoms as beads. Gives the warnings that are due.
 pub(super) fn guess_elements(structure: &mut Structure, element_sources: &[ElementSource]) -> Result<Vec<String>> {
-    let count = |kind| element_sources.iter().filter(|&&element_sources| element_sources == kind).count();
-    let (by_mass, indented, early) =
-        (count(ElementSource::Mass), count(ElementSource::Name), count(ElementSource::TwoLetterName));
+    let count = |kind| element_sources.iter().filter(|&&source| source == kind).count();
+    let by_mass = count(ElementSource::Mass);
+    let indented = count(ElementSource::Name);
+    let early = count(ElementSource::TwoLetterName);
     let guessed = |atoms, source| format!("the elements of {atoms} atoms were guessed from their {source}");
     let mut warnings = Vec::from_iter((by_mass > 0).then(|| guessed(by_mass, "masses")));
     let unknown = indented + early;
@@ -102,35 +110,38 @@ fn are_beads(structure: &Structure) -> bool {
 }
 
 fn guess_from_names(structure: &mut Structure, element_sources: &[ElementSource], aligned: bool) {
-    const ATOMS_PER_TASK: usize = 1 << 16;
+    const CACHE_SLOTS: usize = 4096;
     let mut elements = std::mem::take(&mut structure.elements);
-    let (names, residues) = (&structure.names, &structure.residues);
+    let names = &structure.names;
+    let residues = &structure.residues;
     // Among carbons that are called Cb or Ch, Ca is no calcium.
     let is_cased_carbon =
         |letters: &[u8]| matches!(letters, [b'C', b'a'..=b'z']) && Element::from_symbol(letters).is_none();
     let cased = !names.table().iter().any(|name| is_cased_carbon(leading_letters(name.as_bytes())));
     elements.par_chunks_mut(ATOMS_PER_TASK).enumerate().for_each(|(run, elements)| {
-        // Recent guesses, with all that they depended on.
-        let mut recent = vec![None; elements.len().min(4096).next_power_of_two()];
-        let (first, slots) = (run * ATOMS_PER_TASK, recent.len());
+        // A direct-mapped cache of guesses.
+        let mut recent = vec![None; elements.len().min(CACHE_SLOTS).next_power_of_two()];
+        let first = run * ATOMS_PER_TASK;
+        let slots = recent.len();
         let mut residue = structure.residue_of(first as u32).unwrap_or(0);
         for (atom, element) in (first..).zip(elements) {
             residue += usize::from(residues.starts.get(residue + 1) == Some(&(atom as u32)));
             if matches!(element_sources[atom], ElementSource::Name | ElementSource::TwoLetterName) {
-                let kind = residues.names.codes().get(residue).copied();
-                let alone = kind.is_some() && structure.residue_atoms(residue).len() == 1;
-                let (name, early) =
-                    (names.codes()[atom], aligned && element_sources[atom] == ElementSource::TwoLetterName);
-                let key = (name, kind, alone, early);
-                let slot = &mut recent[(name as usize + 97 * kind.unwrap_or(0) as usize) & (slots - 1)];
+                let residue_name = residues.names.codes().get(residue).copied();
+                let name = names.codes()[atom];
+                let hints = NameHints {
+                    is_alone: residue_name.is_some() && structure.residue_atoms(residue).len() == 1,
+                    column_says_two_letters: aligned && element_sources[atom] == ElementSource::TwoLetterName,
+                    case_is_significant: cased,
+                };
+                let key = GuessKey { name, residue_name, hints };
+                let slot = &mut recent[(name as usize + 97 * residue_name.unwrap_or(0) as usize) & (slots - 1)];
                 *element = match *slot {
-                    Some((known, element)) if known == key => element,
+                    Some((cached, element)) if cached == key => element,
                     _ => {
-                        slot.insert((
-                            key,
-                            element_of_name(residues.names.get(residue), names.get(atom), alone, early, cased),
-                        ))
-                        .1
+                        let guess = element_of_name(residues.names.get(residue), names.get(atom), hints);
+                        *slot = Some((key, guess));
+                        guess
                     }
                 };
             }
@@ -139,9 +150,26 @@ fn guess_from_names(structure: &mut Structure, element_sources: &[ElementSource]
     structure.elements = elements;
 }
 
-/// `alone`: the atom is its whole residue. `early`: the column of its name says that its element has two letters.
-/// `cased`: so does a second letter in lower case.
-fn element_of_name(residue: &str, name: &str, alone: bool, early: bool, cased: bool) -> Element {
+/// What helps to tell an element from an atom's name.
+#[derive(Clone, Copy, PartialEq)]
+struct NameHints {
+    /// The atom is its whole residue.
+    is_alone: bool,
+    /// The name starts in the column of elements with two letters.
+    column_says_two_letters: bool,
+    /// A second letter in lower case belongs to the symbol.
+    case_is_significant: bool,
+}
+
+/// All that a guess depends on, with names as their codes.
+#[derive(Clone, Copy, PartialEq)]
+struct GuessKey {
+    name: u32,
+    residue_name: Option<u32>,
+    hints: NameHints,
+}
+
+fn element_of_name(residue: &str, name: &str, hints: NameHints) -> Element {
     let letters = leading_letters(name.as_bytes());
     let is = |text: &str| letters.eq_ignore_ascii_case(text.as_bytes());
     let symbol = |length| letters.get(..length).and_then(Element::from_symbol);
@@ -151,18 +179,23 @@ fn element_of_name(residue: &str, name: &str, alone: bool, early: bool, cased: b
     if VIRTUAL_SITES.into_iter().any(is) && !(is("OM") && !residue.starts_with("TIP") && !residue.starts_with("SWM")) {
         return Element::X;
     }
-    if let Some((_, ion)) = IONS.into_iter().find(|(name, _)| is(name)).filter(|_| alone || names_residue) {
+    if let Some((_, ion)) = IONS.into_iter().find(|(name, _)| is(name)).filter(|_| hints.is_alone || names_residue) {
         return Element::from_symbol(ion.as_bytes()).unwrap_or_default();
     }
     if is_standard_residue(residue.as_bytes()) && residue != "UNK" {
         return organic.or(symbol(1).filter(|_| name.starts_with('D'))).unwrap_or_default();
     }
     // A lone CA is an alpha carbon unless its residue says otherwise.
-    let ion = alone && (!is("CA") || residue == "CAL" || residue.contains("ION"));
-    let capitalised = cased && matches!(letters, [b'C' | b'N' | b'P' | b'S', b'a'..=b'z']);
-    let whole =
-        letters.len() == 2 && (ion || early || capitalised || names_residue || UNAMBIGUOUS_SYMBOLS.into_iter().any(is));
-    let two_letters = symbol(2).filter(|element| (whole || organic.is_none()) && element.number() <= 94);
+    let ion = hints.is_alone && (!is("CA") || residue == "CAL" || residue.contains("ION"));
+    let capitalised = hints.case_is_significant && matches!(letters, [b'C' | b'N' | b'P' | b'S', b'a'..=b'z']);
+    let whole = letters.len() == 2
+        && (ion
+            || hints.column_says_two_letters
+            || capitalised
+            || names_residue
+            || UNAMBIGUOUS_SYMBOLS.into_iter().any(is));
+    let two_letters =
+        symbol(2).filter(|element| (whole || organic.is_none()) && element.number() <= LAST_NATURAL_ELEMENT);
     // T is no tritium in a name.
     two_letters.or(symbol(1).filter(|_| !letters[0].eq_ignore_ascii_case(&b'T'))).unwrap_or_default()
 }
@@ -180,9 +213,9 @@ pub(super) fn fit_radius(positions: &[Vec3]) -> Option<f32> {
         }
         least
     };
-    let runs = positions.par_chunks(1 << 16).map(|run| run.iter().fold([f32::INFINITY; PROBES], nearer));
+    let runs = positions.par_chunks(ATOMS_PER_TASK).map(|run| run.iter().fold([f32::INFINITY; PROBES], nearer));
     let mut squares = runs.reduce_with(|a, b| std::array::from_fn(|probe| a[probe].min(b[probe])))?;
     squares.sort_by(f32::total_cmp);
     // Far apart, they are a gas and not large particles.
-    Some((0.55 * squares[PROBES / 2].sqrt()).min(3.0))
+    Some((FITTED_RADIUS_PER_DISTANCE * squares[PROBES / 2].sqrt()).min(MAX_FITTED_RADIUS))
 }

@@ -26,6 +26,12 @@ impl<'a> Iterator for Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
+    /// What is left of the line.
+    #[inline(always)]
+    pub fn rest(&self) -> &'a [u8] {
+        self.0
+    }
+
     /// The next word, which is empty at the end of the line.
     #[inline(always)]
     pub fn word(&mut self) -> &'a [u8] {
@@ -72,16 +78,18 @@ impl<'a> Fields<'a> {
             let (eights, last) = rest[..rest.len().min(64)].as_chunks();
             let mask =
                 eights.iter().rfold(filled(packed(last)), |mask, &eight| mask << 8 | filled(u64::from_le_bytes(eight)));
-            let (mut starts, mut ends) = (mask & !(mask << 1), !mask & (mask << 1));
+            let mut starts = mask & !(mask << 1);
+            let mut ends = !mask & (mask << 1);
             while ends != 0 {
                 visit(&rest[starts.trailing_zeros() as usize..ends.trailing_zeros() as usize]);
-                (starts, ends) = (starts & (starts - 1), ends & (ends - 1));
+                starts &= starts - 1;
+                ends &= ends - 1;
             }
             let mut fields = Self(&rest[rest.len().min(starts.trailing_zeros() as usize)..]);
             if starts == 1 {
                 visit(fields.word());
             }
-            rest = fields.0;
+            rest = fields.rest();
         }
     }
 

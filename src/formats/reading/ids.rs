@@ -97,11 +97,17 @@ fn order_of_permutation(ids: &[i32]) -> Result<Option<Vec<u32>>> {
     Ok((!order.contains(&u32::MAX)).then_some(order))
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct IdAndRow {
+    id: i32,
+    row: u32,
+}
+
 fn order_by_sorting(ids: &[i32]) -> Result<Vec<u32>> {
-    let mut rows: Vec<(i32, u32)> = ids.iter().copied().zip(0..).try_collect_vec()?;
+    let mut rows: Vec<IdAndRow> = ids.iter().zip(0..).map(|(&id, row)| IdAndRow { id, row }).try_collect_vec()?;
     rows.par_sort_unstable();
-    match rows.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        Some(pair) => Err(ReadError::new(format_args!("two atoms have the id {}", pair[0].0)).at(Location::File)),
-        None => Ok(rows.iter().map(|&(_, row)| row).try_collect_vec()?),
+    match rows.windows(2).find(|pair| pair[0].id == pair[1].id) {
+        Some(pair) => Err(ReadError::new(format_args!("two atoms have the id {}", pair[0].id)).at(Location::File)),
+        None => Ok(rows.iter().map(|entry| entry.row).try_collect_vec()?),
     }
 }

@@ -22,6 +22,22 @@ pub struct AtomAddress {
     pub altloc: u8,
 }
 
+impl AtomAddress {
+    /// `chain` is the code of its chain's name.
+    pub(super) fn residue_key(&self, chain: u32) -> ResidueKey {
+        ResidueKey { chain, number: self.number, insertion: self.insertion }
+    }
+}
+
+/// What tells a residue from the others of a structure.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct ResidueKey {
+    /// The code of its chain's name.
+    pub chain: u32,
+    pub number: i32,
+    pub insertion: u8,
+}
+
 /// A stated bond between residues.
 #[derive(Clone)]
 pub struct NamedBond {
@@ -31,26 +47,27 @@ pub struct NamedBond {
 
 /// The bonds of those links whose atoms are there.
 pub fn resolve_named_bonds(structure: &Structure, links: &[NamedBond]) -> Result<Vec<Bond>> {
-    let residue_key = |end: &AtomAddress| (structure.chains.names.code(&end.chain), end.number, end.insertion);
-    let mut residues: Vec<_> = links.iter().flat_map(|link| &link.ends).map(residue_key).try_collect_vec()?;
+    let residue_key = |end: &AtomAddress| Some(end.residue_key(structure.chains.names.code(&end.chain)?));
+    let mut residues: Vec<_> = links.iter().flat_map(|link| &link.ends).filter_map(residue_key).try_collect_vec()?;
     residues.sort_unstable();
 
     let mut atoms: HashMap<_, Vec<u32>> = HashMap::new();
     let mut chain = 0;
     for (residue, start) in structure.residues.starts.iter().enumerate().take_while(|_| !links.is_empty()) {
         chain += usize::from(structure.chains.starts.get(chain + 1) == Some(start));
-        let (number, insertion) = (structure.residues.numbers[residue], structure.residues.insertions[residue]);
-        let key = (Some(structure.chains.names.codes()[chain]), number, insertion);
+        let number = structure.residues.numbers[residue];
+        let insertion = structure.residues.insertions[residue];
+        let key = ResidueKey { chain: structure.chains.names.codes()[chain], number, insertion };
         if residues.binary_search(&key).is_ok() {
             for atom in structure.residue_atoms(residue) {
                 memory::make_room_in_map(&mut atoms, 1)?;
-                atoms.entry((key, Some(structure.names.codes()[atom as usize]))).or_default().try_push(atom)?;
+                atoms.entry((key, structure.names.codes()[atom as usize])).or_default().try_push(atom)?;
             }
         }
     }
 
     let locations = |end: &AtomAddress| -> Vec<u32> {
-        let found = atoms.get(&(residue_key(end), structure.names.code(&end.name)));
+        let found = residue_key(end).zip(structure.names.code(&end.name)).and_then(|key| atoms.get(&key));
         let found = found.filter(|found| structure.are_locations(found.iter().copied()));
         let wanted = |&atom: &u32| end.altloc == 0 || [0, end.altloc].contains(&structure.altloc(atom as usize));
         found.into_iter().flatten().copied().filter(wanted).collect()

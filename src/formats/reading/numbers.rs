@@ -102,7 +102,8 @@ fn sign(text: &[u8]) -> (i64, usize) {
 #[inline(always)]
 fn digits(text: &[u8], mut at: usize, mut value: i64) -> (i64, usize) {
     while let Some(digit @ 0..=9) = text.get(at).map(|byte| byte.wrapping_sub(b'0')) {
-        (value, at) = (value.wrapping_mul(10).wrapping_add(digit.into()), at + 1);
+        value = value.wrapping_mul(10).wrapping_add(digit.into());
+        at += 1;
     }
     (value, at)
 }
@@ -118,7 +119,8 @@ mod tests {
 
     #[test]
     fn numbers_are_those_of_the_standard_library() {
-        let (mut random, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut accepted = 0;
         for _ in 0..300_000 {
             let alphabet = b"01234567890123456789  ..-+e\t/:\0\xb0\xff";
             let text: Vec<u8> = (0..random.usize(..11)).map(|_| alphabet[random.usize(..alphabet.len())]).collect();

@@ -1,4 +1,4 @@
-//! What a reader is given: the lines or bytes of a file from the start of a record, and what is wanted of it.
+//! What a reader is given: a cursor over the lines or bytes of a record, and what is wanted of that record.
 
 use memchr::memchr;
 
@@ -11,7 +11,7 @@ use crate::progress::memory::TryGrow;
 pub const MAX_ATOMS: usize = 1_000_000_000;
 /// The longest line, in bytes.
 const MAX_LINE_BYTES: usize = 16 << 20;
-/// The largest gzipped file that is expanded merely to see its ending.
+/// The largest gzipped file that is expanded merely to see its tail.
 const MAX_GZIP_FOR_TAIL: u64 = 8 << 20;
 
 pub struct Scanner<'a> {
@@ -71,7 +71,7 @@ impl<'a> Scanner<'a> {
         self.stream.file_size()
     }
 
-    /// Whether the gzip data was found to break off.
+    /// Whether the gzip data was found to be truncated.
     pub fn is_truncated(&self) -> bool {
         self.stream.is_truncated()
     }
@@ -112,7 +112,7 @@ impl<'a> Scanner<'a> {
         self.skip(bytes as u64).map(|()| deferred)
     }
 
-    /// Converts `count` values of `N` bytes. The count may be false, so memory is taken only as the file bears it out.
+    /// Converts `count` values of `N` bytes. The count may be wrong, so memory is taken only as the data arrives.
     pub fn values<const N: usize, T>(&mut self, count: usize, convert: impl Fn([u8; N]) -> T) -> Result<Vec<T>> {
         let mut values = Vec::new();
         if self.skimming {

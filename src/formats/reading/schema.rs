@@ -1,7 +1,7 @@
 //! Rows of atoms whose columns a header names: LAMMPS dumps and data files, and extended XYZ.
 
 use super::{ElementSource, Fields, ReadError, Result, StructureBuilder, fail, integer};
-use crate::model::{Element, Labels, Shared, Values};
+use crate::model::{Column, Element, Labels, Shared, Values};
 use crate::progress::memory::TryGrow;
 
 /// The most values in a row.
@@ -11,8 +11,8 @@ pub const MAX_COLUMNS: usize = 10_000;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum ColumnRole {
     Coordinate(usize),
-    IdentityColumn(IdentityColumn),
-    /// A further column, by its place in the builder.
+    Identity(IdentityColumn),
+    /// A extra column, by its place in the builder.
     Extra(usize),
 }
 
@@ -26,17 +26,23 @@ pub enum IdentityColumn {
     Type,
 }
 
+struct ColumnSpec {
+    role: ColumnRole,
+    /// What an error says was expected.
+    expected: String,
+}
+
 /// The columns of a row.
 #[derive(Default)]
 pub struct RowSchema {
-    /// Each column's role, and what an error says was expected of it.
-    columns: Vec<(ColumnRole, String)>,
-    extra: Vec<(String, Values)>,
+    columns: Vec<ColumnSpec>,
+    /// The extra columns, with no rows.
+    extra: Vec<Column>,
 }
 
 impl RowSchema {
     pub fn add_coordinate(&mut self, axis: usize) {
-        self.columns.push((ColumnRole::Coordinate(axis), String::new()));
+        self.columns.push(ColumnSpec { role: ColumnRole::Coordinate(axis), expected: String::new() });
     }
 
     /// Adds the three columns x, y and z.
@@ -49,7 +55,7 @@ impl RowSchema {
         if self.has(identity) {
             return self.add_words(name);
         }
-        self.columns.push((ColumnRole::IdentityColumn(identity), format!("the {name}")));
+        self.columns.push(ColumnSpec { role: ColumnRole::Identity(identity), expected: format!("the {name}") });
     }
 
     pub fn add_reals(&mut self, name: &str) {
@@ -66,16 +72,17 @@ impl RowSchema {
 
     fn add_extra(&mut self, name: &str, values: Values) {
         let kind = if matches!(values, Values::Integer(_)) { "a 32-bit integer" } else { "a value" };
-        self.columns.push((ColumnRole::Extra(self.extra.len()), format!("{kind} for {name}")));
-        self.extra.push((name.to_owned(), values));
+        self.columns
+            .push(ColumnSpec { role: ColumnRole::Extra(self.extra.len()), expected: format!("{kind} for {name}") });
+        self.extra.push(Column { name: name.to_owned(), values });
     }
 
     pub fn has(&self, identity: IdentityColumn) -> bool {
-        self.columns.iter().any(|column| column.0 == ColumnRole::IdentityColumn(identity))
+        self.columns.iter().any(|column| column.role == ColumnRole::Identity(identity))
     }
 
     pub fn has_position(&self) -> bool {
-        self.columns.iter().any(|column| column.0 == ColumnRole::Coordinate(0))
+        self.columns.iter().any(|column| column.role == ColumnRole::Coordinate(0))
     }
 
     pub fn check_width(&self) -> Result<()> {
@@ -85,28 +92,30 @@ impl RowSchema {
         Ok(())
     }
 
-    /// A builder that has the further columns.
+    /// A builder that has the extra columns.
     pub fn builder(&self) -> StructureBuilder {
         let mut builder = StructureBuilder::default();
-        self.extra.iter().for_each(|(name, values)| builder.add_column(name, values.clone()));
+        self.extra.iter().for_each(|Column { name, values }| builder.add_column(name, values.clone()));
         builder
     }
 
     /// Adds the atom of a line.
     #[inline]
     pub fn row(&self, builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {
-        let (mut fields, mut position, mut element) = (Fields(line), [0.0; 3], None);
-        for (role, what) in &self.columns {
+        let mut fields = Fields(line);
+        let mut position = [0.0; 3];
+        let mut element = None;
+        for ColumnSpec { role, expected } in &self.columns {
             let structure = &mut builder.structure;
             match *role {
                 ColumnRole::Coordinate(axis) => position[axis] = fields.coordinate()?,
                 ColumnRole::Extra(place) => match &mut structure.columns[place].values {
-                    Values::Integer(values) => values.try_push(fields.integer(what)?)?,
-                    Values::Real(_) => builder.real(place, Some(fields.real(what)?))?,
-                    Values::Text(labels) => labels.push(fields.expect(what)?)?,
+                    Values::Integer(values) => values.try_push(fields.integer(expected)?)?,
+                    Values::Real(_) => builder.push_real(place, Some(fields.real(expected)?))?,
+                    Values::Text(labels) => labels.push(fields.expect(expected)?)?,
                 },
-                ColumnRole::IdentityColumn(identity) => {
-                    let word = fields.expect(what)?;
+                ColumnRole::Identity(identity) => {
+                    let word = fields.expect(expected)?;
                     if identity == IdentityColumn::Type {
                         let kind = integer(word).and_then(|kind| kind.try_into().ok());
                         structure

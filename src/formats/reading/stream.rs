@@ -71,7 +71,7 @@ impl DeferredBytes {
     }
 }
 
-/// A spot to come back to.
+/// A position in the stream, to come back to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct StreamPosition {
     /// The expanded bytes before it.
@@ -98,7 +98,7 @@ pub struct ByteStream {
     end: usize,
     /// Lines end in a lone carriage return, which is given out as a line feed.
     pub has_cr_line_ends: bool,
-    /// The gzip data breaks off. What came before is still given out.
+    /// The gzip data is truncated. What came before is still given out.
     is_truncated: bool,
 }
 
@@ -168,7 +168,8 @@ impl ByteStream {
     pub fn fill(&mut self, wanted: usize, progress: &Progress) -> Result<()> {
         let dropped = self.start.saturating_sub(1);
         self.buffer.copy_within(dropped..self.end, 0);
-        (self.start, self.end) = (self.start - dropped, self.end - dropped);
+        self.start -= dropped;
+        self.end -= dropped;
         let mut file_offset = self.file_offset()?;
         while self.end - self.start < wanted && !self.is_truncated {
             let room = self.end..self.end + self.read_size(wanted);
@@ -208,7 +209,9 @@ impl ByteStream {
             _ if (self.position.offset..=read_offset).contains(&offset) => {}
             Decompressor::Plain(file) => {
                 let offset = offset.min(file.seek(SeekFrom::End(0))?);
-                (self.position.offset, self.start, self.end) = (file.seek(SeekFrom::Start(offset))?, 0, 0);
+                self.position.offset = file.seek(SeekFrom::Start(offset))?;
+                self.start = 0;
+                self.end = 0;
             }
             Decompressor::Gzip(_) if offset < self.position.offset => {
                 *self = Self { has_cr_line_ends: self.has_cr_line_ends, ..Self::open(&self.source)? };
@@ -218,7 +221,7 @@ impl ByteStream {
         Ok(())
     }
 
-    /// Whether the gzip data was found to break off.
+    /// Whether the gzip data was found to be truncated.
     pub fn is_truncated(&self) -> bool {
         self.is_truncated
     }

@@ -116,7 +116,8 @@ mod tests {
             let buckets = Buckets::sort(count, pairs.iter().copied()).unwrap();
             let offsets = Offsets::count(count, pairs.iter().map(|&(bucket, _)| bucket)).unwrap();
             for bucket in 0..count {
-                let expected: Vec<u32> = pairs.iter().filter(|pair| pair.0 == bucket).map(|pair| pair.1).collect();
+                let expected: Vec<u32> =
+                    pairs.iter().filter_map(|&(own, item)| (own == bucket).then_some(item)).collect();
                 assert_eq!(buckets.get(bucket), expected);
                 assert_eq!(buckets.items[offsets.range(bucket)], expected);
             }

@@ -25,8 +25,8 @@ const SMALL_MARGIN: usize = 8 << 20;
 /// A thread goes to the budget each time its small requests add up to so many bytes.
 const BATCH: usize = 256 << 10;
 /// The system is asked again after this time, or once this share of what was spare has been granted.
-const MEASUREMENT_LIFETIME: Duration = Duration::from_millis(100);
-const MEASUREMENT_SHARE: usize = 4;
+const SNAPSHOT_LIFETIME: Duration = Duration::from_millis(100);
+const SNAPSHOT_SHARE: usize = 4;
 
 pub(super) static BUDGET: Budget = Budget::new(system::free);
 
@@ -41,8 +41,7 @@ pub(super) struct Budget {
 }
 
 struct Ledger {
-    /// What was free, less what had been promised, and when.
-    measured: Option<(FreeMemory, Instant)>,
+    snapshot: Option<Snapshot>,
     /// The bytes granted since then.
     granted: usize,
     /// The bytes of all open claims.
@@ -51,14 +50,21 @@ struct Ledger {
     blocks: Vec<Range<usize>>,
 }
 
+#[derive(Clone, Copy)]
+struct Snapshot {
+    /// What was free, less what had been promised.
+    free: FreeMemory,
+    time: Instant,
+}
+
 /// Memory that is set aside for something else to allocate, until this is dropped.
 #[must_use = "the memory is set aside only while the claim is held"]
-pub struct Claim<'a> {
+pub struct MemoryClaim<'a> {
     budget: &'a Budget,
     bytes: usize,
 }
 
-impl Drop for Claim<'_> {
+impl Drop for MemoryClaim<'_> {
     fn drop(&mut self) {
         if self.bytes > 0 {
             self.budget.ledger.lock().claimed -= self.bytes;
@@ -68,7 +74,7 @@ impl Drop for Claim<'_> {
 
 impl Budget {
     const fn new(ask_system: fn() -> FreeMemory) -> Self {
-        Self { ask_system, ledger: Mutex::new(Ledger { measured: None, granted: 0, claimed: 0, blocks: Vec::new() }) }
+        Self { ask_system, ledger: Mutex::new(Ledger { snapshot: None, granted: 0, claimed: 0, blocks: Vec::new() }) }
     }
 
     /// Raises a vector's capacity to exactly `capacity`, unless it is that large already.
@@ -89,12 +95,12 @@ impl Budget {
         Ok(vector)
     }
 
-    pub fn claim(&self, bytes: usize) -> Result<Claim<'_>, Stopped> {
-        let Some(due) = add_to_batch(bytes) else { return Ok(Claim { budget: self, bytes: 0 }) };
+    pub fn claim(&self, bytes: usize) -> Result<MemoryClaim<'_>, Stopped> {
+        let Some(due) = add_to_batch(bytes) else { return Ok(MemoryClaim { budget: self, bytes: 0 }) };
         let mut ledger = self.ledger.lock();
         ledger.grant(due, self.ask_system)?;
         ledger.claimed += bytes;
-        Ok(Claim { budget: self, bytes })
+        Ok(MemoryClaim { budget: self, bytes })
     }
 
     /// Runs an allocation of so many more bytes, which gives the addresses of its block.
@@ -117,9 +123,8 @@ impl Ledger {
         let spare = |free: FreeMemory| {
             free.memory.saturating_sub(margin(bytes)).min(free.addresses.saturating_sub(2 * margin(bytes)))
         };
-        let is_amply_covered = self.measured.is_some_and(|(free, time)| {
-            self.granted.saturating_add(bytes) <= spare(free) / MEASUREMENT_SHARE
-                && time.elapsed() < MEASUREMENT_LIFETIME
+        let is_amply_covered = self.snapshot.is_some_and(|Snapshot { free, time }| {
+            self.granted.saturating_add(bytes) <= spare(free) / SNAPSHOT_SHARE && time.elapsed() < SNAPSHOT_LIFETIME
         });
         let is_covered = is_amply_covered || bytes <= spare(self.measure(ask_system));
         // Only a trial shows a limit on committed memory, such as Windows has.
@@ -140,7 +145,7 @@ impl Ledger {
             memory: memory.saturating_sub(untouched + self.claimed),
             addresses: addresses.saturating_sub(self.claimed),
         };
-        self.measured = Some((free, Instant::now()));
+        self.snapshot = Some(Snapshot { free, time: Instant::now() });
         self.granted = 0;
         free
     }
@@ -216,7 +221,8 @@ mod tests {
     fn what_is_asked_for_is_what_is_allocated() {
         let budget = Budget::new(|| FreeMemory { memory: usize::MAX, addresses: usize::MAX });
         // A measurement that does not age, so that the sum of grants is never reset.
-        budget.ledger.lock().measured = Some(((budget.ask_system)(), Instant::now() + Duration::from_secs(3600)));
+        budget.ledger.lock().snapshot =
+            Some(Snapshot { free: (budget.ask_system)(), time: Instant::now() + Duration::from_secs(3600) });
         let zeros = budget.zeroed::<[f32; 3]>(1_000_000).unwrap();
         let mut grown = Vec::<u16>::new();
         for capacity in [1000, 3_000_000, 5, 4_000_000] {

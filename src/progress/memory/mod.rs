@@ -30,7 +30,7 @@ use rayon::prelude::*;
 use super::Stopped;
 pub use buckets::{Buckets, Offsets};
 use budget::BUDGET;
-pub use budget::Claim;
+pub use budget::MemoryClaim;
 
 /// The least capacity of a vector that has grown.
 const MIN_CAPACITY: usize = 4;
@@ -79,7 +79,7 @@ pub fn bytes_of<T>(vector: &Vec<T>) -> usize {
 /// Sets memory aside that something else is about to allocate, such as a GL buffer or a library's scratch space.
 ///
 /// Hold the claim until that memory has been allocated and written. From then on the system's own figures show it.
-pub fn claim(bytes: usize) -> Result<Claim<'static>, Stopped> {
+pub fn claim(bytes: usize) -> Result<MemoryClaim<'static>, Stopped> {
     BUDGET.claim(bytes)
 }
 

@@ -56,7 +56,7 @@ mod linux {
 
     /// This is worked out, since a trial would leave other threads nothing for as long as it lasted.
     pub fn free_addresses() -> usize {
-        let left = |(resource, field): (_, usize)| {
+        let left = |resource, field: usize| {
             let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
             // SAFETY: `limit` has room for the answer.
             if unsafe { libc::getrlimit(resource, &mut limit) } != 0 || limit.rlim_cur == libc::RLIM_INFINITY {
@@ -65,8 +65,11 @@ mod linux {
             let pages: usize = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').nth(field)?.parse().ok()?;
             Some(usize::try_from(limit.rlim_cur).ok()?.saturating_sub(pages * page_size()))
         };
-        let limits = [(libc::RLIMIT_AS, STATM_SIZE), (libc::RLIMIT_DATA, STATM_DATA)];
-        limits.into_iter().filter_map(left).min().unwrap_or(usize::MAX)
+        [left(libc::RLIMIT_AS, STATM_SIZE), left(libc::RLIMIT_DATA, STATM_DATA)]
+            .into_iter()
+            .flatten()
+            .min()
+            .unwrap_or(usize::MAX)
     }
 
     /// The bytes of a block that are not yet in memory. The block is narrowed to begin at the first of them, and so
