@@ -7,17 +7,17 @@ use egui::Context;
 use crate::app::{Job, POLL};
 
 /// How long the interface waits before it goes on without the value.
-const GRACE: Duration = Duration::from_millis(10);
+const INITIAL_WAIT: Duration = Duration::from_millis(10);
 
-pub(super) struct Background<T> {
+pub(super) struct BackgroundValue<T> {
     job: Option<Job<T>>,
     value: Option<T>,
 }
 
-impl<T: Send + 'static> Background<T> {
+impl<T: Send + 'static> BackgroundValue<T> {
     pub fn new(work: impl FnOnce() -> T + Send + 'static) -> Self {
         let mut job = Some(Job::spawn(|_| Ok(work())));
-        Self { value: Job::collect(&mut job, GRACE).and_then(Result::ok), job }
+        Self { value: Job::collect(&mut job, INITIAL_WAIT).and_then(Result::ok), job }
     }
 
     /// The value if it is ready. Until then, the interface keeps being run.

@@ -2,7 +2,7 @@
 
 use egui::{Context, Id, Key, KeyboardShortcut, Modifiers, Response, Ui};
 
-use super::widgets::{Icon, tool};
+use super::widgets::{Icon, icon_button};
 
 /// Something that a key does.
 #[derive(Clone, Copy)]
@@ -44,20 +44,20 @@ pub(super) const HELP: Shortcut = key(PLAIN, Key::F1, "Help", "List what the mou
 pub(super) const GENERAL: &[Shortcut] = &[OPEN, SAVE, EXPORT, UNDO, REDO, CONSOLE, RESET, ZOOM, CANCEL, HELP, QUIT];
 pub(super) const PLAYER: &[Shortcut] = &[PLAY, PREVIOUS, NEXT, FIRST, LAST, FASTER, SLOWER, LONGER, SHORTER, LOOP];
 
-fn in_menu() -> Id {
-    Id::unique("a menu has the keys")
+fn menu_open_id() -> Id {
+    Id::unique("menu is open")
 }
 
 /// To be called before anything is shown. The Escape that closes a menu must do nothing else.
 pub(super) fn begin(context: &Context) {
     let is_open = egui::Popup::is_any_open(context);
-    context.data_mut(|data| data.insert_temp(in_menu(), is_open));
+    context.data_mut(|data| data.insert_temp(menu_open_id(), is_open));
 }
 
 impl Shortcut {
-    /// How often it has been pressed. Typing, menus and dialogs keep the keys to themselves.
+    /// How often it has been pressed. Typing, menus and dialogs suppress shortcuts.
     pub fn presses(self, context: &Context) -> usize {
-        let taken = context.data(|data| data.get_temp(in_menu())) == Some(true)
+        let taken = context.data(|data| data.get_temp(menu_open_id())) == Some(true)
             || context.memory(|memory| memory.top_modal_layer().is_some());
         let edits_text = matches!(self.keys.logical_key, Key::Z | Key::ArrowLeft | Key::ArrowRight);
         let typing = context.text_edit_focused() && (!self.keys.modifiers.command || edits_text);
@@ -76,14 +76,14 @@ impl Shortcut {
     }
 
     /// How often its control has been clicked or its key pressed.
-    pub fn or_clicks(self, control: &Response) -> usize {
+    pub fn count_uses(self, control: &Response) -> usize {
         usize::from(control.clicked()) + if control.enabled() { self.presses(&control.ctx) } else { 0 }
     }
 
-    /// An icon that does the same. Says how often either has been used.
-    pub fn tool(self, ui: &mut Ui, icon: Icon, on: bool) -> usize {
+    /// An icon button for the same action. Says how often either has been used.
+    pub fn icon_button(self, ui: &mut Ui, icon: Icon, on: bool) -> usize {
         let tip = self.tip(ui);
-        self.or_clicks(&tool(ui, icon, on, self.name, &tip))
+        self.count_uses(&icon_button(ui, icon, on, self.name, &tip))
     }
 }
 

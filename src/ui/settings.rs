@@ -9,15 +9,16 @@ use serde::{Deserialize, Serialize};
 use crate::session::{Error, write_atomically};
 
 /// How many recent openings are kept.
-const RECENT: usize = 12;
-/// The least window that has room for the controls, and the greatest that is opened, in points.
+const MAX_RECENT: usize = 12;
+/// The smallest window that has room for the controls, in points.
 pub const LEAST_SIZE: [u32; 2] = [640, 400];
-const GREATEST_SIZE: [u32; 2] = [7680, 4320];
+/// The largest window that is opened, in points.
+const MAX_SIZE: [u32; 2] = [7680, 4320];
 
 /// The user's settings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Settings {
+pub struct UserSettings {
     size: [u32; 2],
     pub(super) light: bool,
     /// Whether polymers get the sequence strip.
@@ -26,13 +27,13 @@ pub struct Settings {
     pub(super) recent: Vec<Vec<PathBuf>>,
 }
 
-impl Default for Settings {
+impl Default for UserSettings {
     fn default() -> Self {
         Self { size: [1280, 720], light: false, sequence: true, recent: Vec::new() }
     }
 }
 
-impl Settings {
+impl UserSettings {
     /// The saved settings, or the defaults if there are none that can be read.
     pub fn load() -> Self {
         let saved = path().and_then(fs::read).ok();
@@ -41,7 +42,8 @@ impl Settings {
 
     /// Changes the saved settings.
     pub fn change_saved(change: impl Fn(&mut Self)) -> Result<(), Error> {
-        let (mut saved, path) = (Self::load(), path().map_err(|cause| Error::Refused(cause.to_string()))?);
+        let mut saved = Self::load();
+        let path = path().map_err(|cause| Error::Refused(cause.to_string()))?;
         change(&mut saved);
         path.parent().map(fs::create_dir_all).transpose().map_err(|cause| Error::file(&path, cause))?;
         write_atomically(&path, |file| Ok(serde_json::to_writer_pretty(file, &saved)?))
@@ -49,7 +51,7 @@ impl Settings {
 
     /// The window's size in points.
     pub fn size(&self) -> [u32; 2] {
-        [0, 1].map(|axis| self.size[axis].clamp(LEAST_SIZE[axis], GREATEST_SIZE[axis]))
+        [0, 1].map(|axis| self.size[axis].clamp(LEAST_SIZE[axis], MAX_SIZE[axis]))
     }
 
     /// Sets the window's size in points.
@@ -65,7 +67,7 @@ impl Settings {
         if !files.is_empty() && files.iter().all(|file| file.to_str().is_some()) {
             self.recent.retain(|older| *older != files);
             self.recent.insert(0, files);
-            self.recent.truncate(RECENT);
+            self.recent.truncate(MAX_RECENT);
         }
     }
 }

@@ -7,33 +7,34 @@ use egui::{
 };
 
 /// The height of a control, in points.
-pub(super) const ROW: f32 = 22.0;
+pub(super) const ROW_HEIGHT: f32 = 22.0;
 /// A window under this width, in points, does without some labels.
-pub(super) const NARROW: f32 = 1000.0;
-pub(super) const ROUND: u8 = 5;
+pub(super) const NARROW_WIDTH: f32 = 1000.0;
+/// The corner radius of controls, in points.
+pub(super) const CORNER_RADIUS: u8 = 5;
 pub(super) const TITLE: FontId = FontId::proportional(16.0);
 pub(super) const BODY: FontId = FontId::proportional(13.0);
 pub(super) const SMALL: FontId = FontId::proportional(11.5);
 pub(super) const CODE: FontId = FontId::monospace(12.0);
 
 /// A theme's colours.
-pub struct Palette {
+pub struct ThemeColours {
     /// The background of the bars and the side panel.
     pub panel: Color32,
-    /// What lies sunk into the panel: fields, plots and tracks.
+    /// The inset background of fields, plots and tracks.
     pub(super) well: Color32,
     pub(super) control: Color32,
     pub(super) hover: Color32,
     /// The chosen one of a row of segments.
     pub(super) raised: Color32,
-    pub(super) rule: Color32,
+    pub(super) separator: Color32,
     pub(super) strong: Color32,
     pub(super) text: Color32,
     pub(super) faint: Color32,
     /// What is on, and what is drawn.
     pub(super) accent: Color32,
     /// The background of what is selected.
-    pub(super) tint: Color32,
+    pub(super) selected: Color32,
     pub(super) occluded: Color32,
     pub(super) outside: Color32,
     pub(super) amber: Color32,
@@ -45,36 +46,36 @@ const fn hex(rgb: u32) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-pub(super) const DARK: Palette = Palette {
+pub(super) const DARK: ThemeColours = ThemeColours {
     panel: hex(0x171b23),
     well: hex(0x0f1218),
     control: hex(0x2b323f),
     hover: hex(0x394253),
     raised: hex(0x333b4a),
-    rule: hex(0x282e3a),
+    separator: hex(0x282e3a),
     strong: hex(0xf6f8fc),
     text: hex(0xd6dce6),
     faint: hex(0x96a0b1),
     accent: hex(0x48d1ba),
-    tint: hex(0x1f4546),
+    selected: hex(0x1f4546),
     occluded: hex(0x9688f0),
     outside: hex(0x626e84),
     amber: hex(0xf5ba54),
     red: hex(0xf87870),
 };
 
-const LIGHT: Palette = Palette {
+const LIGHT: ThemeColours = ThemeColours {
     panel: hex(0xf7f8fa),
     well: hex(0xe8ebf0),
     control: hex(0xe0e4eb),
     hover: hex(0xcfd5df),
     raised: hex(0xffffff),
-    rule: hex(0xdadee5),
+    separator: hex(0xdadee5),
     strong: hex(0x05080d),
     text: hex(0x141a24),
     faint: hex(0x4a5465),
     accent: hex(0x087f70),
-    tint: hex(0xc9eae4),
+    selected: hex(0xc9eae4),
     occluded: hex(0x6350d4),
     outside: hex(0x98a2b3),
     amber: hex(0xa86200),
@@ -82,7 +83,7 @@ const LIGHT: Palette = Palette {
 };
 
 /// The colours of the theme that is in use.
-pub fn palette(context: &Context) -> &'static Palette {
+pub fn palette(context: &Context) -> &'static ThemeColours {
     if context.theme() == Theme::Dark { &DARK } else { &LIGHT }
 }
 
@@ -91,11 +92,11 @@ pub(super) fn install(context: &Context) {
     let lowered = FontTweak { y_offset_factor: 0.11, ..Default::default() };
     let icons = FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(lowered);
     context.add_font(FontInsert::new("icons", icons, vec![family]));
-    context.style_mut_of(Theme::Dark, |style| dress(style, &DARK));
-    context.style_mut_of(Theme::Light, |style| dress(style, &LIGHT));
+    context.style_mut_of(Theme::Dark, |style| apply_palette(style, &DARK));
+    context.style_mut_of(Theme::Light, |style| apply_palette(style, &LIGHT));
 }
 
-fn dress(style: &mut Style, palette: &Palette) {
+fn apply_palette(style: &mut Style, palette: &ThemeColours) {
     style.text_styles.extend([
         (TextStyle::Body, BODY),
         (TextStyle::Button, BODY),
@@ -105,7 +106,7 @@ fn dress(style: &mut Style, palette: &Palette) {
     ]);
     style.spacing.item_spacing = vec2(6.0, 5.0);
     style.spacing.button_padding = vec2(9.0, 3.0);
-    style.spacing.interact_size = vec2(ROW, ROW);
+    style.spacing.interact_size = vec2(ROW_HEIGHT, ROW_HEIGHT);
     style.spacing.tooltip_width = 300.0;
     style.spacing.slider_rail_height = 4.0;
     style.always_scroll_the_only_direction = true;
@@ -116,10 +117,13 @@ fn dress(style: &mut Style, palette: &Palette) {
     style.spacing.scroll.kinetic.rubber_band = false;
 
     let visuals = &mut style.visuals;
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (palette.panel, palette.panel, palette.well);
-    (visuals.window_stroke, visuals.popup_shadow) = (Stroke::new(1.0, palette.hover), Shadow::NONE);
+    visuals.panel_fill = palette.panel;
+    visuals.window_fill = palette.panel;
+    visuals.extreme_bg_color = palette.well;
+    visuals.window_stroke = Stroke::new(1.0, palette.hover);
+    visuals.popup_shadow = Shadow::NONE;
     visuals.weak_text_color = Some(palette.faint);
-    visuals.selection.bg_fill = palette.tint;
+    visuals.selection.bg_fill = palette.selected;
     visuals.selection.stroke = Stroke::new(1.0, palette.accent);
     // A blinking cursor would keep an idle window drawing.
     visuals.text_cursor.blink = false;
@@ -132,11 +136,14 @@ fn dress(style: &mut Style, palette: &Palette) {
         (&mut widgets.active, palette.hover, palette.strong),
         (&mut widgets.open, palette.hover, palette.strong),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill, widget.bg_stroke) = (fill, fill, Stroke::NONE);
-        (widget.fg_stroke, widget.corner_radius, widget.expansion) =
-            (Stroke::new(1.0, text), CornerRadius::same(ROUND), 0.0);
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
+        widget.bg_stroke = Stroke::NONE;
+        widget.fg_stroke = Stroke::new(1.0, text);
+        widget.corner_radius = CornerRadius::same(CORNER_RADIUS);
+        widget.expansion = 0.0;
     }
-    widgets.noninteractive.bg_stroke = Stroke::new(1.0, palette.rule);
+    widgets.noninteractive.bg_stroke = Stroke::new(1.0, palette.separator);
 }
 
 /// The frame of what floats over the picture.

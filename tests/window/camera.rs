@@ -11,7 +11,9 @@ fn a_drag_and_the_wheel_change_the_picture_and_home_restores_it() {
     let desktop = Desktop::new();
     let mut window =
         Window::open(desktop.write("gas.xyz", crystal(8)), &["gas.xyz", "--style", "spacefill", "--look", "studio"]);
-    let (first, eye, target) = (window.pixels(), window.point("eye"), window.point("target"));
+    let first = window.pixels();
+    let eye = window.point("eye");
+    let target = window.point("target");
 
     window.redrawn(|window| window.drag(1, [120, 40]));
     let turned = window.pixels();

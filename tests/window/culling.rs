@@ -28,7 +28,8 @@ fn the_built_in_scene_opens_with_the_switches_and_counts_in_view() {
 fn the_switches_change_the_counts_and_not_the_molecule() {
     let desktop = Desktop::new();
     let mut window = close_up(&desktop);
-    let (culled, counts) = (window.pixels(), window.control("Atoms").value);
+    let culled = window.pixels();
+    let counts = window.control("Atoms").value;
     assert!(window.count("atoms", "outside") > 0 && window.count("atoms", "occluded") > 0);
     assert!(culled.iter().filter(|&&pixel| pixel != culled[0]).count() > culled.len() / 2);
 

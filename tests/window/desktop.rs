@@ -88,7 +88,8 @@ impl Desktop {
         self.xdotool(&["getmouselocation"]);
         let dump = fs::read(self.path("Xvfb_screen0")).unwrap();
         let field = |index: usize| u32::from_be_bytes(dump.as_chunks().0[index]) as usize;
-        let (start, stride) = (field(0) + 12 * field(19), field(12));
+        let start = field(0) + 12 * field(19);
+        let stride = field(12);
         let pixel = |x: i32, y: i32| [2, 1, 0].map(|byte| dump[start + y as usize * stride + 4 * x as usize + byte]);
         (top..top + height).flat_map(|y| (left..left + width).map(move |x| (x, y))).map(|(x, y)| pixel(x, y)).collect()
     }

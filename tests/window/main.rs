@@ -20,7 +20,8 @@ mod window;
 
 /// A block of noble gases in a periodic cell, as extended XYZ.
 fn crystal(side: usize) -> String {
-    let (count, edge) = (side.pow(3), 3 * side);
+    let count = side.pow(3);
+    let edge = 3 * side;
     let mut text = format!("{count}\nLattice=\"{edge} 0 0 0 {edge} 0 0 0 {edge}\" Properties=species:S:1:pos:R:3\n");
     for atom in 0..count {
         let [x, y, z] = [atom % side, atom / side % side, atom / side / side].map(|step| 3 * step);
@@ -37,8 +38,8 @@ fn protein() -> String {
         )
     };
     let chain = |(chain, y): (char, f64)| {
-        let residue = move |place: usize| format!("{} {chain}", ["GLY", "TRP", "SER"][place % 3]);
-        (0..12).map(move |place| line("ATOM", "CA", &residue(place), place + 1, [3.8 * place as f64, y]))
+        let residue = move |index: usize| format!("{} {chain}", ["GLY", "TRP", "SER"][index % 3]);
+        (0..12).map(move |index| line("ATOM", "CA", &residue(index), index + 1, [3.8 * index as f64, y]))
     };
     let ligand =
         (0..4).map(|atom| line("HETATM", &format!("C{atom}"), "LIG A", 99, [18.0 + 1.5 * f64::from(atom), 3.5]));

@@ -77,13 +77,14 @@ fn the_sequence_and_the_picture_share_the_selection() {
     let desktop = Desktop::new();
     let mut window = pair(&desktop);
     let [left, top, _, height] = window.control("Residues").rect;
-    let letter = |place: i32| [left + 9 * place + 4, top + height - 1];
-    let is_lit = |place| desktop.pixels([letter(place)[0], letter(place)[1] - 15, 1, 1])[0][1] > 150;
+    let letter = |column: i32| [left + 9 * column + 4, top + height - 1];
+    let is_lit = |column| desktop.pixels([letter(column)[0], letter(column)[1] - 15, 1, 1])[0][1] > 150;
 
     window.at(dvec3(3.8 * 5.0, -9.0, 0.0), "click 1");
     window.until("chain B's sixth letter", |_| is_lit(12 + 3 + 5));
 
-    let ([from, y], [to, _]) = (letter(2), letter(6));
+    let [from, y] = letter(2);
+    let [to, _] = letter(6);
     window.input(&format!("mousemove {from} {0} mousedown 1 mousemove {to} {0}", y - 8));
     window.until_it_says("GLY 7");
     window.input("mouseup 1");
@@ -126,7 +127,7 @@ fn the_console_completes_runs_and_recalls() {
 #[test]
 fn a_click_on_the_histogram_sets_the_contour() {
     let desktop = Desktop::new();
-    desktop.write("slope.mrc", cubic_map(11, |place| place.x)).write("flat.mrc", cubic_map(4, |_| 1.0));
+    desktop.write("slope.mrc", cubic_map(11, |point| point.x)).write("flat.mrc", cubic_map(4, |_| 1.0));
     let mut window = Window::open(&desktop, &["slope.mrc"]);
     window.redrawn(|window| window.click("Contour"));
     let level: f64 = window.control("Level").value.unwrap().parse().unwrap();

@@ -25,7 +25,9 @@ fn a_hover_names_an_atom_right_up_to_its_edge() {
         let desktop = Desktop::scaled(scale);
         let mut window = zigzag(&desktop);
         // Seen from the eye, an oxygen's top and bottom are where the rays touch it.
-        let (centre, eye, radius) = (ATOMS[2].1, window.point("eye"), 1.52);
+        let centre = ATOMS[2].1;
+        let eye = window.point("eye");
+        let radius = 1.52;
         let reach = radius / (1.0 - (radius / centre.distance(eye)).powi(2)).sqrt();
         for side in [1, -1] {
             let [x, y] = window.project(centre + DVec3::Y * reach * f64::from(side));
@@ -84,8 +86,10 @@ fn a_double_click_centres_on_an_atom() {
 fn shift_and_the_wheel_clip_and_one_undo_takes_it_back() {
     let desktop = Desktop::new();
     let mut window = zigzag(&desktop);
-    let ([x, y], eye) = (window.project(ATOMS[3].1), window.point("eye"));
-    let (sulphur, background) = (desktop.pixels([x, y, 1, 1]), desktop.pixels([x, y - 100, 1, 1]));
+    let [x, y] = window.project(ATOMS[3].1);
+    let eye = window.point("eye");
+    let sulphur = desktop.pixels([x, y, 1, 1]);
+    let background = desktop.pixels([x, y - 100, 1, 1]);
     window.at(dvec3(0.0, -6.0, 0.0), "keydown shift click --repeat 12 --delay 20 4 keyup shift");
     window.until("the front atom to go", |window| window.settled && desktop.pixels([x, y, 1, 1]) == background);
     assert_eq!(window.point("eye"), eye);

@@ -49,7 +49,8 @@ fn an_idle_window_draws_no_frame() {
 fn it_survives_shrinking_to_one_pixel() {
     let desktop = Desktop::new();
     let mut window = Window::open(desktop.write("gas.xyz", crystal(4)), &["gas.xyz"]);
-    let (viewport, before) = (window.viewport, window.pixels());
+    let viewport = window.viewport;
+    let before = window.pixels();
     window.click("Open");
     for size in [["1", "1"], ["300", "20"], ["20", "300"]] {
         let frames = window.timings.len();
@@ -131,7 +132,8 @@ fn f1_lists_the_shortcuts() {
 fn a_window_that_is_hidden_goes_on_and_comes_back() {
     let desktop = Desktop::new();
     let mut window = Window::open(desktop.write("gas.xyz", crystal(4)), &["gas.xyz"]);
-    let (before, id) = (window.pixels(), window.ask_server(&[]));
+    let before = window.pixels();
+    let id = window.ask_server(&[]);
     window.input("key ctrl+k");
     window.control("Command");
     window.enter("turntable spin.gif, 40; png done.png");

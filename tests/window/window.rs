@@ -12,10 +12,11 @@ use tempfile::NamedTempFile;
 
 use crate::desktop::{Desktop, Process};
 
-/// How many glances a window gets while it has nothing to do, and how many in all. They are counted and not timed, so
-/// that patience grows with the machine's load.
-const PATIENCE: [usize; 2] = [800, 8000];
-const GLANCE: Duration = Duration::from_millis(15);
+/// How often a window is polled while it has nothing to do. Polls are counted and not timed, so that the timeout grows
+/// with the machine's load.
+const MAX_IDLE_POLLS: usize = 800;
+const MAX_POLLS: usize = 8000;
+const POLL_INTERVAL: Duration = Duration::from_millis(15);
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 pub struct Control {
@@ -35,7 +36,7 @@ pub struct Timing {
 }
 
 #[derive(Deserialize)]
-struct Line {
+struct LogLine {
     #[serde(flatten)]
     timing: Timing,
     picture: Option<Value>,
@@ -96,8 +97,9 @@ impl<'a> Window<'a> {
 
     pub fn read(&mut self) {
         while self.log.read_line(&mut self.unfinished).unwrap() > 0 && self.unfinished.ends_with('\n') {
-            let line: Line = serde_json::from_str(&std::mem::take(&mut self.unfinished)).unwrap();
-            (self.viewport, self.settled) = (line.viewport, line.settled);
+            let line: LogLine = serde_json::from_str(&std::mem::take(&mut self.unfinished)).unwrap();
+            self.viewport = line.viewport;
+            self.settled = line.settled;
             self.timings.push(line.timing);
             self.pictures.extend(line.picture);
             self.controls = line.controls.unwrap_or_else(|| std::mem::take(&mut self.controls));
@@ -106,20 +108,21 @@ impl<'a> Window<'a> {
 
     #[track_caller]
     pub fn until(&mut self, what: &str, done: impl Fn(&Self) -> bool) {
-        let mut calm = 0;
-        for _ in 0..PATIENCE[1] {
+        let mut idle_polls = 0;
+        for _ in 0..MAX_POLLS {
             self.read();
             if done(self) {
                 return;
             }
-            calm += usize::from(self.settled);
-            if self.process.0.try_wait().unwrap().is_some() || calm > PATIENCE[0] {
+            idle_polls += usize::from(self.settled);
+            if self.process.0.try_wait().unwrap().is_some() || idle_polls > MAX_IDLE_POLLS {
                 break;
             }
-            sleep(GLANCE);
+            sleep(POLL_INTERVAL);
         }
         let names: Vec<_> = self.controls.iter().map(|control| &control.name).collect();
-        let (picture, errors) = (self.pictures.last().map(Value::to_string), self.errors());
+        let picture = self.pictures.last().map(Value::to_string);
+        let errors = self.errors();
         panic!("waited in vain for {what}\ncontrols: {names:?}\npicture: {picture:?}\nstandard error: {errors}");
     }
 
@@ -134,8 +137,8 @@ impl<'a> Window<'a> {
 
     #[track_caller]
     pub fn closes(mut self) {
-        let mut glances = std::iter::repeat_with(|| sleep(GLANCE)).take(PATIENCE[0]);
-        let status = glances.find_map(|()| self.process.0.try_wait().unwrap()).expect("the window is still open");
+        let mut polls = std::iter::repeat_with(|| sleep(POLL_INTERVAL)).take(MAX_IDLE_POLLS);
+        let status = polls.find_map(|()| self.process.0.try_wait().unwrap()).expect("the window is still open");
         assert!(status.success(), "{}", self.errors());
     }
 
@@ -193,7 +196,8 @@ impl<'a> Window<'a> {
 
     /// The pixel on which a point of the scene lies, in a perspective view with +y up.
     pub fn project(&self, point: DVec3) -> [i32; 2] {
-        let (eye, [left, top, width, height]) = (self.point("eye"), self.viewport.map(f64::from));
+        let eye = self.point("eye");
+        let [left, top, width, height] = self.viewport.map(f64::from);
         let ahead = (self.point("target") - eye).normalize();
         let right = ahead.cross(DVec3::Y).normalize();
         let scale = height / 2.0 / ((point - eye).dot(ahead) * 15f64.to_radians().tan());
@@ -231,8 +235,8 @@ impl<'a> Window<'a> {
         self.pictures.last().unwrap()
     }
 
-    pub fn count(&self, things: &str, fate: &str) -> u64 {
-        self.picture()[things][fate].as_u64().unwrap()
+    pub fn count(&self, things: &str, category: &str) -> u64 {
+        self.picture()[things][category].as_u64().unwrap()
     }
 
     pub fn point(&self, name: &str) -> DVec3 {

@@ -10,29 +10,29 @@ use crate::app::{Job, POLL};
 use crate::formats::{Format, is_map};
 use crate::model::file_name;
 use crate::session::is_session;
-use crate::ui::theme::{ROUND, ROW, palette};
-use crate::ui::widgets::{Icon, item, line, small, tool};
+use crate::ui::theme::{CORNER_RADIUS, ROW_HEIGHT, palette};
+use crate::ui::widgets::{Icon, icon_button, list_item, small, truncated_label};
 
 /// Ordered as it is listed: folders first, then by name, with a number counting by its value.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
+struct FolderEntry {
     is_file: bool,
     order: Vec<(usize, String)>,
     path: PathBuf,
 }
 
-pub(super) struct Folder {
+pub(super) struct FolderList {
     pub path: PathBuf,
     /// The files that are ticked.
     pub chosen: Vec<PathBuf>,
-    entries: io::Result<Vec<Entry>>,
+    entries: io::Result<Vec<FolderEntry>>,
     /// A folder on a network can take long to list.
-    listing: Option<Job<io::Result<Vec<Entry>>>>,
+    listing: Option<Job<io::Result<Vec<FolderEntry>>>>,
     /// The row that was clicked last.
     anchor: Option<usize>,
 }
 
-impl Folder {
+impl FolderList {
     pub fn new(path: PathBuf) -> Self {
         let listed = path.clone();
         let listing = Some(Job::spawn(move |_| Ok(list(&listed))));
@@ -46,26 +46,27 @@ impl Folder {
         }
         let mut destination = None;
         ui.horizontal(|ui| {
-            if tool(ui, Icon::ArrowUp, false, "Up", "Go to the folder above").clicked() {
+            if icon_button(ui, Icon::ArrowUp, false, "Up", "Go to the folder above").clicked() {
                 destination = self.path.parent().map(Path::to_owned);
             }
-            line(ui, small(self.path.display().to_string()));
+            truncated_label(ui, small(self.path.display().to_string()));
         });
         let mut confirmed = false;
-        Frame::NONE.fill(palette(ui).well).corner_radius(ROUND).inner_margin(4).show(ui, |ui| {
+        Frame::NONE.fill(palette(ui).well).corner_radius(CORNER_RADIUS).inner_margin(4).show(ui, |ui| {
             ui.set_min_size(egui::vec2(ui.available_width(), height));
             ui.spacing_mut().item_spacing.y = 0.0;
             let entries = match &self.entries {
                 _ if self.listing.is_some() => return ui.request_repaint_after(POLL),
-                Ok(entries) if entries.is_empty() => return line(ui, small("  This folder is empty")),
+                Ok(entries) if entries.is_empty() => return truncated_label(ui, small("  This folder is empty")),
                 Ok(entries) => entries,
-                Err(error) => return line(ui, small(format!("  This folder cannot be read: {error}"))),
+                Err(error) => return truncated_label(ui, small(format!("  This folder cannot be read: {error}"))),
             };
             let list = ScrollArea::vertical().id_salt(&self.path).max_height(height).auto_shrink(false);
-            list.show_rows(ui, ROW, entries.len(), |ui, rows| {
+            list.show_rows(ui, ROW_HEIGHT, entries.len(), |ui, rows| {
                 for row in rows {
-                    let Entry { is_file, path, .. } = &entries[row];
-                    let (name, ticked) = (file_name(path), self.chosen.contains(path));
+                    let FolderEntry { is_file, path, .. } = &entries[row];
+                    let name = file_name(path);
+                    let ticked = self.chosen.contains(path);
                     let (icon, tip) = match (is_file, ticked) {
                         (false, _) => (Icon::Folder, "Go to this folder"),
                         (true, true) => (Icon::SquareCheck, "Click to leave it out"),
@@ -74,7 +75,7 @@ impl Folder {
                     let is_numbered = name.ends_with(|letter: char| letter.is_ascii_digit());
                     let known =
                         !is_file || is_numbered || Format::of_name(&name).is_some() || is_map(path) || is_session(path);
-                    let response = item(ui, icon, &name, ticked, known, tip);
+                    let response = list_item(ui, icon, &name, ticked, known, tip);
                     // The second click on a folder falls on a row of that folder's own list.
                     if !response.clicked() || response.double_clicked() && self.anchor.is_none() {
                     } else if !is_file {
@@ -101,7 +102,7 @@ impl Folder {
     }
 }
 
-fn list(folder: &Path) -> io::Result<Vec<Entry>> {
+fn list(folder: &Path) -> io::Result<Vec<FolderEntry>> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
@@ -111,7 +112,7 @@ fn list(folder: &Path) -> io::Result<Vec<Entry>> {
             (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, String::from_utf8_lossy(run).into())
         };
         if !name.starts_with('.') {
-            entries.push(Entry { is_file: !path.is_dir(), order: runs.map(order).collect(), path });
+            entries.push(FolderEntry { is_file: !path.is_dir(), order: runs.map(order).collect(), path });
         }
     }
     entries.sort();

@@ -9,15 +9,15 @@ use crate::app::{Job, POLL};
 use crate::ui::widgets::{button, small};
 
 /// A dialog that gives nothing within this time has not been seen by anyone.
-const INSTANT: Duration = Duration::from_millis(700);
+const MIN_DIALOG_TIME: Duration = Duration::from_millis(700);
 
 #[derive(Default)]
-pub(super) struct Native {
+pub(super) struct NativeFileDialog {
     job: Option<Job<Vec<PathBuf>>>,
     missing: bool,
 }
 
-impl Native {
+impl NativeFileDialog {
     /// A button that runs `ask`. Gives what was chosen, once.
     pub fn show(&mut self, ui: &mut Ui, ask: impl FnOnce() -> Option<Vec<PathBuf>> + Send + 'static) -> Vec<PathBuf> {
         if self.missing {
@@ -30,7 +30,7 @@ impl Native {
         let Some(chosen) = Job::collect(&mut self.job, Duration::ZERO) else { return Vec::new() };
         let chosen = chosen.unwrap_or_default();
         // rfd gives the same answer when the user cancels and when the desktop has no dialog.
-        self.missing = chosen.is_empty() && asked.elapsed() < INSTANT;
+        self.missing = chosen.is_empty() && asked.elapsed() < MIN_DIALOG_TIME;
         chosen
     }
 }

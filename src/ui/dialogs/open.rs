@@ -5,48 +5,74 @@ use std::path::{Path, PathBuf};
 
 use egui::{Align, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 
-use super::folder::Folder;
-use super::native::Native;
+use super::folder::FolderList;
+use super::native::NativeFileDialog;
 use crate::formats::Format;
 use crate::model::file_name;
 use crate::session;
-use crate::ui::theme::{ROW, palette};
-use crate::ui::widgets::{Icon, button, counted, entered, field, item, line, primary, small};
-use crate::ui::{Settings, UiContext};
+use crate::ui::theme::{ROW_HEIGHT, palette};
+use crate::ui::widgets::{
+    Icon, button, is_submitted, list_item, pluralise, primary_button, small, text_field, truncated_label,
+};
+use crate::ui::{UiContext, UserSettings};
 
-pub struct Open {
+/// How many files of a recent opening are named.
+const MAX_NAMED: usize = 4;
+
+/// Files that were opened together.
+struct RecentFiles {
+    files: Vec<PathBuf>,
+    exist: bool,
+}
+
+pub struct OpenDialog {
     typed: String,
     /// Whether what was typed has turned out not to be there.
     missing: bool,
-    /// The files of each recent opening, and whether they are still there.
-    recent: Vec<(Vec<PathBuf>, bool)>,
-    folder: Folder,
-    native: Native,
-    fresh: bool,
+    recent: Vec<RecentFiles>,
+    folder: FolderList,
+    native: NativeFileDialog,
+    wants_focus: bool,
 }
 
-impl Open {
+impl OpenDialog {
     /// Begins in the folder of the newest file that is still there.
-    pub fn new(settings: &Settings) -> Self {
-        let recent: Vec<_> =
-            settings.recent.iter().map(|files| (files.clone(), files.iter().all(|file| may_open(file)))).collect();
-        let newest =
-            recent.iter().filter(|opening| opening.1).flat_map(|opening| &opening.0).find(|file| file.is_absolute());
+    pub fn new(settings: &UserSettings) -> Self {
+        let recent: Vec<_> = settings
+            .recent
+            .iter()
+            .map(|files| RecentFiles { files: files.clone(), exist: files.iter().all(|file| may_open(file)) })
+            .collect();
+        let newest = recent
+            .iter()
+            .filter(|opening| opening.exist)
+            .flat_map(|opening| &opening.files)
+            .find(|file| file.is_absolute());
         let folder = newest.and_then(|file| file.parent()).map(Path::to_owned).or_else(|| env::current_dir().ok());
-        let folder = Folder::new(folder.unwrap_or_default());
-        Self { typed: String::new(), missing: false, recent, folder, native: Native::default(), fresh: true }
+        let folder = FolderList::new(folder.unwrap_or_default());
+        Self {
+            typed: String::new(),
+            missing: false,
+            recent,
+            folder,
+            native: NativeFileDialog::default(),
+            wants_focus: true,
+        }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, link: &mut UiContext) {
+    pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
         let edit = TextEdit::singleline(&mut self.typed).hint_text("A path, or an ID such as pdb:4hhb or af:P69905");
-        let typed = field(ui, edit, "Path or ID", "A file, a folder to list, or a PDB or AlphaFold entry to download");
-        if std::mem::take(&mut self.fresh) {
+        let typed =
+            text_field(ui, edit, "Path or ID", "A file, a folder to list, or a PDB or AlphaFold entry to download");
+        if std::mem::take(&mut self.wants_focus) {
             typed.request_focus();
         }
         self.missing &= !typed.changed();
-        let (mut confirmed, mut adds, mut chosen) = (entered(&typed), false, Vec::new());
+        let mut confirmed = is_submitted(&typed);
+        let mut adds = false;
+        let mut chosen = Vec::new();
         ui.add_space(4.0);
-        let height = (ui.content_rect().height() - 240.0).clamp(3.0 * ROW, 13.0 * ROW);
+        let height = (ui.content_rect().height() - 240.0).clamp(3.0 * ROW_HEIGHT, 13.0 * ROW_HEIGHT);
         ui.horizontal_top(|ui| {
             let size = vec2(0.32 * ui.available_width(), height);
             ui.allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| {
@@ -63,28 +89,28 @@ impl Open {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let ticked = self.folder.chosen.len() as u64;
                 ui.add_enabled_ui(ticked > 0 || !self.typed.trim().is_empty(), |ui| {
-                    confirmed |= primary(ui, "Open files", "Open these in place of what is open").clicked();
-                    if link.app.document().sources().any(|source| !source.paths().is_empty()) {
+                    confirmed |= primary_button(ui, "Open files", "Open these in place of what is open").clicked();
+                    if cx.app.document().sources().any(|source| !source.paths().is_empty()) {
                         adds = button(ui, "Add to the scene", "Open these beside what is open, or as its trajectory")
                             .clicked();
                     }
                 });
                 let (hint, colour) = match ticked {
                     _ if self.missing => ("There is no such file".into(), palette(ui).red),
-                    _ if link.app.session().is_unsaved() => {
+                    _ if cx.app.session().is_unsaved() => {
                         ("Unsaved work will be replaced; Undo restores it".into(), palette(ui).amber)
                     }
                     0 => ("Tick several to open them together".into(), palette(ui).faint),
-                    _ => (counted(ticked, "file") + " ticked", palette(ui).faint),
+                    _ => (pluralise(ticked, "file") + " ticked", palette(ui).faint),
                 };
-                line(ui, RichText::new(hint).small().color(colour));
+                truncated_label(ui, RichText::new(hint).small().color(colour));
             });
         });
         if confirmed || adds {
             chosen = self.confirm();
         }
         if !chosen.is_empty() {
-            files(chosen, !adds, link);
+            files(chosen, !adds, cx);
             ui.close();
         }
     }
@@ -96,11 +122,14 @@ impl Open {
         if typed.is_empty() {
             self.folder.chosen.clone()
         } else if path.is_dir() {
-            (self.typed, self.folder, self.fresh) = (String::new(), Folder::new(path), true);
+            self.typed = String::new();
+            self.folder = FolderList::new(path);
+            self.wants_focus = true;
             Vec::new()
         } else {
             let path = if path.exists() { path } else { typed.into() };
-            (self.missing, self.fresh) = (!may_open(&path), true);
+            self.missing = !may_open(&path);
+            self.wants_focus = true;
             self.folder.chosen.iter().cloned().chain([path]).filter(|_| !self.missing).collect()
         }
     }
@@ -111,24 +140,24 @@ fn may_open(path: &Path) -> bool {
     path.exists() || path.to_string_lossy().contains([':', '*'])
 }
 
-fn recent(ui: &mut Ui, openings: &[(Vec<PathBuf>, bool)], height: f32) -> Option<Vec<PathBuf>> {
+fn recent(ui: &mut Ui, openings: &[RecentFiles], height: f32) -> Option<Vec<PathBuf>> {
     ui.horizontal(|ui| ui.label(small(if openings.is_empty() { "No recent files yet" } else { "Recent" })));
     ui.spacing_mut().item_spacing.y = 0.0;
     let list = ScrollArea::vertical().id_salt("recent").max_height(height).show(ui, |ui| {
-        let clicked = openings.iter().filter(|(files, is_there)| {
-            let few = || files.iter().take(4);
+        let clicked = openings.iter().filter(|RecentFiles { files, exist }| {
+            let few = || files.iter().take(MAX_NAMED);
             let label = few().map(|file| file_name(file)).collect::<Vec<_>>().join(" + ");
             let tip = few().map(|file| file.to_string_lossy()).collect::<Vec<_>>().join("\n");
-            item(ui, Icon::History, &label, false, *is_there, &tip).clicked()
+            list_item(ui, Icon::History, &label, false, *exist, &tip).clicked()
         });
-        clicked.fold(None, |_, (files, _)| Some(files.clone()))
+        clicked.fold(None, |_, opening| Some(opening.files.clone()))
     });
     list.inner
 }
 
 /// Opens files that may come in any order.
-pub(super) fn files(mut files: Vec<PathBuf>, replace: bool, link: &mut UiContext) {
+pub(super) fn files(mut files: Vec<PathBuf>, replace: bool, cx: &mut UiContext) {
     // A trajectory must follow its structure.
     files.sort_by_key(|file| Format::of_name(&file.to_string_lossy()).is_some_and(Format::is_trajectory));
-    link.send(session::Open { files, replace, ..Default::default() });
+    cx.send(session::Open { files, replace, ..Default::default() });
 }

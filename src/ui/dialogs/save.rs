@@ -5,30 +5,30 @@ use std::path::PathBuf;
 
 use egui::{RichText, TextEdit, Ui};
 
-use super::native::Native;
+use super::native::NativeFileDialog;
 use crate::app::App;
 use crate::model::file_name;
 use crate::session::{Command, expand_home};
 use crate::ui::UiContext;
 use crate::ui::theme::palette;
-use crate::ui::widgets::{entered, field, from_right, primary, row, small};
+use crate::ui::widgets::{is_submitted, primary_button, right_to_left, row, small, text_field};
 
 /// A typed path, which the desktop's dialog can fill in.
-pub(super) struct Destination {
+pub(super) struct SavePathField {
     typed: String,
-    native: Native,
-    fresh: bool,
+    native: NativeFileDialog,
+    wants_focus: bool,
 }
 
-impl Destination {
+impl SavePathField {
     /// Beside the session, or else in the current folder and named after what is open.
     pub fn new(app: &App, extension: &str) -> Self {
         let document = app.document();
         let name =
             document.files.iter().map(|file| &*file.name).chain(document.maps.iter().map(|map| &*map.name)).next();
-        let fresh = || env::current_dir().unwrap_or_default().join(name.unwrap_or("scene"));
-        let path = app.session().path().map_or_else(fresh, Into::into).with_extension(extension);
-        Self { typed: path.display().to_string(), native: Native::default(), fresh: true }
+        let default_path = || env::current_dir().unwrap_or_default().join(name.unwrap_or("scene"));
+        let path = app.session().path().map_or_else(default_path, Into::into).with_extension(extension);
+        Self { typed: path.display().to_string(), native: NativeFileDialog::default(), wants_focus: true }
     }
 
     pub fn set_extension(&mut self, extension: &str) {
@@ -37,8 +37,9 @@ impl Destination {
 
     /// The field, and the dialog's buttons. Gives the path once it is confirmed, with `extension` at its end.
     pub fn show(&mut self, ui: &mut Ui, verb: &str, extension: &'static str) -> Option<PathBuf> {
-        let typed = row(ui, "File", |ui| field(ui, TextEdit::singleline(&mut self.typed), "File", "The file to write"));
-        if std::mem::take(&mut self.fresh) {
+        let typed =
+            row(ui, "File", |ui| text_field(ui, TextEdit::singleline(&mut self.typed), "File", "The file to write"));
+        if std::mem::take(&mut self.wants_focus) {
             typed.request_focus();
         }
         let mut path = expand_home(self.typed.trim());
@@ -47,7 +48,8 @@ impl Destination {
         }
         ui.add_space(8.0);
         let confirmed = ui.horizontal(|ui| {
-            let (folder, name) = (path.parent().unwrap_or(&path).to_owned(), file_name(&path));
+            let folder = path.parent().unwrap_or(&path).to_owned();
+            let name = file_name(&path);
             let ask = move || {
                 let dialog =
                     rfd::FileDialog::new().set_title("Save from Lozenge").set_directory(folder).set_file_name(name);
@@ -55,15 +57,15 @@ impl Destination {
             };
             // That dialog has asked before replacing a file.
             let browsed = self.native.show(ui, ask).pop().map(|chosen| chosen.with_extension(extension));
-            from_right(ui, |ui| {
+            right_to_left(ui, |ui| {
                 ui.add_enabled_ui(!self.typed.trim().is_empty(), |ui| {
                     let exists = path.exists();
                     let clicked =
-                        primary(ui, if exists { "Replace" } else { verb }, "Write the file (Enter)").clicked();
+                        primary_button(ui, if exists { "Replace" } else { verb }, "Write the file (Enter)").clicked();
                     if exists {
                         ui.label(RichText::new("This file exists").small().color(palette(ui).amber));
                     }
-                    browsed.or((clicked || entered(&typed) && ui.is_enabled()).then_some(path))
+                    browsed.or((clicked || is_submitted(&typed) && ui.is_enabled()).then_some(path))
                 })
             })
         });
@@ -71,16 +73,16 @@ impl Destination {
     }
 }
 
-pub struct Save {
+pub struct SaveDialog {
     pub(super) title: &'static str,
     about: &'static str,
     extension: &'static str,
-    destination: Destination,
+    destination: SavePathField,
     /// Whether the window closes afterwards.
-    leaves: bool,
+    closes_window: bool,
 }
 
-impl Save {
+impl SaveDialog {
     pub fn session(app: &App) -> Self {
         let about = "A session refers to its data by relative paths, so move the folder as a whole.";
         Self::new(app, "Save the session", about, "lozenge")
@@ -91,19 +93,19 @@ impl Save {
     }
 
     fn new(app: &App, title: &'static str, about: &'static str, extension: &'static str) -> Self {
-        Self { title, about, extension, destination: Destination::new(app, extension), leaves: false }
+        Self { title, about, extension, destination: SavePathField::new(app, extension), closes_window: false }
     }
 
-    pub(super) fn then_leave(self) -> Self {
-        Self { leaves: true, ..self }
+    pub(super) fn then_close_window(self) -> Self {
+        Self { closes_window: true, ..self }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, link: &mut UiContext) {
+    pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
         ui.label(small(self.about));
         ui.add_space(4.0);
         if let Some(path) = self.destination.show(ui, "Save file", self.extension) {
-            link.send(Command::Save(path));
-            link.state.leaving = self.leaves;
+            cx.send(Command::Save(path));
+            cx.state.close_when_done = self.closes_window;
             ui.close();
         }
     }

@@ -9,46 +9,47 @@ use super::{files, maps, rules};
 use crate::scene::{CURRENT, Colouring, Document, Edit, File, FileId, Layer, LayerChange, LoadedFile, Property, Scene};
 use crate::shapes::Style;
 use crate::ui::UiContext;
-use crate::ui::theme::{BODY, ROUND, ROW, SMALL, palette};
+use crate::ui::theme::{BODY, CORNER_RADIUS, ROW_HEIGHT, SMALL, palette};
 use crate::ui::widgets::{
-    self, Icon, Offer, announce, choose, counted, eye, listed, menu, retype, row, segments, selection, small, tool,
+    self, Icon, SelectOption, combo_box, deferred_text_field, describe_custom, icon_button, menu, option, pluralise,
+    row, segmented_control, selection_field, small, visibility_toggle, with_options,
 };
 
 /// What a file is taken to need until it has been laid out, in points.
 const FILE_HEIGHT: f32 = 130.0;
 /// Whether the controls are for the current selection alone.
-const TARGETS: [Offer<bool>; 2] = [
-    (false, "Whole layer", "The controls below are for all atoms of the layer"),
-    (true, "Selection", "The controls below are for the selected atoms of the layer"),
+const TARGETS: [SelectOption<bool>; 2] = [
+    option(false, "Whole layer", "The controls below are for all atoms of the layer"),
+    option(true, "Selection", "The controls below are for the selected atoms of the layer"),
 ];
 
 #[derive(Default)]
-pub(super) struct Layers {
+pub(super) struct LayersPage {
     /// The index of the layer that is being edited.
     open: Option<usize>,
     /// Whether its controls are for the current selection alone.
     edits_selection: bool,
     /// How many layers there were, so that a new one can be opened.
     count: usize,
-    /// What each file took when it was last in sight. The others are not laid out.
+    /// What each file took when it was last in view. The others are not laid out.
     heights: HashMap<FileId, f32>,
-    maps: maps::Maps,
+    maps: maps::MapsSection,
 }
 
-impl Layers {
-    pub fn show(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
-        let layers = &link.app.document().layers;
+impl LayersPage {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
+        let layers = &cx.app.document().layers;
         match (std::mem::replace(&mut self.count, layers.len()), layers.len()) {
             (before, now) if now == before => {}
             (before, now) if now == before + 1 => self.open = Some(before),
             _ => self.open = Some(0),
         }
-        for (file, loaded) in files::all(link.app, scene) {
+        for (file, loaded) in files::all(cx.app, scene) {
             let top = ui.cursor().top();
             let height = self.heights.get(&file.id).copied().unwrap_or(FILE_HEIGHT);
             if ui.clip_rect().y_range().intersects(Rangef::new(top, top + height)) {
                 ui.scope_builder(UiBuilder::new().scope_id(Id::unique(("file", file.id))), |ui| {
-                    self.file(ui, link, scene, file, loaded)
+                    self.file(ui, cx, scene, file, loaded)
                 });
                 ui.add_space(1.0);
                 self.heights.insert(file.id, ui.cursor().top() - top);
@@ -56,66 +57,72 @@ impl Layers {
                 ui.add_space(height);
             }
         }
-        ui.scope(|ui| rules::show(ui, link));
-        self.maps.show(ui, link, scene);
+        ui.scope(|ui| rules::show(ui, cx));
+        self.maps.show(ui, cx, scene);
     }
 
-    fn file(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene, file: &File, loaded: &LoadedFile) {
-        files::heading(ui, link, file, loaded);
+    fn file(&mut self, ui: &mut Ui, cx: &mut UiContext, scene: &Scene, file: &File, loaded: &LoadedFile) {
+        files::heading(ui, cx, file, loaded);
         ui.spacing_mut().item_spacing.y = 3.0;
-        for (index, layer) in link.app.document().layers.iter().enumerate().filter(|(_, layer)| layer.file == file.id) {
-            ui.push_id(index, |ui| self.layer(ui, link, scene, index, layer));
+        for (index, layer) in cx.app.document().layers.iter().enumerate().filter(|(_, layer)| layer.file == file.id) {
+            ui.push_id(index, |ui| self.layer(ui, cx, scene, index, layer));
         }
-        let add = widgets::action(ui, Icon::Plus, "Add a layer", "Draw some atoms in a style of their own");
+        let add = widgets::labelled_button(ui, Icon::Plus, "Add a layer", "Draw some atoms in a style of their own");
         let atoms = menu(&add, |ui| widgets::common_selections(ui, ""));
         let within =
             |atoms: &str| if scene.files.len() > 1 { format!("{} and {atoms}", file.name) } else { atoms.into() };
-        link.send_if(atoms.map(|atoms| Edit::Show { style: Style::Sticks, selection: within(atoms) }));
+        cx.send_if(atoms.map(|atoms| Edit::Show { style: Style::Sticks, selection: within(atoms) }));
     }
 
-    fn layer(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene, place: usize, layer: &Layer) {
-        let (open, palette) = (self.open == Some(place), palette(ui));
-        let edge = Stroke::new(1.0, if open { palette.hover } else { palette.rule });
-        let change = |change| Edit::Layer(place, change);
-        Frame::NONE.stroke(edge).corner_radius(ROUND + 1).inner_margin(3).show(ui, |ui| {
+    fn layer(&mut self, ui: &mut Ui, cx: &mut UiContext, scene: &Scene, index: usize, layer: &Layer) {
+        let open = self.open == Some(index);
+        let palette = palette(ui);
+        let edge = Stroke::new(1.0, if open { palette.hover } else { palette.separator });
+        let change = |change| Edit::Layer(index, change);
+        Frame::NONE.stroke(edge).corner_radius(CORNER_RADIUS + 1).inner_margin(3).show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 0.0;
-                link.send_if(eye(ui, layer.visible, &layer.title).map(LayerChange::Visible).map(change));
-                let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::click());
-                let (style, faint) = (widgets::title(layer.style), widgets::flat(ui, &response, false));
+                cx.send_if(visibility_toggle(ui, layer.visible, &layer.title).map(LayerChange::Visible).map(change));
+                let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
+                let style = widgets::title(layer.style);
+                let faint = widgets::paint_frameless(ui, &response, false);
                 let style =
                     ui.painter().text(rect.right_center() - vec2(24.0, 0.0), Align2::RIGHT_CENTER, style, SMALL, faint);
                 let arrow = if open { Icon::ChevronUp } else { Icon::ChevronDown };
                 widgets::paint_icon(ui, rect.right_center() - vec2(11.0, 0.0), arrow, 13.0, faint);
-                let ink = if layer.visible { palette.strong } else { palette.faint };
+                let foreground = if layer.visible { palette.strong } else { palette.faint };
                 widgets::paint_line(
                     ui,
                     rect.shrink2(vec2(4.0, 0.0)).with_max_x(style.left() - 6.0),
                     &layer.title,
                     BODY,
-                    ink,
+                    foreground,
                 );
-                if announce(ui, response, Role::DisclosureTriangle, open, &layer.title, "Edit this layer").clicked() {
-                    self.open = (!open).then_some(place);
+                if describe_custom(ui, response, Role::DisclosureTriangle, open, &layer.title, "Edit this layer")
+                    .clicked()
+                {
+                    self.open = (!open).then_some(index);
                 }
             });
             if open {
                 Frame::NONE
                     .inner_margin(Margin::symmetric(5, 3))
-                    .show(ui, |ui| self.editor(ui, link, scene, place, layer));
+                    .show(ui, |ui| self.editor(ui, cx, scene, index, layer));
             }
         });
     }
 
-    fn editor(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene, index: usize, layer: &Layer) {
+    fn editor(&mut self, ui: &mut Ui, cx: &mut UiContext, scene: &Scene, index: usize, layer: &Layer) {
         ui.spacing_mut().item_spacing.y = 5.0;
-        let document = link.app.document();
-        let mut send = |change: Option<LayerChange>| link.send_if(change.map(|change| Edit::Layer(index, change)));
-        let title =
-            row(ui, "Name", |ui| retype(ui, &layer.title, "", "Name of the layer", "What this list calls the layer"));
+        let document = cx.app.document();
+        let mut send = |change: Option<LayerChange>| cx.send_if(change.map(|change| Edit::Layer(index, change)));
+        let title = row(ui, "Name", |ui| {
+            deferred_text_field(ui, &layer.title, "", "Name of the layer", "What this list calls the layer")
+        });
         send(title.filter(|title| !title.is_empty()).map(LayerChange::Title));
         let tip = "A selection, such as: chain A and resi 10-20, or: b > 50";
-        let atoms = row(ui, "Atoms", |ui| selection(ui, &layer.selection.to_string(), "", "Atoms of the layer", tip));
+        let atoms =
+            row(ui, "Atoms", |ui| selection_field(ui, &layer.selection.to_string(), "", "Atoms of the layer", tip));
         send(atoms.map(LayerChange::Selection));
         send(style(ui, layer));
 
@@ -123,8 +130,9 @@ impl Layers {
         let current = document.selections.get(CURRENT).filter(|_| has_selected_atoms);
         self.edits_selection &= current.is_some();
         if current.is_some() {
-            let chosen =
-                row(ui, "Apply to", |ui| segments(ui, ui.available_width(), &TARGETS, |on| on == self.edits_selection));
+            let chosen = row(ui, "Apply to", |ui| {
+                segmented_control(ui, ui.available_width(), &TARGETS, |on| on == self.edits_selection)
+            });
             self.edits_selection = chosen.unwrap_or(self.edits_selection);
         }
         let part =
@@ -139,14 +147,14 @@ impl Layers {
         let selection = part.is_some().then(|| CURRENT.to_owned());
         send(coloured.or(opacity).or(size).map(|property| LayerChange::Property { property, selection }));
 
-        widgets::from_right(ui, |ui| {
-            let remove = tool(ui, Icon::Trash2, false, "Remove the layer", "Remove this layer");
+        widgets::right_to_left(ui, |ui| {
+            let remove = icon_button(ui, Icon::Trash2, false, "Remove the layer", "Remove this layer");
             send(remove.clicked().then_some(LayerChange::Remove));
             let select =
-                tool(ui, Icon::SquareDashedMousePointer, false, "Select the layer", "Select this layer's atoms");
+                icon_button(ui, Icon::SquareDashedMousePointer, false, "Select the layer", "Select this layer's atoms");
             send(select.clicked().then_some(LayerChange::Select));
             if let Some(&atoms) = scene.layer_atoms.get(index).filter(|_| layer.visible) {
-                widgets::from_left(ui, |ui| ui.label(small(counted(atoms as u64, "atom"))));
+                widgets::left_to_right(ui, |ui| ui.label(small(pluralise(atoms as u64, "atom"))));
             }
         });
     }
@@ -154,8 +162,9 @@ impl Layers {
 
 /// The row for a layer's style.
 pub(super) fn style(ui: &mut Ui, layer: &Layer) -> Option<LayerChange> {
-    let style =
-        row(ui, "Style", |ui| listed(|styles| choose(ui, &layer.style, styles, "Style", "How atoms are drawn")));
+    let style = row(ui, "Style", |ui| {
+        with_options(|styles| combo_box(ui, &layer.style, styles, "Style", "How atoms are drawn"))
+    });
     style.map(LayerChange::Style)
 }
 
@@ -169,9 +178,9 @@ fn threshold(ui: &mut Ui, colouring: &Colouring) -> Option<LayerChange> {
     let Colouring::Column { name, range: Some([low, high]), .. } = colouring else { return None };
     // Each is open at its other end, where a later frame may have values beyond the range.
     let sides = [
-        ((">=", low), "Below the range", "Hide the atoms of lower values, in every frame"),
-        (("<=", high), "Above it", "Hide the atoms of higher values, in every frame"),
+        option((">=", low), "Below the range", "Hide the atoms of lower values, in every frame"),
+        option(("<=", high), "Above it", "Hide the atoms of higher values, in every frame"),
     ];
-    let kept = row(ui, "Hide", |ui| segments(ui, ui.available_width(), &sides, |_| false));
+    let kept = row(ui, "Hide", |ui| segmented_control(ui, ui.available_width(), &sides, |_| false));
     kept.map(|(comparison, end)| LayerChange::Narrow(format!("{name} {comparison} {end}")))
 }

@@ -8,87 +8,100 @@ use super::files;
 use crate::model::{Element, Structure};
 use crate::scene::{DataSource, Edit, File, LoadedFile, ParticleType, Periodic, Scene, Selection, palette};
 use crate::ui::UiContext;
-use crate::ui::background::Background;
-use crate::ui::theme::ROW;
-use crate::ui::widgets::{self, choose, figures, number, retype, row, section, selection, share, small, switch};
+use crate::ui::background::BackgroundValue;
+use crate::ui::theme::ROW_HEIGHT;
+use crate::ui::widgets::{
+    self, SWATCH_SPACE, SWATCH_WIDTH, combo_box, deferred_text_field, format_significant, number_field, option, row,
+    section, selection_field, small, split_width, toggle_switch,
+};
 
 /// The first atom of each numeric type.
-type Types = BTreeMap<u16, usize>;
+type FirstAtomOfType = BTreeMap<u16, usize>;
 
 #[derive(Default)]
-pub(super) struct Model {
+pub(super) struct ModelPage {
     /// The name of the file that the page is about.
     file: String,
-    /// The types of a file with so many atoms.
-    types: Option<((DataSource, usize), Background<Types>)>,
+    types: Option<CachedTypes>,
 }
 
-impl Model {
-    pub fn show(&mut self, ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
-        let files: Vec<_> = files::all(link.app, scene).collect();
+/// The types of a file, for as long as it has so many atoms.
+struct CachedTypes {
+    source: DataSource,
+    atom_count: usize,
+    types: BackgroundValue<FirstAtomOfType>,
+}
+
+impl ModelPage {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
+        let files: Vec<_> = files::all(cx.app, scene).collect();
         let Some(&(file, loaded)) = files.iter().find(|(file, _)| file.name == self.file).or(files.first()) else {
             return;
         };
         if files.len() > 1 {
-            let offers: Vec<_> = files.iter().map(|(file, _)| (&file.name, &*file.name, "Turn to this file")).collect();
+            let options: Vec<_> =
+                files.iter().map(|(file, _)| option(&file.name, &file.name, "Show this file's settings")).collect();
             let chosen =
-                row(ui, "File", |ui| choose(ui, &&file.name, &offers, "File", "The file that this page is about"));
+                row(ui, "File", |ui| combo_box(ui, &&file.name, &options, "File", "The file that this page is about"));
             self.file = chosen.unwrap_or(&file.name).clone();
         }
-        files::heading(ui, link, file, loaded);
+        files::heading(ui, cx, file, loaded);
         let mut changes = Vec::new();
         if loaded.structure.cell.is_some() {
-            link.send_if(cell(ui, file, &loaded.structure, &mut changes));
+            cx.send_if(cell(ui, file, &loaded.structure, &mut changes));
         }
-        if link.app.player().frames > 1 || file.modifiers.fit.is_some() {
+        if cx.app.player().frames > 1 || file.modifiers.fit.is_some() {
             section(ui, "Fitting", |_| ());
-            let (fit, tip) = (
-                file.modifiers.fit.as_ref().map(Selection::to_string),
-                "Turn and shift each frame so that these atoms lie on frame 0",
-            );
-            let fit = row(ui, "Fit on", |ui| selection(ui, &fit.unwrap_or_default(), "Nothing", "Fit on", tip));
+            let fit = file.modifiers.fit.as_ref().map(Selection::to_string);
+            let tip = "Turn and shift each frame so that these atoms lie on frame 0";
+            let fit = row(ui, "Fit on", |ui| selection_field(ui, &fit.unwrap_or_default(), "Nothing", "Fit on", tip));
             changes.extend(fit.map(|atoms| Periodic::Fit(Some(atoms).filter(|atoms| !atoms.is_empty()))));
         }
-        changes.into_iter().for_each(|change| link.send(Edit::Periodic { file: Some(file.name.clone()), change }));
+        changes.into_iter().for_each(|change| cx.send(Edit::Periodic { file: Some(file.name.clone()), change }));
         if !loaded.structure.types.is_empty() {
-            self.types(ui, link, file, loaded);
+            self.types(ui, cx, file, loaded);
         } else if loaded.structure.cell.is_none() && loaded.structure.assemblies.is_empty() {
-            widgets::rule(ui);
+            widgets::separator(ui);
             ui.label(small("This file has no assembly, periodic cell or numeric types."));
         }
     }
 
-    fn types(&mut self, ui: &mut Ui, link: &mut UiContext, file: &File, loaded: &LoadedFile) {
-        let (structure, subject) = (&loaded.structure, (file.source.clone(), loaded.structure.len()));
-        self.types.take_if(|(known, _)| *known != subject);
-        let (_, types) = self.types.get_or_insert_with(|| {
+    fn types(&mut self, ui: &mut Ui, cx: &mut UiContext, file: &File, loaded: &LoadedFile) {
+        let structure = &loaded.structure;
+        self.types.take_if(|cached| cached.source != file.source || cached.atom_count != structure.len());
+        let CachedTypes { types, .. } = self.types.get_or_insert_with(|| {
             let structure = structure.clone();
-            (subject, Background::new(move || first_of_each_type(&structure)))
+            CachedTypes {
+                source: file.source.clone(),
+                atom_count: structure.len(),
+                types: BackgroundValue::new(move || first_of_each_type(&structure)),
+            }
         });
         section(ui, "Types", |_| ());
         let Some(types) = types.get(ui) else { return };
-        let table = ScrollArea::vertical().id_salt("types").max_height(10.0 * ROW);
-        table.show_rows(ui, ROW, types.len(), |ui, rows| {
+        let table = ScrollArea::vertical().id_salt("types").max_height(10.0 * ROW_HEIGHT);
+        table.show_rows(ui, ROW_HEIGHT, types.len(), |ui, rows| {
             for (&number, &atom) in types.iter().skip(rows.start).take(rows.len()) {
                 let edit = ui.push_id(number, |ui| {
                     row(ui, &format!("Type {number}"), |ui| particle_type(ui, file, number, structure, atom))
                 });
-                link.send_if(edit.inner);
+                cx.send_if(edit.inner);
             }
         });
     }
 }
 
 fn cell(ui: &mut Ui, file: &File, structure: &Structure, changes: &mut Vec<Periodic>) -> Option<Edit> {
-    let (edges, modifiers) = (structure.cell.as_ref()?.vectors, &file.modifiers);
-    let [a, b, c] = [0, 1, 2].map(|edge| figures(edges.col(edge).length()));
+    let edges = structure.cell.as_ref()?.vectors;
+    let modifiers = &file.modifiers;
+    let [a, b, c] = [0, 1, 2].map(|edge| format_significant(edges.col(edge).length()));
     section(ui, "Cell", |ui| ui.label(small(format!("{a} × {b} × {c} Å"))));
     let mut counts = file.replicate;
     row(ui, "Copies", |ui| {
-        let width = share(ui, 3);
+        let width = split_width(ui, 3);
         for (count, edge) in counts.iter_mut().zip(["a", "b", "c"]) {
             let value = DragValue::new(count).range(1..=1000).speed(0.05).suffix(format!(" × {edge}"));
-            number(
+            number_field(
                 ui,
                 width,
                 value,
@@ -97,21 +110,22 @@ fn cell(ui: &mut Ui, file: &File, structure: &Structure, changes: &mut Vec<Perio
             );
         }
     });
-    changes.extend(switch(ui, file.cell, "Draw the cell", "Draw its edges, in the studio look").map(Periodic::Cell));
-    let tip = "Join the molecules that the cell's faces have split";
-    changes.extend(switch(ui, modifiers.whole, "Make molecules whole", tip).map(Periodic::Whole));
-    let tip = "Bring atoms, or whole molecules, into the cell";
-    changes.extend(switch(ui, modifiers.wrap, "Wrap into the cell", tip).map(Periodic::Wrap));
-    let (centre, tip) = (
-        modifiers.centre.as_ref().map(Selection::to_string),
-        "Shift each frame so that these atoms lie in the middle of the cell",
+    changes.extend(
+        toggle_switch(ui, file.cell, "Draw the cell", "Draw its edges, in the studio look").map(Periodic::Cell),
     );
-    let centre = row(ui, "Centre on", |ui| selection(ui, &centre.unwrap_or_default(), "Nothing", "Centre on", tip));
+    let tip = "Join the molecules that the cell's faces have split";
+    changes.extend(toggle_switch(ui, modifiers.whole, "Make molecules whole", tip).map(Periodic::Whole));
+    let tip = "Bring atoms, or whole molecules, into the cell";
+    changes.extend(toggle_switch(ui, modifiers.wrap, "Wrap into the cell", tip).map(Periodic::Wrap));
+    let centre = modifiers.centre.as_ref().map(Selection::to_string);
+    let tip = "Shift each frame so that these atoms lie in the middle of the cell";
+    let centre =
+        row(ui, "Centre on", |ui| selection_field(ui, &centre.unwrap_or_default(), "Nothing", "Centre on", tip));
     changes.extend(centre.map(|atoms| Periodic::Centre(Some(atoms).filter(|atoms| !atoms.is_empty()))));
     (counts != file.replicate).then(|| Edit::Replicate { file: Some(file.name.clone()), counts })
 }
 
-fn first_of_each_type(structure: &Structure) -> Types {
+fn first_of_each_type(structure: &Structure) -> FirstAtomOfType {
     let mut seen = vec![false; 1 << u16::BITS];
     let firsts =
         structure.types.iter().zip(0..).filter(|&(&kind, _)| !std::mem::replace(&mut seen[usize::from(kind)], true));
@@ -120,23 +134,23 @@ fn first_of_each_type(structure: &Structure) -> Types {
 
 /// A type's element, radius and colour. `atom` is one of that type.
 fn particle_type(ui: &mut Ui, file: &File, type_number: u16, structure: &Structure, atom: usize) -> Option<Edit> {
-    let width = share(ui, 2) - 21.0;
+    let width = split_width(ui, 2) - SWATCH_SPACE / 2.0;
     let element = structure.elements[atom];
     let particle = file.types.get(&type_number).cloned().unwrap_or_default();
     let own_colour = file.type_colours.get(&type_number).copied();
-    let symbol = ui.allocate_ui(vec2(width, ROW), |ui| {
+    let symbol = ui.allocate_ui(vec2(width, ROW_HEIGHT), |ui| {
         let symbol = if element == Element::X { "" } else { element.symbol() };
         let name = format!("Element of type {type_number}");
-        retype(ui, symbol, "Element", &name, "An element's symbol, which sets the radius and the colour")
+        deferred_text_field(ui, symbol, "Element", &name, "An element's symbol, which sets the radius and the colour")
     });
     let mut radius = particle.radius.unwrap_or(structure.radius(atom));
     let value = DragValue::new(&mut radius).range(0.05..=100.0).speed(0.01).fixed_decimals(2).suffix(" Å");
-    let resized = number(ui, width, value, &format!("Radius of type {type_number}"), "The spacefill radius");
+    let resized = number_field(ui, width, value, &format!("Radius of type {type_number}"), "The spacefill radius");
     let colour = own_colour.unwrap_or(match element {
         Element::X => palette::numeric_type(type_number.into()),
         element => palette::element(element),
     });
-    let colour = widgets::colour(ui, 36.0, colour, &format!("Colour of type {type_number}"));
+    let colour = widgets::colour(ui, SWATCH_WIDTH, colour, &format!("Colour of type {type_number}"));
     let edit = |particle, colour| Edit::Type { file: Some(file.name.clone()), number: type_number, particle, colour };
     match symbol.inner {
         Some(symbol) => {

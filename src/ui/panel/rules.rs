@@ -5,13 +5,15 @@ use egui::Ui;
 use crate::parameter::Choice;
 use crate::scene::{Colouring, Document, Edit, Property, Rule, Scope};
 use crate::ui::UiContext;
-use crate::ui::widgets::{Icon, chip, counted, from_left, from_right, line, section, small, tool};
+use crate::ui::widgets::{
+    Icon, colour_chip, icon_button, left_to_right, pluralise, right_to_left, section, small, truncated_label,
+};
 
 /// The most rules that are listed, newest first.
 const MAX_LISTED: usize = 12;
 
-pub(super) fn show(ui: &mut Ui, link: &mut UiContext) {
-    let document = link.app.document();
+pub(super) fn show(ui: &mut Ui, cx: &mut UiContext) {
+    let document = cx.app.document();
     // A layer's own controls show the rules that are for all of it and nothing else.
     let is_listed = |rule: &Rule| !matches!(rule.scope, Scope::Layer(_)) || rule.selection.expression().text() != "all";
     let mut rules = document.rules.iter().enumerate().rev().filter(|(_, rule)| is_listed(rule)).peekable();
@@ -22,26 +24,27 @@ pub(super) fn show(ui: &mut Ui, link: &mut UiContext) {
     ui.spacing_mut().item_spacing.y = 0.0;
     for (index, rule) in rules.by_ref().take(MAX_LISTED) {
         ui.push_id(("rule", index), |ui| {
-            from_right(ui, |ui| {
-                let remove = tool(ui, Icon::Trash2, false, &format!("Remove override {index}"), "Remove this override");
-                link.send_if(remove.clicked().then_some(Edit::RemoveRule(index)));
-                from_left(ui, |ui| {
+            right_to_left(ui, |ui| {
+                let remove =
+                    icon_button(ui, Icon::Trash2, false, &format!("Remove override {index}"), "Remove this override");
+                cx.send_if(remove.clicked().then_some(Edit::RemoveRule(index)));
+                left_to_right(ui, |ui| {
                     property(ui, &rule.property);
-                    line(ui, small(subject(document, rule)));
+                    truncated_label(ui, small(subject(document, rule)));
                 });
             });
         });
     }
     if let older @ 1.. = rules.count() {
-        ui.label(small(format!("and {}", counted(older as u64, "older one"))));
+        ui.label(small(format!("and {}", pluralise(older as u64, "older one"))));
     }
 }
 
 fn property(ui: &mut Ui, property: &Property) {
     let words = match property {
-        Property::Colouring(Some(Colouring::Uniform(colour))) => return chip(ui, *colour),
+        Property::Colouring(Some(Colouring::Uniform(colour))) => return colour_chip(ui, *colour),
         Property::Colouring(Some(Colouring::Carbons(colour))) => {
-            chip(ui, *colour);
+            colour_chip(ui, *colour);
             "Carbons".into()
         }
         Property::Colouring(Some(Colouring::Scheme(scheme))) => format!("By {}", scheme.name()),

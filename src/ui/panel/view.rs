@@ -7,33 +7,36 @@ use crate::geometry::{Camera, Sphere};
 use crate::parameter::{Colour, Parameters, ValueType};
 use crate::render::Look;
 use crate::scene::{ClipChange, Edit, Scene, ViewSettings, ViewState};
-use crate::ui::UiContext;
-use crate::ui::widgets::{self, Icon, Offer, colour, row, section, segments, slider, switch, tool};
+use crate::ui::widgets::{
+    self, Icon, SWATCH_SPACE, SWATCH_WIDTH, SelectOption, colour, icon_button, option, row, section, segmented_control,
+    slider, toggle_switch,
+};
+use crate::ui::{PARALLEL_COSINE, UiContext};
 
 /// The settings whose controls are in the toolbar, the Export dialog and the page of labels. All others are here.
 const ELSEWHERE: [&str; 3] = ["orthoscopic", "opaque_background", "label_size"];
-const BACKGROUNDS: [Offer<Colour>; 2] =
-    [(Colour::DARK, "Dark", "A dark background"), (Colour::WHITE, "White", "A white background")];
-const NORMALS: [Offer<Option<DVec3>>; 4] = [
-    (None, "This view", "Cut through the middle of the view, and away from you"),
-    (Some(DVec3::X), "x", "Cut across x"),
-    (Some(DVec3::Y), "y", "Cut across y"),
-    (Some(DVec3::Z), "z", "Cut across z"),
+const BACKGROUNDS: [SelectOption<Colour>; 2] =
+    [option(Colour::DARK, "Dark", "A dark background"), option(Colour::WHITE, "White", "A white background")];
+const NORMALS: [SelectOption<Option<DVec3>>; 4] = [
+    option(None, "This view", "Cut through the middle of the view, and away from you"),
+    option(Some(DVec3::X), "x", "Cut across x"),
+    option(Some(DVec3::Y), "y", "Cut across y"),
+    option(Some(DVec3::Z), "z", "Cut across z"),
 ];
 
-pub(super) fn show(ui: &mut Ui, link: &mut UiContext, scene: &Scene) {
-    let view = &link.app.document().view;
+pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
+    let view = &cx.app.document().view;
     section(ui, "Look", |_| ());
-    look(ui, link, &view.settings);
+    look(ui, cx, &view.settings);
     if let Some(bounds) = scene.figure.bounds() {
         section(ui, "Clipping", |_| ());
-        link.send_if(slab(ui, view, bounds).map(|slab| Edit::Clip(ClipChange::Slab(slab))));
+        cx.send_if(slab(ui, view, bounds).map(|slab| Edit::Clip(ClipChange::Slab(slab))));
         ui.add_space(4.0);
-        link.send_if(plane(ui, view, bounds).map(Edit::Clip));
+        cx.send_if(plane(ui, view, bounds).map(Edit::Clip));
     }
 }
 
-fn look(ui: &mut Ui, link: &mut UiContext, settings: &ViewSettings) {
+fn look(ui: &mut Ui, cx: &mut UiContext, settings: &ViewSettings) {
     for parameter in ViewSettings::ALL.iter().filter(|parameter| !ELSEWHERE.contains(&parameter.name())) {
         let value = match parameter.name() {
             "background" => background(ui, settings.background).map(Colour::into_value),
@@ -43,14 +46,15 @@ fn look(ui: &mut Ui, link: &mut UiContext, settings: &ViewSettings) {
                 ui.add_enabled_ui(applies, |ui| widgets::parameter(ui, parameter, &value?)).inner
             }
         };
-        link.send_if(value.map(|value| Edit::Set(parameter.name(), value)));
+        cx.send_if(value.map(|value| Edit::Set(parameter.name(), value)));
     }
 }
 
 fn background(ui: &mut Ui, current: Colour) -> Option<Colour> {
     row(ui, "Backdrop", |ui| {
-        let common = segments(ui, ui.available_width() - 42.0, &BACKGROUNDS, |colour| colour == current);
-        common.or(colour(ui, 36.0, current, "Background"))
+        let common =
+            segmented_control(ui, ui.available_width() - SWATCH_SPACE, &BACKGROUNDS, |colour| colour == current);
+        common.or(colour(ui, SWATCH_WIDTH, current, "Background"))
     })
 }
 
@@ -59,14 +63,15 @@ fn slab(ui: &mut Ui, view: &ViewState, bounds: Sphere) -> Option<Option<[f64; 2]
     let reach = (bounds.radius + bounds.centre.distance(camera.target)).min(camera.distance());
     let tip = "Keep only what lies between two planes that face you. Shift+scroll moves the front one.";
     let first = reach.min(camera.distance() * Camera::HALF_FIELD.tan());
-    let switched = switch(ui, view.slab.is_some(), "Slab", tip).map(|on| on.then_some([-0.4 * first, first]));
+    let switched = toggle_switch(ui, view.slab.is_some(), "Slab", tip).map(|on| on.then_some([-0.4 * first, first]));
     let Some([front, back]) = view.slab else { return switched };
     let mut depth = |name, depth| {
         row(ui, name, |ui| {
             slider(ui, depth, -reach..=reach, " Å", name, "This plane's depth behind the middle of the view")
         })
     };
-    let (moved_front, moved_back) = (depth("Front", front), depth("Back", back));
+    let moved_front = depth("Front", front);
+    let moved_back = depth("Back", back);
     let moved = moved_front
         .map(|front| [front, back.max(front + 1.0)])
         .or(moved_back.map(|back| [front.min(back - 1.0), back]));
@@ -75,19 +80,19 @@ fn slab(ui: &mut Ui, view: &ViewState, bounds: Sphere) -> Option<Option<[f64; 2]
 
 fn plane(ui: &mut Ui, view: &ViewState, bounds: Sphere) -> Option<ClipChange> {
     let tip = "Cut the model with a plane that stays with it as it turns";
-    let switched = switch(ui, view.cut.is_some(), "Free plane", tip);
+    let switched = toggle_switch(ui, view.cut.is_some(), "Free plane", tip);
     let switched = switched.map(|on| if on { ClipChange::PlaneHere } else { ClipChange::Plane(None) });
     let Some(plane) = view.plane() else { return switched };
     let through = |normal: DVec3, point: DVec3| ClipChange::Plane(Some(normal.extend(-normal.dot(point)).to_array()));
     let turned = row(ui, "Across", |ui| {
-        let along = |axis: Option<DVec3>| axis.is_some_and(|axis| axis.dot(plane.normal).abs() > 0.9999);
-        let axis = segments(ui, ui.available_width() - 28.0, &NORMALS, along);
-        let flip = tool(ui, Icon::FlipHorizontal2, false, "Flip", "Keep the other side").clicked();
+        let along = |axis: Option<DVec3>| axis.is_some_and(|axis| axis.dot(plane.normal).abs() > PARALLEL_COSINE);
+        let axis = segmented_control(ui, ui.available_width() - 28.0, &NORMALS, along);
+        let flip = icon_button(ui, Icon::FlipHorizontal2, false, "Flip", "Keep the other side").clicked();
         let flipped = flip.then(|| ClipChange::Plane(view.cut.map(|cut| (-DVec4::from_array(cut)).to_array())));
         axis.map(|axis| axis.map_or(ClipChange::PlaneHere, |axis| through(-axis, view.pose.target))).or(flipped)
     });
-    let (depth, tip) =
-        (-plane.normal.dot(bounds.centre) - plane.offset, "How far past the model's centre the cut goes");
+    let depth = -plane.normal.dot(bounds.centre) - plane.offset;
+    let tip = "How far past the model's centre the cut goes";
     let moved = row(ui, "Depth", |ui| slider(ui, depth, -bounds.radius..=bounds.radius, " Å", "Depth", tip));
     switched.or(turned).or(moved.map(|depth| through(plane.normal, bounds.centre + plane.normal * depth)))
 }

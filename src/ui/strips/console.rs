@@ -8,18 +8,25 @@ use egui::{Id, Key, Label, Modifiers, Panel, RichText, ScrollArea, TextEdit, Ui}
 use crate::app::{App, Message, MessageKind};
 use crate::session::{self, COMMANDS, Command};
 use crate::ui::theme::{CODE, palette};
-use crate::ui::widgets::{entered, field, line, small};
+use crate::ui::widgets::{is_submitted, small, text_field, truncated_label};
 use crate::ui::{UiContext, dialogs};
 
-/// How many lines the log keeps, and how many characters of each.
-const MOST: [usize; 2] = [5000, 400];
+const MAX_LINES: usize = 5000;
+const MAX_LINE_CHARACTERS: usize = 400;
+/// How many completions are listed.
+const MAX_CANDIDATES: usize = 60;
+/// In points.
+const DEFAULT_HEIGHT: f32 = 190.0;
+const MIN_HEIGHT: f32 = 80.0;
+/// The most of the free height that it may take.
+const MAX_HEIGHT_FRACTION: f32 = 0.7;
 
 #[derive(Default)]
 pub struct Console {
     pub open: bool,
     /// How many warnings and errors have come since it was last open.
     pub unseen: usize,
-    wants_keys: bool,
+    wants_focus: bool,
     log: VecDeque<(MessageKind, String)>,
     typed: String,
     /// How far back in the history the line is from, and what had been typed before.
@@ -28,53 +35,59 @@ pub struct Console {
     candidates: Vec<String>,
 }
 
-pub fn show(ui: &mut Ui, link: &mut UiContext) {
-    let console = &mut link.state.console;
+pub fn show(ui: &mut Ui, cx: &mut UiContext) {
+    let console = &mut cx.state.console;
     if !console.open {
         return;
     }
-    link.state.notices.clear();
+    cx.state.notices.clear();
     let panel = Panel::bottom("console")
         .resizable(true)
-        .default_size(190.0)
-        .size_range(80.0..=0.7 * ui.available_height().max(120.0));
+        .default_size(DEFAULT_HEIGHT)
+        .size_range(MIN_HEIGHT..=MAX_HEIGHT_FRACTION * ui.available_height().max(1.5 * MIN_HEIGHT));
     let typed = panel.frame(super::frame()).show(ui, |ui| {
         let input = Panel::bottom("line").frame(egui::Frame::NONE).show_separator_line(false);
-        let typed = input.show(ui, |ui| console.input(ui, link.app)).inner;
+        let typed = input.show(ui, |ui| console.input(ui, cx.app)).inner;
         console.log(ui);
         typed
     });
     match typed.inner {
-        Some(line) if matches!(session::parse(&line).as_deref(), Ok([(_, Command::Quit)])) => dialogs::leave(ui, link),
-        line => link.send_if(line.map(Command::Line)),
+        Some(line) if matches!(session::parse(&line).as_deref(), Ok([(_, Command::Quit)])) => {
+            dialogs::request_close(ui, cx)
+        }
+        line => cx.send_if(line.map(Command::Line)),
     }
 }
 
 impl Console {
     pub fn toggle(&mut self) {
-        (self.open, self.wants_keys, self.unseen) = (!self.open, true, 0);
+        self.open = !self.open;
+        self.wants_focus = true;
+        self.unseen = 0;
     }
 
     pub fn add(&mut self, message: &Message) {
         self.unseen += usize::from(!self.open && matches!(message.kind, MessageKind::Warning | MessageKind::Error));
         let prompt = if message.kind == MessageKind::Echo { "> " } else { "" };
-        self.log.extend(message.text.lines().map(|line| (message.kind, format!("{prompt}{line:.*}", MOST[1]))));
-        self.log.drain(..self.log.len().saturating_sub(MOST[0]));
+        self.log
+            .extend(message.text.lines().map(|line| (message.kind, format!("{prompt}{line:.*}", MAX_LINE_CHARACTERS))));
+        self.log.drain(..self.log.len().saturating_sub(MAX_LINES));
     }
 
     fn log(&self, ui: &mut Ui) {
-        let (palette, height) = (palette(ui), ui.fonts_mut(|fonts| fonts.row_height(&CODE)));
+        let palette = palette(ui);
+        let height = ui.fonts_mut(|fonts| fonts.row_height(&CODE));
         ui.spacing_mut().item_spacing.y = 2.0;
         let log = ScrollArea::both().id_salt("log").auto_shrink(false).stick_to_bottom(true).min_scrolled_height(0.0);
         log.show_rows(ui, height, self.log.len(), |ui, rows| {
-            for (tone, text) in self.log.range(rows) {
-                let ink = match tone {
+            for (kind, text) in self.log.range(rows) {
+                let foreground = match kind {
                     MessageKind::Echo => palette.faint,
                     MessageKind::Output => palette.text,
                     MessageKind::Warning => palette.amber,
                     MessageKind::Error => palette.red,
                 };
-                ui.add(Label::new(RichText::new(text).monospace().color(ink)).extend().selectable(true));
+                ui.add(Label::new(RichText::new(text).monospace().color(foreground)).extend().selectable(true));
             }
         });
     }
@@ -100,17 +113,19 @@ impl Console {
         ui.spacing_mut().item_spacing.y = 3.0;
         ui.add_space(3.0);
         let edit = TextEdit::singleline(&mut self.typed).id(id).code_editor().hint_text("show sticks, chain A");
-        let response = field(ui, edit, "Command", "Type a command and press Enter");
+        let response = text_field(ui, edit, "Command", "Type a command and press Enter");
         if response.changed() {
-            (self.candidates, self.recalled) = (Vec::new(), None);
+            self.candidates = Vec::new();
+            self.recalled = None;
         }
-        line(ui, small(self.hint()));
-        let entered = entered(&response);
-        if entered || std::mem::take(&mut self.wants_keys) {
+        truncated_label(ui, small(self.hint()));
+        let entered = is_submitted(&response);
+        if entered || std::mem::take(&mut self.wants_focus) {
             response.request_focus();
         }
         entered.then(|| {
-            (self.candidates, self.recalled) = (Vec::new(), None);
+            self.candidates = Vec::new();
+            self.recalled = None;
             std::mem::take(&mut self.typed)
         })
     }
@@ -119,7 +134,9 @@ impl Console {
     fn hint(&self) -> String {
         let name = self.typed.rsplit(';').next().and_then(|statement| statement.split_whitespace().next());
         match COMMANDS.iter().find(|spec| Some(spec.name) == name) {
-            _ if !self.candidates.is_empty() => self.candidates[..self.candidates.len().min(60)].join("   "),
+            _ if !self.candidates.is_empty() => {
+                self.candidates[..self.candidates.len().min(MAX_CANDIDATES)].join("   ")
+            }
             Some(spec) => format!("{}   ·   {}", spec.usage(), spec.about),
             None => "Tab completes  ·  Up recalls  ·  help lists the commands".into(),
         }
@@ -129,9 +146,9 @@ impl Console {
         let completion = app.session().complete(&self.typed);
         let Some((first, last)) = completion.words.first().zip(completion.words.last()) else { return };
         // The words are sorted, so what the first and the last share, all do.
-        let shared = first.chars().zip(last.chars()).take_while(|(a, b)| a == b).map(|pair| pair.0);
+        let prefix = first.chars().zip(last.chars()).take_while(|(a, b)| a == b).map(|(letter, _)| letter);
         self.typed.truncate(completion.start);
-        self.typed.extend(shared);
+        self.typed.extend(prefix);
         if first != last {
             self.candidates = completion.words;
         } else if completion.start == 0 {

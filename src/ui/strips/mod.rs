@@ -1,4 +1,4 @@
-//! What lies above and below the picture when there is a use for it.
+//! What lies above and below the viewport when there is a use for it.
 
 mod console;
 mod plots;
@@ -8,7 +8,7 @@ mod timeline;
 pub(super) use console::{Console, show as console};
 use egui::{Frame, Margin};
 pub(super) use plots::show as plots;
-pub(super) use sequence::Sequence;
+pub(super) use sequence::SequenceStrip;
 pub(super) use timeline::show as timeline;
 
 fn frame() -> Frame {

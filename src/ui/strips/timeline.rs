@@ -5,32 +5,43 @@ use egui::{DragValue, Panel, Ui, vec2};
 use crate::app::PlayerState;
 use crate::scene::{Edit, FrameIndex};
 use crate::session::{Command, Playback};
-use crate::ui::theme::{NARROW, ROW};
-use crate::ui::widgets::{Icon, Track, duration, from_left, from_right, grouped, number, small, tool};
+use crate::ui::theme::{NARROW_WIDTH, ROW_HEIGHT};
+use crate::ui::widgets::{
+    Icon, SliderTrack, format_count, format_picoseconds, icon_button, left_to_right, number_field, right_to_left, small,
+};
 use crate::ui::{UiContext, keys};
 
-/// The least and the most frames a second.
-const SPEEDS: [f64; 2] = [0.25, 240.0];
+const MIN_FPS: f64 = 0.25;
+const MAX_FPS: f64 = 240.0;
+/// In points.
+const HEIGHT: f32 = 36.0;
+const TIME_WIDTH: f32 = 66.0;
+const DIGIT_WIDTH: f32 = 7.5;
 
-pub fn show(ui: &mut Ui, link: &mut UiContext) {
-    let player = link.app.player();
+pub fn show(ui: &mut Ui, cx: &mut UiContext) {
+    let player = cx.app.player();
     if player.frames < 2 && !player.settings.follow {
         return;
     }
-    Panel::bottom("timeline").exact_size(36.0).frame(super::frame()).show(ui, |ui| {
+    Panel::bottom("timeline").exact_size(HEIGHT).frame(super::frame()).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = 25.0;
         ui.spacing_mut().item_spacing.x = 2.0;
-        from_right(ui, |ui| {
-            pace(ui, link, &player);
-            place(ui, link, &player);
-            from_left(ui, |ui| {
-                transport(ui, link, &player);
-                let (last, frame) = ((player.frames - 1).max(1) as f64, link.app.document().frame);
-                let track =
-                    Track::new(ui, vec2(ui.available_width() - 4.0, ROW), "Timeline", "Drag through the frames");
+        right_to_left(ui, |ui| {
+            playback_settings(ui, cx, &player);
+            frame_readout(ui, cx, &player);
+            left_to_right(ui, |ui| {
+                transport(ui, cx, &player);
+                let last = (player.frames - 1).max(1) as f64;
+                let frame = cx.app.document().frame;
+                let track = SliderTrack::new(
+                    ui,
+                    vec2(ui.available_width() - 4.0, ROW_HEIGHT),
+                    "Timeline",
+                    "Drag through the frames",
+                );
                 track.paint_knob(ui, frame as f64 / last);
-                let wanted = track.moved.map(|share| (share * last).round() as usize);
-                link.send_if(wanted.filter(|&wanted| wanted != frame).map(go_to));
+                let wanted = track.moved.map(|fraction| (fraction * last).round() as usize);
+                cx.send_if(wanted.filter(|&wanted| wanted != frame).map(go_to));
             });
         });
     });
@@ -40,38 +51,46 @@ pub(super) fn go_to(frame: usize) -> Edit {
     Edit::Frame(FrameIndex::Number(frame))
 }
 
-fn transport(ui: &mut Ui, link: &mut UiContext, player: &PlayerState) {
-    link.send_if((keys::FIRST.tool(ui, Icon::SkipBack, false) > 0).then(|| go_to(0)));
-    let back = keys::PREVIOUS.tool(ui, Icon::ChevronLeft, false) as isize;
-    let toggled = keys::PLAY.tool(ui, if player.playing { Icon::Pause } else { Icon::Play }, player.playing) % 2 == 1;
-    let strides = keys::NEXT.tool(ui, Icon::ChevronRight, false) as isize - back;
-    link.send_if((keys::LAST.tool(ui, Icon::SkipForward, false) > 0).then_some(Edit::Frame(FrameIndex::Last)));
-    link.send_if((toggled || strides != 0 && player.playing).then_some(Playback::Play(!player.playing)));
-    link.send_if((strides != 0).then_some(Playback::Step(strides)));
+fn transport(ui: &mut Ui, cx: &mut UiContext, player: &PlayerState) {
+    cx.send_if((keys::FIRST.icon_button(ui, Icon::SkipBack, false) > 0).then(|| go_to(0)));
+    let back = keys::PREVIOUS.icon_button(ui, Icon::ChevronLeft, false) as isize;
+    let toggled =
+        keys::PLAY.icon_button(ui, if player.playing { Icon::Pause } else { Icon::Play }, player.playing) % 2 == 1;
+    let strides = keys::NEXT.icon_button(ui, Icon::ChevronRight, false) as isize - back;
+    cx.send_if((keys::LAST.icon_button(ui, Icon::SkipForward, false) > 0).then_some(Edit::Frame(FrameIndex::Last)));
+    cx.send_if((toggled || strides != 0 && player.playing).then_some(Playback::Play(!player.playing)));
+    cx.send_if((strides != 0).then_some(Playback::Step(strides)));
 }
 
 /// The frame's number and time, from right to left. Their room is fixed, so that the track stays still.
-fn place(ui: &mut Ui, link: &mut UiContext, player: &PlayerState) {
-    let time = link.app.scene().and_then(|scene| scene.files.iter().find_map(|file| file.structure.time));
-    let (last, mut frame) = (player.frames - 1, link.app.document().frame);
+fn frame_readout(ui: &mut Ui, cx: &mut UiContext, player: &PlayerState) {
+    let time = cx.app.scene().and_then(|scene| scene.files.iter().find_map(|file| file.structure.time));
+    let last = player.frames - 1;
+    let mut frame = cx.app.document().frame;
     if let Some(time) = time {
-        ui.add_sized(vec2(66.0, ROW), egui::Label::new(duration(time)).truncate())
+        ui.add_sized(vec2(TIME_WIDTH, ROW_HEIGHT), egui::Label::new(format_picoseconds(time)).truncate())
             .on_hover_text("The simulation's time");
     }
     ui.add_space(4.0);
-    ui.label(small(format!(" in 0–{}{}", grouped(last as u64), if player.counting { "…" } else { "" })));
-    let (width, value) = (20.0 + 7.5 * last.to_string().len() as f32, DragValue::new(&mut frame).range(0..=last));
-    let changed = number(ui, width, value, "Frame", "The frame, counted from 0");
-    link.send_if(changed.then(|| go_to(frame)));
+    ui.label(small(format!(" in 0–{}{}", format_count(last as u64), if player.counting { "…" } else { "" })));
+    let width = 20.0 + DIGIT_WIDTH * last.to_string().len() as f32;
+    let value = DragValue::new(&mut frame).range(0..=last);
+    let changed = number_field(ui, width, value, "Frame", "The frame, counted from 0");
+    cx.send_if(changed.then(|| go_to(frame)));
 }
 
 /// From right to left.
-fn pace(ui: &mut Ui, link: &mut UiContext, player: &PlayerState) {
-    let follow =
-        tool(ui, Icon::Radio, player.settings.follow, "Follow", "Watch the files for new frames, and show the newest");
-    link.send_if(follow.clicked().then_some(Command::set("follow", !player.settings.follow)));
-    link.send_if(
-        (keys::LOOP.tool(ui, Icon::Repeat, player.settings.movie_loop) > 0)
+fn playback_settings(ui: &mut Ui, cx: &mut UiContext, player: &PlayerState) {
+    let follow = icon_button(
+        ui,
+        Icon::Radio,
+        player.settings.follow,
+        "Follow",
+        "Watch the files for new frames, and show the newest",
+    );
+    cx.send_if(follow.clicked().then_some(Command::set("follow", !player.settings.follow)));
+    cx.send_if(
+        (keys::LOOP.icon_button(ui, Icon::Repeat, player.settings.movie_loop) > 0)
             .then_some(Command::set("movie_loop", !player.settings.movie_loop)),
     );
 
@@ -79,16 +98,17 @@ fn pace(ui: &mut Ui, link: &mut UiContext, player: &PlayerState) {
     let old_stride = player.settings.stride as usize;
     let doublings =
         |more: keys::Shortcut, less: keys::Shortcut| 2f64.powi(more.presses(ui) as i32 - less.presses(ui) as i32);
-    let (faster, longer) = (doublings(keys::FASTER, keys::SLOWER), doublings(keys::LONGER, keys::SHORTER));
-    let mut speed = if faster == 1.0 { old_speed } else { (old_speed * faster).clamp(SPEEDS[0], SPEEDS[1]) };
+    let faster = doublings(keys::FASTER, keys::SLOWER);
+    let longer = doublings(keys::LONGER, keys::SHORTER);
+    let mut speed = if faster == 1.0 { old_speed } else { (old_speed * faster).clamp(MIN_FPS, MAX_FPS) };
     let mut stride = ((old_stride as f64 * longer) as usize).clamp(1, old_stride.max(player.frames));
-    let (width, [slowest, fastest]) = (if ui.content_rect().width() < NARROW { 52.0 } else { 64.0 }, SPEEDS);
-    let value = DragValue::new(&mut speed).range(slowest..=fastest).speed(0.2).max_decimals(2).suffix(" fps");
-    let value = value.custom_formatter(|speed, _| crate::ui::widgets::figures(speed));
-    number(ui, width, value, "Frames a second", "The most frames that are shown in a second (Up, Down)");
+    let width = if ui.content_rect().width() < NARROW_WIDTH { 52.0 } else { 64.0 };
+    let value = DragValue::new(&mut speed).range(MIN_FPS..=MAX_FPS).speed(0.2).max_decimals(2).suffix(" fps");
+    let value = value.custom_formatter(|speed, _| crate::ui::widgets::format_significant(speed));
+    number_field(ui, width, value, "Frames a second", "The most frames that are shown in a second (Up, Down)");
     let value = DragValue::new(&mut stride).range(1..=player.frames).speed(0.1).prefix("every ");
-    number(ui, width, value, "Stride", "How many frames one step goes (Page Up, Page Down)");
-    link.send_if((speed != old_speed).then_some(Command::set("movie_fps", speed as f32)));
-    link.send_if((stride != old_stride).then_some(Command::set("stride", stride as u32)));
+    number_field(ui, width, value, "Stride", "How many frames one step goes (Page Up, Page Down)");
+    cx.send_if((speed != old_speed).then_some(Command::set("movie_fps", speed as f32)));
+    cx.send_if((stride != old_stride).then_some(Command::set("stride", stride as u32)));
     ui.add_space(6.0);
 }

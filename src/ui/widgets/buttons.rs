@@ -6,19 +6,36 @@ use egui::{
     vec2,
 };
 
-use super::{Icon, announce, named, paint_icon, paint_line};
+use super::{Icon, describe_custom, describe_widget, paint_icon, paint_line};
 use crate::parameter::Choice;
 use crate::scene::Edit;
-use crate::ui::theme::{BODY, NARROW, ROUND, ROW, palette};
+use crate::ui::theme::{BODY, CORNER_RADIUS, NARROW_WIDTH, ROW_HEIGHT, palette};
 
-/// A value, its label and its tooltip.
-pub type Offer<'a, T> = (T, &'a str, &'a str);
+/// A menu scrolls beyond this height, in points.
+const MAX_MENU_HEIGHT: f32 = 420.0;
+const MIN_MENU_WIDTH: f32 = 130.0;
 
-/// Lends all values of a kind as offers.
-pub fn listed<T: Choice, R>(control: impl FnOnce(&[Offer<T>]) -> R) -> R {
+/// One option of a menu or of a segmented control.
+#[derive(Clone, Copy)]
+pub struct SelectOption<'a, T> {
+    pub value: T,
+    pub label: &'a str,
+    pub tip: &'a str,
+}
+
+pub const fn option<'a, T>(value: T, label: &'a str, tip: &'a str) -> SelectOption<'a, T> {
+    SelectOption { value, label, tip }
+}
+
+/// Calls `control` with an option for each value of `T`.
+pub fn with_options<T: Choice, R>(control: impl FnOnce(&[SelectOption<T>]) -> R) -> R {
     let labels: Vec<_> = T::ALL.iter().map(|&value| title(value)).collect();
     control(
-        &T::ALL.iter().zip(&labels).map(|(&value, label)| (value, &**label, value.variant().about)).collect::<Vec<_>>(),
+        &T::ALL
+            .iter()
+            .zip(&labels)
+            .map(|(&value, label)| option(value, label, value.variant().about))
+            .collect::<Vec<_>>(),
     )
 }
 
@@ -34,85 +51,95 @@ pub(super) fn capitalised(name: &str) -> String {
 }
 
 pub fn button(ui: &mut Ui, label: &str, tip: &str) -> Response {
-    named(ui.button(label), label, tip)
+    describe_widget(ui.button(label), label, tip)
 }
 
 /// The button that a dialog is there for.
-pub fn primary(ui: &mut Ui, label: &str, tip: &str) -> Response {
+pub fn primary_button(ui: &mut Ui, label: &str, tip: &str) -> Response {
     let palette = palette(ui);
     let button = Button::new(RichText::new(label).color(palette.panel)).fill(palette.accent);
-    named(ui.add(button.min_size(vec2(72.0, ROW))), label, tip)
+    describe_widget(ui.add(button.min_size(vec2(72.0, ROW_HEIGHT))), label, tip)
 }
 
-/// An icon alone, lit while `on`.
-pub fn tool(ui: &mut Ui, icon: Icon, on: bool, name: &str, tip: &str) -> Response {
+/// An icon alone, highlighted while `on`.
+pub fn icon_button(ui: &mut Ui, icon: Icon, on: bool, name: &str, tip: &str) -> Response {
     let (rect, response) = ui.allocate_exact_size(Vec2::splat(ui.spacing().interact_size.y), Sense::click());
-    paint_icon(ui, rect.center(), icon, 0.6 * rect.height(), flat(ui, &response, on));
-    announce(ui, response, Role::Button, on, name, tip)
+    paint_icon(ui, rect.center(), icon, 0.6 * rect.height(), paint_frameless(ui, &response, on));
+    describe_custom(ui, response, Role::Button, on, name, tip)
 }
 
 /// An icon and a label, with no frame until the pointer is there. A narrow window's bars have the icon alone.
-pub fn action(ui: &mut Ui, icon: Icon, label: &str, tip: &str) -> Response {
-    if ui.layout().is_horizontal() && ui.content_rect().width() < NARROW {
-        return tool(ui, icon, false, label, tip);
+pub fn labelled_button(ui: &mut Ui, icon: Icon, label: &str, tip: &str) -> Response {
+    if ui.layout().is_horizontal() && ui.content_rect().width() < NARROW_WIDTH {
+        return icon_button(ui, icon, false, label, tip);
     }
     let text = ui.painter().layout_no_wrap(label.into(), BODY, egui::Color32::PLACEHOLDER);
     let size = vec2(text.size().x + 35.0, ui.spacing().interact_size.y);
     let (rect, response) = ui.allocate_exact_size(size, Sense::click());
-    paint_icon(ui, rect.left_center() + vec2(14.0, 0.0), icon, 14.0, flat(ui, &response, false));
+    paint_icon(ui, rect.left_center() + vec2(14.0, 0.0), icon, 14.0, paint_frameless(ui, &response, false));
     ui.painter().galley(rect.left_center() + vec2(28.0, -text.size().y / 2.0), text, palette(ui).text);
-    announce(ui, response, Role::Button, false, label, tip)
+    describe_custom(ui, response, Role::Button, false, label, tip)
 }
 
 /// Paints the background of a control that has no frame at rest, and gives the colour of what stands on it.
-pub fn flat(ui: &Ui, response: &Response, on: bool) -> egui::Color32 {
+pub fn paint_frameless(ui: &Ui, response: &Response, on: bool) -> egui::Color32 {
     let palette = palette(ui);
-    let (fill, ink) = match (on, response.hovered()) {
-        (true, _) => (palette.tint, palette.accent),
+    let (fill, foreground) = match (on, response.hovered()) {
+        (true, _) => (palette.selected, palette.accent),
         (false, true) => (palette.control, palette.strong),
         (false, false) => return palette.faint,
     };
-    ui.painter().rect_filled(response.rect, ROUND, fill);
-    ink
+    ui.painter().rect_filled(response.rect, CORNER_RADIUS, fill);
+    foreground
 }
 
 /// A switch that takes the rest of the line. Gives its new state when it is clicked.
-pub fn switch(ui: &mut Ui, on: bool, label: &str, tip: &str) -> Option<bool> {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW - 3.0), Sense::click());
-    let (painter, palette) = (ui.painter(), palette(ui));
-    let ink = if response.hovered() { palette.strong } else { palette.text };
-    painter.text(rect.left_center(), Align2::LEFT_CENTER, label, BODY, ink);
+pub fn toggle_switch(ui: &mut Ui, on: bool, label: &str, tip: &str) -> Option<bool> {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT - 3.0), Sense::click());
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let foreground = if response.hovered() { palette.strong } else { palette.text };
+    painter.text(rect.left_center(), Align2::LEFT_CENTER, label, BODY, foreground);
     let track = Align2::RIGHT_CENTER.anchor_size(rect.right_center(), vec2(28.0, 16.0));
     painter.rect_filled(track, 8, if on { palette.accent } else { palette.hover });
     let knob = if on { track.right() - 8.0 } else { track.left() + 8.0 };
     painter.circle_filled(pos2(knob, track.center().y), 5.5, if on { palette.panel } else { palette.faint });
-    announce(ui, response, Role::Switch, on, label, tip).clicked().then_some(!on)
+    describe_custom(ui, response, Role::Switch, on, label, tip).clicked().then_some(!on)
 }
 
 /// A few choices side by side. Gives the one that is clicked.
-pub fn segments<T: Copy>(ui: &mut Ui, width: f32, choices: &[Offer<T>], chosen: impl Fn(T) -> bool) -> Option<T> {
-    let ((id, rect), palette) = (ui.allocate_space(vec2(width, ui.spacing().interact_size.y)), palette(ui));
-    ui.painter().rect_filled(rect, ROUND, palette.well);
+pub fn segmented_control<T: Copy>(
+    ui: &mut Ui,
+    width: f32,
+    choices: &[SelectOption<T>],
+    chosen: impl Fn(T) -> bool,
+) -> Option<T> {
+    let (id, rect) = ui.allocate_space(vec2(width, ui.spacing().interact_size.y));
+    let palette = palette(ui);
+    ui.painter().rect_filled(rect, CORNER_RADIUS, palette.well);
     let text_width = |label: &str| ui.painter().layout_no_wrap(label.into(), BODY, palette.text).size().x;
-    let padding = (width - choices.iter().map(|choice| text_width(choice.1)).sum::<f32>()) / choices.len() as f32;
+    let padding = (width - choices.iter().map(|choice| text_width(choice.label)).sum::<f32>()) / choices.len() as f32;
     // With none chosen they are buttons, and must look it.
-    let are_buttons = !choices.iter().any(|choice| chosen(choice.0));
-    let (mut left, mut clicked) = (rect.left(), None);
-    for &(value, label, tip) in choices {
+    let are_buttons = !choices.iter().any(|choice| chosen(choice.value));
+    let mut left = rect.left();
+    let mut clicked = None;
+    for &SelectOption { value, label, tip } in choices {
         let part = Rect::from_x_y_ranges(left..=left + text_width(label) + padding, rect.y_range());
         left = part.right();
-        let (response, on) = (ui.interact(part, id.with(label), Sense::click()), chosen(value));
+        let response = ui.interact(part, id.with(label), Sense::click());
+        let on = chosen(value);
         if on || are_buttons {
             ui.painter().rect_filled(
                 part.shrink(if on { 2.0 } else { 1.0 }),
-                ROUND - 1,
+                CORNER_RADIUS - 1,
                 if on { palette.raised } else { palette.control },
             );
         }
         let rest = if are_buttons { palette.text } else { palette.faint };
-        let ink = if on || response.hovered() { palette.strong } else { rest };
-        ui.painter().text(part.center(), Align2::CENTER_CENTER, label, BODY, ink);
-        clicked = clicked.or(announce(ui, response, Role::RadioButton, on, label, tip).clicked().then_some(value));
+        let foreground = if on || response.hovered() { palette.strong } else { rest };
+        ui.painter().text(part.center(), Align2::CENTER_CENTER, label, BODY, foreground);
+        clicked =
+            clicked.or(describe_custom(ui, response, Role::RadioButton, on, label, tip).clicked().then_some(value));
     }
     clicked
 }
@@ -120,10 +147,10 @@ pub fn segments<T: Copy>(ui: &mut Ui, width: f32, choices: &[Offer<T>], chosen: 
 /// Shows `entries` under a control while its menu is open. A click closes it.
 pub fn menu<T>(control: &Response, entries: impl FnOnce(&mut Ui) -> Option<T>) -> Option<T> {
     let popup = Popup::menu(control).gap(3.0).show(|ui| {
-        ui.set_min_width(control.rect.width().max(130.0) - 14.0);
+        ui.set_min_width(control.rect.width().max(MIN_MENU_WIDTH) - 14.0);
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.spacing_mut().button_padding.x = 6.0;
-        ScrollArea::vertical().max_height(420.0).min_scrolled_height(420.0).show(ui, entries).inner
+        ScrollArea::vertical().max_height(MAX_MENU_HEIGHT).min_scrolled_height(MAX_MENU_HEIGHT).show(ui, entries).inner
     });
     popup?.inner
 }
@@ -134,48 +161,55 @@ pub fn popup<T>(control: &Response, contents: impl FnOnce(&mut Ui) -> Option<T>)
     popup.show(contents)?.inner
 }
 
-/// A line of a menu for each offer. Gives the one that is clicked.
-pub fn entries<T: Clone + PartialEq>(ui: &mut Ui, chosen: Option<&T>, offers: &[Offer<T>]) -> Option<T> {
-    let clicked = offers.iter().filter(|(value, label, tip)| entry(ui, Some(value) == chosen, label, tip));
-    clicked.fold(None, |_, offer| Some(offer.0.clone()))
+/// A line of a menu for each option. Gives the one that is clicked.
+pub fn menu_items<T: Clone + PartialEq>(ui: &mut Ui, chosen: Option<&T>, options: &[SelectOption<T>]) -> Option<T> {
+    let clicked =
+        options.iter().filter(|SelectOption { value, label, tip }| menu_item(ui, Some(value) == chosen, label, tip));
+    clicked.fold(None, |_, option| Some(option.value.clone()))
 }
 
 /// A line of a menu.
-pub fn entry(ui: &mut Ui, on: bool, label: &str, tip: &str) -> bool {
-    named(ui.add(Button::selectable(on, label).min_size(vec2(0.0, ROW))), label, tip).clicked()
+pub fn menu_item(ui: &mut Ui, on: bool, label: &str, tip: &str) -> bool {
+    describe_widget(ui.add(Button::selectable(on, label).min_size(vec2(0.0, ROW_HEIGHT))), label, tip).clicked()
 }
 
 /// A box that shows what is chosen, to open a [`menu`] with.
 pub fn dropdown(ui: &mut Ui, width: f32, text: &str, name: &str, tip: &str) -> Response {
     let arrow = RichText::new(char::from(Icon::ChevronDown)).weak();
     let button = Button::new(text).right_text(arrow).truncate();
-    let response = named(ui.add_sized(vec2(width, ROW), button), name, tip);
+    let response = describe_widget(ui.add_sized(vec2(width, ROW_HEIGHT), button), name, tip);
     ui.accesskit_node_builder(response.id, |node| node.set_value(text));
     response
 }
 
 /// One of many choices, in a menu that takes the rest of the line. Gives the one that is clicked.
-pub fn choose<T: Clone + PartialEq>(ui: &mut Ui, chosen: &T, choices: &[Offer<T>], name: &str, tip: &str) -> Option<T> {
-    let text = choices.iter().find(|choice| choice.0 == *chosen).map_or("", |choice| choice.1);
-    menu(&dropdown(ui, ui.available_width(), text, name, tip), |ui| entries(ui, Some(chosen), choices))
+pub fn combo_box<T: Clone + PartialEq>(
+    ui: &mut Ui,
+    chosen: &T,
+    choices: &[SelectOption<T>],
+    name: &str,
+    tip: &str,
+) -> Option<T> {
+    let text = choices.iter().find(|choice| choice.value == *chosen).map_or("", |choice| choice.label);
+    menu(&dropdown(ui, ui.available_width(), text, name, tip), |ui| menu_items(ui, Some(chosen), choices))
 }
 
 /// An open or a closed eye. Gives its new state when it is clicked.
-pub fn eye(ui: &mut Ui, open: bool, what: &str) -> Option<bool> {
+pub fn visibility_toggle(ui: &mut Ui, open: bool, what: &str) -> Option<bool> {
     let (icon, verb) = if open { (Icon::Eye, "Hide") } else { (Icon::EyeOff, "Show") };
-    tool(ui, icon, false, &format!("{verb} {what}"), verb).clicked().then_some(!open)
+    icon_button(ui, icon, false, &format!("{verb} {what}"), verb).clicked().then_some(!open)
 }
 
-/// A line of a list, lit while `on`, and faint unless it `matters`.
-pub fn item(ui: &mut Ui, icon: Icon, label: &str, on: bool, matters: bool, tip: &str) -> Response {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::click());
-    paint_icon(ui, rect.left_center() + vec2(13.0, 0.0), icon, 13.0, flat(ui, &response, on));
-    let ink = if matters { palette(ui).text } else { palette(ui).outside };
-    paint_line(ui, rect.with_min_x(rect.left() + 26.0), label, BODY, ink);
-    announce(ui, response, Role::ListBoxOption, on, label, tip)
+/// A line of a list, highlighted while `on`, and faint unless it `is_relevant`.
+pub fn list_item(ui: &mut Ui, icon: Icon, label: &str, on: bool, is_relevant: bool, tip: &str) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
+    paint_icon(ui, rect.left_center() + vec2(13.0, 0.0), icon, 13.0, paint_frameless(ui, &response, on));
+    let foreground = if is_relevant { palette(ui).text } else { palette(ui).outside };
+    paint_line(ui, rect.with_min_x(rect.left() + 26.0), label, BODY, foreground);
+    describe_custom(ui, response, Role::ListBoxOption, on, label, tip)
 }
 
 /// What a click on some atoms does: it selects them, and with Shift adds them or takes them out.
-pub fn select(modifiers: Modifiers, atoms: String) -> Edit {
+pub fn selection_edit(modifiers: Modifiers, atoms: String) -> Edit {
     if modifiers.shift { Edit::Toggle(atoms) } else { Edit::Select { name: None, selection: atoms } }
 }

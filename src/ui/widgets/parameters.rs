@@ -2,14 +2,16 @@
 
 use egui::{DragValue, Ui, vec2};
 
-use super::{LABEL_WIDTH, Track, colour, dropdown, number, popup, row, segments, switch, wide_row};
+use super::{
+    LABEL_WIDTH, NUMBER_WIDTH, SliderTrack, colour, dropdown, number_field, option, popup, row, segmented_control,
+    toggle_switch, wide_row,
+};
 use crate::parameter::{Colour, Domain, Parameter, Value, ValueType};
-use crate::ui::theme::ROW;
+use crate::ui::theme::ROW_HEIGHT;
 
-/// A slider's rail reaches from a number's default divided by this to that default times this.
-const RAIL_FACTOR: f64 = 4.0;
+/// A slider's track reaches from a number's default divided by this to that default times this.
+const TRACK_FACTOR: f64 = 4.0;
 /// In points.
-const NUMBER_WIDTH: f32 = 58.0;
 const POPUP_WIDTH: f32 = 300.0;
 const POPUP_LABEL_WIDTH: f32 = 112.0;
 /// More parameters than this are kept in a popup.
@@ -27,13 +29,19 @@ pub fn parameters(
     value_of: impl Fn(&Parameter) -> Value,
 ) -> Option<(&'static Parameter, Value)> {
     let rows = |ui: &mut Ui, label_width: f32| {
-        let changes = parameters.iter().filter_map(|own| Some((own, control(ui, label_width, own, &value_of(own))?)));
+        let changes = parameters
+            .iter()
+            .filter_map(|parameter| Some((parameter, control(ui, label_width, parameter, &value_of(parameter))?)));
         changes.fold(None, |_, change| Some(change))
     };
     if parameters.len() <= MAX_ROWS {
         return rows(ui, LABEL_WIDTH);
     }
-    let summary = if parameters.iter().all(|own| value_of(own) == (own.default)()) { "Default" } else { "Custom" };
+    let summary = if parameters.iter().all(|parameter| value_of(parameter) == (parameter.default)()) {
+        "Default"
+    } else {
+        "Custom"
+    };
     let button = row(ui, "Sizes", |ui| dropdown(ui, ui.available_width(), summary, "Sizes", "The widths of its parts"));
     popup(&button, |ui| {
         ui.set_width(POPUP_WIDTH);
@@ -44,9 +52,9 @@ pub fn parameters(
 fn control(ui: &mut Ui, label_width: f32, parameter: &Parameter, value: &Value) -> Option<Value> {
     let Parameter { label, about, .. } = *parameter;
     match (parameter.domain, value) {
-        (Domain::Switch, &Value::Switch(on)) => switch(ui, on, label, about).map(Value::Switch),
+        (Domain::Switch, &Value::Switch(on)) => toggle_switch(ui, on, label, about).map(Value::Switch),
         (Domain::Number { .. }, &Value::Number(value)) => {
-            wide_row(ui, label_width, label, |ui| scale(ui, parameter, value)).map(Value::Number)
+            wide_row(ui, label_width, label, |ui| parameter_slider(ui, parameter, value)).map(Value::Number)
         }
         (Domain::Colour, _) => {
             let current = Colour::from_value(value)?;
@@ -55,11 +63,13 @@ fn control(ui: &mut Ui, label_width: f32, parameter: &Parameter, value: &Value) 
         }
         (Domain::Choice { variants, .. }, Value::Text(current)) => {
             let labels: Vec<_> = variants.iter().map(|variant| super::capitalised(variant.names.first())).collect();
-            let offers =
-                variants.iter().zip(&labels).map(|(variant, label)| (variant.names.first(), &**label, variant.about));
-            let offers: Vec<_> = offers.collect();
+            let options = variants
+                .iter()
+                .zip(&labels)
+                .map(|(variant, label)| option(variant.names.first(), label, variant.about));
+            let options: Vec<_> = options.collect();
             let chosen = wide_row(ui, label_width, label, |ui| {
-                segments(ui, ui.available_width(), &offers, |name| name == current)
+                segmented_control(ui, ui.available_width(), &options, |name| name == current)
             });
             chosen.map(|name| Value::Text(name.into()))
         }
@@ -67,23 +77,24 @@ fn control(ui: &mut Ui, label_width: f32, parameter: &Parameter, value: &Value) 
     }
 }
 
-/// A rail and a number. The rail is logarithmic about a positive default, and else spans the whole range.
-fn scale(ui: &mut Ui, parameter: &Parameter, mut value: f64) -> Option<f64> {
+/// A track and a number. The track is logarithmic about a positive default, and else spans the whole range.
+fn parameter_slider(ui: &mut Ui, parameter: &Parameter, mut value: f64) -> Option<f64> {
     let (Domain::Number { min, max, is_whole }, Value::Number(default)) = (parameter.domain, (parameter.default)())
     else {
         return None;
     };
     let is_logarithmic = min > 0.0;
-    let rail = if is_logarithmic { (default / RAIL_FACTOR).ln()..=(default * RAIL_FACTOR).ln() } else { min..=max };
+    let range = if is_logarithmic { (default / TRACK_FACTOR).ln()..=(default * TRACK_FACTOR).ln() } else { min..=max };
     let decimals = if is_whole { 0 } else { 2 };
-    let size = vec2(ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x, ROW);
-    let track = Track::new(ui, size, parameter.label, parameter.about);
-    track.paint_knob(ui, egui::remap(if is_logarithmic { value.ln() } else { value }, rail.clone(), 0.0..=1.0));
-    let dragged = track.moved.map(|share| egui::lerp(rail, share)).map(|at| if is_logarithmic { at.exp() } else { at });
+    let size = vec2(ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x, ROW_HEIGHT);
+    let track = SliderTrack::new(ui, size, parameter.label, parameter.about);
+    track.paint_knob(ui, egui::remap(if is_logarithmic { value.ln() } else { value }, range.clone(), 0.0..=1.0));
+    let dragged =
+        track.moved.map(|fraction| egui::lerp(range, fraction)).map(|at| if is_logarithmic { at.exp() } else { at });
 
     let speed = if is_logarithmic { default } else { max - min } / 100.0;
     let field = DragValue::new(&mut value).range(min..=max).speed(speed).fixed_decimals(decimals);
     let typed =
-        number(ui, NUMBER_WIDTH, field, &format!("{}: value", parameter.label), parameter.about).then_some(value);
+        number_field(ui, NUMBER_WIDTH, field, &format!("{}: value", parameter.label), parameter.about).then_some(value);
     typed.or(dragged).map(|value| egui::emath::round_to_decimals(value, decimals).clamp(min, max))
 }

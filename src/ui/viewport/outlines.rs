@@ -11,72 +11,87 @@ use crate::geometry::{Camera, Lozenge, Sphere, box_edges};
 use crate::render::{Snapshot, View};
 use crate::scene::Scene;
 use crate::ui::UiContext;
-use crate::ui::background::Background;
+use crate::ui::background::BackgroundValue;
 use crate::ui::theme::{DARK, SMALL};
 
 /// How many spheres, and how many lozenges, are outlined. More would hide the picture.
-pub const LIMIT: usize = 300;
+pub const MAX_OUTLINES: usize = 300;
 /// The segments in half a circle.
 const SEGMENTS: usize = 12;
-const LOZENGE: Color32 = Color32::from_rgb(255, 214, 102);
+const LOZENGE_COLOUR: Color32 = Color32::from_rgb(255, 214, 102);
+/// The axes' distance from the corner, the radius of their disc, and their length, in points.
+const AXES_INSET: f32 = 44.0;
+const AXES_RADIUS: f32 = 34.0;
+const AXIS_LENGTH: f32 = 23.0;
 
 /// The nearest bounds that a picture draws. In a large scene they take long to find, and lag behind it.
 #[derive(Default)]
-pub(super) struct Bounds {
-    /// The picture that they have last been sought in.
-    sought: Option<(Weak<Scene>, View)>,
-    search: Option<Background<Nearest>>,
-    found: Nearest,
+pub(super) struct NearestBoundsSearch {
+    /// The picture that they have last been searched for in.
+    searched: Option<(Weak<Scene>, View)>,
+    search: Option<BackgroundValue<NearestBounds>>,
+    found: NearestBounds,
 }
 
-type Nearest = (Vec<Sphere>, Vec<Lozenge>);
+#[derive(Clone, Default)]
+struct NearestBounds {
+    spheres: Vec<Sphere>,
+    lozenges: Vec<Lozenge>,
+}
 
-impl Bounds {
-    fn of(&mut self, context: &Context, scene: &Arc<Scene>, snapshot: &Snapshot) -> &Nearest {
-        let is_new =
-            self.sought.as_ref().is_none_or(|old| old.0.as_ptr() != Arc::as_ptr(scene) || old.1 != snapshot.view);
+impl NearestBoundsSearch {
+    fn of(&mut self, context: &Context, scene: &Arc<Scene>, snapshot: &Snapshot) -> &NearestBounds {
+        let is_new = self
+            .searched
+            .as_ref()
+            .is_none_or(|(old_scene, old_view)| old_scene.as_ptr() != Arc::as_ptr(scene) || *old_view != snapshot.view);
         if is_new && self.search.is_none() {
-            self.sought = Some((Arc::downgrade(scene), snapshot.view));
+            self.searched = Some((Arc::downgrade(scene), snapshot.view));
             let snapshot = snapshot.clone();
-            self.search = Some(Background::new(move || snapshot.drawn_bounds(LIMIT)));
+            self.search = Some(BackgroundValue::new(move || {
+                let (spheres, lozenges) = snapshot.drawn_bounds(MAX_OUTLINES);
+                NearestBounds { spheres, lozenges }
+            }));
         } else if is_new {
             context.request_repaint_after(POLL);
         }
         if let Some(found) = self.search.as_mut().and_then(|search| search.get(context)) {
-            (self.found, self.search) = (found.clone(), None);
+            self.found = found.clone();
+            self.search = None;
         }
         &self.found
     }
 }
 
-pub(super) fn show(painter: &Painter, area: Rect, link: &UiContext, bounds: &mut Bounds, marks: &[DVec3]) {
-    let UiContext { app, canvas, .. } = link;
-    let Some((snapshot, scene)) = canvas.snapshot().zip(canvas.scene()) else { return };
-    let (view, settings) = (snapshot.view, app.session().settings());
+pub(super) fn show(painter: &Painter, area: Rect, cx: &UiContext, bounds: &mut NearestBoundsSearch, marks: &[DVec3]) {
+    let UiContext { app, renderer, .. } = cx;
+    let Some((snapshot, scene)) = renderer.snapshot().zip(renderer.scene()) else { return };
+    let view = snapshot.view;
+    let settings = app.session().settings();
     let aspect = f64::from(view.size[0]) / f64::from(view.size[1]);
-    let lens = ScreenProjection::new(view.camera, aspect, area);
+    let projection = ScreenProjection::new(view.camera, aspect, area);
 
     if settings.chunk_spheres || settings.lozenges {
-        let (spheres, lozenges) = bounds.of(painter.ctx(), scene, snapshot);
+        let NearestBounds { spheres, lozenges } = bounds.of(painter.ctx(), scene, snapshot);
         let spheres = spheres.iter().map(|sphere| Lozenge { ends: [sphere.centre; 2], radius: sphere.radius });
         let spheres = spheres.filter(|_| settings.chunk_spheres).map(|sphere| (sphere, DARK.accent));
-        let lozenges = lozenges.iter().filter(|_| settings.lozenges).map(|&lozenge| (lozenge, LOZENGE));
+        let lozenges = lozenges.iter().filter(|_| settings.lozenges).map(|&lozenge| (lozenge, LOZENGE_COLOUR));
         painter.extend(spheres.chain(lozenges).filter_map(|(lozenge, colour)| {
-            Some(Shape::closed_line(lens.outline(lozenge)?, Stroke::new(1.0, colour.gamma_multiply(0.8))))
+            Some(Shape::closed_line(projection.outline(lozenge)?, Stroke::new(1.0, colour.gamma_multiply(0.8))))
         }));
     }
-    for [mark, _] in marks.iter().filter_map(|&mark| lens.segment([mark; 2])) {
+    for [mark, _] in marks.iter().filter_map(|&mark| projection.segment([mark; 2])) {
         painter.circle(mark, 5.0, DARK.amber, Stroke::new(1.5, Color32::BLACK));
     }
     if let Some((frozen, bounds)) = view.frozen.zip(scene.figure.bounds()) {
         let (near, far) = frozen.depth_range(bounds);
-        for ends in box_edges(frozen.corners(aspect, near, far)).filter_map(|ends| lens.segment(ends)) {
+        for ends in box_edges(frozen.corners(aspect, near, far)).filter_map(|ends| projection.segment(ends)) {
             painter.line_segment(ends, Stroke::new(1.5, DARK.amber));
         }
     }
     let [red, green, blue, _] = view.background;
-    let centre = area.left_bottom() + vec2(44.0, -44.0);
-    painter.circle_filled(centre, 34.0, Color32::from_rgb(red, green, blue).gamma_multiply(0.85));
+    let centre = area.left_bottom() + vec2(AXES_INSET, -AXES_INSET);
+    painter.circle_filled(centre, AXES_RADIUS, Color32::from_rgb(red, green, blue).gamma_multiply(0.85));
     axes(painter, centre, view.camera);
 }
 
@@ -84,16 +99,16 @@ fn axes(painter: &Painter, centre: Pos2, camera: Camera) {
     let colours =
         [Color32::from_rgb(240, 118, 110), Color32::from_rgb(130, 208, 118), Color32::from_rgb(110, 165, 250)];
     let mut axes = [0, 1, 2].map(|axis| (camera.view().col(axis).as_vec4(), ["x", "y", "z"][axis], colours[axis]));
-    axes.sort_by(|a, b| a.0.z.total_cmp(&b.0.z));
+    axes.sort_by(|(a, ..), (b, ..)| a.z.total_cmp(&b.z));
     for (direction, name, colour) in axes {
-        let tip = centre + vec2(direction.x, -direction.y) * 23.0;
+        let tip = centre + vec2(direction.x, -direction.y) * AXIS_LENGTH;
         painter.line_segment([centre, tip], Stroke::new(1.5, colour));
         painter.circle_filled(tip, 7.0, colour);
         painter.text(tip - vec2(0.0, 1.0), Align2::CENTER_CENTER, name, SMALL, Color32::BLACK);
     }
 }
 
-/// Carries the camera's space onto the screen.
+/// Projects from view space onto the screen.
 struct ScreenProjection {
     orthographic: bool,
     view: DMat4,
@@ -132,8 +147,8 @@ impl ScreenProjection {
         let half = |(end, side): (DVec3, DVec3)| {
             // Seen from near by, a sphere's rim is smaller than its equator, and nearer.
             let sine = if self.orthographic { 0.0 } else { lozenge.radius / end.length() };
-            let (centre, radius) =
-                (end - sight(end) * lozenge.radius * sine, lozenge.radius * (1.0 - sine * sine).sqrt());
+            let centre = end - sight(end) * lozenge.radius * sine;
+            let radius = lozenge.radius * (1.0 - sine * sine).sqrt();
             (0..=SEGMENTS).map(move |step| {
                 let (sin, cos) = (PI * step as f64 / SEGMENTS as f64).sin_cos();
                 self.project(centre + (side * cos + side.cross(sight(end)) * sin) * radius)

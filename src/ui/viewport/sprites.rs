@@ -1,4 +1,4 @@
-//! Labels and legends: the very images that exported pictures get.
+//! Labels and legends: the same images that exported pictures get.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
@@ -12,29 +12,36 @@ use crate::session::{self, Sprite};
 use crate::ui::UiContext;
 
 /// How long one pass may spend on drawing new sprites. The rest follow in the next.
-const BUDGET: Duration = Duration::from_millis(15);
+const TIME_BUDGET: Duration = Duration::from_millis(15);
 /// Labels follow the picture's height, but under this one, in points, they shrink no further.
-const LEGIBLE: f32 = 560.0;
+const MIN_SCALED_HEIGHT: f32 = 560.0;
 
 #[derive(Default)]
-pub(super) struct Sprites {
+pub(super) struct SpriteTextures {
     /// What they were laid out for.
-    inputs: Option<(Weak<Scene>, View, ViewSettings)>,
+    inputs: Option<SpriteInputs>,
     laid_out: Vec<(u64, Sprite)>,
     textures: HashMap<u64, TextureHandle>,
 }
 
-impl Sprites {
-    pub fn show(&mut self, painter: &Painter, area: Rect, link: &UiContext, scene: &Arc<Scene>) {
-        let Some(picture) = link.canvas.picture() else { return };
-        let settings = link.app.document().view.settings;
-        let label_size = settings.label_size * (LEGIBLE / area.height()).clamp(1.0, 4.0);
+struct SpriteInputs {
+    scene: Weak<Scene>,
+    view: View,
+    settings: ViewSettings,
+}
+
+impl SpriteTextures {
+    pub fn show(&mut self, painter: &Painter, area: Rect, cx: &UiContext, scene: &Arc<Scene>) {
+        let Some(picture) = cx.renderer.picture() else { return };
+        let settings = cx.app.document().view.settings;
+        let label_size = settings.label_size * (MIN_SCALED_HEIGHT / area.height()).clamp(1.0, 4.0);
         let longest = painter.ctx().input(|input| input.max_texture_side) as u32;
         self.lay_out(scene, picture.view, ViewSettings { label_size, ..settings }, longest);
 
-        let (started, scale) = (Instant::now(), painter.pixels_per_point());
+        let started = Instant::now();
+        let scale = painter.pixels_per_point();
         for (key, sprite) in &self.laid_out {
-            if !self.textures.contains_key(key) && started.elapsed() > BUDGET {
+            if !self.textures.contains_key(key) && started.elapsed() > TIME_BUDGET {
                 painter.ctx().request_repaint();
                 continue;
             }
@@ -43,7 +50,8 @@ impl Sprites {
                 let image = ColorImage::from_rgba_premultiplied(size, sprite.pixels().as_flattened());
                 painter.ctx().load_texture("sprite", image, TextureOptions::NEAREST)
             });
-            let ([left, top], [width, height]) = (sprite.corner.map(|x| x as f32), sprite.size.map(|side| side as f32));
+            let [left, top] = sprite.corner.map(|x| x as f32);
+            let [width, height] = sprite.size.map(|side| side as f32);
             let rect = Rect::from_min_size(area.min + vec2(left, top) / scale, vec2(width, height) / scale);
             painter.image(texture.id(), rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
         }
@@ -54,7 +62,7 @@ impl Sprites {
         if self
             .inputs
             .as_ref()
-            .is_some_and(|old| old.0.as_ptr() == Arc::as_ptr(scene) && (old.1, old.2) == (view, settings))
+            .is_some_and(|old| old.scene.as_ptr() == Arc::as_ptr(scene) && old.view == view && old.settings == settings)
         {
             return;
         }
@@ -66,6 +74,6 @@ impl Sprites {
             .collect();
         let mut older = std::mem::take(&mut self.textures);
         self.textures.extend(self.laid_out.iter().filter_map(|(key, _)| older.remove_entry(key)));
-        self.inputs = Some((Arc::downgrade(scene), view, settings));
+        self.inputs = Some(SpriteInputs { scene: Arc::downgrade(scene), view, settings });
     }
 }

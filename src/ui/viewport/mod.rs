@@ -1,67 +1,69 @@
-//! Where the picture lies in the window, what the pointer does there, and what floats over it.
+//! The 3D viewport: its rectangle in the window, pointer input there, and the overlays.
 
+mod measure_tool;
 mod notices;
 mod outlines;
 mod pointer;
-mod ruler;
 mod selection;
 mod sprites;
 
 use egui::{Align2, Area, Id, Margin, Rect, Ui, Vec2, vec2};
+pub(super) use measure_tool::{MEASURE_MODES, MeasureTool};
 pub(super) use notices::Notices;
-pub(super) use outlines::LIMIT;
-pub(super) use ruler::{RULERS, Ruler};
+pub(super) use outlines::MAX_OUTLINES;
 
 use super::UiContext;
 use super::theme::{TITLE, card, palette};
 use crate::session::ViewInput;
 
 #[derive(Default)]
-pub(super) struct Viewport {
+pub(super) struct ViewportPanel {
     /// Left, top, width and height.
     pub pixels: [u32; 4],
     /// Whether there are labels, outlines or marks, which must move with it.
-    pub is_drawn_on: bool,
-    pointer: pointer::Pointer,
-    sprites: sprites::Sprites,
-    bounds: outlines::Bounds,
+    pub has_overlays: bool,
+    pointer: pointer::PointerController,
+    sprites: sprites::SpriteTextures,
+    bounds: outlines::NearestBoundsSearch,
 }
 
-impl Viewport {
+impl ViewportPanel {
     /// Takes the rest of the window.
-    pub fn show(&mut self, ui: &mut Ui, link: &mut UiContext) {
-        let (scale, available) = (ui.pixels_per_point(), ui.available_rect_before_wrap());
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
+        let scale = ui.pixels_per_point();
+        let available = ui.available_rect_before_wrap();
         let corner = (available.min.to_vec2() * scale).round();
         let size = ((available.max.to_vec2() * scale).round() - corner).max(Vec2::splat(1.0));
         let area = Rect::from_min_size(corner.to_pos2() / scale, size / scale);
         self.pixels = [corner.x, corner.y, size.x, size.y].map(|pixels| pixels as u32);
         let [.., width, height] = self.pixels;
-        link.send_if((link.app.view().size != [width, height]).then_some(ViewInput::Resize([width, height])));
+        cx.send_if((cx.app.view().size != [width, height]).then_some(ViewInput::Resize([width, height])));
 
         let painter = ui.painter_at(area);
-        // Escape goes to what is nearest the user: work and notices, then the ruler, then the selection.
-        notices::show(ui, area, link);
-        match link.app.scene().filter(|scene| scene.document.sources().next().is_some()) {
+        // Escape goes to what is nearest the user: work and notices, then the measuring tool, then the selection.
+        notices::show(ui, area, cx);
+        match cx.app.scene().filter(|scene| scene.document.sources().next().is_some()) {
             Some(scene) => {
                 // The picture may be a scene behind, and the pointer and the labels go by what is seen.
-                let seen = link.canvas.scene().unwrap_or(scene);
-                self.pointer.show(ui, area, link, seen);
-                self.sprites.show(&painter, area, link, seen);
-                let marks = link.state.ruler.as_ref().map(Ruler::marks).unwrap_or_default();
-                let (settings, frozen) = (link.app.session().settings(), link.app.view().frozen.is_some());
-                self.is_drawn_on = settings.chunk_spheres
+                let seen = cx.renderer.scene().unwrap_or(scene);
+                self.pointer.show(ui, area, cx, seen);
+                self.sprites.show(&painter, area, cx, seen);
+                let marks = cx.state.measure_tool.as_ref().map(MeasureTool::marks).unwrap_or_default();
+                let settings = cx.app.session().settings();
+                let frozen = cx.app.view().frozen.is_some();
+                self.has_overlays = settings.chunk_spheres
                     || settings.lozenges
                     || frozen
                     || !marks.is_empty()
                     || !seen.texts.is_empty();
-                outlines::show(&painter, area, link, &mut self.bounds, &marks);
-                if link.state.ruler.is_some() {
-                    bar(ui, area, "ruler", |ui| ruler::prompt(ui, link));
+                outlines::show(&painter, area, cx, &mut self.bounds, &marks);
+                if cx.state.measure_tool.is_some() {
+                    floating_bar(ui, area, "measure", |ui| measure_tool::prompt(ui, cx));
                 } else if scene.files.iter().any(|file| !file.selected.is_empty()) {
-                    bar(ui, area, "selection", |ui| selection::show(ui, link, scene));
+                    floating_bar(ui, area, "selection", |ui| selection::show(ui, cx, scene));
                 }
             }
-            None if link.app.is_idle() => {
+            None if cx.app.is_idle() => {
                 let text = "Drop a file here, or choose Open";
                 painter.rect_filled(area, 0, palette(ui).well);
                 painter.text(area.center(), Align2::CENTER_CENTER, text, TITLE, palette(ui).faint);
@@ -75,8 +77,8 @@ impl Viewport {
     }
 }
 
-/// A line of controls that floats at the top of the picture.
-fn bar(ui: &Ui, area: Rect, id: &str, controls: impl FnOnce(&mut Ui)) {
+/// A line of controls that floats at the top of the viewport.
+fn floating_bar(ui: &Ui, area: Rect, id: &str, controls: impl FnOnce(&mut Ui)) {
     Area::new(Id::unique(id)).constrain_to(area).anchor(Align2::CENTER_TOP, vec2(0.0, 10.0)).show(ui, |ui| {
         card(ui, Margin::symmetric(4, 3)).show(ui, |ui| {
             ui.spacing_mut().interact_size.y = 26.0;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use egui::Context;
 
-use super::background::Background;
+use super::background::BackgroundValue;
 use super::widgets::Icon;
 use crate::analysis::{ResidueClass, residue_classes};
 use crate::app::App;
@@ -14,26 +14,32 @@ use crate::model::Structure;
 use crate::scene::{DataSource, LoadedFile};
 
 /// A branch with more rows than this is closed at first.
-const FEW: usize = 40;
-/// The branches of what is in no polymer.
-const KINDS: [(&[ResidueClass], &str, Icon); 5] = [
-    (&[ResidueClass::Ligand, ResidueClass::Sugar], "Ligands", Icon::Hexagon),
-    (&[ResidueClass::Lipid], "Lipids", Icon::Tally4),
-    (&[ResidueClass::Ion], "Ions", Icon::CirclePlus),
-    (&[ResidueClass::Other], "Others", Icon::Shapes),
-    (&[ResidueClass::Water], "Water", Icon::Droplet),
+const MAX_OPEN_ROWS: usize = 40;
+/// The branches for residues that are in no polymer. The first is listed before the chains, and the others after them.
+const CATEGORIES: [ResidueCategory; 5] = [
+    ResidueCategory { name: "Ligands", icon: Icon::Hexagon, classes: &[ResidueClass::Ligand, ResidueClass::Sugar] },
+    ResidueCategory { name: "Lipids", icon: Icon::Tally4, classes: &[ResidueClass::Lipid] },
+    ResidueCategory { name: "Ions", icon: Icon::CirclePlus, classes: &[ResidueClass::Ion] },
+    ResidueCategory { name: "Others", icon: Icon::Shapes, classes: &[ResidueClass::Other] },
+    ResidueCategory { name: "Water", icon: Icon::Droplet, classes: &[ResidueClass::Water] },
 ];
 
-/// A row of the tree. The rows under it follow it.
-pub(super) struct Node {
-    pub file: usize,
-    pub depth: u32,
-    /// The place of the first row that is not under it.
-    pub end: u32,
-    pub content: Content,
+struct ResidueCategory {
+    name: &'static str,
+    icon: Icon,
+    classes: &'static [ResidueClass],
 }
 
-pub(super) enum Content {
+/// A row of the tree. The rows under it follow it.
+pub(super) struct HierarchyNode {
+    pub file: usize,
+    pub depth: u32,
+    /// The index of the first row that is not under it.
+    pub end: u32,
+    pub content: NodeContent,
+}
+
+pub(super) enum NodeContent {
     Residue(u32),
     Branch(Box<Branch>),
 }
@@ -47,75 +53,75 @@ pub(super) struct Branch {
 }
 
 /// A polymer's residues, in order.
-pub(super) struct Chain {
+pub(super) struct SequenceChain {
     pub file: usize,
     pub name: String,
     pub residues: Vec<u32>,
 }
 
 #[derive(Default)]
-pub(super) struct Index {
-    pub nodes: Vec<Node>,
-    pub chains: Vec<Chain>,
+pub(super) struct Hierarchy {
+    pub nodes: Vec<HierarchyNode>,
+    pub chains: Vec<SequenceChain>,
 }
 
-/// Keeps an index of the scene, made in the background.
+/// Keeps the hierarchy of the scene, made in the background.
 #[derive(Default)]
-pub(super) struct Indexer {
+pub(super) struct HierarchyCache {
     /// Each file, with its frame if other frames may have other atoms.
-    subject: Vec<(DataSource, Option<usize>)>,
-    index: Option<Background<Arc<Index>>>,
-    /// As of the last index that was ready, so that the strip does not come and go.
+    key: Vec<(DataSource, Option<usize>)>,
+    hierarchy: Option<BackgroundValue<Arc<Hierarchy>>>,
+    /// As of the last hierarchy that was ready, so that the strip does not come and go.
     pub has_sequence: bool,
 }
 
-impl Indexer {
-    /// The index of the scene that is shown, once it is ready.
-    pub fn update(&mut self, context: &Context, app: &App) -> Option<Arc<Index>> {
+impl HierarchyCache {
+    /// The hierarchy of the scene that is shown, once it is ready.
+    pub fn update(&mut self, context: &Context, app: &App) -> Option<Arc<Hierarchy>> {
         let scene = app.scene()?;
         let files = || scene.document.files.iter().zip(&scene.files);
         let frame = |file: &LoadedFile| {
             file.source.as_ref().filter(|source| !source.has_fixed_topology()).and(Some(file.frame))
         };
-        if !files().map(|(file, loaded)| (&file.source, frame(loaded))).eq(self.subject.iter().map(|(a, b)| (a, *b))) {
-            self.subject = files().map(|(file, loaded)| (file.source.clone(), frame(loaded))).collect();
+        if !files().map(|(file, loaded)| (&file.source, frame(loaded))).eq(self.key.iter().map(|(a, b)| (a, *b))) {
+            self.key = files().map(|(file, loaded)| (file.source.clone(), frame(loaded))).collect();
             let files: Vec<_> = files().map(|(file, loaded)| (file.name.clone(), loaded.structure.clone())).collect();
-            self.index = Some(Background::new(move || Arc::new(Index::of(&files))));
+            self.hierarchy = Some(BackgroundValue::new(move || Arc::new(Hierarchy::of(&files))));
         }
-        let index = self.index.as_mut()?.get(context)?;
-        self.has_sequence = index.chains.iter().any(|chain| chain.residues.len() > 1);
-        Some(index.clone())
+        let hierarchy = self.hierarchy.as_mut()?.get(context)?;
+        self.has_sequence = hierarchy.chains.iter().any(|chain| chain.residues.len() > 1);
+        Some(hierarchy.clone())
     }
 }
 
-impl Index {
+impl Hierarchy {
     fn of(files: &[(String, Arc<Structure>)]) -> Self {
-        let mut index = Self::default();
+        let mut hierarchy = Self::default();
         for (file, (name, structure)) in files.iter().enumerate() {
-            let root = index.begin(file, 0, name, Icon::File, 0..structure.len() as u32);
+            let root = hierarchy.begin(file, 0, name, Icon::File, 0..structure.len() as u32);
             if structure.chunks.is_empty() {
-                index.residues(file, structure)
+                hierarchy.residues(file, structure)
             } else {
-                index.chunks(file, structure)
+                hierarchy.chunks(file, structure)
             }
-            index.end(root, true);
+            hierarchy.end(root, true);
         }
-        index
+        hierarchy
     }
 
     fn begin(&mut self, file: usize, depth: usize, name: &str, icon: Icon, atoms: Range<u32>) -> usize {
         let branch = Branch { name: name.into(), icon, atoms: vec![atoms], open: false };
-        self.push(file, depth, Content::Branch(Box::new(branch)));
+        self.push(file, depth, NodeContent::Branch(Box::new(branch)));
         self.nodes.len() - 1
     }
 
-    fn push(&mut self, file: usize, depth: usize, content: Content) {
-        self.nodes.push(Node { file, depth: depth as u32, end: self.nodes.len() as u32 + 1, content });
+    fn push(&mut self, file: usize, depth: usize, content: NodeContent) {
+        self.nodes.push(HierarchyNode { file, depth: depth as u32, end: self.nodes.len() as u32 + 1, content });
     }
 
     /// Adds atoms to a branch. They come after those that it has.
     fn extend(&mut self, node: usize, atoms: Range<u32>) {
-        if let Content::Branch(branch) = &mut self.nodes[node].content {
+        if let NodeContent::Branch(branch) = &mut self.nodes[node].content {
             match branch.atoms.last_mut().filter(|last| last.end == atoms.start) {
                 Some(last) => last.end = atoms.end,
                 None => branch.atoms.push(atoms),
@@ -126,33 +132,34 @@ impl Index {
     /// Puts all rows since `node` under it.
     fn end(&mut self, node: usize, open: bool) {
         self.nodes[node].end = self.nodes.len() as u32;
-        if let Content::Branch(branch) = &mut self.nodes[node].content {
+        if let NodeContent::Branch(branch) = &mut self.nodes[node].content {
             branch.open = open;
         }
     }
 
     fn residues(&mut self, file: usize, structure: &Structure) {
-        let (mut chains, mut kinds) = (BTreeMap::<u32, Vec<u32>>::new(), KINDS.map(|_| Vec::new()));
+        let (mut chains, mut by_category) = (BTreeMap::<u32, Vec<u32>>::new(), CATEGORIES.map(|_| Vec::new()));
         let mut runs = structure.chain_runs().peekable();
         for (residue, class) in (0..).zip(residue_classes(structure)) {
             while runs.next_if(|(atoms, _)| atoms.end <= structure.residues.starts[residue as usize]).is_some() {}
-            match KINDS.iter().position(|kind| kind.0.contains(&class)) {
-                Some(kind) => kinds[kind].push(residue),
-                None => chains.entry(runs.peek().map_or(0, |run| run.1)).or_default().push(residue),
+            match CATEGORIES.iter().position(|category| category.classes.contains(&class)) {
+                Some(category) => by_category[category].push(residue),
+                None => chains.entry(runs.peek().map_or(0, |&(_, chain)| chain)).or_default().push(residue),
             }
         }
         // Ligands are what people look for, so they come before what may be hundreds of chains.
-        let [ligands, others @ ..] = &kinds;
-        self.branch(file, structure, KINDS[0].1, KINDS[0].2, ligands, ligands.len() <= FEW);
+        let [ligands, others @ ..] = &by_category;
+        let [first, other_categories @ ..] = &CATEGORIES;
+        self.branch(file, structure, first.name, first.icon, ligands, ligands.len() <= MAX_OPEN_ROWS);
         for residues in chains.into_values() {
             let name = match chain_name(structure, residues[0]) {
                 "" => "Polymer".into(),
                 name => format!("Chain {name}"),
             };
             self.branch(file, structure, &name, Icon::Spline, &residues, false);
-            self.chains.push(Chain { file, name, residues });
+            self.chains.push(SequenceChain { file, name, residues });
         }
-        for ((_, name, icon), residues) in KINDS[1..].iter().zip(others) {
+        for (ResidueCategory { name, icon, .. }, residues) in other_categories.iter().zip(others) {
             self.branch(file, structure, name, *icon, residues, false);
         }
     }
@@ -163,7 +170,7 @@ impl Index {
         let branch = self.begin(file, 1, name, icon, start..start);
         for &residue in residues {
             self.extend(branch, structure.residue_atoms(residue as usize));
-            self.push(file, 2, Content::Residue(residue));
+            self.push(file, 2, NodeContent::Residue(residue));
         }
         self.end(branch, open);
     }
@@ -171,17 +178,18 @@ impl Index {
     fn chunks(&mut self, file: usize, structure: &Structure) {
         // The groups that hold the last chunk, outermost first, each with its row.
         let mut open: Vec<(u32, usize)> = Vec::new();
-        let end = |index: &mut Self, row: usize| {
-            index.end(row, index.nodes.len() - row <= FEW || index.nodes[row].depth == 1)
+        let end = |hierarchy: &mut Self, row: usize| {
+            hierarchy.end(row, hierarchy.nodes.len() - row <= MAX_OPEN_ROWS || hierarchy.nodes[row].depth == 1)
         };
         for chunk in structure.chunks.iter().filter(|chunk| !chunk.atoms.is_empty()) {
             let mut path: Vec<u32> =
                 std::iter::successors(chunk.group, |&group| structure.groups[group as usize].parent).collect();
             path.reverse();
-            let kept = open.iter().zip(&path).take_while(|(open, group)| open.0 == **group).count();
+            let kept = open.iter().zip(&path).take_while(|((open, _), group)| open == *group).count();
             open.drain(kept..).for_each(|(_, row)| end(self, row));
             for &group in &path[kept..] {
-                let (name, start) = (&structure.groups[group as usize].name, chunk.atoms.start);
+                let name = &structure.groups[group as usize].name;
+                let start = chunk.atoms.start;
                 open.push((group, self.begin(file, open.len() + 1, name, Icon::Folder, start..start)));
             }
             open.iter().for_each(|&(_, row)| self.extend(row, chunk.atoms.clone()));
@@ -203,11 +211,11 @@ mod tests {
 
     fn rows(name: &str, text: &str) -> Vec<String> {
         let structure = Arc::new(crate::formats::parse(name, text.as_bytes()).unwrap());
-        let row = |node: &Node| match &node.content {
-            Content::Residue(residue) => format!("{} {}", node.depth, structure.residue_title(*residue as usize)),
-            Content::Branch(branch) => format!("{} {} {:?} to {}", node.depth, branch.name, branch.atoms, node.end),
+        let row = |node: &HierarchyNode| match &node.content {
+            NodeContent::Residue(residue) => format!("{} {}", node.depth, structure.residue_title(*residue as usize)),
+            NodeContent::Branch(branch) => format!("{} {} {:?} to {}", node.depth, branch.name, branch.atoms, node.end),
         };
-        Index::of(&[("file".into(), structure.clone())]).nodes.iter().map(row).collect()
+        Hierarchy::of(&[("file".into(), structure.clone())]).nodes.iter().map(row).collect()
     }
 
     #[test]

@@ -1,0 +1,136 @@
+//! The bar of things to do with the current selection.
+
+use egui::{Response, Ui};
+use glam::DVec3;
+
+use crate::scene::{Aim, CURRENT, Caption, ClipChange, Edit, MeasurementKind, Scene};
+use crate::shapes::Style;
+use crate::ui::widgets::{
+    self, Icon, SelectOption, icon_button, labelled_button, menu, menu_item, menu_items, option, pluralise, popup,
+    small, strong, with_options,
+};
+use crate::ui::{UiContext, ZOOM_MARGIN, keys};
+
+const EXTENSIONS: [SelectOption<&str>; 6] = [
+    option("byres sele", "Whole residues", "The residues that it touches"),
+    option("bychain sele", "Whole chains", "The chains that it touches"),
+    option(
+        "byres (all within 4 of sele)",
+        "Add residues within 4 Å",
+        "The selection and its pocket, with waters and ions",
+    ),
+    option("byres (all within 8 of sele)", "Add residues within 8 Å", "The selection and its wider surroundings"),
+    option(
+        "(byres (all within 4 of sele)) and not sele",
+        "Only residues within 4 Å",
+        "Its pocket without the selection itself",
+    ),
+    option("not sele", "Invert", "All that is not selected"),
+];
+const CAPTIONS: [SelectOption<Caption>; 4] = [
+    option(Caption::Residue, "Residues", "Each residue's name and number"),
+    option(Caption::Atom, "Atom names", "Each atom's name"),
+    option(Caption::Element, "Elements", "Each atom's element"),
+    option(Caption::None, "No labels", "Take the selection's labels away"),
+];
+
+pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
+    let atoms = scene.files.iter().map(|file| file.selected.count() as u64).sum();
+    let current = || CURRENT.to_owned();
+    let title = scene.selection_title();
+    title.iter().for_each(|title| drop(ui.label(strong(ui, title))));
+    ui.add_space(title.as_ref().map_or(0.0, |_| 6.0));
+    ui.label(if title.is_some() { small(pluralise(atoms, "atom")) } else { strong(ui, pluralise(atoms, "atom")) });
+    ui.add_space(8.0);
+
+    let extension = menu(&labelled_button(ui, Icon::Expand, "Extend", "Select more around it"), |ui| {
+        menu_items(ui, None, &EXTENSIONS)
+    });
+    cx.send_if(extension.map(|selection| Edit::Select { name: None, selection: selection.into() }));
+    cx.send_if(styles(&labelled_button(ui, Icon::Eye, "Show", "Draw it in another style too, as a new layer")));
+    cx.send_if(hide(&labelled_button(ui, Icon::EyeOff, "Hide", "Hide it, or all else")));
+    let colouring = popup(&labelled_button(ui, Icon::Palette, "Colour", "Colour it in every layer"), |ui| {
+        widgets::quick_colouring(ui, scene)
+    });
+    cx.send_if(colouring.map(|colouring| Edit::colour(colouring, CURRENT)));
+    let caption =
+        menu(&labelled_button(ui, Icon::Tag, "Label", "Write names on it"), |ui| menu_items(ui, None, &CAPTIONS));
+    cx.send_if(caption.map(|caption| Edit::Label { selection: current(), caption }));
+    cx.send_if(measurements(&labelled_button(
+        ui,
+        Icon::Ruler,
+        "Contacts",
+        "Find its polar contacts, or its clearance",
+    )));
+
+    ui.add_space(4.0);
+    cx.send_if(
+        (keys::ZOOM.icon_button(ui, Icon::ZoomIn, false) > 0).then(|| Edit::Aim(Aim::Zoom(current(), ZOOM_MARGIN))),
+    );
+    aim(&icon_button(ui, Icon::Rotate3d, false, "Aim", "Centre on it, uncover it, or look along its axes"), cx);
+    let cleared = icon_button(ui, Icon::X, false, "Deselect", "Select nothing (Escape)");
+    cx.send_if((keys::CANCEL.count_uses(&cleared) > 0).then_some(Edit::Deselect));
+}
+
+fn aim(button: &Response, cx: &mut UiContext) {
+    let centre = Edit::Aim(Aim::Centre(CURRENT.into()));
+    let zoom = Edit::Aim(Aim::Zoom(CURRENT.into(), ZOOM_MARGIN));
+    let orient = Edit::Aim(Aim::Orient(CURRENT.into()));
+    let quarter_turn = Edit::Aim(Aim::Turn(DVec3::Y, 90.0));
+    let clip = Edit::Clip(ClipChange::Around(CURRENT.into()));
+    let options = [
+        option(vec![centre], "Centre on it", "Make it the middle of the view and the pivot"),
+        option(vec![zoom, clip], "Zoom and clip to it", "Fill the frame with it, and cut away all that covers it"),
+        option(vec![orient.clone()], "Face its broad side", "Look along its shortest axis, as at a wheel"),
+        option(vec![orient, quarter_turn], "Look along its length", "Look along its longest axis, as down a shaft"),
+    ];
+    menu(button, |ui| menu_items(ui, None, &options)).into_iter().flatten().for_each(|edit| cx.send(edit));
+}
+
+fn styles(button: &Response) -> Option<Edit> {
+    let style = menu(button, |ui| with_options::<Style, _>(|styles| menu_items(ui, None, styles)))?;
+    Some(Edit::Show { style, selection: CURRENT.into() })
+}
+
+fn hide(button: &Response) -> Option<Edit> {
+    menu(button, |ui| {
+        let selection = || CURRENT.to_owned();
+        let edits = [
+            option(
+                Edit::Enable { selection: selection(), on: false },
+                "These atoms",
+                "Hide the selection in every layer",
+            ),
+            option(Edit::Isolate(selection()), "All others", "Isolate the selection"),
+            option(
+                Edit::Enable { selection: "all".into(), on: true },
+                "Nothing",
+                "Show again all that was hidden like this",
+            ),
+        ];
+        menu_items(ui, None, &edits)
+    })
+}
+
+fn measurements(button: &Response) -> Option<Edit> {
+    let kind = menu(button, |ui| {
+        let with = |other: &str| [CURRENT.to_owned(), other.to_owned()];
+        let contacts = [
+            option(
+                MeasurementKind::Contacts(with("not sele")),
+                "Polar, with all else",
+                "Hydrogen bonds and salt bridges to its surroundings",
+            ),
+            option(
+                MeasurementKind::Contacts(with("not sele and not water")),
+                "Polar, but not with water",
+                "The same, without water",
+            ),
+            option(MeasurementKind::Contacts(with(CURRENT)), "Polar, within it", "Those between its own atoms"),
+        ];
+        let contacts = menu_items(ui, None, &contacts);
+        let clearance = menu_item(ui, false, "Nearest atom", "The least distance from it to any other atom");
+        contacts.or(clearance.then(|| MeasurementKind::Clearance(with("not sele"))))
+    })?;
+    Some(Edit::Measure { name: None, kind })
+}
