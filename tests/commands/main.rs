@@ -12,9 +12,13 @@ mod language;
 mod library;
 #[path = "../common/map.rs"]
 mod map;
+mod placement;
 mod random;
 mod resources;
+mod round_trip;
+mod rules;
 mod sessions;
+mod settings;
 mod trajectories;
 
 use std::fs;
@@ -35,6 +39,7 @@ impl Desk {
     fn new() -> Self {
         let desk = Self(TempDir::new().unwrap());
         desk.write("protein.pdb", fixtures::protein());
+        desk.write("ribbons.pdb", fixtures::ribbons());
         desk.write("system.gro", fixtures::gro(0..1));
         desk.write("run.gro", fixtures::gro(0..8));
         desk.write("run.xtc", fixtures::xtc(8));

@@ -1,11 +1,12 @@
 //! Long, seeded runs of commands, undos and redos.
 
 use fastrand::Rng;
+use lozenge::app::{Message, MessageKind};
 use lozenge::progress::Progress;
 use lozenge::scene::{Cache, Document, FrameEvaluator, Scene};
-use lozenge::session::COMMANDS;
+use lozenge::session::{COMMANDS, Setting};
 
-use crate::Desk;
+use crate::{Desk, Viewer};
 
 /// Values for a parameter, some of them wrong.
 fn values(parameter: &str) -> &'static str {
@@ -21,8 +22,9 @@ fn values(parameter: &str) -> &'static str {
         }
         "file" => "run|protein_1|dump",
         "map" => "density",
-        "setting" => "opacity|cartoon_transparency|look|orthoscopic|label_size|stride",
-        "property" => "selection|style|color|opacity|visible|remove",
+        "quantity" => "dist1|a|sphere_scale|opacity|stick_color|mesh_width|look",
+        "vector" => "1 2 3|0 0 -7",
+        "property" => "selection|style|color|opacity|stick_radius|visible|remove",
         "mode" => "2|near|far|slab|plane|off",
         "value" => "0.5|1|0|plain|studio|sticks|red|polymer|1 0 0 -12|-3|1e29",
         "column" => "b|x|c_csym|count",
@@ -32,6 +34,7 @@ fn values(parameter: &str) -> &'static str {
         "axis" => "x|-y|z",
         "on" => "on|off",
         "id" => "1|off",
+        "number" => "0|1|1|2|2|3|last|off|-1|1e20",
         "eye" | "target" | "up" => "0 0 0|10 20 90|0 1 0",
         _ => "0|1|1|2|2|3|last|-1|1e20",
     }
@@ -46,7 +49,11 @@ fn command(random: &mut Rng) -> String {
     for parameter in spec.usage()[spec.name.len()..].split_terminator(',').map(str::trim) {
         let name = parameter.trim_matches(['[', ']']);
         if name == parameter || name != "format" && random.u8(..3) == 0 {
-            arguments.push(format!("{name}={}", random.choice(values(name).split('|').collect::<Vec<_>>()).unwrap()));
+            let choices: Vec<_> = match name {
+                "setting" => Setting::all().into_iter().map(Setting::name).collect(),
+                _ => values(name).split('|').map(String::from).collect(),
+            };
+            arguments.push(format!("{name}={}", random.choice(choices).unwrap()));
         }
     }
     format!("{} {}", spec.name, arguments.join(", "))
@@ -60,9 +67,12 @@ fn summary(scene: &Scene) -> impl PartialEq + use<> {
         .composite_layers()
         .iter()
         .flat_map(|sheet| &sheet.layers)
-        .map(|layer| layer.paint.clone())
+        .map(|layer| (layer.paint.clone(), layer.opacity, layer.shapes.bytes()))
         .collect();
-    (scene.layer_atoms.clone(), values, scene.texts.clone(), scene.legends.clone(), scene.figure.bounds(), paints)
+    let geometry =
+        scene.figure.composite_layers().iter().map(|layer| (layer.world.bounds(), layer.world.primitive_count()));
+    let geometry: Vec<_> = geometry.collect();
+    (scene.layer_atoms.clone(), values, scene.texts.clone(), scene.legends.clone(), geometry, paints)
 }
 
 #[test]
@@ -79,7 +89,17 @@ fn nothing_crashes_nothing_goes_stale_and_every_change_can_be_undone() {
                 5 => "save $/work.lozenge".into(),
                 _ => command(&mut random),
             };
-            let outcome = viewer.attempt(&line).map(drop);
+            let titles =
+                |viewer: &Viewer| Vec::from_iter(viewer.app.plots().iter().map(|plot| plot.plot.title.clone()));
+            let mut plots = titles(&viewer);
+            let mut outcome = viewer.attempt(&line).map(drop);
+            // A plot is filled in the background, so its failure comes during whichever command.
+            plots.extend(titles(&viewer));
+            let is_of_a_plot =
+                |message: &Message| plots.iter().any(|title| message.text.starts_with(&format!("{title}: ")));
+            if viewer.messages.iter().filter(|message| message.kind == MessageKind::Error).all(is_of_a_plot) {
+                outcome = Ok(());
+            }
             let (document, context) =
                 (viewer.app.document().clone(), format!("seed {seed}, step {step}: {line}: {outcome:?}"));
             assert!(!context.contains("internal error"), "{context}");
@@ -94,10 +114,13 @@ fn nothing_crashes_nothing_goes_stale_and_every_change_can_be_undone() {
             }
             assert!(document == past[now], "{context}");
             document.check().unwrap();
+            let stored = serde_json::to_value(&document).unwrap();
+            let restored: Document = serde_json::from_value(stored.clone()).unwrap();
+            assert_eq!(serde_json::to_value(restored).unwrap(), stored, "{context}");
             if step % 10 == 0 {
                 let fresh = Scene::build(FrameEvaluator::new(&document, &Cache::default(), &Progress::default()), None)
                     .unwrap();
-                assert!(summary(&fresh) == summary(&viewer.run("")), "{context}");
+                assert!(summary(&fresh) == summary(viewer.app.scene().unwrap()), "{context}");
             }
         }
         assert!(now > 50);

@@ -4,7 +4,7 @@ use std::fs;
 
 use lozenge::app::MessageKind;
 
-use crate::{Desk, drawn, repository};
+use crate::{Desk, repository};
 
 const WORK: &str = "assembly 1; select site, byres (polymer within 4 of organic); show sticks, site; color carbons orange, site; \
     set cartoon_transparency, 0.4; spectrum b, plasma, chain B; disable resi 1; distance gap, index 1, index 1 @1; contacts organic; \
@@ -25,16 +25,31 @@ fn a_session_reopens_to_the_same_pixels_after_its_folder_has_moved() {
     assert!(text.contains("\"../protein.pdb\"") && text.len() < 8000);
 }
 
+/// What `version-1-two-files.lozenge` was made with, after opening `run.gro` and `dump.*`.
+const TWO_FILES: &str = "type 1, Cu, 0.9, teal; type 2, , 0.6; frame 1; whole on, run; fit resi 1-14, run; \
+    as spheres; hide spheres, c_csym > 4; color red, index 0-50; layer 5, color, blue; color yellow, dump and index 0-20; \
+    set sphere_transparency, 0.5, run and resi 1-7; load protein.pdb; set orthoscopic, on; set outlines, on; \
+    set label_size, 30; angle a, run and index 0, run and index 9, dump and index 5; plot rmsd, run; label run and resi 3";
+
 #[test]
-fn a_session_of_version_1_still_opens() {
+fn sessions_of_version_1_open_to_the_pictures_of_their_commands() {
     let desk = Desk::new();
-    fs::copy(repository("tests/commands/version-1.lozenge"), desk.path("old.lozenge")).unwrap();
-    let (old, new) = (desk.open(&["old.lozenge"]).run(""), desk.open(&["protein.pdb", "density.mrc"]).run(WORK));
-    assert_eq!((drawn(&old), &old.legends, &old.texts), (drawn(&new), &new.legends, &new.texts));
-    assert_eq!(
-        (&old.readings[0].text[..], old.maps.len(), old.document.view.slab),
-        ("30.00 Å", 1, Some([-25.0, 25.0]))
-    );
+    for (name, files, commands) in
+        [("version-1", ["protein.pdb", "density.mrc"], WORK), ("version-1-two-files", ["run.gro", "dump.*"], TWO_FILES)]
+    {
+        fs::copy(repository(&format!("tests/commands/{name}.lozenge")), desk.path("old.lozenge")).unwrap();
+        let mut old = desk.open(&["old.lozenge"]);
+        let mut new = desk.open(&files[..1]);
+        new.run(&format!("load $/{}; {}", files[1], commands.replace("load ", "load $/")));
+        let camera = old.said("get_view", MessageKind::Output);
+        let [old_scene, new_scene] = [&mut old, &mut new].map(|viewer| viewer.run(&camera));
+        assert_eq!(old_scene.readings, new_scene.readings);
+        assert_eq!((&old_scene.legends, &old_scene.texts), (&new_scene.legends, &new_scene.texts));
+        assert_eq!(old.app.document().view, new.app.document().view);
+        assert_eq!(old_scene.document.plots.len(), 1);
+        assert!(old.picture("") == new.picture(""), "{name}");
+        assert!(old.picture("save $/new.lozenge") == desk.open(&["new.lozenge"]).picture(""), "{name}");
+    }
 }
 
 #[test]
