@@ -1,9 +1,13 @@
 //! Triangles that share vertices.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use crate::progress::Stopped;
-use crate::progress::memory::TryGrow;
+use crate::progress::memory::{self, TryCollect, TryGrow};
+
+/// The triangles that one core goes through at a time.
+const TRIANGLES_PER_TASK: usize = 1 << 15;
 
 /// A smooth surface. Where a cut shows its inside it is capped, so it should be closed.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -43,4 +47,16 @@ impl Mesh {
         self.normals.try_push(vertex.normal)?;
         self.atoms.try_push(vertex.atom)
     }
+}
+
+/// The items that each triangle gives, from its index and its vertices, in order. They are gathered on all cores.
+pub(super) fn from_each_triangle<T: Send, I: IntoIterator<Item = T>>(
+    triangles: &[[u32; 3]],
+    items: impl Fn(usize, [u32; 3]) -> I + Sync,
+) -> Result<Vec<T>, Stopped> {
+    let runs = triangles.par_chunks(TRIANGLES_PER_TASK).enumerate().map(|(run, triangles)| {
+        let indexed = (run * TRIANGLES_PER_TASK..).zip(triangles);
+        indexed.flat_map(|(index, &triangle)| items(index, triangle)).try_collect_vec()
+    });
+    memory::concat(runs.collect::<Result<_, _>>()?)
 }

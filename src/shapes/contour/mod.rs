@@ -8,10 +8,10 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use self::density::{CUT, DensityField};
+use super::mesh::from_each_triangle;
 use super::{Error, Mesh};
 use crate::model::Map;
 use crate::progress::Progress;
-use crate::progress::memory::ParTryCollect;
 
 /// The space within a distance of some points.
 #[derive(Debug, Clone, Copy)]
@@ -43,9 +43,9 @@ impl Contour<'_> {
     pub fn wires(&self, progress: &Progress) -> Result<Vec<[Vec3; 2]>, Error> {
         let mesh = self.marked_mesh(progress)?;
         // Each line is the edge of two quads, which run along it in opposite directions.
-        let edges = mesh.triangles.par_iter().flat_map_iter(|&[a, b, c]| [[a, b], [b, c]]).filter(|[a, b]| a < b);
-        let uncut = edges.filter(|ends| ends.iter().all(|&end| mesh.atoms[end as usize] != CUT));
-        Ok(uncut.map(|ends| ends.map(|end| mesh.positions[end as usize])).try_collect_vec()?)
+        let is_wire = |ends: &[u32; 2]| ends[0] < ends[1] && ends.iter().all(|&end| mesh.atoms[end as usize] != CUT);
+        let line = |ends: [u32; 2]| ends.map(|end| mesh.positions[end as usize]);
+        Ok(from_each_triangle(&mesh.triangles, |_, [a, b, c]| [[a, b], [b, c]].into_iter().filter(is_wire).map(line))?)
     }
 
     fn marked_mesh(&self, progress: &Progress) -> Result<Mesh, Error> {

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use crate::model::Structure;
 use crate::progress::Stopped;
-use crate::progress::memory::{self, ParTryCollect, TryGrow};
-use crate::shapes::mesh::{Mesh, Vertex};
+use crate::progress::memory::{self, ParTryCollect, TryCollect, TryGrow};
+use crate::shapes::mesh::{Mesh, Vertex, from_each_triangle};
 
 /// Away from creases, the normal turns by less than this for each angstrom.
 const MAX_CURVATURE: f32 = 1.4;
@@ -34,10 +34,10 @@ pub fn smooth_creases(Mesh { positions, normals, atoms, triangles }: &mut Mesh) 
         normals[a].distance_squared(normals[b]) > allowed.max(MIN_TURN)
     };
     let mut is_creased = memory::zeroed::<bool>(positions.len())?;
-    let sharp: Vec<[usize; 2]> = triangles.par_iter().flat_map_iter(edges).filter(is_sharp).try_collect_vec()?;
+    let sharp = from_each_triangle(triangles, |_, triangle| edges(triangle).filter(is_sharp))?;
     sharp.iter().for_each(|edge| is_creased[edge[0]] = true);
-    let mut crease_edges: Vec<[usize; 2]> =
-        triangles.par_iter().flat_map_iter(edges).filter(|edge| is_creased[edge[0]]).try_collect_vec()?;
+    let mut crease_edges =
+        from_each_triangle(triangles, |_, triangle| edges(triangle).filter(|edge| is_creased[edge[0]]))?;
     crease_edges.par_sort_unstable();
 
     for _ in 0..SMOOTHING_PASSES {
@@ -67,12 +67,11 @@ pub fn split_at_colour_borders(
 ) -> Result<(), Stopped> {
     let groups: Vec<u32> = mesh.atoms.par_iter().map(|&atom| colour_group(atom)).try_collect_vec()?;
     let is_crossed = |&[a, b]: &[usize; 2]| groups[a] != groups[b];
-    let mixed: Vec<usize> = (0..mesh.triangles.len())
-        .into_par_iter()
-        .filter(|&index| edges(&mesh.triangles[index]).any(|edge| is_crossed(&edge)))
-        .try_collect_vec()?;
-    let mut crossed: Vec<[usize; 2]> =
-        mixed.par_iter().flat_map_iter(|&index| edges(&mesh.triangles[index])).filter(is_crossed).try_collect_vec()?;
+    let mixed = from_each_triangle(&mesh.triangles, |index, triangle| {
+        edges(triangle).any(|edge| is_crossed(&edge)).then_some(index)
+    })?;
+    let mut crossed =
+        mixed.iter().flat_map(|&index| edges(mesh.triangles[index])).filter(is_crossed).try_collect_vec()?;
     crossed.par_sort_unstable();
 
     // Each crossed edge is listed from both ends, and gets a vertex for each, in one place.
@@ -128,6 +127,6 @@ pub fn split_at_colour_borders(
     Ok(())
 }
 
-fn edges(&[a, b, c]: &[u32; 3]) -> impl Iterator<Item = [usize; 2]> + use<> {
+fn edges([a, b, c]: [u32; 3]) -> impl Iterator<Item = [usize; 2]> {
     [[a, b], [b, c], [c, a]].into_iter().map(|edge| edge.map(|vertex| vertex as usize))
 }
