@@ -11,7 +11,7 @@ const CONFINED: [(&str, &[&str]); 5] = [
     ("glutin", &["render", "window"]),
     ("egui", &["ui", "window"]),
     ("egui_glow", &["window"]),
-    ("ureq", &["app"]),
+    ("ureq", &["session"]),
 ];
 
 /// All the code in a file, or under a folder, without its comments.

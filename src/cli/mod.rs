@@ -25,13 +25,13 @@ struct Arguments {
     #[command(subcommand)]
     task: Option<Task>,
     #[command(flatten)]
-    window: window::Arguments,
+    window: window::WindowArguments,
 }
 
 #[derive(Subcommand)]
 enum Task {
     /// Draw a picture or a movie, or run a script, with no display
-    Render(render::Arguments),
+    Render(render::RenderArguments),
     /// Describe what a file holds
     Info(info::Arguments),
     /// Time the reading and drawing of a scene

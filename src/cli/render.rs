@@ -14,7 +14,7 @@ use crate::session::{Export, Origin, Outcome, Session, Shots, printable_lines};
 
 #[derive(Args)]
 #[group(skip)]
-pub(super) struct Arguments {
+pub(super) struct RenderArguments {
     /// The PNG file to write. A movie's are numbered, or it is one animated .gif or .apng
     #[arg(short, long, value_name = "OUT.png")]
     output: Option<PathBuf>,
@@ -40,8 +40,8 @@ pub(super) struct Arguments {
     scene: SceneOptions,
 }
 
-pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
-    let Arguments { output, size, supersampling, frames, turntable, fps, json, scene } = arguments;
+pub(super) fn run(arguments: RenderArguments) -> anyhow::Result<()> {
+    let RenderArguments { output, size, supersampling, frames, turntable, fps, json, scene } = arguments;
     let shots = frames.or(turntable.map(Shots::Turntable)).unwrap_or(Shots::Still);
     let export = output.map(|path| Export { supersampling, shots, rate: fps.get(), ..Export::new(path) });
     match &export {
@@ -51,7 +51,7 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
     }
     let will_draw = export.is_some();
     let commands = scene.commands(size)?.into_iter().chain(export.map(Into::into));
-    let mut output = Output { is_json: json, answers: Vec::new(), picture: None, written: Ok(()) };
+    let mut output = AnswerPrinter { is_json: json, answers: Vec::new(), picture: None, written: Ok(()) };
     let mut session = Session::default();
     if will_draw {
         session.renderer.prepare();
@@ -66,7 +66,7 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
 }
 
 /// Prints what commands have to tell: as they go, or in the end as JSON.
-struct Output {
+struct AnswerPrinter {
     is_json: bool,
     answers: Vec<serde_json::Value>,
     /// The last picture that was exported.
@@ -74,7 +74,7 @@ struct Output {
     written: io::Result<()>,
 }
 
-impl Output {
+impl AnswerPrinter {
     fn add(&mut self, outcome: Outcome) {
         warn(&outcome.warnings);
         self.picture = outcome.exported.map(|(view, report)| FrameStats { view, report }).or(self.picture);

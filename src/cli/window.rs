@@ -12,7 +12,7 @@ use crate::window;
 
 #[derive(Args)]
 #[group(skip)]
-pub(super) struct Arguments {
+pub(super) struct WindowArguments {
     /// The window's size, before the display's scale factor [default: as it last was]
     #[arg(long, value_name = "WxH", value_parser = options::size)]
     size: Option<[u32; 2]>,
@@ -23,7 +23,7 @@ pub(super) struct Arguments {
     scene: SceneOptions,
 }
 
-pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
+pub(super) fn run(arguments: WindowArguments) -> anyhow::Result<()> {
     if arguments.scene.is_transparent() {
         return Err(wrong_call("the window cannot be transparent; `lozenge render` can").into());
     }

@@ -108,7 +108,8 @@ impl Archives {
         }
         self.cached(&format!("AF-{accession}.cif"), progress, || {
             let base = self.alphafold.trim_end_matches('/');
-            let (url, mut listing) = (format!("{base}/api/prediction/{accession}"), Vec::new());
+            let url = format!("{base}/api/prediction/{accession}");
+            let mut listing = Vec::new();
             self.download(&url, MAX_LISTING, &mut listing, progress)?;
             let models: Vec<Value> =
                 serde_json::from_slice(&listing).map_err(|_| transfer(&url, "the answer is no list of models"))?;
@@ -145,7 +146,8 @@ impl Archives {
 
     fn download(&self, url: &str, limit: u64, into: &mut impl Write, progress: &Progress) -> Result<(), Cause> {
         let (mut body, length) = self.request(url)?;
-        let (mut buffer, mut received) = (vec![0; 1 << 16], 0);
+        let mut buffer = vec![0; 1 << 16];
+        let mut received = 0;
         while received.max(length.unwrap_or(0)) <= limit {
             match body.read(&mut buffer).map_err(|error| transfer(url, format_args!("it broke off ({error})")))? {
                 0 => return Ok(()),

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use glam::DVec3;
 
-use super::Spec;
+use super::CommandSpec;
 use crate::parameter::Choice;
 pub(super) use crate::parameter::parse_switch as switch;
 use crate::scene::{ColourMap, Colouring, Scheme};
@@ -14,7 +14,10 @@ pub(super) type Parsed<T> = Result<T, String>;
 
 /// The pieces of a text between separators that are outside double quotes and brackets, up to any comment.
 pub(super) fn split(text: &str, separator: char) -> Vec<&str> {
-    let (mut pieces, mut start, mut depth, mut quoted) = (Vec::new(), 0, 0usize, false);
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    let mut depth = 0usize;
+    let mut quoted = false;
     for (at, letter) in text.char_indices() {
         match letter {
             '"' => quoted = !quoted,
@@ -39,12 +42,13 @@ pub(super) fn split(text: &str, separator: char) -> Vec<&str> {
 }
 
 /// The text of each parameter that was given.
-pub(super) struct Arguments<'a>(Vec<(&'static str, &'a str)>);
+pub(super) struct CommandArguments<'a>(Vec<(&'static str, &'a str)>);
 
-impl<'a> Arguments<'a> {
+impl<'a> CommandArguments<'a> {
     /// Sorts arguments by `name=` or by their order. An optional one before a needed one is given only if there are enough.
-    pub fn new(spec: &Spec, text: &'a str) -> Parsed<Self> {
-        let (mut given, mut ordered) = (Vec::new(), Vec::new());
+    pub fn new(spec: &CommandSpec, text: &'a str) -> Parsed<Self> {
+        let mut given = Vec::new();
+        let mut ordered = Vec::new();
         for piece in split(text, ',').into_iter().map(str::trim).filter(|_| !text.trim().is_empty()) {
             let named = piece.split_once('=').and_then(|(key, value)| {
                 Some((spec.parameters().find(|(name, _)| key.trim().eq_ignore_ascii_case(name))?.0, value.trim()))
@@ -55,7 +59,8 @@ impl<'a> Arguments<'a> {
             }
         }
         let open: Vec<_> = spec.parameters().filter(|(name, _)| given.iter().all(|named| named.0 != *name)).collect();
-        let (mut needed, mut ordered) = (open.iter().filter(|(_, optional)| !optional).count(), ordered.into_iter());
+        let mut needed = open.iter().filter(|(_, optional)| !optional).count();
+        let mut ordered = ordered.into_iter();
         for (name, optional) in open {
             needed -= usize::from(!optional);
             let piece = (!optional || ordered.len() > needed).then(|| ordered.next()).flatten();

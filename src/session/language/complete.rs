@@ -1,7 +1,7 @@
 //! What the last word of a line may become.
 
 use super::arguments::{path, split};
-use super::{COMMANDS, Setting, Spec};
+use super::{COMMANDS, CommandSpec, Setting};
 use crate::parameter::{Choice, Colour};
 use crate::scene::{ColourMap, Scheme};
 use crate::select;
@@ -23,7 +23,7 @@ impl Session {
         let statement = line.rsplit(';').next().unwrap_or(line).trim_start();
         let (name, rest) = statement.split_once(' ').unwrap_or(("help", statement));
         let pieces = split(rest, ',');
-        let spec = Spec::named(name).ok();
+        let spec = CommandSpec::named(name).ok();
         let parameter =
             spec.and_then(|spec| spec.parameters().nth(pieces.len() - 1)).map_or("", |parameter| parameter.0);
         let piece = pieces[pieces.len() - 1].trim_start();

@@ -1,7 +1,7 @@
 //! The commands whose arguments take more than a line to read.
 
 use super::Setting;
-use super::arguments::{Arguments, Parsed, column, path, real, reals, single, switch, unquoted, value, whole};
+use super::arguments::{CommandArguments, Parsed, column, path, real, reals, single, switch, unquoted, value, whole};
 use crate::parameter::Choice;
 use crate::scene::{
     CURRENT, Caption, ClipChange, ColourMap, Colouring, Edit, LayerChange, MapChange, MeasurementKind, ParticleType,
@@ -10,7 +10,7 @@ use crate::scene::{
 use crate::session::{Command, Export, Open, Shots};
 use crate::shapes::Style;
 
-pub(super) fn load(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn load(arguments: &CommandArguments) -> Parsed<Command> {
     let files = [arguments.maybe("path", path)?, arguments.maybe("trajectory", path)?].into_iter().flatten().collect();
     Ok(Open {
         files,
@@ -22,20 +22,20 @@ pub(super) fn load(arguments: &Arguments) -> Parsed<Command> {
     .into())
 }
 
-pub(super) fn fetch(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn fetch(arguments: &CommandArguments) -> Parsed<Command> {
     let id = arguments.text("id");
     let id = if id.contains(':') { id } else { format!("pdb:{id}") };
     Ok(Open { files: vec![id.into()], name: arguments.optional("name"), ..Open::default() }.into())
 }
 
-pub(super) fn show(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn show(arguments: &CommandArguments) -> Parsed<Command> {
     match arguments.get("style") {
         Some("cell") => periodic(arguments, Periodic::Cell(true)),
         _ => Ok(Edit::Show { style: arguments.read("style", Style::named)?, selection: arguments.selection() }.into()),
     }
 }
 
-pub(super) fn hide(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn hide(arguments: &CommandArguments) -> Parsed<Command> {
     let selection = arguments.selection();
     match arguments.get("style") {
         Some("cell") => periodic(arguments, Periodic::Cell(false)),
@@ -45,16 +45,16 @@ pub(super) fn hide(arguments: &Arguments) -> Parsed<Command> {
     }
 }
 
-pub(super) fn periodic(arguments: &Arguments, change: Periodic) -> Parsed<Command> {
+pub(super) fn periodic(arguments: &CommandArguments, change: Periodic) -> Parsed<Command> {
     Ok(Edit::Periodic { file: arguments.optional("file"), change }.into())
 }
 
 /// The selection, unless it is `off`.
-pub(super) fn unless_off(arguments: &Arguments) -> Option<String> {
+pub(super) fn unless_off(arguments: &CommandArguments) -> Option<String> {
     arguments.optional("selection").filter(|selection| selection != "off")
 }
 
-pub(super) fn layer(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn layer(arguments: &CommandArguments) -> Parsed<Command> {
     let text = arguments.text("value");
     let give = |property| LayerChange::Property { property, selection: arguments.optional("selection") };
     let change = match &*arguments.text("property") {
@@ -77,12 +77,12 @@ pub(super) fn layer(arguments: &Arguments) -> Parsed<Command> {
 }
 
 /// `set`, or with no value, `unset`.
-pub(super) fn set(arguments: &Arguments, value: Option<&str>) -> Parsed<Command> {
+pub(super) fn set(arguments: &CommandArguments, value: Option<&str>) -> Parsed<Command> {
     let setting = Setting::named(&arguments.text("setting"), "setting", std::iter::empty())?;
     setting.command(value, arguments.optional("selection"))
 }
 
-pub(super) fn frame(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn frame(arguments: &CommandArguments) -> Parsed<Command> {
     Ok(Command::Edit(match arguments.optional("file") {
         Some(file) if arguments.get("number") == Some("off") => Edit::FileFrame { file, frame: None },
         Some(file) => Edit::FileFrame { file, frame: Some(arguments.read("number", value)?) },
@@ -90,7 +90,7 @@ pub(super) fn frame(arguments: &Arguments) -> Parsed<Command> {
     }))
 }
 
-pub(super) fn spectrum(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn spectrum(arguments: &CommandArguments) -> Parsed<Command> {
     let range = match [arguments.maybe("minimum", single)?, arguments.maybe("maximum", single)?] {
         [Some(low), Some(high)] => Some([low, high]),
         [None, None] => None,
@@ -104,14 +104,14 @@ pub(super) fn spectrum(arguments: &Arguments) -> Parsed<Command> {
     Ok(Edit::colour(colouring, arguments.selection()).into())
 }
 
-pub(super) fn numeric_type(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn numeric_type(arguments: &CommandArguments) -> Parsed<Command> {
     let particle = ParticleType { element: arguments.optional("element"), radius: arguments.maybe("radius", single)? };
     let number = arguments.read("number", whole)?;
     Ok(Edit::Type { file: arguments.optional("file"), number, particle, colour: arguments.maybe("color", value)? }
         .into())
 }
 
-pub(super) fn map(arguments: &Arguments, change: MapChange) -> Parsed<Command> {
+pub(super) fn map(arguments: &CommandArguments, change: MapChange) -> Parsed<Command> {
     Ok(Edit::Map(arguments.text("map"), change).into())
 }
 
@@ -122,22 +122,22 @@ pub(super) fn level(text: &str) -> Parsed<MapChange> {
     }
 }
 
-pub(super) fn measure(arguments: &Arguments, kind: MeasurementKind<String>) -> Parsed<Command> {
+pub(super) fn measure(arguments: &CommandArguments, kind: MeasurementKind<String>) -> Parsed<Command> {
     Ok(Edit::Measure { name: arguments.optional("name"), kind }.into())
 }
 
-pub(super) fn points(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn points(arguments: &CommandArguments) -> Parsed<Command> {
     measure(
         arguments,
         MeasurementKind::Points((1..=4).filter_map(|place| arguments.optional(&format!("selection{place}"))).collect()),
     )
 }
 
-pub(super) fn sides(arguments: &Arguments) -> [String; 2] {
+pub(super) fn sides(arguments: &CommandArguments) -> [String; 2] {
     ["selection1", "selection2"].map(|name| arguments.get(name).unwrap_or("all").into())
 }
 
-pub(super) fn distance(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn distance(arguments: &CommandArguments) -> Parsed<Command> {
     match arguments.maybe("mode", whole::<u8>)? {
         None | Some(0 | 4) => points(arguments),
         Some(2) => measure(arguments, MeasurementKind::Contacts(sides(arguments))),
@@ -145,7 +145,7 @@ pub(super) fn distance(arguments: &Arguments) -> Parsed<Command> {
     }
 }
 
-pub(super) fn label(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn label(arguments: &CommandArguments) -> Parsed<Command> {
     let text = arguments.get("text").unwrap_or("residue");
     let caption = match (unquoted(text), text) {
         (Some(""), _) => Caption::None,
@@ -159,7 +159,7 @@ pub(super) fn label(arguments: &Arguments) -> Parsed<Command> {
     Ok(Edit::Label { selection: arguments.selection(), caption }.into())
 }
 
-pub(super) fn plot(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn plot(arguments: &CommandArguments) -> Parsed<Command> {
     let quantity = match &*arguments.text("what") {
         "rmsd" => Quantity::Rmsd(arguments.selection()),
         name => Quantity::Measurement(name.into()),
@@ -167,7 +167,7 @@ pub(super) fn plot(arguments: &Arguments) -> Parsed<Command> {
     Ok(Edit::Plot(quantity).into())
 }
 
-pub(super) fn clip(arguments: &Arguments) -> Parsed<Command> {
+pub(super) fn clip(arguments: &CommandArguments) -> Parsed<Command> {
     let clip = match (&*arguments.text("mode"), &*arguments.text("value")) {
         ("near", by) => ClipChange::Shift([-real(by)?, 0.0]),
         ("far", by) => ClipChange::Shift([0.0, -real(by)?]),
@@ -186,7 +186,7 @@ pub(super) fn clip(arguments: &Arguments) -> Parsed<Command> {
     Ok(Edit::Clip(clip).into())
 }
 
-pub(super) fn export(arguments: &Arguments, shots: Shots) -> Parsed<Command> {
+pub(super) fn export(arguments: &CommandArguments, shots: Shots) -> Parsed<Command> {
     let mut file = arguments.read("path", path)?;
     if file.extension().is_none() {
         file.set_extension("png");

@@ -7,7 +7,7 @@ mod reference;
 mod settings;
 mod table;
 
-use arguments::{Arguments, Parsed, split};
+use arguments::{CommandArguments, Parsed, split};
 pub use arguments::{expand_home, numbers};
 pub use complete::Completion;
 pub use reference::reference;
@@ -20,7 +20,7 @@ use crate::scene::{ColourMap, Scheme};
 use crate::shapes::Style;
 
 /// A command of the language.
-pub struct Spec {
+pub struct CommandSpec {
     /// What it is called.
     pub name: &'static str,
     /// What else it is called, with spaces between.
@@ -33,10 +33,10 @@ pub struct Spec {
     pub about: &'static str,
     /// A use of it.
     pub example: &'static str,
-    parse: fn(&Arguments) -> Parsed<Command>,
+    parse: fn(&CommandArguments) -> Parsed<Command>,
 }
 
-impl Spec {
+impl CommandSpec {
     /// Its name and parameters.
     pub fn usage(&self) -> String {
         format!("{} {}", self.name, self.signature).trim_end().into()
@@ -79,15 +79,16 @@ pub fn parse(text: &str) -> Result<Vec<(usize, Command)>, (usize, String)> {
 fn parse_one(statement: &str) -> Parsed<Command> {
     let script = statement.strip_prefix('@').map(|path| ("run", path));
     let (word, rest) = script.or(statement.split_once(' ')).unwrap_or((statement, ""));
-    let spec = Spec::named(word)?;
-    let arguments = Arguments::new(spec, rest).map_err(|cause| format!("{cause}; the form is `{}`", spec.usage()))?;
+    let spec = CommandSpec::named(word)?;
+    let arguments =
+        CommandArguments::new(spec, rest).map_err(|cause| format!("{cause}; the form is `{}`", spec.usage()))?;
     (spec.parse)(&arguments).map_err(|cause| format!("{}: {cause}", spec.name))
 }
 
 /// The list of commands, or the help on one.
 pub(super) fn help(command: Option<&str>) -> Parsed<String> {
-    let Some(spec) = command.map(Spec::named).transpose()? else {
-        let topic = |specs: &[Spec]| {
+    let Some(spec) = command.map(CommandSpec::named).transpose()? else {
+        let topic = |specs: &[CommandSpec]| {
             format!("{:<13}{}\n", specs[0].topic, specs.iter().map(|spec| spec.name).collect::<Vec<_>>().join(" "))
         };
         return Ok(

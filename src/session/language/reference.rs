@@ -1,6 +1,6 @@
 //! The manual's tables of commands, settings, styles, schemes and palettes.
 
-use super::{COMMANDS, Setting, Spec};
+use super::{COMMANDS, CommandSpec, Setting};
 use crate::parameter::{Choice, Variant};
 use crate::scene::{ColourMap, Scheme};
 use crate::shapes::Style;
@@ -22,8 +22,8 @@ fn also<'a>(synonyms: impl Iterator<Item = &'a str>) -> String {
     if synonyms.is_empty() { String::new() } else { format!(" Also `{}`.", synonyms.join("`, `")) }
 }
 
-fn commands(specs: &[Spec]) -> String {
-    let row = |spec: &Spec| {
+fn commands(specs: &[CommandSpec]) -> String {
+    let row = |spec: &CommandSpec| {
         format!("`{}` | {}{} | `{}`", spec.usage(), spec.about, also(spec.synonyms.split_terminator(' ')), spec.example)
     };
     table(specs[0].topic, &["Command", "What it does", "Example"], specs.iter().map(row))

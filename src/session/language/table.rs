@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::arguments::{Parsed, axis, path, point, real, single, switch, value, whole};
-use super::{Spec, forms};
+use super::{CommandSpec, forms};
 use crate::parameter::{Choice, Colour};
 use crate::scene::{
     Aim, CameraPose, Caption, Edit, MapChange, MapStyle, MapZone, MeasurementKind, Motion, Periodic, Question,
@@ -22,14 +22,14 @@ fn aim(aim: Aim) -> Parsed<Command> {
 /// Each row is a name, its synonyms, its parameters and an example; then what it does; then how it is read.
 macro_rules! table {
     ($($topic:literal { $($name:literal $synonyms:literal $signature:literal $example:literal $about:literal => $parse:expr;)* })*) => {
-        &[$($(Spec {
+        &[$($(CommandSpec {
             name: $name, synonyms: $synonyms, topic: $topic, signature: $signature, about: $about, example: $example, parse: $parse,
         },)*)*]
     };
 }
 
 /// The commands, by topic.
-pub const COMMANDS: &[Spec] = table! {
+pub const COMMANDS: &[CommandSpec] = table! {
     "Files" {
         "load" "" "path, [name], [format], [trajectory]" "load protein.pdb, model2"
             "Opens a structure, a map or a session beside what is open. A session replaces it."

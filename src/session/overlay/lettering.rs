@@ -17,7 +17,8 @@ static FONT: LazyLock<FontRef<'static>> =
 
 /// The glyphs of a line of this height, and its width.
 fn lay_out(words: &str, line: f32) -> (Vec<Glyph>, f32) {
-    let (font, margin) = (FONT.as_scaled(LETTERS * line), (1.0 - LETTERS) * line / 2.0);
+    let font = FONT.as_scaled(LETTERS * line);
+    let margin = (1.0 - LETTERS) * line / 2.0;
     let mut pen = margin;
     let place = |letter| {
         let glyph = Glyph { position: point(pen, margin + font.ascent()), ..font.scaled_glyph(letter) };
@@ -34,12 +35,14 @@ pub(super) fn size(words: &str, line: f64) -> [u32; 2] {
 
 /// Premultiplied RGBA of a size that [`size`] gave.
 pub(super) fn draw(words: &str, size: [u32; 2], fill: Colour, halo: Colour) -> Vec<[u8; 4]> {
-    let ([width, height], line) = (size.map(|side| side as usize), size[1] as f32);
+    let [width, height] = size.map(|side| side as usize);
+    let line = size[1] as f32;
     let mut cover = vec![0.0; width * height];
     for outline in lay_out(words, line).0.into_iter().filter_map(|glyph| FONT.outline_glyph(glyph)) {
         let corner = outline.px_bounds().min;
         outline.draw(|x, y, covered| {
-            let (x, y) = ((corner.x + x as f32) as isize as usize, (corner.y + y as f32) as isize as usize);
+            let x = (corner.x + x as f32) as isize as usize;
+            let y = (corner.y + y as f32) as isize as usize;
             if x < width && y < height {
                 cover[y * width + x] += covered;
             }
@@ -62,13 +65,15 @@ fn spread(cover: &[f32], width: usize, radius: f32, join: impl Fn(f32, f32) -> f
         cover.get(y as usize * width + x as usize).filter(|_| is_inside).copied().unwrap_or(0.0)
     };
     let between = |x: f32, y: f32| {
-        let (left, top) = (x.floor(), y.floor());
+        let left = x.floor();
+        let top = y.floor();
         let row = |y| texel(left, y) * (1.0 - (x - left)) + texel(left + 1.0, y) * (x - left);
         row(top) * (1.0 - (y - top)) + row(top + 1.0) * (y - top)
     };
     let circle: [_; 12] = std::array::from_fn(|step| (TAU * step as f32 / 12.0).sin_cos());
     let pixel = |(place, &own): (usize, &f32)| {
-        let (x, y) = ((place % width) as f32, (place / width) as f32);
+        let x = (place % width) as f32;
+        let y = (place / width) as f32;
         circle.iter().map(|(dx, dy)| between(x + radius * dx, y + radius * dy)).fold(own / 4.0, &join).min(1.0)
     };
     cover.iter().enumerate().map(pixel).collect()
