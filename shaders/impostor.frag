@@ -1,14 +1,15 @@
-// Casts a pixel's ray at one solid, and writes the solid's id at the depth where the ray enters it.
-// That may be before a cut, which gives every cap a depth of its own.
+// Fills the visibility buffer: casts a pixel's ray at one primitive, and writes its id at the depth where the ray
+// enters it. That may be in front of a cut, which gives every cap a depth of its own.
 
-uniform vec2 depth_range; // the least possible depth, and one over the distance to the greatest
+uniform float min_depth;   // the least that is possible
+uniform float depth_scale; // one over the distance from there to the greatest
 
 flat in uint id;
-invariant flat in vec4 ball;
+invariant flat in vec4 origin_and_radius;
 #if defined STICKS || defined MESHES
-invariant flat in vec4 rod;
+invariant flat in vec4 second_and_half_length;
 #else
-const vec4 rod = vec4(0.0);
+const vec4 second_and_half_length = vec4(0.0);
 #endif
 #ifdef MESHES
 invariant flat in vec3 third;
@@ -16,11 +17,13 @@ invariant flat in vec3 third;
 const vec3 third = vec3(0.0);
 #endif
 
-out uint owner;
+out uint visible_id;
 
 void main() {
-    Hit hit = meet(Solid(ball.xyz, ball.w, rod.xyz, rod.w, third), gl_FragCoord.xy);
-    if (!hit.meets) discard;
-    gl_FragDepth = (ball.z + (hit.entry - depth_range.x)) * depth_range.y;
-    owner = id;
+    Primitive primitive = Primitive(kind_of(id), origin_and_radius.xyz, origin_and_radius.w,
+        second_and_half_length.xyz, second_and_half_length.w, third);
+    Hit hit = intersect(primitive, gl_FragCoord.xy);
+    if (!hit.is_hit) discard;
+    gl_FragDepth = (primitive.origin.z + (hit.entry - min_depth)) * depth_scale;
+    visible_id = id;
 }

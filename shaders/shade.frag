@@ -1,24 +1,29 @@
-// Lights each pixel once, from the id of its owner. Nothing here depends on how that owner was found.
+// Lights each pixel once, from its id in the visibility buffer. Nothing here depends on how that buffer was filled.
 
-uniform usampler2DArray owners;
-uniform usamplerBuffer colours; // laid out as the solids are; alpha holds flags
-uniform usamplerBuffer inks;    // 256 colours by distance, then one for each copy
+uniform usampler2DArray visibility;
+uniform usamplerBuffer colours; // laid out as the points are; alpha holds flags
+uniform usamplerBuffer ramps;   // RAMP_STEPS colours by distance, then one for each copy
 uniform vec3 ramp_centre;
-uniform vec2 ramp_range; // the first distance, and one over the way to the last
+uniform float ramp_start;
+uniform float ramp_rate; // one over the distance from there to the ramp's end
 
+const uint NO_PRIMITIVE = 0xffffffffu;
+const int RAMP_STEPS = 256;
+
+// The flags of a colour.
 const uint BY_COPY = 1u;
 const uint BY_DISTANCE = 2u;
-const uint STAND_IN = 4u;
+const uint LOD_PROXY = 4u;
 
 #ifdef DEFERRED
 // The depth; and a byte each for red, green, blue and how squarely the surface faces the eye.
 out uvec2 texel;
 
-void nothing() {
-    texel = uvec2(floatBitsToUint(BEYOND), 0u);
+void write_background() {
+    texel = uvec2(floatBitsToUint(INFINITE_DEPTH), 0u);
 }
 
-void emit(vec3 colour, float facing, float depth) {
+void write_surface(vec3 colour, float facing, float depth) {
     uvec4 bytes = uvec4(clamp(vec4(colour, facing), 0.0, 1.0) * 255.0 + 0.5) << uvec4(0u, 8u, 16u, 24u);
     texel = uvec2(floatBitsToUint(depth), bytes.r | bytes.g | bytes.b | bytes.a);
 }
@@ -26,68 +31,89 @@ void emit(vec3 colour, float facing, float depth) {
 uniform vec4 background; // premultiplied
 out vec4 texel;
 
-void nothing() {
+void write_background() {
     texel = background;
 }
 
-void emit(vec3 colour, float facing, float depth) {
+void write_surface(vec3 colour, float facing, float depth) {
     texel = vec4(colour, 1.0);
 }
 #endif
 
-const vec3 KEY = normalize(vec3(-0.42, 0.55, -0.72));
-const vec3 HALFWAY = normalize(KEY + vec3(0.0, 0.0, -1.0));
-const float MEAN_LIGHT = 0.8; // of a whole sphere: stand-ins are flat, so that they do not sparkle
+// Blinn-Phong, with a key light at the upper left and a headlight. Intensities are linear, and colours have a gamma of 2.
+const vec3 KEY_DIRECTION = normalize(vec3(-0.42, 0.55, -0.72));
+const vec3 HALFWAY = normalize(KEY_DIRECTION + vec3(0.0, 0.0, -1.0));
+const float AMBIENT_INTENSITY = 0.1;
+const float HEADLIGHT_INTENSITY = 0.32;
+const float KEY_INTENSITY = 0.66;
+const float SPECULAR_INTENSITY = 0.18;
+const int LOG2_SHININESS = 5;
+const float LOD_PROXY_LIGHT = 0.8; // the mean of a whole sphere: proxies are flat, so that they do not sparkle
 const float CAP_LIGHT = 0.72;
+
+// Where a mesh folds over, its normal overrules its winding if the two disagree by more than this cosine.
+const float FOLD_COSINE = 0.6;
+const float MIN_NORMAL = 1e-6; // opposite normals may cancel
 
 // Three signed bytes, which a float holds exactly.
 vec3 unpack_normal(float bits) {
     return vec3(ivec3(bits) >> ivec3(0, 8, 16) & 255) - 128.0;
 }
 
-void main() {
-    uint id = texelFetch(owners, ivec3(gl_FragCoord.xy, 0), 0).r;
-    nothing();
-    if (id == 0xffffffffu) return;
+vec3 lit(vec3 colour, vec3 normal, float facing) {
+    float key = max(dot(normal, KEY_DIRECTION), 0.0);
+    float diffuse = sqrt(AMBIENT_INTENSITY + HEADLIGHT_INTENSITY * facing * facing + KEY_INTENSITY * key);
+    float specular = clamp(dot(normal, HALFWAY), 0.0, 1.0);
+    for (int doubling = 0; doubling < LOG2_SHININESS; doubling++) specular *= specular;
+    return colour * diffuse + SPECULAR_INTENSITY * specular;
+}
 
-    Record record;
-    Solid solid = fetch(id, record);
-    Hit hit = meet(solid, gl_FragCoord.xy);
-    float cut = max(near - solid.centre.z, hit.side.y > 0.0 ? -hit.side.x / hit.side.y : -BEYOND);
-    bool cap = cut > hit.entry;
+void main() {
+    uint id = texelFetch(visibility, ivec3(gl_FragCoord.xy, 0), 0).r;
+    write_background();
+    if (id == NO_PRIMITIVE) return;
+
+    Storage storage;
+    Primitive primitive = fetch(id, storage);
+    Hit hit = intersect(primitive, gl_FragCoord.xy);
+    // The t at which the ray has passed the near plane and the clip plane.
+    float cut = max(near - primitive.origin.z, hit.clip_rate > 0.0 ? -hit.clip_distance / hit.clip_rate : -INFINITE_DEPTH);
+    bool is_cap = cut > hit.entry;
     vec3 normal = hit.offset + hit.entry * hit.direction;
 #ifdef STICKS
-    if (solid.half_length > 0.0) {
-        float along = dot(hit.offset + max(hit.entry, cut) * hit.direction, solid.axis);
-        record.texels.x += int(along > 0.0);
-        normal = hit.flat_end ? solid.axis * sign(along) * solid.radius : normal - along * solid.axis;
+    if (primitive.kind == STICK) {
+        vec3 axis = primitive.second;
+        float along = dot(hit.offset + max(hit.entry, cut) * hit.direction, axis);
+        storage.texels.x += int(along > 0.0); // each half has the colour of its end
+        normal = hit.is_flat_end ? axis * sign(along) * primitive.radius : normal - along * axis;
     }
 #endif
-    normal /= solid.radius;
-    uvec4 paint = texelFetch(colours, record.texels.x);
-    vec3 colour = vec3(paint.rgb);
+    if (primitive.kind != TRIANGLE) normal /= primitive.radius;
+    uvec4 stored = texelFetch(colours, storage.texels.x);
+    uint flags = stored.a;
+    vec3 colour = vec3(stored.rgb);
 #ifdef MESHES
-    if (solid.radius < 0.0) {
-        mat3 normals = mat3(unpack_normal(record.extras.x), unpack_normal(record.extras.y), unpack_normal(record.extras.z));
-        normal = normalize(to_eye(record, vec4(normals * hit.weights.xyz + 1e-6, 0.0)));
-        colour = mat3(colour, texelFetch(colours, record.texels.y).rgb, texelFetch(colours, record.texels.z).rgb) * hit.weights.xyz;
-        // A cap is wherever the back shows. Where a mesh folds over, its normals know better than its winding.
-        cap = insides && dot(normal, hit.direction) > (hit.weights.w < 0.0 ? -0.6 : 0.6);
-        if ((cap ? cut : hit.entry) + solid.centre.z > far) return;
+    if (primitive.kind == TRIANGLE) {
+        vec3 packed_normals = storage.packed_normals;
+        mat3 normals = mat3(unpack_normal(packed_normals.x), unpack_normal(packed_normals.y), unpack_normal(packed_normals.z));
+        normal = normalize(to_eye(storage, vec4(normals * hit.barycentric + MIN_NORMAL, 0.0)));
+        mat3 corner_colours = mat3(colour, texelFetch(colours, storage.texels.y).rgb, texelFetch(colours, storage.texels.z).rgb);
+        colour = corner_colours * hit.barycentric;
+        // A cap is wherever a back face shows.
+        is_cap = shows_back_faces && dot(normal, hit.direction) > (hit.signed_area < 0.0 ? -FOLD_COSINE : FOLD_COSINE);
+        if ((is_cap ? cut : hit.entry) + primitive.origin.z > far) return;
     }
 #endif
-#ifdef INKS
-    float distance = length(solid.centre - ramp_centre);
-    int place = int(clamp((distance - ramp_range.x) * ramp_range.y, 0.0, 1.0) * 255.0 + 0.5);
-    if ((paint.a & BY_COPY) != 0u) place = 256 + int(id >> slot_bits);
-    if ((paint.a & (BY_COPY | BY_DISTANCE)) != 0u) colour = vec3(texelFetch(inks, place).rgb);
+#ifdef RAMPS
+    float along_ramp = clamp((length(primitive.origin - ramp_centre) - ramp_start) * ramp_rate, 0.0, 1.0);
+    int ramp_texel = int(along_ramp * float(RAMP_STEPS - 1) + 0.5);
+    if ((flags & BY_COPY) != 0u) ramp_texel = RAMP_STEPS + int(id >> slot_bits);
+    if ((flags & (BY_COPY | BY_DISTANCE)) != 0u) colour = vec3(texelFetch(ramps, ramp_texel).rgb);
 #endif
     colour /= 255.0;
 
     float facing = clamp(-dot(normal, hit.direction), 0.0, 1.0);
-    float light = sqrt(0.1 + 0.32 * facing * facing + 0.66 * max(dot(normal, KEY), 0.0));
-    float gloss = clamp(dot(normal, HALFWAY), 0.0, 1.0);
-    for (int doubling = 0; doubling < 5; doubling++) gloss *= gloss;
-    vec3 lit = cap ? colour * CAP_LIGHT : (paint.a & STAND_IN) != 0u ? colour * MEAN_LIGHT : colour * light + 0.18 * gloss;
-    emit(lit, cap ? 1.0 : facing, solid.centre.z + (cap ? cut : hit.entry));
+    vec3 lit_colour = lit(colour, normal, facing);
+    colour = is_cap ? colour * CAP_LIGHT : (flags & LOD_PROXY) != 0u ? colour * LOD_PROXY_LIGHT : lit_colour;
+    write_surface(colour, is_cap ? 1.0 : facing, primitive.origin.z + (is_cap ? cut : hit.entry));
 }

@@ -15,7 +15,7 @@ use crate::scene::Scene;
 pub struct FrameRequest {
     scene: Arc<Scene>,
     view: View,
-    /// Whether the hand moves the view, be the frames coarse or exact.
+    /// Whether the user is moving the view, be the frames coarse or exact.
     is_dragged: bool,
 }
 
@@ -68,13 +68,13 @@ pub struct ProgressiveRenderer {
     pub renderer: Renderer,
     begun: Option<FrameRequest>,
     /// Whether the renderer has taken the scene.
-    is_sound: bool,
+    is_uploaded: bool,
     /// Whether the frame has yet to give a picture.
-    is_owing: bool,
+    awaits_first_picture: bool,
 }
 
-/// A new picture on the easel.
-pub struct Stroke {
+/// A new picture of a frame.
+pub struct FrameUpdate {
     /// What it shows.
     pub scene: Arc<Scene>,
     /// What it took, if it is the first of its frame. The later ones only smooth its edges.
@@ -82,41 +82,43 @@ pub struct Stroke {
 }
 
 impl ProgressiveRenderer {
-    /// An easel with no picture yet.
+    /// One with no picture yet.
     pub fn new(renderer: Renderer) -> Self {
-        Self { renderer, begun: None, is_sound: false, is_owing: false }
+        Self { renderer, begun: None, is_uploaded: false, awaits_first_picture: false }
     }
 
-    /// Works for about `budget` towards a picture. A wish that fails is reported once.
-    pub fn advance(&mut self, wish: &FrameRequest, budget: Duration) -> Result<Option<Stroke>, render::Error> {
-        let is_new = self.begun.as_ref().is_none_or(|begun| !Arc::ptr_eq(&begun.scene, &wish.scene));
-        // A drag with exact frames would show nothing if each step of the hand dropped the frame before.
-        let finish_first = wish.is_dragged && !wish.view.moving && self.is_owing && self.renderer.is_busy();
-        if is_new || self.is_behind(wish) && !finish_first {
-            (self.begun, self.is_owing) = (Some(wish.clone()), true);
+    /// Works for about `budget` towards a picture. A request that fails is reported once.
+    pub fn advance(&mut self, request: &FrameRequest, budget: Duration) -> Result<Option<FrameUpdate>, render::Error> {
+        let is_new = self.begun.as_ref().is_none_or(|begun| !Arc::ptr_eq(&begun.scene, &request.scene));
+        // A drag with exact frames would show nothing if each move of the pointer dropped the frame before.
+        let finish_first =
+            request.is_dragged && !request.view.moving && self.awaits_first_picture && self.renderer.is_busy();
+        if is_new || self.is_outdated(request) && !finish_first {
+            self.begun = Some(request.clone());
+            self.awaits_first_picture = true;
             // Memory may have been short only for a while.
-            if is_new || !self.is_sound && !wish.is_dragged {
-                self.is_sound = false;
-                self.renderer.show(&wish.scene.highlighted)?;
-                self.is_sound = true;
+            if is_new || !self.is_uploaded && !request.is_dragged {
+                self.is_uploaded = false;
+                self.renderer.show(&request.scene.highlighted)?;
+                self.is_uploaded = true;
             }
-            if self.is_sound {
-                self.renderer.begin(&wish.view)?;
+            if self.is_uploaded {
+                self.renderer.begin(&request.view)?;
             }
         }
-        let stroke = |(report, begun): (Report, &FrameRequest)| Stroke {
+        let update = |(report, begun): (Report, &FrameRequest)| FrameUpdate {
             scene: begun.scene.clone(),
-            first: std::mem::take(&mut self.is_owing).then_some(FrameStats { view: begun.view, report }),
+            first: std::mem::take(&mut self.awaits_first_picture).then_some(FrameStats { view: begun.view, report }),
         };
-        Ok(self.is_sound.then(|| self.renderer.advance(budget)).flatten().zip(self.begun.as_ref()).map(stroke))
+        Ok(self.is_uploaded.then(|| self.renderer.advance(budget)).flatten().zip(self.begun.as_ref()).map(update))
     }
 
     /// Whether [`ProgressiveRenderer::advance`] has more to do.
-    pub fn is_busy(&self, wish: &FrameRequest) -> bool {
-        self.is_sound && self.renderer.is_busy() || self.is_behind(wish)
+    pub fn is_busy(&self, request: &FrameRequest) -> bool {
+        self.is_uploaded && self.renderer.is_busy() || self.is_outdated(request)
     }
 
-    fn is_behind(&self, wish: &FrameRequest) -> bool {
-        self.begun.as_ref().is_none_or(|begun| !Arc::ptr_eq(&begun.scene, &wish.scene) || begun.view != wish.view)
+    fn is_outdated(&self, request: &FrameRequest) -> bool {
+        self.begun.as_ref().is_none_or(|begun| !Arc::ptr_eq(&begun.scene, &request.scene) || begun.view != request.view)
     }
 }

@@ -7,36 +7,53 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
-use super::progressive::{FrameRequest, Stroke};
+use super::progressive::{FrameRequest, FrameUpdate};
 use super::{Error, FrameStats, ProgressiveRenderer};
 use crate::render::{
-    self, Print, Projector, Receipt, RenderService, Renderer, Snapshot, Transfer, Turns, WindowContext, WindowRenderer,
+    self, DriverLock, PresentedFrame, Presenter, ReleasedFrame, RenderService, Renderer, Snapshot, Transfer,
+    WindowContext, WindowRenderer,
 };
 use crate::scene::Scene;
 
-/// How long the renderer may work before it looks for a newer wish.
-const SLICE: Duration = Duration::from_millis(12);
+/// How long the renderer may work before it looks for a newer request.
+const TIME_SLICE: Duration = Duration::from_millis(12);
 
-/// What a print shows.
-type Subject = (Arc<Scene>, Snapshot);
-
-enum Order {
-    Draw(FrameRequest),
-    /// The subject comes back too, since freeing a large scene takes too long for the window's thread.
-    TakeBack(Receipt, Subject),
+/// What a frame shows.
+struct FrameContent {
+    scene: Arc<Scene>,
+    snapshot: Snapshot,
 }
 
-#[expect(clippy::large_enum_variant, reason = "nearly all news is a picture")]
-enum News {
-    Drawn(Print, Subject, Option<FrameStats>),
+struct ViewportFrame {
+    image: PresentedFrame,
+    content: FrameContent,
+}
+
+/// From the window's thread to the renderer's.
+enum ToRenderer {
+    Draw(FrameRequest),
+    /// The content comes back too, since freeing a large scene takes too long for the window's thread.
+    Release(ReleasedFrame, FrameContent),
+}
+
+/// From the renderer's thread to the window's.
+struct FromRenderer {
+    /// How many requests the renderer had received by then.
+    requests_received: u64,
+    event: RenderEvent,
+}
+
+#[expect(clippy::large_enum_variant, reason = "nearly every event is a frame")]
+enum RenderEvent {
+    Drawn(ViewportFrame, Option<FrameStats>),
     Failed(render::Error),
     /// Nothing is left to do.
-    Rested,
+    Idle,
     /// The renderer could not start.
     Ended(render::Error),
 }
 
-/// What has come of the wishes lately.
+/// What has come of the requests lately.
 #[derive(Default)]
 pub struct FrameResults {
     /// The scene of the new picture, if there is one.
@@ -47,167 +64,181 @@ pub struct FrameResults {
 
 /// What the renderer has been asked for, and what it has given.
 pub struct ViewportRenderer {
-    renderer: WindowRenderer<Order>,
-    projector: Projector,
-    /// Whether the window must wait for its turn before it calls GL.
-    pub turns: Turns,
-    /// Each with the number of wishes that the renderer had heard.
-    news: Receiver<(u64, News)>,
-    wish: Option<FrameRequest>,
-    /// How many wishes have been sent, and how many are done with.
-    sent: u64,
-    answered: u64,
+    renderer: WindowRenderer<ToRenderer>,
+    presenter: Presenter,
+    events: Receiver<FromRenderer>,
+    last_request: Option<FrameRequest>,
+    requests_sent: u64,
+    requests_finished: u64,
     /// Since when a picture has been waited for.
-    owing: Option<Instant>,
-    shown: Option<(Print, Subject)>,
-    /// Those that were shown before it. The renderer cannot go on without their plates.
-    retired: Vec<(Print, Subject)>,
-    pictures: VecDeque<FrameStats>,
+    waiting_since: Option<Instant>,
+    shown: Option<ViewportFrame>,
+    /// Those that were shown before it. The renderer cannot go on until they are released.
+    retired: Vec<ViewportFrame>,
+    history: VecDeque<FrameStats>,
 }
 
 impl ViewportRenderer {
     /// How many frames are remembered.
     pub const HISTORY: usize = 90;
 
-    /// Starts to draw for a window. It calls `ring` when there is something to collect.
+    /// Starts to draw for a window. It calls `wake` when there is something to collect.
     pub fn new(
         service: &RenderService,
         window: &WindowContext,
-        ring: impl Fn() + Send + 'static,
+        wake: impl Fn() + Send + 'static,
     ) -> Result<Self, Error> {
-        let (projector, pictures, (sender, news)) = (Projector::new(window.gl())?, VecDeque::new(), mpsc::channel());
-        let renderer = service.attach(window, move |renderer, transfer, orders| {
-            let tell = |heard, news| sender.send((heard, news)).map_or((), |()| ring());
+        let presenter = Presenter::new(window.gl())?;
+        let (sender, events) = mpsc::channel();
+        let renderer = service.attach(window, move |renderer, transfer, inbox| {
+            let send = |requests_received, event| {
+                sender.send(FromRenderer { requests_received, event }).map_or((), |()| wake())
+            };
             match renderer {
-                Ok(renderer) => draw(renderer, transfer, &orders, tell),
-                Err(error) => tell(0, News::Ended(error)),
+                Ok(renderer) => render_loop(renderer, transfer, &inbox, send),
+                Err(error) => send(0, RenderEvent::Ended(error)),
             }
         })?;
-        let (wish, owing, shown, retired) = Default::default();
         Ok(Self {
-            turns: renderer.turns,
             renderer,
-            projector,
-            news,
-            wish,
-            sent: 0,
-            answered: 0,
-            owing,
-            shown,
-            retired,
-            pictures,
+            presenter,
+            events,
+            last_request: None,
+            requests_sent: 0,
+            requests_finished: 0,
+            waiting_since: None,
+            shown: None,
+            retired: Vec::new(),
+            history: VecDeque::new(),
         })
     }
 
+    /// What the window's thread must hold while it calls GL.
+    pub fn driver_lock(&self) -> DriverLock {
+        self.renderer.window_lock
+    }
+
     /// Says which picture is wanted.
-    pub fn ask(&mut self, wish: Option<FrameRequest>) {
-        if let Some(wish) = wish.filter(|wish| self.wish.as_ref() != Some(wish)) {
-            self.renderer.send(Order::Draw(self.wish.insert(wish).clone()));
-            self.sent += 1;
-            self.owing.get_or_insert_with(Instant::now);
+    pub fn request(&mut self, request: Option<FrameRequest>) {
+        if let Some(request) = request.filter(|request| self.last_request.as_ref() != Some(request)) {
+            self.renderer.send(ToRenderer::Draw(self.last_request.insert(request).clone()));
+            self.requests_sent += 1;
+            self.waiting_since.get_or_insert_with(Instant::now);
         }
     }
 
-    /// Takes in the renderer's news. It fails if the renderer has gone for good.
+    /// Takes in what the renderer has sent. It fails if the renderer has gone for good.
     ///
     /// To be called once the last picture has been painted, as only this lets the renderer go on. With no GPU, the two
     /// would take each other's cores.
     pub fn collect(&mut self) -> Result<FrameResults, Error> {
-        for (print, subject) in self.retired.drain(..) {
-            let _turn = self.turns.take();
-            self.renderer.send(Order::TakeBack(self.projector.release(print), subject));
+        let driver_lock = self.driver_lock();
+        for ViewportFrame { image, content } in self.retired.drain(..) {
+            let _guard = driver_lock.acquire();
+            self.renderer.send(ToRenderer::Release(self.presenter.release(image), content));
         }
-        let mut harvest = FrameResults::default();
+        let mut results = FrameResults::default();
         loop {
-            let (heard, news) = match self.news.try_recv() {
-                Ok(news) => news,
-                Err(TryRecvError::Empty) => return Ok(harvest),
-                Err(TryRecvError::Disconnected) => return Err(Error::Crashed),
+            let FromRenderer { requests_received, event } = match self.events.try_recv() {
+                Ok(message) => message,
+                Err(TryRecvError::Empty) => return Ok(results),
+                Err(TryRecvError::Disconnected) => return Err(render::Error::Crashed.into()),
             };
-            self.owing = (heard < self.sent).then(Instant::now);
-            match news {
-                News::Drawn(print, subject, first) => {
-                    let _turn = self.turns.take();
-                    harvest.failures.extend(self.projector.load(&print).err());
-                    harvest.drawn = Some(subject.0.clone());
-                    self.retired.extend(self.shown.replace((print, subject)));
-                    self.pictures.extend(first);
-                    self.pictures.drain(..self.pictures.len().saturating_sub(Self::HISTORY));
+            self.waiting_since = (requests_received < self.requests_sent).then(Instant::now);
+            match event {
+                RenderEvent::Drawn(frame, stats) => {
+                    let _guard = driver_lock.acquire();
+                    results.failures.extend(self.presenter.load(&frame.image).err());
+                    results.drawn = Some(frame.content.scene.clone());
+                    self.retired.extend(self.shown.replace(frame));
+                    self.history.extend(stats);
+                    self.history.drain(..self.history.len().saturating_sub(Self::HISTORY));
                 }
-                News::Failed(error) => harvest.failures.push(error),
-                News::Rested => self.answered = heard,
-                News::Ended(error) => return Err(error.into()),
+                RenderEvent::Failed(error) => results.failures.push(error),
+                RenderEvent::Idle => self.requests_finished = requests_received,
+                RenderEvent::Ended(error) => return Err(error.into()),
             }
         }
     }
 
     /// Whether more is to come of what has been asked for.
     pub fn is_busy(&self) -> bool {
-        self.answered < self.sent
+        self.requests_finished < self.requests_sent
     }
 
-    /// Whether the renderer is between frames, so that it would begin on a new wish at once.
+    /// Whether the renderer is between frames, so that it would begin on a new request at once.
     pub fn is_waiting(&self) -> bool {
         !self.is_busy() || !self.retired.is_empty()
     }
 
     /// How long the window has waited for a picture.
     pub fn overdue(&self) -> Option<Duration> {
-        self.owing.map(|since| since.elapsed())
+        self.waiting_since.map(|since| since.elapsed())
     }
 
     /// The first picture of the newest frame.
     pub fn picture(&self) -> Option<&FrameStats> {
-        self.pictures.back()
+        self.history.back()
     }
 
     /// The first picture of each recent frame, oldest first.
     pub fn history(&self) -> &VecDeque<FrameStats> {
-        &self.pictures
+        &self.history
     }
 
     /// The scene that the picture shows.
     pub fn scene(&self) -> Option<&Arc<Scene>> {
-        self.shown.as_ref().map(|(_, (scene, _))| scene)
+        self.shown.as_ref().map(|frame| &frame.content.scene)
     }
 
     /// What the picture was made from.
     pub fn snapshot(&self) -> Option<&Snapshot> {
-        self.shown.as_ref().map(|(_, (_, snapshot))| snapshot)
+        self.shown.as_ref().map(|frame| &frame.content.snapshot)
     }
 
     /// Copies the picture into a rectangle of the window, which is given from its bottom left.
-    pub fn present(&self, corner: [i32; 2], size: [u32; 2]) {
-        self.projector.present(corner, size);
+    pub fn blit(&self, corner: [i32; 2], size: [u32; 2]) {
+        self.presenter.blit(corner, size);
     }
 }
 
-/// The renderer's thread. It works on the newest wish for as long as the window takes its pictures.
-fn draw(renderer: Renderer, transfer: Transfer, orders: &Receiver<Order>, tell: impl Fn(u64, News)) {
-    let mut easel = ProgressiveRenderer::new(renderer);
-    let (mut newest, mut heard, mut answered) = (None, 0, 0);
+/// The renderer's thread. It works on the newest request for as long as the window takes its frames.
+fn render_loop(renderer: Renderer, transfer: Transfer, inbox: &Receiver<ToRenderer>, send: impl Fn(u64, RenderEvent)) {
+    let mut progressive = ProgressiveRenderer::new(renderer);
+    let mut newest = None;
+    let mut received = 0;
+    let mut finished = 0;
     loop {
-        let open = newest.as_ref().filter(|wish| easel.is_busy(wish));
-        if open.is_none() && std::mem::replace(&mut answered, heard) < heard {
-            tell(heard, News::Rested);
+        let unfinished = newest.as_ref().filter(|request| progressive.is_busy(request));
+        if unfinished.is_none() && std::mem::replace(&mut finished, received) < received {
+            send(received, RenderEvent::Idle);
         }
-        let wish = open.filter(|_| easel.renderer.can_lend());
-        let order = if wish.is_some() { orders.try_recv() } else { orders.recv().map_err(Into::into) };
-        match (order, wish) {
-            (Ok(Order::Draw(wish)), _) => (newest, heard) = (Some(wish), heard + 1),
-            (Ok(Order::TakeBack(receipt, _subject)), _) => easel.renderer.take_back(receipt),
-            (Err(TryRecvError::Empty), Some(wish)) => {
-                let news = match easel.advance(wish, SLICE).map(|stroke| stroke.zip(easel.renderer.snapshot().cloned()))
-                {
-                    Ok(None) => continue,
-                    Ok(Some((Stroke { scene, first }, snapshot))) => {
-                        easel.renderer.lend(transfer).map(|print| News::Drawn(print, (scene, snapshot), first))
-                    }
-                    Err(error) => Err(error),
-                };
-                tell(heard, news.unwrap_or_else(News::Failed));
+        let request = unfinished.filter(|_| progressive.renderer.can_present());
+        let message = if request.is_some() { inbox.try_recv() } else { inbox.recv().map_err(Into::into) };
+        match (message, request) {
+            (Ok(ToRenderer::Draw(request)), _) => {
+                newest = Some(request);
+                received += 1;
             }
+            (Ok(ToRenderer::Release(frame, _content)), _) => progressive.renderer.reclaim(frame),
+            (Err(TryRecvError::Empty), Some(request)) => match advance(&mut progressive, request, transfer) {
+                Ok(None) => {}
+                Ok(Some(drawn)) => send(received, drawn),
+                Err(error) => send(received, RenderEvent::Failed(error)),
+            },
             (Err(_), _) => return,
         }
     }
+}
+
+/// Works for one slice of time, and presents the new picture if there is one.
+fn advance(
+    progressive: &mut ProgressiveRenderer,
+    request: &FrameRequest,
+    transfer: Transfer,
+) -> Result<Option<RenderEvent>, render::Error> {
+    let Some(FrameUpdate { scene, first }) = progressive.advance(request, TIME_SLICE)? else { return Ok(None) };
+    let Some(snapshot) = progressive.renderer.snapshot().cloned() else { return Ok(None) };
+    let image = progressive.renderer.present(transfer)?;
+    Ok(Some(RenderEvent::Drawn(ViewportFrame { image, content: FrameContent { scene, snapshot } }, first)))
 }

@@ -23,6 +23,9 @@ const SIZE: [u32; 2] = [1280, 720];
 const FRAMES: usize = 8;
 /// How far the camera turns about the vertical from one frame to the next, in degrees.
 const TURN: f64 = 2.0;
+/// How many times as near the camera is as one that just holds all atoms.
+const OVERVIEW: f64 = 1.0;
+const CLOSEUP: f64 = 3.0;
 
 #[derive(Args)]
 #[group(skip)]
@@ -58,41 +61,44 @@ pub(super) fn run(mut arguments: Arguments) -> anyhow::Result<()> {
     let mut renderer = Renderer::new(context.gl())?;
     let scene = options::finish(&mut app)?;
     renderer.show(&scene.figure)?;
-    let (atoms, still) = (extent(&scene)?, app.session().export_view());
+    let atoms = extent(&scene)?;
+    let still = app.session().export_view();
     let view = |nearness: f64, turns: usize| {
         let back = DQuat::from_rotation_y((TURN * turns as f64).to_radians()) * DVec3::Z;
         let eye = atoms.centre + back * atoms.radius / Camera::HALF_FIELD.sin() / nearness;
         View { camera: Camera { eye, target: atoms.centre, up: DVec3::Y, ..still.camera }, ..still }
     };
-    renderer.draw(&view(1.0, 0))?;
+    renderer.draw(&view(OVERVIEW, 0))?;
     let first_frame_s = start.elapsed().as_secs_f64();
     let save = |path: &Option<PathBuf>, renderer: &Renderer| {
         path.iter().try_for_each(|path| app::save_png(path, SIZE, &renderer.pixels()))
     };
     save(&arguments.output, &renderer)?;
 
-    let mut times = [[0.0; FRAMES + 1]; 2];
-    for (nearness, times) in [1.0, 3.0].into_iter().zip(&mut times) {
+    let mut sorted_times = |nearness: f64| {
+        let mut times = [0.0; FRAMES + 1];
         for (turns, time) in times.iter_mut().enumerate() {
             let start = Instant::now();
             renderer.draw(&View { moving: arguments.moving, ..view(nearness, turns) })?;
             *time = start.elapsed().as_secs_f64() * 1e3;
         }
-    }
-    let (mut easel, atom_count) = (ProgressiveRenderer::new(renderer), scene.atoms());
+        let [_warm_up, mut timed @ ..] = times;
+        timed.sort_by(f64::total_cmp);
+        anyhow::Ok(timed)
+    };
+    let overview = sorted_times(OVERVIEW)?;
+    let closeup = sorted_times(CLOSEUP)?;
+    let mut progressive = ProgressiveRenderer::new(renderer);
+    let atom_count = scene.atoms();
     drop(scene);
     if arguments.play || !arguments.time.is_empty() {
-        timing::aim(&mut app, &mut easel, view(1.0, 0).camera)?;
+        timing::aim(&mut app, &mut progressive, view(OVERVIEW, 0).camera)?;
     }
-    let commands_ms = timing::commands(&mut app, &mut easel, arguments.time)?;
-    let play_ms = arguments.play.then(|| timing::play(&mut app, &mut easel)).transpose()?;
+    let commands_ms = timing::commands(&mut app, &mut progressive, arguments.time)?;
+    let play_ms = arguments.play.then(|| timing::play(&mut app, &mut progressive)).transpose()?;
     drop(app);
-    save(&arguments.last, &easel.renderer)?;
+    save(&arguments.last, &progressive.renderer)?;
 
-    let [overview, closeup] = times.map(|[_, mut timed @ ..]| {
-        timed.sort_by(f64::total_cmp);
-        timed
-    });
     let median = |times: [f64; FRAMES]| times[FRAMES / 2].midpoint(times[FRAMES / 2 - 1]);
     let rounded = |value: f64| (value * 1e3).round() / 1e3;
     let figures = [
@@ -118,7 +124,7 @@ pub(super) fn run(mut arguments: Arguments) -> anyhow::Result<()> {
 /// The centroid of all atoms, and the distance of the farthest from it, whichever of them are drawn.
 fn extent(scene: &Scene) -> anyhow::Result<Sphere> {
     let of = |figure: &Figure| {
-        let world = &figure.composite_layers().iter().find(|sheet| sheet.world.atom_count() == scene.atoms())?.world;
+        let world = &figure.composite_layers().iter().find(|layer| layer.world.atom_count() == scene.atoms())?.world;
         Some(Sphere { centre: world.origin(), radius: world.extent().max(1.0) })
     };
     if let Some(extent) = of(&scene.figure) {

@@ -1,4 +1,4 @@
-//! What `lozenge bench` times by turning the app over as the window does: commands, and the player.
+//! What `lozenge bench` times by polling the app as the window does: commands, and the player.
 
 use std::time::{Duration, Instant};
 
@@ -7,21 +7,25 @@ use crate::geometry::Camera;
 use crate::scene::{Aim, Edit};
 
 /// Places the camera, and draws from there.
-pub(super) fn aim(app: &mut App, easel: &mut ProgressiveRenderer, camera: Camera) -> anyhow::Result<()> {
-    time(app, easel, [Edit::Aim(Aim::Place(camera.into())).into()]).map(drop)
+pub(super) fn aim(app: &mut App, progressive: &mut ProgressiveRenderer, camera: Camera) -> anyhow::Result<()> {
+    time(app, progressive, [Edit::Aim(Aim::Place(camera.into())).into()]).map(drop)
 }
 
 /// The milliseconds from each line of commands to its finished picture.
-pub(super) fn commands(app: &mut App, easel: &mut ProgressiveRenderer, lines: Vec<String>) -> anyhow::Result<Vec<f64>> {
-    lines.into_iter().map(|line| time(app, easel, [Command::Line(line)])).collect()
+pub(super) fn commands(
+    app: &mut App,
+    progressive: &mut ProgressiveRenderer,
+    lines: Vec<String>,
+) -> anyhow::Result<Vec<f64>> {
+    lines.into_iter().map(|line| time(app, progressive, [Command::Line(line)])).collect()
 }
 
 /// Plays to the last frame, and gives the mean milliseconds from one picture to the next.
-pub(super) fn play(app: &mut App, easel: &mut ProgressiveRenderer) -> anyhow::Result<f64> {
+pub(super) fn play(app: &mut App, progressive: &mut ProgressiveRenderer) -> anyhow::Result<f64> {
     let first = app.document().frame;
     let total = time(
         app,
-        easel,
+        progressive,
         [Command::set("movie_fps", 1000.0), Command::set("movie_loop", false), Playback::Play(true).into()],
     )?;
     let frames = app.document().frame.saturating_sub(first);
@@ -31,17 +35,20 @@ pub(super) fn play(app: &mut App, easel: &mut ProgressiveRenderer) -> anyhow::Re
 
 fn time(
     app: &mut App,
-    easel: &mut ProgressiveRenderer,
+    progressive: &mut ProgressiveRenderer,
     commands: impl IntoIterator<Item = Command>,
 ) -> anyhow::Result<f64> {
     let start = Instant::now();
     app.run(commands);
     loop {
         app.poll();
-        if let Some(stroke) =
-            app.frame_request().map(|frame_request| easel.advance(&frame_request, Duration::MAX)).transpose()?.flatten()
+        if let Some(update) = app
+            .frame_request()
+            .map(|frame_request| progressive.advance(&frame_request, Duration::MAX))
+            .transpose()?
+            .flatten()
         {
-            app.notice_drawn(&stroke.scene);
+            app.notice_drawn(&update.scene);
         } else if app.is_idle() && !app.player().playing {
             break;
         } else {

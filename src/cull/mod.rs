@@ -1,29 +1,34 @@
-//! Spheres, sticks and triangles sorted into chunks under a hierarchy, and what of them two matrices can see.
+//! Spheres, sticks and triangles sorted into chunks under an 8-wide BVH, and what of them two matrices can see.
 //!
 //! A [`World`] holds bodies and their copies. A [`ViewProjection`] holds the matrices that a frame is drawn with.
-//! [`Survey`] tests chunks and lozenges against the lens's frustum, and [`Occlusion`] finds what owns each pixel.
+//! [`FrustumCull`] tests chunks and lozenges against its frustum, and [`OcclusionCull`] fills a visibility buffer.
 //! Every primitive of every copy has a 32-bit id, and all drawing is in order of id, which settles equal depths.
 
 mod body;
-mod list;
+mod bounds;
+mod build;
+mod bvh;
+mod counts;
+mod draw_list;
+mod frustum_cull;
 mod occlusion;
 mod order;
-mod reach;
+mod pixel_rect;
 mod spheres;
-mod survey;
-mod tree;
 mod view_projection;
 mod world;
 
 pub use body::{Body, CHUNK, Stick};
-pub use list::{Counts, DrawList, Tally};
-pub use occlusion::{Contest, Detail, Occlusion, Owners, Rect};
+pub use bvh::LANES;
+pub(crate) use bvh::each_lane;
+pub use counts::{Counts, Tally};
+pub use draw_list::DrawList;
+pub use frustum_cull::FrustumCull;
+pub use occlusion::{Detail, OcclusionCull, PixelCandidate, VisibilityBuffer};
+pub use pixel_rect::PixelRect;
 pub use spheres::Spheres;
-pub use survey::Survey;
-pub use tree::LANES;
-pub(crate) use tree::each_lane;
-pub use view_projection::{BEYOND, Clip, ViewProjection};
-pub use world::{Found, NOTHING, TooMany, World};
+pub use view_projection::{Clip, INFINITE_DEPTH, ViewProjection};
+pub use world::{Found, NO_PRIMITIVE, TooMany, World};
 
 /// How deep culling goes. The picture is the same at every level.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

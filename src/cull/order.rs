@@ -3,25 +3,25 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
-use super::tree::LANES;
+use super::bvh::LANES;
 use crate::progress::{Progress, Stopped};
 
-/// Runs longer than this are worth another thread, and a look at whether the job is still wanted.
+/// Runs longer than this are worth another thread, and a check for a cancel.
 const LONG_RUN: usize = 8192;
 
-/// How many points of a run choose its axis. A few stray points then have no say.
+/// How many points of a run choose its axis. A few outliers then have no effect.
 const SAMPLES: usize = 32;
 
 /// A position, and what it belongs to.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Point {
+pub struct SourcePoint {
     pub position: Vec3,
     pub source: u32,
 }
 
 /// Splits at medians, so that runs are equally full however uneven the density is.
-pub fn arrange(points: &mut [Point], progress: &Progress) -> Result<(), Stopped> {
+pub fn kd_sort(points: &mut [SourcePoint], progress: &Progress) -> Result<(), Stopped> {
     let count = points.len();
     if count <= LANES {
         return Ok(());
@@ -37,18 +37,18 @@ pub fn arrange(points: &mut [Point], progress: &Progress) -> Result<(), Stopped>
     }
     let (left, right) = points.split_at_mut(middle);
     if count < LONG_RUN {
-        return arrange(left, progress).and(arrange(right, progress));
+        return kd_sort(left, progress).and(kd_sort(right, progress));
     }
     progress.check()?;
-    let (left, right) = rayon::join(|| arrange(left, progress), || arrange(right, progress));
+    let (left, right) = rayon::join(|| kd_sort(left, progress), || kd_sort(right, progress));
     left.and(right)
 }
 
-fn split<const AXIS: usize>(points: &mut [Point], middle: usize) {
+fn split<const AXIS: usize>(points: &mut [SourcePoint], middle: usize) {
     if let Ok(run) = points.try_into() {
-        sort_by_rank::<AXIS, 16>(run);
+        rank_sort::<AXIS, 16>(run);
     } else if let Ok(run) = points.try_into() {
-        sort_by_rank::<AXIS, 32>(run);
+        rank_sort::<AXIS, 32>(run);
     } else {
         points.select_nth_unstable_by(middle, |a, b| {
             if a.position[AXIS] < b.position[AXIS] { std::cmp::Ordering::Less } else { std::cmp::Ordering::Greater }
@@ -57,7 +57,7 @@ fn split<const AXIS: usize>(points: &mut [Point], middle: usize) {
 }
 
 /// Compares all with all, which for so few takes less time than the branches of a quickselect do.
-fn sort_by_rank<const AXIS: usize, const N: usize>(points: &mut [Point; N]) {
+fn rank_sort<const AXIS: usize, const N: usize>(points: &mut [SourcePoint; N]) {
     // Whole numbers in the order of the coordinates, made distinct by their lowest bits.
     let keys: [i32; N] = std::array::from_fn(|index| {
         let bits = points[index].position[AXIS].to_bits() as i32;
@@ -70,15 +70,15 @@ fn sort_by_rank<const AXIS: usize, const N: usize>(points: &mut [Point; N]) {
     (*points).into_iter().zip(ranks).for_each(|(point, rank)| points[rank as usize % N] = point);
 }
 
-/// Sorts items by their home, which is under `homes`. Also gives where each home's items start, and the last one's end.
-pub fn file<T: Copy>(items: Vec<T>, homes: usize, home: impl Fn(&T) -> usize) -> (Vec<T>, Vec<u32>) {
-    let mut starts = vec![0; homes + 1];
-    items.iter().for_each(|item| starts[home(item)] += 1);
-    (1..=homes).for_each(|home| starts[home] += starts[home - 1]);
-    let mut filed = items.clone();
+/// Sorts items by their bucket, which is under `buckets`. Also gives where each bucket starts, and the last one's end.
+pub fn counting_sort<T: Copy>(items: Vec<T>, buckets: usize, bucket: impl Fn(&T) -> usize) -> (Vec<T>, Vec<u32>) {
+    let mut starts = vec![0; buckets + 1];
+    items.iter().for_each(|item| starts[bucket(item)] += 1);
+    (1..=buckets).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
+    let mut sorted = items.clone();
     for item in &items {
-        starts[home(item)] -= 1;
-        filed[starts[home(item)] as usize] = *item;
+        starts[bucket(item)] -= 1;
+        sorted[starts[bucket(item)] as usize] = *item;
     }
-    (filed, starts)
+    (sorted, starts)
 }

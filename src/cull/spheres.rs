@@ -3,15 +3,18 @@
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::order::{Point, arrange};
-use super::tree::{LANES, Packet, Row};
+use super::bvh::{BvhLevel, LANES, Packet};
+use super::order::{SourcePoint, kd_sort};
 use crate::progress::{Progress, Stopped};
 
 /// How many groups of eight tell how loose an order is.
 const SAMPLES: usize = 1024;
 
+/// The fewest spheres that are worth handing to another thread.
+const MIN_PARALLEL_SPHERES: usize = 4096;
+
 /// The spheres of a body, or the vertices of its mesh.
-pub struct Spheres(pub(super) Row);
+pub struct Spheres(pub(super) BvhLevel);
 
 impl Spheres {
     /// Reorders `sources`, and makes a sphere of each.
@@ -23,24 +26,25 @@ impl Spheres {
     ) -> Result<Self, Stopped> {
         // Eight points take the room of a packet, so the largest array of all is sorted where it will stay.
         let mut packets: Vec<Packet> = bytemuck::zeroed_vec(sources.len().div_ceil(LANES));
-        let points: &mut [Point] = &mut bytemuck::cast_slice_mut(&mut packets)[..sources.len()];
-        (&mut *points, &*sources).into_par_iter().with_min_len(4096).for_each(|(point, &source)| {
-            *point = Point { position: position(source), source };
+        let points: &mut [SourcePoint] = &mut bytemuck::cast_slice_mut(&mut packets)[..sources.len()];
+        (&mut *points, &*sources).into_par_iter().with_min_len(MIN_PARALLEL_SPHERES).for_each(|(point, &source)| {
+            *point = SourcePoint { position: position(source), source };
         });
-        arrange(points, progress)?;
-        packets.par_iter_mut().zip(sources.par_chunks_mut(LANES)).with_min_len(512).for_each(|(packet, sources)| {
-            let points: [Point; LANES] = bytemuck::cast(*packet);
+        kd_sort(points, progress)?;
+        let groups = packets.par_iter_mut().zip(sources.par_chunks_mut(LANES));
+        groups.with_min_len(MIN_PARALLEL_SPHERES / LANES).for_each(|(packet, sources)| {
+            let points: [SourcePoint; LANES] = bytemuck::cast(*packet);
             *packet = Packet::new(sources.len(), |lane| {
                 sources[lane] = points[lane].source;
                 points[lane].position.extend(radius(sources[lane]))
             });
         });
-        Ok(Self(Row { packets, len: sources.len() }))
+        Ok(Self(BvhLevel { packets, len: sources.len() }))
     }
 
     /// Keeps an order that [`Spheres::arrange`] found for earlier positions. Radii are in `w`.
     pub fn refit(sources: &[u32], sphere: impl Fn(u32) -> Vec4 + Sync) -> Self {
-        Self(Row::new(sources.len(), |index| sphere(sources[index])))
+        Self(BvhLevel::new(sources.len(), |index| sphere(sources[index])))
     }
 
     /// Grows with the cost of culling points in this order: the mean square size of a sample of its groups.

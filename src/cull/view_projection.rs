@@ -2,18 +2,27 @@
 
 use glam::{DMat4, DVec2, DVec4, Mat4, UVec2, Vec2, Vec4};
 
-use super::{Rect, World};
+use super::{PixelRect, World};
 use crate::geometry::{Camera, Frustum, Plane, Sphere};
 
 /// Rounding moves a surface, on the CPU and in GL together, by less than this part of the largest length in the
 /// calculation. It is eight roundings of an `f32`, and each of the lengths that meet is counted on its own.
 const ROUNDING: f32 = 1.0 / (1 << 21) as f32;
 
-/// Farther than anything.
-pub const BEYOND: f32 = 1e30;
+/// Bounds on the screen allow for this part of the largest length, which is far more than rounding can come to.
+const SCREEN_BOUNDS_MARGIN: f64 = 1e-5;
 
-/// Between z and depth.
-const FLIP: DVec4 = DVec4::new(1.0, 1.0, -1.0, 1.0);
+/// They also allow for so many pixels.
+const PIXEL_MARGIN: f64 = 2.0;
+
+/// Farther than anything.
+pub const INFINITE_DEPTH: f32 = 1e30;
+
+/// The frustum's six, the back of the slab and the clip plane.
+pub(super) const PLANES: usize = 8;
+
+/// Converts between z and depth.
+const FLIP_Z: DVec4 = DVec4::new(1.0, 1.0, -1.0, 1.0);
 
 /// What the user cuts away. Cuts are capped.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -24,16 +33,23 @@ pub struct Clip {
     pub plane: Option<Plane>,
 }
 
-/// How a world lands on a grid of pixels.
+/// How far rounding can move a surface: `constant + per_depth * depth`.
+#[derive(Clone, Copy)]
+pub(super) struct RoundingError {
+    pub constant: f32,
+    pub per_depth: f32,
+}
+
+/// How a world is projected onto a grid of pixels.
 ///
-/// A pixel's *ray coordinates* are x and y in the eye's space: at depth 1 in perspective, else at any depth.
+/// A pixel's *ray coordinates* are x and y in eye space: at depth 1 in perspective, else at any depth.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ViewProjection {
     /// Uploaded as it is.
     pub projection: Mat4,
-    /// Uploaded as it is. It maps from the world's space.
+    /// Uploaded as it is. It maps from world space.
     pub modelview: Mat4,
-    /// The planes of those two matrices, in the world's space.
+    /// The planes of those two matrices, in world space.
     pub frustum: Frustum,
     /// The grid's width and height. Row 0 is at the bottom.
     pub size: UVec2,
@@ -47,14 +63,14 @@ pub struct ViewProjection {
     pub near: f32,
     /// The depth of the slab's back.
     pub far: f32,
-    /// Nothing beyond this depth owns a pixel. A mesh's inside may, from past the slab: it is how a cap is known.
-    pub reach: f32,
-    /// The free plane in the eye's space, with depth in place of z; or zeros, which keep everything.
-    pub plane: Vec4,
-    /// Whether a cut may open a mesh. If not, the backs of triangles are never drawn.
-    pub insides: bool,
+    /// Nothing beyond this depth is visible. A mesh's back faces may be, from past the slab: they mark its caps.
+    pub cull_depth: f32,
+    /// The clip plane in eye space, with depth in place of z; or zeros, which keep everything.
+    pub clip_plane: Vec4,
+    /// Whether a cut may open a mesh. If not, back faces are culled.
+    pub shows_back_faces: bool,
     /// Pixels outside this rectangle show nothing.
-    pub footprint: Rect,
+    pub screen_bounds: PixelRect,
 }
 
 impl ViewProjection {
@@ -73,11 +89,11 @@ impl ViewProjection {
             step: (2.0 / scale / size.as_dvec2()).as_vec2(),
             perspective,
             near: ((p.w_axis.z + p.w_axis.w) / (p.z_axis.z + p.z_axis.w)) as f32,
-            far: BEYOND,
-            reach: BEYOND,
-            plane: Vec4::ZERO,
-            insides: true,
-            footprint: Rect::of(size),
+            far: INFINITE_DEPTH,
+            cull_depth: INFINITE_DEPTH,
+            clip_plane: Vec4::ZERO,
+            shows_back_faces: true,
+            screen_bounds: PixelRect::of(size),
         }
     }
 
@@ -101,15 +117,20 @@ impl ViewProjection {
             * DMat4::from_translation((1.0 - (low + high) / picture).extend(0.0));
         let modelview =
             Camera { eye: camera.eye - world.origin(), target: camera.target - world.origin(), ..*camera }.view();
-        let far = slab.map_or(BEYOND, |[_, back]| back as f32);
-        let plane = clip.plane.map_or(Vec4::ZERO, |plane| {
+        let far = slab.map_or(INFINITE_DEPTH, |[_, back]| back as f32);
+        let clip_plane = clip.plane.map_or(Vec4::ZERO, |plane| {
             let normal = modelview.transform_vector3(plane.normal);
-            (normal.extend(plane.signed_distance(camera.eye)) * FLIP).as_vec4()
+            (normal.extend(plane.signed_distance(camera.eye)) * FLIP_Z).as_vec4()
         });
-        let reach = if world.triangle_slots().is_empty() { far } else { BEYOND };
-        let insides = clip.plane.is_some() || -modelview.w_axis.z - world.bounds().radius < near;
-        let lens = Self::from_matrices((crop * projection).as_mat4(), modelview.as_mat4(), size);
-        Self { far, reach, plane, insides, footprint: lens.outline(world), ..lens }
+        let unclipped = Self::from_matrices((crop * projection).as_mat4(), modelview.as_mat4(), size);
+        Self {
+            far,
+            cull_depth: if world.triangle_slots().is_empty() { far } else { INFINITE_DEPTH },
+            clip_plane,
+            shows_back_faces: clip.plane.is_some() || -modelview.w_axis.z - world.bounds().radius < near,
+            screen_bounds: unclipped.project_bounds(world),
+            ..unclipped
+        }
     }
 
     /// A camera's whole view of `world`.
@@ -117,68 +138,73 @@ impl ViewProjection {
         Self::of_part(camera, Clip::default(), world, size, [DVec2::ZERO, size.as_dvec2()], size)
     }
 
-    /// Whether high ids tend to lie before low ones. They rise along each axis of the world.
+    /// Whether high ids tend to lie in front of low ones. They rise along each axis of the world.
     pub fn sees_last_ids_first(&self) -> bool {
         self.modelview.row(2).truncate().element_sum() > 0.0
     }
 
-    /// No primitive's proxy is more pixels across than this.
-    pub fn widest(&self, world: &World) -> f32 {
-        let span = world.span() + 1e-5 * (self.modelview.w_axis.length() + world.bounds().radius as f32);
+    /// No impostor is more pixels across than this.
+    pub fn max_impostor_size(&self, world: &World) -> f32 {
+        let largest_length = self.modelview.w_axis.length() + world.bounds().radius as f32;
+        let size = world.max_primitive_size() + SCREEN_BOUNDS_MARGIN as f32 * largest_length;
         let front = |sphere: &Sphere| -self.modelview.as_dmat4().transform_point3(sphere.centre).z - sphere.radius;
-        let nearest = world.hull.iter().map(front).fold(f64::INFINITY, f64::min) as f32 - span;
+        let nearest = world.bounding_spheres.iter().map(front).fold(f64::INFINITY, f64::min) as f32 - size;
         // Off the axis, depth adds to width.
-        let growth = if self.perspective { (1.0 + self.widest_ray()) / nearest.max(self.near) } else { 1.0 };
-        span * growth / self.step.min_element() + 2.0
+        let growth = if self.perspective { (1.0 + self.max_ray_offset()) / nearest.max(self.near) } else { 1.0 };
+        size * growth / self.step.min_element() + PIXEL_MARGIN as f32
     }
 
     /// How far the ray coordinates of a pixel can be from the axis.
-    fn widest_ray(&self) -> f32 {
+    fn max_ray_offset(&self) -> f32 {
         self.corner.abs().max((self.corner + self.step * self.size.as_vec2()).abs()).length()
     }
 
-    /// Whether the slab's back or the free plane cuts anything.
-    pub(super) fn cuts(&self) -> bool {
-        self.far < BEYOND || self.plane != Vec4::ZERO
+    /// Whether the slab's back or the clip plane cuts anything.
+    pub(super) fn is_clipped(&self) -> bool {
+        self.far < INFINITE_DEPTH || self.clip_plane != Vec4::ZERO
     }
 
-    /// The frustum's planes and the two cuts, in the world's space.
-    pub(super) fn planes(&self) -> [Plane; 8] {
-        let [a, b, c, d, e, f] = self.frustum.planes;
-        let [g, h] = [Vec4::new(0.0, 0.0, -1.0, self.reach), self.plane]
-            .map(|cut| Plane::from_coefficients(self.modelview.as_dmat4().transpose() * (cut.as_dvec4() * FLIP)));
-        [a, b, c, d, e, f, g, h]
+    /// All planes that cull, in world space.
+    pub(super) fn planes(&self) -> [Plane; PLANES] {
+        let [left, right, bottom, top, near, far] = self.frustum.planes;
+        let to_world =
+            |plane: Vec4| Plane::from_coefficients(self.modelview.as_dmat4().transpose() * (plane.as_dvec4() * FLIP_Z));
+        let slab_back = to_world(Vec4::new(0.0, 0.0, -1.0, self.cull_depth));
+        [left, right, bottom, top, near, far, slab_back, to_world(self.clip_plane)]
     }
 
-    /// How far rounding can move a surface of a copy whose origin is `offset` from the world's: by the first
-    /// number, plus the second times its depth.
-    pub(super) fn tolerance(&self, world: &World, offset: f32) -> (f32, f32) {
-        let (lateral, slope) = if self.perspective { (0.0, self.widest_ray()) } else { (self.widest_ray(), 0.0) };
-        let fixed = self.modelview.w_axis.truncate().length() + offset + world.span() + lateral;
-        (ROUNDING * fixed, ROUNDING * (1.0 + slope))
+    /// How far rounding can move a surface of a copy whose origin is `offset` from the world's.
+    pub(super) fn rounding_error(&self, world: &World, offset: f32) -> RoundingError {
+        let lateral = if self.perspective { 0.0 } else { self.max_ray_offset() };
+        let slope = if self.perspective { self.max_ray_offset() } else { 0.0 };
+        let lengths = self.modelview.w_axis.truncate().length() + offset + world.max_primitive_size() + lateral;
+        RoundingError { constant: ROUNDING * lengths, per_depth: ROUNDING * (1.0 + slope) }
     }
 
     /// The rectangle around all that a world may cover.
-    fn outline(&self, world: &World) -> Rect {
+    fn project_bounds(&self, world: &World) -> PixelRect {
         let modelview = self.modelview.as_dmat4();
-        let slack = 1e-5 * (modelview.w_axis.length() + world.bounds().radius);
-        let outline = |sphere: &Sphere| {
-            let (centre, radius) = (modelview.transform_point3(sphere.centre), sphere.radius + slack);
-            let (across, depth) = (centre.truncate(), -centre.z);
-            let flat = depth * depth - radius * radius;
-            let (middle, half) = match self.perspective {
+        let margin = SCREEN_BOUNDS_MARGIN * (modelview.w_axis.length() + world.bounds().radius);
+        let project = |sphere: &Sphere| {
+            let centre = modelview.transform_point3(sphere.centre);
+            let radius = sphere.radius + margin;
+            let lateral = centre.truncate();
+            let depth = -centre.z;
+            let tangent_squared = depth * depth - radius * radius;
+            let (middle, half_size) = match self.perspective {
                 _ if depth < -radius => return None,
-                false => (across, DVec2::splat(radius)),
-                true if depth > radius => {
-                    (across * depth / flat, (across * across + flat).map(f64::sqrt) * radius / flat)
-                }
+                false => (lateral, DVec2::splat(radius)),
+                true if depth > radius => (
+                    lateral * depth / tangent_squared,
+                    (lateral * lateral + tangent_squared).map(f64::sqrt) * radius / tangent_squared,
+                ),
                 true => (DVec2::ZERO, DVec2::INFINITY),
             };
             let pixel = |ray: DVec2| (ray - self.corner.as_dvec2()) / self.step.as_dvec2();
-            let [low, high] =
-                [pixel(middle - half) - 2.0, pixel(middle + half) + 3.0].map(|at| at.as_uvec2().min(self.size));
-            Some(Rect { low, high })
+            let low = pixel(middle - half_size) - PIXEL_MARGIN;
+            let high = pixel(middle + half_size) + (PIXEL_MARGIN + 1.0);
+            Some(PixelRect { low: low.as_uvec2().min(self.size), high: high.as_uvec2().min(self.size) })
         };
-        world.hull.iter().filter_map(outline).fold(Rect::default(), Rect::union)
+        world.bounding_spheres.iter().filter_map(project).fold(PixelRect::default(), PixelRect::union)
     }
 }

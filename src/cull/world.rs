@@ -1,6 +1,6 @@
-//! Bodies and their copies under one hierarchy, and the ids of all that they draw.
+//! Bodies and their copies under one top-level BVH, and the ids of all that they draw.
 //!
-//! An id is a copy's number in its high bits and a slot in its low bits. The slots hold the spheres and stand-ins
+//! An id is a copy's number in its high bits and a slot in its low bits. The slots hold the spheres and LOD proxies
 //! of each body in turn, then the sticks of each, then the triangles of each.
 
 use std::ops::Range;
@@ -8,14 +8,14 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, DVec3, Vec4Swizzles};
 
-use super::reach::EXTENT_SLACK;
-use super::tree::{Row, crown};
-use super::{Body, Spheres};
+use super::bounds::EXTENT_TOLERANCE;
+use super::bvh::{BvhLevel, add_upper_levels, fan_out};
+use super::{Body, Counts, Spheres};
 use crate::geometry::Sphere;
 use crate::progress::Progress;
 
 /// The id of the background.
-pub const NOTHING: u32 = u32::MAX;
+pub const NO_PRIMITIVE: u32 = u32::MAX;
 
 /// The scene has more primitives than there are ids.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -27,39 +27,61 @@ pub struct TooMany {
 
 /// A body, and where its slots start.
 #[derive(Debug)]
-pub(super) struct Resident {
+pub(super) struct BodySlots {
     pub body: Arc<Body>,
-    pub row_slots: Vec<u32>,
-    pub tie_slot: u32,
+    /// For each level of its BVH.
+    pub first_sphere_slots: Vec<u32>,
+    pub first_indexed_slot: u32,
 }
 
-/// One placing of a body.
+/// One copy of a body.
 #[derive(Debug)]
 pub(super) struct Instance {
-    pub resident: u32,
-    /// Its place among the operators that the body was given with.
+    pub body: u32,
+    /// Its index among the operators that the body was given with.
     pub number: u32,
     pub operator: Affine3A,
     /// At least 1, and no less than any length grows by: files round their operators, and some are not rigid.
-    pub stretch: f32,
+    pub max_scale: f32,
 }
 
-/// Everything that can be drawn. Its space is the file's, moved so that the centroid is at the origin.
+/// A copy as it is given, in the file's coordinates.
+#[derive(Clone, Copy)]
+struct GivenCopy<'a> {
+    body: usize,
+    number: u32,
+    operator: &'a DAffine3,
+}
+
+impl GivenCopy<'_> {
+    fn instance(self, origin: DVec3) -> Instance {
+        let Self { body, number, operator } = self;
+        let squared_scales = (operator.matrix3.transpose() * operator.matrix3).abs() * DVec3::ONE;
+        Instance {
+            body: body as u32,
+            number,
+            operator: (DAffine3::from_translation(-origin) * *operator).as_affine3a(),
+            max_scale: squared_scales.max_element().sqrt().max(1.0) as f32,
+        }
+    }
+}
+
+/// Everything that can be drawn. World space is the file's, moved so that the centroid is at the origin.
 #[derive(Debug)]
 pub struct World {
-    pub(super) residents: Vec<Resident>,
+    bodies: Vec<BodySlots>,
     pub(super) copies: Vec<Instance>,
-    /// Row 0 bounds the copies.
-    pub(super) rows: Vec<Row>,
-    /// Chunks, lozenges, spheres and triangles in all the copies before each one, and in all of them.
-    pub(super) before: Vec<[u64; 4]>,
+    /// Level 0 bounds the copies.
+    pub(super) levels: Vec<BvhLevel>,
+    /// What all the copies before each one come to, and then all of them.
+    prefix_counts: Vec<Counts<u64>>,
     /// A few spheres that together hold everything.
-    pub(super) hull: Vec<Sphere>,
+    pub(super) bounding_spheres: Vec<Sphere>,
     origin: DVec3,
     extent: f64,
-    span: f32,
-    /// Where the slots of spheres, of sticks and of triangles end.
-    slot_ends: [u32; 3],
+    max_primitive_size: f32,
+    stick_slots: Range<u32>,
+    triangle_slots: Range<u32>,
     slot_bits: u32,
 }
 
@@ -67,64 +89,59 @@ impl World {
     /// Takes bodies that are each centred on their own centroid, with the operators that place them in the file.
     pub fn new(parts: Vec<(Arc<Body>, &[DAffine3])>) -> Result<Self, TooMany> {
         let (bodies, operators): (Vec<Arc<Body>>, Vec<&[DAffine3]>) = parts.into_iter().unzip();
-        let numbered = |body: usize| operators[body].iter().zip(0..).map(move |(one, number)| (body, one, number));
-        let placed: Vec<(usize, &DAffine3, u32)> = (0..bodies.len()).flat_map(numbered).collect();
+        let copies_of = |body: usize| {
+            operators[body].iter().zip(0..).map(move |(operator, number)| GivenCopy { body, number, operator })
+        };
+        let given: Vec<GivenCopy> = (0..bodies.len()).flat_map(copies_of).collect();
 
-        let sphere_slots: usize = bodies.iter().flat_map(|body| body.row_lengths()).sum();
-        let stick_slots = sphere_slots + bodies.iter().map(|body| body.stick_count()).sum::<usize>();
-        let slots = stick_slots + bodies.iter().map(|body| body.triangles().len()).sum::<usize>();
+        let first_stick: usize = bodies.iter().flat_map(|body| body.row_lengths()).sum();
+        let first_triangle = first_stick + bodies.iter().map(|body| body.stick_count()).sum::<usize>();
+        let slots = first_triangle + bodies.iter().map(|body| body.triangles().len()).sum::<usize>();
         let slot_bits = usize::BITS - slots.leading_zeros();
-        let most = (1u64 << 32) >> slot_bits;
-        if placed.len() as u64 > most || slot_bits == 32 {
-            return Err(TooMany { copies: placed.len(), most });
+        let most = (1u64 << u32::BITS) >> slot_bits;
+        if given.len() as u64 > most || slot_bits == u32::BITS {
+            return Err(TooMany { copies: given.len(), most });
         }
 
-        let weight = |&(body, ..): &(usize, &DAffine3, u32)| bodies[body].sphere_count() as f64;
-        let total: f64 = placed.iter().map(weight).sum();
-        let origin: DVec3 = placed.iter().map(|copy| copy.1.translation * (weight(copy) / total)).sum();
-        let bounds: Vec<_> = bodies.iter().map(|body| body.bound()).collect();
-        let instance = |copy: u32| {
-            let (body, operator, number) = placed[copy as usize];
-            let square = (operator.matrix3.transpose() * operator.matrix3).abs() * DVec3::ONE;
-            let operator = (DAffine3::from_translation(-origin) * *operator).as_affine3a();
-            Instance { resident: body as u32, number, operator, stretch: square.max_element().sqrt().max(1.0) as f32 }
-        };
-        let centre = |copy: Instance| copy.operator.transform_point3(bounds[copy.resident as usize].xyz());
-        let radius = |copy: Instance| copy.stretch * bounds[copy.resident as usize].w;
-        let mut order: Vec<u32> = (0..placed.len() as u32).collect();
+        let weight = |copy: &GivenCopy| bodies[copy.body].sphere_count() as f64;
+        let total: f64 = given.iter().map(weight).sum();
+        let origin: DVec3 = given.iter().map(|copy| copy.operator.translation * (weight(copy) / total)).sum();
+        let bounds: Vec<_> = bodies.iter().map(|body| body.bounding_sphere()).collect();
+        let instance = |copy: u32| given[copy as usize].instance(origin);
+        let centre = |copy: Instance| copy.operator.transform_point3(bounds[copy.body as usize].xyz());
+        let radius = |copy: Instance| copy.max_scale * bounds[copy.body as usize].w;
+        let mut order: Vec<u32> = (0..given.len() as u32).collect();
         let arranged = Spheres::arrange(
             &mut order,
             |copy| centre(instance(copy)),
             |copy| radius(instance(copy)),
             &Progress::default(),
         );
-        let mut rows = vec![arranged.map(|spheres| spheres.0).unwrap_or_default()];
-        crown(&mut rows);
+        let mut levels = vec![arranged.map(|spheres| spheres.0).unwrap_or_default()];
+        add_upper_levels(&mut levels);
         let copies: Vec<Instance> = order.into_iter().map(instance).collect();
 
-        let mut before = vec![[0; 4]];
+        let mut prefix_counts = vec![Counts::default()];
         for (index, copy) in copies.iter().enumerate() {
-            let body = &bodies[copy.resident as usize];
-            let counts = body.tally(&(0..body.chunk_count()));
-            before.push(std::array::from_fn(|kind| before[index][kind] + counts[kind]));
+            let body = &bodies[copy.body as usize];
+            prefix_counts.push(prefix_counts[index] + body.counts(&(0..body.chunk_count())));
         }
 
-        let span = copies.iter().map(|copy| copy.stretch * bodies[copy.resident as usize].span).fold(0.0, f32::max);
-        let (mut next_sphere, mut next_stick, mut next_triangle) = (0, sphere_slots as u32, stick_slots as u32);
-        let take = |next: &mut u32, count: usize| std::mem::replace(next, *next + count as u32);
-        let house = |body: Arc<Body>| Resident {
-            row_slots: body.row_lengths().map(|length| take(&mut next_sphere, length)).collect(),
-            tie_slot: match body.triangles().len() {
-                0 => take(&mut next_stick, body.stick_count()),
-                triangles => take(&mut next_triangle, triangles),
-            },
-            body,
+        let sizes = copies.iter().map(|copy| copy.max_scale * bodies[copy.body as usize].max_primitive_size);
+        let world = Self {
+            max_primitive_size: sizes.fold(0.0, f32::max),
+            bodies: assign_slots(bodies, first_stick as u32, first_triangle as u32),
+            copies,
+            levels,
+            prefix_counts,
+            bounding_spheres: Vec::new(),
+            origin,
+            extent: 0.0,
+            stick_slots: first_stick as u32..first_triangle as u32,
+            triangle_slots: first_triangle as u32..slots as u32,
+            slot_bits,
         };
-        let residents = bodies.into_iter().map(house).collect();
-        let slot_ends = [sphere_slots, stick_slots, slots].map(|slot| slot as u32);
-        let world =
-            Self { residents, copies, rows, before, hull: Vec::new(), origin, extent: 0.0, span, slot_ends, slot_bits };
-        Ok(Self { hull: world.find_hull(), extent: world.measure_extent().into(), ..world })
+        Ok(Self { bounding_spheres: world.find_bounding_spheres(), extent: world.measure_extent().into(), ..world })
     }
 
     /// The centroid, in the file's coordinates.
@@ -139,18 +156,18 @@ impl World {
 
     /// A sphere about the centroid that holds everything, in the file's coordinates.
     pub fn bounds(&self) -> Sphere {
-        let widest = self.residents.iter().map(|resident| resident.body.widest).fold(0.0, f32::max);
-        Sphere { centre: self.origin, radius: self.extent * f64::from(EXTENT_SLACK) + f64::from(widest) }
+        let max_radius = self.bodies().map(|body| body.max_radius).fold(0.0, f32::max);
+        Sphere { centre: self.origin, radius: self.extent * f64::from(EXTENT_TOLERANCE) + f64::from(max_radius) }
     }
 
     /// The greatest distance across one primitive.
-    pub fn span(&self) -> f32 {
-        self.span
+    pub fn max_primitive_size(&self) -> f32 {
+        self.max_primitive_size
     }
 
     /// The bodies, in the order of their slots.
     pub fn bodies(&self) -> impl Iterator<Item = &Body> + Clone {
-        self.residents.iter().map(|resident| &*resident.body)
+        self.bodies.iter().map(|slots| &*slots.body)
     }
 
     /// Each copy's operator, in the order of their ids.
@@ -158,36 +175,35 @@ impl World {
         self.copies.iter().map(|copy| copy.operator)
     }
 
-    /// Each copy's place among the operators of its body, in the order of their ids.
-    pub fn numbers(&self) -> impl Iterator<Item = u32> {
+    /// Each copy's index among the operators of its body, in the order of their ids.
+    pub fn copy_numbers(&self) -> impl Iterator<Item = u32> {
         self.copies.iter().map(|copy| copy.number)
     }
 
     /// The slot of each body's first sphere.
     pub fn first_slots(&self) -> impl Iterator<Item = u32> {
-        self.residents.iter().map(|resident| resident.row_slots[0])
+        self.bodies.iter().map(|slots| slots.first_sphere_slots[0])
     }
 
     /// How many atoms all copies have together.
     pub fn atom_count(&self) -> u64 {
-        self.before[self.copies.len()][2]
+        self.totals().atoms
     }
 
     /// A measure of how much there is to draw in all copies, in spheres: a stick counts as one, and so do two triangles.
     pub fn primitive_count(&self) -> u64 {
-        let [.., spheres, triangles] = self.before[self.copies.len()];
-        let sticks = (0..self.copies.len()).map(|copy| self.resident_of(copy).body.stick_count() as u64);
-        spheres + sticks.sum::<u64>() + triangles / 2
+        let sticks = (0..self.copies.len()).map(|copy| self.body_of(copy).stick_count() as u64);
+        self.totals().atoms + sticks.sum::<u64>() + self.totals().triangles / 2
     }
 
     /// The slots of the sticks.
     pub fn stick_slots(&self) -> Range<u32> {
-        self.slot_ends[0]..self.slot_ends[1]
+        self.stick_slots.clone()
     }
 
     /// The slots of the triangles.
     pub fn triangle_slots(&self) -> Range<u32> {
-        self.slot_ends[1]..self.slot_ends[2]
+        self.triangle_slots.clone()
     }
 
     /// How many low bits of an id hold the slot.
@@ -195,65 +211,110 @@ impl World {
         self.slot_bits
     }
 
-    /// The sphere that an id stands for; or each that it joins; or the first beneath a stand-in.
+    /// The sphere that an id stands for; or each that it joins; or the first under an LOD proxy.
     pub fn spheres_of(&self, id: u32) -> Vec<Found> {
         let (copy, primitive) = self.decode(id);
-        let (instance, body) = (&self.copies[copy], &self.resident_of(copy).body);
+        let instance = &self.copies[copy];
+        let body = self.body_of(copy);
         let found = |sphere: usize| {
-            let centre = self.place(copy, body.sphere(0, sphere).xyz().as_dvec3());
-            Found { body: instance.resident as usize, copy: instance.number as usize, sphere, centre }
+            let centre = self.to_file_space(copy, body.sphere(0, sphere).xyz().as_dvec3());
+            Found { body: instance.body as usize, copy: instance.number as usize, sphere, centre }
         };
         match primitive {
-            Primitive::Sphere { row, index } => vec![found(index << (3 * row))],
-            Primitive::Tie(tie) => body.joined(tie).iter().map(|&sphere| found(sphere as usize)).collect(),
+            Primitive::Sphere(index) => vec![found(index)],
+            Primitive::LodProxy { level, index } => vec![found(index * fan_out(level))],
+            Primitive::Stick(index) | Primitive::Triangle(index) => {
+                body.joined_by(index).iter().map(|&sphere| found(sphere as usize)).collect()
+            }
         }
     }
 
+    pub(super) fn totals(&self) -> Counts<u64> {
+        self.prefix_counts[self.copies.len()]
+    }
+
+    pub(super) fn counts_of(&self, copies: &Range<usize>) -> Counts<u64> {
+        self.prefix_counts[copies.end].zip_with(self.prefix_counts[copies.start], |end, start| end - start)
+    }
+
     /// Carries a point of a copy's body into the file's coordinates.
-    pub(super) fn place(&self, copy: usize, point: DVec3) -> DVec3 {
+    pub(super) fn to_file_space(&self, copy: usize, point: DVec3) -> DVec3 {
         self.copies[copy].operator.as_daffine3().transform_point3(point) + self.origin
     }
 
-    pub(super) fn resident_of(&self, copy: usize) -> &Resident {
-        &self.residents[self.copies[copy].resident as usize]
+    pub(super) fn slots_of(&self, copy: usize) -> &BodySlots {
+        &self.bodies[self.copies[copy].body as usize]
+    }
+
+    pub(super) fn body_of(&self, copy: usize) -> &Body {
+        &self.slots_of(copy).body
     }
 
     pub(super) fn id(&self, copy: usize, slot: u32) -> u32 {
         (copy as u32) << self.slot_bits | slot
     }
 
-    /// The ids of the spheres in some chunks of a copy, and of the ties that are filed under them.
-    pub(super) fn ids_of(&self, copy: usize, chunks: &Range<usize>) -> [Range<u32>; 2] {
-        let Resident { body, row_slots, tie_slot } = self.resident_of(copy);
-        [(row_slots[0], body.spheres_of(chunks)), (*tie_slot, body.ties_of(chunks))]
-            .map(|(slot, run)| self.id(copy, slot + run.start)..self.id(copy, slot + run.end))
+    pub(super) fn ids_of(&self, copy: usize, chunks: &Range<usize>) -> ChunkIds {
+        let BodySlots { body, first_sphere_slots, first_indexed_slot } = self.slots_of(copy);
+        let ids = |first: u32, run: Range<u32>| self.id(copy, first + run.start)..self.id(copy, first + run.end);
+        ChunkIds {
+            spheres: ids(first_sphere_slots[0], body.spheres_of(chunks)),
+            indexed: ids(*first_indexed_slot, body.indexed_of(chunks)),
+        }
     }
 
+    /// The copy that an id belongs to, and what it is in that copy's body.
     pub(super) fn decode(&self, id: u32) -> (usize, Primitive) {
-        let (copy, slot) = ((id >> self.slot_bits) as usize, id & ((1 << self.slot_bits) - 1));
-        let resident = self.resident_of(copy);
-        if let Some(tie) = slot.checked_sub(resident.tie_slot) {
-            return (copy, Primitive::Tie(tie));
+        let copy = (id >> self.slot_bits) as usize;
+        let slot = id & ((1 << self.slot_bits) - 1);
+        let BodySlots { body, first_sphere_slots, first_indexed_slot } = self.slots_of(copy);
+        if let Some(index) = slot.checked_sub(*first_indexed_slot) {
+            return (copy, if body.is_mesh() { Primitive::Triangle(index) } else { Primitive::Stick(index) });
         }
-        let row = resident.row_slots[1..].iter().take_while(|&&first| first <= slot).count();
-        (copy, Primitive::Sphere { row, index: (slot - resident.row_slots[row]) as usize })
+        let level = first_sphere_slots[1..].iter().take_while(|&&first| first <= slot).count();
+        let index = (slot - first_sphere_slots[level]) as usize;
+        (copy, if level == 0 { Primitive::Sphere(index) } else { Primitive::LodProxy { level, index } })
     }
 }
 
-/// What a slot holds, within its body.
+fn assign_slots(bodies: Vec<Arc<Body>>, mut next_stick: u32, mut next_triangle: u32) -> Vec<BodySlots> {
+    let mut next_sphere = 0;
+    let take = |next: &mut u32, count: usize| std::mem::replace(next, *next + count as u32);
+    let assign = |body: Arc<Body>| BodySlots {
+        first_sphere_slots: body.row_lengths().map(|length| take(&mut next_sphere, length)).collect(),
+        first_indexed_slot: match body.triangles().len() {
+            0 => take(&mut next_stick, body.stick_count()),
+            triangles => take(&mut next_triangle, triangles),
+        },
+        body,
+    };
+    bodies.into_iter().map(assign).collect()
+}
+
+/// The ids of all that belongs to some chunks of a copy.
+pub(super) struct ChunkIds {
+    pub spheres: Range<u32>,
+    /// Sticks or triangles.
+    pub indexed: Range<u32>,
+}
+
+/// What a slot holds, by its index within its body.
+#[derive(Clone, Copy)]
 pub(super) enum Primitive {
-    Sphere { row: usize, index: usize },
-    Tie(u32),
+    Sphere(usize),
+    LodProxy { level: usize, index: usize },
+    Stick(u32),
+    Triangle(u32),
 }
 
 /// A sphere or vertex of one copy.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Found {
-    /// Its body's place among those that the world was given.
+    /// Its body's index among those that the world was given.
     pub body: usize,
-    /// The copy's place among that body's operators.
+    /// The copy's index among that body's operators.
     pub copy: usize,
-    /// Its place in the body.
+    /// Its index in the body.
     pub sphere: usize,
     /// Its centre, in the file's coordinates.
     pub centre: DVec3,

@@ -5,6 +5,9 @@ use glam::{DMat3, DMat4, DVec2, DVec3};
 
 use super::Sphere;
 
+/// Two unit vectors count as parallel if the sine between them is under this.
+const PARALLEL_SINE: f64 = 1e-9;
+
 /// A camera with a 30° vertical field of view.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Camera {
@@ -53,7 +56,7 @@ impl Camera {
         let back = (self.eye - self.target).normalize_or(DVec3::Z);
         let right = [self.up.normalize_or_zero().cross(back), DVec3::X.reject_from_normalized(back)]
             .into_iter()
-            .find(|right| right.length() > 1e-9)
+            .find(|right| right.length() > PARALLEL_SINE)
             .map_or(DVec3::Y.cross(back), DVec3::normalize);
         Basis { right, up: back.cross(right), back }
     }

@@ -1,4 +1,4 @@
-//! How the camera follows the hand.
+//! How the camera follows the pointer: orbit, pan and zoom.
 //!
 //! Points and shifts on the screen are in *view units*: from the middle of the picture, x to the right and y up, with
 //! the top edge at 1.
@@ -8,13 +8,15 @@ use glam::{DQuat, DVec2, DVec3};
 use super::{Camera, Sphere};
 
 /// The trackball's radius, in view units.
-const BALL: f64 = 0.9;
+const TRACKBALL_RADIUS: f64 = 0.9;
 /// The least distance from eye to target that zooming leaves, in angstroms.
-const NEAREST: f64 = 3.0;
+const MIN_DISTANCE: f64 = 3.0;
 /// The greatest such distance, in radii of the scene.
-const FARTHEST: f64 = 50.0;
+const MAX_DISTANCE: f64 = 50.0;
 /// Zooming treats nothing as nearer than this, in angstroms, so the eye passes through a surface and never stalls at it.
-const REACH: f64 = 15.0;
+const MIN_ZOOM_DEPTH: f64 = 15.0;
+/// A view counts as along an axis if the cosine between them is over this.
+const ALONG_AXIS_COSINE: f64 = 0.9;
 
 impl Camera {
     /// Turns about the target, as if a ball in the middle of the picture were dragged. Outside the ball, it rolls.
@@ -22,17 +24,18 @@ impl Camera {
         let basis = self.basis();
         // Bell's trackball: a sphere that merges into a hyperbolic sheet, so that no point is off it.
         let on_ball = |point: DVec2| {
-            let (squared, half) = (point.length_squared(), BALL * BALL / 2.0);
+            let squared = point.length_squared();
+            let half = TRACKBALL_RADIUS * TRACKBALL_RADIUS / 2.0;
             let height = if squared < half { (2.0 * half - squared).sqrt() } else { half / squared.sqrt() };
             (basis.right * point.x + basis.up * point.y + basis.back * height).normalize()
         };
-        let turn = DQuat::from_rotation_arc(on_ball(to), on_ball(from));
-        Self { eye: self.target + turn * (self.eye - self.target), up: turn * basis.up, ..self }
+        let rotation = DQuat::from_rotation_arc(on_ball(to), on_ball(from));
+        Self { eye: self.target + rotation * (self.eye - self.target), up: rotation * basis.up, ..self }
     }
 
     /// Slides sideways, so that what lies at the target's depth moves by `shift`.
     pub fn panned(self, shift: DVec2) -> Self {
-        self.centred(self.target - self.across(shift) * self.distance())
+        self.centred(self.target - self.lateral_offset(shift) * self.distance())
     }
 
     /// Moves without turning, so that `target` is in the middle of the picture and the pivot of orbits.
@@ -42,29 +45,30 @@ impl Camera {
 
     /// Looks at the target from the direction `back`, a unit vector, with +y up, or +z when looking along y.
     pub fn seen_from(self, back: DVec3) -> Self {
-        let up = if back.y.abs() > 0.9 { DVec3::Z } else { DVec3::Y };
+        let up = if back.y.abs() > ALONG_AXIS_COSINE { DVec3::Z } else { DVec3::Y };
         Self { eye: self.target + back * self.distance(), up, ..self }
     }
 
     /// Moves in (`factor` under 1) or out, keeping what is under the cursor there. `surface` is what the cursor is on.
     pub fn zoomed(self, cursor: DVec2, surface: Option<DVec3>, factor: f64, scene: Sphere) -> Self {
-        let (back, distance) = (self.basis().back, self.distance());
+        let back = self.basis().back;
+        let distance = self.distance();
         let depth = surface.map_or(distance, |point| (self.eye - point).dot(back).max(0.0));
-        let factor = factor.min((FARTHEST * scene.radius / distance.max(depth)).max(1.0));
-        let scaled = (distance * factor).max(NEAREST.min(distance));
+        let factor = factor.min((MAX_DISTANCE * scene.radius / distance.max(depth)).max(1.0));
+        let scaled = (distance * factor).max(MIN_DISTANCE.min(distance));
         let (eye, distance) = if self.orthographic {
-            let anchor = self.eye + self.across(cursor) * distance - back * depth;
+            let anchor = self.eye + self.lateral_offset(cursor) * distance - back * depth;
             (anchor.lerp(self.eye, scaled / distance), scaled)
         } else {
-            let step = (1.0 - factor) * depth.max(REACH.min(scene.radius));
+            let step = (1.0 - factor) * depth.max(MIN_ZOOM_DEPTH.min(scene.radius));
             // The pivot never lags in front of the surface, as it would after a flight through a shell.
-            (self.eye + (self.across(cursor) - back) * step, scaled.max(depth - step))
+            (self.eye + (self.lateral_offset(cursor) - back) * step, scaled.max(depth - step))
         };
         Self { eye, target: eye - back * distance, ..self }
     }
 
     /// The sideways offset of a point of the picture, for each angstrom of depth.
-    fn across(self, point: DVec2) -> DVec3 {
+    fn lateral_offset(self, point: DVec2) -> DVec3 {
         let basis = self.basis();
         (basis.right * point.x + basis.up * point.y) * Self::HALF_FIELD.tan()
     }
@@ -109,7 +113,7 @@ mod tests {
     }
 
     #[test]
-    fn panning_moves_the_target_with_the_hand() {
+    fn panning_moves_the_target_with_the_pointer() {
         for before in [camera(false), camera(true)] {
             assert!(on_screen(before.panned(dvec2(0.4, -0.1)), before.target).abs_diff_eq(dvec2(0.4, -0.1), 1e-9));
         }
@@ -137,7 +141,7 @@ mod tests {
             camera = camera.zoomed(DVec2::ZERO, Some(wall), 0.8, SCENE);
         }
         assert!((camera.eye - wall).dot(back) < 0.0);
-        assert!(camera.distance() > NEAREST - 1e-6);
+        assert!(camera.distance() > MIN_DISTANCE - 1e-6);
     }
 
     #[test]
@@ -146,7 +150,7 @@ mod tests {
             for _ in 0..5000 {
                 camera = camera.zoomed(dvec2(0.5, 0.5), None, 1.5, SCENE);
             }
-            assert!(camera.eye.length() < 2.0 * FARTHEST * SCENE.radius);
+            assert!(camera.eye.length() < 2.0 * MAX_DISTANCE * SCENE.radius);
         }
     }
 }

@@ -11,7 +11,7 @@ use glam::{DVec3, Vec3};
 use glutin::display::GetGlDisplay;
 use glutin::prelude::GlDisplay;
 
-use super::{Error, Gl, Headless, Look, Projector, Renderer, Transfer, Turns, View};
+use super::{DriverLock, Error, Gl, Headless, Look, Presenter, Renderer, Transfer, View};
 use crate::cull::Level;
 use crate::geometry::Camera;
 use crate::progress::Progress;
@@ -25,7 +25,7 @@ type GetInteger = unsafe extern "system" fn(u32, *mut i32);
 static GET_INTEGER: OnceLock<GetInteger> = OnceLock::new();
 
 /// Gives the least limits that the specification allows.
-unsafe extern "system" fn modestly(name: u32, value: *mut i32) {
+unsafe extern "system" fn least_limits(name: u32, value: *mut i32) {
     // SAFETY: the caller has room for the answer, as GL asks.
     unsafe {
         match name {
@@ -36,7 +36,7 @@ unsafe extern "system" fn modestly(name: u32, value: *mut i32) {
     }
 }
 
-/// Gives points of one pixel only, so that every proxy must be a quad.
+/// Gives points of one pixel only, so that every impostor must be a quad.
 unsafe extern "system" fn smallest_points(name: u32, range: *mut [f32; 2]) {
     assert_eq!(name, glow::POINT_SIZE_RANGE);
     // SAFETY: the caller has room for a range.
@@ -44,15 +44,16 @@ unsafe extern "system" fn smallest_points(name: u32, range: *mut [f32; 2]) {
 }
 
 /// The functions of a driver that has no more than 3.3 core promises. Calling any other panics.
-fn least_driver(context: &Headless) -> Gl {
-    let (display, commands) = (context.context.display(), registry().cmds);
+fn minimal_driver(context: &Headless) -> Gl {
+    let display = context.context.display();
+    let commands = registry().cmds;
     // SAFETY: the context is current, and `glGetIntegerv` has that signature.
     unsafe {
         GET_INTEGER.get_or_init(|| {
             std::mem::transmute::<*const c_void, GetInteger>(display.get_proc_address(c"glGetIntegerv"))
         });
         Arc::new(glow::Context::from_loader_function_cstr(|name| match &name.to_str().unwrap()[2..] {
-            "GetIntegerv" => modestly as *const c_void,
+            "GetIntegerv" => least_limits as *const c_void,
             "GetFloatv" => smallest_points as *const c_void,
             plain if commands.iter().any(|command| command.proto.ident == plain) => display.get_proc_address(name),
             _ => std::ptr::null(),
@@ -92,17 +93,18 @@ fn every_pass_makes_do_with_the_calls_of_3_3() {
         // SAFETY: it takes no pointer.
         assert_eq!(unsafe { glow::HasContext::get_error(&*gl) }, glow::NO_ERROR);
         for transfer in [Transfer::SharedTexture, Transfer::Pixels] {
-            let (print, turn) = (renderer.lend(transfer).unwrap(), Turns::of(&gl).take());
-            let mut projector = Projector::new(&gl).unwrap();
-            projector.load(&print).unwrap();
-            projector.present([0; 2], view().size);
-            let receipt = projector.release(print);
-            drop((projector, turn));
-            renderer.take_back(receipt);
+            let frame = renderer.present(transfer).unwrap();
+            let guard = DriverLock::of(&gl).acquire();
+            let mut presenter = Presenter::new(&gl).unwrap();
+            presenter.load(&frame).unwrap();
+            presenter.blit([0; 2], view().size);
+            let released = presenter.release(frame);
+            drop((presenter, guard));
+            renderer.reclaim(released);
         }
         [pictures, renderer.export(&view(), 2, &Progress::default()).unwrap().0].concat()
     };
-    let pixels = draw(least_driver(&context));
+    let pixels = draw(minimal_driver(&context));
     assert!(pixels.contains(&255) && pixels == draw(context.gl()));
 }
 
@@ -116,7 +118,8 @@ fn sources(path: &Path) -> Vec<String> {
 
 #[test]
 fn every_constant_is_one_of_3_3() {
-    let (constants, mut found) = (registry().enums, 0);
+    let constants = registry().enums;
+    let mut found = 0;
     for code in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/render")) {
         let names = code
             .split("glow::")
@@ -133,7 +136,7 @@ fn every_constant_is_one_of_3_3() {
 #[test]
 fn what_is_past_the_drivers_limits_is_refused_and_the_figure_stays() {
     let context = Headless::new().unwrap();
-    let mut renderer = Renderer::new(least_driver(&context)).unwrap();
+    let mut renderer = Renderer::new(minimal_driver(&context)).unwrap();
     renderer.show(&figure(9)).unwrap();
     renderer.draw(&view()).unwrap();
     let before = renderer.pixels();

@@ -1,103 +1,126 @@
-//! Carries a frame from a plan to a finished picture: each sample in turn, and each sheet within a sample.
+//! Carries a frame from a plan to a finished picture: each antialiasing sample in turn, and each composite layer within
+//! a sample.
 
 use std::time::Instant;
 
-use super::chooser::{Choice, Chooser};
-use super::pace::Pace;
-use super::sample::{Culled, Sample, Stage, Step, ms_since};
-use super::store::Store;
-use super::studio::Studio;
-use super::view::Plan;
-use super::{Report, gl, slices};
-use crate::cull::{Counts, Detail, Level, Occlusion, Owners, ViewProjection};
+use super::auto_cull::{AutoCull, CullChoice};
+use super::dynamic_resolution::DynamicResolution;
+use super::frame_resources::FrameResources;
+use super::gpu_buffers::GpuBuffers;
+use super::view::FramePlan;
+use super::visibility_pass::{CullResult, PassContext, PassStatus, VisibilityPass, ms_since};
+use super::{Report, batches, gl};
+use crate::cull::{Counts, Detail, Level, OcclusionCull, ViewProjection, VisibilityBuffer};
 use crate::shapes::Figure;
 
-/// What outlasts a frame: memory, and all that has been learnt about the cost of drawing.
-pub struct Experience {
-    pub chooser: Chooser,
-    pub pace: Pace,
-    pub slice: u64,
-    pub spare: Owners,
+/// All that earlier frames have shown about the cost of drawing.
+pub struct CostModel {
+    pub auto_cull: AutoCull,
+    pub resolution: DynamicResolution,
+    pub batch_size: u64,
 }
 
-impl Default for Experience {
+impl Default for CostModel {
     fn default() -> Self {
-        Self { chooser: Chooser::default(), pace: Pace::default(), slice: slices::FIRST, spare: Owners::default() }
+        Self {
+            auto_cull: AutoCull::default(),
+            resolution: DynamicResolution::default(),
+            batch_size: batches::FIRST_SIZE,
+        }
     }
 }
 
 /// What a frame draws, and with what.
-pub struct Set<'a> {
+pub struct FrameContext<'a> {
     pub figure: &'a Figure,
-    pub stores: &'a [Store],
-    /// What a frozen camera keeps of each sheet.
-    pub frozen: Option<&'a [Culled]>,
-    pub studio: &'a mut Studio,
-    pub experience: &'a mut Experience,
+    pub buffers: &'a [GpuBuffers],
+    /// What a frozen camera keeps of each composite layer.
+    pub frozen: Option<&'a [CullResult]>,
+    pub resources: &'a mut FrameResources,
+    pub costs: &'a mut CostModel,
+    pub cpu_buffer: &'a mut VisibilityBuffer,
 }
 
-/// A frame in the making.
-pub struct Frame {
-    pub plan: Plan,
-    /// What the first sample drew of each sheet.
-    pub culled: Vec<Culled>,
+/// A frame that has been begun.
+pub struct PendingFrame {
+    pub plan: FramePlan,
+    /// What the first sample drew of each composite layer.
+    pub culled: Vec<CullResult>,
     report: Report,
-    /// How many samples are in the picture.
-    done: usize,
-    /// The sample in hand: its level, its time so far, the sheets that it has shaded, and the one that it is at.
-    choice: Option<Choice>,
-    ms: f64,
-    lenses: Vec<ViewProjection>,
-    search: Option<Sample>,
+    samples_done: usize,
+    /// How the current sample is culled.
+    choice: Option<CullChoice>,
+    /// The time that it has taken so far.
+    sample_ms: f64,
+    /// One for each layer that it has shaded.
+    view_projections: Vec<ViewProjection>,
+    /// The pass of the layer that it is at.
+    paused_pass: Option<VisibilityPass>,
 }
 
-impl Frame {
-    pub fn new(plan: Plan) -> Self {
-        let report = Report { coarse: plan.is_coarse(), ..Report::default() };
-        Self { plan, culled: Vec::new(), report, done: 0, choice: None, ms: 0.0, lenses: Vec::new(), search: None }
+impl PendingFrame {
+    pub fn new(plan: FramePlan) -> Self {
+        Self {
+            plan,
+            culled: Vec::new(),
+            report: Report { coarse: plan.is_coarse(), ..Report::default() },
+            samples_done: 0,
+            choice: None,
+            sample_ms: 0.0,
+            view_projections: Vec::new(),
+            paused_pass: None,
+        }
     }
 
     pub fn is_finished(&self) -> bool {
-        self.done == self.plan.samples.len()
+        self.samples_done == self.plan.samples.len()
     }
 
     /// Works until a sample has been added to the picture, which it reports, or until the deadline has passed.
-    pub fn advance(&mut self, set: &mut Set, deadline: Option<Instant>) -> Option<Report> {
+    pub fn advance(&mut self, context: &mut FrameContext, deadline: Option<Instant>) -> Option<Report> {
         let start = Instant::now();
-        let found = self.shade_sheets(set, deadline);
-        if found {
-            set.studio.finish(&self.plan, set.figure, &self.lenses, self.done);
-            gl::finish(&set.studio.gl);
+        let is_shaded = self.shade_layers(context, deadline);
+        if is_shaded {
+            context.resources.composite(&self.plan, context.figure, &self.view_projections, self.samples_done);
+            gl::finish(&context.resources.gl);
         }
-        self.ms += ms_since(start);
-        found.then(|| self.close_sample(set))
+        self.sample_ms += ms_since(start);
+        is_shaded.then(|| self.finish_sample(context.costs))
     }
 
-    fn shade_sheets(&mut self, set: &mut Set, deadline: Option<Instant>) -> bool {
+    fn shade_layers(&mut self, context: &mut FrameContext, deadline: Option<Instant>) -> bool {
         let mut start = Instant::now();
-        while let Some(sheet) = set.figure.composite_layers().get(self.lenses.len()) {
-            let (index, mut search) = (self.lenses.len(), self.search.take().unwrap_or_else(|| self.begin_sheet(set)));
-            let Experience { spare, slice, chooser, .. } = set.experience;
-            let (world, store, impostor) = (&sheet.world, &set.stores[index], &*set.studio.drawers[index][0]);
-            match search.advance(&mut Stage { studio: set.studio, world, store, impostor, spare, slice }, deadline) {
-                Step::Paused => {
-                    self.search = Some(search);
+        while let Some(layer) = context.figure.composite_layers().get(self.view_projections.len()) {
+            let index = self.view_projections.len();
+            let mut pass = self.paused_pass.take().unwrap_or_else(|| self.begin_pass(context));
+            let buffers = &context.buffers[index];
+            let mut pass_context = PassContext {
+                resources: context.resources,
+                world: &layer.world,
+                buffers,
+                impostor: &context.resources.layer_programs[index].impostor,
+                cpu_buffer: context.cpu_buffer,
+                batch_size: &mut context.costs.batch_size,
+            };
+            match pass.advance(&mut pass_context, deadline) {
+                PassStatus::Paused => {
+                    self.paused_pass = Some(pass);
                     return false;
                 }
-                Step::Hopeless => {
-                    // The time is lost to this frame, but says nothing of what occlusion costs.
-                    chooser.gave_up(search.spent_ms);
-                    self.report.frame_ms += search.spent_ms;
-                    self.ms -= ms_since(std::mem::replace(&mut start, Instant::now())).min(search.spent_ms);
-                    self.choice = Some(Choice { level: Level::Full, limit: None });
+                PassStatus::TooSlow => {
+                    // The time is lost to this frame, but says nothing of what occlusion culling costs.
+                    context.costs.auto_cull.record_abandoned(pass.spent_ms);
+                    self.report.frame_ms += pass.spent_ms;
+                    self.sample_ms -= ms_since(std::mem::replace(&mut start, Instant::now())).min(pass.spent_ms);
+                    self.choice = Some(CullChoice { level: Level::Full, limit_ms: None });
                 }
-                Step::Done => {
-                    set.studio.shade(&self.plan, set.figure, (index, store), &search.lens);
-                    self.report.draw_calls += search.draw_calls + 1;
-                    self.report.cull_ms += search.cull_ms;
-                    let culled = set.frozen.map(|frozen| frozen[index].clone()).or(search.culled);
-                    self.culled.extend(culled.filter(|_| self.done == 0));
-                    self.lenses.push(search.lens);
+                PassStatus::Done => {
+                    context.resources.shade(&self.plan, context.figure, index, buffers, &pass.view_projection);
+                    self.report.draw_calls += pass.draw_calls + 1;
+                    self.report.cull_ms += pass.cull_ms;
+                    let culled = context.frozen.map(|frozen| frozen[index].clone()).or(pass.culled);
+                    self.culled.extend(culled.filter(|_| self.samples_done == 0));
+                    self.view_projections.push(pass.view_projection);
                 }
             }
         }
@@ -108,46 +131,48 @@ impl Frame {
         self.plan.view.cull.is_none() && self.plan.view.frozen.is_none() && !self.plan.is_coarse()
     }
 
-    fn begin_sheet(&mut self, set: &mut Set) -> Sample {
-        let (Plan { view, detail, .. }, sheet, automatic) = (self.plan, self.lenses.len(), self.is_automatic());
-        let Experience { chooser, slice, spare, .. } = set.experience;
-        let Choice { level, limit } = *self.choice.get_or_insert_with(|| match view.cull {
-            _ if automatic => chooser.choose(!view.moving),
-            Some(level) if view.frozen.is_none() && detail == Detail::Exact => Choice { level, limit: None },
-            _ => Choice { level: Level::Full, limit: None },
+    fn begin_pass(&mut self, context: &mut FrameContext) -> VisibilityPass {
+        let FramePlan { view, detail, .. } = self.plan;
+        let layer = self.view_projections.len();
+        let is_automatic = self.is_automatic();
+        let CostModel { auto_cull, batch_size, .. } = context.costs;
+        let CullChoice { level, limit_ms } = *self.choice.get_or_insert_with(|| match view.cull {
+            _ if is_automatic => auto_cull.choose(!view.moving),
+            Some(level) if view.frozen.is_none() && detail == Detail::Exact => CullChoice { level, limit_ms: None },
+            _ => CullChoice { level: Level::Full, limit_ms: None },
         });
-        let lens = self.plan.lens(&set.figure.composite_layers()[sheet], self.done);
+        let view_projection = self.plan.view_projection(&context.figure.composite_layers()[layer], self.samples_done);
         if level == Level::Full {
-            let only = set.frozen.map(|frozen| frozen[sheet].list.clone());
-            let counted = self.done == 0 && only.is_none();
-            let occlusion = Occlusion::new(&lens, detail, only, std::mem::take(spare));
-            return Sample::by_occlusion(lens, occlusion, counted);
+            let only = context.frozen.map(|frozen| frozen[layer].list.clone());
+            let wants_counts = self.samples_done == 0 && only.is_none();
+            let occlusion = OcclusionCull::new(&view_projection, detail, only, std::mem::take(context.cpu_buffer));
+            return VisibilityPass::on_cpu(view_projection, occlusion, wants_counts);
         }
-        if automatic && chooser.choose(false).level != level {
-            // On trial, and so with no reason to trust a size of slice from another view.
-            *slice = slices::FIRST;
+        if is_automatic && auto_cull.choose(false).level != level {
+            // On trial, and so with no reason to trust a size of batch from another view.
+            *batch_size = batches::FIRST_SIZE;
         }
-        Sample::by_chunks(lens, level, limit)
+        VisibilityPass::on_gpu(view_projection, level, limit_ms)
     }
 
-    fn close_sample(&mut self, set: &mut Set) -> Report {
-        let (ms, level) = (std::mem::take(&mut self.ms), self.choice.take().map(|choice| choice.level));
-        let Experience { chooser, pace, .. } = set.experience;
+    fn finish_sample(&mut self, costs: &mut CostModel) -> Report {
+        let ms = std::mem::take(&mut self.sample_ms);
+        let level = self.choice.take().map(|choice| choice.level);
         if let Some(level) = level.filter(|_| self.is_automatic()) {
-            chooser.finished(level, ms);
+            costs.auto_cull.record_finished(level, ms);
         }
-        if self.done == 0 {
+        if self.samples_done == 0 {
             if self.plan.is_coarse() {
-                pace.coarse_took(ms)
+                costs.resolution.record_coarse(ms)
             } else {
-                pace.exact_took(ms)
+                costs.resolution.record_exact(ms)
             }
             self.report.counts = self.culled.iter().fold(Counts::default(), |sum, culled| sum + culled.counts);
             self.report.level = self.plan.view.frozen.and(self.plan.view.cull).or(level).unwrap_or(Level::Full);
         }
         self.report.frame_ms += ms;
-        self.lenses.clear();
-        self.done += 1;
+        self.view_projections.clear();
+        self.samples_done += 1;
         self.report
     }
 }

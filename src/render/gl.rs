@@ -11,17 +11,23 @@ use glow::HasContext;
 use super::Error;
 use crate::progress;
 
+/// GL has a flag for each kind of error. A lost context may report one without end.
+const MAX_ERROR_FLAGS: usize = 8;
+
+/// An empty buffer texture still gets one texel of the largest format.
+const MIN_BUFFER_BYTES: i32 = 16;
+
 /// The functions of a context.
 pub type Gl = Arc<glow::Context>;
 
 /// One object, and the call that deletes it.
-pub struct Object<T: Copy> {
+pub struct GlObject<T: Copy> {
     pub gl: Gl,
     pub name: T,
     delete: unsafe fn(&glow::Context, T),
 }
 
-impl<T: Copy> Object<T> {
+impl<T: Copy> GlObject<T> {
     pub fn new(
         gl: &Gl,
         create: unsafe fn(&glow::Context) -> Result<T, String>,
@@ -33,37 +39,42 @@ impl<T: Copy> Object<T> {
     }
 }
 
-impl<T: Copy> Drop for Object<T> {
+impl<T: Copy> Drop for GlObject<T> {
     fn drop(&mut self) {
         // SAFETY: nothing else deletes this name.
         unsafe { (self.delete)(&self.gl, self.name) }
     }
 }
 
-pub fn buffer(gl: &Gl) -> Result<Object<glow::Buffer>, Error> {
-    Object::new(gl, HasContext::create_buffer, HasContext::delete_buffer)
+pub fn buffer(gl: &Gl) -> Result<GlObject<glow::Buffer>, Error> {
+    GlObject::new(gl, HasContext::create_buffer, HasContext::delete_buffer)
 }
 
-pub fn vertex_array(gl: &Gl) -> Result<Object<glow::VertexArray>, Error> {
-    Object::new(gl, HasContext::create_vertex_array, HasContext::delete_vertex_array)
+pub fn vertex_array(gl: &Gl) -> Result<GlObject<glow::VertexArray>, Error> {
+    GlObject::new(gl, HasContext::create_vertex_array, HasContext::delete_vertex_array)
 }
 
-pub fn texture(gl: &Gl) -> Result<Object<glow::Texture>, Error> {
-    Object::new(gl, HasContext::create_texture, HasContext::delete_texture)
+pub fn texture(gl: &Gl) -> Result<GlObject<glow::Texture>, Error> {
+    GlObject::new(gl, HasContext::create_texture, HasContext::delete_texture)
 }
 
-pub fn framebuffer(gl: &Gl) -> Result<Object<glow::Framebuffer>, Error> {
-    Object::new(gl, HasContext::create_framebuffer, HasContext::delete_framebuffer)
+pub fn framebuffer(gl: &Gl) -> Result<GlObject<glow::Framebuffer>, Error> {
+    GlObject::new(gl, HasContext::create_framebuffer, HasContext::delete_framebuffer)
 }
 
 /// Stretches the picture of a size in one framebuffer's bottom left corner over a rectangle of another, or of the window.
 pub fn blit(
     gl: &Gl,
-    (from, size): (glow::Framebuffer, UVec2),
-    (to, [low, high]): (Option<glow::Framebuffer>, [IVec2; 2]),
+    from: glow::Framebuffer,
+    from_size: UVec2,
+    to: Option<glow::Framebuffer>,
+    to_corner: IVec2,
+    to_size: UVec2,
 ) {
-    let size = size.as_ivec2();
-    let filter = if high - low == size { glow::NEAREST } else { glow::LINEAR };
+    let filter = if to_size == from_size { glow::NEAREST } else { glow::LINEAR };
+    let size = from_size.as_ivec2();
+    let low = to_corner;
+    let high = to_corner + to_size.as_ivec2();
     // SAFETY: no call takes a pointer.
     unsafe {
         gl.disable(glow::SCISSOR_TEST);
@@ -75,16 +86,17 @@ pub fn blit(
 }
 
 /// Fails if `wanted` is over one of the driver's limits.
-pub fn within(gl: &Gl, limit: u32, wanted: usize, what: &'static str) -> Result<(), Error> {
+pub fn check_limit(gl: &Gl, limit: u32, wanted: usize, what: &'static str) -> Result<(), Error> {
     // SAFETY: each limit is a single integer.
     let most = unsafe { gl.get_parameter_i32(limit) } as usize;
     if wanted > most { Err(Error::Limit { what, wanted, most }) } else { Ok(()) }
 }
 
 /// Fails if GL has run out of memory since the last call.
-pub fn allocated(gl: &Gl) -> Result<(), Error> {
+pub fn check_memory(gl: &Gl) -> Result<(), Error> {
     // SAFETY: it takes no pointer.
-    let mut errors = std::iter::repeat_with(|| unsafe { gl.get_error() }).take(8).take_while(|&e| e != glow::NO_ERROR);
+    let errors = std::iter::repeat_with(|| unsafe { gl.get_error() });
+    let mut errors = errors.take(MAX_ERROR_FLAGS).take_while(|&error| error != glow::NO_ERROR);
     if errors.any(|error| error == glow::OUT_OF_MEMORY) { Err(Error::Memory) } else { Ok(()) }
 }
 
@@ -94,30 +106,32 @@ pub fn finish(gl: &Gl) {
     unsafe { gl.finish() }
 }
 
-/// An array that shaders index: a buffer texture.
-pub struct Table {
-    texture: Object<glow::Texture>,
-    _buffer: Object<glow::Buffer>,
+/// An array that shaders index.
+pub struct BufferTexture {
+    texture: GlObject<glow::Texture>,
+    _buffer: GlObject<glow::Buffer>,
 }
 
-impl Table {
-    /// A table of `len` texels, from pieces that together are that long.
+impl BufferTexture {
+    /// One of `len` texels, from pieces that together are that long.
     pub fn new<T: Pod>(
         gl: &Gl,
         format: u32,
         len: usize,
         pieces: impl Iterator<Item = impl AsRef<[T]>>,
     ) -> Result<Self, Error> {
-        let (texture, buffer) = (texture(gl)?, buffer(gl)?);
-        let (what, most) = ("spheres, vertices and ends of sticks", i32::MAX as usize / size_of::<T>());
-        within(gl, glow::MAX_TEXTURE_BUFFER_SIZE, len, what)?;
+        let texture = texture(gl)?;
+        let buffer = buffer(gl)?;
+        let what = "spheres, vertices and ends of sticks";
+        let most = i32::MAX as usize / size_of::<T>();
+        check_limit(gl, glow::MAX_TEXTURE_BUFFER_SIZE, len, what)?;
         let size = i32::try_from(len * size_of::<T>()).map_err(|_| Error::Limit { what, wanted: len, most })?;
         progress::require(size as usize)?;
         // SAFETY: GL copies from each slice before the call returns, and refuses a piece that would not fit.
         unsafe {
             gl.bind_buffer(glow::TEXTURE_BUFFER, Some(buffer.name));
-            gl.buffer_data_size(glow::TEXTURE_BUFFER, size.max(16), glow::STATIC_DRAW);
-            allocated(gl)?;
+            gl.buffer_data_size(glow::TEXTURE_BUFFER, size.max(MIN_BUFFER_BYTES), glow::STATIC_DRAW);
+            check_memory(gl)?;
             let mut offset = 0;
             for piece in pieces {
                 let bytes = bytemuck::cast_slice(piece.as_ref());
@@ -135,7 +149,7 @@ impl Table {
     }
 }
 
-pub fn bind(texture: &Object<glow::Texture>, target: u32, unit: u32) {
+pub fn bind(texture: &GlObject<glow::Texture>, target: u32, unit: u32) {
     // SAFETY: the texture is alive.
     unsafe {
         texture.gl.active_texture(glow::TEXTURE0 + unit);

@@ -1,40 +1,41 @@
 //! Draw lists to pixels: one renderer for the window, for pictures and for picking.
 //!
-//! A frame first finds the id of each pixel's owner, from impostors or from occlusion culling, and then shades each
-//! pixel from that id alone. Culling decides only how the ids are found, and so cannot change a colour.
+//! A frame first fills a visibility buffer, with the id of the primitive at each pixel, from impostors or from
+//! occlusion culling. It then shades each pixel from that id alone. Culling decides only how the ids are found, and so
+//! cannot change a colour.
 
-mod canvas;
-mod chooser;
+mod ambient_occlusion;
+mod auto_cull;
+mod batches;
 #[cfg(test)]
 mod conformance;
 mod context;
-mod effects;
+mod draw_calls;
+mod driver_lock;
+mod dynamic_resolution;
 mod export;
 mod frame;
+mod frame_resources;
 mod gl;
-mod pace;
-mod passes;
+mod gpu_buffers;
 mod program;
-mod relay;
+mod render_target;
 mod renderer;
-mod sample;
 mod service;
-mod slices;
 mod snapshot;
-mod store;
-mod studio;
+mod swap_chain;
 mod thread;
-mod turns;
 mod view;
+mod visibility_pass;
 
 pub use crate::cull::Clip;
 pub use context::{Headless, WindowContext, require_driver_room};
+pub use driver_lock::DriverLock;
 pub use gl::Gl;
-pub use relay::{Print, Projector, Receipt};
 pub use renderer::Renderer;
-pub use service::{RenderService, Transfer, WindowRenderer};
+pub use service::{RenderService, WindowRenderer};
 pub use snapshot::Snapshot;
-pub use turns::Turns;
+pub use swap_chain::{PresentedFrame, Presenter, ReleasedFrame, Transfer};
 pub use view::{Look, Report, View};
 
 /// Why something could not be drawn.

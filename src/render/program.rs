@@ -9,7 +9,7 @@ use std::rc::Rc;
 use glow::HasContext;
 
 use super::Error;
-use super::gl::{Gl, Object};
+use super::gl::{Gl, GlObject};
 use crate::cull::ViewProjection;
 
 macro_rules! shaders {
@@ -18,27 +18,27 @@ macro_rules! shaders {
 
 /// What a program does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Pass {
+pub enum ShaderPass {
     Impostor,
     Shade,
-    Ambient,
-    Smooth,
-    Compose,
+    Ssao,
+    SsaoBlur,
+    Composite,
 }
 
-impl Pass {
+impl ShaderPass {
     /// The vertex and the fragment shader.
     fn sources(self) -> [&'static str; 2] {
-        let screen = shaders!("screen.vert");
+        let fullscreen = shaders!("fullscreen.vert");
         match self {
             Self::Impostor => [
-                shaders!("rays.glsl", "solids.glsl", "impostor.vert"),
-                shaders!("early.glsl", "rays.glsl", "solids.glsl", "impostor.frag"),
+                shaders!("rays.glsl", "primitives.glsl", "impostor.vert"),
+                shaders!("conservative_depth.glsl", "rays.glsl", "primitives.glsl", "impostor.frag"),
             ],
-            Self::Shade => [screen, shaders!("rays.glsl", "solids.glsl", "shade.frag")],
-            Self::Ambient => [screen, shaders!("rays.glsl", "ambient.glsl", "ambient.frag")],
-            Self::Smooth => [screen, shaders!("rays.glsl", "ambient.glsl", "smooth.frag")],
-            Self::Compose => [screen, shaders!("rays.glsl", "ambient.glsl", "compose.frag")],
+            Self::Shade => [fullscreen, shaders!("rays.glsl", "primitives.glsl", "shade.frag")],
+            Self::Ssao => [fullscreen, shaders!("rays.glsl", "ssao.glsl", "ssao.frag")],
+            Self::SsaoBlur => [fullscreen, shaders!("rays.glsl", "ssao.glsl", "ssao_blur.frag")],
+            Self::Composite => [fullscreen, shaders!("rays.glsl", "ssao.glsl", "composite.frag")],
         }
     }
 }
@@ -54,10 +54,10 @@ fn whole_source(prelude: &str, source: &str) -> String {
 
 /// Each variant of each pass, compiled when it is first needed.
 #[derive(Default)]
-pub struct Programs(HashMap<(Pass, String), Rc<Program>>);
+pub struct Programs(HashMap<(ShaderPass, String), Rc<Program>>);
 
 impl Programs {
-    pub fn get(&mut self, gl: &Gl, pass: Pass, defines: &str) -> Result<Rc<Program>, Error> {
+    pub fn get(&mut self, gl: &Gl, pass: ShaderPass, defines: &str) -> Result<Rc<Program>, Error> {
         Ok(match self.0.entry((pass, defines.to_owned())) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => new.insert(Rc::new(Program::new(gl, defines, pass.sources())?)).clone(),
@@ -66,12 +66,12 @@ impl Programs {
 }
 
 /// A linked program.
-pub struct Program(Object<glow::Program>);
+pub struct Program(GlObject<glow::Program>);
 
 impl Program {
     /// Compiles a vertex and a fragment shader, each after the version line and `prelude`.
     fn new(gl: &Gl, prelude: &str, sources: [&str; 2]) -> Result<Self, Error> {
-        let program = Object::new(gl, HasContext::create_program, HasContext::delete_program)?;
+        let program = GlObject::new(gl, HasContext::create_program, HasContext::delete_program)?;
         // SAFETY: each shader is deleted once, and GL keeps it for as long as the program lives.
         unsafe {
             let mut shaders = Vec::new();
@@ -92,17 +92,24 @@ impl Program {
         Ok(Self(program))
     }
 
-    /// Makes it the one that draws, and whose uniforms are set, and gives it the rays of a lens.
-    pub fn activate(&self, lens: &ViewProjection) -> &Self {
+    /// Makes it the one that draws, and whose uniforms are set, and gives it its pixels' rays.
+    pub fn activate(&self, view_projection: &ViewProjection) -> &Self {
         // SAFETY: the program is alive.
         unsafe { self.0.gl.use_program(Some(self.0.name)) };
-        self.floats("grid", &[lens.corner.x, lens.corner.y, lens.step.x, lens.step.y])
-            .floats("perspective", &[lens.perspective.into()])
+        self.floats("ray_corner", view_projection.corner.as_ref())
+            .floats("ray_step", view_projection.step.as_ref())
+            .float("perspective", view_projection.perspective.into())
     }
 
-    /// Sets a `float`, a vector or a `mat4`. Like the other setters, it ignores a uniform that is not in use.
+    /// Sets a `float`. Like the other setters, it ignores a uniform that is not in use.
+    pub fn float(&self, name: &str, value: f32) -> &Self {
+        self.floats(name, &[value])
+    }
+
+    /// Sets a `float`, a vector or a `mat4`.
     pub fn floats(&self, name: &str, values: &[f32]) -> &Self {
-        let (gl, location) = (&self.0.gl, self.location(name));
+        let gl = &self.0.gl;
+        let location = self.location(name);
         // SAFETY: each call takes as many values as the slice holds.
         unsafe {
             match values.len() {
@@ -155,18 +162,18 @@ mod tests {
     #[test]
     fn every_variant_is_valid_glsl_330() {
         let folder = tempfile::tempdir().unwrap();
-        let passes: [(Pass, &[&str]); 5] = [
-            (Pass::Impostor, &["STICKS", "MESHES", "COPIES"]),
-            (Pass::Shade, &["STICKS", "MESHES", "COPIES", "INKS", "DEFERRED"]),
-            (Pass::Ambient, &[]),
-            (Pass::Smooth, &[]),
-            (Pass::Compose, &["STUDIO", "GLASS", "OUTLINES"]),
+        let passes: [(ShaderPass, &[&str]); 5] = [
+            (ShaderPass::Impostor, &["STICKS", "MESHES", "COPIES"]),
+            (ShaderPass::Shade, &["STICKS", "MESHES", "COPIES", "RAMPS", "DEFERRED"]),
+            (ShaderPass::Ssao, &[]),
+            (ShaderPass::SsaoBlur, &[]),
+            (ShaderPass::Composite, &["STUDIO", "ANGLE_DEPENDENT_OPACITY", "OUTLINES"]),
         ];
         let mut files = Vec::new();
         for (pass, names) in passes {
             for variant in 0..1 << names.len() {
                 let chosen = names.iter().enumerate().map(|(bit, &name)| defines([(name, variant >> bit & 1 == 1)]));
-                let prelude = chosen.collect::<String>() + "#define SHEETS 3";
+                let prelude = chosen.collect::<String>() + "#define LAYERS 3";
                 for (source, stage) in pass.sources().into_iter().zip(["vert", "frag"]) {
                     let path = folder.path().join(format!("{pass:?}-{variant}.{stage}"));
                     std::fs::write(&path, whole_source(&prelude, source)).unwrap();

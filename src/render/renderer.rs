@@ -3,123 +3,138 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::export::straight;
-use super::frame::{Experience, Frame, Set};
-use super::relay::Plates;
-use super::sample::Culled;
-use super::store::Store;
-use super::studio::Studio;
-use super::turns::{Turn, Turns};
-use super::view::Plan;
+use super::driver_lock::{DriverGuard, DriverLock};
+use super::dynamic_resolution::Coarseness;
+use super::export::unpremultiply;
+use super::frame::{CostModel, FrameContext, PendingFrame};
+use super::frame_resources::FrameResources;
+use super::gpu_buffers::GpuBuffers;
+use super::swap_chain::SwapChain;
+use super::view::FramePlan;
+use super::visibility_pass::CullResult;
 use super::{Error, Report, Snapshot, View};
-use crate::cull::{Level, Rect};
+use crate::cull::{Detail, Level, PixelRect, VisibilityBuffer};
 use crate::shapes::{CompositeLayer, Figure};
+
+/// What frames have cost still holds for a figure whose size differs by less than one part in so many: for a new
+/// colour, say, or the next frame of a trajectory.
+const SIMILAR_SIZE: u64 = 10;
 
 /// Draws figures into a picture of its own. Its GL context must be current whenever it is used or dropped.
 pub struct Renderer {
-    pub(super) studio: Studio,
-    experience: Experience,
+    pub(super) resources: FrameResources,
+    costs: CostModel,
+    cpu_buffer: VisibilityBuffer,
     pub(super) figure: Arc<Figure>,
-    stores: Vec<Store>,
-    frame: Option<Frame>,
+    /// One for each composite layer.
+    buffers: Vec<GpuBuffers>,
+    frame: Option<PendingFrame>,
     /// The view that was begun last.
     view: Option<View>,
-    /// What the frozen camera keeps of each sheet.
-    frozen: Option<Vec<Culled>>,
+    /// What the frozen camera keeps of each composite layer.
+    frozen: Option<Vec<CullResult>>,
     snapshot: Option<Snapshot>,
-    pub(super) plates: Plates,
-    pub(super) turns: Turns,
+    pub(super) swap_chain: SwapChain,
+    pub(super) driver_lock: DriverLock,
     /// Held while the fields before it are dropped.
-    last_turn: Turn,
+    drop_guard: DriverGuard,
 }
 
 impl Drop for Renderer {
     fn drop(&mut self) {
-        self.last_turn = self.turns.take();
+        self.drop_guard = self.driver_lock.acquire();
     }
 }
 
 impl Renderer {
     /// A renderer with an empty figure.
     pub fn new(gl: Arc<glow::Context>) -> Result<Self, Error> {
-        let turns = Turns::of(&gl);
-        let _turn = turns.take();
+        let driver_lock = DriverLock::of(&gl);
+        let _guard = driver_lock.acquire();
         Ok(Self {
-            studio: Studio::new(&gl)?,
-            experience: Experience::default(),
+            resources: FrameResources::new(&gl)?,
+            costs: CostModel::default(),
+            cpu_buffer: VisibilityBuffer::default(),
             figure: Arc::default(),
-            stores: Vec::new(),
+            buffers: Vec::new(),
             frame: None,
             view: None,
             frozen: None,
             snapshot: None,
-            plates: Plates::new(&gl),
-            turns,
-            last_turn: None,
+            swap_chain: SwapChain::new(&gl),
+            driver_lock,
+            drop_guard: None,
         })
     }
 
     /// Shows this figure from now on, and uploads what is new in it. On failure, what was shown stays.
     pub fn show(&mut self, figure: &Arc<Figure>) -> Result<(), Error> {
-        let _turn = self.turns.take();
-        let store = |sheet| Store::new(&self.studio.gl, sheet, figure.ramps(), &self.stores);
-        self.stores = figure.composite_layers().iter().map(store).collect::<Result<_, _>>()?;
-        // What frames have cost still holds for a new colour, or for the next frame of a trajectory.
-        if figure.primitive_count().abs_diff(self.figure.primitive_count()) > self.figure.primitive_count() / 10 {
-            self.experience = Experience::default();
-        }
-        (self.figure, self.frame, self.frozen, self.snapshot) = (figure.clone(), None, None, None);
+        let _guard = self.driver_lock.acquire();
+        let upload = |layer| GpuBuffers::new(&self.resources.gl, layer, figure.ramps(), &self.buffers);
+        self.buffers = figure.composite_layers().iter().map(upload).collect::<Result<_, _>>()?;
+        self.replace_figure(figure.clone());
         Ok(())
+    }
+
+    /// Forgets all that was found for the old figure, and gives it back.
+    fn replace_figure(&mut self, figure: Arc<Figure>) -> Arc<Figure> {
+        let old_size = self.figure.primitive_count();
+        if figure.primitive_count().abs_diff(old_size) > old_size / SIMILAR_SIZE {
+            self.costs = CostModel::default();
+            self.cpu_buffer = VisibilityBuffer::default();
+        }
+        self.frame = None;
+        self.frozen = None;
+        self.snapshot = None;
+        std::mem::replace(&mut self.figure, figure)
     }
 
     /// Compiles the programs that are the same for every figure.
     pub(super) fn precompile(&mut self) -> Result<(), Error> {
-        let _turn = self.turns.take();
-        self.studio.ambient_programs().map(drop)
+        let _guard = self.driver_lock.acquire();
+        self.resources.precompile()
     }
 
     /// Lets go of the figure, the picture and all else that grows with them. Compiled programs stay.
     pub(super) fn release_memory(&mut self) {
-        let figure = std::mem::take(&mut self.figure);
-        self.frame = None;
-        self.frozen = None;
-        self.snapshot = None;
-        self.experience = Experience::default();
-        let turn = self.turns.take();
-        self.stores.clear();
-        self.studio.release_memory();
+        let figure = self.replace_figure(Arc::default());
+        let guard = self.driver_lock.acquire();
+        self.buffers.clear();
+        self.resources.release_memory();
         // The window need not wait while a large figure is freed.
-        drop(turn);
+        drop(guard);
         drop(figure);
     }
 
     /// Begins a frame, and drops any that is unfinished.
     pub fn begin(&mut self, view: &View) -> Result<(), Error> {
-        let settings = |view: &View| (view.size, view.cull, view.look, view.outlines, view.frozen);
-        if self.view.is_none_or(|old| settings(&old) != settings(view)) {
-            self.experience.pace.forget_exact();
+        let costly_settings = |view: &View| (view.size, view.cull, view.look, view.outlines, view.frozen);
+        if self.view.is_none_or(|old| costly_settings(&old) != costly_settings(view)) {
+            self.costs.resolution.forget_exact();
         }
-        let plan = Plan::new(*view, &self.figure);
-        let coarseness = self.experience.pace.coarseness().filter(|_| view.moving);
-        self.begin_plan(coarseness.map_or(plan, |(spacing, detail)| Plan { spacing, detail, ..plan }))
+        let exact = FramePlan::new(*view, &self.figure);
+        let coarse =
+            |Coarseness { spacing, lod_radius }| FramePlan { spacing, detail: Detail::Coarse { lod_radius }, ..exact };
+        self.begin_plan(self.costs.resolution.coarseness().filter(|_| view.moving).map_or(exact, coarse))
     }
 
-    pub(super) fn begin_plan(&mut self, plan: Plan) -> Result<(), Error> {
-        let (view, freezing) = (plan.view, |view: View| (view.size, view.cull, view.clip, view.frozen));
+    pub(super) fn begin_plan(&mut self, plan: FramePlan) -> Result<(), Error> {
+        let view = plan.view;
         self.frame = None;
-        let turn = self.turns.take();
-        self.studio.prepare(&plan, &self.figure, &self.stores)?;
-        drop(turn);
-        if self.view.replace(view).map(freezing) != Some(freezing(view)) || self.frozen.is_none() {
+        let guard = self.driver_lock.acquire();
+        self.resources.prepare(&plan, &self.figure, &self.buffers)?;
+        drop(guard);
+        let frozen_settings = |view: View| (view.size, view.cull, view.clip, view.frozen);
+        if self.view.replace(view).map(frozen_settings) != Some(frozen_settings(view)) || self.frozen.is_none() {
             self.frozen = view.frozen.map(|camera| {
-                let plan = Plan::new(View { camera, ..view }, &self.figure);
-                let cull = |sheet: &CompositeLayer| {
-                    Culled::new(&sheet.world, &plan.lens(sheet, 0), view.cull.unwrap_or(Level::Full))
+                let plan = FramePlan::new(View { camera, ..view }, &self.figure);
+                let cull = |layer: &CompositeLayer| {
+                    CullResult::new(&layer.world, &plan.view_projection(layer, 0), view.cull.unwrap_or(Level::Full))
                 };
                 self.figure.composite_layers().iter().map(cull).collect()
             });
         }
-        self.frame = Some(Frame::new(plan));
+        self.frame = Some(PendingFrame::new(plan));
         Ok(())
     }
 
@@ -130,12 +145,12 @@ impl Renderer {
 
     /// Works for about `budget`, and reports if there is a new picture. A moving frame is finished whatever it takes.
     pub fn advance(&mut self, budget: Duration) -> Option<Report> {
-        let _turn = self.turns.take();
-        let Self { studio, experience, figure, stores, frozen, .. } = self;
+        let _guard = self.driver_lock.acquire();
+        let Self { resources, costs, cpu_buffer, figure, buffers, frozen, .. } = self;
         let frame = self.frame.as_mut()?;
         let deadline = Instant::now().checked_add(budget).filter(|_| !frame.plan.view.moving);
-        let report =
-            frame.advance(&mut Set { figure, stores, frozen: frozen.as_deref(), studio, experience }, deadline)?;
+        let mut context = FrameContext { figure, buffers, frozen: frozen.as_deref(), resources, costs, cpu_buffer };
+        let report = frame.advance(&mut context, deadline)?;
         self.snapshot = Some(Snapshot { figure: figure.clone(), view: frame.plan.view, drawn: frame.culled.clone() });
         self.frame.take_if(|frame| frame.is_finished());
         Some(report)
@@ -158,18 +173,19 @@ impl Renderer {
 
     /// The picture as RGBA that is not premultiplied, top row first.
     pub fn pixels(&self) -> Vec<u8> {
-        let size = self.studio.picture.size;
+        let size = self.resources.picture.size;
         // In place, as a second copy would be the peak of a small scene's memory.
-        let mut pixels = self.read(Rect::of(size));
+        let mut pixels = self.read(PixelRect::of(size));
         pixels.reverse();
         pixels.chunks_mut(size.x.max(1) as usize).for_each(<[_]>::reverse);
-        pixels.iter_mut().for_each(|pixel| *pixel = straight(*pixel));
+        pixels.iter_mut().for_each(|pixel| *pixel = unpremultiply(*pixel));
         pixels.into_flattened()
     }
 
-    pub(super) fn read(&self, rect: Rect) -> Vec<[u8; 4]> {
-        let (_turn, mut pixels) = (self.turns.take(), Vec::new());
-        self.studio.picture.read(rect, &mut pixels);
+    pub(super) fn read(&self, rect: PixelRect) -> Vec<[u8; 4]> {
+        let _guard = self.driver_lock.acquire();
+        let mut pixels = Vec::new();
+        self.resources.picture.read(rect, &mut pixels);
         pixels
     }
 }
@@ -182,6 +198,7 @@ mod tests {
     use crate::geometry::{Camera, Frustum};
     use crate::progress::Progress;
     use crate::render::Headless;
+    use crate::render::frame_resources::LayerPrograms;
     use crate::shapes::{ColourSource, FigureLayer, Ramps, Shapes};
 
     #[test]
@@ -200,8 +217,8 @@ mod tests {
             let camera = Camera { eye, target: figure.bounds().unwrap().centre, up: DVec3::Y, orthographic };
             let view = View { cull: Some(Level::Frustum), ..View::new(camera, [64, 48]) };
             assert_eq!(renderer.draw(&view).unwrap().counts.chunks.drawn, 1);
-            let planes = Plan::new(view, &figure).lens(&figure.composite_layers()[0], 0).frustum;
-            let [impostor, shade] = &renderer.studio.drawers[0];
+            let planes = FramePlan::new(view, &figure).view_projection(&figure.composite_layers()[0], 0).frustum;
+            let LayerPrograms { impostor, shade } = &renderer.resources.layer_programs[0];
             for modelview in [impostor.matrix("modelview"), shade.matrix("modelview")] {
                 assert_eq!(
                     Frustum::from_matrices(impostor.matrix("projection").as_dmat4(), modelview.as_dmat4()),

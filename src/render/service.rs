@@ -12,7 +12,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::context::{HAS_INDEPENDENT_DISPLAYS, PendingContext};
 use super::thread::GlThread;
-use super::{Error, Headless, Renderer, Report, Turns, View, WindowContext};
+use super::{DriverLock, Error, Headless, Renderer, Report, Transfer, View, WindowContext};
 use crate::progress::{Progress, Stopped};
 use crate::shapes::Figure;
 
@@ -24,26 +24,26 @@ const KEEP_FOR: Duration = Duration::from_millis(500);
 
 /// Draws pictures for any thread. It starts when it is first asked, and its clones share one renderer.
 #[derive(Clone, Default)]
-pub struct RenderService(Arc<Shared>);
+pub struct RenderService(Arc<SharedState>);
 
 #[derive(Default)]
-struct Shared {
-    state: Mutex<State>,
+struct SharedState {
+    state: Mutex<ServiceState>,
     /// Notified when a window has been attached.
     attached: Condvar,
 }
 
 #[derive(Default)]
-struct State {
+struct ServiceState {
     /// Whether exports wait, as a window is about to say where their context comes from.
     awaits_window: bool,
     /// The configuration of a window whose display exports must use.
     window_config: Option<Config>,
-    export_thread: Option<GlThread<Job>>,
+    export_thread: Option<GlThread<ExportJob>>,
 }
 
 /// Work for the export thread, which gives it the renderer or the reason why there is none.
-type Job = Box<dyn FnOnce(Result<&mut Renderer, Error>) + Send>;
+type ExportJob = Box<dyn FnOnce(Result<&mut Renderer, Error>) + Send>;
 
 impl RenderService {
     /// Begins to make the context and compile shaders, and returns at once. A failure shows when a picture is asked for.
@@ -90,9 +90,10 @@ impl RenderService {
         window: &WindowContext,
         draw: impl FnOnce(Result<Renderer, Error>, Transfer, Receiver<T>) + Send + 'static,
     ) -> Result<WindowRenderer<T>, Error> {
-        // Contexts on one of llvmpipe's displays must take turns, so there a display apart from the window's is sought.
-        let is_llvmpipe = Turns::of(window.gl()).0;
-        let standalone = (is_llvmpipe && HAS_INDEPENDENT_DISPLAYS).then(PendingContext::standalone);
+        // Contexts on one of llvmpipe's displays share a lock, so there a display apart from the window's is sought.
+        let driver_lock = DriverLock::of(window.gl());
+        let standalone =
+            (driver_lock == DriverLock::Needed && HAS_INDEPENDENT_DISPLAYS).then(PendingContext::standalone);
         let (pending, transfer) = match standalone {
             Some(Ok(pending)) => (pending, Transfer::Pixels),
             _ => (PendingContext::shared_with(window)?, Transfer::SharedTexture),
@@ -103,12 +104,14 @@ impl RenderService {
         })?;
         let shares_display = transfer == Transfer::SharedTexture;
         self.restart(shares_display.then(|| window.config()));
-        Ok(WindowRenderer { thread, service: self.clone(), turns: Turns(is_llvmpipe && shares_display) })
+        let window_lock = if shares_display { driver_lock } else { DriverLock::Unneeded };
+        Ok(WindowRenderer { thread, service: self.clone(), window_lock })
     }
 
     /// Waits for the export thread to end. The next one will take its context from `window_config`, if there is one.
     fn restart(&self, window_config: Option<Config>) {
-        let old = std::mem::replace(&mut *self.0.state.lock(), State { window_config, ..State::default() });
+        let old =
+            std::mem::replace(&mut *self.0.state.lock(), ServiceState { window_config, ..ServiceState::default() });
         self.0.attached.notify_all();
         drop(old);
     }
@@ -162,9 +165,9 @@ fn mirror(job: &Progress, caller: &Progress) -> Result<(), Stopped> {
     caller.report(fraction)
 }
 
-impl State {
+impl ServiceState {
     /// Hands a job to the export thread, which is started if there is none or the last has panicked.
-    fn submit(&mut self, job: Job) -> Result<(), Error> {
+    fn submit(&mut self, job: ExportJob) -> Result<(), Error> {
         let thread = match self.export_thread.take().filter(|thread| !thread.has_ended()) {
             Some(thread) => thread,
             None => {
@@ -178,7 +181,7 @@ impl State {
 }
 
 /// The export thread. After a failure to start, each job tries again, as memory may have been short only for a while.
-fn serve_exports(window_config: Option<&Config>, jobs: &Receiver<Job>) {
+fn serve_exports(window_config: Option<&Config>, jobs: &Receiver<ExportJob>) {
     let start = || -> Result<(Headless, Renderer), Error> {
         let context =
             window_config.map_or_else(PendingContext::standalone, PendingContext::with_config)?.make_current()?;
@@ -205,22 +208,13 @@ fn serve_exports(window_config: Option<&Config>, jobs: &Receiver<Job>) {
     }
 }
 
-/// How frames get from the renderer's context to the window's.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Transfer {
-    /// As textures that both contexts share.
-    SharedTexture,
-    /// Through memory, which costs a software driver no more.
-    Pixels,
-}
-
 /// The thread that draws a window's picture. Dropping it ends that thread and the exports', which must happen while
 /// the connection to the display is still there.
 pub struct WindowRenderer<T> {
     thread: GlThread<T>,
     service: RenderService,
-    /// Whether the window must wait for its turn before it calls GL.
-    pub turns: Turns,
+    /// What the window's thread must hold while it calls GL.
+    pub window_lock: DriverLock,
 }
 
 impl<T: Send + 'static> WindowRenderer<T> {

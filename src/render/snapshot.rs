@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 
 use super::View;
-use super::sample::Culled;
-use crate::cull::{Detail, Found, NOTHING, Occlusion, Owners, ViewProjection};
+use super::visibility_pass::CullResult;
+use crate::cull::{Detail, Found, NO_PRIMITIVE, OcclusionCull, ViewProjection, VisibilityBuffer};
 use crate::geometry::{Lozenge, Sphere};
-use crate::shapes::{CompositeLayer, Figure, Pick};
+use crate::shapes::{Figure, Pick};
 
 /// The most chunks and lozenges among which the nearest are sought, when their bounds are asked for.
-const MOST_BOUNDS: usize = 200_000;
+const MAX_BOUNDS: usize = 200_000;
 
 /// A picture without its pixels.
 #[derive(Clone)]
@@ -19,49 +19,59 @@ pub struct Snapshot {
     pub(super) figure: Arc<Figure>,
     /// How it was looked at.
     pub view: View,
-    /// What was drawn of each sheet. Under a frozen camera, nothing else is there to be picked.
-    pub(super) drawn: Vec<Culled>,
+    /// What was drawn of each composite layer. Under a frozen camera, nothing else is there to be picked.
+    pub(super) drawn: Vec<CullResult>,
+}
+
+/// What a pick finds in one composite layer.
+struct LayerPick {
+    is_transparent: bool,
+    depth: f64,
+    pick: Pick,
 }
 
 impl Snapshot {
     /// What lies at a point of the picture, which spans −1 to 1, found by culling with a frustum of one pixel.
     /// Something opaque is picked through whatever is transparent.
     pub fn pick(&self, ndc: DVec2) -> Option<Pick> {
-        let view = &self.view;
-        let (camera, picture) = (&view.camera, view.picture().as_dvec2());
-        let pixel = ((ndc + 1.0) / 2.0 * picture).floor();
-        let (origin, direction) = camera.ray(ndc, picture.x / picture.y);
-        let depth = |found: &Found| (camera.eye - found.centre).dot(camera.basis().back);
-        let find = |(index, sheet): (usize, &CompositeLayer)| {
-            let world = &sheet.world;
-            let lens = ViewProjection::of_part(
-                camera,
-                sheet.clip(view.clip),
-                world,
-                view.picture(),
-                [pixel, pixel + 1.0],
-                UVec2::ONE,
-            );
-            let only = view.frozen.map(|_| self.drawn[index].list.clone());
-            let mut occlusion = Occlusion::new(&lens, Detail::Coarse(0.0), only, Owners::default());
-            occlusion.advance(world, None);
-            let owner = occlusion.finish().ids.first().copied().filter(|&id| id != NOTHING)?;
-            let miss = |found: &Found| (found.centre - origin).cross(direction).length();
-            let found = world.spheres_of(owner).into_iter().min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
-            let shown = depth(&found) < f64::from(lens.far + world.span());
-            Some((sheet.opacity() < 1.0, depth(&found), sheet.pick(found).filter(|_| shown)?))
-        };
-        let picks = self.figure.composite_layers().iter().enumerate().filter_map(find);
-        picks.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., pick)| pick)
+        let picks = (0..self.figure.composite_layers().len()).filter_map(|layer| self.pick_in(layer, ndc));
+        let best = picks.min_by(|a, b| a.is_transparent.cmp(&b.is_transparent).then(a.depth.total_cmp(&b.depth)));
+        best.map(|best| best.pick)
+    }
+
+    fn pick_in(&self, index: usize, ndc: DVec2) -> Option<LayerPick> {
+        let View { camera, clip, frozen, .. } = &self.view;
+        let layer = &self.figure.composite_layers()[index];
+        let world = &layer.world;
+        let size = self.view.picture_size();
+        let pixel = ((ndc + 1.0) / 2.0 * size.as_dvec2()).floor();
+        let view_projection =
+            ViewProjection::of_part(camera, layer.clip(*clip), world, size, [pixel, pixel + 1.0], UVec2::ONE);
+        let only = frozen.map(|_| self.drawn[index].list.clone());
+        // One id whatever the rounding, and never an LOD proxy.
+        let detail = Detail::Coarse { lod_radius: 0.0 };
+        let mut cull = OcclusionCull::new(&view_projection, detail, only, VisibilityBuffer::default());
+        cull.advance(world, None);
+        let id = cull.finish().ids.first().copied().filter(|&id| id != NO_PRIMITIVE)?;
+
+        let (origin, direction) = camera.ray(ndc, f64::from(size.x) / f64::from(size.y));
+        let distance_from_ray = |found: &Found| (found.centre - origin).cross(direction).length();
+        let found =
+            world.spheres_of(id).into_iter().min_by(|a, b| distance_from_ray(a).total_cmp(&distance_from_ray(b)))?;
+        let depth = (camera.eye - found.centre).dot(camera.basis().back);
+        let is_in_slab = depth < f64::from(view_projection.far + world.max_primitive_size());
+        let pick = layer.pick(found).filter(|_| is_in_slab)?;
+        Some(LayerPick { is_transparent: layer.opacity() < 1.0, depth, pick })
     }
 
     /// The bounds of the chunks and lozenges in the picture: the nearest `limit` of each.
     pub fn drawn_bounds(&self, limit: usize) -> (Vec<Sphere>, Vec<Lozenge>) {
-        let (mut spheres, mut lozenges) = (Vec::new(), Vec::new());
-        for (culled, sheet) in self.drawn.iter().zip(self.figure.composite_layers()) {
-            let bounds = culled.list.bounds(&sheet.world, MOST_BOUNDS);
-            spheres.extend(bounds.0);
-            lozenges.extend(bounds.1);
+        let mut spheres = Vec::new();
+        let mut lozenges = Vec::new();
+        for (culled, layer) in self.drawn.iter().zip(self.figure.composite_layers()) {
+            let (more_spheres, more_lozenges) = culled.list.bounds(&layer.world, MAX_BOUNDS);
+            spheres.extend(more_spheres);
+            lozenges.extend(more_lozenges);
         }
         let eye = self.view.camera.eye;
         keep_nearest(&mut spheres, limit, |sphere| sphere.centre.distance_squared(eye));

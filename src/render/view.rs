@@ -2,7 +2,7 @@
 
 use glam::{DVec2, U8Vec4, UVec2, Vec4};
 
-use crate::cull::{Clip, Counts, Detail, Level, Rect, ViewProjection};
+use crate::cull::{Clip, Counts, Detail, Level, PixelRect, ViewProjection};
 use crate::geometry::{Camera, Sphere};
 use crate::parameter::choices;
 use crate::shapes::{CompositeLayer, Figure};
@@ -38,8 +38,30 @@ pub struct View {
     pub moving: bool,
 }
 
+/// Outlines get a pixel wider for each so many rows of the picture.
+const ROWS_PER_LINE_WIDTH: f32 = 720.0;
+
+/// Fog that grows linearly with depth.
+pub(super) struct Fog {
+    /// The depth at which it begins.
+    pub start: f32,
+    /// One over the distance from there to its full strength.
+    pub rate: f32,
+}
+
+impl Fog {
+    /// Its scale is the figure's radius, but at most this part of the distance to the target …
+    const MAX_SCALE: f64 = 0.4;
+    /// … and at least so many angstroms.
+    const MIN_SCALE: f64 = 4.0;
+    /// How far in front of the target it begins, in that scale.
+    const LEAD: f64 = 0.3;
+    /// How far it takes to reach its full strength, in that scale.
+    const DEPTH: f64 = 1.4;
+}
+
 /// Where a plain frame samples a pixel, from its centre.
-pub(super) const CENTRE: &[[f64; 2]] = &[[0.0, 0.0]];
+pub(super) const PIXEL_CENTRE: &[[f64; 2]] = &[[0.0, 0.0]];
 
 /// The same for the studio look at rest: the more primitives, the fewer samples there is time for.
 /// The rule looks at no clock, so that a picture is the same on every machine.
@@ -54,37 +76,45 @@ fn antialiasing(primitives: u64) -> &'static [[f64; 2]] {
 impl View {
     /// A plain, still view on a transparent background.
     pub fn new(camera: Camera, size: [u32; 2]) -> Self {
-        let (look, clip) = (Look::Plain, Clip::default());
-        Self { camera, size, background: [0; 4], look, outlines: false, clip, cull: None, frozen: None, moving: false }
+        Self {
+            camera,
+            size,
+            background: [0; 4],
+            look: Look::Plain,
+            outlines: false,
+            clip: Clip::default(),
+            cull: None,
+            frozen: None,
+            moving: false,
+        }
     }
 
-    pub(super) fn picture(&self) -> UVec2 {
+    pub(super) fn picture_size(&self) -> UVec2 {
         UVec2::from(self.size).max(UVec2::ONE)
     }
 
-    pub(super) fn backdrop(&self) -> Vec4 {
+    pub(super) fn straight_background(&self) -> Vec4 {
         U8Vec4::from(self.background).as_vec4() / 255.0
     }
 
-    pub(super) fn premultiplied(&self) -> [f32; 4] {
-        (self.backdrop().with_w(1.0) * self.backdrop().w).to_array()
+    pub(super) fn premultiplied_background(&self) -> [f32; 4] {
+        (self.straight_background().with_w(1.0) * self.straight_background().w).to_array()
     }
 
-    /// The depth at which things begin to fade, and one over the distance that they take to.
-    pub(super) fn haze(&self, bounds: Sphere) -> [f32; 2] {
+    pub(super) fn fog(&self, bounds: Sphere) -> Fog {
         let distance = self.camera.distance();
-        let thickness = bounds.radius.min(0.4 * distance).max(4.0);
-        [distance - 0.3 * thickness, 1.0 / (1.4 * thickness)].map(|value| value as f32)
+        let scale = bounds.radius.min(Fog::MAX_SCALE * distance).max(Fog::MIN_SCALE);
+        Fog { start: (distance - Fog::LEAD * scale) as f32, rate: (1.0 / (Fog::DEPTH * scale)) as f32 }
     }
 }
 
 /// How a view, or one tile of it, is drawn.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Plan {
+pub(super) struct FramePlan {
     pub view: View,
-    /// The pixels that are drawn, into the bottom left corner of canvases of this size.
-    pub part: Rect,
-    pub canvas: UVec2,
+    /// The pixels that are drawn, into the bottom left corner of render targets of this size.
+    pub part: PixelRect,
+    pub target_size: UVec2,
     /// Pixels from one point of the grid to the next.
     pub spacing: f32,
     pub detail: Detail,
@@ -92,15 +122,18 @@ pub(super) struct Plan {
     pub samples: &'static [[f64; 2]],
 }
 
-impl Plan {
+impl FramePlan {
     /// The whole picture, exactly.
     pub fn new(view: View, figure: &Figure) -> Self {
-        let samples =
-            if view.look == Look::Studio && !view.moving { antialiasing(figure.primitive_count()) } else { CENTRE };
+        let samples = if view.look == Look::Studio && !view.moving {
+            antialiasing(figure.primitive_count())
+        } else {
+            PIXEL_CENTRE
+        };
         Self {
             view,
-            part: Rect::of(view.picture()),
-            canvas: view.picture(),
+            part: PixelRect::of(view.picture_size()),
+            target_size: view.picture_size(),
             spacing: 1.0,
             detail: Detail::Exact,
             samples,
@@ -112,28 +145,28 @@ impl Plan {
     }
 
     pub fn is_whole(&self) -> bool {
-        self.part.size() == self.view.picture()
+        self.part.size() == self.view.picture_size()
     }
 
-    pub fn grid(&self) -> UVec2 {
-        (self.part.size().as_vec2() / self.spacing).ceil().as_uvec2().min(self.canvas)
+    pub fn grid_size(&self) -> UVec2 {
+        (self.part.size().as_vec2() / self.spacing).ceil().as_uvec2().min(self.target_size)
     }
 
     /// The width of outlines, in points of the grid.
     pub fn line_width(&self) -> f32 {
-        (self.view.picture().y as f32 / self.spacing / 720.0).round().max(1.0)
+        (self.view.picture_size().y as f32 / self.spacing / ROWS_PER_LINE_WIDTH).round().max(1.0)
     }
 
-    pub fn lens(&self, sheet: &CompositeLayer, sample: usize) -> ViewProjection {
+    pub fn view_projection(&self, layer: &CompositeLayer, sample: usize) -> ViewProjection {
         let shift = DVec2::from(self.samples[sample]);
         let part = [self.part.low, self.part.high].map(|corner| corner.as_dvec2() + shift);
         ViewProjection::of_part(
             &self.view.camera,
-            sheet.clip(self.view.clip),
-            &sheet.world,
-            self.view.picture(),
+            layer.clip(self.view.clip),
+            &layer.world,
+            self.view.picture_size(),
             part,
-            self.grid(),
+            self.grid_size(),
         )
     }
 }

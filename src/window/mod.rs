@@ -2,10 +2,10 @@
 
 #[cfg(windows)]
 mod console;
-mod log;
+mod frame_log;
+mod gl_window;
 mod schedule;
 mod shell;
-mod surface;
 #[cfg(target_os = "macos")]
 mod terminate;
 
@@ -73,8 +73,14 @@ fn run_event_loop(app: &mut App, options: Options) -> Result<(), Error> {
     let event_loop = EventLoop::with_user_event().build().map_err(Error::Display)?;
     #[cfg(target_os = "macos")]
     terminate::intercept(&event_loop);
-    let mut handler =
-        Handler { app, options, bell: event_loop.create_proxy(), is_echo: false, shell: None, outcome: Ok(()) };
+    let mut handler = EventHandler {
+        app,
+        options,
+        proxy: event_loop.create_proxy(),
+        is_wheel_duplicate: false,
+        shell: None,
+        outcome: Ok(()),
+    };
     event_loop.run_app(&mut handler).map_err(Error::Lost)?;
     handler.outcome
 }
@@ -88,18 +94,18 @@ enum UserEvent {
     QuitRequested,
 }
 
-struct Handler<'a> {
+struct EventHandler<'a> {
     app: &'a mut App,
     options: Options,
     /// Wakes the loop from another thread.
-    bell: EventLoopProxy<UserEvent>,
-    /// Whether the next turn of the wheel is the same as the last.
-    is_echo: bool,
+    proxy: EventLoopProxy<UserEvent>,
+    /// Whether the next wheel event only repeats the last.
+    is_wheel_duplicate: bool,
     shell: Option<Shell>,
     outcome: Result<(), Error>,
 }
 
-impl Handler<'_> {
+impl EventHandler<'_> {
     fn end(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), Error>) {
         self.exiting(event_loop);
         self.outcome = outcome;
@@ -107,14 +113,14 @@ impl Handler<'_> {
     }
 }
 
-impl ApplicationHandler<UserEvent> for Handler<'_> {
+impl ApplicationHandler<UserEvent> for EventHandler<'_> {
     fn new_events(&mut self, _: &ActiveEventLoop, _: StartCause) {
         self.shell.iter_mut().for_each(Shell::wake);
     }
 
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.shell.is_none() {
-            match Shell::new(event_loop, self.bell.clone(), self.app, std::mem::take(&mut self.options)) {
+            match Shell::new(event_loop, self.proxy.clone(), self.app, std::mem::take(&mut self.options)) {
                 Ok(shell) => self.shell = Some(shell),
                 Err(error) => self.end(event_loop, Err(error)),
             }
@@ -136,7 +142,7 @@ impl ApplicationHandler<UserEvent> for Handler<'_> {
                     self.end(event_loop, Err(error));
                 }
             }
-            WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.is_echo) => {}
+            WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.is_wheel_duplicate) => {}
             event => shell.input(&event, self.app),
         }
     }
@@ -144,7 +150,7 @@ impl ApplicationHandler<UserEvent> for Handler<'_> {
     /// On X11, VNC gives the wheel as buttons 4 to 7, and winit takes both their press and their release for a turn.
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         if let DeviceEvent::Button { button: 4..=7, state } = event {
-            self.is_echo = cfg!(target_os = "linux") && !state.is_pressed();
+            self.is_wheel_duplicate = cfg!(target_os = "linux") && !state.is_pressed();
         }
     }
 

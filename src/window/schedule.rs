@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 /// How long the pointer's moves may wait for the renderer, which could not follow them before its frame is done.
-const LAG: Duration = Duration::from_millis(30);
+const MOTION_DELAY: Duration = Duration::from_millis(30);
 /// How often the interface is brought up to date while work goes on, unless there is input.
-pub(super) const GLANCE: Duration = Duration::from_millis(100);
+pub(super) const BUSY_REFRESH: Duration = Duration::from_millis(100);
 
-pub(super) struct Schedule {
+pub(super) struct RepaintSchedule {
     /// When the interface must next be run.
     pub due: Option<Instant>,
     /// Whether the pointer has moved since it last ran.
@@ -16,7 +16,7 @@ pub(super) struct Schedule {
     last_paint: Instant,
 }
 
-impl Schedule {
+impl RepaintSchedule {
     pub fn new() -> Self {
         let now = Instant::now();
         Self { due: Some(now), has_moved: false, last_input: now, last_paint: now }
@@ -27,14 +27,16 @@ impl Schedule {
     }
 
     pub fn notice_input(&mut self, is_motion: bool) {
-        (self.last_input, self.has_moved) = (Instant::now(), self.has_moved || is_motion);
-        self.run_within(if is_motion { LAG } else { Duration::ZERO });
+        self.last_input = Instant::now();
+        self.has_moved = self.has_moved || is_motion;
+        self.run_within(if is_motion { MOTION_DELAY } else { Duration::ZERO });
     }
 
     /// The interface has run, and asks for its next pass after `delay`. In a drag it would ask without end.
     pub fn notice_pass(&mut self, delay: Duration, is_dragged: bool) {
-        (self.due, self.has_moved) = (None, false);
-        self.run_within(if is_dragged { delay.max(LAG) } else { delay });
+        self.due = None;
+        self.has_moved = false;
+        self.run_within(if is_dragged { delay.max(MOTION_DELAY) } else { delay });
     }
 
     pub fn notice_paint(&mut self) {
@@ -47,7 +49,7 @@ impl Schedule {
     }
 
     /// Whether, while work goes on, a change to the panels is worth a repaint of its own.
-    pub fn is_repaint_timely(&self, picture_is_near: bool) -> bool {
-        self.last_input.elapsed() < GLANCE && !picture_is_near || self.last_paint.elapsed() >= GLANCE
+    pub fn is_repaint_worthwhile(&self, picture_is_near: bool) -> bool {
+        self.last_input.elapsed() < BUSY_REFRESH && !picture_is_near || self.last_paint.elapsed() >= BUSY_REFRESH
     }
 }

@@ -1,4 +1,4 @@
-//! One turn of the window: input to commands, pictures from the canvas, and a repaint if anything looks different.
+//! One iteration of the window's loop: input to commands, pictures from the renderer, and a repaint if anything looks different.
 
 use std::time::{Duration, Instant};
 
@@ -7,9 +7,9 @@ use egui::{ViewportCommand, ViewportEvent, ViewportId};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 
-use super::log::{Log, Painted};
-use super::schedule::{GLANCE, Schedule};
-use super::surface::Surface;
+use super::frame_log::{FrameLog, PaintedFrame};
+use super::gl_window::GlWindow;
+use super::schedule::{BUSY_REFRESH, RepaintSchedule};
 use super::{Error, Options, UserEvent};
 use crate::app::{App, BackgroundWriter, Message, MessageKind, Playback, ViewportRenderer};
 use crate::render;
@@ -17,29 +17,29 @@ use crate::ui::{self, Interface, Settings};
 
 /// What has happened since the last repaint.
 #[derive(Default)]
-struct Unpainted {
+struct PendingRepaint {
     /// Whether a repaint has been asked for.
     requested: bool,
     picture: bool,
     shapes: bool,
     interface_time: Duration,
-    longest_turn: Duration,
+    longest_blocked: Duration,
 }
 
 /// The fields are in the order in which they must be dropped: GL objects first, their context last.
 pub(super) struct Shell {
-    canvas: ViewportRenderer,
+    viewport: ViewportRenderer,
     painter: egui_glow::Painter,
     egui: egui_winit::State,
-    surface: Surface,
+    surface: GlWindow,
     interface: Interface,
     shapes: Vec<ClippedShape>,
-    unpainted: Unpainted,
-    schedule: Schedule,
+    pending: PendingRepaint,
+    schedule: RepaintSchedule,
     /// When the event loop last woke.
     woken: Instant,
     closing: bool,
-    log: Option<Log>,
+    log: Option<FrameLog>,
     /// Whether nothing is left to do until there is input.
     settled: bool,
     /// The size in points that the window opened with.
@@ -49,32 +49,32 @@ pub(super) struct Shell {
 impl Shell {
     pub fn new(
         event_loop: &ActiveEventLoop,
-        bell: EventLoopProxy<UserEvent>,
+        proxy: EventLoopProxy<UserEvent>,
         app: &mut App,
         options: Options,
     ) -> Result<Self, Error> {
         let settings = Settings::load();
         let first_size = options.size.unwrap_or(settings.size());
-        let surface = Surface::new(event_loop, first_size)?;
+        let surface = GlWindow::new(event_loop, first_size)?;
         let painter = egui_glow::Painter::new(surface.context.gl().clone(), "", None, false)
             .map_err(|error| render::Error::Driver(error.to_string()))?;
         let context = egui::Context::default();
         let interface = Interface::new(&context, settings, BackgroundWriter::new()?);
-        let wake = move || bell.send_event(UserEvent::Wake).unwrap_or_default();
-        let canvas = ViewportRenderer::new(&app.renderer, &surface.context, wake)?;
+        let wake = move || proxy.send_event(UserEvent::Wake).unwrap_or_default();
+        let viewport = ViewportRenderer::new(&app.renderer, &surface.context, wake)?;
         app.guard_work();
-        let log = options.log.map(Log::new);
+        let log = options.log.map(FrameLog::new);
         let egui =
             egui_winit::State::new(context, ViewportId::ROOT, event_loop, None, None, Some(painter.max_texture_side()));
         let mut shell = Self {
-            canvas,
+            viewport,
             painter,
             egui,
             surface,
             interface,
             shapes: Vec::new(),
-            unpainted: Unpainted::default(),
-            schedule: Schedule::new(),
+            pending: PendingRepaint::default(),
+            schedule: RepaintSchedule::new(),
             woken: Instant::now(),
             closing: false,
             log,
@@ -82,7 +82,7 @@ impl Shell {
             first_size,
         };
         // The system may ask for a repaint before the first step, and egui has no fonts until it has run.
-        shell.run_interface(app);
+        shell.run_ui(app);
         shell.surface.window.request_redraw();
         Ok(shell)
     }
@@ -109,7 +109,7 @@ impl Shell {
         // Keys and clicks that pile up during a slow frame must act in their order, which one pass would not keep.
         let is_key = matches!(event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed());
         if is_key || matches!(event, WindowEvent::MouseInput { .. }) {
-            self.run_interface(app);
+            self.run_ui(app);
         }
     }
 
@@ -119,73 +119,74 @@ impl Shell {
 
     /// Does what is due, and says when to come back if no event comes first.
     pub fn step(&mut self, app: &mut App) -> Result<Option<Instant>, Error> {
-        // The display sets the pace: the renderer waits until it has taken the last frame. A hidden window may never
+        // The display sets the frame rate: the renderer waits until it has taken the last frame. A hidden window may never
         // take it, but its commands go on.
-        let is_hidden = self.unpainted.requested || self.surface.is_minimised();
-        if self.schedule.is_due(!is_hidden && self.canvas.is_waiting()) {
-            self.run_interface(app);
+        let is_hidden = self.pending.requested || self.surface.is_minimised();
+        if self.schedule.is_due(!is_hidden && self.viewport.is_waiting()) {
+            self.run_ui(app);
         }
         let was_moving = app.is_moving();
         if app.poll() || was_moving != app.is_moving() {
             self.schedule.run_within(Duration::ZERO);
         }
-        self.canvas.ask(app.frame_request());
+        self.viewport.request(app.frame_request());
         if !is_hidden {
             self.take_picture(app)?;
         }
-        self.pass_on_messages(app);
+        self.show_messages(app);
         self.closing |= app.wants_to_quit();
 
-        let (next_poll, busy) = (app.next_poll(), self.canvas.is_busy());
+        let next_poll = app.next_poll();
+        let busy = self.viewport.is_busy();
         let settled = !busy && next_poll.is_none() && !self.schedule.is_due(false);
-        // Whoever follows the log must hear of the calm, even if it looks like the frame before.
-        self.unpainted.shapes |= std::mem::replace(&mut self.settled, settled) != settled && self.log.is_some();
-        let is_timely = settled || self.schedule.is_repaint_timely(busy && app.is_moving());
-        if self.unpainted.picture || self.unpainted.shapes && is_timely {
-            self.unpainted.requested = true;
+        // The log must record that the window is idle, even if it looks like the frame before.
+        self.pending.shapes |= std::mem::replace(&mut self.settled, settled) != settled && self.log.is_some();
+        let is_worthwhile = settled || self.schedule.is_repaint_worthwhile(busy && app.is_moving());
+        if self.pending.picture || self.pending.shapes && is_worthwhile {
+            self.pending.requested = true;
             self.surface.window.request_redraw();
         }
         if next_poll.is_some() || !settled && !is_hidden {
-            self.schedule.run_within(GLANCE);
+            self.schedule.run_within(BUSY_REFRESH);
         }
-        self.unpainted.longest_turn = self.unpainted.longest_turn.max(self.woken.elapsed());
+        self.pending.longest_blocked = self.pending.longest_blocked.max(self.woken.elapsed());
         let poll = next_poll.filter(|_| !is_hidden).and_then(|delay| Instant::now().checked_add(delay));
         Ok(poll.into_iter().chain(self.schedule.due).min())
     }
 
     fn take_picture(&mut self, app: &mut App) -> Result<(), Error> {
-        let harvest = self.canvas.collect()?;
-        for failure in harvest.failures {
-            self.tell(&Message { kind: MessageKind::Error, text: failure.to_string() });
+        let results = self.viewport.collect()?;
+        for failure in results.failures {
+            self.show_message(&Message { kind: MessageKind::Error, text: failure.to_string() });
             app.run([Playback::Play(false).into()]);
         }
-        if let Some(scene) = harvest.drawn {
+        if let Some(scene) = results.drawn {
             app.notice_drawn(&scene);
-            self.unpainted.picture = true;
+            self.pending.picture = true;
             // Labels and outlines must be those of the picture that they are painted on. In a drag, the counts may be
             // one frame behind.
             if !app.is_moving() || self.interface.draws_on_picture() {
-                self.run_interface(app);
+                self.run_ui(app);
             }
         }
         Ok(())
     }
 
-    fn run_interface(&mut self, app: &mut App) {
+    fn run_ui(&mut self, app: &mut App) {
         let started = Instant::now();
-        self.pass_on_messages(app);
-        self.log.iter().for_each(|log| log.watch(self.egui.egui_ctx(), !app.is_moving()));
+        self.show_messages(app);
+        self.log.iter().for_each(|log| log.enable_controls(self.egui.egui_ctx(), !app.is_moving()));
         let input = self.egui.take_egui_input(&self.surface.window);
         let mut commands = Vec::new();
         let mut output = self.egui.egui_ctx().run_ui(input, |ui| {
-            commands.extend(self.interface.show(ui, app, &self.canvas));
+            commands.extend(self.interface.show(ui, app, &self.viewport));
         });
         if let Some((log, tree)) = self.log.as_mut().zip(output.platform_output.accesskit_update.take()) {
-            log.see(tree, output.pixels_per_point);
+            log.record_controls(tree, output.pixels_per_point);
         }
         self.egui.handle_platform_output(&self.surface.window, output.platform_output);
         if !output.textures_delta.is_empty() {
-            let _turn = self.canvas.turns.take();
+            let _guard = self.viewport.driver_lock().acquire();
             self.painter.paint_and_update_textures([1, 1], 1.0, &[], &mut output.textures_delta);
         }
 
@@ -196,17 +197,17 @@ impl Shell {
         self.schedule.notice_pass(delay, app.is_moving());
         let title = format!("{}{} - Lozenge", if app.session().is_unsaved() { "*" } else { "" }, app.session().title());
         self.surface.set_title_bar(title, self.egui.egui_ctx().theme() == egui::Theme::Dark);
-        self.unpainted.shapes |= self.shapes != output.shapes;
+        self.pending.shapes |= self.shapes != output.shapes;
         self.shapes = output.shapes;
-        self.unpainted.interface_time += started.elapsed();
+        self.pending.interface_time += started.elapsed();
     }
 
-    fn pass_on_messages(&mut self, app: &mut App) {
-        app.take_messages().iter().for_each(|message| self.tell(message));
+    fn show_messages(&mut self, app: &mut App) {
+        app.take_messages().iter().for_each(|message| self.show_message(message));
     }
 
     #[expect(clippy::print_stderr, reason = "whoever started the window from a terminal looks there too")]
-    fn tell(&mut self, message: &Message) {
+    fn show_message(&mut self, message: &Message) {
         match message.kind {
             MessageKind::Warning => eprintln!("warning: {}", message.text),
             MessageKind::Error => eprintln!("error: {}", message.text),
@@ -217,17 +218,18 @@ impl Shell {
     }
 
     pub fn paint(&mut self) -> Result<(), Error> {
-        let (started, unpainted) = (Instant::now(), std::mem::take(&mut self.unpainted));
+        let started = Instant::now();
+        let pending = std::mem::take(&mut self.pending);
         let size: [u32; 2] = self.surface.window.inner_size().into();
         if size.contains(&0) {
             return Ok(());
         }
-        let _turn = self.canvas.turns.take();
+        let _guard = self.viewport.driver_lock().acquire();
         // Clearing to the panel's colour spares a software driver the shading of its background.
         self.painter.clear(size, ui::palette(self.egui.egui_ctx()).panel.to_normalized_gamma_f32());
-        let picture = self.canvas.picture();
+        let picture = self.viewport.picture();
         let [left, top, width, height] = self.interface.viewport();
-        self.canvas.present([left as i32, size[1] as i32 - (top + height) as i32], [width, height]);
+        self.viewport.blit([left as i32, size[1] as i32 - (top + height) as i32], [width, height]);
         let context = self.egui.egui_ctx();
         let primitives = context.tessellate(self.shapes.clone(), context.pixels_per_point());
         self.painter.paint_primitives(size, context.pixels_per_point(), &primitives);
@@ -235,11 +237,11 @@ impl Shell {
         self.schedule.notice_paint();
 
         let Some(log) = &mut self.log else { return Ok(()) };
-        log.write(&Painted {
-            interface_ms: unpainted.interface_time.as_secs_f64() * 1e3,
-            window_ms: (unpainted.interface_time + started.elapsed()).as_secs_f64() * 1e3,
-            blocked_ms: unpainted.longest_turn.max(self.woken.elapsed()).as_secs_f64() * 1e3,
-            picture: picture.filter(|_| unpainted.picture).map(|picture| picture.json()),
+        log.write(&PaintedFrame {
+            interface_ms: pending.interface_time.as_secs_f64() * 1e3,
+            window_ms: (pending.interface_time + started.elapsed()).as_secs_f64() * 1e3,
+            blocked_ms: pending.longest_blocked.max(self.woken.elapsed()).as_secs_f64() * 1e3,
+            picture: picture.filter(|_| pending.picture).map(|picture| picture.json()),
             viewport: self.interface.viewport(),
             moving: picture.is_some_and(|picture| picture.view.moving),
             settled: self.settled,
@@ -255,7 +257,7 @@ impl Drop for Shell {
         if size != self.first_size && !size.contains(&0) {
             self.interface.remember_size(size);
         }
-        let _turn = self.canvas.turns.take();
+        let _guard = self.viewport.driver_lock().acquire();
         self.painter.destroy();
     }
 }

@@ -2,22 +2,22 @@
 
 use fastrand::Rng;
 use glam::{DVec3, UVec2, Vec3};
-use lozenge::cull::{Found, Level, Survey, ViewProjection};
+use lozenge::cull::{Found, FrustumCull, Level, ViewProjection};
 use lozenge::geometry::{Camera, Frustum, Sphere};
 use lozenge::model::{Bond, BondKind};
 use lozenge::render::{Look, View};
 use lozenge::shapes::Style;
 
-use crate::scenes::{SIZE, Scene, Studio, camera, covered, differing, figure, point};
+use crate::scenes::{SIZE, Scene, TestRenderer, camera, covered, differing, figure, point};
 
 const STYLES: [Style; 3] = [Style::Spacefill, Style::BallAndStick, Style::Sticks];
 
 /// Holds every level against no culling, and returns how many pixels showed something.
-pub fn same_at_every_level(studio: &mut Studio, view: View) -> usize {
-    let (whole, off) = studio.draw(&View { cull: Some(Level::Off), ..view });
+pub fn same_at_every_level(tester: &mut TestRenderer, view: View) -> usize {
+    let (whole, off) = tester.draw(&View { cull: Some(Level::Off), ..view });
     assert_eq!(off.counts.atoms.drawn, off.counts.atoms.total);
     for cull in [Some(Level::Frustum), Some(Level::Full), None] {
-        let (pixels, report) = studio.draw(&View { cull, ..view });
+        let (pixels, report) = tester.draw(&View { cull, ..view });
         assert_eq!(differing(&whole, &pixels), 0, "{cull:?} changes {view:?}");
         for tally in [report.counts.chunks, report.counts.lozenges, report.counts.atoms] {
             assert_eq!(tally.total, tally.outside + tally.occluded + tally.drawn);
@@ -28,11 +28,11 @@ pub fn same_at_every_level(studio: &mut Studio, view: View) -> usize {
 
 /// Looks at `centre` from each distance, in every style.
 fn holds(random: &mut Rng, scene: &Scene, centre: DVec3, distances: &[f64]) {
-    let mut studio = Studio::new();
+    let mut tester = TestRenderer::new();
     for style in STYLES {
-        studio.show(scene, style);
+        tester.show(scene, style);
         let view =
-            |&distance: &f64| same_at_every_level(&mut studio, View::new(camera(random, centre, distance), SIZE));
+            |&distance: &f64| same_at_every_level(&mut tester, View::new(camera(random, centre, distance), SIZE));
         let shown: usize = distances.iter().chain(distances).map(view).sum();
         assert!(shown > 1000, "{style:?} shows only {shown} pixels");
     }
@@ -66,7 +66,8 @@ fn copies_that_coincide_stretch_and_mirror() {
 
 #[test]
 fn far_from_the_origin_with_a_stray_atom() {
-    let (mut random, centre) = (Rng::with_seed(4), Vec3::new(9000.0, -20_000.0, 4000.0));
+    let mut random = Rng::with_seed(4);
+    let centre = Vec3::new(9000.0, -20_000.0, 4000.0);
     let place = |atom, at: Vec3| centre + if atom == 700 { Vec3::X * 10_000.0 } else { at };
     let scene = Scene::chain(&mut random, 2000, DVec3::splat(15.0)).moved(place);
     holds(&mut random, &scene, centre.as_dvec3(), &[40_000.0, 90.0, 20.0, 5.0]);
@@ -83,16 +84,17 @@ fn the_far_end_of_a_fibre() {
 
 #[test]
 fn a_lattice_along_its_axes() {
-    let (scene, mut studio) = (Scene::lattice(12), Studio::new());
+    let scene = Scene::lattice(12);
+    let mut tester = TestRenderer::new();
     for style in STYLES {
-        studio.show(&scene, style);
+        tester.show(&scene, style);
         for (back, distance) in
             [(DVec3::X, 60.0), (DVec3::Z, 40.0), (DVec3::X, 4.5), (DVec3::ONE, 30.0), (DVec3::Y, 0.5)]
         {
             for orthographic in [false, true] {
                 let target = DVec3::splat(10.0);
                 let camera = Camera { eye: target + back * distance, target, up: DVec3::Y, orthographic };
-                assert!(same_at_every_level(&mut studio, View::new(camera, [201, 151])) > 0);
+                assert!(same_at_every_level(&mut tester, View::new(camera, [201, 151])) > 0);
             }
         }
     }
@@ -100,28 +102,29 @@ fn a_lattice_along_its_axes() {
 
 #[test]
 fn the_studio_look_and_odd_sizes() {
-    let (mut random, mut studio) = (Rng::with_seed(6), Studio::new());
-    studio.show(&Scene::chain(&mut random, 2000, DVec3::splat(14.0)), Style::BallAndStick);
+    let mut random = Rng::with_seed(6);
+    let mut tester = TestRenderer::new();
+    tester.show(&Scene::chain(&mut random, 2000, DVec3::splat(14.0)), Style::BallAndStick);
     let view = |size| View { look: Look::Studio, ..View::new(camera(&mut random, DVec3::ZERO, 40.0), size) };
     let views = [[1, 1], [65, 129], [900, 30], [7, 300], SIZE].map(view);
-    assert!(views.into_iter().map(|view| same_at_every_level(&mut studio, view)).sum::<usize>() > 5000);
+    assert!(views.into_iter().map(|view| same_at_every_level(&mut tester, view)).sum::<usize>() > 5000);
 }
 
 #[test]
 fn a_bond_that_crosses_the_view_between_two_culled_chunks() {
     let mut random = Rng::with_seed(7);
     let positions = (0..128).map(|atom| (point(&mut random) * 3.0 + DVec3::X * [-60.0, 60.0][atom / 64]).as_vec3());
-    let (scene, mut studio) =
-        (Scene::new(positions.collect(), vec![Bond::new(0, 64, BondKind::Single)]), Studio::new());
-    studio.show(&scene, Style::BallAndStick);
+    let scene = Scene::new(positions.collect(), vec![Bond::new(0, 64, BondKind::Single)]);
+    let mut tester = TestRenderer::new();
+    tester.show(&scene, Style::BallAndStick);
     let camera = Camera { eye: DVec3::Z * 30.0, target: DVec3::ZERO, up: DVec3::Y, orthographic: false };
-    assert!(same_at_every_level(&mut studio, View::new(camera, SIZE)) > 2 * SIZE[0] as usize);
+    assert!(same_at_every_level(&mut tester, View::new(camera, SIZE)) > 2 * SIZE[0] as usize);
     for level in [Level::Frustum, Level::Full] {
-        let counts = studio.draw_at(camera, level).1.counts;
+        let counts = tester.draw_at(camera, level).1.counts;
         assert_eq!((counts.chunks.outside, counts.chunks.drawn, counts.lozenges.drawn), (2, 0, 1));
     }
     let away = Camera { eye: camera.eye + DVec3::Y * 30.0, target: DVec3::Y * 30.0, ..camera };
-    assert_eq!(studio.draw_at(away, Level::Frustum).1.counts.lozenges.outside, 1);
+    assert_eq!(tester.draw_at(away, Level::Frustum).1.counts.lozenges.outside, 1);
 }
 
 #[test]
@@ -129,13 +132,19 @@ fn no_culled_chunk_holds_a_visible_atom() {
     let mut random = Rng::with_seed(8);
     let scene = Scene::chain(&mut random, 3000, DVec3::splat(25.0)).copied(&mut random, 12, 60.0);
     let figure = figure([scene.layer(Style::Sticks)]);
-    let (world, mut culled) = (&figure.composite_layers()[0].world, 0);
+    let world = &figure.composite_layers()[0].world;
+    let mut culled = 0;
     for view in 0..40 {
         let camera = camera(&mut random, DVec3::ZERO, [10.0, 80.0, 250.0][view % 3]);
-        let kept = Survey::new(world, &ViewProjection::new(&camera, world, UVec2::new(300, 200))).list;
+        let kept = FrustumCull::new(world, &ViewProjection::new(&camera, world, UVec2::new(300, 200))).list;
         let frustum = Frustum::from_camera(&camera, 1.5, Camera::NEAR, 1e4);
-        for id in
-            Survey::everything(world).list.runs().iter().cloned().flatten().filter(|&id| !kept.meets(&(id..id + 1)))
+        for id in FrustumCull::everything(world)
+            .list
+            .runs()
+            .iter()
+            .cloned()
+            .flatten()
+            .filter(|&id| !kept.intersects(&(id..id + 1)))
         {
             let outside = |found: &Found| frustum.culls_sphere(Sphere { centre: found.centre, radius: 0.0 });
             assert!(world.spheres_of(id).iter().all(outside));
@@ -147,9 +156,9 @@ fn no_culled_chunk_holds_a_visible_atom() {
 
 #[test]
 fn occlusion_draws_a_crystal_s_face_and_not_its_bulk() {
-    let mut studio = Studio::new();
-    let bounds = studio.show(&Scene::lattice(30), Style::Spacefill);
-    let atoms = studio.draw_at(Camera::framing(bounds, 1.0), Level::Full).1.counts.atoms;
+    let mut tester = TestRenderer::new();
+    let bounds = tester.show(&Scene::lattice(30), Style::Spacefill);
+    let atoms = tester.draw_at(Camera::framing(bounds, 1.0), Level::Full).1.counts.atoms;
     assert_eq!((atoms.total, atoms.outside), (27_000, 0));
     assert!((800..2 * 900).contains(&atoms.drawn), "{atoms:?}");
 }

@@ -10,42 +10,43 @@ use lozenge::geometry::Camera;
 use lozenge::render::View;
 use lozenge::shapes::{Figure, Ramps, Style};
 
-use crate::scenes::{SIZE, Scene, Studio, camera, covered, differing, figure};
+use crate::scenes::{SIZE, Scene, TestRenderer, camera, covered, differing, figure};
 
 #[test]
 fn a_frame_in_slices_equals_a_frame_in_one_go_and_a_dropped_one_leaves_no_trace() {
-    let (mut random, mut studio) = (Rng::with_seed(1), Studio::new());
+    let mut random = Rng::with_seed(1);
+    let mut tester = TestRenderer::new();
     let scene = Scene::chain(&mut random, 20_000, DVec3::splat(30.0));
     for level in [Level::Off, Level::Full] {
-        studio.show(&scene, Style::BallAndStick);
+        tester.show(&scene, Style::BallAndStick);
         let [view, other] =
             [0; 2].map(|_| View { cull: Some(level), ..View::new(camera(&mut random, DVec3::ZERO, 90.0), [400, 300]) });
-        studio.renderer.begin(&other).unwrap();
-        assert!(studio.renderer.advance(Duration::ZERO).is_none());
-        studio.renderer.begin(&view).unwrap();
+        tester.renderer.begin(&other).unwrap();
+        assert!(tester.renderer.advance(Duration::ZERO).is_none());
+        tester.renderer.begin(&view).unwrap();
         let pauses =
-            std::iter::repeat_with(|| studio.renderer.advance(Duration::ZERO)).take_while(Option::is_none).count();
-        assert!(pauses > 0 && !studio.renderer.is_busy());
-        let sliced = studio.renderer.pixels();
-        assert_eq!(differing(sliced.as_chunks().0, &studio.draw(&view).0), 0);
+            std::iter::repeat_with(|| tester.renderer.advance(Duration::ZERO)).take_while(Option::is_none).count();
+        assert!(pauses > 0 && !tester.renderer.is_busy());
+        let sliced = tester.renderer.pixels();
+        assert_eq!(differing(sliced.as_chunks().0, &tester.draw(&view).0), 0);
     }
 }
 
 #[test]
 fn frozen_culling_shows_only_what_the_frozen_camera_kept() {
-    let mut studio = Studio::new();
-    let bounds = studio.show(&Scene::lattice(24), Style::Spacefill);
+    let mut tester = TestRenderer::new();
+    let bounds = tester.show(&Scene::lattice(24), Style::Spacefill);
     let frozen = Camera { eye: bounds.centre + DVec3::Z * 40.0, ..Camera::framing(bounds, 1.0) };
     let side = Camera { eye: bounds.centre + DVec3::X * 160.0, ..frozen };
     let mut areas = Vec::new();
     for level in [Level::Off, Level::Frustum, Level::Full] {
-        let (live, report) = studio.draw_at(frozen, level);
+        let (live, report) = tester.draw_at(frozen, level);
         let view = View { cull: Some(level), frozen: Some(frozen), ..View::new(frozen, SIZE) };
-        assert_eq!(differing(&live, &studio.draw(&view).0), 0);
-        let (pixels, from_the_side) = studio.draw(&View { camera: side, ..view });
+        assert_eq!(differing(&live, &tester.draw(&view).0), 0);
+        let (pixels, from_the_side) = tester.draw(&View { camera: side, ..view });
         assert_eq!(from_the_side.counts, report.counts);
         assert_eq!(
-            studio.renderer.snapshot().unwrap().drawn_bounds(usize::MAX).0.len() as u64,
+            tester.renderer.snapshot().unwrap().drawn_bounds(usize::MAX).0.len() as u64,
             report.counts.chunks.drawn
         );
         areas.push(covered(&pixels));
@@ -57,11 +58,12 @@ fn frozen_culling_shows_only_what_the_frozen_camera_kept() {
 fn a_coarse_frame_keeps_outline_and_colour_without_holes() {
     let mut random = Rng::with_seed(2);
     let scene = Scene::lattice(20).copied(&mut random, 100, 110.0);
-    let mut studio = Studio::new();
-    let bounds = studio.show(&scene, Style::Spacefill);
+    let mut tester = TestRenderer::new();
+    let bounds = tester.show(&scene, Style::Spacefill);
     let view = View::new(Camera::framing(bounds, 1.0), [400, 400]);
     // With no exact frame yet to go by, a moving one is coarse.
-    let ((coarse, report), (exact, _)) = (studio.draw(&View { moving: true, ..view }), studio.draw(&view));
+    let (coarse, report) = tester.draw(&View { moving: true, ..view });
+    let (exact, _) = tester.draw(&view);
     assert!(report.coarse);
     let holes = exact.iter().zip(&coarse).filter(|(exact, coarse)| exact[3] > 0 && coarse[3] == 0).count();
     let solid = coarse.iter().filter(|pixel| pixel[3] > 127).count();
@@ -99,22 +101,22 @@ fn too_many_copies_are_refused_and_no_atoms_draw_the_background() {
     let refusal = Figure::new(vec![scene.layer(Style::Spacefill)], Ramps::default()).unwrap_err();
     assert!(refusal.to_string().ends_with("at most 32768 can be shown"));
     scene.parts[0].atoms.clear();
-    let mut studio = Studio::new();
-    studio.renderer.show(&figure([scene.layer(Style::Spacefill)])).unwrap();
+    let mut tester = TestRenderer::new();
+    tester.renderer.show(&figure([scene.layer(Style::Spacefill)])).unwrap();
     let view = View { background: [9, 8, 7, 255], ..View::new(camera(&mut Rng::with_seed(1), DVec3::ZERO, 9.0), SIZE) };
-    assert!(studio.draw(&view).0.iter().all(|&pixel| pixel == view.background));
+    assert!(tester.draw(&view).0.iter().all(|&pixel| pixel == view.background));
 }
 
 #[test]
 fn a_frame_does_not_wait_for_background_work() {
-    let mut studio = Studio::new();
-    let view = View::new(Camera::framing(studio.show(&Scene::lattice(12), Style::Spacefill), 1.0), SIZE);
+    let mut tester = TestRenderer::new();
+    let view = View::new(Camera::framing(tester.show(&Scene::lattice(12), Style::Spacefill), 1.0), SIZE);
     // Every thread of rayon's own pool is held until the frame is done.
     let gate = Arc::new(Barrier::new(rayon::current_num_threads() + 1));
     let held = gate.clone();
     rayon::spawn_broadcast(move |_| (0..2).for_each(|_| _ = held.wait()));
     gate.wait();
-    let shown = covered(&studio.draw(&view).0);
+    let shown = covered(&tester.draw(&view).0);
     gate.wait();
     assert!(shown > 1000);
 }

@@ -53,7 +53,8 @@ fn planes_from_matrices_equal_planes_from_the_basis() {
 fn a_ray_is_inside_exactly_when_it_is_in_the_picture() {
     let mut random = Rng::with_seed(3);
     for _ in 0..2000 {
-        let (camera, ndc) = (camera(&mut random, DVec3::ZERO, 80.0), point(&mut random).truncate() * 1.4);
+        let camera = camera(&mut random, DVec3::ZERO, 80.0);
+        let ndc = point(&mut random).truncate() * 1.4;
         let (origin, direction) = camera.ray(ndc, 1.6);
         assert_eq!(frustum(&camera).contains(origin + direction * 50.0), ndc.abs().cmple(DVec2::ONE).all());
         assert!(
@@ -64,12 +65,14 @@ fn a_ray_is_inside_exactly_when_it_is_in_the_picture() {
 
 #[test]
 fn the_lozenge_test_culls_all_that_its_sphere_would_and_more_but_nothing_in_sight() {
-    let (mut random, mut gained) = (Rng::with_seed(4), 0);
+    let mut random = Rng::with_seed(4);
+    let mut gained = 0;
     for _ in 0..5000 {
-        let (frustum, start) = (frustum(&camera(&mut random, DVec3::ZERO, 80.0)), point(&mut random) * 60.0);
+        let frustum = frustum(&camera(&mut random, DVec3::ZERO, 80.0));
+        let start = point(&mut random) * 60.0;
         let lozenge = Lozenge { ends: [start, start + point(&mut random) * 40.0], radius: random.f64() * 3.0 };
-        let (by_lozenge, by_sphere) =
-            (frustum.culls_lozenge(lozenge), frustum.culls_sphere(lozenge.enclosing_sphere()));
+        let by_lozenge = frustum.culls_lozenge(lozenge);
+        let by_sphere = frustum.culls_sphere(lozenge.enclosing_sphere());
         assert!(by_lozenge || !by_sphere);
         gained += usize::from(by_lozenge && !by_sphere);
         let mut within =

@@ -21,7 +21,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Neighbours in the list have different elements, so that a wrong owner shows as a wrong colour.
+    /// Neighbours in the list have different elements, so that a wrong id shows as a wrong colour.
     pub fn new(positions: Vec<Vec3>, bonds: Vec<Bond>) -> Self {
         let elements = KINDS.into_iter().cycle().take(positions.len()).collect();
         let structure = Structure::from_atoms("", positions, elements, bonds);
@@ -79,8 +79,8 @@ impl Scene {
     }
 }
 
-pub fn layer(shapes: Shapes, ink: impl Fn(usize) -> ColourSource + Sync) -> FigureLayer {
-    FigureLayer { paint: shapes.paint(ink).into(), shapes: shapes.into(), opacity: 1.0 }
+pub fn layer(shapes: Shapes, colour: impl Fn(usize) -> ColourSource + Sync) -> FigureLayer {
+    FigureLayer { paint: shapes.paint(colour).into(), shapes: shapes.into(), opacity: 1.0 }
 }
 
 pub fn figure(layers: impl Into<Vec<FigureLayer>>) -> Arc<Figure> {
@@ -89,9 +89,11 @@ pub fn figure(layers: impl Into<Vec<FigureLayer>>) -> Arc<Figure> {
 
 /// A globe of `rings` rings, with slivers at its poles. Each vertex is an atom of its own.
 pub fn globe(centre: Vec3, radius: f32, rings: u32) -> Mesh {
-    let (around, step) = (2 * rings, std::f32::consts::PI / rings as f32);
+    let around = 2 * rings;
+    let step = std::f32::consts::PI / rings as f32;
     let normal = |vertex: u32| {
-        let (latitude, longitude) = ((vertex / around) as f32 * step, (vertex % around) as f32 * step);
+        let latitude = (vertex / around) as f32 * step;
+        let longitude = (vertex % around) as f32 * step;
         (Vec2::from_angle(longitude) * latitude.sin().abs()).extend(latitude.cos())
     };
     let normals: Vec<Vec3> = (0..around * (rings + 1)).map(normal).collect();
@@ -107,8 +109,8 @@ pub fn globe(centre: Vec3, radius: f32, rings: u32) -> Mesh {
     }
 }
 
-pub fn mesh_layer(mesh: Mesh, ink: impl Fn(usize) -> ColourSource + Sync) -> FigureLayer {
-    layer(Shapes::from_mesh(mesh, &Progress::default()).unwrap(), ink)
+pub fn mesh_layer(mesh: Mesh, colour: impl Fn(usize) -> ColourSource + Sync) -> FigureLayer {
+    layer(Shapes::from_mesh(mesh, &Progress::default()).unwrap(), colour)
 }
 
 /// In the cube from −1 to 1.
@@ -122,17 +124,18 @@ pub fn direction(random: &mut Rng) -> DVec3 {
 
 /// A camera that looks at about `centre` from about `distance`, rolled at random.
 pub fn camera(random: &mut Rng, centre: DVec3, distance: f64) -> Camera {
-    let (eye, target) = (centre + direction(random) * distance, centre + point(random) * distance * 0.1);
+    let eye = centre + direction(random) * distance;
+    let target = centre + point(random) * distance * 0.1;
     Camera { eye, target, up: direction(random), orthographic: random.u8(..3) == 0 }
 }
 
 /// A renderer with a context of its own.
-pub struct Studio {
+pub struct TestRenderer {
     pub renderer: Renderer,
     _context: Headless,
 }
 
-impl Studio {
+impl TestRenderer {
     pub fn new() -> Self {
         let context = Headless::new().unwrap();
         Self { renderer: Renderer::new(context.gl()).unwrap(), _context: context }

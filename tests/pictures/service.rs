@@ -10,7 +10,7 @@ use lozenge::progress::{Progress, Stopped};
 use lozenge::render::{Error, RenderService, View};
 use lozenge::shapes::{Figure, Style};
 
-use crate::scenes::{SIZE, Scene, Studio, covered, figure};
+use crate::scenes::{SIZE, Scene, TestRenderer, covered, figure};
 
 fn lattice(side: u32) -> Arc<Figure> {
     figure([Scene::lattice(side).layer(Style::Spacefill)])
@@ -34,7 +34,7 @@ fn threads_that_ask_two_services_at_once_each_get_their_own_picture() {
         for (figure, service) in figures.iter().zip(services.iter().cycle().cloned()) {
             scope.spawn(move || {
                 // The thread's own context stays current while the service draws.
-                let mut own = Studio::new();
+                let mut own = TestRenderer::new();
                 own.renderer.show(figure).unwrap();
                 for _ in 0..3 {
                     let pixels = export(&service, figure);

@@ -1,175 +1,155 @@
-//! Occlusion culling: which primitive owns each pixel, found on all cores, a tile at a time.
+//! Occlusion culling: a visibility buffer, ray-cast on all cores, a tile at a time.
 //!
 //! The CPU and GL round differently, so every primitive is tested twice, a little too large and a little too small.
-//! A pixel where one primitive wins either way is settled here. Any other is *contested*, and GL draws each of its
-//! claimants there. The picture is therefore the one that GL would draw from everything.
+//! A pixel where one primitive is nearest either way is settled here. Any other is *ambiguous*, and GL draws each of
+//! its candidates there. The picture is therefore the one that GL would draw from everything.
 
-mod hits;
+mod intersect;
 mod project;
 mod tile;
-mod walk;
+mod traversal;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
 
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use self::tile::TILE;
-use self::walk::Walk;
-use super::{DrawList, ViewProjection, World};
-use crate::progress::lock;
+use self::traversal::TileTraversal;
+use super::{DrawList, PixelRect, ViewProjection, World};
 
-/// The pixels from `low` up to, but not including, `high`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Rect {
-    /// The bottom left pixel.
-    pub low: UVec2,
-    /// Just past the top right one.
-    pub high: UVec2,
-}
-
-impl Rect {
-    /// All of a picture.
-    pub fn of(size: UVec2) -> Self {
-        Self { low: UVec2::ZERO, high: size }
-    }
-
-    /// The least that holds both.
-    pub fn union(self, other: Self) -> Self {
-        match [self, other].map(|rect| rect.size().min_element()) {
-            [_, 0] => self,
-            [0, _] => other,
-            _ => Self { low: self.low.min(other.low), high: self.high.max(other.high) },
-        }
-    }
-
-    /// Width and height.
-    pub fn size(&self) -> UVec2 {
-        self.high - self.low
-    }
-}
-
-/// How true to the scene the owners must be.
+/// How true to the scene the visibility buffer must be.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Detail {
     /// What GL would draw from everything.
     Exact,
-    /// A node whose radius is under this many pixels is drawn as its stand-in, and close calls go either way.
-    Coarse(f32),
+    /// Ambiguous pixels go either way, and small BVH nodes are drawn as LOD proxies.
+    Coarse {
+        /// The radius in pixels under which a node is small.
+        lod_radius: f32,
+    },
 }
 
-/// One claimant of a contested pixel.
+/// One of the primitives that may be nearest at an ambiguous pixel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(C)]
-pub struct Contest {
-    /// The claimant.
+pub struct PixelCandidate {
+    /// The primitive.
     pub id: u32,
     /// Column and row.
     pub pixel: [u16; 2],
 }
 
-/// A tile with so many contests (from coincident atoms, say) that GL had better draw its claimants whole.
+/// A tile with so many ambiguous pixels (from coincident atoms, say) that GL had better draw its candidates whole.
 #[derive(Debug, Clone)]
-pub struct Crowd {
+pub struct FallbackTile {
     /// The tile.
-    pub rect: Rect,
-    /// All that may own a pixel of it.
+    pub rect: PixelRect,
+    /// All that may be visible in it.
     pub list: DrawList,
 }
 
-/// What occlusion found.
+/// What occlusion culling found.
 #[derive(Debug, Default)]
-pub struct Owners {
-    /// Whether stand-ins were allowed.
+pub struct VisibilityBuffer {
+    /// Whether LOD proxies were allowed.
     pub coarse: bool,
-    /// The lens's footprint.
-    pub rect: Rect,
-    /// For each pixel of that, the id of its owner; [`super::NOTHING`] if it has none, or if GL is to decide.
+    /// The screen bounds of the world.
+    pub rect: PixelRect,
+    /// For each pixel of that, the id of the visible primitive; [`super::NO_PRIMITIVE`] if there is none, or if GL is
+    /// to decide.
     pub ids: Vec<u32>,
     /// For any one pixel, in order of id.
-    pub contests: Vec<Contest>,
+    pub candidates: Vec<PixelCandidate>,
     /// The tiles that are left to GL.
-    pub crowds: Vec<Crowd>,
-    /// Every id in `ids`, `contests` and `crowds`, at least once.
+    pub fallback_tiles: Vec<FallbackTile>,
+    /// Every id in `ids`, `candidates` and `fallback_tiles`, at least once.
     seen: Vec<u32>,
 }
 
-impl Owners {
-    /// Everything that owns a pixel, or may.
+impl VisibilityBuffer {
+    /// Everything that is visible, or may be.
     pub fn visible(&mut self) -> DrawList {
         self.seen.par_sort_unstable();
         DrawList::from_sorted(&self.seen)
     }
 }
 
-/// A search for the owners of a lens's pixels, which can be paused between tiles.
-pub struct Occlusion {
-    lens: ViewProjection,
+/// Fills a visibility buffer, and can be paused between tiles.
+pub struct OcclusionCull {
+    view_projection: ViewProjection,
     detail: Detail,
     only: Option<Arc<DrawList>>,
-    /// How many tiles have been searched.
-    done: usize,
-    owners: Owners,
+    tiles_done: usize,
+    buffer: VisibilityBuffer,
 }
 
-impl Occlusion {
-    /// Begins a search among everything, or among `only`. It reuses the memory of `spare`.
-    pub fn new(lens: &ViewProjection, detail: Detail, only: Option<Arc<DrawList>>, spare: Owners) -> Self {
-        let (rect, mut owners) = (lens.footprint, spare);
-        (owners.rect, owners.coarse) = (rect, detail != Detail::Exact);
-        owners.ids.resize(rect.size().element_product() as usize, 0);
-        owners.contests.clear();
-        owners.crowds.clear();
-        owners.seen.clear();
-        Self { lens: lens.clone(), detail, only, done: 0, owners }
+impl OcclusionCull {
+    /// Begins to cull everything, or `only` what is listed. It reuses the memory of `buffer`.
+    pub fn new(
+        view_projection: &ViewProjection,
+        detail: Detail,
+        only: Option<Arc<DrawList>>,
+        mut buffer: VisibilityBuffer,
+    ) -> Self {
+        buffer.rect = view_projection.screen_bounds;
+        buffer.coarse = detail != Detail::Exact;
+        buffer.ids.resize(buffer.rect.size().element_product() as usize, 0);
+        buffer.candidates.clear();
+        buffer.fallback_tiles.clear();
+        buffer.seen.clear();
+        Self { view_projection: view_projection.clone(), detail, only, tiles_done: 0, buffer }
     }
 
     /// Works until it is done, which it tells, or until a tile ends after the deadline.
     pub fn advance(&mut self, world: &World, deadline: Option<Instant>) -> bool {
-        let (rect, mut ids) = (self.owners.rect, std::mem::take(&mut self.owners.ids));
-        let tiles = Mutex::new(tiles(rect, &mut ids).skip(self.done));
+        let rect = self.buffer.rect;
+        let mut ids = std::mem::take(&mut self.buffer.ids);
+        let tiles = Mutex::new(tiles(rect, &mut ids).skip(self.tiles_done));
         let work = |_| {
-            let mut walk = Walk::new(world, &self.lens, self.detail, self.only.as_deref());
-            let (mut done, mut found) = (0, Owners::default());
-            while let Some((rect, rows)) = { lock(&tiles).next() } {
-                walk.search(rect).hand_in(rows, &mut found);
-                done += 1;
+            let mut traversal = TileTraversal::new(world, &self.view_projection, self.detail, self.only.as_deref());
+            let mut tiles_done = 0;
+            let mut found = VisibilityBuffer::default();
+            while let Some((rect, rows)) = { tiles.lock().next() } {
+                traversal.render(rect).copy_out(rows, &mut found);
+                tiles_done += 1;
                 if deadline.is_some_and(|deadline| Instant::now() > deadline) {
                     break;
                 }
             }
-            (done, found)
+            (tiles_done, found)
         };
-        let count = ((rect.size() + TILE - 1) / TILE).element_product() as usize;
-        let shares: Vec<_> = (0..rayon::current_num_threads().min(count)).into_par_iter().map(work).collect();
-        for (done, Owners { contests, crowds, seen, .. }) in shares {
-            self.done += done;
-            self.owners.contests.extend(contests);
-            self.owners.crowds.extend(crowds);
-            self.owners.seen.extend(seen);
+        let tile_count = ((rect.size() + TILE - 1) / TILE).element_product() as usize;
+        let per_thread: Vec<_> = (0..rayon::current_num_threads().min(tile_count)).into_par_iter().map(work).collect();
+        for (tiles_done, found) in per_thread {
+            self.tiles_done += tiles_done;
+            self.buffer.candidates.extend(found.candidates);
+            self.buffer.fallback_tiles.extend(found.fallback_tiles);
+            self.buffer.seen.extend(found.seen);
         }
         drop(tiles);
-        self.owners.ids = ids;
-        self.done == count
+        self.buffer.ids = ids;
+        self.tiles_done == tile_count
     }
 
     /// What was found.
-    pub fn finish(self) -> Owners {
-        self.owners
+    pub fn finish(self) -> VisibilityBuffer {
+        self.buffer
     }
 }
 
 /// The tiles of a rectangle, each with its own rows of the rectangle's ids, so that no core waits for another.
-fn tiles(rect: Rect, ids: &mut [u32]) -> impl Iterator<Item = (Rect, Vec<&mut [u32]>)> {
+fn tiles(rect: PixelRect, ids: &mut [u32]) -> impl Iterator<Item = (PixelRect, Vec<&mut [u32]>)> {
     let width = rect.size().x.max(1) as usize;
     let bands = ids.chunks_mut(width * TILE.y as usize).zip((rect.low.y..).step_by(TILE.y as usize));
     bands.flat_map(move |(band, y)| {
         let mut rows: Vec<_> = band.chunks_mut(width).map(|row| row.chunks_mut(TILE.x as usize)).collect();
         (rect.low.x..rect.high.x).step_by(TILE.x as usize).map(move |x| {
             let low = UVec2::new(x, y);
-            (Rect { low, high: (low + TILE).min(rect.high) }, rows.iter_mut().filter_map(Iterator::next).collect())
+            (PixelRect { low, high: (low + TILE).min(rect.high) }, rows.iter_mut().filter_map(Iterator::next).collect())
         })
     })
 }

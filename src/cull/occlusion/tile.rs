@@ -1,12 +1,14 @@
-//! The depth buffer of one tile, which knows each depth only as an interval.
+//! The depth and id buffer of one tile, which knows each depth only as an interval.
+
+use std::ops::Range;
 
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use glam::UVec2;
 
-use super::project::Cover;
-use super::{Contest, Crowd, Detail, Owners, Rect};
-use crate::cull::tree::{LANES, each_lane};
-use crate::cull::{DrawList, NOTHING, ViewProjection};
+use super::project::ScreenBounds;
+use super::{Detail, FallbackTile, PixelCandidate, VisibilityBuffer};
+use crate::cull::bvh::{LANES, each_lane};
+use crate::cull::{DrawList, NO_PRIMITIVE, PixelRect, ViewProjection};
 
 /// The largest tile. Its buffers stay in the first two levels of cache.
 pub const TILE: UVec2 = UVec2::new(64, 64);
@@ -15,105 +17,145 @@ pub const TILE: UVec2 = UVec2::new(64, 64);
 const STRIDE: usize = TILE.x as usize + LANES;
 const PIXELS: usize = STRIDE * TILE.y as usize;
 
-/// With more rivals than this, a tile is a crowd.
-const MOST_RIVALS: usize = PIXELS;
+/// With more overlaps than this, a tile is left to GL.
+const MAX_OVERLAPS: usize = PIXELS;
 
-/// The pixels of a tile that something may cover: first column, first row, last column, last row.
-pub type Patch = [u8; 4];
+/// The pixels of a tile that something may cover, both ends included, as a byte each for left, bottom, right and top.
+#[derive(Clone, Copy)]
+pub struct PixelBounds([u8; 4]);
 
-/// Where the rays of eight pixels meet a primitive.
-pub struct Hits<S: Simd> {
-    /// The rays that may meet it, no nearer than `least`.
-    pub possible: mask32x8<S>,
-    pub least: f32x8<S>,
-    /// The rays that must meet it, no farther than `most`.
-    pub certain: mask32x8<S>,
-    pub most: f32x8<S>,
+impl PixelBounds {
+    #[inline(always)]
+    pub fn unpack(packed: i32) -> Self {
+        Self(packed.to_le_bytes())
+    }
+
+    #[inline(always)]
+    pub fn left(self) -> usize {
+        self.0[0].into()
+    }
+
+    #[inline(always)]
+    fn bottom(self) -> usize {
+        self.0[1].into()
+    }
+
+    #[inline(always)]
+    pub fn right(self) -> usize {
+        self.0[2].into()
+    }
+
+    #[inline(always)]
+    fn top(self) -> usize {
+        self.0[3].into()
+    }
+
+    #[inline(always)]
+    pub fn rows(self) -> Range<usize> {
+        self.bottom()..self.top() + 1
+    }
+
+    /// A bit for each of the eight pixels from `column` that is within the bounds.
+    #[inline(always)]
+    pub fn lanes_from(self, column: usize) -> u64 {
+        (2 << (self.right() - column).min(LANES)) - 1
+    }
 }
 
-/// A claim to a pixel that neither beat its owner nor lost to it for certain.
-struct Rival {
-    place: usize,
+/// Where the rays of eight pixels hit a primitive.
+pub struct Hits<S: Simd> {
+    /// The rays that may hit it, no nearer than `min_depth`.
+    pub possible: mask32x8<S>,
+    pub min_depth: f32x8<S>,
+    /// The rays that must hit it, no farther than `max_depth`.
+    pub certain: mask32x8<S>,
+    pub max_depth: f32x8<S>,
+}
+
+/// A hit whose interval of depth overlapped that of the pixel's nearest.
+struct Overlap {
+    pixel: usize,
     id: u32,
-    least: f32,
+    min_depth: f32,
 }
 
 pub struct Tile {
-    pub rect: Rect,
+    pub rect: PixelRect,
     /// The ray coordinates of its columns and rows.
     pub ray_x: [f32; STRIDE],
     pub ray_y: [f32; TILE.y as usize],
-    /// A pixel's owner is the primitive that is certain to be met soonest: between `least` and `most`.
-    owner: [u32; PIXELS],
-    least: [f32; PIXELS],
-    most: [f32; PIXELS],
-    exact: bool,
-    rivals: Vec<Rival>,
-    crowded: bool,
-    contests: Vec<Contest>,
+    /// For each pixel, the primitive that is certain to be hit soonest: between `min_depth` and `max_depth`.
+    ids: [u32; PIXELS],
+    min_depth: [f32; PIXELS],
+    max_depth: [f32; PIXELS],
+    is_exact: bool,
+    overlaps: Vec<Overlap>,
+    is_left_to_gl: bool,
+    candidates: Vec<PixelCandidate>,
     seen: Vec<u32>,
 }
 
 impl Tile {
     pub fn new(detail: Detail) -> Box<Self> {
         Box::new(Self {
-            rect: Rect::default(),
+            rect: PixelRect::default(),
             ray_x: [0.0; STRIDE],
             ray_y: [0.0; TILE.y as usize],
-            owner: [0; PIXELS],
-            least: [0.0; PIXELS],
-            most: [0.0; PIXELS],
-            exact: detail == Detail::Exact,
-            rivals: Vec::new(),
-            crowded: false,
-            contests: Vec::new(),
+            ids: [0; PIXELS],
+            min_depth: [0.0; PIXELS],
+            max_depth: [0.0; PIXELS],
+            is_exact: detail == Detail::Exact,
+            overlaps: Vec::new(),
+            is_left_to_gl: false,
+            candidates: Vec::new(),
             seen: Vec::new(),
         })
     }
 
     #[inline(always)]
-    pub fn clear(&mut self, lens: &ViewProjection, rect: Rect) {
+    pub fn clear(&mut self, view_projection: &ViewProjection, rect: PixelRect) {
         for (axis, rays) in [&mut self.ray_x[..], &mut self.ray_y[..]].into_iter().enumerate() {
             for (pixel, ray) in (rect.low[axis]..).zip(rays) {
-                *ray = (pixel as f32 + 0.5) * lens.step[axis] + lens.corner[axis];
+                *ray = (pixel as f32 + 0.5) * view_projection.step[axis] + view_projection.corner[axis];
             }
         }
-        self.owner.fill(NOTHING);
-        self.least.fill(f32::INFINITY);
-        self.most.fill(f32::INFINITY);
-        // Nothing can win a pixel that is past the tile's edge.
+        self.ids.fill(NO_PRIMITIVE);
+        self.min_depth.fill(f32::INFINITY);
+        self.max_depth.fill(f32::INFINITY);
+        // Nothing passes the depth test at a pixel that is past the tile's edge.
         let width = rect.size().x as usize;
-        self.most.chunks_exact_mut(STRIDE).for_each(|row| row[width..width + LANES].fill(f32::NEG_INFINITY));
-        (self.rect, self.crowded) = (rect, false);
-        self.rivals.clear();
-        self.contests.clear();
+        self.max_depth.chunks_exact_mut(STRIDE).for_each(|row| row[width..width + LANES].fill(f32::NEG_INFINITY));
+        self.rect = rect;
+        self.is_left_to_gl = false;
+        self.overlaps.clear();
+        self.candidates.clear();
         self.seen.clear();
     }
 
+    /// Where a pixel is in the buffers.
     #[inline(always)]
-    pub fn place(column: usize, row: usize) -> usize {
+    pub fn index(column: usize, row: usize) -> usize {
         // The `min` costs less than the bounds checks that it removes.
         (row * STRIDE + column).min(PIXELS - LANES)
     }
 
-    /// Which of the eight pixels from `place` something could win at this depth.
+    /// At which of the eight pixels from `pixel` something could be visible at this depth.
     #[inline(always)]
-    pub fn open<S: Simd>(&self, place: usize, depth: f32x8<S>) -> mask32x8<S> {
-        depth.simd_le(f32x8::from_slice(depth.simd, &self.most[place..place + LANES]))
+    pub fn depth_test<S: Simd>(&self, pixel: usize, depth: f32x8<S>) -> mask32x8<S> {
+        depth.simd_le(f32x8::from_slice(depth.simd, &self.max_depth[pixel..pixel + LANES]))
     }
 
-    /// Whether something could win any pixel of `patch` at this depth.
+    /// Whether something could be visible at any pixel of `bounds` at this depth.
     #[inline(always)]
-    pub fn shows<S: Simd>(&self, simd: S, patch: Patch, depth: f32) -> bool {
-        let [left, bottom, right, top] = patch.map(usize::from);
-        let mut column = left;
-        while column <= right {
+    pub fn may_be_visible<S: Simd>(&self, simd: S, bounds: PixelBounds, depth: f32) -> bool {
+        let mut column = bounds.left();
+        while column <= bounds.right() {
             let mut farthest = f32x8::splat(simd, f32::NEG_INFINITY);
-            for row in bottom..top + 1 {
-                let place = Self::place(column, row);
-                farthest = farthest.max(f32x8::from_slice(simd, &self.most[place..place + LANES]));
+            for row in bounds.rows() {
+                let pixel = Self::index(column, row);
+                farthest = farthest.max(f32x8::from_slice(simd, &self.max_depth[pixel..pixel + LANES]));
             }
-            if farthest.simd_ge(depth).to_bitmask() & ((2 << (right - column).min(LANES)) - 1) != 0 {
+            if farthest.simd_ge(depth).to_bitmask() & bounds.lanes_from(column) != 0 {
                 return true;
             }
             column += LANES;
@@ -121,101 +163,103 @@ impl Tile {
         false
     }
 
-    /// Those lanes of a cover that could win a pixel. For things of a pixel or two it has no branch to mispredict.
+    /// Leaves out the lanes that are occluded, if all are small. For those it has no branch to mispredict.
     #[inline(always)]
-    pub fn showing<S: Simd>(&self, simd: S, cover: &Cover<S>) -> u32 {
-        if cover.lanes & !cover.specks() != 0 {
-            return cover.lanes;
+    pub fn cull_small<S: Simd>(&self, simd: S, bounds: &ScreenBounds<S>) -> u32 {
+        if bounds.lanes & !bounds.small_lanes() != 0 {
+            return bounds.lanes;
         }
-        let mut showing = 0;
+        let mut visible = 0;
         for lane in 0..LANES {
-            let [left, bottom, right, top] = cover.patch(lane).map(usize::from);
-            let depth = f32x8::splat(simd, cover.nearest[lane]);
-            let open = self.open(Self::place(left, bottom), depth) | self.open(Self::place(left, top), depth);
-            showing |= u32::from(open.to_bitmask() & ((2 << (right.wrapping_sub(left) % LANES)) - 1) != 0) << lane;
+            let pixels = bounds.pixels(lane);
+            let depth = f32x8::splat(simd, bounds.nearest[lane]);
+            let passes = self.depth_test(Self::index(pixels.left(), pixels.bottom()), depth)
+                | self.depth_test(Self::index(pixels.left(), pixels.top()), depth);
+            let columns = (2 << (pixels.right().wrapping_sub(pixels.left()) % LANES)) - 1;
+            visible |= u32::from(passes.to_bitmask() & columns != 0) << lane;
         }
-        cover.lanes & showing
+        bounds.lanes & visible
     }
 
-    /// Lets primitive `id` claim the eight pixels from `place`.
+    /// Depth-tests and writes the hits of primitive `id` at the eight pixels from `pixel`.
     #[inline(always)]
-    pub fn offer<S: Simd>(&mut self, simd: S, place: usize, id: u32, hits: Hits<S>) {
-        let span = place..place + LANES;
-        let least = f32x8::from_slice(simd, &self.least[span.clone()]);
-        let most = f32x8::from_slice(simd, &self.most[span.clone()]);
-        let owner = u32x8::from_slice(simd, &self.owner[span.clone()]);
-        let wins = hits.certain & hits.most.simd_lt(most);
-        let close = hits.possible & hits.least.simd_le(most) & !(hits.certain & hits.most.simd_lt(least));
-        if close.any_true() && self.exact {
-            let losers = wins.select(owner, u32x8::splat(simd, id)).to_array();
-            self.note_rivals(place, close.to_bitmask() as u32, &losers, &wins.select(least, hits.least).to_array());
+    pub fn write<S: Simd>(&mut self, simd: S, pixel: usize, id: u32, hits: Hits<S>) {
+        let span = pixel..pixel + LANES;
+        let min_depth = f32x8::from_slice(simd, &self.min_depth[span.clone()]);
+        let max_depth = f32x8::from_slice(simd, &self.max_depth[span.clone()]);
+        let ids = u32x8::from_slice(simd, &self.ids[span.clone()]);
+        let is_nearer = hits.certain & hits.max_depth.simd_lt(max_depth);
+        let overlaps =
+            hits.possible & hits.min_depth.simd_le(max_depth) & !(hits.certain & hits.max_depth.simd_lt(min_depth));
+        if overlaps.any_true() && self.is_exact {
+            let farther_ids = is_nearer.select(ids, u32x8::splat(simd, id)).to_array();
+            let farther_depths = is_nearer.select(min_depth, hits.min_depth).to_array();
+            self.record_overlaps(pixel, overlaps.to_bitmask() as u32, &farther_ids, &farther_depths);
         }
-        wins.select(hits.least, least).store_slice(&mut self.least[span.clone()]);
-        wins.select(hits.most, most).store_slice(&mut self.most[span.clone()]);
-        wins.select(u32x8::splat(simd, id), owner).store_slice(&mut self.owner[span]);
+        is_nearer.select(hits.min_depth, min_depth).store_slice(&mut self.min_depth[span.clone()]);
+        is_nearer.select(hits.max_depth, max_depth).store_slice(&mut self.max_depth[span.clone()]);
+        is_nearer.select(u32x8::splat(simd, id), ids).store_slice(&mut self.ids[span]);
     }
 
     #[cold]
-    fn note_rivals(&mut self, place: usize, lanes: u32, ids: &[u32; LANES], least: &[f32; LANES]) {
-        self.rivals.extend(each_lane(lanes).map(|lane| Rival {
-            place: place + lane,
-            id: ids[lane],
-            least: least[lane],
-        }));
-        if self.rivals.len() > MOST_RIVALS {
-            self.crowded = true;
-            self.seen.extend(self.rivals.drain(..).map(|rival| rival.id));
+    fn record_overlaps(&mut self, pixel: usize, lanes: u32, ids: &[u32; LANES], min_depths: &[f32; LANES]) {
+        let overlap = |lane: usize| Overlap { pixel: pixel + lane, id: ids[lane], min_depth: min_depths[lane] };
+        self.overlaps.extend(each_lane(lanes).map(overlap));
+        if self.overlaps.len() > MAX_OVERLAPS {
+            self.is_left_to_gl = true;
+            self.seen.extend(self.overlaps.drain(..).map(|overlap| overlap.id));
             self.seen.sort_unstable();
             self.seen.dedup();
         }
     }
 
-    /// Lists the owners and the contests, once everything has been offered.
+    /// Lists the visible primitives and the candidates of ambiguous pixels, once everything has been written.
     #[inline(always)]
-    pub fn close<S: Simd>(&mut self, simd: S) {
+    pub fn resolve<S: Simd>(&mut self, simd: S) {
         let size = self.rect.size();
         for row in 0..size.y as usize {
             for column in (0..size.x as usize).step_by(LANES) {
-                // An owner is listed where it begins, not at each of its pixels.
-                let place = Self::place(column, row);
-                let owner = u32x8::from_slice(simd, &self.owner[place..place + LANES]);
-                let mut known = owner.simd_eq(NOTHING);
+                // A primitive is listed where it begins, not at each of its pixels.
+                let pixel = Self::index(column, row);
+                let ids = u32x8::from_slice(simd, &self.ids[pixel..pixel + LANES]);
+                let mut is_listed = ids.simd_eq(NO_PRIMITIVE);
                 for back in [1, STRIDE - 1, STRIDE, STRIDE + 1] {
-                    if let Some(earlier) = place.checked_sub(back) {
-                        known |= owner.simd_eq(u32x8::from_slice(simd, &self.owner[earlier..earlier + LANES]));
+                    if let Some(earlier) = pixel.checked_sub(back) {
+                        is_listed |= ids.simd_eq(u32x8::from_slice(simd, &self.ids[earlier..earlier + LANES]));
                     }
                 }
-                for lane in each_lane((!known).to_bitmask() as u32) {
-                    self.seen.push(self.owner[place + lane]);
+                for lane in each_lane((!is_listed).to_bitmask() as u32) {
+                    self.seen.push(self.ids[pixel + lane]);
                 }
             }
         }
-        for &Rival { place, id, least } in &self.rivals {
-            if least <= self.most[place] {
-                let pixel = [self.rect.low.x as usize + place % STRIDE, self.rect.low.y as usize + place / STRIDE];
-                let claimants = [id, std::mem::replace(&mut self.owner[place], NOTHING)].into_iter();
+        for &Overlap { pixel, id, min_depth } in &self.overlaps {
+            if min_depth <= self.max_depth[pixel] {
+                let ids = [id, std::mem::replace(&mut self.ids[pixel], NO_PRIMITIVE)].into_iter();
+                let pixel = [self.rect.low.x as usize + pixel % STRIDE, self.rect.low.y as usize + pixel / STRIDE];
                 let pixel = pixel.map(|coordinate| coordinate as u16);
-                self.contests.extend(claimants.filter(|&id| id != NOTHING).map(|id| Contest { id, pixel }));
+                self.candidates.extend(ids.filter(|&id| id != NO_PRIMITIVE).map(|id| PixelCandidate { id, pixel }));
                 self.seen.push(id);
             }
         }
-        self.contests.sort_unstable();
-        if self.crowded {
-            self.owner.fill(NOTHING);
-            self.contests.clear();
+        self.candidates.sort_unstable();
+        if self.is_left_to_gl {
+            self.ids.fill(NO_PRIMITIVE);
+            self.candidates.clear();
             self.seen.sort_unstable();
             self.seen.dedup();
         }
     }
 
-    pub fn hand_in(&self, rows: Vec<&mut [u32]>, owners: &mut Owners) {
-        for (to, from) in rows.into_iter().zip(self.owner.chunks_exact(STRIDE)) {
+    /// Copies its ids to `rows`, and adds its lists to those of `buffer`.
+    pub fn copy_out(&self, rows: Vec<&mut [u32]>, buffer: &mut VisibilityBuffer) {
+        for (to, from) in rows.into_iter().zip(self.ids.chunks_exact(STRIDE)) {
             to.copy_from_slice(&from[..to.len()]);
         }
-        owners.contests.extend(&self.contests);
-        owners.seen.extend(&self.seen);
-        if self.crowded {
-            owners.crowds.push(Crowd { rect: self.rect, list: DrawList::from_sorted(&self.seen) });
+        buffer.candidates.extend(&self.candidates);
+        buffer.seen.extend(&self.seen);
+        if self.is_left_to_gl {
+            buffer.fallback_tiles.push(FallbackTile { rect: self.rect, list: DrawList::from_sorted(&self.seen) });
         }
     }
 }

@@ -26,7 +26,7 @@ use winit::raw_window_handle::RawWindowHandle;
 
 use self::platform::Drawable;
 pub(super) use self::platform::{ADVICE, HAS_INDEPENDENT_DISPLAYS};
-use super::{Error, Gl, Turns};
+use super::{DriverLock, Error, Gl};
 use crate::progress;
 
 /// The address space that a software driver and its compiler map when they are loaded.
@@ -140,7 +140,7 @@ impl PendingContext {
     pub fn make_current(self) -> Result<Headless, Error> {
         let context = self.context.treat_as_possibly_current();
         // This flushes the context that was current before, whose driver is not known.
-        let _turn = Turns(true).take();
+        let _guard = DriverLock::Needed.acquire();
         self.drawable.make_current(&context)?;
         Ok(Headless { gl: load_functions(&context)?, context, drawable: self.drawable })
     }
@@ -168,7 +168,7 @@ impl Headless {
 impl Drop for Headless {
     fn drop(&mut self) {
         // A context that is still current is never freed. If this fails there is nothing more to try.
-        let _turn = Turns(true).take();
+        let _guard = DriverLock::Needed.acquire();
         self.drawable.make_not_current(&self.context).ok();
     }
 }

@@ -1,4 +1,4 @@
-// A proxy lies before all of its solid. A GPU that is told so skips the pixels where the proxy is already hidden.
+// An impostor lies in front of all of its primitive. A GPU that is told so can keep its early depth test.
 
 #ifdef GL_ARB_conservative_depth
 #extension GL_ARB_conservative_depth : enable

@@ -16,14 +16,14 @@ use crate::render::{self, WindowContext};
 use crate::ui::LEAST_SIZE;
 
 /// The fields are in the order in which they must be dropped.
-pub(super) struct Surface {
+pub(super) struct GlWindow {
     pub context: WindowContext,
     pub window: Window,
-    /// What the title bar says, and whether it is dark.
-    title_bar: (String, bool),
+    title: String,
+    has_dark_title_bar: bool,
 }
 
-impl Surface {
+impl GlWindow {
     /// Opens a window of this size in points.
     pub fn new(event_loop: &ActiveEventLoop, size: [u32; 2]) -> Result<Self, render::Error> {
         render::require_driver_room()?;
@@ -33,7 +33,7 @@ impl Surface {
         let size = size_in_pixels(&window).unwrap_or([NonZeroU32::MIN; 2]);
         // SAFETY: the window is dropped after the context.
         let context = unsafe { WindowContext::new(&config, handle, size) }?;
-        Ok(Self { context, window, title_bar: Default::default() })
+        Ok(Self { context, window, title: String::new(), has_dark_title_bar: false })
     }
 
     /// Makes the default framebuffer as large as the window.
@@ -44,10 +44,11 @@ impl Surface {
     }
 
     pub fn set_title_bar(&mut self, title: String, is_dark: bool) {
-        if (&title, is_dark) != (&self.title_bar.0, self.title_bar.1) {
+        if title != self.title || is_dark != self.has_dark_title_bar {
             self.window.set_title(&title);
             self.window.set_theme(Some(if is_dark { Theme::Dark } else { Theme::Light }));
-            self.title_bar = (title, is_dark);
+            self.title = title;
+            self.has_dark_title_bar = is_dark;
         }
     }
 
@@ -89,9 +90,8 @@ fn create_window(
     // glutin-winit's picker has no way to fail but to unwind.
     let built = panic::catch_unwind(AssertUnwindSafe(|| {
         builder.build(event_loop, template, |configs| {
-            let plainest =
-                configs.min_by_key(|config| (config.num_samples(), !has_plain_bytes(config), config.depth_size()));
-            plainest.unwrap_or_else(|| panic::resume_unwind(Box::new(())))
+            let cheapest = configs.min_by_key(|config| (config.num_samples(), !is_rgb8(config), config.depth_size()));
+            cheapest.unwrap_or_else(|| panic::resume_unwind(Box::new(())))
         })
     }));
     let (window, config) = built.map_err(|_| "the driver offers no framebuffer")??;
@@ -99,6 +99,6 @@ fn create_window(
 }
 
 /// Whether a configuration has eight bits to a colour, as the pictures do.
-fn has_plain_bytes(config: &impl GlConfig) -> bool {
+fn is_rgb8(config: &impl GlConfig) -> bool {
     config.color_buffer_type() == Some(ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 })
 }

@@ -14,21 +14,27 @@ use super::Gl;
 static DRIVER: FairMutex<()> = FairMutex::new(());
 
 /// The right to call GL, for as long as it is held. No thread may ask for a second.
-pub type Turn = Option<FairMutexGuard<'static, ()>>;
+pub type DriverGuard = Option<FairMutexGuard<'static, ()>>;
 
-/// Whether a context must wait for its turn.
-#[derive(Debug, Clone, Copy)]
-pub struct Turns(pub bool);
+/// Whether a context must hold the process's lock while it calls GL.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DriverLock {
+    /// It must.
+    Needed,
+    /// Its driver is thread-safe, or no other thread uses its display.
+    Unneeded,
+}
 
-impl Turns {
-    /// Those of the current context.
+impl DriverLock {
+    /// That of the current context's driver.
     pub fn of(gl: &Gl) -> Self {
         // SAFETY: GL has a string of that name.
-        Self(unsafe { gl.get_parameter_string(glow::RENDERER) }.contains("llvmpipe"))
+        let driver = unsafe { gl.get_parameter_string(glow::RENDERER) };
+        if driver.contains("llvmpipe") { Self::Needed } else { Self::Unneeded }
     }
 
     /// Waits if need be.
-    pub fn take(self) -> Turn {
-        self.0.then(|| DRIVER.lock())
+    pub fn acquire(self) -> DriverGuard {
+        (self == Self::Needed).then(|| DRIVER.lock())
     }
 }

@@ -1,4 +1,6 @@
-//! An implicit hierarchy of spheres, eight to a node, laid out for vector instructions.
+//! An implicit 8-wide bounding volume hierarchy (BVH) of spheres, laid out for SIMD.
+//!
+//! Level 0 holds the leaves. The children of node `i` are packet `i` of the level below.
 
 use std::ops::Range;
 
@@ -6,10 +8,19 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-/// Children to a node, and lanes to a vector.
+/// Children to a node, and lanes to a SIMD vector.
 pub const LANES: usize = 8;
 
-/// Eight spheres as columns. Lanes past the end of a row repeat the first.
+/// The fewest packets that are worth handing to another thread.
+const MIN_PARALLEL_PACKETS: usize = 64;
+
+/// How many nodes of one level lie under a node that is `height` levels above it.
+#[inline(always)]
+pub fn fan_out(height: usize) -> usize {
+    1 << (LANES.ilog2() as usize * height)
+}
+
+/// Eight spheres as a structure of arrays. Lanes past the end of a level repeat the first.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Packet {
@@ -35,17 +46,18 @@ impl Packet {
     }
 }
 
-/// One level of a hierarchy.
+/// One level of a BVH.
 #[derive(Debug, Default)]
-pub struct Row {
+pub struct BvhLevel {
     pub packets: Vec<Packet>,
     pub len: usize,
 }
 
-impl Row {
+impl BvhLevel {
     pub fn new(len: usize, sphere: impl Fn(usize) -> Vec4 + Sync) -> Self {
         let packet = |index: usize| Packet::new(len - index * LANES, |lane| sphere(index * LANES + lane));
-        Self { packets: (0..len.div_ceil(LANES)).into_par_iter().with_min_len(64).map(packet).collect(), len }
+        let packets = (0..len.div_ceil(LANES)).into_par_iter().with_min_len(MIN_PARALLEL_PACKETS).map(packet);
+        Self { packets: packets.collect(), len }
     }
 
     pub fn get(&self, index: usize) -> Vec4 {
@@ -58,53 +70,54 @@ impl Row {
         (1 << (self.len - packet * LANES).min(LANES)) - 1
     }
 
-    /// The spheres beneath node `index` of the row that is `rise` levels above this one.
-    pub fn beneath(&self, rise: usize, index: usize) -> Range<usize> {
-        let span = 1 << (3 * rise);
-        index * span..((index + 1) * span).min(self.len)
+    /// The nodes of this level that lie under node `index` of the level that is `height` above it.
+    pub fn descendants(&self, height: usize, index: usize) -> Range<usize> {
+        index * fan_out(height)..((index + 1) * fan_out(height)).min(self.len)
     }
 
-    /// The row that is `rise` levels above this one.
-    pub fn bounds(&self, rise: usize) -> Self {
-        Self::new(self.len.div_ceil(1 << (3 * rise)), |index| {
-            let beneath = self.beneath(rise, index);
-            enclose(&self.packets[beneath.start / LANES..beneath.end.div_ceil(LANES)])
+    /// Builds the level that is `height` above this one.
+    pub fn ancestors(&self, height: usize) -> Self {
+        Self::new(self.len.div_ceil(fan_out(height)), |index| {
+            let nodes = self.descendants(height, index);
+            bounding_sphere(&self.packets[nodes.start / LANES..nodes.end.div_ceil(LANES)])
         })
     }
 }
 
-/// Adds rows above the last until one packet holds everything.
-pub fn crown(rows: &mut Vec<Row>) {
-    let floor = rows.len() - 1;
-    while rows[rows.len() - 1].len > LANES {
+/// Adds levels above the last until one packet holds everything.
+pub fn add_upper_levels(levels: &mut Vec<BvhLevel>) {
+    let lowest = levels.len() - 1;
+    while levels[levels.len() - 1].len > LANES {
         // Spheres round grandchildren are tighter than spheres round children.
-        let from = rows.len().saturating_sub(2).max(floor);
-        rows.push(rows[from].bounds(rows.len() - from));
+        let from = levels.len().saturating_sub(2).max(lowest);
+        levels.push(levels[from].ancestors(levels.len() - from));
     }
 }
 
-/// A sphere about the middle of the box. It works on four lanes at a time.
-fn enclose(packets: &[Packet]) -> Vec4 {
-    let quads = || {
+/// A sphere about the middle of the bounding box. It works on four lanes at a time.
+fn bounding_sphere(packets: &[Packet]) -> Vec4 {
+    let half_packets = || {
         let halves = |packet: &Packet| {
-            [0, 4].map(|lane| {
+            [0, LANES / 2].map(|lane| {
                 [packet.x, packet.y, packet.z, packet.radius].map(|column| Vec4::from_slice(&column[lane..]))
             })
         };
         packets.iter().flat_map(halves)
     };
-    let (mut low, mut high) = ([Vec4::MAX; 3], [Vec4::MIN; 3]);
-    quads().for_each(|[centres @ .., radius]| {
+    let mut low = [Vec4::MAX; 3];
+    let mut high = [Vec4::MIN; 3];
+    half_packets().for_each(|[centres @ .., radius]| {
         for axis in 0..3 {
-            (low[axis], high[axis]) = (low[axis].min(centres[axis] - radius), high[axis].max(centres[axis] + radius));
+            low[axis] = low[axis].min(centres[axis] - radius);
+            high[axis] = high[axis].max(centres[axis] + radius);
         }
     });
     let centre = Vec3::from_array([0, 1, 2].map(|axis| low[axis].min_element().midpoint(high[axis].max_element())));
-    let reach = |[x, y, z, radius]: [Vec4; 4]| {
+    let farthest = |[x, y, z, radius]: [Vec4; 4]| {
         let [x, y, z] = [x - centre.x, y - centre.y, z - centre.z];
         (x * x + y * y + z * z).map(f32::sqrt) + radius
     };
-    centre.extend(quads().map(reach).fold(Vec4::ZERO, Vec4::max).max_element())
+    centre.extend(half_packets().map(farthest).fold(Vec4::ZERO, Vec4::max).max_element())
 }
 
 /// The set bits of `mask`, lowest first.

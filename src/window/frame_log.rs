@@ -11,7 +11,7 @@ use serde_json::Value;
 
 /// What the window knows of a frame.
 #[derive(Serialize)]
-pub(super) struct Painted {
+pub(super) struct PaintedFrame {
     /// The time that the interface took since the last frame, picking included.
     pub interface_ms: f64,
     /// The time that the interface, the painting and the swap took.
@@ -27,7 +27,7 @@ pub(super) struct Painted {
 
 /// A control or a text, as a screen reader would be told of it.
 #[derive(Serialize, PartialEq)]
-struct Control {
+struct LoggedControl {
     role: String,
     name: String,
     value: Option<String>,
@@ -39,52 +39,54 @@ struct Control {
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct LogLine<'a> {
     time_ms: f64,
     #[serde(flatten)]
-    painted: &'a Painted,
+    painted: &'a PaintedFrame,
     /// Left out while they stay the same.
     #[serde(skip_serializing_if = "Option::is_none")]
-    controls: Option<&'a [Control]>,
+    controls: Option<&'a [LoggedControl]>,
 }
 
-pub(super) struct Log {
+pub(super) struct FrameLog {
     file: File,
     opened: Instant,
-    controls: Vec<Control>,
+    controls: Vec<LoggedControl>,
     changed: bool,
 }
 
-impl Log {
+impl FrameLog {
     pub fn new(file: File) -> Self {
         Self { file, opened: Instant::now(), controls: Vec::new(), changed: false }
     }
 
     /// Asks for the controls of the next pass, or spares a drag that is being timed their cost.
-    pub fn watch(&self, context: &Context, on: bool) {
+    pub fn enable_controls(&self, context: &Context, on: bool) {
         if on { context.enable_accesskit() } else { context.disable_accesskit() }
     }
 
     /// Takes note of the controls that the interface has just laid out.
-    pub fn see(&mut self, tree: TreeUpdate, scale: f32) {
-        let mut controls: Vec<_> = tree.nodes.iter().filter_map(|(_, node)| Control::of(node, scale.into())).collect();
+    pub fn record_controls(&mut self, tree: TreeUpdate, scale: f32) {
+        let mut controls: Vec<_> =
+            tree.nodes.iter().filter_map(|(_, node)| LoggedControl::of(node, scale.into())).collect();
         controls.sort_by_key(|control| (control.rect[1], control.rect));
         self.changed |= controls != self.controls;
         self.controls = controls;
     }
 
-    pub fn write(&mut self, painted: &Painted) -> io::Result<()> {
+    pub fn write(&mut self, painted: &PaintedFrame) -> io::Result<()> {
         let controls = std::mem::take(&mut self.changed).then_some(&*self.controls);
         let mut line =
-            serde_json::to_vec(&Line { time_ms: self.opened.elapsed().as_secs_f64() * 1e3, painted, controls })?;
+            serde_json::to_vec(&LogLine { time_ms: self.opened.elapsed().as_secs_f64() * 1e3, painted, controls })?;
         line.push(b'\n');
         self.file.write_all(&line)
     }
 }
 
-impl Control {
+impl LoggedControl {
     fn of(node: &Node, scale: f64) -> Option<Self> {
-        let (bounds, role) = (node.bounds()?, node.role());
+        let bounds = node.bounds()?;
+        let role = node.role();
         let text = node.value().filter(|_| role == egui::accesskit::Role::Label);
         Some(Self {
             role: format!("{role:?}"),

@@ -1,0 +1,92 @@
+// Blends the shaded layers by depth, with ambient occlusion, outlines and fog.
+
+uniform usampler2DArray layers;
+uniform vec2 layer_size; // of the part of each layer that is in use
+uniform float opacities[LAYERS];
+uniform vec4 background; // not premultiplied
+uniform vec2 ssao_scale; // from these pixels to the texels of the SSAO map
+uniform vec2 ssao_offset;
+uniform float fog_start;
+uniform float fog_rate; // one over the distance that the fog takes to reach its full strength
+uniform float line_width;
+
+out vec4 texel;
+
+const float UNOCCLUDED_LIGHT = 1.16; // over 1, so that occlusion does not darken the picture as a whole
+const float OCCLUSION_STRENGTH = 1.5;
+const float MIN_BILINEAR_WEIGHT = 0.001; // keeps the sum of the weights above zero
+const float FOG_STRENGTH = 0.55;
+
+// An outline begins at a step in depth of this many angstroms plus this many widths of the line.
+const float OUTLINE_STEP = 0.6;
+const float OUTLINE_STEP_IN_WIDTHS = 5.0;
+const float OUTLINE_BRIGHTNESS = 0.12;
+
+// The thickness that a ray crosses in a transparent surface: this where it faces the eye, and up to
+// 1 / GRAZING_COSINE times as much where it turns away.
+const float FACING_THICKNESS = 0.8;
+const float GRAZING_COSINE = 0.25;
+const float MIN_TRANSMITTANCE = 1e-9; // `pow` is undefined at zero
+
+// How surely the pixel lies along an edge with something well behind it.
+float outline(int layer, float depth) {
+    float farthest = depth;
+    for (int tap = 0; tap < 4; tap++) {
+        vec2 offset = vec2(tap & 1, 1 - (tap & 1)) * float((tap & 2) - 1) * line_width;
+        ivec2 pixel = ivec2(clamp(gl_FragCoord.xy + offset, vec2(0.0), layer_size - 0.5));
+        farthest = max(farthest, uintBitsToFloat(texelFetch(layers, ivec3(pixel, layer), 0).r));
+    }
+    float threshold = OUTLINE_STEP + OUTLINE_STEP_IN_WIDTHS * line_width * pixel_height_at(depth);
+    return clamp((farthest - depth) / threshold - 1.0, 0.0, 1.0);
+}
+
+// Upsamples the SSAO map with a bilateral filter.
+float ambient_light(float depth) {
+    vec2 point = gl_FragCoord.xy * ssao_scale + ssao_offset - 0.5;
+    vec2 sum = vec2(0.0);
+    for (int tap = 0; tap < 4; tap++) {
+        vec2 corner = floor(point) + vec2(tap & 1, tap >> 1);
+        vec2 weights = (1.0 + MIN_BILINEAR_WEIGHT) - abs(point - corner);
+        sum += bilateral_term(ivec2(corner), depth, weights.x * weights.y);
+    }
+    return UNOCCLUDED_LIGHT * exp(-OCCLUSION_STRENGTH * sum.x / sum.y);
+}
+
+void main() {
+    float depths[LAYERS];
+    vec4 colours[LAYERS];
+    for (int layer = 0; layer < LAYERS; layer++) {
+        uvec2 stored = texelFetch(layers, ivec3(gl_FragCoord.xy, layer), 0).rg;
+        float depth = uintBitsToFloat(stored.x);
+        vec4 shaded = vec4(ivec4(stored.yyyy >> uvec4(0u, 8u, 16u, 24u) & 255u)) / 255.0;
+        vec4 colour = vec4(shaded.rgb, opacities[layer]);
+#ifdef ANGLE_DEPENDENT_OPACITY
+        float facing = shaded.a;
+        float thickness = FACING_THICKNESS / (GRAZING_COSINE + (1.0 - GRAZING_COSINE) * facing);
+        colour.a = 1.0 - pow(max(1.0 - colour.a, MIN_TRANSMITTANCE), thickness);
+#endif
+#ifdef STUDIO
+        if (layer == 0) colour.rgb = min(colour.rgb * ambient_light(depth), 1.0);
+#endif
+#ifdef OUTLINES
+        colour = mix(colour, vec4(OUTLINE_BRIGHTNESS * colour.rgb, sqrt(colour.a)), outline(layer, depth));
+#endif
+#ifdef STUDIO
+        float fog = FOG_STRENGTH * background.a * clamp((depth - fog_start) * fog_rate, 0.0, 1.0);
+        colour.rgb = mix(colour.rgb, background.rgb, fog);
+#endif
+        depths[layer] = depth;
+        colours[layer] = depth < INFINITE_DEPTH ? vec4(colour.rgb, 1.0) * colour.a : vec4(0.0);
+    }
+    // Each layer is dimmed by all that are in front of it, so their order does not matter.
+    texel = vec4(0.0);
+    for (int layer = 0; layer < LAYERS; layer++) {
+        float transmittance = 1.0;
+        for (int other = 0; other < LAYERS; other++) {
+            bool is_in_front = other > layer ? depths[other] <= depths[layer] : depths[other] < depths[layer];
+            transmittance *= is_in_front ? 1.0 - colours[other].a : 1.0;
+        }
+        texel += colours[layer] * transmittance;
+    }
+    texel += vec4(background.rgb, 1.0) * background.a * (1.0 - texel.a);
+}

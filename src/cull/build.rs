@@ -1,0 +1,146 @@
+//! Builds a [`Body`]: sorts its sticks or triangles into chunks, and fits the BVH round them.
+
+use glam::{I8Vec3, Vec4, Vec4Swizzles};
+use rayon::prelude::*;
+
+use super::body::{CHUNK_LEVEL, Chunk, StickBundle, StickColumns};
+use super::bvh::{BvhLevel, LANES, add_upper_levels};
+use super::order::counting_sort;
+use super::{Body, CHUNK, Spheres, Stick};
+use crate::geometry::{Lozenge, Sphere};
+
+impl Stick {
+    /// The chunk that it belongs to.
+    fn first_chunk(&self) -> usize {
+        self.joins[0].min(self.joins[1]) as usize / CHUNK
+    }
+
+    /// The chunk that it leads to.
+    fn last_chunk(&self) -> usize {
+        self.joins[0].max(self.joins[1]) as usize / CHUNK
+    }
+
+    fn end_spheres(&self) -> [Sphere; 2] {
+        self.ends.map(|end| Sphere { centre: end.as_dvec3(), radius: self.radius.into() })
+    }
+}
+
+/// A chunk with its indexed primitives, before it has its place in a body.
+struct FittedChunk {
+    chunk: Chunk,
+    /// The radius that holds its bundles too.
+    outer_radius: f32,
+    bundles: Vec<StickBundle>,
+}
+
+impl FittedChunk {
+    /// Sorts a chunk's sticks, the first of which has the index `first`, into bundles. `bound` holds its spheres.
+    fn of_sticks(index: usize, bound: Vec4, sticks: &mut [Stick], first: u32) -> Self {
+        sticks.sort_unstable_by_key(|stick| (stick.last_chunk() as u64) << 32 | u64::from(stick.joins[0]));
+        let mut chunk = Chunk { radius: bound.w, first_indexed: first, ..Chunk::default() };
+        let mut outer_radius = bound.w;
+        let mut bundles = Vec::new();
+        let mut next = first;
+        for bundle in sticks.chunk_by(|a, b| a.last_chunk() == b.last_chunk()) {
+            let ends = bundle.iter().flat_map(|stick| stick.ends.map(|end| end.distance(bound.xyz()) + stick.radius));
+            outer_radius = ends.fold(outer_radius, f32::max);
+            let sticks = next..next + bundle.len() as u32;
+            next = sticks.end;
+            if bundle[0].last_chunk() == index {
+                chunk.radius = outer_radius;
+                chunk.inner_indexed = bundle.len() as u32;
+            } else {
+                let lozenge = Lozenge::around(bundle.iter().flat_map(Stick::end_spheres));
+                bundles.push(StickBundle { lozenge, sticks });
+            }
+        }
+        Self { chunk, outer_radius, bundles }
+    }
+
+    /// The same for triangles, which are all inner ones. Also gives the square of their longest edge.
+    fn of_triangles(vertices: &BvhLevel, bound: Vec4, triangles: &[[u32; 3]], first: u32) -> (Self, f32) {
+        let mut radius_squared = 0.0f32;
+        let mut edge_squared = 0.0f32;
+        for triangle in triangles {
+            let [a, b, c] = triangle.map(|vertex| vertices.get(vertex as usize).with_w(0.0));
+            let distances = [a, b, c].map(|corner| corner.distance_squared(bound.with_w(0.0)));
+            radius_squared = distances.into_iter().fold(radius_squared, f32::max);
+            edge_squared = [a - b, b - c, c - a].map(Vec4::length_squared).into_iter().fold(edge_squared, f32::max);
+        }
+        let radius = radius_squared.sqrt().max(bound.w);
+        let chunk = Chunk { radius, first_indexed: first, inner_indexed: triangles.len() as u32, first_bundle: 0 };
+        (Self { chunk, outer_radius: radius, bundles: Vec::new() }, edge_squared)
+    }
+}
+
+impl StickColumns {
+    fn new(sticks: &[Stick]) -> Self {
+        fn column(sticks: &[Stick], value: impl Fn(&Stick) -> f32 + Sync + Send) -> Vec<f32> {
+            sticks.par_iter().map(value).chain([0.0; LANES]).collect()
+        }
+        let end = |end: usize| [0, 1, 2].map(|axis| column(sticks, |stick| stick.ends[end][axis]));
+        Self {
+            ends: [end(0), end(1)],
+            radii: column(sticks, |stick| stick.radius),
+            joins: sticks.iter().map(|stick| stick.joins).collect(),
+        }
+    }
+}
+
+impl Body {
+    /// Builds the BVH. There must be at least one sphere.
+    pub fn new(Spheres(spheres): Spheres, sticks: Vec<Stick>) -> Self {
+        let groups = spheres.ancestors(1);
+        let bounds = spheres.ancestors(CHUNK_LEVEL);
+        let (mut sticks, starts) = counting_sort(sticks, bounds.len, Stick::first_chunk);
+        let mut rest = &mut sticks[..];
+        let runs = starts.windows(2).filter_map(|run| rest.split_off_mut(..(run[1] - run[0]) as usize));
+        let fit = |(index, sticks)| FittedChunk::of_sticks(index, bounds.get(index), sticks, starts[index]);
+        let fitted = runs.collect::<Vec<_>>().into_par_iter().enumerate().map(fit).collect();
+
+        let radii = spheres.packets.par_iter().map(|packet| packet.radius.into_iter().fold(0.0, f32::max));
+        let max_radius = radii.reduce(|| 0.0, f32::max);
+        let half_sizes = sticks.par_iter().map(|stick| stick.ends[0].distance(stick.ends[1]) / 2.0 + stick.radius);
+        let max_primitive_size = 2.0 * half_sizes.reduce(|| max_radius, f32::max);
+        let columns = StickColumns::new(&sticks);
+        let body = Self::from_chunks(vec![spheres, groups, bounds], fitted, sticks.len());
+        Self { sticks: columns, max_radius, max_primitive_size, ..body }
+    }
+
+    /// The same for lines, whose ends are not atoms.
+    pub fn of_lines(ends: Spheres, sticks: Vec<Stick>) -> Self {
+        Self { is_lines: true, ..Self::new(ends, sticks) }
+    }
+
+    /// The same for a mesh. Triangles name vertices by their index, and are anticlockwise from outside.
+    pub fn of_mesh(Spheres(vertices): Spheres, normals: Vec<I8Vec3>, triangles: Vec<[u32; 3]>) -> Self {
+        let groups = vertices.ancestors(1);
+        let bounds = vertices.ancestors(CHUNK_LEVEL);
+        // Sorted by groups of eight, neighbours in the list are neighbours in space.
+        let group_of = |&[a, b, c]: &[u32; 3]| a.min(b).min(c) as usize / LANES;
+        let (triangles, starts) = counting_sort(triangles, bounds.len * LANES, group_of);
+        let fit = |index: usize| {
+            let run = starts[index * LANES] as usize..starts[(index + 1) * LANES] as usize;
+            FittedChunk::of_triangles(&vertices, bounds.get(index), &triangles[run.clone()], run.start as u32)
+        };
+        let (fitted, edges_squared): (_, Vec<f32>) = (0..bounds.len).into_par_iter().map(fit).unzip();
+        let body = Self::from_chunks(vec![vertices, groups, bounds], fitted, triangles.len());
+        let max_primitive_size = edges_squared.into_iter().fold(0.0, f32::max).sqrt();
+        Self { triangles, normals, max_primitive_size, ..body }
+    }
+
+    /// Completes the BVH, given its levels up to the chunks'.
+    fn from_chunks(levels: Vec<BvhLevel>, fitted: Vec<FittedChunk>, indexed_count: usize) -> Self {
+        let mut body = Self { levels, ..Self::default() };
+        body.bundles.reserve_exact(fitted.iter().map(|fitted| fitted.bundles.len()).sum());
+        for (index, FittedChunk { chunk, outer_radius, bundles }) in fitted.into_iter().enumerate() {
+            body.levels[CHUNK_LEVEL].packets[index / LANES].radius[index % LANES] = outer_radius;
+            body.chunks.push(Chunk { first_bundle: body.bundles.len() as u32, ..chunk });
+            body.bundles.extend(bundles);
+        }
+        let first_bundle = body.bundles.len() as u32;
+        body.chunks.push(Chunk { first_indexed: indexed_count as u32, first_bundle, ..Chunk::default() });
+        add_upper_levels(&mut body.levels);
+        body
+    }
+}

@@ -1,0 +1,120 @@
+//! The ids of the primitives that are to be drawn, and the bounding volumes that they lie in.
+
+use std::ops::Range;
+
+use super::bvh::fan_out;
+use super::world::Primitive;
+use super::{CHUNK, World};
+use crate::geometry::{Lozenge, Sphere};
+
+/// Ids in rising order, as runs.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct DrawList(Vec<Range<u32>>);
+
+impl DrawList {
+    /// From ids that are sorted.
+    pub fn from_sorted(ids: &[u32]) -> Self {
+        Self(ids.chunk_by(|&a, &b| b - a <= 1).map(|run| run[0]..run[run.len() - 1] + 1).collect())
+    }
+
+    /// The runs. None is empty, and no two touch.
+    pub fn runs(&self) -> &[Range<u32>] {
+        &self.0
+    }
+
+    /// Whether any of `ids` is listed.
+    pub fn intersects(&self, ids: &Range<u32>) -> bool {
+        let first = self.0.get(self.0.partition_point(|run| run.end <= ids.start));
+        !ids.is_empty() && first.is_some_and(|run| run.start < ids.end)
+    }
+
+    pub(super) fn push(&mut self, ids: Range<u32>) {
+        match self.0.last_mut() {
+            _ if ids.is_empty() => {}
+            Some(last) if last.end == ids.start => last.end = ids.end,
+            _ => self.0.push(ids),
+        }
+    }
+
+    pub(super) fn append(&mut self, later: &mut Self) {
+        self.0.append(&mut later.0);
+    }
+
+    /// The bounds of the listed chunks and lozenges, in the file's coordinates. At most `limit` are looked at.
+    pub fn bounds(&self, world: &World, limit: usize) -> (Vec<Sphere>, Vec<Lozenge>) {
+        let mut volumes: Vec<_> = split_by_volume(&self.0, world).take(limit).map(|run| run.volume).collect();
+        volumes.sort_unstable();
+        volumes.dedup();
+        let mut spheres = Vec::new();
+        let mut lozenges = Vec::new();
+        for BoundingVolume { copy, shape } in volumes {
+            let body = world.body_of(copy);
+            match shape {
+                BoundingShape::Chunk(chunk) => {
+                    let sphere = body.chunk_sphere(chunk);
+                    spheres.push(Sphere { centre: world.to_file_space(copy, sphere.centre), ..sphere });
+                }
+                BoundingShape::Lozenge(bundle) => {
+                    let lozenge = body.bundles[bundle].lozenge;
+                    lozenges.push(Lozenge { ends: lozenge.ends.map(|end| world.to_file_space(copy, end)), ..lozenge });
+                }
+            }
+        }
+        (spheres, lozenges)
+    }
+}
+
+/// A chunk or a lozenge of one copy.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct BoundingVolume {
+    copy: usize,
+    pub shape: BoundingShape,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum BoundingShape {
+    /// The index of a chunk in its body.
+    Chunk(usize),
+    /// The index of a bundle of sticks in its body.
+    Lozenge(usize),
+}
+
+/// Consecutive ids within one bounding volume.
+pub(super) struct VolumeRun {
+    pub volume: BoundingVolume,
+    pub atoms: u32,
+    pub triangles: u32,
+}
+
+/// Cuts runs of ids where they leave a bounding volume. One volume may come more than once.
+/// An LOD proxy counts as the first chunk under it.
+pub(super) fn split_by_volume<'a>(runs: &'a [Range<u32>], world: &'a World) -> impl Iterator<Item = VolumeRun> + 'a {
+    runs.iter().flat_map(move |run| {
+        let mut ids = run.clone();
+        std::iter::from_fn(move || {
+            let (copy, primitive) = (!ids.is_empty()).then(|| world.decode(ids.start))?;
+            let body = world.body_of(copy);
+            let (shape, left_in_volume) = match primitive {
+                Primitive::Sphere(index) => {
+                    let left = (CHUNK - index % CHUNK).min(body.sphere_count() - index);
+                    (BoundingShape::Chunk(index / CHUNK), left as u32)
+                }
+                Primitive::LodProxy { level, index } => (BoundingShape::Chunk(index * fan_out(level) / CHUNK), 1),
+                Primitive::Stick(index) | Primitive::Triangle(index) => match body.chunk_and_bundle_of(index) {
+                    (_, Some(bundle)) => (BoundingShape::Lozenge(bundle), body.bundles[bundle].sticks.end - index),
+                    (chunk, None) => {
+                        let inner_end = body.chunks[chunk].first_indexed + body.chunks[chunk].inner_indexed;
+                        (BoundingShape::Chunk(chunk), inner_end - index)
+                    }
+                },
+            };
+            let length = left_in_volume.min(ids.end - ids.start);
+            ids.start += length;
+            Some(VolumeRun {
+                volume: BoundingVolume { copy, shape },
+                atoms: if matches!(primitive, Primitive::Sphere(_)) && !body.is_lines { length } else { 0 },
+                triangles: if matches!(primitive, Primitive::Triangle(_)) { length } else { 0 },
+            })
+        })
+    })
+}

@@ -1,0 +1,219 @@
+//! Fills the visibility buffer for one sample of one composite layer, at one level of culling, in steps that can be
+//! paused.
+
+use std::sync::{Arc, LazyLock};
+use std::time::Instant;
+
+use super::batches::{self, DrawQueue};
+use super::frame_resources::FrameResources;
+use super::gl;
+use super::gpu_buffers::GpuBuffers;
+use super::program::Program;
+use crate::cull::{
+    Counts, Detail, DrawList, FrustumCull, Level, NO_PRIMITIVE, OcclusionCull, PixelRect, ViewProjection,
+    VisibilityBuffer, World,
+};
+
+/// The depth buffer's range goes this many times as far as anything can be, to allow for rounding.
+const DEPTH_RANGE_MARGIN: f32 = 1.01;
+
+/// What a visibility pass draws with and into.
+pub struct PassContext<'a> {
+    pub resources: &'a FrameResources,
+    pub world: &'a World,
+    pub buffers: &'a GpuBuffers,
+    pub impostor: &'a Program,
+    /// What occlusion culling fills. Its memory outlasts a frame.
+    pub cpu_buffer: &'a mut VisibilityBuffer,
+    pub batch_size: &'a mut u64,
+}
+
+impl PassContext<'_> {
+    /// Readies the impostor program to draw within `scissor`.
+    fn bind_impostor(&self, view_projection: &ViewProjection, scissor: PixelRect) -> &Program {
+        let min_depth = -self.world.max_primitive_size();
+        let farthest = view_projection.modelview.w_axis.length() + self.world.bounds().radius as f32;
+        self.resources.visibility.draw_to(0, view_projection.size, scissor);
+        self.buffers
+            .bind(self.impostor, self.world, view_projection)
+            .float("min_depth", min_depth)
+            .float("depth_scale", 1.0 / (DEPTH_RANGE_MARGIN * farthest - min_depth))
+    }
+}
+
+/// Where a step left off.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PassStatus {
+    Paused,
+    Done,
+    /// Drawing would take longer than the pass's limit.
+    TooSlow,
+}
+
+/// What culling kept.
+#[derive(Clone, Default)]
+pub struct CullResult {
+    pub counts: Counts,
+    pub list: Arc<DrawList>,
+}
+
+impl CullResult {
+    /// Culls at any level, in one go, and draws nothing.
+    pub fn new(world: &World, view_projection: &ViewProjection, level: Level) -> Self {
+        let kept = match level {
+            Level::Off => FrustumCull::everything(world),
+            Level::Frustum => FrustumCull::new(world, view_projection),
+            Level::Full => {
+                let mut cull = OcclusionCull::new(view_projection, Detail::Exact, None, VisibilityBuffer::default());
+                in_frame_pool(|| cull.advance(world, None));
+                return Self::from_visibility(world, view_projection, &mut cull.finish());
+            }
+        };
+        Self { counts: Counts::new(world, &kept, None), list: Arc::new(kept.list) }
+    }
+
+    fn from_visibility(world: &World, view_projection: &ViewProjection, buffer: &mut VisibilityBuffer) -> Self {
+        let frustum_cull = if buffer.coarse { FrustumCull::approximate } else { FrustumCull::new };
+        in_frame_pool(|| {
+            let (in_frustum, visible) = rayon::join(|| frustum_cull(world, view_projection), || buffer.visible());
+            Self { counts: Counts::new(world, &in_frustum, Some(&visible)), list: Arc::new(visible) }
+        })
+    }
+}
+
+pub struct VisibilityPass {
+    pub view_projection: ViewProjection,
+    level: Level,
+    /// Known once culling is done, if it was asked for or came for free.
+    pub culled: Option<CullResult>,
+    pub draw_calls: u32,
+    /// Time spent in steps, and the part of it that went on culling.
+    pub spent_ms: f64,
+    pub cull_ms: f64,
+    /// The time of the quickest batch, which is mostly the round trip to the driver.
+    quickest_ms: f64,
+    wants_counts: bool,
+    limit_ms: Option<f64>,
+    occlusion: Option<OcclusionCull>,
+    queue: Option<DrawQueue>,
+}
+
+impl VisibilityPass {
+    /// A pass that hands GL whole chunks and lozenges, and gives up if that would take over `limit_ms`.
+    pub fn on_gpu(view_projection: ViewProjection, level: Level, limit_ms: Option<f64>) -> Self {
+        Self {
+            view_projection,
+            level,
+            culled: None,
+            draw_calls: 0,
+            spent_ms: 0.0,
+            cull_ms: 0.0,
+            quickest_ms: f64::INFINITY,
+            wants_counts: true,
+            limit_ms,
+            occlusion: None,
+            queue: None,
+        }
+    }
+
+    /// A pass that uploads the ids that `occlusion` finds.
+    pub fn on_cpu(view_projection: ViewProjection, occlusion: OcclusionCull, wants_counts: bool) -> Self {
+        Self { occlusion: Some(occlusion), wants_counts, ..Self::on_gpu(view_projection, Level::Full, None) }
+    }
+
+    pub fn advance(&mut self, context: &mut PassContext, deadline: Option<Instant>) -> PassStatus {
+        let start = Instant::now();
+        if self.queue.is_none() {
+            self.queue = self.cull(context, deadline);
+        }
+        self.spent_ms += ms_since(start);
+        self.draw(context, deadline)
+    }
+
+    /// What is left for GL to draw whole, once culling is done.
+    fn cull(&mut self, context: &mut PassContext, deadline: Option<Instant>) -> Option<DrawQueue> {
+        let start = Instant::now();
+        let world = context.world;
+        let target = &context.resources.visibility;
+        let rect = self.view_projection.screen_bounds;
+        let mut queue = DrawQueue::default();
+        let Some(occlusion) = &mut self.occlusion else {
+            queue.push(rect, &self.culled.insert(CullResult::new(world, &self.view_projection, self.level)).list);
+            self.cull_ms += ms_since(start);
+            target.clear_integers(0, NO_PRIMITIVE);
+            target.clear(glow::DEPTH, [1.0; 4]);
+            return Some(queue);
+        };
+        let is_done = in_frame_pool(|| occlusion.advance(world, deadline));
+        if let Some(occlusion) = self.occlusion.take_if(|_| is_done) {
+            *context.cpu_buffer = occlusion.finish();
+            if self.wants_counts {
+                self.culled = Some(CullResult::from_visibility(world, &self.view_projection, context.cpu_buffer));
+            }
+        }
+        self.cull_ms += ms_since(start);
+        if !is_done {
+            return None;
+        }
+
+        let VisibilityBuffer { ids, candidates, fallback_tiles, .. } = &*context.cpu_buffer;
+        target.write(rect, ids);
+        target.clear(glow::DEPTH, [1.0; 4]);
+        if !candidates.is_empty() {
+            context
+                .resources
+                .draw_calls
+                .draw_candidates(context.bind_impostor(&self.view_projection, rect), candidates);
+            self.draw_calls += 1;
+        }
+        fallback_tiles.iter().for_each(|tile| queue.push(tile.rect, &tile.list));
+        Some(queue)
+    }
+
+    fn draw(&mut self, context: &mut PassContext, deadline: Option<Instant>) -> PassStatus {
+        let Some(queue) = &mut self.queue else { return PassStatus::Paused };
+        let backwards = self.view_projection.sees_last_ids_first();
+        loop {
+            let start = Instant::now();
+            let left_before = queue.left;
+            let Some(batch) = queue.take(*context.batch_size, backwards) else { return PassStatus::Done };
+            let impostor = context.bind_impostor(&self.view_projection, batch.scissor);
+            let max_size = self.view_projection.max_impostor_size(context.world);
+            context.resources.draw_calls.draw_runs(impostor, &batch.runs, max_size, backwards);
+            self.draw_calls += 1;
+            if queue.left > 0 {
+                gl::finish(&context.resources.gl);
+            }
+            let ms = ms_since(start);
+            self.spent_ms += ms;
+            if queue.left == 0 {
+                return PassStatus::Done;
+            }
+            let drawn = left_before - queue.left;
+            if drawn == *context.batch_size {
+                *context.batch_size = batches::next_size(drawn, ms);
+            }
+            self.quickest_ms = self.quickest_ms.min(ms);
+            let rest_ms = batches::forecast(queue.left, drawn, ms, self.quickest_ms);
+            if self.limit_ms.is_some_and(|limit| self.spent_ms + rest_ms > limit) {
+                return PassStatus::TooSlow;
+            }
+            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                return PassStatus::Paused;
+            }
+        }
+    }
+}
+
+/// Runs work on threads that only frames use. In rayon's own pool, a frame would wait for a whole file to be read.
+fn in_frame_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().ok());
+    match &*POOL {
+        Some(pool) => pool.install(work),
+        None => work(),
+    }
+}
+
+pub fn ms_since(start: Instant) -> f64 {
+    start.elapsed().as_secs_f64() * 1000.0
+}
