@@ -16,8 +16,29 @@ const SAMPLES: usize = 32;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct SourcePoint {
-    pub position: Vec3,
+    /// The coordinates as integers that sort as [`f32::total_cmp`] does, and compare faster.
+    keys: [i32; 3],
     pub source: u32,
+}
+
+impl SourcePoint {
+    pub fn new(position: Vec3, source: u32) -> Self {
+        Self { keys: bytemuck::cast::<_, [i32; 3]>(position).map(flip_negative), source }
+    }
+
+    pub fn position(self) -> Vec3 {
+        bytemuck::cast(self.keys.map(flip_negative))
+    }
+
+    /// The position as a SIMD vector, whose `w` means nothing.
+    fn padded_position(self) -> Vec4 {
+        bytemuck::cast(bytemuck::cast::<_, [i32; 4]>(self).map(flip_negative))
+    }
+}
+
+/// Converts between the bits of an `f32` and its key, in either direction.
+fn flip_negative(bits: i32) -> i32 {
+    bits ^ (bits >> 31 & i32::MAX)
 }
 
 /// Splits at medians, so that runs are equally full however uneven the density is.
@@ -28,7 +49,7 @@ pub fn kd_sort(points: &mut [SourcePoint], progress: &Progress) -> Result<(), St
     }
     let run = LANES.pow((count - 1).ilog(LANES));
     let middle = count.div_ceil(run) / 2 * run;
-    let sample = points.iter().step_by(count.div_ceil(SAMPLES) | 1).map(|&point| bytemuck::cast(point));
+    let sample = points.iter().step_by(count.div_ceil(SAMPLES) | 1).map(|point| point.padded_position());
     let (low, high) = sample.fold((Vec4::MAX, Vec4::MIN), |(low, high), p| (low.min(p), high.max(p)));
     match (high.truncate() - low.truncate()).max_position() {
         0 => split::<0>(points, middle),
@@ -50,19 +71,14 @@ fn split<const AXIS: usize>(points: &mut [SourcePoint], middle: usize) {
     } else if let Ok(run) = points.try_into() {
         rank_sort::<AXIS, 32>(run);
     } else {
-        points.select_nth_unstable_by(middle, |a, b| {
-            if a.position[AXIS] < b.position[AXIS] { std::cmp::Ordering::Less } else { std::cmp::Ordering::Greater }
-        });
+        points.select_nth_unstable_by_key(middle, |point| point.keys[AXIS]);
     }
 }
 
 /// Compares all with all, which for so few takes less time than the branches of a quickselect do.
 fn rank_sort<const AXIS: usize, const N: usize>(points: &mut [SourcePoint; N]) {
-    // Whole numbers in the order of the coordinates, made distinct by their lowest bits.
-    let keys: [i32; N] = std::array::from_fn(|index| {
-        let bits = points[index].position[AXIS].to_bits() as i32;
-        (bits ^ (bits >> 31 & i32::MAX)) & -(N as i32) | index as i32
-    });
+    // The lowest bits make the keys distinct.
+    let keys: [i32; N] = std::array::from_fn(|index| points[index].keys[AXIS] & -(N as i32) | index as i32);
     let mut ranks = [0u32; N];
     for other in keys {
         ranks.iter_mut().zip(keys).for_each(|(rank, key)| *rank += u32::from(other < key));
@@ -81,4 +97,30 @@ pub fn counting_sort<T: Copy>(items: Vec<T>, buckets: usize, bucket: impl Fn(&T)
         sorted[starts[bucket(item)] as usize] = *item;
     }
     (sorted, starts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn halves_are_apart_whatever_the_coordinates() {
+        let mut random = fastrand::Rng::with_seed(1);
+        // Few distinct values make many ties. They lie along x, so that is the axis of the first split.
+        let values = [-7.5, -1.0, -0.0, 0.0, 1e-40, 2.0, 9.0, f32::INFINITY];
+        for count in [16, 32, 64, 512, 4096] {
+            let positions: Vec<Vec3> =
+                (0..count).map(|_| Vec3::new(values[random.usize(..values.len())], 0.0, 0.0)).collect();
+            let mut points: Vec<_> =
+                positions.iter().zip(0..).map(|(&at, source)| SourcePoint::new(at, source)).collect();
+            kd_sort(&mut points, &Progress::default()).unwrap();
+            for point in &points {
+                assert_eq!(point.position().x.to_bits(), positions[point.source as usize].x.to_bits());
+            }
+            let (left, right) = points.split_at(count / 2);
+            let x = |point: &SourcePoint| point.position().x;
+            let last = left.iter().map(x).max_by(f32::total_cmp).unwrap();
+            assert!(right.iter().all(|point| last.total_cmp(&x(point)).is_le()), "{count}");
+        }
+    }
 }

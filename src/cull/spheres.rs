@@ -28,7 +28,7 @@ impl Spheres {
         let mut packets: Vec<Packet> = bytemuck::zeroed_vec(sources.len().div_ceil(LANES));
         let points: &mut [SourcePoint] = &mut bytemuck::cast_slice_mut(&mut packets)[..sources.len()];
         (&mut *points, &*sources).into_par_iter().with_min_len(MIN_PARALLEL_SPHERES).for_each(|(point, &source)| {
-            *point = SourcePoint { position: position(source), source };
+            *point = SourcePoint::new(position(source), source);
         });
         kd_sort(points, progress)?;
         let groups = packets.par_iter_mut().zip(sources.par_chunks_mut(LANES));
@@ -36,7 +36,7 @@ impl Spheres {
             let points: [SourcePoint; LANES] = bytemuck::cast(*packet);
             *packet = Packet::new(sources.len(), |lane| {
                 sources[lane] = points[lane].source;
-                points[lane].position.extend(radius(sources[lane]))
+                points[lane].position().extend(radius(sources[lane]))
             });
         });
         Ok(Self(BvhLevel { packets, len: sources.len() }))
