@@ -71,7 +71,7 @@ pub(super) fn run(mut arguments: Arguments) -> anyhow::Result<()> {
     renderer.draw(&view(OVERVIEW, 0))?;
     let first_frame_s = start.elapsed().as_secs_f64();
     let save = |path: &Option<PathBuf>, renderer: &Renderer| {
-        path.iter().try_for_each(|path| app::save_png(path, SIZE, &renderer.pixels()))
+        path.iter().try_for_each(|path| anyhow::Ok(app::save_png(path, SIZE, &renderer.pixels()?)?))
     };
     save(&arguments.output, &renderer)?;
 

@@ -186,6 +186,6 @@ impl Body {
     /// One sphere that holds everything.
     pub(super) fn bounding_sphere(&self) -> Vec4 {
         let from = self.levels.len().saturating_sub(2).max(CHUNK_LEVEL);
-        self.levels[from].ancestors(self.levels.len() - from).get(0)
+        self.levels[from].ancestor(self.levels.len() - from, 0)
     }
 }

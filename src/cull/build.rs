@@ -5,9 +5,10 @@ use rayon::prelude::*;
 
 use super::body::{CHUNK_LEVEL, Chunk, StickBundle, StickColumns};
 use super::bvh::{BvhLevel, LANES, add_upper_levels};
-use super::order::counting_sort;
 use super::{Body, CHUNK, Spheres, Stick};
 use crate::geometry::{Lozenge, Sphere};
+use crate::progress::Stopped;
+use crate::progress::memory::{self, Buckets, ParTryCollect, TryCollect, TryGrow};
 
 impl Stick {
     /// The chunk that it belongs to.
@@ -31,11 +32,13 @@ struct FittedChunk {
     /// The radius that holds its bundles too.
     outer_radius: f32,
     bundles: Vec<StickBundle>,
+    /// The square of the longest edge of its triangles.
+    max_edge_squared: f32,
 }
 
 impl FittedChunk {
     /// Sorts a chunk's sticks, the first of which has the index `first`, into bundles. `bound` holds its spheres.
-    fn of_sticks(index: usize, bound: Vec4, sticks: &mut [Stick], first: u32) -> Self {
+    fn of_sticks(index: usize, bound: Vec4, sticks: &mut [Stick], first: u32) -> Result<Self, Stopped> {
         sticks.sort_unstable_by_key(|stick| (stick.last_chunk() as u64) << 32 | u64::from(stick.joins[0]));
         let mut chunk = Chunk { radius: bound.w, first_indexed: first, ..Chunk::default() };
         let mut outer_radius = bound.w;
@@ -51,14 +54,14 @@ impl FittedChunk {
                 chunk.inner_indexed = bundle.len() as u32;
             } else {
                 let lozenge = Lozenge::around(bundle.iter().flat_map(Stick::end_spheres));
-                bundles.push(StickBundle { lozenge, sticks });
+                bundles.try_push(StickBundle { lozenge, sticks })?;
             }
         }
-        Self { chunk, outer_radius, bundles }
+        Ok(Self { chunk, outer_radius, bundles, max_edge_squared: 0.0 })
     }
 
-    /// The same for triangles, which are all inner ones. Also gives the square of their longest edge.
-    fn of_triangles(vertices: &BvhLevel, bound: Vec4, triangles: &[[u32; 3]], first: u32) -> (Self, f32) {
+    /// The same for triangles, which are all inner ones.
+    fn of_triangles(vertices: &BvhLevel, bound: Vec4, triangles: &[[u32; 3]], first: u32) -> Self {
         let mut radius_squared = 0.0f32;
         let mut edge_squared = 0.0f32;
         for triangle in triangles {
@@ -69,78 +72,98 @@ impl FittedChunk {
         }
         let radius = radius_squared.sqrt().max(bound.w);
         let chunk = Chunk { radius, first_indexed: first, inner_indexed: triangles.len() as u32, first_bundle: 0 };
-        (Self { chunk, outer_radius: radius, bundles: Vec::new() }, edge_squared)
+        Self { chunk, outer_radius: radius, bundles: Vec::new(), max_edge_squared: edge_squared }
     }
 }
 
 impl StickColumns {
-    fn new(sticks: &[Stick]) -> Self {
-        fn column(sticks: &[Stick], value: impl Fn(&Stick) -> f32 + Sync + Send) -> Vec<f32> {
-            sticks.par_iter().map(value).chain([0.0; LANES]).collect()
+    fn new(sticks: &[Stick]) -> Result<Self, Stopped> {
+        fn column(sticks: &[Stick], value: impl Fn(&Stick) -> f32 + Sync + Send) -> Result<Vec<f32>, Stopped> {
+            sticks.par_iter().map(value).chain([0.0; LANES]).try_collect_vec()
         }
-        let end = |end: usize| [0, 1, 2].map(|axis| column(sticks, |stick| stick.ends[end][axis]));
-        Self {
-            ends: [end(0), end(1)],
-            radii: column(sticks, |stick| stick.radius),
-            joins: sticks.iter().map(|stick| stick.joins).collect(),
-        }
+        let axis = |end: usize, axis: usize| column(sticks, |stick| stick.ends[end][axis]);
+        Ok(Self {
+            ends: [[axis(0, 0)?, axis(0, 1)?, axis(0, 2)?], [axis(1, 0)?, axis(1, 1)?, axis(1, 2)?]],
+            radii: column(sticks, |stick| stick.radius)?,
+            joins: sticks.iter().map(|stick| stick.joins).try_collect_vec()?,
+        })
     }
 }
 
 impl Body {
     /// Builds the BVH. There must be at least one sphere.
-    pub fn new(Spheres(spheres): Spheres, sticks: Vec<Stick>) -> Self {
-        let groups = spheres.ancestors(1);
-        let bounds = spheres.ancestors(CHUNK_LEVEL);
-        let (mut sticks, starts) = counting_sort(sticks, bounds.len, Stick::first_chunk);
+    pub fn new(Spheres(spheres): Spheres, sticks: Vec<Stick>) -> Result<Self, Stopped> {
+        let groups = spheres.ancestors(1)?;
+        let bounds = spheres.ancestors(CHUNK_LEVEL)?;
+        let Buckets { offsets, items: mut sticks } = into_buckets(sticks, bounds.len, Stick::first_chunk)?;
         let mut rest = &mut sticks[..];
-        let runs = starts.windows(2).filter_map(|run| rest.split_off_mut(..(run[1] - run[0]) as usize));
-        let fit = |(index, sticks)| FittedChunk::of_sticks(index, bounds.get(index), sticks, starts[index]);
-        let fitted = runs.collect::<Vec<_>>().into_par_iter().enumerate().map(fit).collect();
+        let mut runs = memory::with_capacity(bounds.len)?;
+        runs.extend((0..bounds.len).filter_map(|index| rest.split_off_mut(..offsets.range(index).len())));
+        let fit = |(index, sticks)| FittedChunk::of_sticks(index, bounds.get(index), sticks, offsets.starts()[index]);
+        let fitted = runs.into_par_iter().enumerate().map(fit).try_collect_vec()?;
 
         let radii = spheres.packets.par_iter().map(|packet| packet.radius.into_iter().fold(0.0, f32::max));
         let max_radius = radii.reduce(|| 0.0, f32::max);
         let half_sizes = sticks.par_iter().map(|stick| stick.ends[0].distance(stick.ends[1]) / 2.0 + stick.radius);
         let max_primitive_size = 2.0 * half_sizes.reduce(|| max_radius, f32::max);
-        let columns = StickColumns::new(&sticks);
-        let body = Self::from_chunks(vec![spheres, groups, bounds], fitted, sticks.len());
-        Self { sticks: columns, max_radius, max_primitive_size, ..body }
+        let columns = StickColumns::new(&sticks)?;
+        let body = Self::from_chunks(vec![spheres, groups, bounds], fitted, sticks.len())?;
+        Ok(Self { sticks: columns, max_radius, max_primitive_size, ..body })
     }
 
     /// The same for lines, whose ends are not atoms.
-    pub fn of_lines(ends: Spheres, sticks: Vec<Stick>) -> Self {
-        Self { is_lines: true, ..Self::new(ends, sticks) }
+    pub fn of_lines(ends: Spheres, sticks: Vec<Stick>) -> Result<Self, Stopped> {
+        Ok(Self { is_lines: true, ..Self::new(ends, sticks)? })
     }
 
     /// The same for a mesh. Triangles name vertices by their index, and are anticlockwise from outside.
-    pub fn of_mesh(Spheres(vertices): Spheres, normals: Vec<I8Vec3>, triangles: Vec<[u32; 3]>) -> Self {
-        let groups = vertices.ancestors(1);
-        let bounds = vertices.ancestors(CHUNK_LEVEL);
+    pub fn of_mesh(
+        Spheres(vertices): Spheres,
+        normals: Vec<I8Vec3>,
+        triangles: Vec<[u32; 3]>,
+    ) -> Result<Self, Stopped> {
+        let groups = vertices.ancestors(1)?;
+        let bounds = vertices.ancestors(CHUNK_LEVEL)?;
         // Sorted by groups of eight, neighbours in the list are neighbours in space.
         let group_of = |&[a, b, c]: &[u32; 3]| a.min(b).min(c) as usize / LANES;
-        let (triangles, starts) = counting_sort(triangles, bounds.len * LANES, group_of);
+        let Buckets { offsets, items: triangles } = into_buckets(triangles, bounds.len * LANES, group_of)?;
         let fit = |index: usize| {
-            let run = starts[index * LANES] as usize..starts[(index + 1) * LANES] as usize;
-            FittedChunk::of_triangles(&vertices, bounds.get(index), &triangles[run.clone()], run.start as u32)
+            let run = offsets.span(index * LANES..(index + 1) * LANES);
+            Ok(FittedChunk::of_triangles(&vertices, bounds.get(index), &triangles[run.clone()], run.start as u32))
         };
-        let (fitted, edges_squared): (_, Vec<f32>) = (0..bounds.len).into_par_iter().map(fit).unzip();
-        let body = Self::from_chunks(vec![vertices, groups, bounds], fitted, triangles.len());
-        let max_primitive_size = edges_squared.into_iter().fold(0.0, f32::max).sqrt();
-        Self { triangles, normals, max_primitive_size, ..body }
+        let fitted = (0..bounds.len).into_par_iter().map(fit).try_collect_vec()?;
+        let max_primitive_size =
+            fitted.iter().flatten().map(|fitted| fitted.max_edge_squared).fold(0.0, f32::max).sqrt();
+        let body = Self::from_chunks(vec![vertices, groups, bounds], fitted, triangles.len())?;
+        Ok(Self { triangles, normals, max_primitive_size, ..body })
     }
 
     /// Completes the BVH, given its levels up to the chunks'.
-    fn from_chunks(levels: Vec<BvhLevel>, fitted: Vec<FittedChunk>, indexed_count: usize) -> Self {
-        let mut body = Self { levels, ..Self::default() };
-        body.bundles.reserve_exact(fitted.iter().map(|fitted| fitted.bundles.len()).sum());
-        for (index, FittedChunk { chunk, outer_radius, bundles }) in fitted.into_iter().enumerate() {
+    fn from_chunks(
+        levels: Vec<BvhLevel>,
+        fitted: Vec<Result<FittedChunk, Stopped>>,
+        indexed_count: usize,
+    ) -> Result<Self, Stopped> {
+        let mut body = Self {
+            levels,
+            chunks: memory::with_capacity(fitted.len() + 1)?,
+            bundles: memory::with_capacity(fitted.iter().flatten().map(|fitted| fitted.bundles.len()).sum())?,
+            ..Self::default()
+        };
+        for (index, fitted) in fitted.into_iter().enumerate() {
+            let FittedChunk { chunk, outer_radius, bundles, .. } = fitted?;
             body.levels[CHUNK_LEVEL].packets[index / LANES].radius[index % LANES] = outer_radius;
             body.chunks.push(Chunk { first_bundle: body.bundles.len() as u32, ..chunk });
             body.bundles.extend(bundles);
         }
         let first_bundle = body.bundles.len() as u32;
         body.chunks.push(Chunk { first_indexed: indexed_count as u32, first_bundle, ..Chunk::default() });
-        add_upper_levels(&mut body.levels);
-        body
+        add_upper_levels(&mut body.levels)?;
+        Ok(body)
     }
+}
+
+/// Each bucket gets its items last first. That order gives them their ids, and so decides pixels of equal depth.
+fn into_buckets<T: Copy>(items: Vec<T>, buckets: usize, bucket: impl Fn(&T) -> usize) -> Result<Buckets<T>, Stopped> {
+    Buckets::sort(buckets, items.iter().rev().map(|item| (bucket(item), *item)))
 }

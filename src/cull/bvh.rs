@@ -8,6 +8,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
+use crate::progress::Stopped;
+use crate::progress::memory::ParTryCollect;
+
 /// Children to a node, and lanes to a SIMD vector.
 pub const LANES: usize = 8;
 
@@ -54,10 +57,10 @@ pub struct BvhLevel {
 }
 
 impl BvhLevel {
-    pub fn new(len: usize, sphere: impl Fn(usize) -> Vec4 + Sync) -> Self {
+    pub fn new(len: usize, sphere: impl Fn(usize) -> Vec4 + Sync) -> Result<Self, Stopped> {
         let packet = |index: usize| Packet::new(len - index * LANES, |lane| sphere(index * LANES + lane));
         let packets = (0..len.div_ceil(LANES)).into_par_iter().with_min_len(MIN_PARALLEL_PACKETS).map(packet);
-        Self { packets: packets.collect(), len }
+        Ok(Self { packets: packets.try_collect_vec()?, len })
     }
 
     pub fn get(&self, index: usize) -> Vec4 {
@@ -76,22 +79,26 @@ impl BvhLevel {
     }
 
     /// Builds the level that is `height` above this one.
-    pub fn ancestors(&self, height: usize) -> Self {
-        Self::new(self.len.div_ceil(fan_out(height)), |index| {
-            let nodes = self.descendants(height, index);
-            bounding_sphere(&self.packets[nodes.start / LANES..nodes.end.div_ceil(LANES)])
-        })
+    pub fn ancestors(&self, height: usize) -> Result<Self, Stopped> {
+        Self::new(self.len.div_ceil(fan_out(height)), |index| self.ancestor(height, index))
+    }
+
+    /// Node `index` of that level.
+    pub fn ancestor(&self, height: usize, index: usize) -> Vec4 {
+        let nodes = self.descendants(height, index);
+        bounding_sphere(&self.packets[nodes.start / LANES..nodes.end.div_ceil(LANES)])
     }
 }
 
 /// Adds levels above the last until one packet holds everything.
-pub fn add_upper_levels(levels: &mut Vec<BvhLevel>) {
+pub fn add_upper_levels(levels: &mut Vec<BvhLevel>) -> Result<(), Stopped> {
     let lowest = levels.len() - 1;
     while levels[levels.len() - 1].len > LANES {
         // Spheres round grandchildren are tighter than spheres round children.
         let from = levels.len().saturating_sub(2).max(lowest);
-        levels.push(levels[from].ancestors(levels.len() - from));
+        levels.push(levels[from].ancestors(levels.len() - from)?);
     }
+    Ok(())
 }
 
 /// A sphere about the middle of the bounding box. It works on four lanes at a time.

@@ -28,7 +28,7 @@ pub use occlusion::{Detail, OcclusionCull, PixelCandidate, VisibilityBuffer};
 pub use pixel_rect::PixelRect;
 pub use spheres::Spheres;
 pub use view_projection::{Clip, INFINITE_DEPTH, ViewProjection};
-pub use world::{Found, NO_PRIMITIVE, TooMany, World};
+pub use world::{Found, NO_PRIMITIVE, TooMany, World, WorldError};
 
 /// How deep culling goes. The picture is the same at every level.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

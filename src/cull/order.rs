@@ -86,19 +86,6 @@ fn rank_sort<const AXIS: usize, const N: usize>(points: &mut [SourcePoint; N]) {
     (*points).into_iter().zip(ranks).for_each(|(point, rank)| points[rank as usize % N] = point);
 }
 
-/// Sorts items by their bucket, which is under `buckets`. Also gives where each bucket starts, and the last one's end.
-pub fn counting_sort<T: Copy>(items: Vec<T>, buckets: usize, bucket: impl Fn(&T) -> usize) -> (Vec<T>, Vec<u32>) {
-    let mut starts = vec![0; buckets + 1];
-    items.iter().for_each(|item| starts[bucket(item)] += 1);
-    (1..=buckets).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
-    let mut sorted = items.clone();
-    for item in &items {
-        starts[bucket(item)] -= 1;
-        sorted[starts[bucket(item)] as usize] = *item;
-    }
-    (sorted, starts)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::bvh::{BvhLevel, LANES, Packet};
 use super::order::{SourcePoint, kd_sort};
-use crate::progress::{Progress, Stopped};
+use crate::progress::{Progress, Stopped, memory};
 
 /// How many groups of eight tell how loose an order is.
 const SAMPLES: usize = 1024;
@@ -25,7 +25,7 @@ impl Spheres {
         progress: &Progress,
     ) -> Result<Self, Stopped> {
         // Eight points take the room of a packet, so the largest array of all is sorted where it will stay.
-        let mut packets: Vec<Packet> = bytemuck::zeroed_vec(sources.len().div_ceil(LANES));
+        let mut packets: Vec<Packet> = memory::zeroed(sources.len().div_ceil(LANES))?;
         let points: &mut [SourcePoint] = &mut bytemuck::cast_slice_mut(&mut packets)[..sources.len()];
         (&mut *points, &*sources).into_par_iter().with_min_len(MIN_PARALLEL_SPHERES).for_each(|(point, &source)| {
             *point = SourcePoint::new(position(source), source);
@@ -43,8 +43,8 @@ impl Spheres {
     }
 
     /// Keeps an order that [`Spheres::arrange`] found for earlier positions. Radii are in `w`.
-    pub fn refit(sources: &[u32], sphere: impl Fn(u32) -> Vec4 + Sync) -> Self {
-        Self(BvhLevel::new(sources.len(), |index| sphere(sources[index])))
+    pub fn refit(sources: &[u32], sphere: impl Fn(u32) -> Vec4 + Sync) -> Result<Self, Stopped> {
+        BvhLevel::new(sources.len(), |index| sphere(sources[index])).map(Self)
     }
 
     /// Grows with the cost of culling points in this order: the mean square size of a sample of its groups.

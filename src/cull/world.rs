@@ -12,7 +12,8 @@ use super::bounds::EXTENT_TOLERANCE;
 use super::bvh::{BvhLevel, add_upper_levels, fan_out};
 use super::{Body, Counts, Spheres};
 use crate::geometry::Sphere;
-use crate::progress::Progress;
+use crate::progress::memory::{self, TryCollect};
+use crate::progress::{Progress, Stopped};
 
 /// The id of the background.
 pub const NO_PRIMITIVE: u32 = u32::MAX;
@@ -23,6 +24,17 @@ pub const NO_PRIMITIVE: u32 = u32::MAX;
 pub struct TooMany {
     copies: usize,
     most: u64,
+}
+
+/// Why a world could not be made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum WorldError {
+    /// There are not enough ids.
+    #[error(transparent)]
+    TooMany(#[from] TooMany),
+    /// Memory is short.
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
 }
 
 /// A body, and where its slots start.
@@ -87,12 +99,12 @@ pub struct World {
 
 impl World {
     /// Takes bodies that are each centred on their own centroid, with the operators that place them in the file.
-    pub fn new(parts: Vec<(Arc<Body>, &[DAffine3])>) -> Result<Self, TooMany> {
+    pub fn new(parts: Vec<(Arc<Body>, &[DAffine3])>) -> Result<Self, WorldError> {
         let (bodies, operators): (Vec<Arc<Body>>, Vec<&[DAffine3]>) = parts.into_iter().unzip();
         let copies_of = |body: usize| {
             operators[body].iter().zip(0..).map(move |(operator, number)| GivenCopy { body, number, operator })
         };
-        let given: Vec<GivenCopy> = (0..bodies.len()).flat_map(copies_of).collect();
+        let given: Vec<GivenCopy> = (0..bodies.len()).flat_map(copies_of).try_collect_vec()?;
 
         let first_stick: usize = bodies.iter().flat_map(|body| body.row_lengths()).sum();
         let first_triangle = first_stick + bodies.iter().map(|body| body.stick_count()).sum::<usize>();
@@ -100,7 +112,7 @@ impl World {
         let slot_bits = usize::BITS - slots.leading_zeros();
         let most = (1u64 << u32::BITS) >> slot_bits;
         if given.len() as u64 > most || slot_bits == u32::BITS {
-            return Err(TooMany { copies: given.len(), most });
+            return Err(TooMany { copies: given.len(), most }.into());
         }
 
         let weight = |copy: &GivenCopy| bodies[copy.body].sphere_count() as f64;
@@ -110,21 +122,21 @@ impl World {
         let instance = |copy: u32| given[copy as usize].instance(origin);
         let centre = |copy: Instance| copy.operator.transform_point3(bounds[copy.body as usize].xyz());
         let radius = |copy: Instance| copy.max_scale * bounds[copy.body as usize].w;
-        let mut order: Vec<u32> = (0..given.len() as u32).collect();
-        let arranged = Spheres::arrange(
+        let mut order: Vec<u32> = (0..given.len() as u32).try_collect_vec()?;
+        let Spheres(leaves) = Spheres::arrange(
             &mut order,
             |copy| centre(instance(copy)),
             |copy| radius(instance(copy)),
             &Progress::default(),
-        );
-        let mut levels = vec![arranged.map(|spheres| spheres.0).unwrap_or_default()];
-        add_upper_levels(&mut levels);
-        let copies: Vec<Instance> = order.into_iter().map(instance).collect();
+        )?;
+        let mut levels = vec![leaves];
+        add_upper_levels(&mut levels)?;
+        let copies: Vec<Instance> = order.into_iter().map(instance).try_collect_vec()?;
 
-        let mut prefix_counts = vec![Counts::default()];
+        let mut prefix_counts = memory::filled(Counts::default(), copies.len() + 1)?;
         for (index, copy) in copies.iter().enumerate() {
             let body = &bodies[copy.body as usize];
-            prefix_counts.push(prefix_counts[index] + body.counts(&(0..body.chunk_count())));
+            prefix_counts[index + 1] = prefix_counts[index] + body.counts(&(0..body.chunk_count()));
         }
 
         let sizes = copies.iter().map(|copy| copy.max_scale * bodies[copy.body as usize].max_primitive_size);

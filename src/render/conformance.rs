@@ -88,7 +88,7 @@ fn every_pass_makes_do_with_the_calls_of_3_3() {
         for cull in [Level::Off, Level::Full].map(Some) {
             renderer.draw(&View { cull, moving: true, ..view() }).unwrap();
             renderer.draw(&View { cull, ..view() }).unwrap();
-            pictures.extend(renderer.pixels());
+            pictures.extend(renderer.pixels().unwrap());
         }
         // SAFETY: it takes no pointer.
         assert_eq!(unsafe { glow::HasContext::get_error(&*gl) }, glow::NO_ERROR);
@@ -139,10 +139,10 @@ fn what_is_past_the_drivers_limits_is_refused_and_the_figure_stays() {
     let mut renderer = Renderer::new(minimal_driver(&context)).unwrap();
     renderer.show(&figure(9)).unwrap();
     renderer.draw(&view()).unwrap();
-    let before = renderer.pixels();
+    let before = renderer.pixels().unwrap();
     assert!(matches!(renderer.show(&figure(20_000)), Err(Error::Limit { most: 65_536, .. })));
     let too_wide = renderer.draw(&View { size: [1025, 8], ..view() }).unwrap_err();
     assert_eq!(too_wide.to_string(), "that needs 1025 pixels a side, and the OpenGL driver allows 1024");
     renderer.draw(&view()).unwrap();
-    assert!(renderer.pixels() == before);
+    assert!(renderer.pixels().unwrap() == before);
 }

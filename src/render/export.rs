@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::view::{FramePlan, PIXEL_CENTRE};
 use super::{Error, Renderer, Report, View};
 use crate::cull::PixelRect;
-use crate::progress::Progress;
+use crate::progress::{Progress, memory};
 
 /// The side of a tile, in samples.
 const TILE: u32 = 2560;
@@ -30,8 +30,7 @@ impl Renderer {
         let whole = FramePlan::new(View { size: (size * factor).into(), moving: false, ..*view }, &self.figure);
         let overlap = whole.line_width() as u32;
         let target_size = whole.target_size.min(UVec2::splat(TILE + 2 * overlap));
-        progress.require(4 * size.element_product() as usize + 4 * target_size.element_product() as usize)?;
-        let mut pixels = vec![[0; 4]; size.element_product() as usize];
+        let mut pixels = memory::zeroed(size.element_product() as usize)?;
 
         progress.begin("Drawing")?;
         let mut report = None;
@@ -55,7 +54,7 @@ impl Renderer {
                 frame_ms: so_far.frame_ms + tile.frame_ms,
                 ..so_far
             }));
-            let samples = self.read(PixelRect { low: low * factor - part.low, high: high * factor - part.low });
+            let samples = self.read(PixelRect { low: low * factor - part.low, high: high * factor - part.low })?;
             downsample(&samples, factor as usize, &mut pixels, size.x as usize, PixelRect { low, high });
             progress.report((index + 1) as f32 / tiles.element_product() as f32)?;
         }

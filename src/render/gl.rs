@@ -9,7 +9,7 @@ use glam::{IVec2, UVec2};
 use glow::HasContext;
 
 use super::Error;
-use crate::progress;
+use crate::progress::memory;
 
 /// GL has a flag for each kind of error. A lost context may report one without end.
 const MAX_ERROR_FLAGS: usize = 8;
@@ -126,7 +126,7 @@ impl BufferTexture {
         let most = i32::MAX as usize / size_of::<T>();
         check_limit(gl, glow::MAX_TEXTURE_BUFFER_SIZE, len, what)?;
         let size = i32::try_from(len * size_of::<T>()).map_err(|_| Error::Limit { what, wanted: len, most })?;
-        progress::require(size as usize)?;
+        let _claim = memory::claim(size as usize)?;
         // SAFETY: GL copies from each slice before the call returns, and refuses a piece that would not fit.
         unsafe {
             gl.bind_buffer(glow::TEXTURE_BUFFER, Some(buffer.name));

@@ -10,6 +10,7 @@ use super::Error;
 use super::gl::{BufferTexture, Gl};
 use super::program::{Program, defines};
 use crate::cull::{Body, ViewProjection, World};
+use crate::progress::memory::TryCollect;
 use crate::shapes::{CompositeLayer, FigureLayer, Ramps};
 
 /// Texels that are converted and uploaded at a time, so that no second copy of a large world is made.
@@ -64,7 +65,7 @@ impl GpuBuffers {
         let texel = |colour: Option<&[u8; 3]>| colour.map_or(GREY, |&[red, green, blue]| [red, green, blue, 0]);
         let by_distance = (0..RAMP_STEPS).map(|step| ramps.distance.get(step * ramps.distance.len() / RAMP_STEPS));
         let by_copy = world.copy_numbers().map(|copy| ramps.copies.get(copy as usize % ramps.copies.len().max(1)));
-        let ramp_texels: Vec<_> = by_distance.chain(by_copy).map(texel).collect();
+        let ramp_texels: Vec<_> = by_distance.chain(by_copy).map(texel).try_collect_vec()?;
         Ok(Self {
             defines: defines([
                 ("STICKS", !world.stick_slots().is_empty()),
@@ -121,7 +122,7 @@ impl GeometryBuffers {
             body.triangles().chunks(UPLOAD_TEXELS).map(move |run| run.iter().map(texel).collect::<Vec<_>>())
         });
         let rows = |operator: Affine3A| [0, 1, 2].map(|row| Mat4::from(operator).row(row));
-        let operators: Vec<Vec4> = world.operators().flat_map(rows).collect();
+        let operators = world.operators().map(rows).try_collect_vec()?.into_flattened();
         Ok(Self {
             points: BufferTexture::new(gl, glow::RGBA32F, point_count(world), spheres.chain(sticks))?,
             operators: BufferTexture::new(gl, glow::RGBA32F, operators.len(), [operators].iter())?,

@@ -9,7 +9,7 @@ use glow::HasContext;
 use super::Error;
 use super::gl::{self, Gl, GlObject};
 use crate::cull::PixelRect;
-use crate::progress;
+use crate::progress::memory::{self, TryGrow};
 
 /// What a texture holds, and how it is attached.
 #[derive(Clone, Copy)]
@@ -88,9 +88,9 @@ impl RenderTarget {
     fn allocate(&mut self, size: UVec2, layers: i32) -> Result<(), Error> {
         let gl = &self.gl;
         gl::check_limit(gl, glow::MAX_TEXTURE_SIZE, size.max_element() as usize, "pixels a side")?;
-        // A software driver takes its textures from the process, and may crash if it cannot.
-        progress::require(8 * size.element_product() as usize * layers as usize)?;
-        let texture = |&TextureFormat { internal, components, data_type, .. }| {
+        let texture = |&TextureFormat { internal, components, data_type, texel_bytes, .. }| {
+            // A software driver takes its textures from the process, and may crash if it cannot.
+            let _claim = memory::claim(texel_bytes * size.element_product() as usize * layers as usize)?;
             let texture = gl::texture(gl)?;
             let [width, height] = size.as_ivec2().to_array();
             gl::bind(&texture, TARGET, 0);
@@ -188,17 +188,18 @@ impl RenderTarget {
     }
 
     /// Makes `pixels` the colours in `rect`, bottom row first.
-    pub fn read(&self, rect: PixelRect, pixels: &mut Vec<[u8; 4]>) {
+    pub fn read(&self, rect: PixelRect, pixels: &mut Vec<[u8; 4]>) -> Result<(), Error> {
         let low = rect.low.as_ivec2();
         let size = rect.size().as_ivec2();
-        pixels.resize(size.element_product() as usize, [0; 4]);
-        let Some(framebuffer) = self.framebuffers.first() else { return };
+        pixels.try_resize(size.element_product() as usize, [0; 4])?;
+        let Some(framebuffer) = self.framebuffers.first() else { return Ok(()) };
         // SAFETY: there are four bytes for each texel, and rows need no padding.
         unsafe {
             self.gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(framebuffer.name));
             let bytes = glow::PixelPackData::Slice(Some(pixels.as_flattened_mut()));
             self.gl.read_pixels(low.x, low.y, size.x, size.y, RGBA8.components, RGBA8.data_type, bytes);
         }
+        Ok(())
     }
 
     /// Stretches the picture of `size` in the bottom left corner over all of another target.

@@ -124,6 +124,7 @@ impl Renderer {
         let guard = self.driver_lock.acquire();
         self.resources.prepare(&plan, &self.figure, &self.buffers)?;
         drop(guard);
+        self.cpu_buffer.reserve(plan.grid_size())?;
         let frozen_settings = |view: View| (view.size, view.cull, view.clip, view.frozen);
         if self.view.replace(view).map(frozen_settings) != Some(frozen_settings(view)) || self.frozen.is_none() {
             self.frozen = view.frozen.map(|camera| {
@@ -172,21 +173,21 @@ impl Renderer {
     }
 
     /// The picture as RGBA that is not premultiplied, top row first.
-    pub fn pixels(&self) -> Vec<u8> {
+    pub fn pixels(&self) -> Result<Vec<u8>, Error> {
         let size = self.resources.picture.size;
         // In place, as a second copy would be the peak of a small scene's memory.
-        let mut pixels = self.read(PixelRect::of(size));
+        let mut pixels = self.read(PixelRect::of(size))?;
         pixels.reverse();
         pixels.chunks_mut(size.x.max(1) as usize).for_each(<[_]>::reverse);
         pixels.iter_mut().for_each(|pixel| *pixel = unpremultiply(*pixel));
-        pixels.into_flattened()
+        Ok(pixels.into_flattened())
     }
 
-    pub(super) fn read(&self, rect: PixelRect) -> Vec<[u8; 4]> {
+    pub(super) fn read(&self, rect: PixelRect) -> Result<Vec<[u8; 4]>, Error> {
         let _guard = self.driver_lock.acquire();
         let mut pixels = Vec::new();
-        self.resources.picture.read(rect, &mut pixels);
-        pixels
+        self.resources.picture.read(rect, &mut pixels)?;
+        Ok(pixels)
     }
 }
 

@@ -78,7 +78,7 @@ impl Renderer {
                 gl::finish(&self.resources.gl);
                 frame.texture = Some(target.texture());
             }
-            Transfer::Pixels => picture.read(PixelRect::of(picture.size), &mut frame.pixels),
+            Transfer::Pixels => picture.read(PixelRect::of(picture.size), &mut frame.pixels)?,
         }
         *presented += 1;
         Ok(frame)

@@ -66,7 +66,7 @@ impl InstancedBody {
         let (spheres, looseness) = match tight {
             Some((earlier, looseness)) => {
                 sources.copy_from_slice(&earlier.sources);
-                (Spheres::refit(&sources, |source| position(source).extend(radius(source))), looseness)
+                (Spheres::refit(&sources, |source| position(source).extend(radius(source)))?, looseness)
             }
             None => {
                 (Spheres::arrange(&mut sources, position, radius, progress)?, Spheres::looseness(&sources, position))
@@ -93,7 +93,7 @@ impl InstancedBody {
         let places = places?;
         triangles.as_flattened_mut().par_iter_mut().for_each(|vertex| *vertex = places[*vertex as usize]);
         order.par_iter_mut().for_each(|vertex| *vertex = atoms.get(*vertex as usize).copied().unwrap_or(0));
-        let body = Body::of_mesh(vertices, normals?, triangles);
+        let body = Body::of_mesh(vertices, normals?, triangles)?;
         Ok(Some(Self { sources_are_atoms: !atoms.is_empty(), ..Self::new(body, order, centroid) }))
     }
 

@@ -24,7 +24,7 @@ pub use surface::MolecularSurface;
 
 use self::instanced::InstancedBody;
 use self::styles::StyleInput;
-use crate::cull::{Body, Stick, TooMany};
+use crate::cull::{Body, Stick, TooMany, WorldError};
 use crate::model::{AssemblyPart, Bond, Structure};
 use crate::progress::memory::TryCollect;
 use crate::progress::{Progress, Stopped};
@@ -53,6 +53,15 @@ pub enum Error {
     /// The job was cancelled, or memory is short.
     #[error(transparent)]
     Stopped(#[from] Stopped),
+}
+
+impl From<WorldError> for Error {
+    fn from(error: WorldError) -> Self {
+        match error {
+            WorldError::TooMany(cause) => cause.into(),
+            WorldError::Stopped(cause) => cause.into(),
+        }
+    }
 }
 
 /// The geometry of one layer, in chunks. There may be none.
@@ -103,7 +112,7 @@ impl Shapes {
             let stick = |(ends, &joins): (&[Vec3; 2], _)| Stick { ends: ends.map(|end| end - origin), radius, joins };
             let mut sticks = lines.iter().zip(joins.as_chunks().0).map(stick).try_collect_vec()?;
             sticks.retain(|stick| stick.ends[0] != stick.ends[1]);
-            Ok(Body::of_lines(ends, sticks))
+            Body::of_lines(ends, sticks)
         };
         let all = 0..points.len() as u32;
         let ends = InstancedBody::of_spheres(points, std::slice::from_ref(&all), None, |_| radius, body, progress)?;

@@ -27,7 +27,7 @@ fn a_frame_in_slices_equals_a_frame_in_one_go_and_a_dropped_one_leaves_no_trace(
         let pauses =
             std::iter::repeat_with(|| tester.renderer.advance(Duration::ZERO)).take_while(Option::is_none).count();
         assert!(pauses > 0 && !tester.renderer.is_busy());
-        let sliced = tester.renderer.pixels();
+        let sliced = tester.renderer.pixels().unwrap();
         assert_eq!(differing(sliced.as_chunks().0, &tester.draw(&view).0), 0);
     }
 }

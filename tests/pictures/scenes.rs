@@ -154,7 +154,7 @@ impl TestRenderer {
 
     pub fn draw(&mut self, view: &View) -> (Vec<[u8; 4]>, Report) {
         let report = self.renderer.draw(view).unwrap();
-        (self.renderer.pixels().as_chunks().0.to_vec(), report)
+        (self.renderer.pixels().unwrap().as_chunks().0.to_vec(), report)
     }
 
     pub fn draw_at(&mut self, camera: Camera, level: Level) -> (Vec<[u8; 4]>, Report) {

@@ -20,6 +20,8 @@ use rayon::prelude::*;
 use self::tile::TILE;
 use self::traversal::TileTraversal;
 use super::{DrawList, PixelRect, ViewProjection, World};
+use crate::progress::Stopped;
+use crate::progress::memory::TryGrow;
 
 /// How true to the scene the visibility buffer must be.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -71,6 +73,11 @@ pub struct VisibilityBuffer {
 }
 
 impl VisibilityBuffer {
+    /// Makes room for the ids of so many pixels, so that culling need not.
+    pub fn reserve(&mut self, size: UVec2) -> Result<(), Stopped> {
+        self.ids.make_exact_room((size.element_product() as usize).saturating_sub(self.ids.len()))
+    }
+
     /// Everything that is visible, or may be.
     pub fn visible(&mut self) -> DrawList {
         self.seen.par_sort_unstable();

@@ -27,7 +27,7 @@ use winit::raw_window_handle::RawWindowHandle;
 use self::platform::Drawable;
 pub(super) use self::platform::{ADVICE, HAS_INDEPENDENT_DISPLAYS};
 use super::{DriverLock, Error, Gl};
-use crate::progress;
+use crate::progress::memory;
 
 /// The address space that a software driver and its compiler map when they are loaded.
 const DRIVER_ADDRESSES: usize = 320 << 20;
@@ -38,10 +38,10 @@ const CONTEXT_BYTES: usize = 48 << 20;
 pub fn require_driver_room() -> Result<(), Error> {
     static IS_LOADED: AtomicBool = AtomicBool::new(false);
     if !IS_LOADED.load(Relaxed) {
-        progress::require_addresses(DRIVER_ADDRESSES)?;
+        memory::require_addresses(DRIVER_ADDRESSES)?;
         IS_LOADED.store(true, Relaxed);
     }
-    Ok(progress::require(CONTEXT_BYTES)?)
+    Ok(memory::claim(CONTEXT_BYTES).map(drop)?)
 }
 
 /// A window's context and default framebuffer. It is current on the thread that made it.

@@ -46,6 +46,6 @@ pub(super) fn balls_and_sticks<P: StyleParameters + Sync>(
         let least = if *sizes == P::default() { 0.0 } else { graph.covering_radius(atom, stick) };
         Radii { ball: ball.max(least), stick }
     };
-    let body = |spheres, atoms: &[u32], origin: Vec3| Ok(Body::new(spheres, graph.sticks(atoms, origin, radii)?));
+    let body = |spheres, atoms: &[u32], origin: Vec3| Body::new(spheres, graph.sticks(atoms, origin, radii)?);
     input.spheres(|atom| radii(atom).ball, body)
 }

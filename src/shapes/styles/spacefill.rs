@@ -18,6 +18,6 @@ impl StyleParameters for SpacefillParameters {
 
     fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
         let radius = |atom: u32| input.structure.radius(atom as usize) * values.at(atom).sphere_scale;
-        input.spheres(radius, |spheres, _, _| Ok(Body::new(spheres, Vec::new())))
+        input.spheres(radius, |spheres, _, _| Body::new(spheres, Vec::new()))
     }
 }
