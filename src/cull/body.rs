@@ -42,7 +42,7 @@ pub(super) struct StickColumns {
 
 /// The sticks between one pair of chunks.
 #[derive(Debug)]
-pub(super) struct StickBundle {
+pub(super) struct LozengeBundle {
     pub lozenge: Lozenge,
     pub sticks: Range<u32>,
 }
@@ -63,7 +63,7 @@ pub struct Body {
     pub(super) levels: Vec<BvhLevel>,
     /// With one more at the end, which closes the last chunk's ranges.
     pub(super) chunks: Vec<Chunk>,
-    pub(super) bundles: Vec<StickBundle>,
+    pub(super) bundles: Vec<LozengeBundle>,
     pub(super) sticks: StickColumns,
     pub(super) triangles: Vec<[u32; 3]>,
     pub(super) normals: Vec<I8Vec3>,

@@ -3,7 +3,7 @@
 use glam::{I8Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
-use super::body::{CHUNK_LEVEL, Chunk, StickBundle, StickColumns};
+use super::body::{CHUNK_LEVEL, Chunk, LozengeBundle, StickColumns};
 use super::bvh::{BvhLevel, LANES, add_upper_levels};
 use super::{Body, CHUNK, Spheres, Stick};
 use crate::geometry::{Lozenge, Sphere};
@@ -31,7 +31,7 @@ struct FittedChunk {
     chunk: Chunk,
     /// The radius that holds its bundles too.
     outer_radius: f32,
-    bundles: Vec<StickBundle>,
+    bundles: Vec<LozengeBundle>,
     /// The square of the longest edge of its triangles.
     max_edge_squared: f32,
 }
@@ -54,7 +54,7 @@ impl FittedChunk {
                 chunk.inner_indexed = bundle.len() as u32;
             } else {
                 let lozenge = Lozenge::around(bundle.iter().flat_map(Stick::end_spheres));
-                bundles.try_push(StickBundle { lozenge, sticks })?;
+                bundles.try_push(LozengeBundle { lozenge, sticks })?;
             }
         }
         Ok(Self { chunk, outer_radius, bundles, max_edge_squared: 0.0 })

@@ -73,7 +73,7 @@ pub struct Hits<S: Simd> {
 }
 
 /// A hit whose interval of depth overlapped that of the pixel's nearest.
-struct Overlap {
+struct DepthOverlap {
     pixel: usize,
     id: u32,
     min_depth: f32,
@@ -89,7 +89,7 @@ pub struct Tile {
     min_depth: [f32; PIXELS],
     max_depth: [f32; PIXELS],
     is_exact: bool,
-    overlaps: Vec<Overlap>,
+    overlaps: Vec<DepthOverlap>,
     is_left_to_gl: bool,
     candidates: Vec<PixelCandidate>,
     seen: Vec<u32>,
@@ -203,7 +203,7 @@ impl Tile {
 
     #[cold]
     fn record_overlaps(&mut self, pixel: usize, lanes: u32, ids: &[u32; LANES], min_depths: &[f32; LANES]) {
-        let overlap = |lane: usize| Overlap { pixel: pixel + lane, id: ids[lane], min_depth: min_depths[lane] };
+        let overlap = |lane: usize| DepthOverlap { pixel: pixel + lane, id: ids[lane], min_depth: min_depths[lane] };
         self.overlaps.extend(each_lane(lanes).map(overlap));
         if self.overlaps.len() > MAX_OVERLAPS {
             self.is_left_to_gl = true;
@@ -233,7 +233,7 @@ impl Tile {
                 }
             }
         }
-        for &Overlap { pixel, id, min_depth } in &self.overlaps {
+        for &DepthOverlap { pixel, id, min_depth } in &self.overlaps {
             if min_depth <= self.max_depth[pixel] {
                 let ids = [id, std::mem::replace(&mut self.ids[pixel], NO_PRIMITIVE)].into_iter();
                 let pixel = [self.rect.low.x as usize + pixel % STRIDE, self.rect.low.y as usize + pixel / STRIDE];
