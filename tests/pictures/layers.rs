@@ -18,12 +18,12 @@ const BLUE: ColourSource = ColourSource::Rgb([0, 0, 250]);
 const MIDDLE: usize = (SIZE[1] / 2 * SIZE[0] + SIZE[0] / 2) as usize;
 
 /// Orthographic, along −z, with five pixels to an angstrom.
-fn head_on() -> View {
+pub fn head_on() -> View {
     let eye = DVec3::Z * 15.0 / Camera::HALF_FIELD.tan();
     View::new(Camera { eye, target: DVec3::ZERO, up: DVec3::Y, orthographic: true }, SIZE)
 }
 
-fn sphere_layer(centre: Vec3, radius: f32, colour: ColourSource) -> FigureLayer {
+pub fn sphere_layer(centre: Vec3, radius: f32, colour: ColourSource) -> FigureLayer {
     layer(Shapes::lines(&[[centre; 2]], radius, &Progress::default()).unwrap(), |_| colour)
 }
 

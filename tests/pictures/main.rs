@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod culling;
+mod effects;
 mod frames;
 mod geometry;
 mod layers;
