@@ -8,7 +8,7 @@ mod polymers;
 
 use criterion::Criterion;
 use glam::{DAffine3, UVec3, Vec3};
-use lozenge::analysis::try_secondary_structure;
+use lozenge::analysis::secondary_structure;
 use lozenge::model::Map;
 use lozenge::progress::Progress;
 use lozenge::shapes::{Cartoon, CartoonParameters, Contour, MolecularSurface};
@@ -32,7 +32,7 @@ fn main() {
         atoms.iter_mut().for_each(|position| *position += shift);
     }
     let parts = bundle.copies(None, [1; 3]).unwrap();
-    criterion.bench_function("dssp", |bencher| bencher.iter(|| try_secondary_structure(&bundle).unwrap()));
+    criterion.bench_function("dssp", |bencher| bencher.iter(|| secondary_structure(&bundle).unwrap()));
     criterion.bench_function("cartoon", |bencher| {
         bencher.iter(|| {
             Cartoon::new(&bundle, &parts, &CartoonParameters::default().into())

@@ -39,13 +39,8 @@ pub struct CellList {
 }
 
 impl CellList {
-    /// [`Self::try_new`], which panics if memory is short.
-    pub fn new(unsorted: &[IndexedPoint], cell_size: f32) -> Self {
-        Self::try_new(unsorted, cell_size).expect("there is memory for it")
-    }
-
     /// Sorts points into cells of a size near that of the distances that will be asked for.
-    pub fn try_new(unsorted: &[IndexedPoint], cell_size: f32) -> Result<Self, Stopped> {
+    pub fn new(unsorted: &[IndexedPoint], cell_size: f32) -> Result<Self, Stopped> {
         let corners = (Vec3::INFINITY, Vec3::NEG_INFINITY);
         let (low, high) =
             unsorted.iter().fold(corners, |(low, high), point| (low.min(point.position), high.max(point.position)));

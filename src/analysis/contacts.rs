@@ -28,7 +28,7 @@ const MAX_VALENCE: usize = 8;
 
 /// Some atoms of a structure, with all of its bonds.
 #[derive(Clone, Copy)]
-pub struct Side<'a> {
+pub struct ContactGroup<'a> {
     /// The frame.
     pub structure: &'a Structure,
     /// Its bonds.
@@ -40,14 +40,14 @@ pub struct Side<'a> {
 /// The contacts of at most `reach` angstroms, sorted, each as an atom of the first side and one of the second.
 ///
 /// Where both sides have the very same structure, each pair comes once, and none that up to three bonds join.
-pub fn try_polar_contacts(first: Side, second: Side, reach: f32) -> Result<Vec<[u32; 2]>, Stopped> {
+pub fn polar_contacts(first: ContactGroup, second: ContactGroup, reach: f32) -> Result<Vec<[u32; 2]>, Stopped> {
     let is_same = std::ptr::eq(first.structure, second.structure);
     let (from, to) = rayon::join(|| PolarAtoms::new(first), || PolarAtoms::new(second));
     let from = from?;
     let to = to?;
     let points: Vec<IndexedPoint> =
         to.atoms().map(|index| IndexedPoint { position: to.position(index), index }).try_collect_vec()?;
-    let cell_list = CellList::try_new(&points, reach.max(MIN_DISTANCE))?;
+    let cell_list = CellList::new(&points, reach.max(MIN_DISTANCE))?;
     let is_contact = |a: u32, b: u32| {
         let is_mirrored = a > b && first.atoms.contains(b as usize) && second.atoms.contains(a as usize);
         let is_ruled_out =
@@ -76,20 +76,15 @@ pub fn try_polar_contacts(first: Side, second: Side, reach: f32) -> Result<Vec<[
     Ok(pairs)
 }
 
-/// [`try_polar_contacts`], which panics if memory is short.
-pub fn polar_contacts(first: Side, second: Side, reach: f32) -> Vec<[u32; 2]> {
-    try_polar_contacts(first, second, reach).expect("there is memory for it")
-}
-
 struct PolarAtoms<'a> {
-    side: Side<'a>,
+    side: ContactGroup<'a>,
     covalent: Adjacency,
     /// The atoms with a bond of higher order.
     unsaturated: AtomSet,
 }
 
 impl<'a> PolarAtoms<'a> {
-    fn new(side: Side<'a>) -> Result<Self, Stopped> {
+    fn new(side: ContactGroup<'a>) -> Result<Self, Stopped> {
         let covalent = side.bonds.iter().filter(|bond| bond.kind != BondKind::Coordination);
         let higher = covalent.clone().filter(|bond| bond.kind != BondKind::Single).flat_map(|bond| bond.atoms);
         let atoms = side.structure.len();

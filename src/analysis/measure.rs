@@ -32,7 +32,7 @@ struct PointPair {
 }
 
 /// The places in two lists of the points that are closest to each other, unless a list is empty.
-pub fn try_closest_pair(first: &[Vec3], second: &[Vec3]) -> Result<Option<[usize; 2]>, Stopped> {
+pub fn closest_pair(first: &[Vec3], second: &[Vec3]) -> Result<Option<[usize; 2]>, Stopped> {
     let points = second.iter().zip(0..).map(|(&position, index)| IndexedPoint { position, index });
     let tree = KdTree::new(points.try_collect_vec()?)?;
     let closer = |best: Option<PointPair>, (place, &position): (usize, &Vec3)| {
@@ -45,9 +45,4 @@ pub fn try_closest_pair(first: &[Vec3], second: &[Vec3]) -> Result<Option<[usize
             .or(best)
     };
     Ok(first.par_iter().enumerate().fold(|| None, closer).flatten().min().map(|pair| pair.places))
-}
-
-/// [`try_closest_pair`], which panics if memory is short.
-pub fn closest_pair(first: &[Vec3], second: &[Vec3]) -> Option<[usize; 2]> {
-    try_closest_pair(first, second).expect("there is memory for it")
 }

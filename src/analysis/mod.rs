@@ -16,11 +16,11 @@ pub(crate) mod secondary;
 mod templates;
 
 pub use bonds::{bonds, wraps};
-pub use cell_list::{CellList, CellList as Grid, IndexedPoint, IndexedPoint as Point};
+pub use cell_list::{CellList, IndexedPoint};
 pub use classes::{ResidueClass, backbone, class_atoms, residue_classes};
-pub use contacts::{POLAR_REACH, Side, polar_contacts, try_polar_contacts};
+pub use contacts::{ContactGroup, POLAR_REACH, polar_contacts};
 pub use fit::{principal_axes, rmsd, superposition};
-pub use measure::{angle, closest_pair, dihedral, try_closest_pair};
+pub use measure::{angle, closest_pair, dihedral};
 pub use neighbours::{Neighbourhood, covalent, within_bonds};
 pub use repair::{Molecules, Repair};
-pub use secondary::{secondary_structure, try_secondary_structure};
+pub use secondary::secondary_structure;

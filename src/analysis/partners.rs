@@ -99,7 +99,7 @@ impl<'a> PartnerSearch<'a> {
             let margin = Element::all().map(|element| reach(element, &partners)).fold(0.0, f32::max);
             lattice.add_images(&mut points, margin)?;
         }
-        Ok(Self { structure, lattice, cell_list: CellList::try_new(&points, CELL_SIZE)?, limits, limits_of })
+        Ok(Self { structure, lattice, cell_list: CellList::new(&points, CELL_SIZE)?, limits, limits_of })
     }
 
     /// Lists the partners that are within bonding distance.

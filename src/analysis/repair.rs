@@ -34,7 +34,7 @@ pub struct Molecules {
 
 impl Molecules {
     /// Follows covalent bonds. A bead or a virtual site without bonds goes with the atom before it in its residue or chain.
-    pub fn try_new(structure: &Structure, bonds: &[Bond]) -> Result<Self, Stopped> {
+    pub fn new(structure: &Structure, bonds: &[Bond]) -> Result<Self, Stopped> {
         let mut links: Vec<[u32; 2]> = covalent(structure, bonds).map(|bond| bond.atoms).try_collect_vec()?;
         if structure.elements.contains(&Element::X) {
             let bonded = AtomSet::from_atoms(structure.len(), links.iter().flatten().copied());
@@ -83,23 +83,13 @@ impl Molecules {
         Ok(Self { edges, starts })
     }
 
-    /// [`Self::try_new`], which panics if memory is short.
-    pub fn new(structure: &Structure, bonds: &[Bond]) -> Self {
-        Self::try_new(structure, bonds).expect("there is memory for it")
-    }
-
-    /// [`Self::try_gathered`], which panics if memory is short.
-    pub fn gathered(&self, structure: &mut Structure, set: &AtomSet) -> Vec<Vec3> {
-        self.try_gathered(structure, set).expect("there is memory for it")
-    }
-
     /// The bytes that it has allocated.
     pub fn bytes(&self) -> usize {
         memory::bytes_of(&self.edges) + memory::bytes_of(&self.starts)
     }
 
     /// Makes the molecules of a set whole and brings them together, and gives the set's positions for a fit or an RMSD.
-    pub fn try_gathered(&self, structure: &mut Structure, set: &AtomSet) -> Result<Vec<Vec3>, Stopped> {
+    pub fn gathered(&self, structure: &mut Structure, set: &AtomSet) -> Result<Vec<Vec3>, Stopped> {
         if let Some(lattice) = structure.cell.as_ref().and_then(Lattice::of) {
             self.gather(&mut structure.positions, &lattice, set)?;
         }
@@ -153,19 +143,14 @@ pub struct Repair<'a> {
     pub centre: Option<&'a AtomSet>,
     /// Brings each atom into the box, or with `whole` the centroid of each molecule.
     pub wrap: bool,
-    /// Turns and moves everything, the cell too, so that these atoms fit the positions that [`Molecules::try_gathered`] gave for
+    /// Turns and moves everything, the cell too, so that these atoms fit the positions that [`Molecules::gathered`] gave for
     /// them in another frame.
     pub fit: Option<(&'a AtomSet, &'a [Vec3])>,
 }
 
 impl Repair<'_> {
-    /// [`Self::try_apply`], which panics if memory is short.
-    pub fn apply(&self, structure: &mut Structure, molecules: &Molecules) {
-        self.try_apply(structure, molecules).expect("there is memory for it")
-    }
-
     /// Moves the atoms of a frame. It depends on no other frame.
-    pub fn try_apply(&self, structure: &mut Structure, molecules: &Molecules) -> Result<(), Stopped> {
+    pub fn apply(&self, structure: &mut Structure, molecules: &Molecules) -> Result<(), Stopped> {
         let Structure { positions, cell, .. } = structure;
         let lattice = cell.as_ref().and_then(Lattice::of);
         if let Some(lattice) = lattice.as_ref().filter(|_| self.whole) {
@@ -189,7 +174,7 @@ impl Repair<'_> {
             None => {}
         }
         if let Some((set, reference)) = self.fit {
-            let fit = superposition(&molecules.try_gathered(structure, set)?, reference);
+            let fit = superposition(&molecules.gathered(structure, set)?, reference);
             let moved = |position: &mut Vec3| *position = fit.transform_point3(position.as_dvec3()).as_vec3();
             structure.positions.par_iter_mut().with_min_len(MIN_TASK).for_each(moved);
             if let Some(cell) = &mut structure.cell {

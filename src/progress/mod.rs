@@ -3,8 +3,8 @@
 
 pub mod memory;
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{MutexGuard, OnceLock, PoisonError};
 
 use parking_lot::Mutex;
 
@@ -42,11 +42,6 @@ impl Progress {
         self.check()
     }
 
-    /// Stops the job unless so many more bytes can be had.
-    pub fn require(&self, bytes: usize) -> Result<(), Stopped> {
-        require(bytes).map_err(|shortage| *self.stopped.get_or_init(|| shortage))
-    }
-
     /// Fails once the job has been stopped.
     pub fn check(&self) -> Result<(), Stopped> {
         self.stopped.get().copied().map_or(Ok(()), Err)
@@ -61,14 +56,4 @@ impl Progress {
     pub fn state(&self) -> (&'static str, f32) {
         (*self.stage.lock(), f32::from_bits(self.fraction.load(Relaxed)))
     }
-}
-
-/// Fails unless so many more bytes can be had.
-pub fn require(bytes: usize) -> Result<(), Stopped> {
-    memory::claim(bytes).map(drop)
-}
-
-/// Locks a value that stays whole if its holder panics.
-pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

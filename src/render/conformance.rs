@@ -15,7 +15,7 @@ use super::{DriverLock, Error, Gl, Headless, Look, Presenter, Renderer, Transfer
 use crate::cull::Level;
 use crate::geometry::Camera;
 use crate::progress::Progress;
-use crate::shapes::{ColourSource, Figure, FigureLayer, Ramps, Shapes};
+use crate::shapes::{ColourRamps, ColourSource, Figure, FigureLayer, Shapes};
 
 fn registry() -> Registry {
     Registry::new(Api::Gl, (3, 3), Profile::Core, Fallbacks::None, [])
@@ -66,11 +66,11 @@ fn figure(lines: usize) -> Arc<Figure> {
     let line = |index: usize| [Vec3::X, Vec3::Y].map(|end| 3.0 * end - Vec3::Z * (index / 2) as f32);
     let shapes = Arc::new(Shapes::lines(&Vec::from_iter((0..lines).map(line)), 1.0, &Progress::default()).unwrap());
     let layer = |opacity| FigureLayer {
-        paint: shapes.paint(|_| ColourSource::Rgb([200; 3])).into(),
+        paint: shapes.paint(|_| ColourSource::Rgb([200; 3])).unwrap().into(),
         shapes: shapes.clone(),
         opacity,
     };
-    Arc::new(Figure::new(vec![layer(1.0), layer(0.5)], Ramps::default()).unwrap())
+    Arc::new(Figure::new(vec![layer(1.0), layer(0.5)], ColourRamps::default()).unwrap())
 }
 
 fn view() -> View {

@@ -11,7 +11,7 @@ use super::gl::{BufferTexture, Gl};
 use super::program::{Program, defines};
 use crate::cull::{Body, ViewProjection, World};
 use crate::progress::memory::TryCollect;
-use crate::shapes::{CompositeLayer, FigureLayer, Ramps};
+use crate::shapes::{ColourRamps, CompositeLayer, FigureLayer};
 
 /// Texels that are converted and uploaded at a time, so that no second copy of a large world is made.
 const UPLOAD_TEXELS: usize = 1 << 13;
@@ -42,7 +42,7 @@ pub struct GpuBuffers {
 
 impl GpuBuffers {
     /// Shares what it can with `earlier` buffers.
-    pub fn new(gl: &Gl, layer: &CompositeLayer, ramps: &Ramps, earlier: &[Self]) -> Result<Self, Error> {
+    pub fn new(gl: &Gl, layer: &CompositeLayer, ramps: &ColourRamps, earlier: &[Self]) -> Result<Self, Error> {
         let CompositeLayer { world, layers, .. } = layer;
         let find_earlier = |is_same: fn(&FigureLayer, &FigureLayer) -> bool| {
             let mut candidates = earlier.iter().filter(|buffers| buffers.layers.len() == layers.len());

@@ -200,17 +200,17 @@ mod tests {
     use crate::progress::Progress;
     use crate::render::Headless;
     use crate::render::frame_resources::LayerPrograms;
-    use crate::shapes::{ColourSource, FigureLayer, Ramps, Shapes};
+    use crate::shapes::{ColourRamps, ColourSource, FigureLayer, Shapes};
 
     #[test]
     fn the_uniforms_in_gl_are_those_that_the_planes_came_from() {
         let shapes = Shapes::lines(&[[Vec3::X * 30.0, Vec3::new(34.0, 2.0, 0.0)]], 1.0, &Progress::default()).unwrap();
         let layer = FigureLayer {
-            paint: shapes.paint(|_| ColourSource::Rgb([255; 3])).into(),
+            paint: shapes.paint(|_| ColourSource::Rgb([255; 3])).unwrap().into(),
             shapes: shapes.into(),
             opacity: 1.0,
         };
-        let figure = Arc::new(Figure::new(vec![layer], Ramps::default()).unwrap());
+        let figure = Arc::new(Figure::new(vec![layer], ColourRamps::default()).unwrap());
         let context = Headless::new().unwrap();
         let mut renderer = Renderer::new(context.gl()).unwrap();
         renderer.show(&figure).unwrap();

@@ -142,7 +142,7 @@ fn by_scheme<'a>(scheme: Scheme, structure: &'a Structure, types: &TypeColours) 
             residues(&|residue| Some(colours[names.codes()[residue] as usize]))
         }
         Scheme::Structure => {
-            let secondary = analysis::try_secondary_structure(structure)?;
+            let secondary = analysis::secondary_structure(structure)?;
             let polymer = is_polymer(structure);
             residues(&|residue| {
                 polymer[residue].then(|| match secondary[residue] {

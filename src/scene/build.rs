@@ -183,7 +183,7 @@ impl<'a> SceneBuilder<'a> {
         let DrawnAtoms { layer, opacity, .. } = group[0];
         let atoms = group[1..].iter().fold(group[0].atoms.clone(), |all, drawn| all | &drawn.atoms);
         let overrides = group.iter().flat_map(|drawn| self.visibility.overrides(drawn.layer, &drawn.atoms));
-        let representation = Representation::new(layer.style, &atoms, &overrides.collect::<Vec<_>>());
+        let representation = Representation::new(layer.style, &atoms, &overrides.collect::<Vec<_>>())?;
         let shapes = self.atom_shapes(file, frame, &atoms, &representation)?;
 
         let colourings = group.into_iter().flat_map(|drawn| self.visibility.colourings(drawn.layer, drawn.atoms));
@@ -245,12 +245,12 @@ impl<'a> SceneBuilder<'a> {
         self.add_uniform(&shapes, view.transform, view.colour, view.opacity)
     }
 
-    fn add_lines(&mut self, lines: &[[Vec3; 2]], radius: f32, colour: Colour, is_uncut: bool) -> Result<(), Error> {
+    fn add_lines(&mut self, lines: &[[Vec3; 2]], radius: f32, colour: Colour, is_unclipped: bool) -> Result<(), Error> {
         if lines.is_empty() {
             return Ok(());
         }
         let shapes =
-            self.evaluator.context.keyed(&LineShapes { lines: Floats(lines), radius: Floats(radius), is_uncut })?;
+            self.evaluator.context.keyed(&LineShapes { lines: Floats(lines), radius: Floats(radius), is_unclipped })?;
         self.add_uniform(&shapes, Transform::default(), colour, 1.0)
     }
 

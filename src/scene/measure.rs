@@ -11,7 +11,7 @@ use super::query::{Bonds, FileFrame, Query, QueryContext};
 use super::{
     Atom, Document, Error, FileId, FrameEvaluator, MeasurementKind, Quantity, Selection, Text, describe, places,
 };
-use crate::analysis::{self, POLAR_REACH, Side};
+use crate::analysis::{self, ContactGroup, POLAR_REACH};
 use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
 use crate::progress::memory::{self, TryCollect, TryGrow};
 
@@ -109,7 +109,7 @@ impl Query for Measured<'_> {
         let mut ends = ends.collect::<Result<Vec<_>, _>>()?;
         if let MeasurementKind::Clearance(_) = self.kind {
             let positions = |end: &[Atom]| end.iter().map(|atom| atom.position.as_vec3()).try_collect_vec();
-            let closest = analysis::try_closest_pair(&positions(&ends[0])?, &positions(&ends[1])?)?;
+            let closest = analysis::closest_pair(&positions(&ends[0])?, &positions(&ends[1])?)?;
             ends = closest.iter().flatten().zip(&ends).map(|(&atom, end)| vec![end[atom]]).collect();
         }
         if ends.is_empty() || ends.iter().any(Vec::is_empty) {
@@ -145,8 +145,8 @@ struct ContactAtoms<'a> {
 }
 
 impl ContactAtoms<'_> {
-    fn side(&self) -> Side<'_> {
-        Side { structure: &self.placed, bonds: &self.bonds, atoms: self.atoms }
+    fn side(&self) -> ContactGroup<'_> {
+        ContactGroup { structure: &self.placed, bonds: &self.bonds, atoms: self.atoms }
     }
 }
 
@@ -175,7 +175,7 @@ impl Measured<'_> {
         let mut ends = Vec::new();
         for (first, second) in firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second))) {
             context.progress.check()?;
-            let contacts = analysis::try_polar_contacts(first.side(), second.side(), POLAR_REACH)?;
+            let contacts = analysis::polar_contacts(first.side(), second.side(), POLAR_REACH)?;
             let placed =
                 contacts.into_iter().filter_map(|[from, to]| Some([position(first, from)?, position(second, to)?]));
             // An assembly may take two atoms that touch in the file to different places.

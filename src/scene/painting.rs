@@ -11,7 +11,7 @@ use super::{Error, File, FrameEvaluator, palette, places};
 use crate::model::AtomSet;
 use crate::parameter::Colour;
 use crate::progress::memory;
-use crate::shapes::{ColourSource, Paint, Ramps, Shapes};
+use crate::shapes::{ColourRamps, ColourSource, Paint, Shapes};
 
 /// What the current selection is tinted with, and how strongly.
 const HIGHLIGHT: Colour = Colour::hex(0xff20e0);
@@ -34,7 +34,7 @@ impl Query for AtomPaint<'_> {
         let structure = self.atoms.get(context)?;
         let colours_of = |colouring| atom_colours::of(colouring, &structure, self.type_colours);
         if let ([only], None) = (self.colourings, self.highlighted) {
-            return Ok(self.shapes.value.try_paint(colours_of(only.colouring)?)?);
+            return Ok(self.shapes.value.paint(colours_of(only.colouring)?)?);
         }
         let mut colours = memory::filled(ColourSource::Rgb([0; 3]), structure.len())?;
         for ColouredAtoms { colouring, atoms } in self.colourings {
@@ -45,7 +45,7 @@ impl Query for AtomPaint<'_> {
             let own = if let ColourSource::Rgb(own) = colours[atom] { Colour(own) } else { HIGHLIGHT };
             colours[atom] = ColourSource::Rgb(own.mix(HIGHLIGHT, HIGHLIGHT_SHARE).0);
         }
-        Ok(self.shapes.value.try_paint(|atom| colours[atom])?)
+        Ok(self.shapes.value.paint(|atom| colours[atom])?)
     }
 
     fn bytes(paint: &Paint) -> usize {
@@ -58,8 +58,8 @@ impl Query for AtomPaint<'_> {
 }
 
 /// The colours of copies and distances. Distances are those of frame 0 in one file, if any is coloured by them.
-pub(super) fn ramps(evaluator: FrameEvaluator, by_distance: Option<&File>) -> Result<Ramps, Error> {
-    let mut ramps = Ramps {
+pub(super) fn ramps(evaluator: FrameEvaluator, by_distance: Option<&File>) -> Result<ColourRamps, Error> {
+    let mut ramps = ColourRamps {
         copies: (0..palette::CATEGORIES).map(|copy| palette::category(copy).0).collect(),
         distance: DISTANCE_MAP.colours().iter().map(|colour| colour.0).collect(),
         centre: DVec3::ZERO,

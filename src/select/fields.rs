@@ -84,7 +84,7 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Literal]) ->
         }
         Field::Secondary => {
             let wanted = values.iter().map(secondary).collect::<Result<Vec<_>, _>>()?;
-            let states = environment.secondary();
+            let states = environment.secondary()?;
             let classes = residue_classes(structure);
             let test = |row: usize| classes[row] == ResidueClass::Protein && wanted.contains(&states[row]);
             of_residues(AtomSet::from_fn(states.len(), test))

@@ -11,7 +11,6 @@ mod tokens;
 mod tree;
 mod values;
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -45,8 +44,8 @@ pub trait Environment {
     }
 
     /// What each residue is part of. It too is asked for only when needed.
-    fn secondary(&self) -> Cow<'_, [Secondary]> {
-        analysis::secondary_structure(self.structure()).into()
+    fn secondary(&self) -> Result<Vec<Secondary>, Stopped> {
+        analysis::secondary_structure(self.structure())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::values::Value;
+use super::values::Literal;
 use crate::analysis::ResidueClass;
 
 /// Bytes of the text.
@@ -11,7 +11,7 @@ pub type Span = Range<usize>;
 pub enum Node {
     Class(Class),
     /// Atoms whose field has one of the values.
-    Test(Field, Vec<Value>, Span),
+    Test(Field, Vec<Literal>, Span),
     Named(String, Span),
     Not(Box<Node>),
     And(Vec<Node>),

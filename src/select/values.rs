@@ -20,8 +20,6 @@ pub struct Literal {
     pub range: Option<[RangeEnd; 2]>,
 }
 
-pub use Literal as Value;
-
 /// A regular expression for whole names.
 struct NamePattern {
     exact_case: Regex,

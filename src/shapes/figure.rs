@@ -21,7 +21,7 @@ pub struct FigureLayer {
 
 /// The colour ramps of the [`super::ColourSource`]s that differ from one copy to the next.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Ramps {
+pub struct ColourRamps {
     /// Taken in turn by the copies of each part.
     pub copies: Vec<[u8; 3]>,
     /// A colour map, spread evenly over `range`.
@@ -62,7 +62,7 @@ pub struct Pick {
 #[derive(Debug, Default)]
 pub struct Figure {
     composite_layers: Vec<CompositeLayer>,
-    ramps: Ramps,
+    ramps: ColourRamps,
 }
 
 impl Figure {
@@ -70,7 +70,7 @@ impl Figure {
     pub const MOST_TRANSPARENT: usize = 15;
 
     /// Shares the layers' geometry, so it costs no more than their copies do.
-    pub fn new(layers: Vec<FigureLayer>, ramps: Ramps) -> Result<Self, Error> {
+    pub fn new(layers: Vec<FigureLayer>, ramps: ColourRamps) -> Result<Self, Error> {
         let shown = (0..layers.len()).filter(|&place| layers[place].opacity > 0.0 && !layers[place].shapes.is_empty());
         let (opaque, transparent): (Vec<_>, Vec<_>) = shown.partition(|&place| layers[place].opacity >= 1.0);
         if transparent.len() > Self::MOST_TRANSPARENT {
@@ -107,7 +107,7 @@ impl Figure {
     }
 
     /// The colours by copy and by distance.
-    pub fn ramps(&self) -> &Ramps {
+    pub fn ramps(&self) -> &ColourRamps {
         &self.ramps
     }
 

@@ -16,7 +16,7 @@ use glam::{DAffine3, Vec3};
 
 pub use cartoon::Cartoon;
 pub use contour::{Contour, Zone};
-pub use figure::{CompositeLayer, Figure, FigureLayer, Pick, Ramps};
+pub use figure::{ColourRamps, CompositeLayer, Figure, FigureLayer, Pick};
 pub use mesh::Mesh;
 pub use paint::{ColourSource, Paint};
 pub use styles::{CartoonParameters, Override, Representation, Style, Varying};
@@ -141,7 +141,7 @@ impl Shapes {
     }
 
     /// The same, but never clipped. That costs a render pass of their own.
-    pub fn uncut(self) -> Self {
+    pub fn unclipped(self) -> Self {
         Self { is_unclipped: true, ..self }
     }
 

@@ -14,9 +14,9 @@ use crate::progress::memory::{self, ParTryCollect};
 pub enum ColourSource {
     /// As sRGB.
     Rgb([u8; 3]),
-    /// From [`super::Ramps::copies`].
+    /// From [`super::ColourRamps::copies`].
     ByCopy,
-    /// From [`super::Ramps::distance`].
+    /// From [`super::ColourRamps::distance`].
     ByDistance,
 }
 
@@ -49,15 +49,6 @@ pub(crate) struct BodyColours {
     pub sticks: Vec<Texel>,
 }
 
-/// The spheres' colours and then the sticks', in the order of a world's slots.
-impl std::ops::Index<usize> for BodyColours {
-    type Output = Vec<Texel>;
-
-    fn index(&self, kind: usize) -> &Vec<Texel> {
-        [&self.spheres, &self.sticks][kind]
-    }
-}
-
 impl Paint {
     /// The bytes that it has allocated.
     pub fn bytes(&self) -> usize {
@@ -66,13 +57,8 @@ impl Paint {
 }
 
 impl Shapes {
-    /// [`Self::try_paint`], which panics if memory is short.
-    pub fn paint(&self, colour_of: impl Fn(usize) -> ColourSource + Sync) -> Paint {
-        self.try_paint(colour_of).expect("there is memory for it")
-    }
-
     /// Colours each atom, and whatever stands for it.
-    pub fn try_paint(&self, colour_of: impl Fn(usize) -> ColourSource + Sync) -> Result<Paint, Stopped> {
+    pub fn paint(&self, colour_of: impl Fn(usize) -> ColourSource + Sync) -> Result<Paint, Stopped> {
         let bodies: Vec<_> =
             self.bodies.iter().map(|instanced| paint(instanced, &colour_of)).collect::<Result<_, _>>()?;
         let texels = bodies.iter().flat_map(|body| &body.spheres);

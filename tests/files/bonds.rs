@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{BVec3, DMat3, DVec3, Vec3};
-use lozenge::analysis::{self, Grid, Point};
+use lozenge::analysis::{self, CellList, IndexedPoint};
 use lozenge::model::{Cell, Element, Structure};
 use lozenge::progress::Progress;
 
@@ -24,10 +24,10 @@ fn the_grid_misses_no_neighbour_in_any_shape() {
         [Vec3::splat(20.0), Vec3::new(3000.0, 2.0, 2.0), Vec3::new(2.0, 2.0, 3000.0), Vec3::new(90.0, 90.0, 0.0)]
     {
         for outlier in [0.0, -1e9] {
-            let mut points: Vec<Point> =
-                (0..700).map(|index| Point { position: (point(&mut random) - 0.5) * size, index }).collect();
+            let mut points: Vec<IndexedPoint> =
+                (0..700).map(|index| IndexedPoint { position: (point(&mut random) - 0.5) * size, index }).collect();
             points[0].position += outlier;
-            let grid = Grid::new(&points, 3.0);
+            let grid = CellList::new(&points, 3.0).unwrap();
             for center in points.iter().map(|point| point.position + 1.0) {
                 let radius = random.f32() * 12.0;
                 let mut found = vec![false; points.len()];

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{BVec3, DAffine3, DMat3, DQuat, DVec3, Vec3};
-use lozenge::analysis::{self, Molecules, Repair, Side};
+use lozenge::analysis::{self, ContactGroup, Molecules, Repair};
 use lozenge::model::{AtomSet, Bond, BondKind, Cell, Element, Structure};
 use lozenge::progress::Progress;
 
@@ -70,8 +70,8 @@ fn simulation(random: &mut Rng) -> (Vec<Vec3>, Structure) {
 }
 
 fn repaired(mut structure: Structure, repair: Repair) -> Structure {
-    let molecules = Molecules::new(&structure, &structure.bonds);
-    repair.apply(&mut structure, &molecules);
+    let molecules = Molecules::new(&structure, &structure.bonds).unwrap();
+    repair.apply(&mut structure, &molecules).unwrap();
     structure
 }
 
@@ -106,7 +106,7 @@ fn a_fit_holds_a_split_complex_still_and_turns_the_cell_with_it() {
     let mut random = Rng::with_seed(4);
     let chains = AtomSet::from_atoms(500, 0..100);
     let (_, mut first) = simulation(&mut random);
-    let reference = Molecules::new(&first, &first.bonds).gathered(&mut first, &chains);
+    let reference = Molecules::new(&first, &first.bonds).unwrap().gathered(&mut first, &chains).unwrap();
     for _ in 0..10 {
         let (truth, split) = simulation(&mut random);
         let fitted = repaired(split, Repair { fit: Some((&chains, &reference)), ..Repair::default() });
@@ -151,10 +151,10 @@ fn the_closest_pair_is_that_of_a_full_search() {
     for gap in [0.0, 10.0, 45.0, 3000.0] {
         let [a, b] = [0.0, gap].map(|x| (0..400).map(|_| 20.0 * vector(&mut random) + Vec3::X * x).collect::<Vec<_>>());
         let least = a.iter().flat_map(|a| b.iter().map(|b| a.distance(*b))).fold(f32::INFINITY, f32::min);
-        let [first, second] = analysis::closest_pair(&a, &b).unwrap();
+        let [first, second] = analysis::closest_pair(&a, &b).unwrap().unwrap();
         assert_eq!(a[first].distance(b[second]), least);
     }
-    assert_eq!(analysis::closest_pair(&[Vec3::ZERO], &[]), None);
+    assert_eq!(analysis::closest_pair(&[Vec3::ZERO], &[]).unwrap(), None);
 }
 
 #[test]
@@ -163,8 +163,8 @@ fn polar_contacts_need_a_donor_an_acceptor_and_room_between_them() {
         let structure = parse("a.xyz", format!("{}\n\n{}\n", rows.len(), rows.join("\n")));
         let bonds = analysis::bonds(&structure, &Progress::default()).unwrap();
         let atoms = AtomSet::all(rows.len());
-        let side = Side { structure: &structure, bonds: &bonds, atoms: &atoms };
-        analysis::polar_contacts(side, side, analysis::POLAR_REACH)
+        let side = ContactGroup { structure: &structure, bonds: &bonds, atoms: &atoms };
+        analysis::polar_contacts(side, side, analysis::POLAR_REACH).unwrap()
     };
     let with_carbonyl = |rows: &[&str]| contacts(&[&["C -1.22 0 0", "O 0 0 0"], rows].concat());
     assert_eq!(with_carbonyl(&["O 2.8 0 0"]), [[1, 2]]);

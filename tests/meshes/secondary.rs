@@ -1,14 +1,14 @@
 //! Helices and strands. The answers for whole peptides are those of mkdssp 4.2.2.
 
 use glam::Vec3;
-use lozenge::analysis::try_secondary_structure;
+use lozenge::analysis::secondary_structure;
 use lozenge::formats;
 use lozenge::model::Structure;
 
 use crate::polymers::{ALPHA, BETA, POLYPROLINE, atom_lines, hairpin, only, parse, peptide, protein};
 
 fn letters(structure: &Structure) -> String {
-    try_secondary_structure(structure).unwrap().into_iter().map(|kind| ['-', 'H', 'E'][kind as usize]).collect()
+    secondary_structure(structure).unwrap().into_iter().map(|kind| ['-', 'H', 'E'][kind as usize]).collect()
 }
 
 #[test]

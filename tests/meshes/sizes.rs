@@ -201,7 +201,7 @@ struct DrawnStick {
 
 /// The radius of each atom's ball, and the sticks.
 fn solids(structure: &Structure, style: Style, settings: &[Setting]) -> (Vec<f32>, Vec<DrawnStick>) {
-    let style = Representation::try_new(style, &AtomSet::all(structure.len()), &overrides(settings)).unwrap();
+    let style = Representation::new(style, &AtomSet::all(structure.len()), &overrides(settings)).unwrap();
     let figure =
         figure(Shapes::build(structure, &whole(structure), &structure.bonds, style, &Progress::default()).unwrap());
     let world = &figure.composite_layers()[0].world;

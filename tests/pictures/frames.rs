@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec3};
 use lozenge::cull::Level;
 use lozenge::geometry::Camera;
 use lozenge::render::View;
-use lozenge::shapes::{Figure, Ramps, Style};
+use lozenge::shapes::{ColourRamps, Figure, Style};
 
 use crate::scenes::{SIZE, Scene, TestRenderer, camera, covered, differing, figure};
 
@@ -98,7 +98,7 @@ fn the_bounds_are_tight_about_the_centroid_of_all_copies() {
 fn too_many_copies_are_refused_and_no_atoms_draw_the_background() {
     let mut scene = Scene::lattice(41);
     scene.parts[0].operators = vec![DAffine3::IDENTITY; 40_000];
-    let refusal = Figure::new(vec![scene.layer(Style::Spacefill)], Ramps::default()).unwrap_err();
+    let refusal = Figure::new(vec![scene.layer(Style::Spacefill)], ColourRamps::default()).unwrap_err();
     assert!(refusal.to_string().ends_with("at most 32768 can be shown"));
     scene.parts[0].atoms.clear();
     let mut tester = TestRenderer::new();

@@ -6,7 +6,7 @@ use lozenge::cull::Level;
 use lozenge::geometry::{Camera, Plane};
 use lozenge::progress::Progress;
 use lozenge::render::{Clip, Look, View};
-use lozenge::shapes::{ColourSource, Figure, FigureLayer, Ramps, Shapes, Style};
+use lozenge::shapes::{ColourRamps, ColourSource, Figure, FigureLayer, Shapes, Style};
 
 use crate::culling::same_at_every_level;
 use crate::scenes::{
@@ -127,10 +127,14 @@ fn copies_have_their_own_colours_and_are_picked_apart() {
     let mut scene = Scene::new(vec![Vec3::ZERO, Vec3::Y * 6.0], Vec::new());
     scene.parts[0].operators = [10.0, -10.0, 0.0].map(|x| DAffine3::from_translation(DVec3::X * x)).into();
     let colours = vec![[250, 0, 0], [0, 250, 0], [0, 0, 250]];
-    let ramps =
-        Ramps { copies: colours.clone(), distance: colours, centre: DVec3::new(10.0, 6.0, 0.0), range: [0.0, 20.0] };
+    let ramps = ColourRamps {
+        copies: colours.clone(),
+        distance: colours,
+        centre: DVec3::new(10.0, 6.0, 0.0),
+        range: [0.0, 20.0],
+    };
     let atoms = scene.layer(Style::Spacefill);
-    let paint = atoms.shapes.paint(|atom| [ColourSource::ByCopy, ColourSource::ByDistance][atom]).into();
+    let paint = atoms.shapes.paint(|atom| [ColourSource::ByCopy, ColourSource::ByDistance][atom]).unwrap().into();
     let veil = FigureLayer { opacity: 0.01, ..sphere_layer(Vec3::ZERO, 14.0, RED) };
     let mut tester = TestRenderer::new();
     tester.renderer.show(&Figure::new(vec![veil, FigureLayer { paint, ..atoms }], ramps).unwrap().into()).unwrap();
@@ -199,7 +203,7 @@ fn refitted_shapes_draw_what_new_ones_do() {
             shapes.refit(structure, parts, &structure.bonds, Style::BallAndStick, &Progress::default()).unwrap().into();
         let view = View::new(camera(&mut random, DVec3::ZERO, 50.0), SIZE);
         let [refitted, new] = [shapes.clone(), scene.layer(Style::BallAndStick).shapes].map(|shapes| {
-            let paint = shapes.paint(|atom| [RED, BLUE][atom % 2]).into();
+            let paint = shapes.paint(|atom| [RED, BLUE][atom % 2]).unwrap().into();
             tester.show_layers([FigureLayer { shapes, paint, opacity: 1.0 }]);
             assert!(same_at_every_level(&mut tester, view) > 3000);
             tester.draw(&view).0

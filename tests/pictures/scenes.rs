@@ -9,7 +9,7 @@ use lozenge::geometry::{Camera, Sphere};
 use lozenge::model::{AssemblyPart, Bond, BondKind, Element, Structure};
 use lozenge::progress::Progress;
 use lozenge::render::{Headless, Renderer, Report, View};
-use lozenge::shapes::{ColourSource, Figure, FigureLayer, Mesh, Ramps, Shapes, Style};
+use lozenge::shapes::{ColourRamps, ColourSource, Figure, FigureLayer, Mesh, Shapes, Style};
 
 pub const SIZE: [u32; 2] = [200, 150];
 
@@ -80,11 +80,11 @@ impl Scene {
 }
 
 pub fn layer(shapes: Shapes, colour: impl Fn(usize) -> ColourSource + Sync) -> FigureLayer {
-    FigureLayer { paint: shapes.paint(colour).into(), shapes: shapes.into(), opacity: 1.0 }
+    FigureLayer { paint: shapes.paint(colour).unwrap().into(), shapes: shapes.into(), opacity: 1.0 }
 }
 
 pub fn figure(layers: impl Into<Vec<FigureLayer>>) -> Arc<Figure> {
-    Arc::new(Figure::new(layers.into(), Ramps::default()).unwrap())
+    Arc::new(Figure::new(layers.into(), ColourRamps::default()).unwrap())
 }
 
 /// A globe of `rings` rings, with slivers at its poles. Each vertex is an atom of its own.

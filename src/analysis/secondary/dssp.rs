@@ -111,7 +111,7 @@ impl<'a> HydrogenBonds<'a> {
             Some(Carbonyl { carbon: position(monomers[index].tail)?, oxygen: position(monomers[index].oxygen)? })
         };
         let oxygen = |index: usize| Some(IndexedPoint { position: carbonyl(index)?.oxygen, index: index as u32 });
-        let cell_list = CellList::try_new(&(0..monomers.len()).filter_map(oxygen).try_collect_vec()?, REACH)?;
+        let cell_list = CellList::new(&(0..monomers.len()).filter_map(oxygen).try_collect_vec()?, REACH)?;
 
         let acceptors = |(donor, monomer): (usize, &Monomer)| {
             let is_proline = ["PRO", "HYP", "CPRO"].contains(&structure.residues.names.get(monomer.residue as usize));

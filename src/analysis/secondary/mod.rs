@@ -9,18 +9,13 @@ use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect};
 
 /// What each residue is part of. It is computed only if the file states no helix or strand.
-pub fn try_secondary_structure(structure: &Structure) -> Result<Vec<Secondary>, Stopped> {
+pub fn secondary_structure(structure: &Structure) -> Result<Vec<Secondary>, Stopped> {
     let monomers = monomers(structure)?;
     let mut kinds = memory::filled(Secondary::Loop, structure.residue_count())?;
     for (monomer, kind) in monomers.iter().zip(secondary_of(structure, &monomers)?) {
         kinds[monomer.residue as usize] = kind;
     }
     Ok(kinds)
-}
-
-/// [`try_secondary_structure`], which panics if memory is short.
-pub fn secondary_structure(structure: &Structure) -> Vec<Secondary> {
-    try_secondary_structure(structure).expect("there is memory for it")
 }
 
 /// What each monomer is part of.

@@ -40,7 +40,7 @@ pub fn assign(structure: &Structure, monomers: &[Monomer], kinds: &mut [Secondar
         i > 0 && is_unbroken(monomers, i - 1, i + 1) && STRAND.contains(&distance(i - 1, i + 1))
     };
     let extended: Vec<IndexedPoint> = points.iter().copied().filter(is_extended).try_collect_vec()?;
-    let cell_list = CellList::try_new(&extended, BRIDGE)?;
+    let cell_list = CellList::new(&extended, BRIDGE)?;
     let mut is_paired = memory::zeroed::<bool>(monomers.len() + 1)?;
     for point in &extended {
         let i = point.index as usize;

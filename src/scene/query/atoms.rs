@@ -109,7 +109,7 @@ impl<'a> ModifiedAtoms<'a> {
     pub fn gathered(&self, context: QueryContext, selection: &Selection) -> Result<Vec<Vec3>, Error> {
         let molecules = self.molecules(context, true)?;
         let atoms = self.select_unmodified(context, selection)?;
-        Ok(molecules.try_gathered(&mut self.typed.get(context)?.try_clone()?, &atoms)?)
+        Ok(molecules.gathered(&mut self.typed.get(context)?.try_clone()?, &atoms)?)
     }
 
     /// The same in frame 0, which fits and RMSDs refer to.
@@ -136,7 +136,7 @@ impl<'a> ModifiedAtoms<'a> {
             return Err(source.refuse(format_args!("frame {frame} cannot be fitted: it has other atoms than frame 0")));
         }
         let molecules = self.molecules(context, whole || centre.is_some() || fit.is_some())?;
-        Repair { whole, centre: centre.as_deref(), wrap, fit }.try_apply(&mut structure, &molecules)?;
+        Repair { whole, centre: centre.as_deref(), wrap, fit }.apply(&mut structure, &molecules)?;
         Ok(structure)
     }
 }
@@ -269,7 +269,7 @@ impl Query for MoleculesOf<'_> {
 
     fn compute(&self, context: QueryContext) -> Result<Molecules, Error> {
         let bonds = if self.by_bonds { context.get(&Bonds(self.topology))? } else { Arc::default() };
-        Ok(Molecules::try_new(&*self.topology.get(context)?, &bonds)?)
+        Ok(Molecules::new(&*self.topology.get(context)?, &bonds)?)
     }
 
     fn bytes(molecules: &Molecules) -> usize {

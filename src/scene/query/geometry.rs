@@ -121,7 +121,7 @@ pub struct LineShapes<'a> {
     pub lines: Floats<&'a [[Vec3; 2]]>,
     pub radius: Floats<f32>,
     /// Whether the slab and the free plane pass them by.
-    pub is_uncut: bool,
+    pub is_unclipped: bool,
 }
 
 shapes_query!(LineShapes);
@@ -133,7 +133,7 @@ impl LineShapes<'_> {
 
     fn build(&self, context: QueryContext) -> Result<Shapes, Error> {
         let shapes = Shapes::lines(*self.lines, *self.radius, context.progress)?;
-        Ok(if self.is_uncut { shapes.uncut() } else { shapes })
+        Ok(if self.is_unclipped { shapes.unclipped() } else { shapes })
     }
 }
 
@@ -177,7 +177,7 @@ impl Query for UniformPaint<'_> {
     type Output = Paint;
 
     fn compute(&self, _: QueryContext) -> Result<Paint, Error> {
-        Ok(self.shapes.value.try_paint(|_| ColourSource::Rgb(self.colour.0))?)
+        Ok(self.shapes.value.paint(|_| ColourSource::Rgb(self.colour.0))?)
     }
 
     fn bytes(paint: &Paint) -> usize {

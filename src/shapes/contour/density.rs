@@ -67,7 +67,7 @@ impl<'a> DensityField<'a> {
             let zone = Zone { radius: zone.radius.max(0.0), ..zone };
             let points: Vec<IndexedPoint> =
                 zone.points.iter().map(|&position| IndexedPoint { position, index: 0 }).try_collect_vec()?;
-            CellList::try_new(&points, zone.radius.max(MIN_CELL_SIZE)).map(|cell_list| IndexedZone { zone, cell_list })
+            CellList::new(&points, zone.radius.max(MIN_CELL_SIZE)).map(|cell_list| IndexedZone { zone, cell_list })
         };
         let to_voxels = map.to_space().inverse().as_affine3a();
         Ok(Self {

@@ -56,13 +56,8 @@ macro_rules! styles {
 
         impl Representation {
             /// A style whose parameters are overridden, oldest first, for some of the atoms that it will draw.
-            pub fn try_new(style: Style, drawn: &AtomSet, overrides: &[Override]) -> Result<Self, Stopped> {
+            pub fn new(style: Style, drawn: &AtomSet, overrides: &[Override]) -> Result<Self, Stopped> {
                 Ok(match style { $(Style::$variant => Self::$variant(Varying::new(drawn, overrides)?),)* })
-            }
-
-            /// [`Self::try_new`], which panics if memory is short.
-            pub fn new(style: Style, drawn: &AtomSet, overrides: &[Override]) -> Self {
-                Self::try_new(style, drawn, overrides).expect("there is memory for it")
             }
 
             /// Which style it is.

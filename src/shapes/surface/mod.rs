@@ -73,7 +73,7 @@ impl<'a> MolecularSurface<'a> {
         let max_radius = centres_and_radii.iter().map(|sphere| sphere.w).fold(PROBE_RADIUS, f32::max);
         let point = |(sphere, index): (&Vec4, u32)| IndexedPoint { position: sphere.truncate(), index };
         let points = centres_and_radii.iter().zip(0..).map(point);
-        let cell_list = CellList::try_new(&points.try_collect_vec()?, CELL_SIZE_IN_RADII * max_radius)?;
+        let cell_list = CellList::new(&points.try_collect_vec()?, CELL_SIZE_IN_RADII * max_radius)?;
 
         progress.begin("Rolling the probe")?;
         let done = AtomicUsize::new(0);
