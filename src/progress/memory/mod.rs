@@ -147,7 +147,8 @@ impl<T> TryGrow<T> for Vec<T> {
     #[inline]
     fn try_push(&mut self, item: T) -> Result<(), Stopped> {
         if self.len() == self.capacity() {
-            return grow_and_push(self, item);
+            // The item is not handed to the rare path, which would keep it out of registers in the common one.
+            grow_amortised(self, 1)?;
         }
         self.push(item);
         Ok(())
@@ -187,12 +188,6 @@ fn grow_amortised<T>(vector: &mut Vec<T>, additional: usize) -> Result<(), Stopp
     let needed = vector.len().saturating_add(additional).max(MIN_CAPACITY);
     let capacity = vector.capacity();
     BUDGET.grow(vector, needed.max(2 * capacity)).or_else(|_| BUDGET.grow(vector, needed.max(capacity + capacity / 8)))
-}
-
-/// Apart from `try_push`, so that its common case tests the capacity only once.
-#[cold]
-fn grow_and_push<T>(vector: &mut Vec<T>, item: T) -> Result<(), Stopped> {
-    grow_amortised(vector, 1).map(|()| vector.push(item))
 }
 
 /// `collect`, made fallible.
