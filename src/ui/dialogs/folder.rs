@@ -7,7 +7,7 @@ use std::{fs, io};
 use egui::{Frame, ScrollArea, Ui};
 
 use crate::app::{Job, POLL};
-use crate::formats::{Format, is_map};
+use crate::formats::Format;
 use crate::model::file_name;
 use crate::session::is_session;
 use crate::ui::theme::{CORNER_RADIUS, ROW_HEIGHT, palette};
@@ -73,9 +73,10 @@ impl FolderList {
                         (true, false) => (Icon::Square, "Click to tick it, or Shift+click to tick a range"),
                     };
                     let is_numbered = name.ends_with(|letter: char| letter.is_ascii_digit());
-                    let known =
-                        !is_file || is_numbered || Format::of_name(&name).is_some() || is_map(path) || is_session(path);
-                    let response = list_item(ui, icon, &name, ticked, known, tip);
+                    let description = describe_file(path).filter(|_| *is_file);
+                    let known = !is_file || is_numbered || description.is_some();
+                    let tip = description.map_or(tip.into(), |description| format!("{description}\n{tip}"));
+                    let response = list_item(ui, icon, &name, ticked, known, &tip);
                     // The second click on a folder falls on a row of that folder's own list.
                     if !response.clicked() || response.double_clicked() && self.anchor.is_none() {
                     } else if !is_file {
@@ -102,6 +103,11 @@ impl FolderList {
     }
 }
 
+/// What a file holds, by its name alone: reading it could stall the window.
+fn describe_file(path: &Path) -> Option<&'static str> {
+    Format::of_name(&file_name(path)).map(Format::description).or(is_session(path).then_some("Lozenge session"))
+}
+
 fn list(folder: &Path) -> io::Result<Vec<FolderEntry>> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(folder)? {
@@ -122,6 +128,17 @@ fn list(folder: &Path) -> io::Result<Vec<FolderEntry>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_format_is_known_by_each_of_its_extensions() {
+        for format in Format::all() {
+            for extension in format.extensions() {
+                assert_eq!(describe_file(Path::new(&format!("a.{extension}.gz"))), Some(format.description()));
+            }
+        }
+        assert_eq!(describe_file(Path::new("a.lozenge")), Some("Lozenge session"));
+        assert_eq!(describe_file(Path::new("notes.txt")), None);
+    }
 
     #[test]
     fn folders_come_first_and_numbers_count_by_value() {

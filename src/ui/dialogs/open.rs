@@ -62,8 +62,7 @@ impl OpenDialog {
 
     pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
         let edit = TextEdit::singleline(&mut self.typed).hint_text("A path, or an ID such as pdb:4hhb or af:P69905");
-        let typed =
-            text_field(ui, edit, "Path or ID", "A file, a folder to list, or a PDB or AlphaFold entry to download");
+        let typed = text_field(ui, edit, "Path or ID", &path_tip());
         if std::mem::take(&mut self.wants_focus) {
             typed.request_focus();
         }
@@ -133,6 +132,12 @@ impl OpenDialog {
             self.folder.chosen.iter().cloned().chain([path]).filter(|_| !self.missing).collect()
         }
     }
+}
+
+fn path_tip() -> String {
+    let mut formats: Vec<_> = Format::all().map(Format::name).collect();
+    formats.sort_unstable();
+    format!("A file, a folder to list, or a PDB or AlphaFold entry to download\nFormats: {}", formats.join(", "))
 }
 
 /// Whether it is a file that exists, or else may be an ID or a pattern.
