@@ -174,6 +174,7 @@ impl Interface {
         let mut openings: Vec<Vec<PathBuf>> = new.map(|source| source.paths().to_vec()).collect();
         if !openings.is_empty() {
             openings.extend(app.session().path().map(|session| vec![session.into()]));
+            openings.drain(..openings.len().saturating_sub(settings::MAX_RECENT));
             self.state.remember(move |settings| openings.iter().for_each(|files| settings.opened(files)));
             if older.iter().all(|source| source.paths().is_empty()) {
                 self.panel.switch_to_layers();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::session::{Error, write_atomically};
 
 /// How many recent openings are kept.
-const MAX_RECENT: usize = 12;
+pub(super) const MAX_RECENT: usize = 12;
 /// The smallest window that has room for the controls, in points.
 pub const LEAST_SIZE: [u32; 2] = [640, 400];
 /// The largest window that is opened, in points.

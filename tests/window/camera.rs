@@ -32,7 +32,7 @@ fn a_drag_and_the_wheel_change_the_picture_and_home_restores_it() {
 }
 
 #[test]
-fn a_pan_keeps_the_target_under_the_hand_at_any_scale() {
+fn a_pan_keeps_the_target_under_the_pointer_at_any_scale() {
     for scale in [1.0, 1.5] {
         let desktop = Desktop::scaled(scale);
         let arguments = ["gas.xyz", "--eye", "0,0,100", "--target", "0,0,0"];

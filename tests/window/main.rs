@@ -16,6 +16,7 @@ mod picking;
 mod player;
 mod saving;
 mod shell;
+mod sizes;
 mod window;
 
 /// A block of noble gases in a periodic cell, as extended XYZ.

@@ -4,10 +4,10 @@ use glam::dvec3;
 
 use crate::desktop::Desktop;
 use crate::map::cubic_map;
-use crate::protein;
 use crate::window::{Window, middle};
+use crate::{crystal, protein};
 
-fn pair(desktop: &Desktop) -> Window<'_> {
+pub fn pair(desktop: &Desktop) -> Window<'_> {
     let view = ["pair.pdb", "--style", "spacefill", "--eye", "20,0,110", "--target", "20,0,0"];
     Window::open(desktop.write("pair.pdb", protein()), &view)
 }
@@ -148,4 +148,39 @@ fn the_table_gives_a_type_its_element() {
     window.enter("C");
     let radius = |window: &Window| window.find("Radius of type 7").and_then(|field| field.value.clone()).unwrap();
     window.until("carbon's radius", |window| radius(window).starts_with("1.7"));
+}
+
+#[test]
+fn a_file_says_that_it_is_moved_or_kept_at_a_frame_and_only_then() {
+    let desktop = Desktop::new();
+    desktop.write("gas.xyz", crystal(2).repeat(5));
+    let mut window = Window::open(&desktop, &["gas.xyz", "-c", "frame 3, gas; translate 3 4 0, gas"]);
+    window.click("Model");
+    window.until_it_says("Kept at frame 3");
+    window.until_it_says("Translated by 5 Å");
+    window.redrawn(|window| window.click("Put back"));
+    assert!(window.says("Kept at frame 3") && !window.says("Translated"));
+    window.click("Release");
+    window.until("a file like any other", |window| !window.says("Placement") && window.find("Timeline").is_some());
+    window.click("Undo");
+    window.until("the kept frame", |window| window.says("Kept at frame 3") && !window.says("Translated"));
+}
+
+#[test]
+fn of_many_files_only_those_in_view_are_laid_out() {
+    let desktop = Desktop::new();
+    let letters = || 'a'..='t';
+    let names: Vec<_> =
+        letters().flat_map(|first| letters().map(move |second| format!("g{first}{second}.xyz"))).collect();
+    for name in &names {
+        desktop.write(name, crystal(1));
+    }
+    let mut window = Window::open(&desktop, &names.iter().map(String::as_str).collect::<Vec<_>>());
+    window.until_atoms(400);
+    assert!(window.controls.len() < 150);
+    window.clicks(&["Model", "File"]);
+    window.control("gac");
+    assert!(window.controls.len() < 150);
+    window.click("gac");
+    window.control("Close gac.xyz");
 }

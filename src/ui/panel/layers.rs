@@ -16,7 +16,7 @@ use crate::ui::widgets::{
 };
 
 /// What a file is taken to need until it has been laid out, in points.
-const FILE_HEIGHT: f32 = 130.0;
+const FILE_HEIGHT: f32 = 146.0;
 /// Whether the controls are for the current selection alone.
 const TARGETS: [SelectOption<bool>; 2] = [
     option(false, "Whole layer", "The controls below are for all atoms of the layer"),
@@ -48,6 +48,7 @@ impl LayersPage {
             let top = ui.cursor().top();
             let height = self.heights.get(&file.id).copied().unwrap_or(FILE_HEIGHT);
             if ui.clip_rect().y_range().intersects(Rangef::new(top, top + height)) {
+                widgets::separator(ui);
                 ui.scope_builder(UiBuilder::new().scope_id(Id::unique(("file", file.id))), |ui| {
                     self.file(ui, cx, scene, file, loaded)
                 });
@@ -57,7 +58,7 @@ impl LayersPage {
                 ui.add_space(height);
             }
         }
-        ui.scope(|ui| rules::show(ui, cx));
+        rules::show(ui, cx);
         self.maps.show(ui, cx, scene);
     }
 

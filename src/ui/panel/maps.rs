@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 
 use egui::{DragValue, Mesh, Rect, Stroke, Ui, vec2};
 
+use super::placement;
 use crate::model::Map;
 use crate::parameter::Parameters;
 use crate::scene::{Edit, MapChange, MapParameters, MapStyle, MapView, MapZone, Scene};
@@ -55,6 +56,9 @@ impl MapsSection {
             });
             let change = ui.push_id(&view.name, |ui| contour(ui, view, map, counts).or(appearance(ui, view))).inner;
             cx.send_if(change.map(|change| Edit::Map(view.name.clone(), change)));
+            cx.send_if(
+                ui.push_id((&view.name, "placement"), |ui| placement::transform(ui, &view.name, view.transform)).inner,
+            );
         }
     }
 }

@@ -7,6 +7,7 @@ mod maps;
 mod measure;
 mod model;
 mod performance;
+mod placement;
 mod rules;
 mod tree;
 mod view;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use egui::{DragValue, ScrollArea, Ui, vec2};
 
-use super::files;
+use super::{files, placement};
 use crate::model::{Element, Structure};
 use crate::scene::{DataSource, Edit, File, LoadedFile, ParticleType, Periodic, Scene, Selection, palette};
 use crate::ui::UiContext;
@@ -46,11 +46,13 @@ impl ModelPage {
             self.file = chosen.unwrap_or(&file.name).clone();
         }
         files::heading(ui, cx, file, loaded);
+        cx.send_if(placement::show(ui, file));
         let mut changes = Vec::new();
         if loaded.structure.cell.is_some() {
             cx.send_if(cell(ui, file, &loaded.structure, &mut changes));
         }
-        if cx.app.player().frames > 1 || file.modifiers.fit.is_some() {
+        let has_frames = loaded.source.as_ref().is_some_and(|source| source.frames_so_far() > 1);
+        if has_frames || file.modifiers.fit.is_some() {
             section(ui, "Fitting", |_| ());
             let fit = file.modifiers.fit.as_ref().map(Selection::to_string);
             let tip = "Turn and shift each frame so that these atoms lie on frame 0";

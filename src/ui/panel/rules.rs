@@ -21,20 +21,27 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext) {
         return;
     }
     section(ui, "Overrides", |_| ());
-    ui.spacing_mut().item_spacing.y = 0.0;
-    for (index, rule) in rules.by_ref().take(MAX_LISTED) {
-        ui.push_id(("rule", index), |ui| {
-            right_to_left(ui, |ui| {
-                let remove =
-                    icon_button(ui, Icon::Trash2, false, &format!("Remove override {index}"), "Remove this override");
-                cx.send_if(remove.clicked().then_some(Edit::RemoveRule(index)));
-                left_to_right(ui, |ui| {
-                    property(ui, &rule.property);
-                    truncated_label(ui, small(subject(document, rule)));
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for (index, rule) in rules.by_ref().take(MAX_LISTED) {
+            ui.push_id(("rule", index), |ui| {
+                right_to_left(ui, |ui| {
+                    let remove = icon_button(
+                        ui,
+                        Icon::Trash2,
+                        false,
+                        &format!("Remove override {index}"),
+                        "Remove this override",
+                    );
+                    cx.send_if(remove.clicked().then_some(Edit::RemoveRule(index)));
+                    left_to_right(ui, |ui| {
+                        property(ui, &rule.property);
+                        truncated_label(ui, small(subject(document, rule)));
+                    });
                 });
             });
-        });
-    }
+        }
+    });
     if let older @ 1.. = rules.count() {
         ui.label(small(format!("and {}", pluralise(older as u64, "older one"))));
     }
@@ -52,8 +59,9 @@ fn property(ui: &mut Ui, property: &Property) {
         Property::Colouring(None) => "Default colours".into(),
         Property::Opacity(opacity) => format!("Opacity {:.0}%", 100.0 * opacity),
         Property::Parameter { name, value } => {
-            let label =
-                crate::scene::style_parameters().find(|own| own.name() == name).map_or(&**name, |own| own.label);
+            let label = crate::scene::style_parameters()
+                .find(|parameter| parameter.name() == name)
+                .map_or(&**name, |parameter| parameter.label);
             format!("{label} {}", value.as_ref().map_or("default".into(), ToString::to_string))
         }
     };

@@ -40,11 +40,9 @@ fn look(ui: &mut Ui, cx: &mut UiContext, settings: &ViewSettings) {
     for parameter in ViewSettings::ALL.iter().filter(|parameter| !ELSEWHERE.contains(&parameter.name())) {
         let value = match parameter.name() {
             "background" => background(ui, settings.background).map(Colour::into_value),
-            name => {
-                let applies = name == "look" || settings.look == Look::Studio;
-                let value = settings.get(name);
-                ui.add_enabled_ui(applies, |ui| widgets::parameter(ui, parameter, &value?)).inner
-            }
+            // The plain look has no effects to set.
+            name if name != "look" && settings.look != Look::Studio => None,
+            name => settings.get(name).and_then(|value| widgets::parameter(ui, parameter, &value)),
         };
         cx.send_if(value.map(|value| Edit::Set(parameter.name(), value)));
     }

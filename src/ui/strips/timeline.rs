@@ -64,7 +64,10 @@ fn transport(ui: &mut Ui, cx: &mut UiContext, player: &PlayerState) {
 
 /// The frame's number and time, from right to left. Their room is fixed, so that the track stays still.
 fn frame_readout(ui: &mut Ui, cx: &mut UiContext, player: &PlayerState) {
-    let time = cx.app.scene().and_then(|scene| scene.files.iter().find_map(|file| file.structure.time));
+    let time = cx.app.scene().and_then(|scene| {
+        let mut playing = scene.document.files.iter().zip(&scene.files).filter(|(file, _)| file.frame.is_none());
+        playing.find_map(|(_, loaded)| loaded.structure.time)
+    });
     let last = player.frames - 1;
     let mut frame = cx.app.document().frame;
     if let Some(time) = time {

@@ -77,9 +77,21 @@ impl ViewportPanel {
     }
 }
 
+/// Shows `contents` over the viewport, at an offset from one of its corners or edges.
+fn overlay(ui: &Ui, area: Rect, id: &str, anchor: Align2, offset: Vec2, contents: impl FnOnce(&mut Ui)) {
+    let id = Id::unique(id);
+    let size = || ui.memory(|memory| memory.area_rect(id)).map(|rect| rect.size().round());
+    let old_size = size();
+    Area::new(id).constrain_to(area).anchor(anchor, offset).show(ui, contents);
+    // egui anchors it by its last size, so its buttons would be out of place for a frame.
+    if size() != old_size {
+        ui.request_discard("an overlay has changed its size");
+    }
+}
+
 /// A line of controls that floats at the top of the viewport.
 fn floating_bar(ui: &Ui, area: Rect, id: &str, controls: impl FnOnce(&mut Ui)) {
-    Area::new(Id::unique(id)).constrain_to(area).anchor(Align2::CENTER_TOP, vec2(0.0, 10.0)).show(ui, |ui| {
+    overlay(ui, area, id, Align2::CENTER_TOP, vec2(0.0, 10.0), |ui| {
         card(ui, Margin::symmetric(4, 3)).show(ui, |ui| {
             ui.spacing_mut().interact_size.y = 26.0;
             ui.spacing_mut().item_spacing.x = 2.0;

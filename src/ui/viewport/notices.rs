@@ -1,6 +1,6 @@
 //! The notifications at the bottom of the viewport: progress, errors, warnings, and crash recovery.
 
-use egui::{Align, Align2, Area, Id, Label, Layout, Margin, ProgressBar, Rect, ScrollArea, Ui, vec2};
+use egui::{Align, Align2, Label, Layout, Margin, ProgressBar, Rect, ScrollArea, Ui, vec2};
 
 use crate::app::{Activity, Message, MessageKind};
 use crate::session::{Command, ViewInput};
@@ -44,9 +44,7 @@ pub(super) fn show(ui: &mut Ui, area: Rect, cx: &mut UiContext) {
     }
     let activity = activity.filter(|activity| activity.elapsed > PROGRESS_DELAY);
     if activity.is_some() || !notices.messages.is_empty() || lost.is_some() {
-        let corner =
-            Area::new(Id::unique("notices")).constrain_to(area).anchor(Align2::RIGHT_BOTTOM, vec2(-12.0, -12.0));
-        corner.show(ui, |ui| {
+        super::overlay(ui, area, "notices", Align2::RIGHT_BOTTOM, vec2(-12.0, -12.0), |ui| {
             card(ui, Margin::symmetric(12, 10)).show(ui, |ui| {
                 ui.set_width(WIDTH.min(area.width() - 60.0).max(120.0));
                 ui.spacing_mut().item_spacing.y = 8.0;

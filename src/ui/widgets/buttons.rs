@@ -170,6 +170,11 @@ pub fn menu_items<T: Clone + PartialEq>(ui: &mut Ui, chosen: Option<&T>, options
 
 /// A line of a menu.
 pub fn menu_item(ui: &mut Ui, on: bool, label: &str, tip: &str) -> bool {
+    // A menu may list thousands of files or chains. Lines that are far out of view only take their space.
+    if !ui.clip_rect().y_range().expand(MAX_MENU_HEIGHT).contains(ui.cursor().top()) {
+        ui.allocate_space(vec2(0.0, ROW_HEIGHT));
+        return false;
+    }
     describe_widget(ui.add(Button::selectable(on, label).min_size(vec2(0.0, ROW_HEIGHT))), label, tip).clicked()
 }
 

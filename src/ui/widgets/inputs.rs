@@ -79,6 +79,8 @@ pub fn number_field(ui: &mut Ui, width: f32, value: DragValue, name: &str, tip: 
     let value = value.clamp_existing_to_range(false).update_while_editing(false).clip_text(true);
     let response = ui.scope(|ui| {
         ui.spacing_mut().button_padding.x = 4.0;
+        // A popup's style would leave it with no background.
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = palette(ui).control;
         ui.add_sized(vec2(width, ROW_HEIGHT), value)
     });
     describe_widget(response.inner, name, &format!("{tip}. Drag, or click and type.")).changed()
