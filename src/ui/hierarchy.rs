@@ -138,7 +138,8 @@ impl Hierarchy {
     }
 
     fn residues(&mut self, file: usize, structure: &Structure) {
-        let (mut chains, mut by_category) = (BTreeMap::<u32, Vec<u32>>::new(), CATEGORIES.map(|_| Vec::new()));
+        let mut chains = BTreeMap::<u32, Vec<u32>>::new();
+        let mut by_category = CATEGORIES.map(|_| Vec::new());
         let mut runs = structure.chain_runs().peekable();
         for (residue, class) in (0..).zip(residue_classes(structure)) {
             while runs.next_if(|(atoms, _)| atoms.end <= structure.residues.starts[residue as usize]).is_some() {}

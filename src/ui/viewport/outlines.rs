@@ -141,17 +141,18 @@ impl ScreenProjection {
         if ends.iter().any(|end| end.z + lozenge.radius > -Camera::NEAR) {
             return None;
         }
-        let sight = |end: DVec3| if self.orthographic { DVec3::NEG_Z } else { end.normalize() };
-        let side =
-            (ends[1] - ends[0]).cross(sight(ends[0])).normalize_or(DVec3::X.reject_from(sight(ends[0])).normalize());
+        let view_ray = |end: DVec3| if self.orthographic { DVec3::NEG_Z } else { end.normalize() };
+        let side = (ends[1] - ends[0])
+            .cross(view_ray(ends[0]))
+            .normalize_or(DVec3::X.reject_from(view_ray(ends[0])).normalize());
         let half = |(end, side): (DVec3, DVec3)| {
             // Seen from near by, a sphere's rim is smaller than its equator, and nearer.
             let sine = if self.orthographic { 0.0 } else { lozenge.radius / end.length() };
-            let centre = end - sight(end) * lozenge.radius * sine;
+            let centre = end - view_ray(end) * lozenge.radius * sine;
             let radius = lozenge.radius * (1.0 - sine * sine).sqrt();
             (0..=SEGMENTS).map(move |step| {
                 let (sin, cos) = (PI * step as f64 / SEGMENTS as f64).sin_cos();
-                self.project(centre + (side * cos + side.cross(sight(end)) * sin) * radius)
+                self.project(centre + (side * cos + side.cross(view_ray(end)) * sin) * radius)
             })
         };
         let mut points: Vec<Pos2> = [(ends[0], side), (ends[1], -side)].into_iter().flat_map(half).collect();

@@ -25,6 +25,11 @@ const SELECTIONS: [SelectionPreset; 11] = [
 ];
 /// A selection of listed atoms can be far too long to lay out. In bytes.
 const MAX_TEXT_LENGTH: usize = 2000;
+/// The longest length that can be typed, and the longest track that still shows tenths, in angstroms.
+const MAX_LENGTH: f64 = 1e9;
+const MAX_FINE_EXTENT: f64 = 1000.0;
+/// Dragging a slider's number by so many points covers the whole track.
+const DRAG_POINTS: f64 = 400.0;
 
 struct SelectionPreset {
     expression: &'static str,
@@ -143,9 +148,11 @@ pub fn slider(
     );
     track.paint_knob(ui, (value - range.start()) / extent);
     // Lengths may be typed beyond the track's ends, and to a tenth.
-    let (limits, decimals) =
-        if unit == " Å" { (-1e9..=1e9, usize::from(extent < 1000.0)) } else { (range.clone(), 0) };
-    let typed = DragValue::new(&mut value).range(limits).speed(extent / 400.0).suffix(unit).fixed_decimals(decimals);
+    let is_length = unit == " Å";
+    let limits = if is_length { -MAX_LENGTH..=MAX_LENGTH } else { range.clone() };
+    let decimals = usize::from(is_length && extent < MAX_FINE_EXTENT);
+    let typed =
+        DragValue::new(&mut value).range(limits).speed(extent / DRAG_POINTS).suffix(unit).fixed_decimals(decimals);
     let typed = number_field(ui, NUMBER_WIDTH, typed, &format!("{name}: value"), tip).then_some(value);
     typed.or(track.moved.map(|fraction| egui::emath::round_to_decimals(egui::lerp(range, fraction), decimals)))
 }
