@@ -136,9 +136,16 @@ impl Interface {
 
         toolbar::show(ui, cx, self.hierarchy.has_sequence);
         let status = status::reserve(ui);
+        // In a narrow window, the timeline needs the width of the side panel too.
+        let is_narrow = ui.content_rect().width() < theme::NARROW_WIDTH;
+        if is_narrow {
+            strips::timeline(ui, cx);
+        }
         self.panel.show(ui, cx, hierarchy.as_ref());
         strips::console(ui, cx);
-        strips::timeline(ui, cx);
+        if !is_narrow {
+            strips::timeline(ui, cx);
+        }
         strips::plots(ui, cx);
         if self.hierarchy.has_sequence && cx.state.settings.sequence {
             self.sequence.show(ui, cx, hierarchy.as_ref());

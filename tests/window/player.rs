@@ -69,3 +69,17 @@ fn a_trajectory_that_is_cut_short_gives_an_error_and_the_frame_stays() {
     window.until_value("Frame", "0");
     assert!(window.errors().contains("run.xyz"));
 }
+
+#[test]
+fn the_timelines_controls_do_not_overlap_in_the_smallest_window() {
+    let desktop = Desktop::new();
+    desktop.write("gas.xyz", crate::crystal(2).repeat(5));
+    let mut window = Window::open(&desktop, &["gas.xyz", "--size", "640x400"]);
+    let mut right_edge = 0;
+    for name in ["First frame", "Play", "Last frame", "Timeline", "Frame", "Stride", "Frames a second", "Follow"] {
+        let [left, _, width, _] = window.control(name).rect;
+        assert!(left >= right_edge, "{name}");
+        right_edge = left + width;
+    }
+    assert!(right_edge <= 640);
+}
