@@ -13,7 +13,7 @@ use super::warn;
 use crate::analysis;
 use crate::app::fetch;
 use crate::formats::{self, Format};
-use crate::model::{AssemblyPart, Element, Extent, Map, Statistics, Structure, bounding_box};
+use crate::model::{AssemblyPart, Element, Extent, LengthUnit, Map, Statistics, Structure, bounding_box};
 use crate::progress::Progress;
 use crate::scene::FrameIndex;
 use crate::select::Expression;
@@ -108,6 +108,8 @@ fn facts(structure: &Structure, parts: &[AssemblyPart], frames: usize, progress:
         ("columns", structure.columns.iter().map(|column| json!(column.name)).collect()),
         ("assemblies", structure.assemblies.iter().map(|assembly| json!(assembly.id)).collect()),
     ];
+    let point = |scene_point| point(scene_point, structure.unit);
+    facts.push(("unit", json!(structure.unit.symbol())));
     facts.extend(structure.cell.map(|cell| ("cell", (0..3).map(|edge| point(cell.vectors.col(edge))).collect())));
     if !structure.lacks_positions && extent.atoms > 0 {
         let [low, high] = bounding_box(structure, parts);
@@ -118,6 +120,7 @@ fn facts(structure: &Structure, parts: &[AssemblyPart], frames: usize, progress:
 
 fn map_facts(map: &Map) -> Facts {
     let Statistics { min, max, mean, sigma, max_position } = *map.statistics();
+    let point = |scene_point| point(scene_point, LengthUnit::ANGSTROM);
     let steps = map.to_space().matrix3;
     let mut facts = vec![
         ("size", json!(map.size().to_array())),
@@ -133,8 +136,11 @@ fn map_facts(map: &Map) -> Facts {
     facts
 }
 
-fn point(point: DVec3) -> Value {
-    json!(point.to_array().map(|value| (value * 1e4).round() / 1e4 + 0.0))
+fn point(scene_point: DVec3, unit: LengthUnit) -> Value {
+    const DECIMALS: i32 = 4;
+    // Adding zero takes the sign from -0.
+    let rounded = |value| unit.number(value, DECIMALS).parse::<f64>().map(|value| value + 0.0).ok();
+    json!(scene_point.to_array().map(rounded))
 }
 
 fn object(facts: Facts) -> Value {

@@ -1,5 +1,5 @@
 //! What a file says about one frame: atoms as columns, residues and chains as ranges of them, bonds, the cell and
-//! assemblies. Lengths are in angstroms, and atoms are numbered from 0 by `u32`.
+//! assemblies. Lengths are in angstroms unless a [`LengthUnit`] says otherwise, and atoms are numbered from 0 by `u32`.
 
 mod bond;
 mod cell;
@@ -15,6 +15,7 @@ mod set;
 mod shared;
 mod storage;
 mod structure;
+mod unit;
 
 pub use bond::{Bond, BondKind, TemplateBond};
 pub use cell::Cell;
@@ -30,6 +31,7 @@ pub use secondary::Secondary;
 pub use set::AtomSet;
 pub use shared::Shared;
 pub use structure::Structure;
+pub use unit::LengthUnit;
 
 /// No coordinate, edge or shift is larger, so that squares and sums of them stay finite.
 pub const MAX_COORDINATE: f32 = 1e9;

@@ -12,6 +12,7 @@ impl Structure {
         Ok(Self {
             title: self.title.clone(),
             positions: memory::cloned(&self.positions)?,
+            unit: self.unit,
             lacks_positions: self.lacks_positions,
             elements: memory::cloned(&self.elements)?,
             names: self.names.try_clone()?,
@@ -79,6 +80,7 @@ impl Structure {
             bonds,
             templates,
             assemblies,
+            unit: _,
             lacks_positions: _,
             bead_radius: _,
             bonds_complete: _,

@@ -5,8 +5,8 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::{
-    Assembly, Bond, BondKind, Cell, Chains, Chunk, Column, Element, Group, Labels, Residues, Secondary, Shared,
-    TemplateBond, Values,
+    Assembly, Bond, BondKind, Cell, Chains, Chunk, Column, Element, Group, Labels, LengthUnit, Residues, Secondary,
+    Shared, TemplateBond, Values,
 };
 
 /// The atoms of one frame. A column has a value for each atom, or is empty where the file lacks it.
@@ -14,8 +14,10 @@ use super::{
 pub struct Structure {
     /// What the file calls it.
     pub title: String,
-    /// Positions as written, all finite.
+    /// Positions, all finite.
     pub positions: Vec<Vec3>,
+    /// How the lengths of positions, radii and the cell are told to the user.
+    pub unit: LengthUnit,
     /// Whether the file holds a topology alone, so that all positions are zero.
     pub lacks_positions: bool,
     /// Elements, which are [`Element::X`] where none is known.

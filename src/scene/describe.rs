@@ -8,6 +8,8 @@ use crate::model::{AssemblyPart, Column, Element, Structure, Values};
 use crate::parameter::choices;
 use crate::shapes::Pick;
 
+const POSITION_DECIMALS: i32 = 3;
+
 choices! {
     /// How much a click on an atom selects.
     PickLevel "level of picking" {
@@ -106,7 +108,7 @@ pub(super) fn describe(file: &str, structure: &Structure, parts: &[AssemblyPart]
     let index = atom.index as usize;
     let [chain, segment] = structure.chain_names(atom.index);
     let chunk = structure.chunks.get(structure.chunks.partition_point(|chunk| chunk.atoms.end <= atom.index));
-    let [x, y, z] = atom.position.to_array();
+    let [x, y, z] = atom.position.to_array().map(|coordinate| structure.unit.number(coordinate, POSITION_DECIMALS));
     let facts = [
         ("file", file.to_owned()),
         ("copy", if copies > 1 { format!("{} (0 to {})", atom.copy, copies - 1) } else { String::new() }),
@@ -120,7 +122,7 @@ pub(super) fn describe(file: &str, structure: &Structure, parts: &[AssemblyPart]
         ("type", structure.numeric_type(index).map_or(String::new(), |number| number.to_string())),
         ("altloc", Some(char::from(structure.altloc(index))).into_iter().filter(char::is_ascii_graphic).collect()),
         ("index", index.to_string()),
-        ("position", format!("{x:.3}, {y:.3}, {z:.3}")),
+        ("position", format!("{x}, {y}, {z}")),
     ];
     let columns = structure.columns.iter().map(|column| (&*column.name, value(column, index)));
     let facts = facts.into_iter().chain(columns).filter(|fact| !fact.1.is_empty());
