@@ -67,7 +67,7 @@ fn a_click_selects_shift_adds_and_nothing_clears() {
     window.redrawn(|window| window.at(ATOMS[1].1, "click 1"));
     window.until_it_says("1 atom");
     assert_ne!(desktop.pixels([x, y, 1, 1]), plain);
-    window.at(ATOMS[2].1, "keydown shift click 1 keyup shift");
+    window.redrawn(|window| window.at(ATOMS[2].1, "keydown shift click 1 keyup shift"));
     window.until_it_says("2 atoms");
     window.redrawn(|window| window.at(dvec3(0.0, -6.0, 0.0), "click 1"));
     assert!(window.find("Deselect").is_none());
