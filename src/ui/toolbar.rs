@@ -15,6 +15,7 @@ use crate::session::Command;
 /// In points.
 const HEIGHT: f32 = 40.0;
 const BUTTON_HEIGHT: f32 = 26.0;
+const MIN_WIDTH_FOR_LOGO: f32 = 680.0;
 const AXES_WIDTH: f32 = 78.0;
 const PROJECTIONS_WIDTH: f32 = 184.0;
 const PROJECTIONS: [SelectOption<bool>; 2] = [
@@ -37,8 +38,10 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, has_sequence: bool) {
             divider(ui);
             camera(ui, cx);
             left_to_right(ui, |ui| {
-                logo(ui);
-                divider(ui);
+                if ui.content_rect().width() >= MIN_WIDTH_FOR_LOGO {
+                    logo(ui);
+                    divider(ui);
+                }
                 files(ui, cx);
                 divider(ui);
                 history(ui, cx);

@@ -117,8 +117,9 @@ impl SidePanel {
 
     fn tab_bar(&mut self, ui: &mut Ui) {
         ui.spacing_mut().item_spacing.y = 2.0;
+        let height = TAB_HEIGHT.min(ui.available_height() / TABS.len() as f32 - ui.spacing().item_spacing.y).max(0.0);
         for TabButton { tab, icon, name, tip } in TABS {
-            let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), TAB_HEIGHT), Sense::click());
+            let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
             let on = self.tab == Some(tab);
             let foreground = paint_frameless(ui, &response, on);
             paint_icon(ui, rect.center() - vec2(0.0, 7.0), icon, 18.0, foreground);

@@ -60,7 +60,7 @@ impl ViewportPanel {
                 if cx.state.measure_tool.is_some() {
                     floating_bar(ui, area, "measure", |ui| measure_tool::prompt(ui, cx));
                 } else if scene.files.iter().any(|file| !file.selected.is_empty()) {
-                    floating_bar(ui, area, "selection", |ui| selection::show(ui, cx, scene));
+                    floating_bar(ui, area, "selection", |ui| selection::show(ui, cx, scene, area.width()));
                 }
             }
             None if cx.app.is_idle() => {

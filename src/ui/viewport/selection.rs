@@ -34,14 +34,24 @@ const CAPTIONS: [SelectOption<Caption>; 4] = [
     option(Caption::None, "No labels", "Take the selection's labels away"),
 ];
 
-pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
+/// A narrower viewport, in points, has room for the buttons alone.
+const MIN_WIDTH_FOR_SUMMARY: f32 = 420.0;
+
+/// Says what is selected.
+fn summary(ui: &mut Ui, scene: &Scene) {
     let atoms = scene.files.iter().map(|file| file.selected.count() as u64).sum();
-    let current = || CURRENT.to_owned();
     let title = scene.selection_title();
     title.iter().for_each(|title| drop(ui.label(strong(ui, title))));
     ui.add_space(title.as_ref().map_or(0.0, |_| 6.0));
     ui.label(if title.is_some() { small(pluralise(atoms, "atom")) } else { strong(ui, pluralise(atoms, "atom")) });
     ui.add_space(8.0);
+}
+
+pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene, viewport_width: f32) {
+    let current = || CURRENT.to_owned();
+    if viewport_width >= MIN_WIDTH_FOR_SUMMARY {
+        summary(ui, scene);
+    }
 
     let extension = menu(&labelled_button(ui, Icon::Expand, "Extend", "Select more around it"), |ui| {
         menu_items(ui, None, &EXTENSIONS)
