@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bvh::fan_out;
-use super::world::Primitive;
+use super::ids::Primitive;
 use super::{CHUNK, World};
 use crate::geometry::{Lozenge, Sphere};
 

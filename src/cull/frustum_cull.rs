@@ -8,8 +8,8 @@ use glam::{Affine3A, DVec3, Vec4};
 
 use super::body::CHUNK_LEVEL;
 use super::bvh::{BvhLevel, LANES, each_lane};
+use super::ids::{BodySlots, ChunkIds};
 use super::view_projection::PLANES;
-use super::world::{BodySlots, ChunkIds};
 use super::{Counts, DrawList, ViewProjection, World};
 use crate::geometry::{Lozenge, Plane, Sphere};
 

@@ -11,6 +11,7 @@ mod bvh;
 mod counts;
 mod draw_list;
 mod frustum_cull;
+mod ids;
 mod occlusion;
 mod order;
 mod pixel_rect;

@@ -14,7 +14,7 @@ use super::project::{EyeSpheres, EyeTransform, ScreenBounds, TileProjection};
 use super::tile::{PixelBounds, Tile};
 use crate::cull::body::{CHUNK_LEVEL, LOD_RADIUS_SCALE};
 use crate::cull::bvh::{BvhLevel, LANES, each_lane};
-use crate::cull::world::ChunkIds;
+use crate::cull::ids::ChunkIds;
 use crate::cull::{Body, DrawList, PixelRect, ViewProjection, World};
 
 /// About the radius of a group of eight atoms, in lengths of a stick.
