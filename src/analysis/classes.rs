@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
+use super::metric::Metric;
 use crate::model::{AtomSet, Element, Structure};
 
 /// The kind of a residue.
@@ -11,12 +12,16 @@ use crate::model::{AtomSet, Element, Structure};
 pub enum ResidueClass {
     /// An amino acid or a cap in a chain, modified ones included.
     Protein,
+    /// A residue without an amino acid's backbone, bonded into a protein's chain at both ends. It is a ligand too.
+    Chromophore,
     /// A nucleotide in a chain, modified ones included.
     Nucleic,
     /// Water, or a bead of it.
     Water,
-    /// A lone atom of an element that forms ions, or a small molecule without carbon, such as a sulfate.
+    /// A lone atom of an element that forms ions, or another small molecule without carbon, such as a sulfate.
     Ion,
+    /// A phosphate or a cluster of metals, without carbon.
+    InorganicLigand,
     /// A lipid or a sterol, by the name that a force field gives it.
     Lipid,
     /// A common sugar.
@@ -27,7 +32,16 @@ pub enum ResidueClass {
     Other,
 }
 
-use ResidueClass::{Ion, Ligand, Lipid, Nucleic, Other, Protein, Sugar, Water};
+use ResidueClass::{Chromophore, InorganicLigand, Ion, Ligand, Lipid, Nucleic, Other, Protein, Sugar, Water};
+
+impl ResidueClass {
+    /// The classes of the residues of proteins.
+    pub const PROTEINS: &[Self] = &[Protein, Chromophore];
+    /// Those of proteins and nucleic acids.
+    pub const POLYMERS: &[Self] = &[Protein, Chromophore, Nucleic];
+    /// Those of ligands.
+    pub const LIGANDS: &[Self] = &[Ligand, Sugar, Chromophore, InorganicLigand];
+}
 
 const NAMES: [(ResidueClass, &str); 6] = [
     (
@@ -63,8 +77,12 @@ const BACKBONE: [(ResidueClass, &str); 2] = [
 
 /// No bond between two residues of a chain is longer, in angstroms.
 const MAX_LINK: f32 = 2.2;
+/// The lengths of a bond to a peptide's C or N, in angstroms. Atoms two bonds apart are farther.
+const PEPTIDE_BOND: Range<f32> = 1.0..1.9;
 /// The atoms that make a residue of an unknown name an amino acid.
 const PEPTIDE_ATOMS: [&str; 4] = ["CA", "N", "C", "O"];
+/// The atomic number of P.
+const PHOSPHORUS: u16 = 15;
 /// The atomic numbers of F, Cl, Br and I.
 const HALOGENS: [u16; 4] = [9, 17, 35, 53];
 /// How many atoms a water or an ion of several atoms may have.
@@ -86,15 +104,17 @@ const LINKS: [PolymerLink; 3] = [
 /// The class of each residue.
 pub fn residue_classes(structure: &Structure) -> Vec<ResidueClass> {
     let named: Vec<_> = structure.residues.names.table().iter().map(|name| class_of_name(name)).collect();
+    let metric = Metric::of(structure);
     let class = |(residue, &name): (usize, &u32)| {
         let atoms = structure.residue_atoms(residue);
         let hetero = structure.hetero.get(atoms.start as usize) == Some(&true);
         match named[name as usize] {
             // A free amino acid or nucleotide is listed as `HETATM`.
             Some(Protein | Nucleic) if hetero => {
-                class_by_links(structure, residue).unwrap_or_else(|| class_by_elements(structure, atoms))
+                class_by_links(&metric, residue).unwrap_or_else(|| class_by_elements(structure, atoms))
             }
             Some(Water) if structure.elements[atoms.start as usize].is_metal() => Ion,
+            Some(Ion) if is_phosphate(&structure.elements[atoms.start as usize..atoms.end as usize]) => InorganicLigand,
             Some(class) => class,
             None if atoms.len() < PEPTIDE_ATOMS.len() => class_by_elements(structure, atoms),
             None => {
@@ -102,7 +122,8 @@ pub fn residue_classes(structure: &Structure) -> Vec<ResidueClass> {
                     !hetero && PEPTIDE_ATOMS.iter().all(|name| find_atom(structure, residue, name).is_some());
                 is_amino
                     .then_some(Protein)
-                    .or_else(|| class_by_links(structure, residue))
+                    .or_else(|| chromophore_links(&metric, residue).map(|_| Chromophore))
+                    .or_else(|| class_by_links(&metric, residue))
                     .unwrap_or_else(|| class_by_elements(structure, atoms))
             }
         }
@@ -136,21 +157,47 @@ pub(super) fn class_of_name(name: &str) -> Option<ResidueClass> {
     CLASSES.get(&*name.to_ascii_uppercase()).copied()
 }
 
-fn find_atom(structure: &Structure, residue: usize, name: &str) -> Option<usize> {
+fn find_atom(structure: &Structure, residue: usize, name: &str) -> Option<u32> {
     let code = structure.names.code(name)?;
-    structure.residue_atoms(residue).map(|atom| atom as usize).find(|&atom| structure.names.codes()[atom] == code)
+    structure.residue_atoms(residue).find(|&atom| structure.names.codes()[atom as usize] == code)
 }
 
 /// The polymer whose bond joins a residue to the one before or after it.
-fn class_by_links(structure: &Structure, residue: usize) -> Option<ResidueClass> {
+fn class_by_links(metric: &Metric, residue: usize) -> Option<ResidueClass> {
+    let structure = metric.structure;
     let joins = |first: usize, from, to| {
         let from = find_atom(structure, first, from)?;
         let to = find_atom(structure, first + 1, to)?;
-        (structure.positions[from].distance(structure.positions[to]) < MAX_LINK).then_some(())
+        (metric.distance(from, to) < MAX_LINK).then_some(())
     };
     let pairs = residue.saturating_sub(1)..(residue + 1).min(structure.residue_count() - 1);
     let link = LINKS.iter().find(|link| pairs.clone().any(|first| joins(first, link.from, link.to).is_some()))?;
     Some(link.class)
+}
+
+/// The atoms by which a residue is bonded to the one before it and to the one after it.
+pub(super) struct ChainLinks {
+    pub head: u32,
+    pub tail: u32,
+}
+
+/// How a residue that lacks an amino acid's N, CA or C is bonded to the C before it and the N after it, if it is.
+pub(super) fn chromophore_links(metric: &Metric, residue: usize) -> Option<ChainLinks> {
+    let structure = metric.structure;
+    let carbon_before = find_atom(structure, residue.checked_sub(1)?, "C")?;
+    let after = Some(residue + 1).filter(|&after| after < structure.residue_count())?;
+    let nitrogen_after = find_atom(structure, after, "N")?;
+    let bonded_to = |other: u32| {
+        let mut heavy =
+            structure.residue_atoms(residue).filter(|&atom| structure.elements[atom as usize] != Element::H);
+        heavy.find(|&atom| PEPTIDE_BOND.contains(&metric.distance(atom, other)))
+    };
+    let links = ChainLinks { head: bonded_to(carbon_before)?, tail: bonded_to(nitrogen_after)? };
+    ["N", "CA", "C"].iter().any(|name| find_atom(structure, residue, name).is_none()).then_some(links)
+}
+
+fn is_phosphate(elements: &[Element]) -> bool {
+    elements.iter().any(|element| element.number() == PHOSPHORUS) && elements.contains(&Element::O)
 }
 
 fn class_by_elements(structure: &Structure, atoms: Range<u32>) -> ResidueClass {
@@ -161,7 +208,10 @@ fn class_by_elements(structure: &Structure, atoms: Range<u32>) -> ResidueClass {
         [lone] if lone.is_metal() || HALOGENS.contains(&lone.number()) => Ion,
         _ if !INORGANIC_ATOMS.contains(&elements.len()) => Other,
         _ if count(Element::O) == 1 && count(Element::H) == 2 && count(Element::X) + 3 == elements.len() => Water,
-        _ if count(Element::X) == 0 && structure.residue_count() > 1 => Ion,
-        _ => Other,
+        _ if count(Element::X) > 0 || structure.residue_count() <= 1 => Other,
+        _ if is_phosphate(elements) || elements.iter().filter(|element| element.is_metal()).count() > 1 => {
+            InorganicLigand
+        }
+        _ => Ion,
     }
 }

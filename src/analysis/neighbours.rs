@@ -33,6 +33,11 @@ impl Neighbourhood {
         self.cell
     }
 
+    /// The distance that it was made for.
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
     /// Those candidates that lie in it.
     pub fn select(&self, positions: &[Vec3], candidates: AtomSet) -> AtomSet {
         let lattice = self.cell.as_ref().and_then(Lattice::of);

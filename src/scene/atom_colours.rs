@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::palette::{self, CATEGORIES, category};
 use super::{ColourMap, Colouring, Legend, LegendKey, Scheme};
-use crate::analysis;
-use crate::model::{Element, Secondary, Structure, Values};
+use crate::analysis::{self, ResidueClass};
+use crate::model::{AtomSet, Element, Secondary, Structure, Values};
 use crate::parameter::Colour;
 use crate::progress::{Stopped, memory};
 use crate::shapes::ColourSource;
@@ -63,12 +63,18 @@ const RESIDUES: [ResidueKind; 9] = [
     ResidueKind { name: "Uracil", colour: Colour::hex(0x7f7fe0), residues: "U RU URA" },
 ];
 
-/// The values of a numeric column, or of `x`, `y` or `z`.
+/// The values of a numeric column; or `x`, `y` or `z` in the shown unit, `count` or `resi`.
 pub(super) fn numbers<'a>(structure: &'a Structure, name: &str) -> Option<Box<dyn Fn(usize) -> f32 + Sync + 'a>> {
     match (structure.column(name).map(|column| &column.values), ["x", "y", "z"].iter().position(|&axis| axis == name)) {
         (Some(Values::Real(values)), _) => Some(Box::new(|atom| values[atom])),
         (Some(Values::Integer(values)), _) => Some(Box::new(|atom| values[atom] as f32)),
-        (None, Some(axis)) => Some(Box::new(move |atom| structure.positions[atom][axis])),
+        (None, Some(axis)) => {
+            Some(Box::new(move |atom| structure.unit.shown(structure.positions[atom][axis].into()) as f32))
+        }
+        (None, None) if name == "count" => Some(Box::new(|atom| atom as f32)),
+        (None, None) if name == "resi" => Some(Box::new(|atom| {
+            structure.residue_of(atom as u32).map_or(f32::NAN, |residue| structure.residues.numbers[residue] as f32)
+        })),
         _ => None,
     }
 }
@@ -126,11 +132,10 @@ fn by_scheme<'a>(scheme: Scheme, structure: &'a Structure, types: &TypeColours) 
         Scheme::Copy => return Ok(Box::new(|_| ColourSource::ByCopy)),
         Scheme::Distance => return Ok(Box::new(|_| ColourSource::ByDistance)),
         Scheme::Confidence => {
-            let Some(value) = numbers(structure, "b_factor") else { return Ok(elements) };
-            // ESMFold gives it from 0 to 1.
-            let scale = if (0..structure.len()).all(|atom| value(atom) <= 1.0) { 100.0 } else { 1.0 };
-            let band = move |atom| CONFIDENCE.iter().find(|band| f64::from(value(atom)) * scale > band.lowest);
-            return Ok(Box::new(move |atom| ColourSource::Rgb(band(atom).map_or(NEUTRAL, |band| band.colour).0)));
+            let Some(band) = confidence_bands(structure) else { return Ok(elements) };
+            return Ok(Box::new(move |atom| {
+                ColourSource::Rgb(band(atom).map_or(NEUTRAL, |band| CONFIDENCE[band].colour).0)
+            }));
         }
         Scheme::Chain => structure.chain_runs().map(|(atoms, chain)| (atoms, category(chain))).collect(),
         Scheme::Chunk => chunks.zip(0..).map(|(chunk, place)| (chunk.atoms.clone(), category(place))).collect(),
@@ -145,10 +150,10 @@ fn by_scheme<'a>(scheme: Scheme, structure: &'a Structure, types: &TypeColours) 
             let secondary = analysis::secondary_structure(structure)?;
             let polymer = is_polymer(structure);
             residues(&|residue| {
-                polymer[residue].then(|| match secondary[residue] {
+                polymer[residue].then(|| match secondary[residue].three_state() {
                     Secondary::Helix => category(0),
                     Secondary::Strand => category(1),
-                    Secondary::Loop => LOOP,
+                    _ => LOOP,
                 })
             })
         }
@@ -159,6 +164,14 @@ fn by_scheme<'a>(scheme: Scheme, structure: &'a Structure, types: &TypeColours) 
     Ok(Box::new(move |atom| colours[atom].map_or_else(|| elements(atom), |colour| ColourSource::Rgb(colour.0))))
 }
 
+/// The index of each atom's band of pLDDT, if the structure has B-factors.
+fn confidence_bands(structure: &Structure) -> Option<impl Fn(usize) -> Option<usize> + Sync> {
+    let value = numbers(structure, "b_factor")?;
+    // ESMFold gives it from 0 to 1.
+    let scale = if (0..structure.len()).all(|atom| value(atom) <= 1.0) { 100.0 } else { 1.0 };
+    Some(move |atom| CONFIDENCE.iter().position(|band| f64::from(value(atom)) * scale > band.lowest))
+}
+
 /// The kind of a residue and its colour. One that is no amino acid or nucleotide is a kind of its own.
 fn residue_swatch(name: &str, code: u32) -> (String, Colour) {
     let kind = RESIDUES.iter().find(|kind| kind.residues.split(' ').any(|known| known == name));
@@ -166,8 +179,7 @@ fn residue_swatch(name: &str, code: u32) -> (String, Colour) {
 }
 
 fn is_polymer(structure: &Structure) -> Vec<bool> {
-    use analysis::ResidueClass::{Nucleic, Protein};
-    analysis::residue_classes(structure).into_iter().map(|class| matches!(class, Protein | Nucleic)).collect()
+    analysis::residue_classes(structure).into_iter().map(|class| ResidueClass::POLYMERS.contains(&class)).collect()
 }
 
 /// Each chain's polymer from one end of a rainbow to the other. Without a polymer, the atoms in their order.
@@ -190,30 +202,56 @@ fn along_chains(structure: &Structure) -> Vec<(Range<u32>, Colour)> {
     runs
 }
 
-/// The key to a colouring, if it needs one. `distances` is the range of [`Scheme::Distance`].
-pub(super) fn legend(colouring: &Colouring, structure: &Structure, distances: [f32; 2]) -> Option<Legend> {
-    let (title, key) = match colouring {
+/// The key to a colouring, if it needs one. `coloured` gives the atoms that are seen in it, and is called only for
+/// swatches. `distances` is the range of [`Scheme::Distance`], in the scene.
+pub(super) fn legend(
+    colouring: &Colouring,
+    structure: &Structure,
+    coloured: impl FnOnce() -> AtomSet,
+    distances: [f32; 2],
+) -> Option<Legend> {
+    let ramp = |title: &str, map, range| Some(Legend { title: title.into(), key: LegendKey::Ramp(map, range) });
+    match colouring {
         Colouring::Column { name, map, range } => match structure.column(name).map(|column| &column.values) {
-            Some(Values::Text(labels)) => (
-                &**name,
-                LegendKey::Swatches(labels.table().iter().cloned().zip((0..CATEGORIES).map(category)).collect()),
-            ),
-            _ => (&**name, LegendKey::Ramp(*map, (*range)?)),
+            Some(Values::Text(labels)) => {
+                let codes = used(labels.table().len(), coloured().iter().map(|atom| labels.codes()[atom] as usize));
+                swatches(name, codes.iter().map(|code| (labels.table()[code].clone(), category(code as u32))))
+            }
+            _ => ramp(name, *map, (*range)?),
         },
-        Colouring::Scheme(Scheme::Distance) => ("Distance (Å)", LegendKey::Ramp(DISTANCE_MAP, distances)),
+        Colouring::Scheme(Scheme::Distance) => {
+            let title = match structure.unit.symbol() {
+                "" => "Distance".into(),
+                symbol => format!("Distance ({symbol})"),
+            };
+            ramp(&title, DISTANCE_MAP, distances.map(|distance| structure.unit.shown(distance.into()) as f32))
+        }
         Colouring::Scheme(Scheme::Confidence) => {
-            ("pLDDT", LegendKey::Swatches(CONFIDENCE.iter().map(|band| (band.name.into(), band.colour)).collect()))
+            let bands = used(CONFIDENCE.len(), coloured().iter().filter_map(confidence_bands(structure)?));
+            swatches("pLDDT", bands.iter().map(|band| (CONFIDENCE[band].name.into(), CONFIDENCE[band].colour)))
         }
         Colouring::Scheme(Scheme::Residue) => {
-            let mut swatches = Vec::new();
-            for swatch in
-                structure.residues.names.table().iter().zip(0..).map(|(name, code)| residue_swatch(name, code))
-            {
-                swatches.extend((!swatches.contains(&swatch) && swatches.len() < MAX_SWATCHES).then_some(swatch));
-            }
-            ("Residues", LegendKey::Swatches(swatches))
+            let atoms = coloured();
+            let names = &structure.residues.names;
+            let residues =
+                (0..structure.residue_count()).filter(|&residue| atoms.meets(structure.residue_atoms(residue)));
+            let codes = used(names.table().len(), residues.map(|residue| names.codes()[residue] as usize));
+            swatches("Residues", codes.iter().map(|code| residue_swatch(&names.table()[code], code as u32)))
         }
-        _ => return None,
-    };
-    Some(Legend { title: title.into(), key })
+        _ => None,
+    }
+}
+
+/// Which of so many codes occur, each once and in order.
+fn used(count: usize, codes: impl Iterator<Item = usize>) -> AtomSet {
+    AtomSet::from_atoms(count, codes.map(|code| code as u32))
+}
+
+/// A legend of the first few different swatches, if there are any.
+fn swatches(title: &str, all: impl Iterator<Item = (String, Colour)>) -> Option<Legend> {
+    let mut listed = Vec::new();
+    for swatch in all {
+        listed.extend((listed.len() < MAX_SWATCHES && !listed.contains(&swatch)).then_some(swatch));
+    }
+    (!listed.is_empty()).then(|| Legend { title: title.into(), key: LegendKey::Swatches(listed) })
 }

@@ -9,7 +9,7 @@ use super::painting::{self, AtomPaint};
 use super::query::{
     AtomShapes, CacheKey, ContourShapes, FileFrame, Floats, Keyed, LineShapes, MapData, UniformPaint, ZonePoints,
 };
-use super::visibility::{DrawnAtoms, Visibility};
+use super::visibility::{ColouredAtoms, DrawnAtoms, Visibility};
 use super::{
     CURRENT, Colouring, Document, Error, File, FileId, FrameEvaluator, Legend, LoadedFile, MapView, Scene, Scheme,
     Transform, atom_colours, palette, places,
@@ -40,14 +40,21 @@ struct BuiltLayer {
     file: Option<FileId>,
 }
 
+/// A colouring, and the atoms that it is given in some shapes.
+struct UsedColouring<'a> {
+    coloured: ColouredAtoms<'a>,
+    shapes: Arc<Shapes>,
+    /// The index of their file.
+    file: usize,
+}
+
 /// A scene in the making.
 struct SceneBuilder<'a> {
     evaluator: FrameEvaluator<'a>,
     visibility: Visibility<'a>,
     previous: Option<&'a Scene>,
     layers: Vec<BuiltLayer>,
-    /// Each colouring that is seen, with the index of its file.
-    colourings: Vec<(&'a Colouring, usize)>,
+    colourings: Vec<UsedColouring<'a>>,
     layer_atoms: Vec<usize>,
     reusable: ReusableShapes,
 }
@@ -93,8 +100,8 @@ impl<'a> SceneBuilder<'a> {
         let texts = readings.iter().flat_map(|reading| reading.texts.clone()).chain(labels).collect();
 
         let by_distance =
-            self.colourings.iter().find(|(colouring, _)| **colouring == Colouring::Scheme(Scheme::Distance));
-        let ramps = painting::ramps(evaluator, by_distance.map(|&(_, file)| &*inputs.files[file]))?;
+            self.colourings.iter().find(|used| *used.coloured.colouring == Colouring::Scheme(Scheme::Distance));
+        let ramps = painting::ramps(evaluator, by_distance.map(|used| &*inputs.files[used.file]))?;
         let legends = self.legends(&files, ramps.range);
         let figure =
             Arc::new(Figure::new(self.layers.iter().map(|built| built.layer.clone()).collect(), ramps.clone())?);
@@ -121,9 +128,20 @@ impl<'a> SceneBuilder<'a> {
 
     fn legends(&self, files: &[LoadedFile], distances: [f32; 2]) -> Vec<Legend> {
         let mut legends = Vec::new();
-        for &(colouring, file) in &self.colourings {
-            let legend = atom_colours::legend(colouring, &files[file].structure, distances);
-            legends.extend(legend.filter(|legend| !legends.contains(legend)));
+        for of_file in self.colourings.chunk_by(|a, b| a.file == b.file) {
+            let structure = &files[of_file[0].file].structure;
+            for (index, used) in of_file.iter().enumerate() {
+                let colouring = used.coloured.colouring;
+                let is_alike = |other: &&UsedColouring| other.coloured.colouring == colouring;
+                if of_file[..index].iter().any(|earlier| is_alike(&earlier)) {
+                    continue;
+                }
+                let seen = |used: &UsedColouring| used.shapes.atoms(structure.len()) & &used.coloured.atoms;
+                let atoms =
+                    || of_file[index + 1..].iter().filter(is_alike).fold(seen(used), |all, other| all | &seen(other));
+                let legend = atom_colours::legend(colouring, structure, atoms, distances);
+                legends.extend(legend.filter(|legend| !legends.contains(legend)));
+            }
         }
         legends
     }
@@ -188,7 +206,6 @@ impl<'a> SceneBuilder<'a> {
 
         let colourings = group.into_iter().flat_map(|drawn| self.visibility.colourings(drawn.layer, drawn.atoms));
         let colourings: Vec<_> = colourings.collect();
-        self.colourings.extend(colourings.iter().map(|coloured| (coloured.colouring, index)));
         let paint = AtomPaint {
             shapes: &shapes,
             atoms: frame.placed,
@@ -206,6 +223,8 @@ impl<'a> SceneBuilder<'a> {
             highlighted: context.get(&AtomPaint { highlighted: tinted.as_ref(), ..paint })?,
             file: Some(file.id),
         });
+        let used = |coloured| UsedColouring { coloured, shapes: shapes.value.clone(), file: index };
+        self.colourings.extend(colourings.into_iter().map(used));
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use super::document::index_list;
 use super::{Colouring, DataSource, Error, File, FrameEvaluator, Layer, LayerId, Scheme, Selection, Switch};
+use crate::analysis::polymers::monomers;
 use crate::analysis::{self, ResidueClass};
 use crate::model::{ChunkStyle, Element, Structure, atoms_in};
 use crate::parameter::Colour;
@@ -49,6 +50,9 @@ pub(super) fn in_one_style(file: &File, structure: &Structure, style: Style) -> 
 }
 
 /// The layers of a file that has just been opened, as frame 0 and its copies suggest.
+///
+/// They always show something: every class of residue has a layer that can draw it, and only water beside other
+/// molecules is hidden.
 pub(super) fn layers(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer>, Error> {
     let first = evaluator.at(0).file(file)?;
     let structure = first.structure(evaluator.context)?;
@@ -66,8 +70,8 @@ pub(super) fn layers(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
 
     let classes = analysis::residue_classes(&structure);
     let residues = |wanted: &[ResidueClass]| classes.iter().filter(|class| wanted.contains(class)).count();
-    use ResidueClass::{Ion, Ligand, Lipid, Nucleic, Other, Protein, Sugar, Water};
-    let has_polymer = residues(&[Protein, Nucleic]) >= FEW_RESIDUES;
+    use ResidueClass::{Ion, Lipid, Nucleic, Other, Water};
+    let has_polymer = residues(ResidueClass::POLYMERS) >= FEW_RESIDUES;
     let is_solvated = !is_small && residues(&[Water]) > 0 && residues(&[Water, Ion]) < classes.len();
     if !has_polymer && !is_solvated {
         let are_beads = structure.residues.names.table().len() > 1 && !has_elements();
@@ -78,7 +82,7 @@ pub(super) fn layers(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
         })]);
     }
     let water = Layer { visible: false, ..layer("Water", "water", Style::BallAndStick) };
-    let polymer = atoms_in(&analysis::class_atoms(&structure, &classes, &[Protein, Nucleic]).cut(&parts));
+    let polymer = atoms_in(&analysis::class_atoms(&structure, &classes, ResidueClass::POLYMERS).cut(&parts));
     if polymer > HUGE {
         let scheme = if structure.chain_count() > 1 { Scheme::Chain } else { Scheme::Copy };
         let all = layer("Structure", "not water", Style::Spacefill).coloured(scheme);
@@ -90,15 +94,23 @@ pub(super) fn layers(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
         chains = chains.coloured(if is_copied { Scheme::Copy } else { Scheme::Structure });
     }
     let rest = if has_elements() { Style::BallAndStick } else { Style::Spacefill };
+    // A cartoon shows nothing of a residue that lacks the atom that it passes through.
+    let monomers = if has_polymer { monomers(&structure)? } else { Vec::new() };
+    let nucleotides = monomers.iter().filter(|monomer| monomer.is_nucleotide).count();
+    let untraced = |classes: &'static [ResidueClass], traced: usize| {
+        if has_polymer && 2 * traced < residues(classes) { classes } else { &[] }
+    };
     let candidates = [
-        (&[Protein, Nucleic][..], chains),
+        (if has_polymer && monomers.is_empty() { &[] } else { ResidueClass::POLYMERS }, chains),
+        (untraced(ResidueClass::PROTEINS, monomers.len() - nucleotides), layer("Protein", "protein", rest)),
+        (untraced(&[Nucleic], nucleotides), layer("Nucleic acid", "nucleic", rest)),
         (
-            &[Ligand, Sugar],
+            ResidueClass::LIGANDS,
             Layer { colouring: Colouring::Carbons(LIGAND), ..layer("Ligands", "ligand", Style::Sticks) },
         ),
         (&[Lipid], layer("Lipids", "lipid", if has_elements() { Style::Sticks } else { rest })),
         (&[Ion], layer("Ions", "ion", Style::Spacefill)),
-        (&[Other], layer("Others", "inorganic and not ion", rest)),
+        (&[Other], layer("Others", "inorganic and not ion and not ligand", rest)),
         (&[Water], water),
     ];
     Ok(candidates.into_iter().filter(|(wanted, _)| residues(wanted) > 0).map(|(_, layer)| layer).collect())
@@ -106,7 +118,7 @@ pub(super) fn layers(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
 
 /// The number of chains that have a polymer, up to 2.
 fn polymer_chains(structure: &Structure, classes: &[ResidueClass]) -> usize {
-    let polymer = analysis::class_atoms(structure, classes, &[ResidueClass::Protein, ResidueClass::Nucleic]);
+    let polymer = analysis::class_atoms(structure, classes, ResidueClass::POLYMERS);
     let mut chains = structure.chain_runs().filter(|(atoms, _)| polymer.meets(atoms.clone())).map(|(_, chain)| chain);
     chains.next().map_or(0, |first| 1 + usize::from(chains.any(|chain| chain != first)))
 }
@@ -136,11 +148,12 @@ fn chunk_layers(file: &File, structure: &Structure, inherited: Style) -> Vec<Lay
     styles.into_iter().filter_map(layer).collect()
 }
 
-/// Switches off the chunks that a part hides.
+/// Switches off the chunks that a part hides, unless it hides all its atoms.
 pub(super) fn switches(file: &File, structure: &Structure) -> Vec<Switch> {
     let hidden = structure.chunks.iter().filter(|chunk| chunk.hidden || chunk.style == ChunkStyle::Invisible);
     let runs: Vec<_> = hidden.map(|chunk| chunk.atoms.clone()).collect();
-    (!runs.is_empty())
+    (1..structure.len())
+        .contains(&runs.iter().map(ExactSizeIterator::len).sum())
         .then(|| Switch { selection: Selection::in_file(&index_list(runs), file.id), on: false })
         .into_iter()
         .collect()

@@ -67,7 +67,7 @@ impl Evaluator<'_> {
         Ok(candidates.into_iter().zip(selected).map(|(candidates, selected)| candidates & &selected).collect())
     }
 
-    /// The candidates that are no targets, and lie within a distance of a target in any file.
+    /// The candidates that are no targets, and lie within a distance, in their own file's unit, of a target in any file.
     fn near(
         &self,
         targets: &[AtomSet],
@@ -91,8 +91,9 @@ impl Evaluator<'_> {
                 continue;
             }
             let cell = file.structure().cell.filter(|_| periodic);
+            let radius = file.structure().unit.to_scene(radius.into()) as f32;
             let kept: &mut Option<Neighbourhood> = if cell.is_some() { &mut with_cell } else { &mut without_cell };
-            let neighbourhood = match kept.take().filter(|kept| kept.cell() == cell) {
+            let neighbourhood = match kept.take().filter(|kept| kept.cell() == cell && kept.radius() == radius) {
                 Some(neighbourhood) => neighbourhood,
                 None => Neighbourhood::new(&places, radius, cell)?,
             };
@@ -145,10 +146,7 @@ impl EvaluatedFile<'_> {
             Class::None => AtomSet::none(atoms),
             Class::Residues(wanted) => analysis::class_atoms(structure, classes(), wanted),
             Class::Backbone => analysis::backbone(structure, classes()),
-            Class::SideChain => {
-                self.class(Class::Residues(&[ResidueClass::Protein, ResidueClass::Nucleic]))?
-                    - &self.class(Class::Backbone)?
-            }
+            Class::SideChain => self.class(Class::Residues(ResidueClass::POLYMERS))? - &self.class(Class::Backbone)?,
             Class::Metal => AtomSet::from_fn(atoms, |atom| structure.elements[atom].is_metal()),
             Class::Hetero => AtomSet::from_fn(atoms, |atom| structure.hetero.get(atom) == Some(&true)),
             Class::Hydrogen => AtomSet::from_fn(atoms, |atom| structure.elements[atom] == Element::H),

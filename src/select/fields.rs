@@ -5,10 +5,12 @@ use std::ops::Range;
 use super::tree::Field;
 use super::values::{Literal, RangeEnd};
 use super::{AtomSet, Environment, Error};
-use crate::analysis::{ResidueClass, residue_classes};
-use crate::model::{Element, Labels, Secondary, Structure, Values};
+use crate::analysis::{ResidueClass, residue_classes, secondary_structure_with_turns};
+use crate::model::{Element, Labels, Residues, Secondary, Structure, Values};
 
 const ASCII_CODES: u8 = 128;
+const HELICES: &[Secondary] = &[Secondary::Helix, Secondary::Helix310, Secondary::HelixPi];
+const LOOPS: &[Secondary] = &[Secondary::Loop, Secondary::Turn, Secondary::Bridge];
 /// How many insertion codes there is room for between one residue number and the next.
 const INSERTION_CODES: f64 = 256.0;
 
@@ -23,7 +25,9 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Literal]) ->
     let labelled = |labels| AtomSet::none(atoms) | &rows(labels, true);
     let letters = || {
         (0..ASCII_CODES)
-            .map(|letter| matches(char::from(letter).to_string().trim_matches('\0'), false))
+            .map(|letter| {
+                values.iter().any(|value| value.matches_code(char::from(letter).to_string().trim_matches('\0')))
+            })
             .collect::<Vec<_>>()
     };
     let of_residues = |rows: AtomSet| atoms_of_rows(atoms, &rows, |residue| structure.residue_atoms(residue));
@@ -49,20 +53,7 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Literal]) ->
             of_residues(AtomSet::from_fn(structure.residue_count(), test))
         }
         Field::ResidueName => of_residues(rows(&residues.names, true)),
-        &Field::ResidueNumber { exact } => {
-            // Insertion codes come between one number and the next.
-            let place = |number: f64, insertion: u8| number + f64::from(insertion) / INSERTION_CODES;
-            let ranges = IntervalSet::new(values, true, |low, high| {
-                let takes_insertions = high.insertion == 0 && !(exact && low == high);
-                let first_insertion = if low.open && low.insertion == 0 { u8::MAX } else { low.insertion };
-                let last_insertion = if takes_insertions && !high.open { u8::MAX } else { high.insertion };
-                [place(low.number, first_insertion), place(high.number, last_insertion)]
-            })?;
-            let number = |residue: usize| {
-                place(residues.numbers[residue].into(), residues.insertions[residue].to_ascii_uppercase())
-            };
-            of_residues(ranges.select(structure.residue_count(), number))
-        }
+        &Field::ResidueNumber { exact } => of_residues(numbered_residues(structure, values, exact)?),
         Field::ResidueIndex => {
             of_residues(IntervalSet::whole(values)?.select(structure.residue_count(), |residue| residue as f64))
         }
@@ -83,10 +74,12 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Literal]) ->
             }))
         }
         Field::Secondary => {
-            let wanted = values.iter().map(secondary).collect::<Result<Vec<_>, _>>()?;
-            let states = environment.secondary()?;
+            let wanted = values.iter().map(secondary).collect::<Result<Vec<_>, _>>()?.concat();
+            let parts_loops = LOOPS.iter().any(|kind| wanted.contains(kind) != wanted.contains(&Secondary::Loop));
+            let states =
+                if parts_loops { secondary_structure_with_turns(structure)? } else { environment.secondary()? };
             let classes = residue_classes(structure);
-            let test = |row: usize| classes[row] == ResidueClass::Protein && wanted.contains(&states[row]);
+            let test = |row: usize| ResidueClass::PROTEINS.contains(&classes[row]) && wanted.contains(&states[row]);
             of_residues(AtomSet::from_fn(states.len(), test))
         }
         Field::Type if !structure.types.is_empty() && values.iter().all(|value| value.range.is_some()) => {
@@ -101,7 +94,9 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Literal]) ->
             AtomSet::from_runs(atoms, IntervalSet::whole(values)?.ranges.iter().map(run))
         }
         &Field::Position(axis) => {
-            IntervalSet::real(values)?.select(atoms, |atom| structure.positions[atom][axis].into())
+            let to_scene = |bound: RangeEnd| f64::from(structure.unit.to_scene(bound.number) as f32);
+            let ranges = IntervalSet::new(values, false, |low, high| [low, high].map(to_scene))?;
+            ranges.select(atoms, |atom| structure.positions[atom][axis].into())
         }
         Field::Mass if structure.column("mass").is_some() => return column(structure, "mass", values),
         Field::Mass => IntervalSet::real(values)?.select(atoms, |atom| structure.elements[atom].mass().into()),
@@ -109,14 +104,58 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Literal]) ->
     }))
 }
 
+/// The residues in some ranges of numbers.
+///
+/// Insertion codes come between one number and the next, in the order of the file: 1, 1A, 1B or else 1B, 1A, 1.
+fn numbered_residues(structure: &Structure, values: &[Literal], exact: bool) -> Result<AtomSet, Error> {
+    let Residues { numbers, insertions, .. } = &structure.residues;
+    let place = |number: f64, insertion: u8, descends: bool| {
+        number + f64::from(if descends { u8::MAX - insertion } else { insertion }) / INSERTION_CODES
+    };
+    let ranges = |descends: bool| {
+        IntervalSet::new(values, true, |low, high| {
+            let own = |end: RangeEnd| place(end.number, end.insertion, descends);
+            if low.number == high.number && (exact && low == high || low.insertion != 0 && high.insertion != 0) {
+                return [own(low).min(own(high)), own(low).max(own(high))];
+            }
+            // A bare number at an end of a range is taken in, or left out, with all its codes.
+            let end = |end: RangeEnd, is_last_code: bool| match end.insertion {
+                0 => place(end.number, if is_last_code { u8::MAX } else { 0 }, false),
+                _ => own(end),
+            };
+            [end(low, low.open), end(high, !high.open)]
+        })
+    };
+    let ascending = ranges(false)?;
+    let descending = ranges(true)?;
+    let code = |residue: usize| insertions[residue].to_ascii_uppercase();
+    let falls_after =
+        |residue: usize| numbers.get(residue + 1) == Some(&numbers[residue]) && code(residue + 1) < code(residue);
+    Ok(AtomSet::from_fn(structure.residue_count(), |residue| {
+        let descends = falls_after(residue) || residue > 0 && falls_after(residue - 1);
+        let ranges = if descends { &descending } else { &ascending };
+        ranges.contains(place(numbers[residue].into(), code(residue), descends))
+    }))
+}
+
 /// PyMOL's letters, and those of DSSP and VMD.
-fn secondary(value: &Literal) -> Result<Secondary, Error> {
-    match &*value.text.to_ascii_uppercase() {
-        "H" | "G" | "I" => Ok(Secondary::Helix),
-        "S" | "E" => Ok(Secondary::Strand),
-        "L" | "C" | "T" | "" => Ok(Secondary::Loop),
-        _ => Err(Error::new(&value.span, "expected H for helix, S for strand or L for loop")),
-    }
+fn secondary(value: &Literal) -> Result<&'static [Secondary], Error> {
+    Ok(match &*value.text.to_ascii_uppercase() {
+        "H" => HELICES,
+        "G" => &[Secondary::Helix310],
+        "I" => &[Secondary::HelixPi],
+        "S" | "E" => &[Secondary::Strand],
+        "L" | "" => LOOPS,
+        "T" => &[Secondary::Turn],
+        "B" => &[Secondary::Bridge],
+        "C" => &[Secondary::Loop],
+        _ => {
+            return Err(Error::new(
+                &value.span,
+                "expected H for helix, S for strand, L for loop, or G, I, E, B, T or C",
+            ));
+        }
+    })
 }
 
 fn column(structure: &Structure, name: &str, values: &[Literal]) -> Result<Option<AtomSet>, Error> {
@@ -177,11 +216,11 @@ impl IntervalSet {
         if let [[first, last]] = self.ranges[..] {
             return AtomSet::from_fn(rows, |row| (first <= number(row)) & (number(row) <= last));
         }
-        AtomSet::from_fn(rows, |row| {
-            let number = number(row);
-            self.ranges
-                .get(self.ranges.partition_point(|range| range[1] < number))
-                .is_some_and(|range| range[0] <= number)
-        })
+        AtomSet::from_fn(rows, |row| self.contains(number(row)))
+    }
+
+    #[inline]
+    fn contains(&self, number: f64) -> bool {
+        self.ranges.get(self.ranges.partition_point(|range| range[1] < number)).is_some_and(|range| range[0] <= number)
     }
 }

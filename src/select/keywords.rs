@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::tree::{Class, Field, Growth};
-use crate::analysis::ResidueClass::{Ion, Ligand, Lipid, Nucleic, Other, Protein, Sugar, Water};
+use crate::analysis::ResidueClass::{
+    self, Chromophore, InorganicLigand, Ion, Ligand, Lipid, Nucleic, Other, Sugar, Water,
+};
 
 #[derive(Clone)]
 pub enum Keyword {
@@ -42,16 +44,16 @@ static KEYWORDS: LazyLock<Vec<(&str, Keyword)>> = LazyLock::new(|| {
         ("not !", Keyword::Not),
         ("all *", Keyword::Class(Class::All)),
         ("none", Keyword::Class(Class::None)),
-        ("protein polymer.protein", residues(&[Protein])),
+        ("protein polymer.protein", residues(ResidueClass::PROTEINS)),
         ("nucleic polymer.nucleic", residues(&[Nucleic])),
-        ("polymer pol.", residues(&[Protein, Nucleic])),
+        ("polymer pol.", residues(ResidueClass::POLYMERS)),
         ("water waters solvent sol.", residues(&[Water])),
         ("ion ions", residues(&[Ion])),
         ("lipid lipids", residues(&[Lipid])),
         ("sugar sugars glycan", residues(&[Sugar])),
-        ("ligand ligands", residues(&[Ligand, Sugar])),
-        ("organic org.", residues(&[Ligand, Sugar, Lipid])),
-        ("inorganic ino.", residues(&[Ion, Other])),
+        ("ligand ligands", residues(ResidueClass::LIGANDS)),
+        ("organic org.", residues(&[Ligand, Sugar, Lipid, Chromophore])),
+        ("inorganic ino.", residues(&[Ion, InorganicLigand, Other])),
         ("backbone bb.", Keyword::Class(Class::Backbone)),
         ("sidechain sc.", Keyword::Class(Class::SideChain)),
         ("metal metals", Keyword::Class(Class::Metal)),

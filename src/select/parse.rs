@@ -184,9 +184,10 @@ impl<'a> SelectionParser<'a> {
             ">" | ">=" => vec![Literal::between(RangeEnd { open, ..bound(&first)? }, RangeEnd::HIGHEST, &first)],
             _ => Literal::list(&first)?,
         };
-        while sign.is_empty() && is_value(self.peek()) {
+        while sign.is_empty() && is_value(self.peek()) || self.peek().kind == TokenKind::Plus {
             let token = self.next();
             match values.last_mut().and_then(|value| value.range.as_mut()) {
+                _ if token.kind == TokenKind::Plus => values.extend(Literal::list(&self.name()?)?),
                 Some([_, high]) if token.is("to") => *high = bound(&self.next())?,
                 _ if is_misspelt_operator(&token)
                     && keyword(self.peek().text).is_some()

@@ -56,7 +56,12 @@ impl Literal {
             // As in VMD, this is a regular expression. But `"NA+"` also means itself.
             let is_plain = token.text.chars().all(|character| character.is_alphanumeric() || "_ -".contains(character));
             let pattern = (!is_plain).then(|| regex(token.text)).flatten();
-            return Ok(vec![Self { text: token.text.to_owned(), span: token.span.clone(), pattern, range: None }]);
+            return Ok(vec![Self {
+                text: token.text.to_owned(),
+                span: token.span.clone(),
+                pattern,
+                range: range(token.text),
+            }]);
         }
         // A plus that ends a name, as in `NA++CL-`, belongs to it.
         let bytes = token.text.as_bytes();
@@ -79,6 +84,12 @@ impl Literal {
 
     pub fn between(low: RangeEnd, high: RangeEnd, token: &SelectionToken) -> Self {
         Self { text: token.text.to_owned(), span: token.span.clone(), pattern: None, range: Some([low, high]) }
+    }
+
+    /// Whether it names a code of one letter, or none. A plus at either end, as in `+A`, also stands for none.
+    pub fn matches_code(&self, code: &str) -> bool {
+        let letter = self.text.trim_matches('+');
+        self.matches(code, false) || letter != self.text && (code.is_empty() || code == letter)
     }
 
     pub fn matches(&self, name: &str, any_case: bool) -> bool {

@@ -109,6 +109,13 @@ impl InstancedBody {
         }
     }
 
+    /// Runs of the atoms that it shows, which may overlap.
+    pub fn atoms(&self) -> impl Iterator<Item = Range<u32>> {
+        let runs = self.sort.iter().flat_map(|sort| sort.runs.iter().cloned());
+        let vertices = if self.sort.is_none() { &self.sources[..] } else { &[] };
+        runs.chain(vertices.chunk_by(u32::eq).map(|same| same[0]..same[0] + 1))
+    }
+
     /// Gives it copies, by operators that act on the file's coordinates.
     pub fn placed(self, part: usize, operators: &[DAffine3]) -> Self {
         let shift = DAffine3::from_translation(self.centroid.as_dvec3());

@@ -25,7 +25,7 @@ pub use surface::MolecularSurface;
 use self::instanced::InstancedBody;
 use self::styles::StyleInput;
 use crate::cull::{Body, Stick, TooMany, WorldError};
-use crate::model::{AssemblyPart, Bond, Structure};
+use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
 use crate::progress::memory::TryCollect;
 use crate::progress::{Progress, Stopped};
 
@@ -148,6 +148,11 @@ impl Shapes {
     /// Whether there is nothing to draw.
     pub fn is_empty(&self) -> bool {
         self.bodies.is_empty()
+    }
+
+    /// The atoms that they show, of a structure that has so many.
+    pub fn atoms(&self, count: usize) -> AtomSet {
+        AtomSet::from_runs(count, self.bodies.iter().flat_map(InstancedBody::atoms))
     }
 
     /// About how much memory they hold.

@@ -17,7 +17,11 @@ use crate::scene::{DataSource, LoadedFile};
 const MAX_OPEN_ROWS: usize = 40;
 /// The branches for residues that are in no polymer. The first is listed before the chains, and the others after them.
 const CATEGORIES: [ResidueCategory; 5] = [
-    ResidueCategory { name: "Ligands", icon: Icon::Hexagon, classes: &[ResidueClass::Ligand, ResidueClass::Sugar] },
+    ResidueCategory {
+        name: "Ligands",
+        icon: Icon::Hexagon,
+        classes: &[ResidueClass::Ligand, ResidueClass::Sugar, ResidueClass::InorganicLigand],
+    },
     ResidueCategory { name: "Lipids", icon: Icon::Tally4, classes: &[ResidueClass::Lipid] },
     ResidueCategory { name: "Ions", icon: Icon::CirclePlus, classes: &[ResidueClass::Ion] },
     ResidueCategory { name: "Others", icon: Icon::Shapes, classes: &[ResidueClass::Other] },

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use glam::Vec3;
-use lozenge::model::Structure;
+use glam::{BVec3, DMat3, DVec3, Vec3};
+use lozenge::model::{Cell, Structure};
 use lozenge::progress::Progress;
 use lozenge::select::Expression;
 use lozenge::shapes::{Cartoon, CartoonParameters, Mesh};
 
-use crate::polymers::{ALPHA, BETA, POLYPROLINE, atom_lines, hairpin, nucleic_acid, only, parse, peptide, protein};
+use crate::polymers::{
+    ALPHA, BETA, POLYPROLINE, atom_lines, hairpin, nucleic_acid, only, parse, peptide, protein, ring, wrapped,
+};
 use crate::{assert_closed, assert_within, corners, pieces, volume, whole};
 
 fn cartoon_of(structure: &Structure, selection: &str) -> Mesh {
@@ -164,4 +166,55 @@ fn many_copies_get_fewer_triangles_and_coincident_atoms_stay_finite() {
     structure.positions.fill(Vec3::ONE);
     let collapsed = cartoon_of(&structure, "all");
     assert!(collapsed.positions.iter().chain(&collapsed.normals).all(|vector| vector.is_finite()));
+}
+
+#[test]
+fn a_periodic_box_cuts_a_cartoon_and_is_never_crossed() {
+    let cell = Cell::new(DVec3::ZERO, DMat3::IDENTITY * 30.0, BVec3::TRUE).unwrap();
+    for structure in [protein(&peptide(&[ALPHA; 16])), protein(&ring(14)), parse(&atom_lines("DC", &nucleic_acid(8)))] {
+        for shift in (0..12).map(|step| DVec3::new(1.0, 0.7, -1.3) * f64::from(step)) {
+            let mesh = cartoon(&wrapped(&structure, cell, shift));
+            assert!(corners(&mesh).all(|[a, b, c]| a.distance(b).max(a.distance(c)) < 9.0), "{shift}");
+        }
+    }
+}
+
+#[test]
+fn one_bead_for_each_nucleotide_gives_a_tube() {
+    for name in ["C4'", "C3'", "C1'"] {
+        let mut beads = only("C4'", nucleic_acid(9));
+        assert_eq!(pieces(&cartoon(&parse(&atom_lines("U", &beads).replace("C4'", name)))), 1);
+        beads[4].clear();
+        assert_eq!(pieces(&cartoon(&parse(&atom_lines("U", &beads).replace("C4'", name)))), 2);
+    }
+}
+
+#[test]
+fn a_ring_is_closed() {
+    let ring = ring(12);
+    let joint = ring[11][2].1.midpoint(ring[0][0].1);
+    let gap = |residues| {
+        cartoon(&protein(residues)).positions.iter().map(|vertex| vertex.distance(joint)).fold(9.0, f32::min)
+    };
+    assert!(gap(&ring) < 0.3);
+    let mut open = ring.clone();
+    open[11][2].1.z += 3.0;
+    assert!(gap(&open) > 0.7);
+}
+
+#[test]
+fn a_cartoon_passes_through_a_chromophore() {
+    let line = |(index, line): (usize, &str)| match index / 4 + 1 {
+        number @ 4..=6 => {
+            let name = format!("{}{}", line[13..16].trim(), number - 3);
+            format!("HETATM    1  {name:<3} CRO A   5{}\n", &line[26..])
+        }
+        _ => format!("{line}\n"),
+    };
+    let text = atom_lines("ALA", &peptide(&[BETA; 9]));
+    let structure = parse(&text.lines().enumerate().map(line).collect::<String>());
+    let mesh = cartoon_of(&structure, "polymer");
+    assert_eq!((structure.residue_count(), pieces(&mesh)), (7, 1));
+    assert!(vertices(&structure, &mesh, 3).count() > 0);
+    assert_eq!(Expression::parse("ligand").unwrap().evaluate(&structure).unwrap().count(), 12);
 }

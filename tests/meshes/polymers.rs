@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use lozenge::formats;
-use lozenge::model::Structure;
+use lozenge::model::{Cell, Structure};
 
 pub const ALPHA: [f32; 2] = [-60.0, -45.0];
 pub const BETA: [f32; 2] = [-135.0, 135.0];
@@ -95,4 +95,23 @@ pub fn parse(text: &str) -> Structure {
 
 pub fn protein(residues: &[Residue]) -> Structure {
     parse(&atom_lines("ALA", residues))
+}
+
+/// The structure in a periodic cell at the origin, shifted and with each atom put back into the cell.
+pub fn wrapped(structure: &Structure, cell: Cell, shift: DVec3) -> Structure {
+    let wrap = |position: &Vec3| cell.vectors * (cell.vectors.inverse() * (position.as_dvec3() + shift)).fract_gl();
+    let positions = structure.positions.iter().map(|position| wrap(position).as_vec3()).collect();
+    Structure { positions, cell: Some(cell), ..structure.clone() }
+}
+
+/// A ring of peptides about z, each bonded to the next and the last to the first.
+pub fn ring(length: usize) -> Vec<Residue> {
+    let radius = 3.8 * length as f32 / std::f32::consts::TAU;
+    let residue = |index: usize| {
+        let at = |along: f32, z: f32| {
+            Quat::from_rotation_z((3.8 * index as f32 + along) / radius) * Vec3::new(radius, 0.0, z)
+        };
+        vec![("N", at(-1.25, -0.4)), ("CA", at(0.0, 0.0)), ("C", at(1.4, 0.3)), ("O", at(1.5, 1.5))]
+    };
+    (0..length).map(residue).collect()
 }

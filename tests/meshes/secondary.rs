@@ -1,19 +1,45 @@
 //! Helices and strands. The answers for whole peptides are those of mkdssp 4.2.2.
 
-use glam::Vec3;
-use lozenge::analysis::secondary_structure;
+use glam::{BVec3, DMat3, DVec3, Vec3};
+use lozenge::analysis::{secondary_structure, secondary_structure_with_turns};
 use lozenge::formats;
-use lozenge::model::Structure;
+use lozenge::model::{Cell, Secondary, Structure};
 
-use crate::polymers::{ALPHA, BETA, POLYPROLINE, atom_lines, hairpin, only, parse, peptide, protein};
+use crate::polymers::{ALPHA, BETA, POLYPROLINE, Residue, atom_lines, hairpin, only, parse, peptide, protein, wrapped};
 
 fn letters(structure: &Structure) -> String {
-    secondary_structure(structure).unwrap().into_iter().map(|kind| ['-', 'H', 'E'][kind as usize]).collect()
+    secondary_structure(structure).unwrap().into_iter().map(Secondary::three_state).map(letter).collect()
+}
+
+fn all_letters(structure: &Structure) -> String {
+    secondary_structure_with_turns(structure).unwrap().into_iter().map(letter).collect()
+}
+
+fn letter(kind: Secondary) -> char {
+    match kind {
+        Secondary::Loop => '-',
+        Secondary::Helix => 'H',
+        Secondary::Strand => 'E',
+        Secondary::Helix310 => 'G',
+        Secondary::HelixPi => 'I',
+        Secondary::Bridge => 'B',
+        Secondary::Turn => 'T',
+    }
+}
+
+/// Two parallel strands, in chains of their own.
+fn sheet() -> Vec<Residue> {
+    let strand = peptide(&[[-119.0, 113.0]; 7]);
+    let along = (strand[5][1].1 - strand[1][1].1).normalize();
+    let across = (strand[3][3].1 - strand[3][2].1).reject_from(along).normalize() * 4.85;
+    let moved = strand.iter().map(|atoms| atoms.iter().map(|&(name, position)| (name, position + across)).collect());
+    strand.iter().cloned().chain(moved).collect()
 }
 
 #[test]
 fn hydrogen_bonds_tell_helices_of_three_pitches() {
-    for torsions in [ALPHA, [-49.0, -26.0], [-57.0, -70.0]] {
+    for (torsions, kind) in [(ALPHA, "H"), ([-49.0, -26.0], "G"), ([-57.0, -70.0], "I")] {
+        assert_eq!(all_letters(&protein(&peptide(&[torsions; 12]))), format!("-{}-", kind.repeat(10)));
         assert_eq!(letters(&protein(&peptide(&[torsions; 12]))), "-HHHHHHHHHH-", "{torsions:?}");
     }
     assert_eq!(letters(&protein(&peptide(&[POLYPROLINE; 8]))), "--------");
@@ -27,12 +53,40 @@ fn a_strand_needs_a_partner() {
 
 #[test]
 fn parallel_strands_pair_across_chains() {
-    let strand = peptide(&[[-119.0, 113.0]; 7]);
-    let along = (strand[5][1].1 - strand[1][1].1).normalize();
-    let across = (strand[3][3].1 - strand[3][2].1).reject_from(along).normalize() * 4.85;
-    let moved = strand.iter().map(|atoms| atoms.iter().map(|&(name, position)| (name, position + across)).collect());
-    let sheet: Vec<_> = strand.iter().cloned().chain(moved).collect();
-    assert_eq!(letters(&protein(&sheet)), "-EEEEE--EEEEE-");
+    assert_eq!(letters(&protein(&sheet())), "-EEEEE--EEEEE-");
+}
+
+#[test]
+fn turns_and_bridges_are_told_from_coil_even_where_the_file_states_the_rest() {
+    assert_eq!(all_letters(&protein(&hairpin())), "-EEEEETTEEEEE-");
+    assert_eq!(all_letters(&protein(&hairpin()[4..10])), "-BTTB-");
+    let header = "HELIX    1   1 ALA A    1  ALA A    2  5\nHELIX    2   2 ALA A   13  ALA A   14  3\n";
+    assert_eq!(all_letters(&parse(&(header.to_owned() + &atom_lines("ALA", &hairpin())))), "GG----TT----II");
+}
+
+#[test]
+fn nothing_changes_when_a_periodic_system_is_shifted_and_wrapped() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for residues in [peptide(&[ALPHA; 30]), hairpin(), sheet()] {
+        for structure in [protein(&residues), protein(&only("CA", residues))] {
+            let expected = all_letters(&structure);
+            assert!(expected.contains(['H', 'E']));
+            for _ in 0..40 {
+                let mut triple = || DVec3::new(random.f64(), random.f64(), random.f64());
+                let cell = Cell::from_parameters(triple() * 10.0 + 40.0, triple() * 30.0 + 75.0, BVec3::TRUE).unwrap();
+                assert_eq!(all_letters(&wrapped(&structure, cell, triple() * 20.0 - 10.0)), expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_chain_has_no_hydrogen_bonds_to_its_own_image() {
+    let sheet = sheet();
+    let across = (sheet[7][1].1 - sheet[0][1].1).as_dvec3();
+    let (along, up) = across.normalize().any_orthonormal_pair();
+    let cell = Cell::new(DVec3::ZERO, DMat3::from_cols(across, along * 60.0, up * 60.0), BVec3::TRUE);
+    assert_eq!(letters(&Structure { cell, ..protein(&sheet[..7]) }), "-------");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What each spelling selects.
 
 use glam::Vec3;
-use lozenge::model::{AtomSet, Bond, BondKind, Element, Secondary, Structure};
+use lozenge::model::{AtomSet, Bond, BondKind, Element, LengthUnit, Secondary, Structure};
 use lozenge::select::{Environment, Expression, keywords};
 
 use crate::{assert_selects, parse, sample};
@@ -20,6 +20,9 @@ fn names_numbers_and_lists() {
             (r#"segi POLY; segname POLY; not segid """#, "0-15"),
             ("alt B; altloc B", "8"),
             (r#"not alt ""; alt A+B; q < 1; occupancy 0.3; q = 0.3; q<=0.3"#, "7-8"),
+            (r#"alt ''+A; alt A+""; alt "A"+''; alt +A; alt A+; not alt != ''+A; alt '' A"#, "0-7 9-21"),
+            (r#"name "CB"+O2'+'H'; name O2'+"CB"+H"#, "7-8 12 14"),
+            (r#"resid "-2"; resid '-2'; resid "-5" to "0"; resi 7+"-2"; index "0" 1+'2'+3"#, "0-3"),
             (r"resi -2; resi \-2; resid -5 to 0; resi -5--1; resi -5:0; resid < 1", "0-3"),
             ("resi 82", "4-8"),
             ("resi 82A; resi 82a; insertion A; resid 82A", "9-12"),
@@ -192,6 +195,61 @@ fn every_keyword_is_in_the_manual() {
 fn secondary_structure_belongs_to_proteins() {
     let mut structure = sample();
     structure.secondary = vec![Secondary::Loop; structure.residue_count()];
-    structure.secondary[..2].copy_from_slice(&[Secondary::Helix, Secondary::Strand]);
-    assert_selects(&structure, &[("ss H; helix; structure G", "0-3"), ("ss s; sheet", "4-8"), ("ss L", "9-12")]);
+    structure.secondary[..2].copy_from_slice(&[Secondary::Helix310, Secondary::Strand]);
+    assert_selects(
+        &structure,
+        &[
+            ("ss H; helix; structure G", "0-3"),
+            ("ss s; sheet; structure E", "4-8"),
+            (r#"ss L; ss l+''; ss ""+L; structure C"#, "9-12"),
+            ("structure I; structure T B", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_range_of_insertion_codes_follows_the_file() {
+    // Numbered as thrombin's light chain is.
+    let residues = ["1D", "1C", "1B", "1A", "1 ", "2 ", "3 ", "3A", "3B", "3C", "4 "];
+    let line = |(x, residue)| format!("ATOM      1  CA  ALA L   {residue}   {x:8.3}   0.000   0.000\n");
+    assert_selects(
+        &parse("a.pdb", &(0..).map(|step| 3.8 * step as f32).zip(residues).map(line).collect::<String>()),
+        &[
+            ("resi 1C-1A; resi 1A-1C; resid 1C to 1A", "1-3"),
+            ("resi 1B-3A", "2-7"),
+            ("resi 1B-1", "2-4"),
+            ("resi 0-1C", "0-1"),
+            ("resi 3A-3C; resi 3C-3A", "7-9"),
+            ("resi 1-2; resid < 3", "0-5"),
+            ("resid > 1", "5-10"),
+            ("resi 1", "4"),
+            ("resid 1", "0-4"),
+        ],
+    );
+}
+
+#[test]
+fn a_phosphate_or_a_cluster_of_metals_is_a_ligand_and_no_ion() {
+    let residues = [("PO4", "P O O O O"), ("POP", "P P O O O O O O O"), ("FES", "FE FE S S"), ("SO4", "S O O O O")];
+    let mut text = String::new();
+    for ((residue, elements), number) in residues.into_iter().zip(1..) {
+        for (element, x) in elements.split(' ').zip(0..) {
+            let place = format!("{:8.3}{:8.3}   0.000", 1.5 * x as f32, 9.0 * number as f32);
+            text += &format!("HETATM    1 {element:>2}{x}  {residue} A{number:4}    {place}{element:>24}\n");
+        }
+    }
+    assert_selects(
+        &parse("a.pdb", &text),
+        &[("ligand", "0-17"), ("ion", "18-22"), ("inorganic", "0-22"), ("organic", "")],
+    );
+}
+
+#[test]
+fn lengths_are_in_the_unit_that_the_file_shows() {
+    let mut grains = Structure::from_positions([0.0, 2.0, 5.0].map(|x| Vec3::X * x).into());
+    grains.unit = LengthUnit::new(Some("m"), 3, 1.0);
+    assert_selects(
+        &grains,
+        &[("x > 0.003; x = 0.005; all beyond 0.004 of index 0", "2"), ("within 0.0025 of index 0; x 0 to 2e-3", "0-1")],
+    );
 }

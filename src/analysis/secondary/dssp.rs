@@ -3,10 +3,10 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::is_unbroken;
+use super::{WholeChains, is_unbroken};
+use crate::analysis::IndexedPoint;
 use crate::analysis::polymers::Monomer;
-use crate::analysis::{CellList, IndexedPoint};
-use crate::model::{Secondary, Structure};
+use crate::model::Secondary;
 use crate::progress::Stopped;
 use crate::progress::memory::{self, ParTryCollect, TryCollect};
 
@@ -16,8 +16,6 @@ const COUPLING: f32 = 0.42 * 0.20 * 332.0;
 const MAX_ENERGY: f32 = -0.5;
 /// No N and O that lie farther apart reach that energy.
 const REACH: f32 = 5.3;
-/// More oxygens than this around one nitrogen can only be coincident atoms, and are passed over.
-const MAX_CANDIDATES: usize = 256;
 /// Fewer residues are not worth sharing between cores.
 const MIN_TASK: usize = 256;
 /// How many residues a hydrogen bond spans in a 3₁₀, an α and a π helix.
@@ -57,8 +55,9 @@ struct HydrogenBonds<'a> {
 }
 
 /// A value for each monomer. Those without a whole peptide are loops.
-pub fn assign(structure: &Structure, monomers: &[Monomer]) -> Result<Vec<Secondary>, Stopped> {
-    let bonds = HydrogenBonds::new(structure, monomers)?;
+pub fn assign(chains: &WholeChains) -> Result<Vec<Secondary>, Stopped> {
+    let monomers = chains.monomers;
+    let bonds = HydrogenBonds::new(chains)?;
     let mut kinds = memory::filled(Secondary::Loop, monomers.len())?;
     let mut bridges = memory::filled(Vec::new(), monomers.len())?;
     let each_monomer = bridges.par_iter_mut().enumerate().with_min_len(MIN_TASK);
@@ -74,12 +73,24 @@ pub fn assign(structure: &Structure, monomers: &[Monomer]) -> Result<Vec<Seconda
         }
     }
     // A π helix may overlap an α helix, and a 3₁₀ helix may not.
-    for turn_length in [TURN_ALPHA, TURN_3_10, TURN_PI] {
+    for (turn_length, helix) in
+        [(TURN_ALPHA, Secondary::Helix), (TURN_3_10, Secondary::Helix310), (TURN_PI, Secondary::HelixPi)]
+    {
         for i in (1..monomers.len()).filter(|&i| bonds.is_turn(i - 1, turn_length) && bonds.is_turn(i, turn_length)) {
             let is_free = |k: usize| !taken[k] || turn_length == TURN_PI && kinds[k] == Secondary::Helix;
             if turn_length == TURN_ALPHA || (i..i + turn_length).all(is_free) {
-                kinds[i..i + turn_length].fill(Secondary::Helix);
+                kinds[i..i + turn_length].fill(helix);
                 taken[i..i + turn_length].fill(turn_length == TURN_ALPHA);
+            }
+        }
+    }
+    let bridged = kinds.iter_mut().zip(taken).filter(|(kind, is_taken)| *is_taken && **kind == Secondary::Loop);
+    bridged.for_each(|(kind, _)| *kind = Secondary::Bridge);
+    for (donor, acceptors) in bonds.acceptors.iter().enumerate() {
+        for acceptor in acceptors.iter().flatten().map(|&acceptor| acceptor as usize) {
+            if (acceptor + TURN_3_10..=acceptor + TURN_PI).contains(&donor) && is_unbroken(monomers, acceptor, donor) {
+                let loops = kinds[acceptor + 1..donor].iter_mut().filter(|kind| **kind == Secondary::Loop);
+                loops.for_each(|kind| *kind = Secondary::Turn);
             }
         }
     }
@@ -105,35 +116,31 @@ fn ladder_steps(
 }
 
 impl<'a> HydrogenBonds<'a> {
-    fn new(structure: &Structure, monomers: &'a [Monomer]) -> Result<Self, Stopped> {
-        let position = |atom: Option<u32>| Some(structure.positions[atom? as usize]);
+    fn new(chains: &WholeChains<'a>) -> Result<Self, Stopped> {
+        let monomers = chains.monomers;
         let carbonyl = |index: usize| {
-            Some(Carbonyl { carbon: position(monomers[index].tail)?, oxygen: position(monomers[index].oxygen)? })
+            let Monomer { tail, oxygen, .. } = monomers[index];
+            Some(Carbonyl { carbon: chains.position(index, tail?), oxygen: chains.position(index, oxygen?) })
         };
         let oxygen = |index: usize| Some(IndexedPoint { position: carbonyl(index)?.oxygen, index: index as u32 });
-        let cell_list = CellList::new(&(0..monomers.len()).filter_map(oxygen).try_collect_vec()?, REACH)?;
+        let oxygens = chains.search((0..monomers.len()).filter_map(oxygen).try_collect_vec()?, REACH)?;
 
+        let names = &chains.metric.structure.residues.names;
         let acceptors = |(donor, monomer): (usize, &Monomer)| {
-            let is_proline = ["PRO", "HYP", "CPRO"].contains(&structure.residues.names.get(monomer.residue as usize));
-            let nitrogen = position(monomer.head).filter(|_| monomer.follows && !is_proline)?;
+            let is_proline = ["PRO", "HYP", "CPRO"].contains(&names.get(monomer.residue as usize));
+            let nitrogen = chains.position(donor, monomer.head.filter(|_| monomer.follows && !is_proline)?);
             let Carbonyl { carbon, oxygen } = carbonyl(donor - 1)?;
             let hydrogen = nitrogen + (carbon - oxygen).normalize_or_zero();
             let mut best = [Acceptor { energy: MAX_ENERGY, monomer: None }; 2];
-            cell_list.candidates(nitrogen, REACH, |points| {
-                for point in points.iter().take(MAX_CANDIDATES) {
-                    let index = point.index as usize;
-                    let is_near = point.position.distance_squared(nitrogen) < REACH * REACH;
-                    let is_new =
-                        is_near && index != donor && index + 1 != donor && best[0].monomer != Some(point.index);
-                    let Some(Carbonyl { carbon, oxygen }) = is_new.then(|| carbonyl(index)).flatten() else { continue };
-                    let potential = |to: Vec3| to.distance(nitrogen).recip() - to.distance(hydrogen).recip();
-                    let bond = Acceptor {
-                        energy: COUPLING * (potential(oxygen) - potential(carbon)),
-                        monomer: Some(point.index),
-                    };
-                    if bond.energy < best[1].energy {
-                        best = if bond.energy < best[0].energy { [bond, best[0]] } else { [best[0], bond] };
-                    }
+            oxygens.around(donor, nitrogen, |index, shift| {
+                let acceptor = Some(index as u32);
+                let is_new = index != donor && index + 1 != donor && best[0].monomer != acceptor;
+                let Some(Carbonyl { carbon, oxygen }) = is_new.then(|| carbonyl(index)).flatten() else { return };
+                let potential = |to: Vec3| to.distance(nitrogen).recip() - to.distance(hydrogen).recip();
+                let energy = COUPLING * (potential(oxygen + shift) - potential(carbon + shift));
+                let bond = Acceptor { energy, monomer: acceptor };
+                if bond.energy < best[1].energy {
+                    best = if bond.energy < best[0].energy { [bond, best[0]] } else { [best[0], bond] };
                 }
             });
             Some(best.map(|bond| bond.monomer))

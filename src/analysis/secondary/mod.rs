@@ -2,8 +2,10 @@
 
 mod dssp;
 mod trace;
+mod whole;
 
-use super::polymers::{Monomer, monomers};
+use self::whole::WholeChains;
+use super::polymers::{Metric, Monomer, monomers};
 use crate::model::{Secondary, Structure};
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect};
@@ -11,11 +13,21 @@ use crate::progress::memory::{self, TryCollect};
 /// What each residue is part of. It is computed only if the file states no helix or strand.
 pub fn secondary_structure(structure: &Structure) -> Result<Vec<Secondary>, Stopped> {
     let monomers = monomers(structure)?;
-    let mut kinds = memory::filled(Secondary::Loop, structure.residue_count())?;
-    for (monomer, kind) in monomers.iter().zip(secondary_of(structure, &monomers)?) {
-        kinds[monomer.residue as usize] = kind;
+    by_residue(structure, &monomers, secondary_of(structure, &monomers)?)
+}
+
+/// The same, but where the file states the helices and strands, turns and bridges are computed among its loops.
+pub fn secondary_structure_with_turns(structure: &Structure) -> Result<Vec<Secondary>, Stopped> {
+    let monomers = monomers(structure)?;
+    let mut kinds = secondary_of(structure, &monomers)?;
+    if !structure.secondary.is_empty() && !structure.lacks_positions {
+        for (kind, computed) in kinds.iter_mut().zip(computed(structure, &monomers)?) {
+            if *kind == Secondary::Loop && computed.three_state() == Secondary::Loop {
+                *kind = computed;
+            }
+        }
     }
-    Ok(kinds)
+    by_residue(structure, &monomers, kinds)
 }
 
 /// What each monomer is part of.
@@ -25,9 +37,23 @@ pub(crate) fn secondary_of(structure: &Structure, monomers: &[Monomer]) -> Resul
             |monomer: &Monomer| structure.secondary.get(monomer.residue as usize).filter(|_| !monomer.is_nucleotide);
         return monomers.iter().map(|monomer| stated(monomer).copied().unwrap_or_default()).try_collect_vec();
     }
-    let mut kinds = dssp::assign(structure, monomers)?;
-    trace::assign(structure, monomers, &mut kinds)?;
+    computed(structure, monomers)
+}
+
+fn computed(structure: &Structure, monomers: &[Monomer]) -> Result<Vec<Secondary>, Stopped> {
+    let metric = Metric::of(structure);
+    let chains = WholeChains::new(&metric, monomers)?;
+    let mut kinds = dssp::assign(&chains)?;
+    trace::assign(&chains, &mut kinds)?;
     Ok(kinds)
+}
+
+fn by_residue(structure: &Structure, monomers: &[Monomer], kinds: Vec<Secondary>) -> Result<Vec<Secondary>, Stopped> {
+    let mut of_residues = memory::filled(Secondary::Loop, structure.residue_count())?;
+    for (monomer, kind) in monomers.iter().zip(kinds) {
+        of_residues[monomer.residue as usize] = kind;
+    }
+    Ok(of_residues)
 }
 
 /// Whether the monomers from `first` to `last` are all there, in one chain.

@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::is_unbroken;
-use crate::analysis::polymers::{Monomer, chains};
-use crate::analysis::{CellList, IndexedPoint};
-use crate::model::{Secondary, Structure};
+use super::{WholeChains, is_unbroken};
+use crate::analysis::IndexedPoint;
+use crate::analysis::polymers::chains;
+use crate::model::Secondary;
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect, TryGrow};
 
@@ -16,39 +16,35 @@ const STRAND: RangeInclusive<f32> = 5.7..=7.6;
 /// The greatest distance between partners across a sheet, and between their neighbours.
 const BRIDGE: f32 = 5.6;
 const BESIDE_BRIDGE: f32 = 6.2;
-/// More residues than this in a row of cells can only be coincident atoms, and are passed over.
-const MAX_CANDIDATES: usize = 256;
 
 /// Fills in the chains that lack most of their carbonyls.
-pub fn assign(structure: &Structure, monomers: &[Monomer], kinds: &mut [Secondary]) -> Result<(), Stopped> {
+pub fn assign(whole: &WholeChains, kinds: &mut [Secondary]) -> Result<(), Stopped> {
+    let monomers = whole.monomers;
     let mut points = Vec::new();
     let mut indices = 0..;
     for chain in chains(monomers) {
         let lacks_carbonyls = 2 * chain.iter().filter(|monomer| monomer.oxygen.is_some()).count() < chain.len();
-        for (monomer, index) in
+        for (_, index) in
             chain.iter().zip(&mut indices).filter(|(monomer, _)| lacks_carbonyls && !monomer.is_nucleotide)
         {
-            points.try_push(IndexedPoint { position: structure.positions[monomer.trace as usize], index })?;
+            points.try_push(IndexedPoint { position: whole.trace(index as usize), index })?;
         }
     }
-    let distance = |a: usize, b: usize| {
-        structure.positions[monomers[a].trace as usize].distance(structure.positions[monomers[b].trace as usize])
-    };
+    let distance = |a: usize, b: usize| whole.trace(a).distance(whole.trace(b));
 
     let is_extended = |&IndexedPoint { index, .. }: &IndexedPoint| {
         let i = index as usize;
         i > 0 && is_unbroken(monomers, i - 1, i + 1) && STRAND.contains(&distance(i - 1, i + 1))
     };
     let extended: Vec<IndexedPoint> = points.iter().copied().filter(is_extended).try_collect_vec()?;
-    let cell_list = CellList::new(&extended, BRIDGE)?;
+    let search = whole.search(memory::cloned(&extended)?, BRIDGE)?;
     let mut is_paired = memory::zeroed::<bool>(monomers.len() + 1)?;
     for point in &extended {
         let i = point.index as usize;
-        let faces = |before: usize, after: usize| distance(i - 1, before).max(distance(i + 1, after)) < BESIDE_BRIDGE;
-        let pairs =
-            |j: usize| i.abs_diff(j) > 2 && distance(i, j) < BRIDGE && (faces(j - 1, j + 1) || faces(j + 1, j - 1));
-        cell_list.candidates(point.position, BRIDGE, |others| {
-            is_paired[i] |= others.iter().take(MAX_CANDIDATES).any(|other| pairs(other.index as usize));
+        search.around(i, point.position, |j, shift| {
+            let across = |own: usize, other: usize| whole.trace(own).distance(whole.trace(other) + shift);
+            let faces = |before: usize, after: usize| across(i - 1, before).max(across(i + 1, after)) < BESIDE_BRIDGE;
+            is_paired[i] |= i.abs_diff(j) > 2 && (faces(j - 1, j + 1) || faces(j + 1, j - 1));
         });
     }
     for i in extended.iter().map(|point| point.index as usize).filter(|&i| is_paired[i] && is_paired[i + 1]) {

@@ -1,7 +1,7 @@
 //! The helices of `struct_conf` and the strands of `struct_sheet_range`.
 
 use super::block::DataBlock;
-use crate::formats::reading::{AtomAddress, POLYPROLINE_CLASS, Result, SecondaryRange};
+use crate::formats::reading::{AtomAddress, Result, SecondaryRange, helix_of_class};
 use crate::model::Secondary;
 use crate::progress::memory::TryCollect;
 
@@ -9,13 +9,15 @@ pub fn ranges(block: &DataBlock) -> Result<Vec<SecondaryRange>> {
     // DSSP, and so AlphaFold, lists strands and turns among the helices.
     let conformation = |row| {
         let name = block.text("struct_conf_conf_type_id", row).to_ascii_uppercase();
-        let polyproline =
-            name.contains("_PP_") || block.text("struct_conf_pdbx_pdb_helix_class", row) == POLYPROLINE_CLASS;
-        match name.get(..4)? {
-            "HELX" if !polyproline => range(block, "struct_conf", row, Secondary::Helix),
-            "STRN" => range(block, "struct_conf", row, Secondary::Strand),
-            _ => None,
-        }
+        let kind = match name.get(..4)? {
+            "HELX" if name.contains("_PP_") => return None,
+            "HELX" if name.contains("_3T_") => Secondary::Helix310,
+            "HELX" if name.contains("_PI_") => Secondary::HelixPi,
+            "HELX" => helix_of_class(block.text("struct_conf_pdbx_pdb_helix_class", row).as_bytes())?,
+            "STRN" => Secondary::Strand,
+            _ => return None,
+        };
+        range(block, "struct_conf", row, kind)
     };
     let strand = |row| range(block, "struct_sheet_range", row, Secondary::Strand);
     let strands = block.rows("struct_sheet_range_id").filter_map(strand);

@@ -4,8 +4,8 @@ use glam::{BVec3, DAffine3, DVec3, DVec4};
 
 use super::atoms::serial;
 use crate::formats::reading::{
-    AtomAddress, ChainLookup, Fields, Location, NamedBond, POLYPROLINE_CLASS, ReadError, Result, SecondaryRange,
-    columns, operator_of_rows, real, stated_secondary,
+    AtomAddress, ChainLookup, Fields, Location, NamedBond, ReadError, Result, SecondaryRange, columns, helix_of_class,
+    operator_of_rows, real, stated_secondary,
 };
 use crate::model::{Assembly, AssemblyPart, BondKind, Cell, MAX_COPIES, Secondary, Structure, is_in_range, printable};
 use crate::progress::memory::{self, TryCollect, TryGrow, bytes_of};
@@ -102,8 +102,10 @@ impl PdbHeader {
                 self.is_crystal |= !matches!(columns(line, 55..66).trim_ascii(), b"" | b"P 1" | b"P1");
             }
             b"SCALE1" | b"EXPDTA" => self.is_crystal = true,
-            b"HELIX " if columns(line, 38..40) != POLYPROLINE_CLASS.as_bytes() => {
-                self.secondary_range(line, HELIX_ENDS, Secondary::Helix)?
+            b"HELIX " => {
+                if let Some(kind) = helix_of_class(columns(line, 38..40)) {
+                    self.secondary_range(line, HELIX_ENDS, kind)?
+                }
             }
             b"SHEET " => self.secondary_range(line, SHEET_ENDS, Secondary::Strand)?,
             b"SSBOND" => self.link(line, [15, 29].map(|chain| address(line, chain, chain + 2, b"SG ")))?,

@@ -21,7 +21,7 @@ pub(super) use named_bonds::{AtomAddress, ChainLookup, NamedBond, operator_of_ro
 pub(super) use numbers::{coordinate, count, integer, position, real, residue_number};
 pub(super) use scanner::{MAX_ATOMS, Scanner};
 pub(super) use schema::{IdentityColumn, MAX_COLUMNS, RowSchema};
-pub(super) use secondary::{POLYPROLINE_CLASS, SecondaryRange, stated_secondary};
+pub(super) use secondary::{SecondaryRange, helix_of_class, stated_secondary};
 pub(super) use stream::{ByteSource, ByteStream, DeferredBytes, StreamPosition, SuspendedStream};
 
 pub(super) use super::error::{Location, ReadError, Result, fail};

@@ -5,8 +5,8 @@ use super::{AtomAddress, Result};
 use crate::model::{Secondary, Structure};
 use crate::progress::memory::{self, TryCollect};
 
-/// The class of a polyproline helix, which is drawn as a loop.
-pub const POLYPROLINE_CLASS: &str = "10";
+/// Where ranges overlap, the first of these kinds holds.
+const PRECEDENCE: [Secondary; 4] = [Secondary::Strand, Secondary::Helix, Secondary::HelixPi, Secondary::Helix310];
 /// A range applies to at most so many chains that share a name and a numbering.
 const MAX_DUPLICATE_CHAINS: usize = 1024;
 
@@ -23,11 +23,17 @@ struct KeyedResidue {
     residue: usize,
 }
 
-/// The residue after the longest helix and strand that begin at a residue, or 0.
-#[derive(Default, bytemuck::Zeroable)]
-struct RangeEnds {
-    helix: usize,
-    strand: usize,
+/// For each kind of [`PRECEDENCE`], the residue after the longest range that begins at a residue, or 0.
+type RangeEnds = [u32; PRECEDENCE.len()];
+
+/// The kind of a helix of one of the PDB's classes. A polyproline helix has none, and is drawn as a loop.
+pub fn helix_of_class(class: &[u8]) -> Option<Secondary> {
+    match class.trim_ascii() {
+        b"3" => Some(Secondary::HelixPi),
+        b"5" => Some(Secondary::Helix310),
+        b"10" => None,
+        _ => Some(Secondary::Helix),
+    }
 }
 
 /// A value for each residue, or none if no range is there. A range whose ends were trimmed away keeps what is left.
@@ -60,22 +66,16 @@ pub fn stated_secondary(structure: &Structure, ranges: &[SecondaryRange]) -> Res
 
     let mut ends_by_start = memory::zeroed::<RangeEnds>(sorted.len())?;
     for range in ranges {
+        let Some(rank) = PRECEDENCE.iter().position(|&kind| kind == range.kind) else { continue };
         for (first, last) in ends(range).into_iter().flatten() {
-            let RangeEnds { helix, strand } = &mut ends_by_start[first];
-            let end = if range.kind == Secondary::Helix { helix } else { strand };
-            *end = (last + 1).max(*end);
+            let end = &mut ends_by_start[first][rank];
+            *end = (last as u32 + 1).max(*end);
         }
     }
     let mut open = RangeEnds::default();
     let kind = |(residue, ends): (usize, &RangeEnds)| {
-        open = RangeEnds { helix: open.helix.max(ends.helix), strand: open.strand.max(ends.strand) };
-        if open.strand > residue {
-            Secondary::Strand
-        } else if open.helix > residue {
-            Secondary::Helix
-        } else {
-            Secondary::Loop
-        }
+        open = std::array::from_fn(|rank| open[rank].max(ends[rank]));
+        open.iter().position(|&end| end as usize > residue).map_or(Secondary::Loop, |rank| PRECEDENCE[rank])
     };
     let kinds: Vec<Secondary> = ends_by_start.iter().enumerate().map(kind).try_collect_vec()?;
     Ok(if kinds.iter().all(|&kind| kind == Secondary::Loop) { Vec::new() } else { kinds })

@@ -65,7 +65,7 @@ pub enum Colouring {
     Uniform(Colour),
     /// One colour for carbons; other atoms go by element.
     Carbons(Colour),
-    /// A column of the file, or `x`, `y` or `z`.
+    /// A column of the file, or `x`, `y`, `z`, `count` or `resi`.
     Column {
         /// Its name.
         name: String,

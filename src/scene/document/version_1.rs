@@ -140,6 +140,16 @@ struct CameraV1 {
     orthographic: bool,
 }
 
+/// The selection of a default layer, as version 1 meant it: there, phosphates and clusters of metals were ions.
+fn with_released_classes(text: &str) -> &str {
+    match text {
+        "ion" => "ion or ligand and inorganic",
+        "ligand" => "ligand and organic",
+        "inorganic and not ion" => "inorganic and not ion and not ligand",
+        _ => text,
+    }
+}
+
 impl DocumentV1 {
     /// The same as a document of today.
     pub fn migrate(self) -> Result<Document, Error> {
@@ -149,7 +159,7 @@ impl DocumentV1 {
             bare.files.push(File::new(bare.next_file, file.name.clone(), file.input.migrate()).into());
             bare.next_file = bare.next_file.next();
         }
-        let parse = |text: &String| Ok::<_, Error>(Selection::parse(text, &bare)?);
+        let parse = |text: &String| Ok::<_, Error>(Selection::parse(with_released_classes(text), &bare)?);
 
         let mut document =
             Document { frame: self.frame, highlight: self.highlight, next_file: bare.next_file, ..Document::default() };

@@ -96,10 +96,13 @@ pub(super) fn spectrum(arguments: &CommandArguments) -> Parsed<Command> {
         [None, None] => None,
         _ => return Err("give both a minimum and a maximum, or neither".into()),
     };
-    let map = arguments.maybe("palette", ColourMap::named)?.unwrap_or(ColourMap::Viridis);
-    let colouring = match arguments.get("column") {
-        None | Some("count" | "resi") => Colouring::Scheme(Scheme::Position),
-        Some(name) => Colouring::Column { name: column(name), map, range },
+    let palette = arguments.maybe("palette", ColourMap::named)?;
+    let colouring = match arguments.get("column").unwrap_or("count") {
+        "count" | "resi" if palette.is_none() && range.is_none() => Colouring::Scheme(Scheme::Position),
+        name @ ("count" | "resi") => {
+            Colouring::Column { name: name.into(), map: palette.unwrap_or(ColourMap::Turbo), range }
+        }
+        name => Colouring::Column { name: column(name), map: palette.unwrap_or(ColourMap::Viridis), range },
     };
     Ok(Edit::colour(colouring, arguments.selection()).into())
 }

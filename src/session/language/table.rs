@@ -113,8 +113,9 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Colours atoms or a map: with a colour, a scheme, or `carbons` and a colour."
             => |a| edit(Edit::colour(a.read("color", value)?, a.selection()));
         "spectrum" "" "[column], [palette], [selection], [minimum], [maximum]" "spectrum b, cividis, polymer, 0, 80"
-            "Colours by a column, or by `x`, `y` or `z`. The range is that of the current frame unless it is given, \
-            and stays fixed."
+            "Colours by a column, or by `x`, `y`, `z`, `resi` or `count`, the place in the file. The range is that of \
+            the current frame unless it is given, and stays fixed. With no palette or range, `count` and `resi` run \
+            along each chain."
             => forms::spectrum;
         "type" "" "number, [element], [radius], [color], [file]" "type 1, Cu, 1.28, orange"
             "Says what a numeric type stands for. With nothing after the number, forgets it."

@@ -10,8 +10,6 @@ mod spline;
 mod sweep;
 mod tessellation;
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 
 use self::bases::Bases;
@@ -19,10 +17,10 @@ use self::spline::ControlPoint;
 use self::sweep::{CrossSection, PathFrame, Sweep, Taper, TubeEnd};
 use self::tessellation::Tessellation;
 use super::{CartoonParameters, Mesh, Varying};
-use crate::analysis::polymers::{Monomer, chains, monomers};
+use crate::analysis::polymers::{Metric, Monomer, Stretch, monomers, stretches};
 use crate::analysis::secondary::secondary_of;
 use crate::model::{AssemblyPart, Secondary, Structure};
-use crate::progress::memory::{self, TryCollect, TryGrow};
+use crate::progress::memory::{self, TryCollect};
 use crate::progress::{Progress, Stopped};
 
 /// The neighbours of a residue in a helix are about 5.5 Å apart, and those of one in a strand 6.7 Å.
@@ -35,6 +33,8 @@ const MIN_STRAND_RESIDUES: usize = 2;
 const NUCLEOTIDE_COST: f32 = 3.0;
 /// The taper of a ribbon is measured over this fraction of a residue on each side.
 const TAPER_STEP: f32 = 0.01;
+/// The spline of a ring runs on over so many residues past each end, so that the ends meet smoothly.
+const RING_OVERLAP: usize = 6;
 /// The meshes of so many chains for each thread are made before they are joined.
 const CHAINS_PER_THREAD: usize = 8;
 
@@ -49,12 +49,12 @@ enum Motif {
 
 /// Makes the cartoons of some parts of a structure.
 pub struct Cartoon<'a> {
-    structure: &'a Structure,
+    metric: Metric<'a>,
     sizes: &'a Varying<CartoonParameters>,
     monomers: Vec<Monomer>,
     motifs: Vec<Motif>,
-    /// The monomers of each chain.
-    chains: Vec<Range<usize>>,
+    /// The chains, or the pieces that a periodic box leaves of them.
+    chains: Vec<Stretch>,
     bases: Bases<'a>,
     tessellation: Tessellation,
 }
@@ -68,24 +68,24 @@ impl<'a> Cartoon<'a> {
     ) -> Result<Self, Stopped> {
         let monomers = monomers(structure)?;
         let mut secondary = secondary_of(structure, &monomers)?;
+        secondary.iter_mut().for_each(|kind| *kind = kind.three_state());
+        let metric = Metric::of(structure);
         // Two helices that meet end to end are parted at the residue that is stretched out between them.
         for (index, triple) in monomers.windows(3).enumerate() {
-            let [before, after] = [0, 2].map(|end| structure.positions[triple[end].trace as usize]);
             if secondary[index..index + 3] == [Secondary::Helix; 3]
                 && triple[1].follows
                 && triple[2].follows
-                && before.distance(after) > MAX_HELIX_CHORD
+                && metric.distance(triple[0].trace, triple[2].trace) > MAX_HELIX_CHORD
             {
                 secondary[index + 1] = Secondary::Loop;
             }
         }
         let mut motifs = memory::with_capacity(secondary.len())?;
-        let mut ranges = Vec::new();
-        for chain in chains(&monomers) {
-            ranges.try_push(motifs.len()..motifs.len() + chain.len())?;
-            for run in secondary[motifs.len()..][..chain.len()].chunk_by(Secondary::eq) {
+        let chains = stretches(&metric, &monomers)?;
+        for chain in &chains {
+            for run in secondary[chain.monomers.clone()].chunk_by(Secondary::eq) {
                 let motif = match run[0] {
-                    _ if chain[0].is_nucleotide => Motif::Nucleic,
+                    _ if monomers[chain.monomers.start].is_nucleotide => Motif::Nucleic,
                     Secondary::Helix if run.len() >= MIN_HELIX_RESIDUES => Motif::Helix,
                     Secondary::Strand if run.len() >= MIN_STRAND_RESIDUES => Motif::Strand,
                     _ => Motif::Loop,
@@ -98,17 +98,17 @@ impl<'a> Cartoon<'a> {
             |part: &AssemblyPart| shown(&monomers, part).map(cost).sum::<f32>() * (part.operators.len() as f32).sqrt();
         let weight: f32 = parts.iter().map(weight).sum();
         let tessellation = Tessellation::for_residues(weight);
-        Ok(Self { structure, sizes, monomers, motifs, chains: ranges, bases: Bases::new(structure), tessellation })
+        Ok(Self { metric, sizes, monomers, motifs, chains, bases: Bases::new(structure), tessellation })
     }
 
     /// The cartoon of one copy of a part: of the residues whose CA, C4′ or P it holds.
     pub fn mesh(&self, part: &AssemblyPart, progress: &Progress) -> Result<Mesh, Stopped> {
         let shown = shown(&self.monomers, part).try_collect_vec()?;
-        let chain_of = |index: usize| self.chains.partition_point(|chain| chain.end <= index);
+        let chain_of = |index: usize| self.chains.partition_point(|chain| chain.monomers.end <= index);
         let groups = shown.chunk_by(|&a, &b| chain_of(a) == chain_of(b)).try_collect_vec()?;
         let draw = |shown: &&[usize]| {
             progress.check()?;
-            self.chain(self.chains[chain_of(shown[0])].clone(), shown, part)
+            self.chain(&self.chains[chain_of(shown[0])], shown, part)
         };
         let mut mesh = Mesh::default();
         for batch in groups.chunks(CHAINS_PER_THREAD * rayon::current_num_threads()) {
@@ -119,16 +119,20 @@ impl<'a> Cartoon<'a> {
     }
 
     /// The cartoon of some monomers of one chain.
-    fn chain(&self, chain: Range<usize>, shown: &[usize], part: &AssemblyPart) -> Result<Mesh, Stopped> {
-        let monomers = &self.monomers[chain.clone()];
-        let motifs = &self.motifs[chain.clone()];
-        let position = |atom: u32| self.structure.positions[atom as usize];
+    fn chain(&self, chain: &Stretch, shown: &[usize], part: &AssemblyPart) -> Result<Mesh, Stopped> {
+        let lead_in = chain.before.len().min(RING_OVERLAP);
+        let before = chain.before.end - lead_in..chain.before.end;
+        let path = before.chain(chain.monomers.clone()).chain(chain.after.clone().take(RING_OVERLAP));
+        let monomers: Vec<&Monomer> = path.clone().map(|index| &self.monomers[index]).try_collect_vec()?;
+        let motifs: &[Motif] = &path.map(|index| self.motifs[index]).try_collect_vec()?;
+        let place_in_path = |index: usize| index - chain.monomers.start + lead_in;
+        let position = |atom: u32| self.metric.structure.positions[atom as usize];
         let bases: Vec<_> = monomers
             .iter()
             .map(|monomer| monomer.is_nucleotide.then(|| self.bases.of(monomer)).flatten())
             .try_collect_vec()?;
-        let control = |(index, monomer): (usize, &Monomer)| {
-            let carbonyl = monomer.oxygen.zip(monomer.tail).map(|(oxygen, carbon)| position(oxygen) - position(carbon));
+        let control = |(index, monomer): (usize, &&Monomer)| {
+            let carbonyl = monomer.oxygen.zip(monomer.tail).map(|(oxygen, carbon)| self.metric.step(carbon, oxygen));
             let across = bases[index].as_ref().map(|base| base.root - position(monomer.trace)).or(carbonyl);
             ControlPoint {
                 motif: motifs[index],
@@ -152,12 +156,12 @@ impl<'a> Cartoon<'a> {
         let mut sweep = Sweep::new(self.tessellation.facets);
         for run in shown.chunk_by(|a, b| a + 1 == *b) {
             let mut last = None;
-            for index in run.iter().map(|index| index - chain.start) {
+            for index in run.iter().copied().map(place_in_path) {
                 let frames = &frames[starts[index]..=starts[index] + controls[index].segments];
                 let atom = monomers[index].trace;
                 sweep_residue(&mut sweep, atom, frames, last, |fraction| section(index, fraction))?;
                 last = Some(ResidueEnd { atom, section: section(index, 1.0) });
-                if run.last() == Some(&(chain.start + index)) {
+                if index == place_in_path(run[run.len() - 1]) {
                     sweep.cap(frames[frames.len() - 1], section(index, 1.0), TubeEnd::Last)?;
                 }
                 if let Some(base) = bases[index].as_ref().filter(|base| part.contains(base.atom)) {
