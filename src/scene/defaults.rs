@@ -45,7 +45,7 @@ impl Layer {
 
 /// One layer of everything.
 pub(super) fn in_one_style(file: &File, structure: &Structure, style: Style) -> Layer {
-    let scheme = if style == Style::Cartoon { Scheme::Chain } else { Scheme::Element };
+    let scheme = if matches!(style, Style::Cartoon | Style::Ribbon) { Scheme::Chain } else { Scheme::Element };
     Layer::new("Everything", file, structure, Selection::in_file("all", file.id), style).coloured(scheme)
 }
 

@@ -19,6 +19,7 @@ mod round_trip;
 mod rules;
 mod sessions;
 mod settings;
+mod styles;
 mod trajectories;
 
 use std::fs;

@@ -2,6 +2,10 @@
 
 mod ball_and_stick;
 mod cartoon;
+mod lines;
+mod nb_spheres;
+mod nonbonded;
+mod ribbon;
 mod spacefill;
 mod sticks;
 mod surface;
@@ -10,7 +14,11 @@ mod varying;
 pub use ball_and_stick::BallAndStickParameters;
 pub use cartoon::CartoonParameters;
 use glam::Vec3;
+pub use lines::LineParameters;
+pub use nb_spheres::NbSphereParameters;
+pub use nonbonded::NonbondedParameters;
 use rayon::prelude::*;
+pub use ribbon::RibbonParameters;
 pub use spacefill::SpacefillParameters;
 pub use sticks::StickParameters;
 pub use surface::SurfaceParameters;
@@ -73,11 +81,15 @@ macro_rules! styles {
 }
 
 styles! {
-    Cartoon(CartoonParameters) "cartoon ribbon" "Helices, strands and nucleic-acid backbones",
-    Sticks(StickParameters) "sticks stick licorice lines wire" "Bonds alone",
-    BallAndStick(BallAndStickParameters) "ball-and-stick ball_and_stick nb_spheres nonbonded" "Small spheres joined by bonds",
+    Cartoon(CartoonParameters) "cartoon" "Helices, strands and nucleic-acid backbones",
+    Sticks(StickParameters) "sticks stick licorice" "Bonds alone",
+    BallAndStick(BallAndStickParameters) "ball-and-stick ball_and_stick" "Small spheres joined by bonds",
     Spacefill(SpacefillParameters) "spacefill spheres sphere vdw" "Spheres of van der Waals radius",
     Surface(SurfaceParameters) "surface" "The solvent-excluded surface",
+    Lines(LineParameters) "lines line wire" "Bonds as thin lines",
+    Ribbon(RibbonParameters) "ribbon" "A thin trace through alpha carbons and phosphorus atoms",
+    Nonbonded(NonbondedParameters) "nonbonded" "A cross at each atom that has no bond",
+    NbSpheres(NbSphereParameters) "nb_spheres" "A small sphere at each atom that has no bond",
 }
 
 /// What other layers of the program need to know of a style.
