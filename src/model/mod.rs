@@ -15,6 +15,7 @@ mod set;
 mod shared;
 mod storage;
 mod structure;
+mod symmetry;
 mod unit;
 
 pub use bond::{Bond, BondKind, TemplateBond};
@@ -31,6 +32,7 @@ pub use secondary::Secondary;
 pub use set::AtomSet;
 pub use shared::Shared;
 pub use structure::Structure;
+pub use symmetry::{SpaceGroup, SpaceGroupError, parse_operator};
 pub use unit::LengthUnit;
 
 /// No coordinate, edge or shift is larger, so that squares and sums of them stay finite.

@@ -163,7 +163,7 @@ fn symmetry_fills_the_cell_and_special_positions_count_once() {
 fn symmetry_that_cannot_be_applied_is_reported() {
     let file = |symmetry| crystal([5.0, 5.0, 5.0, 90.0, 90.0, 90.0], symmetry, "Fe 0 0 0 1");
     assert!(
-        read_all("a.cif", file("_symmetry_space_group_name_H-M 'I m -3 m'")).1[0].contains("the cell is not filled")
+        read_all("a.cif", file("_symmetry_space_group_name_H-M 'I m -5 m'")).1[0].contains("the cell is not filled")
     );
     assert_refused("a.cif", file("_symmetry_equiv_pos_as_xyz x,y,q"), "expected a symmetry operator");
     assert_refused("a.cif", file("").replace("_cell_length_b", "_other"), "need a cell");

@@ -20,6 +20,7 @@ mod properties;
 mod series;
 mod simulations;
 mod small_molecules;
+mod symmetry;
 mod writers;
 mod xtc;
 

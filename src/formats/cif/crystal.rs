@@ -1,12 +1,11 @@
 //! Small-molecule crystals: sites in fractional coordinates, and the symmetry operators that fill the cell with them.
 
-use glam::{DAffine3, DVec3, DVec4};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::block::DataBlock;
-use crate::formats::reading::{
-    ElementSource, ReadError, Result, Scanner, StructureBuilder, fail, leading_letters, operator_of_rows, real,
-};
+use super::symmetry::{listed_operators, named_operators};
+use crate::formats::reading::{ElementSource, Result, Scanner, StructureBuilder, fail, leading_letters};
 use crate::model::{Chains, Element, Residues};
 use crate::progress::memory::{self, TryGrow};
 
@@ -16,6 +15,8 @@ const MAX_OPERATORS: usize = 1024;
 const MAX_IMAGES: usize = 50_000_000;
 /// Images of a site that are closer than this, in angstroms, are one atom on a special position.
 const SAME_ATOM_DISTANCE: f64 = 0.2;
+/// So many sites are enough to tell one choice of origin from the other.
+const MAX_COMPARED_SITES: usize = 200;
 
 /// Where a symmetry operator puts a site, in fractional coordinates.
 struct SiteImage {
@@ -23,22 +24,13 @@ struct SiteImage {
     position: DVec3,
 }
 
-/// Replaces the sites by their images in the cell, in angstroms. `group` is the space group's name unless it is P1.
-pub fn fill_cell(
-    block: &DataBlock,
-    builder: &mut StructureBuilder,
-    group: Option<&str>,
-    input: &mut Scanner,
-) -> Result<()> {
+/// Replaces the sites by their images in the cell, in angstroms.
+pub fn fill_cell(block: &DataBlock, builder: &mut StructureBuilder, input: &mut Scanner) -> Result<()> {
     let Some(cell) = builder.structure.cell else { fail!("fractional coordinates need a cell") };
-    let tags = ["space_group_symop_operation_xyz", "symmetry_equiv_pos_as_xyz"];
-    let tag = tags.into_iter().find(|tag| !block.text(tag, 0).is_empty()).unwrap_or_default();
-    let parse = |text: &str| operator(text).ok_or_else(|| ReadError::expected("a symmetry operator", text.as_bytes()));
-    let mut operators = block.rows(tag).map(|row| parse(block.text(tag, row))).collect::<Result<Vec<_>>>()?;
+    let mut operators = listed_operators(block)?;
     if operators.is_empty() {
-        let warning = |group| format!("the operators of space group {group} are not listed, so the cell is not filled");
-        input.warnings.extend(group.map(warning));
-        operators.push(DAffine3::IDENTITY);
+        let crowding = |operators: &[DAffine3]| crowding(&builder.structure.positions, operators, cell.vectors);
+        operators = named_operators(block, cell.vectors, crowding, &mut input.warnings)?;
     }
     let sites = builder.structure.len();
     if operators.len() > MAX_OPERATORS || operators.len() > 1 && operators.len() * sites > MAX_IMAGES {
@@ -56,18 +48,8 @@ pub fn fill_cell(
         }
     }
 
-    let images = |mut images: Vec<SiteImage>, (site, position): (usize, &glam::Vec3)| {
-        let first = images.len();
-        for operator in &operators {
-            let image = operator.transform_point3(position.as_dvec3());
-            // Rounding must not send an atom on a face to the far side.
-            let image = image - (image + 1e-6).floor();
-            let distance = |other: DVec3| (cell.vectors * (image - other - (image - other).round())).length_squared();
-            if images[first..].iter().all(|other| distance(other.position) > SAME_ATOM_DISTANCE * SAME_ATOM_DISTANCE) {
-                images.try_push(SiteImage { site: site as u32, position: image })?;
-            }
-        }
-        Ok(images)
+    let images = |mut images: Vec<SiteImage>, (site, &position): (usize, &Vec3)| {
+        add_images(&mut images, site, position, &operators, cell.vectors).map(|()| images)
     };
     let runs: Vec<_> =
         builder.structure.positions.par_iter().enumerate().try_fold(Vec::new, images).collect::<Result<_>>()?;
@@ -86,23 +68,43 @@ pub fn fill_cell(
     Ok(())
 }
 
-/// Reads an operator such as `-y+1/2, x-y, 0.25+z`.
-fn operator(text: &str) -> Option<DAffine3> {
-    let text = text.to_ascii_lowercase().replace([' ', '*', '\''], "").replace('-', "+-");
-    let row = |sum: &str| sum.split('+').filter(|term| !term.is_empty()).map(term).sum::<Option<DVec4>>();
-    let operator = operator_of_rows(text.split(',').map(row).collect::<Option<Vec<_>>>()?.try_into().ok()?);
-    (operator.is_finite() && (operator.matrix3.determinant().abs() - 1.0).abs() < 1e-3).then_some(operator)
+/// Adds the distinct images of a site, which lie in the cell.
+fn add_images(
+    images: &mut Vec<SiteImage>,
+    site: usize,
+    position: Vec3,
+    operators: &[DAffine3],
+    cell: DMat3,
+) -> Result<()> {
+    let first = images.len();
+    for operator in operators {
+        let image = operator.transform_point3(position.as_dvec3());
+        // Rounding must not send an atom on a face to the far side.
+        let image = image - (image + 1e-6).floor();
+        if images[first..]
+            .iter()
+            .all(|other| distance_squared(cell, image, other.position) > SAME_ATOM_DISTANCE.powi(2))
+        {
+            images.try_push(SiteImage { site: site as u32, position: image })?;
+        }
+    }
+    Ok(())
 }
 
-/// The coefficients of x, y, z and 1 in a term such as `-x`, `2y` or `1/2`.
-fn term(text: &str) -> Option<DVec4> {
-    let axis = ['x', 'y', 'z'].iter().position(|&axis| text.contains(axis));
-    let factor = text.replace(['x', 'y', 'z'], "");
-    let (numerator, denominator) = factor.split_once('/').unwrap_or((&factor, "1"));
-    let numerator = match numerator {
-        "" => 1.0,
-        "-" => -1.0,
-        number => real(number.as_bytes())?,
-    };
-    Some(DVec4::AXES[axis.unwrap_or(3)] * numerator / real(denominator.as_bytes())?)
+/// The square of the distance between two fractional positions, less whole cells.
+fn distance_squared(cell: DMat3, a: DVec3, b: DVec3) -> f64 {
+    (cell * (a - b - (a - b).round())).length_squared()
+}
+
+/// How closely some operators pack the first sites, as a sum of r⁻⁶. A wrong origin makes atoms collide.
+fn crowding(sites: &[Vec3], operators: &[DAffine3], cell: DMat3) -> Result<f64> {
+    let sites = &sites[..sites.len().min(MAX_COMPARED_SITES)];
+    let mut images = Vec::new();
+    for (site, &position) in sites.iter().enumerate() {
+        add_images(&mut images, site, position, operators, cell)?;
+    }
+    let squares = sites
+        .iter()
+        .flat_map(|site| images.iter().map(|image| distance_squared(cell, site.as_dvec3(), image.position)));
+    Ok(squares.filter(|&square| square > SAME_ATOM_DISTANCE.powi(2)).map(|square| square.powi(-3)).sum())
 }

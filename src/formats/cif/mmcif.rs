@@ -64,7 +64,7 @@ fn model(
     let is_box = !has_symmetry && block.text("exptl_method", 0).is_empty();
     builder.structure.cell = Cell::from_parameters(lengths, angles, BVec3::splat(is_box || is_fractional));
     if is_fractional {
-        crystal::fill_cell(block, &mut builder, has_symmetry.then_some(group), input)?;
+        crystal::fill_cell(block, &mut builder, input)?;
     }
 
     let mut structure = builder.finish(input)?;

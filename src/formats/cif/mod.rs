@@ -10,6 +10,7 @@ mod crystal;
 mod mmcif;
 mod secondary;
 mod sites;
+mod symmetry;
 mod text;
 
 use std::sync::Arc;
