@@ -5,7 +5,7 @@ use glam::{BVec3, DAffine3, DMat3, DVec3, IVec3, UVec3};
 use super::detect::FileStart;
 use super::format::{Descriptor, Format};
 use super::reading::{Result, Scanner, fail};
-use crate::model::{Cell, MAX_COORDINATE, Map};
+use crate::model::{Cell, MAX_COORDINATE, Map, SpaceGroup, parse_operator, printable};
 
 impl Format {
     /// An MRC or CCP4 density map.
@@ -26,6 +26,10 @@ const MAX_EDGE: u32 = 1 << 15;
 /// A greater value is no density, and sums of it would not stay finite.
 const MAX_VALUE: f32 = 1e30;
 const HEADER_BYTES: usize = 1024;
+/// The length of a line of symmetry operators in the extended header.
+const RECORD_BYTES: usize = 80;
+/// A space group has no more operators, so a longer extended header holds something else.
+const MAX_RECORDS: usize = 192;
 /// Marks a file from IMOD, whose bytes are signed only if its flags are odd.
 const IMOD_STAMP: i32 = 1_146_047_817;
 
@@ -66,11 +70,16 @@ fn read(input: &mut Scanner) -> Result<Map> {
             size.z
         );
     }
-    let (to_space, period) = header.placement(&mut input.warnings)?;
-    let Ok(extension) = u64::try_from(header.integer(word::EXTENSION_LENGTH)) else {
+    let Placement { to_space, period, cell } = header.placement(&mut input.warnings)?;
+    let Ok(extension) = usize::try_from(header.integer(word::EXTENSION_LENGTH)) else {
         fail!("the extended header has a negative length")
     };
-    input.skip(extension)?;
+    let records = if header.has_records() && extension <= MAX_RECORDS * RECORD_BYTES {
+        input.values(extension, |[byte]| byte)?
+    } else {
+        input.skip(extension as u64)?;
+        Vec::new()
+    };
 
     let count = count as usize;
     let is_unsigned = header.integer(word::IMOD_STAMP) == IMOD_STAMP && header.integer(word::IMOD_FLAGS) & 1 == 0;
@@ -93,7 +102,44 @@ fn read(input: &mut Scanner) -> Result<Map> {
     if invalid > 0 {
         input.warnings.push(format!("{invalid} voxels have no finite value, and are taken as 0"));
     }
-    Ok(Map::new(size, values, to_space, period))
+    let mut map = Map::new(size, values, to_space, period);
+    if map.is_part_of_cell() {
+        add_symmetry(&mut map, cell, &records, header.integer(word::SPACE_GROUP), &mut input.warnings);
+    }
+    Ok(map)
+}
+
+/// Gives a map the operators of its symmetry records, which know the setting, or else those of its space group.
+fn add_symmetry(map: &mut Map, cell: DMat3, records: &[u8], group: i32, warnings: &mut Vec<String>) {
+    let operators = match listed_operators(records).filter(|operators| operators.len() > 1) {
+        Some(operators) => operators,
+        None => match SpaceGroup::candidates(&group.to_string(), Some(cell)) {
+            Ok(groups) => groups[0].operators().to_vec(),
+            Err(error) => return warnings.push(format!("{error}, so the map's symmetry is not applied")),
+        },
+    };
+    let to_space = DAffine3::from_mat3(cell);
+    let operators: Vec<_> = operators.into_iter().map(|operator| to_space * operator * to_space.inverse()).collect();
+    if !map.set_symmetry(&operators) {
+        warnings.push("some of the map's symmetry operators do not fit its grid, and are not applied".into());
+    }
+}
+
+/// The operators in symmetry records, unless those hold anything else. Asterisks part the operators of one line.
+fn listed_operators(records: &[u8]) -> Option<Vec<DAffine3>> {
+    let lines: Vec<_> = records.chunks(RECORD_BYTES).map(printable).collect();
+    let triplets = lines.iter().flat_map(|line| line.split('*')).filter(|triplet| !triplet.trim().is_empty());
+    triplets.map(parse_operator).collect()
+}
+
+/// Where a map's voxels lie.
+struct Placement {
+    /// From voxels to angstroms.
+    to_space: DAffine3,
+    /// After how many voxels a crystal's map repeats.
+    period: Option<UVec3>,
+    /// The cell's edges, as columns.
+    cell: DMat3,
 }
 
 struct MrcHeader {
@@ -142,8 +188,13 @@ impl MrcHeader {
         is_order.then(|| axes.map(|axis| axis as usize - 1)).or((axes == [0; 3]).then_some([0, 1, 2]))
     }
 
-    /// The operator from voxels to angstroms, and the period of a crystal's map.
-    fn placement(&self, warnings: &mut Vec<String>) -> Result<(DAffine3, Option<UVec3>)> {
+    /// Whether there is an extended header of the kind that holds symmetry records.
+    fn has_records(&self) -> bool {
+        self.integer(word::EXTENSION_LENGTH) > 0
+            && matches!(&self.text(word::EXTENSION_TYPE), b"CCP4" | b"\0\0\0\0" | b"    ")
+    }
+
+    fn placement(&self, warnings: &mut Vec<String>) -> Result<Placement> {
         let axes = self.axes().unwrap_or([0, 1, 2]);
         let sampling = self.integers(word::SAMPLING);
         let lengths = self.reals(word::CELL_LENGTHS);
@@ -169,14 +220,13 @@ impl MrcHeader {
         }
 
         // Maps from microscopes have group 0 or 1, right angles and no symmetry records; stacks of them, 401 to 630.
-        let has_records = self.integer(word::EXTENSION_LENGTH) > 0
-            && matches!(&self.text(word::EXTENSION_TYPE), b"CCP4" | b"\0\0\0\0" | b"    ");
         let is_crystal = match self.integer(word::SPACE_GROUP) {
-            1 => has_records || angles != DVec3::splat(90.0),
+            1 => self.has_records() || angles != DVec3::splat(90.0),
             group => group > 1 && !(401..=630).contains(&group),
         };
         let period = (is_crystal && is_scaled).then(|| UVec3::from(axes.map(|axis| sampling[axis] as u32)));
-        Ok((DAffine3::from_mat3_translation(steps, origin), period))
+        let cell = cell.vectors * DMat3::from_diagonal(lengths / 2.0);
+        Ok(Placement { to_space: DAffine3::from_mat3_translation(steps, origin), period, cell })
     }
 
     /// `convert` gets little-endian bytes.

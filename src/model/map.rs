@@ -1,14 +1,19 @@
 //! A density map: values on a grid that may be turned, shifted and skewed.
 
-use glam::{DAffine3, DVec3, UVec3};
+use glam::{DAffine3, DVec3, I64Vec3, IVec3, UVec3};
 use rayon::prelude::*;
 
+use super::is_in_range;
 use crate::progress::memory::bytes_of;
 
 /// Values are summed in runs of this length, so that sums do not depend on the number of threads.
 const VALUES_PER_TASK: usize = 1 << 16;
 /// About how many voxels of a large map are sampled for their positions.
 const SAMPLED_POINTS: usize = 1 << 20;
+/// A position that is nearer than this share of a voxel to a plane of the grid lies in it.
+const ON_GRID_PLANE: f64 = 1e-4;
+/// How far from whole voxels a symmetry operator may shift the grid. Files round thirds and origins.
+const MAX_SHIFT_ERROR: f64 = 0.05;
 
 /// The summary statistics of a map's values.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -25,6 +30,27 @@ pub struct Statistics {
     pub max_position: DVec3,
 }
 
+/// A symmetry operator that acts on columns, rows and sections.
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct GridOperator {
+    rows: [I64Vec3; 3],
+    shift: I64Vec3,
+}
+
+impl GridOperator {
+    const IDENTITY: Self = Self { rows: I64Vec3::AXES, shift: I64Vec3::ZERO };
+
+    /// The same operator in integers, if it takes voxels to voxels.
+    fn new(operator: DAffine3) -> Option<Self> {
+        let rows = [0, 1, 2].map(|axis| operator.matrix3.row(axis));
+        let shift = operator.translation;
+        let is_whole = rows.iter().all(|row| row.abs_diff_eq(row.round(), ON_GRID_PLANE))
+            && shift.abs_diff_eq(shift.round(), MAX_SHIFT_ERROR);
+        (is_whole && is_in_range(&operator))
+            .then(|| Self { rows: rows.map(|row| row.round().as_i64vec3()), shift: shift.round().as_i64vec3() })
+    }
+}
+
 /// Values on a grid, whose axes are the file's columns, rows and sections.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Map {
@@ -32,6 +58,8 @@ pub struct Map {
     values: Vec<f32>,
     to_space: DAffine3,
     period: Option<UVec3>,
+    /// Those that may reach voxels which the file lacks. The identity is not among them.
+    operators: Vec<GridOperator>,
     statistics: Statistics,
 }
 
@@ -43,7 +71,57 @@ impl Map {
     pub fn new(size: UVec3, values: Vec<f32>, to_space: DAffine3, period: Option<UVec3>) -> Self {
         assert!(!values.is_empty() && size.as_usizevec3().element_product() == values.len());
         let statistics = statistics(size, &values, to_space);
-        Self { size, values, to_space, period, statistics }
+        Self { size, values, to_space, period, operators: Vec::new(), statistics }
+    }
+
+    /// Whether it is a crystal's, and lacks some of its cell.
+    pub fn is_part_of_cell(&self) -> bool {
+        self.period.is_some_and(|period| self.size.cmplt(period).any())
+    }
+
+    /// Gives a part of a cell its crystal's symmetry operators, which act on angstroms. It tells whether all of them
+    /// take voxels to voxels; any others are left out.
+    pub fn set_symmetry(&mut self, operators: &[DAffine3]) -> bool {
+        let to_voxels = self.to_space.inverse();
+        let on_grid = |&operator: &DAffine3| GridOperator::new(to_voxels * operator * self.to_space);
+        self.operators = operators.iter().filter_map(on_grid).collect();
+        let all_fit = self.operators.len() == operators.len();
+        self.operators.retain(|&operator| operator != GridOperator::IDENTITY);
+        all_fit
+    }
+
+    /// Whether symmetry operators may give it values beyond its own voxels and their repeats.
+    pub fn has_symmetry(&self) -> bool {
+        !self.operators.is_empty()
+    }
+
+    /// The value at a column, row and section. In a crystal, one that the file lacks comes from a symmetry mate.
+    pub fn voxel(&self, voxel: IVec3) -> Option<f32> {
+        let voxel = voxel.as_i64vec3();
+        let size = self.size.as_i64vec3();
+        let stored = |operator: &GridOperator| {
+            let along = |axis: usize| {
+                let index = operator.rows[axis].dot(voxel) + operator.shift[axis];
+                let index = self.period.map_or(index, |period| index.rem_euclid(period[axis].into()));
+                (0..size[axis]).contains(&index).then_some(index)
+            };
+            Some(self.values[(along(0)? + size.x * (along(1)? + size.y * along(2)?)) as usize])
+        };
+        stored(&GridOperator::IDENTITY).or_else(|| self.operators.iter().find_map(stored))
+    }
+
+    /// The value at a position in angstroms, by trilinear interpolation, unless the map does not reach it.
+    pub fn value_at(&self, position: DVec3) -> Option<f64> {
+        let place = self.to_space.inverse().transform_point3(position);
+        let place =
+            place.map(|index| if (index - index.round()).abs() < ON_GRID_PLANE { index.round() } else { index });
+        let place = self.period.map_or(place, |period| place.rem_euclid(period.as_dvec3()));
+        let weighted = |corner: i32| {
+            let voxel = place.floor() + IVec3::new(corner & 1, corner >> 1 & 1, corner >> 2).as_dvec3();
+            let weight = (1.0 - (place - voxel).abs()).element_product();
+            if weight == 0.0 { Some(0.0) } else { Some(weight * f64::from(self.voxel(voxel.as_ivec3())?)) }
+        };
+        (0..8).map(weighted).sum::<Option<f64>>().filter(|value| value.is_finite())
     }
 
     /// The numbers of columns, rows and sections.
@@ -71,7 +149,7 @@ impl Map {
         self.period
     }
 
-    /// The summary statistics of its values.
+    /// The summary statistics of the values that the file holds, with no symmetry mates.
     pub fn statistics(&self) -> &Statistics {
         &self.statistics
     }

@@ -5,6 +5,7 @@ use std::array::from_fn;
 use glam::{Affine3A, IVec3, Mat3A, UVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
+use super::mates::GatheredBlock;
 use super::surface_nets::{CELLS, Crossing, SAMPLES, Samples, ScalarField, blocks_around};
 use super::{Contour, Zone};
 use crate::analysis::{CellList, IndexedPoint};
@@ -59,6 +60,8 @@ pub struct VoxelOffsets {
     /// Those beyond the map are the nearest within it.
     offsets: [[usize; SAMPLES + 2]; 3],
     is_in_map: [[bool; SAMPLES + 2]; 3],
+    /// The values that the offsets refer to, where those are not the map's own.
+    gathered: Option<Vec<f32>>,
 }
 
 impl<'a> DensityField<'a> {
@@ -124,7 +127,20 @@ impl<'a> DensityField<'a> {
             first,
             offsets: from_fn(|axis| from_fn(|step| offset(axis, index(axis, step)))),
             is_in_map: from_fn(|axis| from_fn(|step| (0..size[axis]).contains(&index(axis, step)))),
+            gathered: None,
         }
+    }
+
+    /// Samples a block that needs symmetry mates, unless no sample is inside.
+    fn gather(&self, first: IVec3, samples: &mut Samples) -> Option<VoxelOffsets> {
+        let block = GatheredBlock::new(self.map, first);
+        *samples = block.samples(|value| value.map_or(OUTSIDE_MAP, |value| (value - self.level) * self.sign));
+        samples.as_flattened().as_flattened().iter().any(|&sample| sample > 0.0).then(|| VoxelOffsets {
+            first,
+            offsets: GatheredBlock::STRIDES.map(|stride| from_fn(|step| step * stride)),
+            is_in_map: [[true; SAMPLES + 2]; 3],
+            gathered: Some(block.padded_values()),
+        })
     }
 
     /// Copies a block's samples, and says whether any is inside.
@@ -186,11 +202,12 @@ impl<'a> DensityField<'a> {
 
     fn vertex(
         &self,
-        VoxelOffsets { first, offsets: [columns, rows, sections], .. }: &VoxelOffsets,
+        VoxelOffsets { first, offsets: [columns, rows, sections], gathered, .. }: &VoxelOffsets,
         crossing: &Crossing,
     ) -> Vertex {
+        let values = gathered.as_deref().unwrap_or(self.map.values());
         let [x, y, z] = crossing.cell.as_usizevec3().to_array();
-        let value = |i: usize, j: usize, k: usize| self.map.values()[columns[x + i] + rows[y + j] + sections[z + k]];
+        let value = |i: usize, j: usize, k: usize| values[columns[x + i] + rows[y + j] + sections[z + k]];
         let mut gradient = Vec3A::ZERO;
         let mut is_cut = false;
         let weights = [1.0 - crossing.offset, crossing.offset];
@@ -221,8 +238,11 @@ impl ScalarField for DensityField<'_> {
         Self: 'a;
 
     fn sample(&self, first: IVec3, samples: &mut Samples) -> Option<VoxelOffsets> {
+        let own = self.voxel_offsets(first);
+        let needs_mates =
+            self.period.is_some() && self.map.has_symmetry() && own.is_in_map.as_flattened().contains(&false);
         let voxel_offsets =
-            Some(self.voxel_offsets(first)).filter(|voxel_offsets| self.copy(voxel_offsets, samples))?;
+            if needs_mates { self.gather(first, samples) } else { self.copy(&own, samples).then_some(own) }?;
         if let Some(IndexedZone { zone, cell_list }) = &self.zone {
             self.clip_to_zone(zone, cell_list, first, samples);
         }

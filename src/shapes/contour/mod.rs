@@ -2,6 +2,7 @@
 
 mod cases;
 mod density;
+mod mates;
 pub(super) mod surface_nets;
 
 use glam::Vec3;
@@ -29,7 +30,7 @@ pub struct Contour<'a> {
     pub map: &'a Map,
     /// The value. Greater ones are enclosed; or lesser ones, if it is below both zero and the mean.
     pub level: f32,
-    /// The only part to show. The map of a crystal repeats to fill it.
+    /// The only part to show. The map of a crystal fills it by its symmetry.
     pub zone: Option<Zone<'a>>,
 }
 
