@@ -27,6 +27,13 @@ pub enum Answer {
         /// What it runs between.
         ends: String,
     },
+    /// A map's value at an atom.
+    MapValue {
+        /// The map's name.
+        map: String,
+        /// The value, in the map's own units.
+        value: f64,
+    },
     /// What a setting is.
     Setting {
         /// Its name.
@@ -50,6 +57,7 @@ impl Answer {
             Self::Measurement { name, value, unit, ends, .. } => {
                 json!({"name": name, "value": value, "unit": unit, "between": ends})
             }
+            Self::MapValue { map, value } => json!({"name": map, "value": value}),
             Self::Setting { name, value } => json!({"name": name, "value": value}),
             Self::Atom(Description { title, facts }) => {
                 json!({"name": title, "value": serde_json::Value::from_iter(facts.clone())})
@@ -66,6 +74,7 @@ impl fmt::Display for Answer {
             Self::Count(atoms) => write!(formatter, "{atoms} atoms"),
             Self::Measurement { name, value: None, text, .. } => write!(formatter, "{name}: {text}"),
             Self::Measurement { name, text, ends, .. } => write!(formatter, "{name}: {text} ({ends})"),
+            Self::MapValue { map, value } => write!(formatter, "{map}: {}", *value as f32),
             Self::Setting { name, value } => write!(formatter, "{name}: {value}"),
             Self::Atom(Description { title, facts }) => {
                 formatter.write_str(title)?;

@@ -7,6 +7,8 @@ use glam::{DVec3, IVec3, UVec3};
 use lozenge::formats::{is_map, read_map};
 use lozenge::model::Map;
 use lozenge::progress::Progress;
+use lozenge::shapes::{Contour, Zone};
+use lozenge::{Answer, Viewer};
 use tempfile::TempDir;
 
 /// A file of 2 × 3 × 4 voxels that are 1.5 Å apart, with the words of its header numbered from 1.
@@ -14,6 +16,8 @@ use tempfile::TempDir;
 struct File {
     words: [u32; 257],
     is_big_endian: bool,
+    /// The text of the extended header, which spaces fill up.
+    records: String,
     /// Each value, with its lowest byte first.
     values: Vec<Vec<u8>>,
 }
@@ -21,7 +25,7 @@ struct File {
 impl File {
     fn new() -> Self {
         let values = (0..24).map(|value| (value as f32).to_le_bytes().to_vec()).collect();
-        let file = Self { words: [0; 257], is_big_endian: false, values };
+        let file = Self { words: [0; 257], is_big_endian: false, records: String::new(), values };
         file.integers(1, &[2, 3, 4, 2, 0, 0, 0, 10, 20, 30])
             .reals(11, &[15.0, 30.0, 45.0, 90.0, 90.0, 90.0])
             .integers(17, &[1, 2, 3])
@@ -38,7 +42,8 @@ impl File {
 
     fn bytes(&self) -> Vec<u8> {
         let words = self.words[1..].iter().map(|word| word.to_le_bytes().to_vec());
-        let extension = (0..self.words[24].min(80)).map(|_| vec![b' ']);
+        let extension = self.records.bytes().chain(std::iter::repeat(b' ')).take(self.words[24].min(800) as usize);
+        let extension = extension.map(|byte| vec![byte]);
         let mut items: Vec<Vec<u8>> = words.chain(extension).chain(self.values.clone()).collect();
         items.iter_mut().filter(|_| self.is_big_endian).for_each(|item| item.reverse());
         items[52] = b"MAP ".to_vec();
@@ -178,9 +183,117 @@ fn a_cut_file_is_refused_and_a_corrupt_one_does_no_harm() {
             bytes[if random.bool() { random.usize(..220) } else { random.usize(1024..1120) }] = random.u8(..)
         });
         if let Ok((map, _)) = read(&bytes) {
-            let contour = lozenge::shapes::Contour { map: &map, level: map.suggested_level(), zone: None };
+            let contour = Contour { map: &map, level: map.suggested_level(), zone: None };
             let mesh = contour.mesh(&Progress::default()).unwrap();
             assert!(mesh.positions.iter().chain(&mesh.normals).all(|vector| vector.is_finite()));
         }
+    }
+}
+
+/// The voxels along a, b and c of a hexagonal cell of 12 × 12 × 18 Å.
+const SAMPLING: IVec3 = IVec3::new(24, 24, 36);
+
+/// A density with the symmetry of P 31, at fractional coordinates.
+fn screw_density(DVec3 { x, y, z }: DVec3) -> f64 {
+    let wave = |x: f64, y: f64, z: f64| (std::f64::consts::TAU * (x + 2.0 * y + z + 0.1)).cos();
+    wave(x, y, z) + wave(-y, x - y, z + 1.0 / 3.0) + wave(y - x, -x, z + 2.0 / 3.0)
+}
+
+/// Some sections of that density's cell, in a file whose columns follow c.
+fn screw_map(sections: std::ops::Range<i32>) -> File {
+    let voxels = (0..SAMPLING.y).flat_map(|y| (0..SAMPLING.x).map(move |x| (x, y)));
+    let voxels = voxels.flat_map(|(x, y)| sections.clone().map(move |z| IVec3::new(x, y, z)));
+    let value = |voxel: IVec3| (screw_density(voxel.as_dvec3() / SAMPLING.as_dvec3()) as f32).to_le_bytes().to_vec();
+    File { values: voxels.map(value).collect(), ..File::new() }
+        .integers(1, &[sections.len() as i32, SAMPLING.x, SAMPLING.y, 2, sections.start])
+        .integers(8, &SAMPLING.to_array())
+        .reals(11, &[12.0, 12.0, 18.0, 90.0, 90.0, 120.0])
+        .integers(17, &[3, 1, 2])
+        .integers(23, &[144])
+}
+
+#[test]
+fn an_asymmetric_unit_has_the_values_and_contours_of_its_cell() {
+    let cell = screw_map(0..36).map();
+    assert!(!cell.has_symmetry());
+    // The records overrule the number, which is that of P 32 here.
+    let records = format!("{:80}-Y,  X-Y,  Z+1/3 * Y-X,-X,2/3+Z", "X,Y,Z");
+    let by_records = File { records, ..screw_map(-5..7) }.integers(23, &[145, 160]);
+    for unit in [screw_map(-5..7).map(), by_records.map()] {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..200 {
+            let fractions = DVec3::from_array([(); 3].map(|()| 6.0 * random.f64() - 3.0));
+            let position = fractions * DVec3::new(12.0, 108f64.sqrt(), 18.0) - DVec3::X * 6.0 * fractions.y;
+            let value = unit.value_at(position).unwrap();
+            assert!((value - cell.value_at(position).unwrap()).abs() < 1e-5);
+            // Interpolation errs by at most an eighth of the squares of the phases' steps, summed over waves and axes.
+            assert!((value - screw_density(fractions)).abs() < 0.26);
+        }
+        let zone = Some(Zone { points: &[glam::Vec3::new(-20.0, 7.0, 30.0)], radius: 5.0 });
+        let [found, expected] =
+            [&unit, &cell].map(|map| Contour { map, level: 0.7, zone }.mesh(&Progress::default()).unwrap());
+        crate::assert_closed(&found);
+        crate::assert_within(crate::volume(&found), crate::volume(&expected), 1e-3);
+        assert_eq!(found.positions.len(), expected.positions.len());
+        for (position, normal) in found.positions.iter().zip(&found.normals).step_by(7) {
+            let mut vertices = expected.positions.iter().zip(&expected.normals);
+            assert!(vertices.any(|(other, along)| other.distance(*position) < 1e-3 && along.dot(*normal) > 0.999));
+        }
+    }
+}
+
+#[test]
+fn what_symmetry_does_not_reach_has_no_value_and_closes_the_surface() {
+    let map = screw_map(0..6).map();
+    assert_eq!([1.0, 4.0, 7.0].map(|z| map.value_at(DVec3::Z * z).is_some()), [true, false, true]);
+    let zone = Some(Zone { points: &[glam::Vec3::Z * 4.0], radius: 5.0 });
+    let mesh = Contour { map: &map, level: 0.7, zone }.mesh(&Progress::default()).unwrap();
+    crate::assert_closed(&mesh);
+    assert!(mesh.positions.iter().any(|position| position.z > 6.0));
+    assert!(mesh.positions.iter().all(|position| !(2.6..5.9).contains(&position.z)));
+
+    for (file, words) in [
+        (screw_map(0..6).integers(23, &[999]), "no space group is called"),
+        (screw_map(0..6).integers(23, &[19]), "do not fit space group 19"),
+        (screw_map(0..6).integers(10, &[35]), "do not fit its grid"),
+    ] {
+        let (map, warnings) = read(&file.bytes()).unwrap();
+        assert!(!map.has_symmetry() && warnings[0].contains(words), "{warnings:?}");
+    }
+}
+
+#[test]
+fn map_value_follows_transforms_copies_and_frames() {
+    let folder = TempDir::new().unwrap();
+    let [map, atoms, session] = ["ramp.map", "atom.xyz", "work.lozenge"].map(|name| folder.path().join(name));
+    // The value is (x + 2 y + 6 z) / 1.5.
+    std::fs::write(&map, File::new().bytes()).unwrap();
+    let frame = |y: f32| format!("1\nLattice=\"9 0 0 0 9 0 0 0 3\"\nAr 0.75 {y} 0.5\n");
+    std::fs::write(&atoms, frame(1.5) + &frame(3.0)).unwrap();
+    let mut viewer = Viewer::new(8, 8).unwrap();
+    viewer.open([atoms, map]).unwrap();
+    let reopen = format!("save {0}; load {0}", session.display());
+    for (commands, selection, expected) in [
+        ("replicate 1, 1, 2", "index 0", 4.5),
+        ("frame 0", "index 0 @1", 16.5),
+        ("frame 1", "index 0", 6.5),
+        ("translate 0 0 1, atom", "index 0", 10.5),
+        ("translate 0 1.5 0, ramp", "index 0", 8.5),
+        (&reopen, "index 0", 8.5),
+    ] {
+        viewer.run(commands).unwrap();
+        let answers = viewer.ask(&format!("map_value ramp, {selection}")).unwrap();
+        assert!(
+            matches!(answers[..], [Answer::MapValue { value, .. }] if (value - expected).abs() < 1e-5),
+            "{commands}: {answers:?}"
+        );
+    }
+    for (line, words) in [
+        ("translate 9 0 0, atom; map_value ramp, all", "lies outside the map"),
+        ("map_value other, all", "no open map"),
+        ("map_value ramp, none", "no atoms"),
+    ] {
+        let message = viewer.ask(line).unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
     }
 }

@@ -3,6 +3,7 @@
 use super::{Editor, no_atoms};
 use crate::model::AtomSet;
 use crate::parameter::{Choice, Parameter, Parameters, Value, find};
+use crate::scene::query::MapData;
 use crate::scene::visibility::Visibility;
 use crate::scene::{Answer, Error, Layer, Measurement, Selection, describe};
 use crate::shapes::Style;
@@ -14,6 +15,13 @@ pub enum Question {
     Count(String),
     /// What is known of a selection's first atom.
     Describe(String),
+    /// What a map's value is at a selection's first atom.
+    MapValue {
+        /// The map's name.
+        map: String,
+        /// The atoms.
+        selection: String,
+    },
     /// The files, layers and all else that is open.
     List,
     /// Where the camera is.
@@ -26,6 +34,7 @@ impl Editor<'_> {
         Ok(match question {
             Question::Count(typed) => Answer::Count(self.count(&self.resolve(typed)?)?),
             Question::Describe(typed) => self.describe(typed)?,
+            Question::MapValue { map, selection } => self.map_value(map, selection)?,
             Question::List => Answer::Note(self.listing()?),
             Question::View => Answer::Camera(self.document.view.pose),
         })
@@ -53,6 +62,16 @@ impl Editor<'_> {
             &frame.parts(self.context)?,
             &atom,
         )))
+    }
+
+    fn map_value(&self, name: &str, typed: &str) -> Result<Answer, Error> {
+        let [index] = self.maps_named(name)?[..] else { return Err("several maps are open; name one".into()) };
+        let view = &self.document.maps[index];
+        let atom = *self.evaluator().atoms(&self.resolve(typed)?)?.first().ok_or_else(|| no_atoms(typed))?;
+        let position = view.transform.matrix().inverse().transform_point3(atom.position);
+        let value = self.context.get(&MapData(&view.source))?.map.value_at(position);
+        let value = value.ok_or_else(|| format!("the first atom of {typed:?} lies outside the map {}", view.name))?;
+        Ok(Answer::MapValue { map: view.name.clone(), value })
     }
 
     fn listing(&self) -> Result<String, Error> {

@@ -146,6 +146,9 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "carve" "" "map, selection, [distance]" "carve density, site, 2.5"
             "Keeps the contour within a distance of atoms, 2 Å unless it is given. `off` shows all of it."
             => |a| { let radius = a.maybe("distance", single)?.unwrap_or(2.0); forms::map(a, MapChange::Zone(forms::unless_off(a).map(|selection| MapZone { selection, radius }))) };
+        "map_value" "" "map, selection" "map_value density, index 7"
+            "Tells the map's value at the first atom, in its own units, by trilinear interpolation."
+            => |a| Ok(Question::MapValue { map: a.text("map"), selection: a.selection() }.into());
     }
     "Measuring" {
         "distance" "dist" "[name], selection1, selection2, [mode]" "distance gap, index 0, index 20"
