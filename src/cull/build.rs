@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::body::{CHUNK_LEVEL, Chunk, LozengeBundle, StickColumns};
 use super::bvh::{BvhLevel, LANES, add_upper_levels};
+use super::duplicates::shrink_duplicates;
 use super::{Body, CHUNK, Spheres, Stick};
 use crate::geometry::{Lozenge, Sphere};
 use crate::progress::Stopped;
@@ -92,9 +93,11 @@ impl StickColumns {
 
 impl Body {
     /// Builds the BVH. There must be at least one sphere.
-    pub fn new(Spheres(spheres): Spheres, sticks: Vec<Stick>) -> Result<Self, Stopped> {
+    pub fn new(Spheres(mut spheres): Spheres, sticks: Vec<Stick>) -> Result<Self, Stopped> {
         let groups = spheres.ancestors(1)?;
         let bounds = spheres.ancestors(CHUNK_LEVEL)?;
+        // The bounds frame the view, so they are those of the spheres as they were given.
+        shrink_duplicates(&mut spheres)?;
         let Buckets { offsets, items: mut sticks } = into_buckets(sticks, bounds.len, Stick::first_chunk)?;
         let mut rest = &mut sticks[..];
         let mut runs = memory::with_capacity(bounds.len)?;

@@ -10,6 +10,7 @@ mod build;
 mod bvh;
 mod counts;
 mod draw_list;
+mod duplicates;
 mod frustum_cull;
 mod ids;
 mod occlusion;

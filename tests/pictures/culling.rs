@@ -58,6 +58,22 @@ fn coincident_atoms() {
 }
 
 #[test]
+fn of_equal_spheres_only_the_first_is_drawn() {
+    let mut random = Rng::with_seed(7);
+    let mut tester = TestRenderer::new();
+    let view = View::new(camera(&mut random, DVec3::ZERO, 12.0), SIZE);
+    let [one_of_each_kind, many] = [5, 8000].map(|atoms| {
+        let pile = Scene::chain(&mut random, atoms, DVec3::splat(6.0)).moved(|_, _| Vec3::ZERO);
+        tester.show(&pile, Style::Spacefill);
+        assert!(same_at_every_level(&mut tester, view) > 1000);
+        let (pixels, report) = tester.draw(&View { cull: Some(Level::Full), ..view });
+        assert_eq!(report.counts.atoms.drawn, 1);
+        pixels
+    });
+    assert_eq!(differing(&one_of_each_kind, &many), 0);
+}
+
+#[test]
 fn copies_that_coincide_stretch_and_mirror() {
     let mut random = Rng::with_seed(3);
     let scene = Scene::chain(&mut random, 500, DVec3::splat(9.0)).copied(&mut random, 40, 45.0);
