@@ -31,7 +31,7 @@ mod xyz;
 pub use error::Error;
 pub use format::Format;
 pub use map::{is_map, read_map, read_map_as};
-pub use series::group;
+pub use series::{expand, group};
 pub use source::{Source, open, parse};
 
 /// All formats. A file's content is tried against them in this order, so those with the surest signs come first.

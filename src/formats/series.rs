@@ -43,7 +43,7 @@ impl FileGroup {
 }
 
 /// The files, with a `*` in a name replaced by any number, and each series in the order of its numbers.
-pub(super) fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
+pub fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
     let files = |path: &PathBuf| {
         let matches = if is_pattern(path) { numbered_siblings(path) } else { Vec::new() };
         if matches.is_empty() { vec![path.clone()] } else { matches }

@@ -26,6 +26,9 @@ pub struct FileList {
     /// Tells one opening of these paths from another, so that opening them again reads them again.
     #[serde(skip, default = "next_opening")]
     opening: u64,
+    /// The same, but it stays when trajectories are added.
+    #[serde(skip, default = "next_opening")]
+    first_opening: u64,
     /// The files.
     pub paths: Vec<PathBuf>,
     /// The name of the first file's format, where its name and content are not to decide.
@@ -48,7 +51,13 @@ fn next_opening() -> u64 {
 impl DataSource {
     /// Files that are to be read afresh.
     pub fn files(paths: Vec<PathBuf>, format: Option<String>) -> Self {
-        Self::Files(Arc::new(FileList { opening: next_opening(), paths, format }))
+        let opening = next_opening();
+        Self::Files(Arc::new(FileList { opening, first_opening: opening, paths, format }))
+    }
+
+    /// What its files have in common with those that [`Self::with_paths`] has made of them, and with no others.
+    pub fn first_opening(&self) -> Option<u64> {
+        if let Self::Files(list) = self { Some(list.first_opening) } else { None }
     }
 
     /// The files that it reads, if any.
@@ -58,7 +67,8 @@ impl DataSource {
 
     /// The same with other files in place of those that it reads, if it reads any.
     pub fn with_paths(&self, paths: Vec<PathBuf>) -> Self {
-        if let Self::Files(list) = self { Self::files(paths, list.format.clone()) } else { self.clone() }
+        let Self::Files(list) = self else { return self.clone() };
+        Self::Files(Arc::new(FileList { opening: next_opening(), paths, format: list.format.clone(), ..**list }))
     }
 
     /// A short name for titles and messages.
