@@ -1,12 +1,13 @@
 //! Pictures and movies to files.
 
+use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
 use std::{io, thread};
 
 use glam::DQuat;
 
-use super::output::{extension, write_apng, write_gif};
+use super::output::{GifTiming, extension, folder_of, write_apng, write_gif};
 use super::pipe::{pipe, spawn_in};
 use super::{Error, Export, Shots, overlay, save_png, write_atomically};
 use crate::geometry::Camera;
@@ -38,6 +39,26 @@ impl Export {
             (_, Shots::Still) => Err(Error::file(&self.path, "a picture's name must end in .png")),
             _ => Err(Error::file(&self.path, "a movie's name must end in .png to be numbered, or in .gif or .apng")),
         }
+    }
+
+    /// The files that it would replace, in order.
+    pub fn existing_files(&self) -> Vec<PathBuf> {
+        let is_written = |number: &usize| match self.shots {
+            Shots::Still => false,
+            Shots::Turntable(count) => *number < count,
+            Shots::Frames { first, last, step } => {
+                let is_past = matches!(last, FrameIndex::Number(last) if *number > last);
+                !is_past && number.checked_sub(first).is_some_and(|offset| offset.is_multiple_of(step))
+            }
+        };
+        if self.shots == Shots::Still || extension(&self.path) != "png" {
+            return self.path.exists().then(|| self.path.clone()).into_iter().collect();
+        }
+        // A movie may have far more pictures than its folder has files.
+        let entries = folder_of(&self.path).and_then(std::fs::read_dir).into_iter().flatten().flatten();
+        let number = |path: PathBuf| path.file_stem()?.to_string_lossy().rsplit_once('_')?.1.parse().ok();
+        let numbers: BTreeSet<usize> = entries.filter_map(|entry| number(entry.path())).filter(is_written).collect();
+        numbers.into_iter().map(|number| numbered(&self.path, number)).filter(|path| path.exists()).collect()
     }
 }
 
@@ -91,7 +112,12 @@ pub(super) fn export(
         let saved = writer.join().unwrap_or(Err(Error::Crashed))?;
         let (view, report) = last.ok_or(Error::Crashed)?;
         let [width, height] = view.size;
-        Ok(Exported { view, report, note: format!("saved {saved} ({width}x{height})") })
+        let mut note = format!("saved {saved} ({width}x{height})");
+        let shown = GifTiming::new(shots.len(), request.rate).shown;
+        if extension(&request.path) == "gif" && shown < shots.len() {
+            note += &format!(", with {shown} of the {} pictures, as a GIF shows at most 50 a second", shots.len());
+        }
+        Ok(Exported { view, report, note })
     })
 }
 

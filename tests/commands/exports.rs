@@ -3,7 +3,9 @@
 use std::fs;
 use std::time::Duration;
 
-use lozenge::session::{Command, ViewInput};
+use lozenge::app::MessageKind;
+use lozenge::scene::FrameIndex;
+use lozenge::session::{Command, Export, Shots, ViewInput};
 
 use crate::Desk;
 
@@ -123,4 +125,39 @@ fn a_slab_around_atoms_begins_just_before_them() {
     let mut viewer = desk.open(&["dump.0"]);
     viewer.run("camera 0 0 50, 0 0 0; clip atoms, z > 2 and z < 7");
     assert_eq!(viewer.app.document().view.slab, Some([-6.0 - 1.8, -3.0 + 8.0]));
+}
+
+#[test]
+fn a_gif_lasts_as_long_as_its_pictures_should_at_every_rate() {
+    let desk = Desk::new();
+    let mut viewer = desk.open(&["dump.0"]);
+    for (pictures, rate) in [(3, 1), (7, 7), (12, 24), (15, 30), (17, 34), (20, 40), (25, 50), (30, 60), (20, 200)] {
+        let note = viewer.said(&format!("turntable $/spin.gif, {pictures}, 8, 8, {rate}"), MessageKind::Output);
+        let frames = gif::Decoder::new(fs::File::open(desk.path("spin.gif")).unwrap()).unwrap().into_iter();
+        let delays: Vec<_> = frames.map(|frame| u32::from(frame.unwrap().delay)).collect();
+        assert_eq!(delays.iter().sum::<u32>(), 100 * pictures / rate, "{rate}");
+        assert_eq!(delays.len() as u32, pictures * rate.min(50) / rate, "{rate}");
+        let shortest = (100 / rate).max(2);
+        assert!(delays.iter().all(|delay| (shortest..=shortest + 1).contains(delay)), "{rate}: {delays:?}");
+        assert_eq!(note.contains("at most 50 a second"), rate > 50);
+    }
+}
+
+#[test]
+fn an_export_knows_the_numbered_files_that_it_would_replace() {
+    let desk = Desk::new();
+    for name in ["a_b.png", "a_b_00001.png", "a_b_00004.png", "a_b_00007.png", "a_b_2.png", "a_c_00003.png"] {
+        desk.write(name, "");
+    }
+    let frames = |last| Shots::Frames { first: 1, last, step: 6 };
+    for (shots, names) in [
+        (Shots::Still, &["a_b.png"][..]),
+        (Shots::Turntable(1), &[]),
+        (Shots::Turntable(7), &["a_b_00001.png", "a_b_00004.png"]),
+        (frames(FrameIndex::Number(6)), &["a_b_00001.png"]),
+        (frames(FrameIndex::Last), &["a_b_00001.png", "a_b_00007.png"]),
+    ] {
+        let paths: Vec<_> = names.iter().map(|name| desk.path(name)).collect();
+        assert_eq!(Export { shots, ..Export::new(desk.path("a_b.png")) }.existing_files(), paths);
+    }
 }

@@ -17,6 +17,7 @@ mod memory;
 mod motion;
 mod pdb;
 mod properties;
+mod proxies;
 mod series;
 mod simulations;
 mod small_molecules;
