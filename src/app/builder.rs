@@ -38,9 +38,10 @@ impl App {
         true
     }
 
-    /// Gives up all work, and goes back to wanting what is shown.
+    /// Gives up all work but an export, and goes back to wanting what is shown.
     pub(super) fn revert(&mut self) {
-        self.queue.clear();
+        let dropped = self.queue.clear();
+        self.warn_of_dropped_saves(&dropped);
         self.player.stop();
         self.build = None;
         if self.session.revert() {

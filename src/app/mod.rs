@@ -9,6 +9,7 @@ mod log;
 mod player;
 mod plots;
 mod progressive;
+mod question;
 mod queue;
 mod recovery;
 mod runner;
@@ -23,6 +24,7 @@ pub use log::{Message, MessageKind};
 pub use player::PlayerState;
 pub use plots::BackgroundPlot;
 pub use progressive::{FrameStats, ProgressiveRenderer};
+pub use question::Question;
 pub use viewport::ViewportRenderer;
 pub use writer::BackgroundWriter;
 
@@ -185,7 +187,17 @@ impl App {
         self.queue.export.as_ref().map(|export| &*export.title)
     }
 
-    /// Whether `quit` has been run.
+    /// Whether a session is being saved, or is about to be.
+    pub fn is_saving(&self) -> bool {
+        self.queue.is_saving()
+    }
+
+    /// What the user has to decide, if that has come up since the last call.
+    pub fn take_question(&mut self) -> Option<Question> {
+        self.queue.question.take()
+    }
+
+    /// Whether a script or the command line has run `quit`.
     pub fn wants_to_quit(&self) -> bool {
         self.queue.quit
     }

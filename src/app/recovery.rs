@@ -1,12 +1,15 @@
 //! A copy of unsaved work, which outlives a window that is killed or loses its display.
 //!
-//! Each window keeps its copy as a session in a folder of its own, and holds a lock there for as long as it runs.
+//! Each window keeps its copy as a session in a folder of its own, and holds a lock there for as long as it runs. Unsaved
+//! work that other files have taken the place of has further such folders.
 
 use std::fs::{self, DirBuilder, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use etcetera::BaseStrategy;
+use parking_lot::Mutex;
 
 use super::{App, BackgroundWriter, Error, MessageKind};
 use crate::scene::Document;
@@ -56,6 +59,11 @@ pub(super) struct Recovery {
     own: LockedFolder,
     /// What the copy holds.
     kept: Option<Document>,
+    /// The unsaved work that has been replaced, and the folders of its copies, which only the writer touches.
+    replaced: Vec<Arc<Document>>,
+    replaced_folders: Arc<Mutex<Vec<LockedFolder>>>,
+    /// The folder that holds those of all windows.
+    home: PathBuf,
     /// Newest last.
     lost: Vec<LostWork>,
 }
@@ -79,7 +87,35 @@ impl Recovery {
         }
         lost.sort_by_key(|(saved, _)| *saved);
         let lost = lost.into_iter().map(|(_, lost)| lost).collect();
-        Ok(Self { writer: BackgroundWriter::new()?, own: LockedFolder::new(&home)?, kept: None, lost })
+        Ok(Self {
+            writer: BackgroundWriter::new()?,
+            own: LockedFolder::new(&home)?,
+            kept: None,
+            replaced: Vec::new(),
+            replaced_folders: Arc::default(),
+            home,
+            lost,
+        })
+    }
+
+    /// Keeps a copy of each replaced document. The old copies go once the new ones are written.
+    fn keep_replaced(&mut self, documents: Vec<Arc<Document>>) {
+        if self.replaced.iter().map(Arc::as_ptr).eq(documents.iter().map(Arc::as_ptr)) {
+            return;
+        }
+        self.replaced.clone_from(&documents);
+        let folders = self.replaced_folders.clone();
+        let home = self.home.clone();
+        self.writer.write(move || {
+            let mut folders = folders.lock();
+            let old = folders.len();
+            for document in documents {
+                let claim = LockedFolder::new(&home).map_err(|cause| Error::file(&home, cause))?;
+                session::save_quickly(&claim.folder.join(SESSION), &document)?;
+                folders.push(claim);
+            }
+            folders.drain(..old).try_for_each(LockedFolder::remove)
+        });
     }
 
     /// Makes the copy hold some work, or removes it.
@@ -108,10 +144,15 @@ impl App {
         self.recovery = Recovery::new().map_err(warn).ok();
     }
 
-    /// Removes the copy, as the user has chosen to leave.
+    /// Removes the copies as the window closes, unless a script closes it on work that nobody has been asked about.
     pub fn release_work(&mut self) {
-        if let Some(Recovery { writer, own, .. }) = self.recovery.take() {
-            writer.write(|| own.remove());
+        let Some(mut recovery) = self.recovery.take() else { return };
+        if self.wants_to_quit() && self.session.has_work_to_lose() {
+            recovery.keep_replaced(self.session.replaced_work().cloned().collect());
+            recovery.keep(self.session.is_unsaved().then(|| self.document().clone()));
+        } else {
+            recovery.keep_replaced(Vec::new());
+            recovery.writer.write(|| recovery.own.remove());
         }
     }
 
@@ -135,6 +176,7 @@ impl App {
         let failure = recovery.writer.failure().map(|error| format!("no copy of unsaved work can be kept: {error}"));
         self.log.warn(self.session.untold(failure.into_iter().collect()));
         if let Some(recovery) = &mut self.recovery {
+            recovery.keep_replaced(self.session.replaced_work().cloned().collect());
             recovery.keep(work);
         }
     }

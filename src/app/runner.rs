@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::queue::{Finished, Opening, Queue, Running};
-use super::{App, Job, MessageKind};
+use super::queue::{Finished, Queue, Running};
+use super::{App, Job, MessageKind, Question};
 use crate::progress::Progress;
 use crate::scene::Edit;
-use crate::session::{Command, Error, Open, Origin, Outcome, Pending, Playback, ViewInput};
+use crate::session::{Command, Error, Open, Origin, Outcome, Pending, Playback, ViewInput, parse};
 
 impl App {
     /// Takes the view's input and queues the rest. Says whether there was any such rest.
@@ -33,6 +33,10 @@ impl App {
     fn take_input(&mut self, input: ViewInput) {
         match input {
             ViewInput::Hold(held) => self.queue.hold(held),
+            ViewInput::Cancel if self.queue.task.is_none() && self.queue.export.is_some() => {
+                let dropped = self.queue.abandon_export();
+                self.warn_of_dropped_saves(&dropped);
+            }
             ViewInput::Cancel => self.revert(),
             input => {
                 self.session.take_input(input);
@@ -63,7 +67,10 @@ impl App {
         });
         match ended {
             Some((running, Ok(finished))) => self.take_in(running, finished),
-            Some((running, Err(error))) => self.fail(&error, &running.origin),
+            Some((running, Err(error))) => {
+                self.fail(&error, &running.origin);
+                self.queue.question = Question::after(error, running.command).or(self.queue.question.take());
+            }
             None => return false,
         }
         true
@@ -89,6 +96,10 @@ impl App {
         }
         let Pending { command, origin } = pending;
         match command {
+            Command::Quit if origin.is_interactive() => {
+                self.queue.question = Some(Question::Quit);
+                self.queue.waiting.retain(|pending| pending.origin.batch != origin.batch);
+            }
             Command::Quit => {
                 self.queue.quit = true;
                 self.queue.waiting.clear();
@@ -101,7 +112,7 @@ impl App {
             }
             command if command.needs_data() => self.start(command, origin),
             command => {
-                let may_change_scene = matches!(command, Command::Undo | Command::Redo);
+                let may_change_scene = matches!(command, Command::Undo | Command::Redo | Command::Restore);
                 let outcome = self.session.execute(command, &origin, &Progress::default())?;
                 self.build.take_if(|_| may_change_scene);
                 self.tell(outcome);
@@ -111,13 +122,7 @@ impl App {
     }
 
     fn start(&mut self, command: Command, origin: Origin) {
-        let opening = match &command {
-            Command::Open(open) => {
-                self.build.take_if(|_| open.replace);
-                Some(if open.is_recovery { Opening::LostWork } else { Opening::Files })
-            }
-            _ => None,
-        };
+        self.build.take_if(|_| matches!(command, Command::Open(Open { replace: true, .. })));
         if matches!(command, Command::Edit(Edit::Clip(_))) && origin.gesture.is_some() {
             self.moved = Some(Instant::now());
         }
@@ -125,13 +130,16 @@ impl App {
         let is_export = command.is_export();
         let renderer = self.renderer.clone();
         let own_origin = origin.clone();
+        let own_command = command.clone();
+        let may_ask = origin.is_interactive() && !matches!(command, Command::SaveOver(_));
         let job = Job::on(&self.session, move |mut session, progress| {
             session.renderer = renderer;
-            let outcome = session.execute(command, &own_origin, progress)?;
+            own_command.saved_session().filter(|_| may_ask).map_or(Ok(()), |path| session.check_conflict(path))?;
+            let outcome = session.execute(own_command, &own_origin, progress)?;
             Ok(Finished { session, outcome })
         });
         let before = (!is_export).then(|| self.session.clone());
-        let mut running = Running { job, title, origin, before, opening, rest: VecDeque::new() };
+        let mut running = Running { job, title, origin, before, command, rest: VecDeque::new() };
         if is_export {
             let is_rest = |pending: &Pending| pending.origin.batch == running.origin.batch;
             (running.rest, self.queue.waiting) = self.queue.waiting.drain(..).partition(is_rest);
@@ -151,6 +159,17 @@ impl App {
         }
     }
 
+    /// Names the sessions that commands would have saved, had they not been given up.
+    pub(super) fn warn_of_dropped_saves(&mut self, dropped: &[Command]) {
+        for command in dropped {
+            let typed = if let Command::Line(line) = command { parse(line).unwrap_or_default() } else { Vec::new() };
+            for path in typed.iter().map(|(_, typed)| typed).chain([command]).filter_map(Command::saved_session) {
+                let warning = format!("{}: not saved, as the work before it was given up", path.display());
+                self.log.say(MessageKind::Warning, warning);
+            }
+        }
+    }
+
     fn take_in(&mut self, mut running: Running, finished: Finished) {
         if !running.rest.is_empty() {
             running.rest.append(&mut self.queue.waiting);
@@ -159,7 +178,7 @@ impl App {
         if let Some(before) = &running.before {
             self.session.adopt(before, finished.session);
         }
-        if running.opening == Some(Opening::LostWork) {
+        if matches!(running.command, Command::Open(Open { is_recovery: true, .. })) {
             self.mark_lost_opened(true);
         }
         self.tell(finished.outcome);

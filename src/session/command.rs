@@ -1,10 +1,9 @@
 //! The one vocabulary of the mouse, the panels, the console and scripts.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3};
 
-use super::output::extension;
 use super::storage;
 use crate::formats::Format;
 use crate::parameter::{Value, ValueType};
@@ -24,6 +23,10 @@ pub enum Command {
     Redo,
     /// Saves the session (`.lozenge`), the plots (`.csv`) or a picture (`.png`).
     Save(PathBuf),
+    /// The same, once the user has agreed to replace whatever the file holds.
+    SaveOver(PathBuf),
+    /// Returns to the unsaved work that other files have last taken the place of.
+    Restore,
     /// Opens the work that another window has left unsaved.
     Recover,
     /// Deletes that work.
@@ -64,19 +67,25 @@ impl Command {
     /// Whether it may read or write files, and so take long.
     pub fn needs_data(&self) -> bool {
         let reads = matches!(self, Self::Open(_) | Self::Edit(_) | Self::Player(Playback::Step(_)));
-        reads || matches!(self, Self::Ask(_) | Self::Get { .. } | Self::Save(_) | Self::Export(_))
+        reads || matches!(self, Self::Ask(_) | Self::Get { .. } | Self::Save(_) | Self::SaveOver(_) | Self::Export(_))
     }
 
     /// Whether it only writes pictures or plots, so that other commands may go ahead meanwhile.
     pub fn is_export(&self) -> bool {
-        matches!(self, Self::Export(_)) || matches!(self, Self::Save(path) if extension(path) != storage::EXTENSION)
+        matches!(self, Self::Export(_) | Self::Save(_) | Self::SaveOver(_)) && self.saved_session().is_none()
+    }
+
+    /// The session's file that it writes, if any.
+    pub fn saved_session(&self) -> Option<&Path> {
+        let (Self::Save(path) | Self::SaveOver(path)) = self else { return None };
+        storage::is_session(path).then_some(path)
     }
 
     /// What the files are called that it reads or writes.
     pub fn subject(&self) -> Option<String> {
         let paths = match self {
             Self::Open(open) => open.files.clone(),
-            Self::Save(path) | Self::Export(Export { path, .. }) => vec![path.clone()],
+            Self::Save(path) | Self::SaveOver(path) | Self::Export(Export { path, .. }) => vec![path.clone()],
             _ => return None,
         };
         Some(DataSource::files(paths, None).title())
@@ -101,6 +110,8 @@ pub struct Open {
     pub trajectories: bool,
     /// Whether the files after the first are its trajectories, whatever their formats.
     pub together: bool,
+    /// Files that stand for those of a session's data that are missing, and folders to look for them in.
+    pub data: Vec<PathBuf>,
     /// Whether the file is a session that holds unsaved work.
     pub is_recovery: bool,
     /// Whether the next command opens more, so that the camera need not be aimed yet.
@@ -185,7 +196,8 @@ pub enum ViewInput {
     Resize([u32; 2]),
     /// Says that a drag begins or has ended. All edits in between are one step of undo.
     Hold(bool),
-    /// Gives up all work that is under way or waiting, and keeps what is shown.
+    /// Gives up the work that is under way or waiting, and keeps what is shown. An export is given up only while it is
+    /// the one command that runs, and then other lines and scripts go on.
     Cancel,
 }
 

@@ -27,6 +27,22 @@ pub enum Error {
         /// What stood in the way.
         cause: io::Error,
     },
+    /// A session's data file was found nowhere.
+    #[error(
+        "{session}: its data file {data} is missing; {}point to it with `load {session}, data=PATH`",
+        if *is_download { "it was downloaded, so fetch it again first, or " } else { "" }
+    )]
+    MissingData {
+        /// The session's file.
+        session: PathBuf,
+        /// The path that it holds.
+        data: PathBuf,
+        /// Whether that lies in the cache of downloads.
+        is_download: bool,
+    },
+    /// A session was not saved, as it would have replaced one that has been written elsewhere.
+    #[error("{}: not saved, as it holds other work than was last opened or saved here", .0.display())]
+    Conflict(PathBuf),
     /// A line of a script has failed.
     #[error("{script}: line {line}: {error}")]
     InScript {

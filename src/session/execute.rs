@@ -38,7 +38,8 @@ impl Session {
             Command::Player(Playback::Step(strides)) => return self.step(strides, origin, progress),
             Command::Undo => return Ok(self.travel(false)),
             Command::Redo => return Ok(self.travel(true)),
-            Command::Save(path) => return self.save(path, progress),
+            Command::Save(path) | Command::SaveOver(path) => return self.save(path, progress),
+            Command::Restore => self.restore(origin),
             Command::Export(request) => return self.export(&request, progress),
             Command::Ask(question) => return Ok(self.editor(progress).ask(&question)?.into()),
             Command::Get { name, selection } => return Ok(self.get(&name, selection.as_deref(), progress)?.into()),
@@ -82,8 +83,8 @@ impl Session {
             return;
         }
         self.keep_shown_view();
+        let before = self.replace_document(document);
         let work = &mut self.work;
-        let before = std::mem::replace(&mut work.document, document.into());
         if framing.is_some() || work.document.view.pose.eye != before.view.pose.eye {
             work.framing = framing.map(Arc::new);
         }
@@ -112,9 +113,9 @@ impl Session {
         else {
             return Outcome::note(format!("there is nothing to {}", if forward { "redo" } else { "undo" }));
         };
-        work.document = document.into();
         work.framing = None;
         work.last_gesture = None;
+        self.replace_document(document);
         Outcome::default()
     }
 

@@ -8,6 +8,7 @@ mod error;
 mod execute;
 mod export;
 pub mod fetch;
+mod fonts;
 mod language;
 mod opening;
 mod output;
@@ -21,12 +22,14 @@ mod shown;
 mod storage;
 mod view;
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use command::{Command, Export, Open, Playback, Shots, ViewInput};
 pub use error::Error;
 pub use export::{MAX_SIDE, check_size};
+pub use fonts::{FallbackFont, fallback_font};
 pub use language::{COMMANDS, Completion, Setting, expand_home, numbers, parse, reference};
 pub use output::{printable_lines, save_png, write_atomically};
 pub use overlay::{Sprite, sprites};
@@ -59,6 +62,10 @@ struct Work {
     /// The drag that made the last step of undo.
     last_gesture: Option<u64>,
     saved: saved::Saved,
+    /// Documents whose files have all been closed since, oldest first: the last, and all that held unsaved work.
+    replaced: Vec<saved::Replaced>,
+    /// The content of each session's file when it was last read or written here, by its true path.
+    known_files: Arc<HashMap<PathBuf, storage::Fingerprint>>,
     /// What the camera frames, until it is moved. It is framed anew when the picture changes its shape.
     framing: Option<Arc<Framing>>,
     /// Whether files have been opened that the camera has not been aimed at, since more were to follow.

@@ -1,12 +1,13 @@
 //! Opens structures, trajectories, maps and sessions.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use super::saved::shares_data;
 use super::{Error, Open, Origin, Outcome, Session, fetch, storage};
 use crate::formats::{self, Format};
 use crate::progress::Progress;
-use crate::scene::{DataSource, Edit, Editor};
+use crate::scene::{DataSource, Document, Edit, Editor, File, FrameEvaluator};
 
 /// What opening has found, beside what it has done to the document.
 #[derive(Default)]
@@ -18,7 +19,7 @@ struct Opened {
 
 impl Session {
     pub(super) fn open(&mut self, request: Open, origin: &Origin, progress: &Progress) -> Result<Outcome, Error> {
-        let Open { is_recovery, is_followed, .. } = request;
+        let Open { replace, is_recovery, is_followed, .. } = request;
         let mut editor = self.editor(progress);
         editor.is_unframed = self.work.is_unframed;
         let Opened { mut warnings, session } = open(request, &mut editor, progress)?;
@@ -29,8 +30,11 @@ impl Session {
         }
         let Editor { document, answers, framing, is_unframed, .. } = editor;
 
-        let old: HashSet<_> = self.document().sources().collect();
-        let replaces_all = !document.sources().any(|new| old.contains(new));
+        let replaces_all = !shares_data(self.document(), &document);
+        // The built-in scene is the same data in all documents, so its replacement by itself would go unnoticed.
+        if (replace || session.is_some()) && !replaces_all && document != *self.document() {
+            self.set_aside();
+        }
         let is_no_work = replaces_all || !self.is_unsaved();
         self.commit(document, framing, origin);
         self.work.is_unframed = is_unframed;
@@ -49,7 +53,7 @@ impl Session {
 }
 
 fn open(request: Open, editor: &mut Editor, progress: &Progress) -> Result<Opened, Error> {
-    let Open { files, format, style, name, replace, trajectories, together, .. } = request;
+    let Open { files, format, style, name, replace, trajectories, together, data, .. } = request;
     let mut name = name.as_deref();
     let mut opened = Opened::default();
     let is_built_in = matches!(&editor.document.files[..], [only] if only.source == DataSource::BuiltIn);
@@ -71,8 +75,18 @@ fn open(request: Open, editor: &mut Editor, progress: &Progress) -> Result<Opene
         return Err(Error::Refused("only one session can be open".into()));
     }
     for path in sessions {
-        let (document, warnings) = storage::read(&path, progress)?;
-        editor.replace(document)?;
+        let (mut document, mut warnings) = storage::read(&path, &data, progress)?;
+        // Counting frames takes a pass over a trajectory, so it waits for a failure. Among several files there is none,
+        // as each shows its last frame.
+        let mut outcome = editor.replace(document.clone());
+        if outcome.is_err() || document.files.len() > 1 {
+            let clamped = clamp_frames(&mut document, editor.evaluator())?;
+            if !clamped.is_empty() {
+                outcome = editor.replace(document);
+            }
+            warnings.extend(clamped.into_iter().map(|warning| format!("{}: {warning}", path.display())));
+        }
+        outcome?;
         opened = Opened { warnings, session: (paths.is_empty() && maps.is_empty()).then_some(path) };
     }
     let groups = if together && !paths.is_empty() { vec![paths] } else { formats::group(&paths, format) };
@@ -89,4 +103,28 @@ fn open(request: Open, editor: &mut Editor, progress: &Progress) -> Result<Opene
         editor.open_map(DataSource::files(vec![path], None), name.take())?;
     }
     Ok(opened)
+}
+
+/// Brings the frames that a document names back to the last that its files now have, with a warning for each.
+fn clamp_frames(document: &mut Document, evaluator: FrameEvaluator) -> Result<Vec<String>, Error> {
+    let mut warnings = Vec::new();
+    let mut clamp = |frame: &mut usize, files: Vec<Arc<File>>| {
+        if *frame > 0 && !files.is_empty() {
+            let playing = Document { files, ..Document::default() };
+            let last = FrameEvaluator { document: &playing, ..evaluator }.frames()? - 1;
+            if *frame > last {
+                warnings
+                    .push(format!("{} no longer has frame {frame}, so its last, {last}, is shown", playing.title()));
+                *frame = last;
+            }
+        }
+        Ok::<_, Error>(())
+    };
+    for file in document.files.iter_mut().filter(|file| file.frame.is_some()).map(Arc::make_mut) {
+        let playing = File { frame: None, ..file.clone() };
+        file.frame.iter_mut().try_for_each(|frame| clamp(frame, vec![playing.clone().into()]))?;
+    }
+    let playing = document.files.iter().filter(|file| file.frame.is_none()).cloned().collect();
+    clamp(&mut document.frame, playing)?;
+    Ok(warnings)
 }

@@ -38,6 +38,11 @@ impl Origin {
         Self { startup: true, ..Self::default() }
     }
 
+    /// Whether the user has just clicked or typed it, and so can be asked about it.
+    pub fn is_interactive(&self) -> bool {
+        !self.startup && self.script.is_none()
+    }
+
     /// An error that names the script and the line.
     pub(super) fn locate(&self, error: Error) -> Error {
         match &self.script {

@@ -98,7 +98,7 @@ impl Session {
         if !document.has_same_scene(&shown) {
             document.view = ViewState { slab: shown.view.slab, cut: shown.view.cut, ..document.view };
         }
-        self.work.document = document.into();
+        self.replace_document(document);
         self.work.history = self.shown.history.clone();
         self.work.framing = None;
         self.work.is_unframed = false;

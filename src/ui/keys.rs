@@ -54,14 +54,18 @@ pub(super) fn begin(context: &Context) {
     context.data_mut(|data| data.insert_temp(menu_open_id(), is_open));
 }
 
+/// Whether a menu or a dialog has the keyboard.
+pub(super) fn is_taken(context: &Context) -> bool {
+    context.data(|data| data.get_temp(menu_open_id())) == Some(true)
+        || context.memory(|memory| memory.top_modal_layer().is_some())
+}
+
 impl Shortcut {
     /// How often it has been pressed. Typing, menus and dialogs suppress shortcuts.
     pub fn presses(self, context: &Context) -> usize {
-        let taken = context.data(|data| data.get_temp(menu_open_id())) == Some(true)
-            || context.memory(|memory| memory.top_modal_layer().is_some());
         let edits_text = matches!(self.keys.logical_key, Key::Z | Key::ArrowLeft | Key::ArrowRight);
         let typing = context.text_edit_focused() && (!self.keys.modifiers.command || edits_text);
-        if taken || typing {
+        if is_taken(context) || typing {
             return 0;
         }
         context.input_mut(|input| input.count_and_consume_key(self.keys.modifiers, self.keys.logical_key))

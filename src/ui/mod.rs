@@ -23,7 +23,7 @@ use settings::UserSettings;
 pub use settings::{LEAST_SIZE, UserSettings as Settings};
 pub use theme::palette;
 
-use crate::app::{App, BackgroundWriter, Message, MessageKind, ViewportRenderer};
+use crate::app::{App, BackgroundWriter, Message, MessageKind, Question, ViewportRenderer};
 use crate::scene::{DataSource, PickLevel};
 use crate::session::{Command, ViewInput};
 
@@ -60,6 +60,10 @@ struct UiState {
     notices: viewport::Notices,
     console: strips::Console,
     dialog: Option<Dialog>,
+    /// What the app has asked, until it has its dialog.
+    question: Option<Question>,
+    /// The data file that the user was last asked to find.
+    missing_data: Option<PathBuf>,
     /// The choices of the last export, to begin the next with.
     export: Option<dialogs::ExportDialog>,
     /// Whether the window is to close once the saving or the export under way is done.
@@ -104,6 +108,8 @@ impl Interface {
             notices: Default::default(),
             console: Default::default(),
             dialog: None,
+            question: None,
+            missing_data: None,
             export: None,
             close_when_done: false,
             pick_level: PickLevel::Residue,
@@ -124,6 +130,7 @@ impl Interface {
     /// Lays out the whole window. The picture, and the [`palette`]'s background, are for the caller to paint beneath.
     pub fn show(&mut self, ui: &mut Ui, app: &App, renderer: &ViewportRenderer) -> Vec<Command> {
         keys::begin(ui);
+        self.state.console.capture_typing(ui);
         self.track_open_files(app);
         if let Some(error) = self.state.writer.failure() {
             self.state.notices.push(MessageKind::Warning, &format!("the window's settings cannot be kept: {error}"));
@@ -201,6 +208,11 @@ impl Interface {
             MessageKind::Output => state.answer = message.text.lines().next().map(String::from),
             MessageKind::Warning | MessageKind::Error => state.notices.push(message.kind, &message.text),
         }
+    }
+
+    /// Puts a question to the user.
+    pub fn ask(&mut self, question: Question) {
+        self.state.question = Some(question);
     }
 
     /// Keeps the window's size, in points, for the next run.

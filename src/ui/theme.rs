@@ -1,10 +1,14 @@
 //! Colours, type and spacing, in a dark and a light theme.
 
-use egui::epaint::text::{FontInsert, FontPriority, FontTweak, InsertFontFamily};
+use std::sync::Arc;
+
+use egui::epaint::text::{FallbackRequest, FontInsert, FontPriority, FontTweak, InsertFontFamily};
 use egui::{
     Color32, Context, CornerRadius, FontData, FontFamily, FontId, Frame, Margin, Shadow, Stroke, Style, TextStyle,
     Theme, vec2,
 };
+
+use crate::session::fallback_font;
 
 /// The height of a control, in points.
 pub(super) const ROW_HEIGHT: f32 = 22.0;
@@ -92,6 +96,10 @@ pub(super) fn install(context: &Context) {
     let lowered = FontTweak { y_offset_factor: 0.11, ..Default::default() };
     let icons = FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(lowered);
     context.add_font(FontInsert::new("icons", icons, vec![family]));
+    context.add_font_provider(Arc::new(|request: &FallbackRequest<'_>| {
+        let font = fallback_font(request.cluster.chars().next()?)?;
+        Some(FontInsert::new(font.name, FontData::from_blob(Arc::new(font.bytes), font.index), Vec::new()))
+    }));
     context.style_mut_of(Theme::Dark, |style| apply_palette(style, &DARK));
     context.style_mut_of(Theme::Light, |style| apply_palette(style, &LIGHT));
 }
@@ -157,6 +165,21 @@ mod tests {
     use egui::{RawInput, ScrollArea};
 
     use super::*;
+
+    #[test]
+    fn primes_and_arrows_have_glyphs() {
+        let context = Context::default();
+        install(&context);
+        let mut output = context.run_ui(RawInput::default(), |ui| {
+            let glyph = |text: &str| {
+                let galley = ui.painter().layout_no_wrap(text.into(), BODY, Color32::WHITE);
+                galley.rows[0].glyphs[0].uv_rect.size
+            };
+            let [prime, arrow, missing] = ["′", "→", "\u{fdd0}"].map(glyph);
+            assert!(prime.y < missing.y && arrow.x > arrow.y && arrow != missing, "{prime} {arrow} {missing}");
+        });
+        output.textures_delta.clear();
+    }
 
     #[test]
     fn a_strip_that_is_sent_past_its_end_rests_there_at_once() {

@@ -67,9 +67,7 @@ fn files(ui: &mut Ui, cx: &mut UiContext) {
             cx.state.dialog = Some(Dialog::Save(SaveDialog::session(cx.app)));
         }
         if used(ui, keys::EXPORT, Icon::ImageDown) {
-            cx.state.dialog = Some(Dialog::Export(
-                cx.state.export.take().unwrap_or_else(|| ExportDialog::new(cx.app)).for_view(cx.app),
-            ));
+            cx.state.dialog = Some(Dialog::Export(ExportDialog::resume(cx)));
         }
     });
     if keys::QUIT.pressed(ui) {

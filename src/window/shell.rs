@@ -97,7 +97,7 @@ impl Shell {
         }
         if let WindowEvent::CloseRequested = event {
             // A question about unsaved work must be seen, and the Dock can ask a minimised window to close.
-            if app.session().is_unsaved() && self.surface.is_minimised() {
+            if app.session().has_work_to_lose() && self.surface.is_minimised() {
                 self.surface.window.set_minimized(false);
             }
             let viewport = self.egui.egui_input_mut().viewports.entry(ViewportId::ROOT).or_default();
@@ -204,6 +204,10 @@ impl Shell {
 
     fn show_messages(&mut self, app: &mut App) {
         app.take_messages().iter().for_each(|message| self.show_message(message));
+        if let Some(question) = app.take_question() {
+            self.interface.ask(question);
+            self.schedule.run_within(Duration::ZERO);
+        }
     }
 
     #[expect(clippy::print_stderr, reason = "whoever started the window from a terminal looks there too")]

@@ -9,9 +9,11 @@ mod fixtures;
 mod helix;
 mod jobs;
 mod language;
+mod lettering;
 mod library;
 #[path = "../common/map.rs"]
 mod map;
+mod moved_data;
 mod placement;
 mod random;
 mod resources;
@@ -21,6 +23,7 @@ mod sessions;
 mod settings;
 mod styles;
 mod trajectories;
+mod unsaved;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -48,7 +48,8 @@ fn sessions_of_version_1_open_to_the_pictures_of_their_commands() {
         assert_eq!(old.app.document().view, new.app.document().view);
         assert_eq!(old_scene.document.plots.len(), 1);
         assert!(old.picture("") == new.picture(""), "{name}");
-        assert!(old.picture("save $/new.lozenge") == desk.open(&["new.lozenge"]).picture(""), "{name}");
+        let resaved = format!("{name}.lozenge");
+        assert!(old.picture(&format!("save $/{resaved}")) == desk.open(&[&resaved]).picture(""), "{name}");
     }
 }
 

@@ -6,6 +6,7 @@
 #![expect(clippy::unwrap_used, reason = "these are tests")]
 
 mod camera;
+mod console;
 mod culling;
 mod desktop;
 #[path = "../common/map.rs"]
@@ -14,6 +15,7 @@ mod opening;
 mod panels;
 mod picking;
 mod player;
+mod questions;
 mod saving;
 mod shell;
 mod sizes;

@@ -7,7 +7,7 @@ use crate::crystal;
 use crate::desktop::Desktop;
 use crate::window::Window;
 
-fn changed(desktop: &Desktop) -> Window<'_> {
+pub fn changed(desktop: &Desktop) -> Window<'_> {
     let mut window = Window::open(desktop.write("gas.xyz", crystal(3)), &["gas.xyz"]);
     window.redrawn(|window| window.clicks(&["Style", "Spacefill"]));
     window
@@ -71,7 +71,7 @@ fn an_exported_picture_is_the_windows_own() {
 }
 
 /// The copies of unsaved work that there are.
-fn copies(desktop: &Desktop) -> usize {
+pub fn copies(desktop: &Desktop) -> usize {
     let folders = std::fs::read_dir(desktop.path(".local/state/lozenge/recovery")).unwrap();
     folders.flatten().filter(|folder| folder.path().join("unsaved.lozenge").exists()).count()
 }
@@ -103,7 +103,9 @@ fn lost_work_stays_until_it_is_recovered_or_discarded() {
 
     let mut window = Window::open(&desktop, &["moved.xyz"]);
     window.click("Recover");
-    window.control("Dismiss");
+    window.until_it_says("gas.xyz, which is missing");
+    window.input("key Escape");
+    window.until("no dialog", |window| window.find("Look here").is_none());
     assert!(window.errors().contains("gas.xyz") && copies(&desktop) == 1);
     window.click("Discard it");
     window.until("no copy", |window| copies(&desktop) == 0 && window.find("Recover").is_none());

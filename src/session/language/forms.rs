@@ -1,5 +1,7 @@
 //! The commands whose arguments take more than a line to read.
 
+use std::path::PathBuf;
+
 use super::Setting;
 use super::arguments::{CommandArguments, Parsed, column, path, real, reals, single, switch, unquoted, value, whole};
 use crate::parameter::Choice;
@@ -17,14 +19,21 @@ pub(super) fn load(arguments: &CommandArguments) -> Parsed<Command> {
         format: arguments.maybe("format", value)?,
         together: arguments.get("trajectory").is_some(),
         name: arguments.optional("name"),
+        data: arguments.get("data").map_or(Ok(Vec::new()), paths)?,
         ..Open::default()
     }
     .into())
 }
 
+/// Paths that are joined as in `PATH`.
+fn paths(text: &str) -> Parsed<Vec<PathBuf>> {
+    std::env::split_paths(&path(text)?).map(|part| path(&part.to_string_lossy())).collect()
+}
+
 pub(super) fn fetch(arguments: &CommandArguments) -> Parsed<Command> {
     let id = arguments.text("id");
-    let id = if id.contains(':') { id } else { format!("pdb:{id}") };
+    let archive = if id.to_ascii_lowercase().starts_with("af-") { "af" } else { "pdb" };
+    let id = if id.contains(':') { id } else { format!("{archive}:{id}") };
     Ok(Open { files: vec![id.into()], name: arguments.optional("name"), ..Open::default() }.into())
 }
 

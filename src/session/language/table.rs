@@ -31,8 +31,9 @@ macro_rules! table {
 /// The commands, by topic.
 pub const COMMANDS: &[CommandSpec] = table! {
     "Files" {
-        "load" "" "path, [name], [format], [trajectory]" "load protein.pdb, model2"
-            "Opens a structure, a map or a session beside what is open. A session replaces it."
+        "load" "" "path, [name], [format], [trajectory], [data]" "load protein.pdb, model2"
+            "Opens a structure, a map or a session beside what is open. A session replaces it, and `data` points to \
+            its data files that have moved, or to their folder."
             => forms::load;
         "load_traj" "" "path, [file]" "load_traj run.xtc"
             "Adds a trajectory to a structure: the last one, unless it is named."

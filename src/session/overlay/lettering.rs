@@ -3,26 +3,68 @@
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
-use ab_glyph::{Font, FontRef, Glyph, ScaleFont, point};
+use ab_glyph::{Font, FontRef, Glyph, Outline, OutlinedGlyph, Point, PxScale, ScaleFont, point};
 
 use crate::parameter::Colour;
+use crate::session::fallback_font;
 
 /// The height of the letters, by how much the light font is thickened, and the halo's reach: all in lines.
 const LETTERS: f32 = 0.78;
 const WEIGHT: f32 = 0.017;
 const HALO: f32 = 0.075;
+/// The room on each side of a glyph from a monospaced font, in ems.
+const SIDE_BEARING: f32 = 0.04;
 
 static FONT: LazyLock<FontRef<'static>> =
     LazyLock::new(|| FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the built-in font is sound"));
 
+/// A glyph in its place in a line.
+struct PlacedGlyph {
+    glyph: Glyph,
+    /// The font that it is from, unless that is the main one.
+    fallback: Option<FontRef<'static>>,
+}
+
+impl PlacedGlyph {
+    /// The glyph of a character whose cell begins at `pen` on the baseline, and the width of that cell.
+    fn new(character: char, scale: PxScale, pen: Point) -> (Self, f32) {
+        let id = FONT.glyph_id(character);
+        let fallback = if id.0 == 0 { Self::from_fallback(character, scale, pen) } else { None };
+        fallback.unwrap_or_else(|| {
+            let glyph = id.with_scale_and_position(scale, pen);
+            (Self { glyph, fallback: None }, FONT.as_scaled(scale).h_advance(id))
+        })
+    }
+
+    fn from_fallback(character: char, main_scale: PxScale, mut pen: Point) -> Option<(Self, f32)> {
+        let found = fallback_font(character)?;
+        let font = FontRef::try_from_slice_and_index(found.bytes, found.index).ok()?;
+        let em = FONT.as_scaled(main_scale).h_scale_factor() * FONT.units_per_em()?;
+        let pixels_per_unit = em / font.units_per_em()?;
+        let id = font.glyph_id(character);
+        let mut advance = font.h_advance_unscaled(id) * pixels_per_unit;
+        // In a monospaced font, a prime would stand as far from its letter as a space does.
+        if let Some(Outline { bounds, .. }) = font.outline(id).filter(|_| found.is_monospaced) {
+            pen.x += SIDE_BEARING * em - bounds.min.x * pixels_per_unit;
+            advance = bounds.width() * pixels_per_unit + 2.0 * SIDE_BEARING * em;
+        }
+        let glyph = id.with_scale_and_position(font.height_unscaled() * pixels_per_unit, pen);
+        Some((Self { glyph, fallback: Some(font) }, advance))
+    }
+
+    fn outline(self) -> Option<OutlinedGlyph> {
+        self.fallback.as_ref().unwrap_or(&FONT).outline_glyph(self.glyph)
+    }
+}
+
 /// The glyphs of a line of this height, and its width.
-fn lay_out(words: &str, line: f32) -> (Vec<Glyph>, f32) {
+fn lay_out(words: &str, line: f32) -> (Vec<PlacedGlyph>, f32) {
     let font = FONT.as_scaled(LETTERS * line);
     let margin = (1.0 - LETTERS) * line / 2.0;
     let mut pen = margin;
-    let place = |letter| {
-        let glyph = Glyph { position: point(pen, margin + font.ascent()), ..font.scaled_glyph(letter) };
-        pen += font.h_advance(glyph.id) + WEIGHT * line;
+    let place = |character| {
+        let (glyph, advance) = PlacedGlyph::new(character, font.scale, point(pen, margin + font.ascent()));
+        pen += advance + WEIGHT * line;
         glyph
     };
     (words.chars().map(place).collect(), pen + margin)
@@ -38,7 +80,7 @@ pub(super) fn draw(words: &str, size: [u32; 2], fill: Colour, halo: Colour) -> V
     let [width, height] = size.map(|side| side as usize);
     let line = size[1] as f32;
     let mut cover = vec![0.0; width * height];
-    for outline in lay_out(words, line).0.into_iter().filter_map(|glyph| FONT.outline_glyph(glyph)) {
+    for outline in lay_out(words, line).0.into_iter().filter_map(PlacedGlyph::outline) {
         let corner = outline.px_bounds().min;
         outline.draw(|x, y, covered| {
             let x = (corner.x + x as f32) as isize as usize;

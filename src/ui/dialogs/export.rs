@@ -2,7 +2,8 @@
 
 use egui::{DragValue, Ui};
 
-use super::save::SavePathField;
+use super::replace::ReplaceDialog;
+use super::save::{Destination, SavePathField};
 use crate::app::App;
 use crate::scene::FrameIndex;
 use crate::session::{self, MAX_SIDE, Shots};
@@ -55,7 +56,12 @@ pub struct ExportDialog {
 }
 
 impl ExportDialog {
-    pub fn new(app: &App) -> Self {
+    /// With the choices of the last export, if there was one.
+    pub(in crate::ui) fn resume(cx: &mut UiContext) -> Self {
+        cx.state.export.take().unwrap_or_else(|| Self::new(cx.app)).for_view(cx.app)
+    }
+
+    fn new(app: &App) -> Self {
         Self {
             kind: ExportKind::Picture,
             format: "gif",
@@ -73,7 +79,7 @@ impl ExportDialog {
     }
 
     /// The same choices for the view and the frames as they now are.
-    pub fn for_view(mut self, app: &App) -> Self {
+    fn for_view(mut self, app: &App) -> Self {
         let before = std::mem::replace(&mut self.view, app.view().size);
         let frames = app.player().frames;
         if before != self.view {
@@ -117,7 +123,9 @@ impl ExportDialog {
             self.destination.set_extension(self.extension());
         }
 
-        let Some(path) = self.destination.show(ui, "Export file", self.extension()) else { return };
+        let Some(Destination { path, may_replace }) = self.destination.show(ui, "Export file", self.extension()) else {
+            return;
+        };
         let shots = match self.kind {
             ExportKind::Picture => Shots::Still,
             ExportKind::Turntable => Shots::Turntable(self.turntable_frames),
@@ -129,7 +137,11 @@ impl ExportDialog {
         };
         let size = self.size.map(Some);
         let supersampling = Some(self.samples);
-        cx.send(session::Export { path, size, supersampling, transparent: self.transparent, shots, rate: self.rate });
+        let export =
+            session::Export { path, size, supersampling, transparent: self.transparent, shots, rate: self.rate };
+        let mut existing = export.existing_files();
+        existing.retain(|file| !may_replace || *file != export.path);
+        ReplaceDialog::send_or_ask(export.into(), existing, cx);
         ui.close();
     }
 
@@ -179,7 +191,13 @@ impl ExportDialog {
             }
             ui.add_enabled_ui(self.format != "png", |ui| {
                 let value = DragValue::new(&mut self.rate).range(1..=MAX_FPS).speed(0.2).suffix(" a second");
-                number_field(ui, split_width(ui, 1), value, "Rate", "How fast the animated file plays");
+                number_field(
+                    ui,
+                    split_width(ui, 1),
+                    value,
+                    "Rate",
+                    "How fast the animated file plays. Above 50, a GIF leaves pictures out",
+                );
             });
         });
     }

@@ -1,40 +1,52 @@
 //! The modal dialogs.
 
+mod closing;
+mod decision;
 mod export;
 mod folder;
 mod help;
+mod locate;
 mod native;
 mod open;
+mod replace;
 mod save;
 
-use egui::{Color32, Context, Id, Margin, Modal, Ui, ViewportCommand};
+use egui::{Color32, Id, Margin, Modal, Ui};
 pub(super) use export::ExportDialog;
+use locate::LocateDialog;
 pub(super) use open::OpenDialog;
+use replace::ReplaceDialog;
 pub(super) use save::SaveDialog;
 
+pub(super) use self::closing::request_close;
 use super::UiContext;
 use super::theme::card;
-use super::widgets::{Icon, button, icon_button, left_to_right, primary_button, right_to_left, strong};
-use crate::session::{Command, ViewInput};
+use super::widgets::{Icon, icon_button, left_to_right, right_to_left, strong};
+use crate::app::Question;
 
 pub(super) enum Dialog {
     Open(OpenDialog),
     Save(SaveDialog),
     Export(ExportDialog),
+    Replace(ReplaceDialog),
+    Locate(LocateDialog),
     Unsaved,
     Exporting,
     Help,
 }
 
-/// Closes the window, unless work would be lost.
-pub(super) fn request_close(context: &Context, cx: &mut UiContext) {
-    if cx.app.exporting().is_some() {
-        cx.state.dialog = Some(Dialog::Exporting);
-    } else if cx.app.session().is_unsaved() {
-        cx.state.dialog = Some(Dialog::Unsaved);
-    } else {
-        context.send_viewport_cmd(ViewportCommand::Close);
-    }
+/// Opens the dialog for a question, which says all that the error before it did.
+fn ask(question: Question, ui: &Ui, cx: &mut UiContext) {
+    let dialog = match question {
+        Question::Quit => return request_close(ui, cx),
+        Question::Replace(path) => Dialog::Replace(ReplaceDialog::session(path)),
+        Question::Locate { request, session, data } => {
+            let asked_before = cx.state.missing_data.replace(data.clone());
+            Dialog::Locate(LocateDialog::new(request, &session, &data, asked_before.as_deref()))
+        }
+    };
+    cx.state.dialog = Some(dialog);
+    cx.state.notices.clear();
 }
 
 pub(super) fn show(ui: &mut Ui, cx: &mut UiContext) {
@@ -42,6 +54,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext) {
     if !dropped.is_empty() {
         cx.state.dialog = None;
         open::files(dropped, false, cx);
+    }
+    if let Some(question) = cx.state.question.take() {
+        ask(question, ui, cx);
     }
     if ui.input(|input| input.viewport().close_requested()) {
         request_close(ui, cx);
@@ -55,6 +70,8 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext) {
         Dialog::Open(_) => ("Open", 680.0),
         Dialog::Save(save) => (save.title, 480.0),
         Dialog::Export(_) => ("Export", 480.0),
+        Dialog::Replace(replace) => (replace.title(), 380.0),
+        Dialog::Locate(_) => ("Where is the data?", 540.0),
         Dialog::Unsaved => ("Save before closing?", 380.0),
         Dialog::Exporting => ("Finish the export?", 380.0),
         Dialog::Help => ("Mouse and keys", 700.0),
@@ -73,8 +90,10 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext) {
             Dialog::Open(open) => open.show(ui, cx),
             Dialog::Save(save) => save.show(ui, cx),
             Dialog::Export(export) => export.show(ui, cx),
-            Dialog::Unsaved => unsaved(ui, cx),
-            Dialog::Exporting => exporting(ui, cx),
+            Dialog::Replace(replace) => replace.show(ui, cx),
+            Dialog::Locate(locate) => locate.show(ui, cx),
+            Dialog::Unsaved => closing::unsaved(ui, cx),
+            Dialog::Exporting => closing::exporting(ui, cx),
             Dialog::Help => help::show(ui),
         }
     });
@@ -86,44 +105,4 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext) {
     } else {
         cx.state.dialog.get_or_insert(dialog);
     }
-}
-
-fn unsaved(ui: &mut Ui, cx: &mut UiContext) {
-    ui.label(format!("The changes to {} have not been saved as a session.", cx.app.session().title()));
-    ui.add_space(10.0);
-    right_to_left(ui, |ui| {
-        if primary_button(ui, "Save and close", "Save the session, then close the window").clicked() {
-            match cx.app.session().path() {
-                Some(session) => {
-                    cx.send(Command::Save(session.into()));
-                    cx.state.close_when_done = true;
-                }
-                None => cx.state.dialog = Some(Dialog::Save(SaveDialog::session(cx.app).then_close_window())),
-            }
-            ui.close();
-        }
-        if button(ui, "Keep working", "Leave the window open (Escape)").clicked() {
-            ui.close();
-        }
-        if left_to_right(ui, |ui| button(ui, "Discard", "Close the window and lose the changes")).clicked() {
-            ui.send_viewport_cmd(ViewportCommand::Close);
-        }
-    });
-}
-
-fn exporting(ui: &mut Ui, cx: &mut UiContext) {
-    ui.label(
-        cx.app.exporting().map_or("The export has ended.".into(), |file| format!("{file} is still being written.")),
-    );
-    ui.add_space(10.0);
-    right_to_left(ui, |ui| {
-        let finish = primary_button(ui, "Finish and close", "Close the window once the export is done").clicked();
-        let stay = button(ui, "Keep working", "Leave the window open (Escape)").clicked();
-        let stop = left_to_right(ui, |ui| button(ui, "Stop it", "Give up the export, then close the window")).clicked();
-        cx.send_if(stop.then_some(ViewInput::Cancel));
-        if finish || stay || stop {
-            cx.state.close_when_done = !stay;
-            ui.close();
-        }
-    });
 }

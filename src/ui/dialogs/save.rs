@@ -3,15 +3,22 @@
 use std::env;
 use std::path::PathBuf;
 
-use egui::{RichText, TextEdit, Ui};
+use egui::{TextEdit, Ui};
 
 use super::native::NativeFileDialog;
+use super::replace::ReplaceDialog;
 use crate::app::App;
 use crate::model::file_name;
-use crate::session::{Command, expand_home};
+use crate::session::{Command, expand_home, is_session};
 use crate::ui::UiContext;
-use crate::ui::theme::palette;
 use crate::ui::widgets::{is_submitted, primary_button, right_to_left, row, small, text_field};
+
+/// A file that has been chosen to be written.
+pub(super) struct Destination {
+    pub path: PathBuf,
+    /// Whether the desktop's dialog has given this very path, and so has asked before replacing it.
+    pub may_replace: bool,
+}
 
 /// A typed path, which the desktop's dialog can fill in.
 pub(super) struct SavePathField {
@@ -36,7 +43,7 @@ impl SavePathField {
     }
 
     /// The field, and the dialog's buttons. Gives the path once it is confirmed, with `extension` at its end.
-    pub fn show(&mut self, ui: &mut Ui, verb: &str, extension: &'static str) -> Option<PathBuf> {
+    pub fn show(&mut self, ui: &mut Ui, verb: &str, extension: &'static str) -> Option<Destination> {
         let typed =
             row(ui, "File", |ui| text_field(ui, TextEdit::singleline(&mut self.typed), "File", "The file to write"));
         if std::mem::take(&mut self.wants_focus) {
@@ -55,17 +62,15 @@ impl SavePathField {
                     rfd::FileDialog::new().set_title("Save from Lozenge").set_directory(folder).set_file_name(name);
                 Some(vec![dialog.add_filter(extension, &[extension]).save_file()?])
             };
-            // That dialog has asked before replacing a file.
-            let browsed = self.native.show(ui, ask).pop().map(|chosen| chosen.with_extension(extension));
+            let browsed = self.native.show(ui, ask).pop().map(|chosen| {
+                let path = chosen.with_extension(extension);
+                Destination { may_replace: path == chosen, path }
+            });
             right_to_left(ui, |ui| {
                 ui.add_enabled_ui(!self.typed.trim().is_empty(), |ui| {
-                    let exists = path.exists();
-                    let clicked =
-                        primary_button(ui, if exists { "Replace" } else { verb }, "Write the file (Enter)").clicked();
-                    if exists {
-                        ui.label(RichText::new("This file exists").small().color(palette(ui).amber));
-                    }
-                    browsed.or((clicked || is_submitted(&typed) && ui.is_enabled()).then_some(path))
+                    let clicked = primary_button(ui, verb, "Write the file (Enter)").clicked();
+                    let is_chosen = clicked || is_submitted(&typed) && ui.is_enabled();
+                    browsed.or(is_chosen.then_some(Destination { path, may_replace: false }))
                 })
             })
         });
@@ -103,8 +108,12 @@ impl SaveDialog {
     pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
         ui.label(small(self.about));
         ui.add_space(4.0);
-        if let Some(path) = self.destination.show(ui, "Save file", self.extension) {
-            cx.send(Command::Save(path));
+        if let Some(Destination { path, may_replace }) = self.destination.show(ui, "Save file", self.extension) {
+            // Whether a session's file holds other work is found out as it is saved.
+            let is_in_the_way = !may_replace && !is_session(&path) && path.exists();
+            let existing = is_in_the_way.then(|| path.clone()).into_iter().collect();
+            let command = if may_replace { Command::SaveOver(path) } else { Command::Save(path) };
+            ReplaceDialog::send_or_ask(command, existing, cx);
             cx.state.close_when_done = self.closes_window;
             ui.close();
         }

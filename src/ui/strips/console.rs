@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 
 use egui::text::{CCursor, CCursorRange};
-use egui::{Id, Key, Label, Modifiers, Panel, RichText, ScrollArea, TextEdit, Ui};
+use egui::{Context, Event, Id, Key, Label, Modifiers, Panel, RichText, ScrollArea, TextEdit, Ui};
 
 use crate::app::{App, Message, MessageKind};
-use crate::session::{self, COMMANDS, Command};
+use crate::session::{COMMANDS, Command};
 use crate::ui::theme::{CODE, palette};
-use crate::ui::widgets::{is_submitted, small, text_field, truncated_label};
-use crate::ui::{UiContext, dialogs};
+use crate::ui::widgets::{small, text_field, truncated_label};
+use crate::ui::{UiContext, keys};
 
 const MAX_LINES: usize = 5000;
 const MAX_LINE_CHARACTERS: usize = 400;
@@ -18,6 +18,7 @@ const MAX_CANDIDATES: usize = 60;
 /// In points.
 const DEFAULT_HEIGHT: f32 = 190.0;
 const MIN_HEIGHT: f32 = 80.0;
+const LINE_GAP: f32 = 2.0;
 /// The most of the free height that it may take.
 const MAX_HEIGHT_FRACTION: f32 = 0.7;
 
@@ -28,6 +29,9 @@ pub struct Console {
     pub unseen: usize,
     wants_focus: bool,
     log: VecDeque<(MessageKind, String)>,
+    /// Whether lines have come since the log was last laid out, and whether one of them must be scrolled to.
+    has_new_lines: bool,
+    must_show_end: bool,
     typed: String,
     /// How far back in the history the line is from, and what had been typed before.
     recalled: Option<(usize, String)>,
@@ -51,12 +55,11 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
         console.log(ui);
         typed
     });
-    match typed.inner {
-        Some(line) if matches!(session::parse(&line).as_deref(), Ok([(_, Command::Quit)])) => {
-            dialogs::request_close(ui, cx)
-        }
-        line => cx.send_if(line.map(Command::Line)),
-    }
+    cx.send_if(typed.inner.map(Command::Line));
+}
+
+fn line_id() -> Id {
+    Id::unique("command")
 }
 
 impl Console {
@@ -66,19 +69,45 @@ impl Console {
         self.unseen = 0;
     }
 
+    /// While it is open, gives it what is typed outside any field, so that a command's letters are not taken for
+    /// shortcuts. A space begins no command, and so still plays and pauses.
+    pub fn capture_typing(&self, context: &Context) {
+        let has_begun = !self.typed.is_empty();
+        let is_typing = |event: &Event| match event {
+            Event::Text(text) | Event::Paste(text) => has_begun || !text.trim().is_empty(),
+            Event::Key { key: Key::Enter | Key::Backspace, pressed: true, .. } => has_begun,
+            _ => false,
+        };
+        let is_free = self.open && !keys::is_taken(context) && !context.text_edit_focused();
+        if is_free && context.input(|input| input.events.iter().any(is_typing)) {
+            context.memory_mut(|memory| memory.request_focus(line_id()));
+        }
+    }
+
     pub fn add(&mut self, message: &Message) {
         self.unseen += usize::from(!self.open && matches!(message.kind, MessageKind::Warning | MessageKind::Error));
+        self.has_new_lines = true;
+        self.must_show_end |= matches!(message.kind, MessageKind::Echo | MessageKind::Error);
         let prompt = if message.kind == MessageKind::Echo { "> " } else { "" };
         self.log
             .extend(message.text.lines().map(|line| (message.kind, format!("{prompt}{line:.*}", MAX_LINE_CHARACTERS))));
         self.log.drain(..self.log.len().saturating_sub(MAX_LINES));
     }
 
-    fn log(&self, ui: &mut Ui) {
+    fn log(&mut self, ui: &mut Ui) {
         let palette = palette(ui);
         let height = ui.fonts_mut(|fonts| fonts.row_height(&CODE));
-        ui.spacing_mut().item_spacing.y = 2.0;
-        let log = ScrollArea::both().id_salt("log").auto_shrink(false).stick_to_bottom(true).min_scrolled_height(0.0);
+        ui.spacing_mut().item_spacing.y = LINE_GAP;
+        let mut log =
+            ScrollArea::both().id_salt("log").auto_shrink(false).stick_to_bottom(true).min_scrolled_height(0.0);
+        if std::mem::take(&mut self.must_show_end) {
+            let content_height = self.log.len() as f32 * (height + LINE_GAP);
+            log = log.vertical_scroll_offset((content_height - ui.available_height()).max(0.0));
+        }
+        // A scroll area follows its end only in the pass after the one in which it has grown.
+        if std::mem::take(&mut self.has_new_lines) {
+            ui.request_repaint();
+        }
         log.show_rows(ui, height, self.log.len(), |ui, rows| {
             for (kind, text) in self.log.range(rows) {
                 let foreground = match kind {
@@ -94,8 +123,9 @@ impl Console {
 
     /// Gives a line once Enter is pressed.
     fn input(&mut self, ui: &mut Ui, app: &App) -> Option<String> {
-        let id = Id::unique("command");
-        if ui.memory(|memory| memory.has_focus(id)) {
+        let id = line_id();
+        let has_focus = ui.memory(|memory| memory.has_focus(id));
+        if has_focus {
             let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
             let before = self.typed.clone();
             if pressed(Key::Tab) {
@@ -119,7 +149,8 @@ impl Console {
             self.recalled = None;
         }
         truncated_label(ui, small(self.hint()));
-        let entered = is_submitted(&response);
+        // The line may get the focus and give it up in one pass, which egui does not count as losing it.
+        let entered = has_focus && ui.input(|input| input.key_pressed(Key::Enter));
         if entered || std::mem::take(&mut self.wants_focus) {
             response.request_focus();
         }

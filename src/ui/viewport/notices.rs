@@ -66,7 +66,7 @@ pub(super) fn show(ui: &mut Ui, area: Rect, cx: &mut UiContext) {
 
 /// Asks what is to become of lost work.
 fn recovery_prompt(ui: &mut Ui, title: &str) -> Option<Command> {
-    ui.label(format!("A window was closed by force with unsaved work on {title}."));
+    ui.label(format!("A window was closed with unsaved work on {title}."));
     right_to_left(ui, |ui| {
         let recover = primary_button(ui, "Recover", "Open that work in place of what is open").clicked();
         let discard = button(ui, "Discard it", "Delete that work for good").clicked();

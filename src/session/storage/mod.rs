@@ -1,13 +1,16 @@
 //! The files of sessions: a document as JSON, with its data named by relative paths.
 
+mod fingerprint;
+mod search;
+
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+pub(super) use fingerprint::Fingerprint;
+use search::{DataSearch, Found};
 use serde::{Deserialize, Serialize};
 
-use super::output::extension;
+use super::output::{extension, folder_of, real_path};
 use super::script::read_text;
 use super::{Error, fetch, write_atomically};
 use crate::progress::Progress;
@@ -18,9 +21,6 @@ pub(super) const EXTENSION: &str = "lozenge";
 const VERSION: u64 = 2;
 /// Stands for the folder of downloads, which does not move with a session.
 const DOWNLOADS: &str = "$downloads";
-/// A file's checksum covers so many blocks of 1 MB: all of a small file, and even steps through a large one.
-const BLOCKS: u64 = 64;
-const BLOCK_BYTES: u64 = 1 << 20;
 
 /// What each data file was like, by its path as it is stored.
 type Fingerprints = BTreeMap<PathBuf, Fingerprint>;
@@ -41,47 +41,14 @@ struct SessionHeader {
     data: Fingerprints,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
-struct Fingerprint {
-    bytes: u64,
-    crc32: u32,
-}
-
-impl Fingerprint {
-    fn of(path: &Path) -> io::Result<Self> {
-        if !path.metadata()?.is_file() {
-            return Err(io::Error::other("it is no regular file"));
-        }
-        let mut file = File::open(path)?;
-        let bytes = file.metadata()?.len();
-        let mut sum = flate2::Crc::new();
-        let mut block = Vec::new();
-        for start in (0..bytes).step_by(bytes.div_ceil(BLOCKS).max(BLOCK_BYTES) as usize) {
-            file.seek(SeekFrom::Start(start))?;
-            block.clear();
-            (&file).take(BLOCK_BYTES).read_to_end(&mut block)?;
-            sum.update(&block);
-        }
-        Ok(Self { bytes, crc32: sum.sum() })
-    }
-}
-
 /// Whether a file's name is that of a session.
 pub fn is_session(path: &Path) -> bool {
     extension(path) == EXTENSION
 }
 
-/// The true place of the folder that a file is in. A link to the file itself stays a link.
-fn folder_of(path: &Path) -> io::Result<PathBuf> {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).canonicalize()
-}
-
-/// A path from a folder's true place. It does not lead through the folder, which may be removed while its data is open.
-fn beside(folder: &Path, path: &Path) -> PathBuf {
-    match path.strip_prefix("..").ok().zip(folder.parent()) {
-        Some((rest, above)) => beside(above, rest),
-        None => folder.join(path),
-    }
+/// The folder that a session's paths start from: that of its file, and not of a link to it.
+fn real_folder(path: &Path) -> Result<PathBuf, Error> {
+    real_path(path).and_then(|real| folder_of(&real)).map_err(|cause| Error::file(path, cause))
 }
 
 fn downloads() -> Option<PathBuf> {
@@ -105,7 +72,7 @@ fn write(
     fingerprint: impl Fn(&Path) -> Result<Option<Fingerprint>, Error>,
 ) -> Result<(), Error> {
     let mut session = SessionFile { lozenge: VERSION, data: BTreeMap::new(), document: document.clone() };
-    let folder = folder_of(path).map_err(|cause| Error::file(path, cause))?;
+    let folder = real_folder(path)?;
     let downloads = downloads();
     for source in session.document.sources_mut() {
         let mut paths = Vec::new();
@@ -152,39 +119,40 @@ fn parse(text: &str) -> Result<(Document, Fingerprints), String> {
     Ok((document, data))
 }
 
-/// A session's document, and a warning for each data file that has changed. It reads nothing but local files.
-pub(super) fn read(path: &Path, progress: &Progress) -> Result<(Document, Vec<String>), Error> {
+/// A session's document, and a warning for each data file that may have changed. It reads nothing but local files.
+///
+/// Data that has moved is looked for beside the session, and in the files and folders that are `pointed` to.
+pub(super) fn read(path: &Path, pointed: &[PathBuf], progress: &Progress) -> Result<(Document, Vec<String>), Error> {
     let (mut document, fingerprints) = parse(&read_text(path)?).map_err(|cause| Error::file(path, cause))?;
-    let folder = folder_of(path).map_err(|cause| Error::file(path, cause))?;
+    let folders = vec![real_folder(path)?, folder_of(path).map_err(|cause| Error::file(path, cause))?];
+    let absolute = |place: &PathBuf| std::path::absolute(place).map_err(|cause| Error::file(place, cause));
+    let pointed = pointed.iter().map(absolute).collect::<Result<Vec<_>, _>>()?;
+    let mut search = DataSearch::new(&fingerprints, folders, &pointed);
+    let mut found_files = BTreeMap::new();
     let mut warnings = Vec::new();
     for source in document.sources_mut() {
-        let mut paths = Vec::new();
         for stored in source.paths() {
-            let (found, hint) = match stored.strip_prefix(DOWNLOADS) {
-                Ok(name) => {
-                    (downloads().unwrap_or_default().join(name), "; it was downloaded, so fetch it again first")
-                }
-                Err(_) => (beside(&folder, stored), ""),
-            };
-            let name = stored.display();
-            match fingerprints.get(stored).map(|then| Fingerprint::of(&found).map(|now| now == *then)) {
-                Some(Err(cause)) => {
-                    return Err(Error::file(path, format!("its data file {name} is missing ({cause}){hint}")));
-                }
-                Some(Ok(false)) => {
-                    warnings.push(format!("{}: its data file {name} has changed since it was saved", path.display()));
-                }
-                Some(Ok(true)) | None => {}
+            if found_files.contains_key(stored) {
+                continue;
             }
-            paths.push(found);
+            let missing = || Error::MissingData {
+                session: path.into(),
+                data: stored.clone(),
+                is_download: stored.starts_with(DOWNLOADS),
+            };
+            let Found { path: found, doubt } = search.find(stored).ok_or_else(missing)?;
+            warnings
+                .extend(doubt.map(|doubt| format!("{}: its data file {} {doubt}", path.display(), stored.display())));
+            found_files.insert(stored.clone(), found);
             progress.check()?;
         }
-        *source = source.with_paths(paths);
+        *source = source.with_paths(source.paths().iter().map(|stored| found_files[stored].clone()).collect());
     }
     Ok((document, warnings))
 }
 
 /// What the files of a session are called.
 pub fn title_of(path: &Path) -> String {
-    read(path, &Progress::default()).map_or("a session".into(), |(document, _)| document.title())
+    let parsed = read_text(path).ok().and_then(|text| parse(&text).ok());
+    parsed.map_or("a session".into(), |(document, _)| document.title())
 }
