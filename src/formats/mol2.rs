@@ -1,11 +1,13 @@
 //! Tripos MOL2: molecules made of sections, with all bonds stated.
 
+use glam::{BVec3, DVec3};
+
 use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
     AtomIdMap, Fields, LineRun, ResidueRecord, Result, Scanner, StructureBuilder, count, fail, integer, real,
     starts_with_word,
 };
-use crate::model::{Bond, BondKind, Element, Structure, printable};
+use crate::model::{Bond, BondKind, Cell, Element, Structure, printable};
 use crate::progress::memory::{TryCollect, TryGrow};
 
 impl Format {
@@ -45,6 +47,9 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         } else if line.eq_ignore_ascii_case(b"@<TRIPOS>BOND") {
             let ids = AtomIdMap::of(&builder.structure)?;
             input.rows(LineRun::While(&mut in_section), &mut bonds, |bonds, line| bond(bonds, line, &ids))?;
+        } else if line.eq_ignore_ascii_case(b"@<TRIPOS>CRYSIN") {
+            input.skip_lines(LineRun::While(&mut |line| row(line).is_none()))?;
+            builder.structure.cell = input.peek_line()?.and_then(cell);
         }
     }
     for (what, stated, found) in
@@ -64,6 +69,14 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
 #[inline]
 fn row(line: &[u8]) -> Option<Fields<'_>> {
     line.trim_ascii_start().first().is_some_and(|&first| first > b' ' && first != b'#').then_some(Fields(line))
+}
+
+/// The edges, the angles and the number of the space group. Only in P 1 do the atoms fill the cell.
+fn cell(line: &[u8]) -> Option<Cell> {
+    let mut fields = Fields(line);
+    let lengths = DVec3::from(fields.reals("an edge").ok()?);
+    let angles = DVec3::from(fields.reals("an angle").ok()?);
+    Cell::from_parameters(lengths, angles, BVec3::splat(integer(fields.word()).is_none_or(|group| group <= 1)))
 }
 
 fn atom(builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {

@@ -113,3 +113,14 @@ fn a_damaged_part_is_reported() {
         "bonds for each atom",
     );
 }
+
+#[test]
+fn a_mol2_cell_is_periodic_only_where_the_atoms_fill_it() {
+    for (group, is_periodic) in [(1, true), (14, false)] {
+        let text = format!(
+            "@<TRIPOS>MOLECULE\nm\n1 0\n@<TRIPOS>ATOM\n1 C 0 0 0 C.3\n@<TRIPOS>CRYSIN\n\n 4 5 6 90 90 30 {group} 1\n"
+        );
+        let cell = parse("a.mol2", text).cell.unwrap();
+        assert!((cell.volume() - 60.0).abs() < 1e-9 && cell.periodic.all() == is_periodic, "{cell:?}");
+    }
+}
