@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::format::{AtomReader, Descriptor, FileRole, Format, RecordReader};
 use super::reading::{DeferredBytes, Result, Scanner, columns, coordinates_only, fail};
+use super::units::NativeUnits;
 use crate::model::{Cell, Structure};
 use crate::progress::memory::{self, TryCollect, bytes_of};
 
@@ -22,12 +23,15 @@ impl Format {
         atoms: Some(AtomReader::Stateful(|| Box::<DcdReader>::default())),
         role: FileRole::Coordinates,
         needs_first_record: true,
+        // Up to the count of frames and the last step.
+        updated_bytes: 32,
         ..Descriptor::DEFAULT
     });
 }
 
 /// Picoseconds in CHARMM's unit of time.
 const PICOSECONDS_PER_AKMA: f64 = 0.048_888_21;
+const LAMMPS_TITLE: &[u8] = b"Written by LAMMPS";
 const TITLE_LINE_BYTES: u64 = 80;
 /// Six numbers in double precision.
 const CELL_BYTES: usize = 48;
@@ -43,6 +47,8 @@ struct DcdHeader {
     encoding: FortranEncoding,
     control: DcdControl,
     atoms: usize,
+    /// LAMMPS writes lengths and the time step in the simulation's own units.
+    is_by_lammps: bool,
     /// The atoms that later frames hold, if the others are fixed.
     free: Option<Vec<u32>>,
 }
@@ -55,7 +61,7 @@ struct DcdControl {
     /// The steps from one frame to the next.
     stride: u32,
     fixed_atoms: u32,
-    /// In AKMA units.
+    /// In AKMA units, unless LAMMPS wrote it.
     time_step: Option<f32>,
     has_cell: bool,
     has_fourth_dimension: bool,
@@ -184,6 +190,8 @@ impl DcdHeader {
         let title = encoding.number(input.take(length_bytes)?);
         // MDAnalysis has written the length of two lines around a title of three.
         let lines = encoding.number(columns(input.peek(4)?, 0..4));
+        let is_by_lammps =
+            input.peek(4 + LAMMPS_TITLE.len())?.get(4..).is_some_and(|text| text.starts_with(LAMMPS_TITLE));
         let is_understated = title == 4 + 2 * TITLE_LINE_BYTES && lines == 3;
         input.skip(title.saturating_add(length_bytes as u64 + TITLE_LINE_BYTES * u64::from(is_understated)))?;
         let atoms = encoding.words(input, 1)?[0];
@@ -196,7 +204,7 @@ impl DcdHeader {
         if free.iter().flatten().any(|atom| !(1..=atoms).contains(atom)) {
             fail!("a free atom is not among the {atoms} atoms");
         }
-        Ok(Self { encoding, control, atoms: atoms as usize, free })
+        Ok(Self { encoding, control, atoms: atoms as usize, is_by_lammps, free })
     }
 
     /// `fixed` has the first frame's positions, unless this is the first frame or no atom is fixed.
@@ -218,7 +226,8 @@ impl DcdHeader {
             let values = encoding.record(input, CELL_BYTES, |input| {
                 Ok(input.array::<CELL_BYTES>()?.chunks(8).map(value).collect::<Vec<_>>())
             })?;
-            cell = self::cell(&values, version);
+            let new_cell = if self.is_by_lammps { Cell::of_any_size } else { Cell::new };
+            cell = cell_vectors(&values, version).and_then(|vectors| new_cell(DVec3::ZERO, vectors, BVec3::TRUE));
         }
 
         let free = self.free.as_ref().filter(|_| !fixed.is_empty());
@@ -238,22 +247,25 @@ impl DcdHeader {
         }
 
         let step = f64::from(first_step) + f64::from(stride) * input.frame as f64;
-        let time = control.time_step.map(|time_step| step * f64::from(time_step) * PICOSECONDS_PER_AKMA);
+        let time_step = control.time_step.map(f64::from);
+        let time_unit = if self.is_by_lammps { 1.0 } else { PICOSECONDS_PER_AKMA };
+        let time = time_step.map(|time_step| step * time_step * time_unit);
+        input.native_units = self.is_by_lammps.then_some(NativeUnits { style: None, time_step });
         Ok(Some(Structure { cell, time, ..coordinates_only(positions)? }))
     }
 }
 
 /// CHARMM writes the lower triangle of a symmetric matrix of edges. Programs that claim to be its version 24 write lengths
 /// on that diagonal, and off it the angles, in degrees or as cosines.
-fn cell(values: &[f64], version: u32) -> Option<Cell> {
+fn cell_vectors(values: &[f64], version: u32) -> Option<DMat3> {
     let &[a, ab, b, ac, bc, c] = values else { return None };
     let lengths = DVec3::new(a, b, c);
     let angles = DVec3::new(bc, ac, ab);
-    if angles.min_element() >= 30.0 && angles.max_element() <= 150.0 {
-        Cell::from_parameters(lengths, angles, BVec3::TRUE)
+    Some(if angles.min_element() >= 30.0 && angles.max_element() <= 150.0 {
+        Cell::vectors_of(lengths, angles)
     } else if version <= 25 && angles.abs().max_element() <= 1.0 {
-        Cell::from_parameters(lengths, angles.map(|cosine| cosine.acos().to_degrees()), BVec3::TRUE)
+        Cell::vectors_of(lengths, angles.map(|cosine| cosine.acos().to_degrees()))
     } else {
-        Cell::new(DVec3::ZERO, DMat3::from_cols_array(&[a, ab, ac, ab, b, bc, ac, bc, c]), BVec3::TRUE)
-    }
+        DMat3::from_cols_array(&[a, ab, ac, ab, b, bc, ac, bc, c])
+    })
 }

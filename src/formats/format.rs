@@ -40,6 +40,8 @@ pub(super) struct Descriptor {
     pub needs_first_record: bool,
     /// Whether reading a frame keeps only one core busy, so that several are best read side by side.
     pub reads_on_one_core: bool,
+    /// The bytes at the start of a file that its writer may update when it appends a frame.
+    pub updated_bytes: u64,
 }
 
 impl Descriptor {
@@ -57,6 +59,7 @@ impl Descriptor {
         has_frames: true,
         needs_first_record: false,
         reads_on_one_core: false,
+        updated_bytes: 0,
     };
 }
 

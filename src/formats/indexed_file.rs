@@ -7,11 +7,11 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::Error;
 use super::detect::Detection;
+use super::fingerprint::{Fingerprint, rewritten};
 use super::format::{Format, RecordReader};
 use super::frame_table::{FrameLocation, FrameTable};
-use super::reading::{
-    ByteSource, ByteStream, Location, ReadError, Result, Scanner, StreamPosition, SuspendedStream, fail,
-};
+use super::reading::{ByteSource, ByteStream, Location, ReadError, Result, Scanner, StreamPosition, SuspendedStream};
+use super::units::{FirstFrame, NativeUnits};
 use super::validate::validate;
 use crate::model::{Structure, printable};
 use crate::progress::Progress;
@@ -30,8 +30,12 @@ pub(super) struct IndexedFile {
     index: Mutex<FrameTable>,
     /// A gzip stream where the last frame ended, since it can reach a later one without starting again.
     suspended: Mutex<Option<SuspendedStream>>,
-    /// The first frame's radius for beads, which all frames share.
-    bead_radius: OnceLock<Option<f32>>,
+    /// Those of its first record, unless the reader gives angstroms.
+    native_units: OnceLock<Option<NativeUnits>>,
+    /// It is boxed since the many files that continue another have none.
+    first_frame: OnceLock<Box<FirstFrame>>,
+    /// None for bytes in memory.
+    fingerprint: Option<Mutex<Fingerprint>>,
 }
 
 impl IndexedFile {
@@ -43,6 +47,12 @@ impl IndexedFile {
             .format
             .reader()
             .ok_or_else(|| in_file(ReadError::new("it is a density map, and has no atoms")))?;
+        let fingerprint = match &source {
+            ByteSource::File(path) => {
+                Some(Mutex::new(Fingerprint::of(path, detection.format.descriptor().updated_bytes).map_err(in_file)?))
+            }
+            ByteSource::Memory(_) => None,
+        };
         Ok(Self {
             name,
             source,
@@ -51,7 +61,9 @@ impl IndexedFile {
             index: Mutex::new(FrameTable { next: detection.first_record, ..FrameTable::default() }),
             detection,
             suspended: Mutex::new(None),
-            bead_radius: OnceLock::new(),
+            native_units: OnceLock::new(),
+            first_frame: OnceLock::new(),
+            fingerprint,
         })
     }
 
@@ -119,8 +131,9 @@ impl IndexedFile {
         self.index().frames.len()
     }
 
-    pub fn is_gzip(&self) -> bool {
-        self.detection.is_gzip
+    /// Whether its frames are best read side by side. Gzip must go in order.
+    pub fn leaves_cores_idle(&self) -> bool {
+        self.format().descriptor().reads_on_one_core && !self.detection.is_gzip
     }
 
     pub fn is_indexed(&self) -> bool {
@@ -132,9 +145,6 @@ impl IndexedFile {
         self.suspended.lock().take();
         self.with_scanner(progress, |input| {
             let last = match &*self.index() {
-                FrameTable { ended_at: Some(size), .. } if *size > input.file_size() => {
-                    fail!("the file has become shorter since it was opened")
-                }
                 FrameTable { ended_at: Some(size), frames, .. } if *size < input.file_size() => {
                     frames.last().map(|&location| (location, frames.len() - 1))
                 }
@@ -153,8 +163,20 @@ impl IndexedFile {
         })
     }
 
-    pub fn bead_radius(&self) -> Option<f32> {
-        self.bead_radius.get().copied().flatten()
+    /// It is known once any frame has been read.
+    pub fn native_units(&self) -> Option<NativeUnits> {
+        self.native_units.get().copied().flatten()
+    }
+
+    /// It is known once any frame has been read, unless the file continues another.
+    pub fn first_frame(&self) -> FirstFrame {
+        self.first_frame.get().map(|first| **first).unwrap_or_default()
+    }
+
+    /// Fails if the file is no longer the one that was opened, with or without more at its end.
+    pub fn check_unchanged(&self) -> Result<(), Error> {
+        let (ByteSource::File(path), Some(fingerprint)) = (&self.source, &self.fingerprint) else { return Ok(()) };
+        fingerprint.lock().update(path).map_err(|error| self.error(error))
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -166,7 +188,8 @@ impl IndexedFile {
     pub fn bytes(&self) -> usize {
         let listed = self.name.capacity() + self.index().bytes();
         let suspended = self.suspended.lock().as_ref().map_or(0, SuspendedStream::bytes);
-        size_of::<Self>() + self.source.bytes() + size_of_val(&*self.reader) + self.reader.bytes() + listed + suspended
+        let own = size_of::<Self>() + self.first_frame.get().map_or(0, |_| size_of::<FirstFrame>());
+        own + self.source.bytes() + size_of_val(&*self.reader) + self.reader.bytes() + listed + suspended
     }
 
     pub fn error(&self, cause: ReadError) -> Error {
@@ -190,13 +213,17 @@ impl IndexedFile {
             *self.suspended.lock() = if is_of_use { stream.suspend()? } else { None };
             Ok(outcome)
         };
-        run().map_err(|error| self.error(error))
+        self.check_unchanged()?;
+        let outcome = run();
+        // It may have been rewritten meanwhile, which would also explain any error.
+        self.check_unchanged()?;
+        outcome.map_err(|error| self.error(error))
     }
 
     fn read_indexed(&self, frame: usize, input: &mut Scanner) -> Result<Option<Structure>> {
         let Some(location) = self.index().frames.get(frame).copied() else { return Ok(None) };
         let structure = self.record(location, frame, false, input)?;
-        structure.ok_or_else(|| ReadError::new("the file has changed since it was opened")).map(Some)
+        structure.ok_or_else(rewritten).map(Some)
     }
 
     /// Lists frames up to `wanted`, or all there are. Gives that frame if it was read on the way.
@@ -278,7 +305,11 @@ impl IndexedFile {
             structure.shrink_to_fit();
             structure.time = structure.time.filter(|time| time.is_finite());
             validate(structure).map_err(|error| error.and(format_args!("see frame {frame}")))?;
-            self.bead_radius.get_or_init(|| structure.bead_radius);
+            let units = *self.native_units.get_or_init(|| input.native_units);
+            if !self.continues {
+                let is_coordinates_only = self.format().is_coordinates_only();
+                self.first_frame.get_or_init(|| Box::new(FirstFrame::of(structure, units, is_coordinates_only)));
+            }
             self.index().add_warnings(input.warnings.drain(..));
         }
         Ok(record)

@@ -1,14 +1,16 @@
 //! Bytes to model, with a file for each format.
 //!
 //! A format's file has its `Descriptor` and its reader: a function that takes the next record from an `Scanner` and
-//! converts it to angstroms. [`Source`] finds the records, so that frames are read on demand. What the readers share is
+//! converts it to angstroms, or leaves that to `units`. [`Source`] finds the records, so that frames are read on demand. What the readers share is
 //! in `reading`. To add a format, write such a file and name it below, as a module and in `FORMATS`.
 
 mod cif;
 mod dcd;
 mod detect;
 mod error;
+mod fingerprint;
 mod format;
+mod frame_files;
 mod frame_table;
 mod gro;
 mod indexed_file;
@@ -24,6 +26,7 @@ mod sdf;
 mod series;
 mod source;
 mod trr;
+mod units;
 mod validate;
 mod xtc;
 mod xyz;

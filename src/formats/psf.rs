@@ -6,7 +6,7 @@ use super::detect::FileStart;
 use super::format::{AtomReader, Descriptor, FileRole, Format};
 use super::reading::{
     AtomIdMap, ElementSource, Fields, LineRun, ReadError, ResidueRecord, Result, Scanner, StructureBuilder, count,
-    element_of_mass, fail, leading_letters, residue_number,
+    element_of_mass, fail, leading_letters, real, residue_number,
 };
 use crate::model::{BondKind, Element, Structure};
 use crate::progress::memory::TryGrow;
@@ -28,6 +28,13 @@ impl Format {
 /// No atom that has given mass to hydrogens is heavier.
 const MAX_REPARTITIONED_MASS: f64 = 17.0;
 const MIN_ATOM_MASS: f64 = 0.9;
+
+/// Segment, residue number, residue name, atom name and type.
+const NAME_COLUMNS: usize = 5;
+/// The widths of the atom's number and of each name, in the standard layout and in the extended one.
+const STANDARD_ID_WIDTH: usize = 8;
+const STANDARD_NAME_WIDTH: usize = 4;
+const EXTENDED_NAME_WIDTH: usize = 8;
 
 // The places of the extra columns.
 const ID_COLUMN: usize = 0;
@@ -85,13 +92,17 @@ fn find_section(input: &mut Scanner, name: &str, what: &str) -> Result<usize> {
 fn atom(builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {
     let mut fields = Fields(line);
     let id = fields.integer("the atom's number")?;
-    let mut words: [&[u8]; 7] = std::array::from_fn(|_| fields.word());
-    // Where the segment is blank, the charge comes in place of the type.
-    if words[4].contains(&b'.') {
-        words.rotate_right(1);
-        words[0] = b"";
-    }
-    let [segment, number_field, residue, name, _, charge, mass] = words;
+    let rest = fields.rest();
+    let words: [&[u8]; NAME_COLUMNS + 2] = std::array::from_fn(|_| fields.word());
+    // Any name may be blank, and a type may have a point, but only the charge and the mass are decimals.
+    let is_decimal = |word: &[u8]| word.contains(&b'.') && real(word).is_some();
+    let names = (1..NAME_COLUMNS).find(|&index| is_decimal(words[index]) && is_decimal(words[index + 1]));
+    let [segment, number_field, residue, name, _] = match names {
+        None => std::array::from_fn(|column| words[column]),
+        Some(names) => names_by_column(rest, names, line.len() - rest.len()),
+    };
+    let charge = words[names.unwrap_or(NAME_COLUMNS)];
+    let mass = words[names.unwrap_or(NAME_COLUMNS) + 1];
     let charge = Fields(charge).real("a charge")?;
     let mass = Fields(mass).real("a mass")?;
     builder.enter_residue([segment, number_field, residue], || {
@@ -105,11 +116,39 @@ fn atom(builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {
         .filter(|&element| mass > MAX_REPARTITIONED_MASS || named().is_none_or(|named| named == element));
     // Lone pairs and Drude particles have next to no mass.
     builder.push_atom(name, element.or((mass < MIN_ATOM_MASS).then_some(Element::X)), Vec3::ZERO)?;
-    if element.is_some() {
-        builder.set_element_source(ElementSource::Mass);
+    match element {
+        Some(_) if element != named() => builder.set_element_source(ElementSource::of_mass(mass)),
+        None if mass > MAX_REPARTITIONED_MASS => builder.set_element_source(ElementSource::NameAgainstMass),
+        _ => {}
     }
     builder.push_integer(ID_COLUMN, id)?;
     builder.push_real(CHARGE_COLUMN, Some(charge))?;
     builder.push_real(MASS_COLUMN, Some(mass))?;
     Ok(())
+}
+
+/// Sorts the first `count` words after an atom's number into the columns of names, by the blanks between them.
+fn names_by_column(text: &[u8], count: usize, id_width: usize) -> [&[u8]; NAME_COLUMNS] {
+    const RESIDUE_NUMBER: usize = 1;
+    let width = if id_width > STANDARD_ID_WIDTH { EXTENDED_NAME_WIDTH } else { STANDARD_NAME_WIDTH };
+    let mut names: [&[u8]; NAME_COLUMNS] = Default::default();
+    let mut fields = Fields(text);
+    let mut column = 0;
+    let mut column_start = 1;
+    for later_words in (0..count).rev() {
+        let word = fields.word();
+        let start = text.len() - fields.rest().len() - word.len();
+        let blank_columns = start.saturating_sub(column_start) / (width + 1);
+        column = (column + blank_columns).min(NAME_COLUMNS - 1 - later_words);
+        names[column] = word;
+        column += 1;
+        // A long word pushes the later columns to the right.
+        column_start += blank_columns * (width + 1) + word.len().max(width) + 1;
+    }
+    if residue_number(names[RESIDUE_NUMBER]).is_ok() {
+        return names;
+    }
+    // The words are not in columns, so it is the segment that is missing.
+    let mut words = Fields(text).take(count);
+    std::array::from_fn(|column| if column == 0 { &[][..] } else { words.next().unwrap_or_default() })
 }

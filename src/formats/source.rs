@@ -6,13 +6,14 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::format::FileRole;
+use super::frame_files::{FrameFiles, SearchStart};
 use super::indexed_file::{IndexedFile, no_atoms};
 use super::reading::{ByteSource, ReadError};
 use super::series::{expand, is_pattern, is_series, successors};
+use super::units::Conversion;
 use super::{Error, Format};
 use crate::model::Structure;
 use crate::progress::Progress;
-use crate::progress::memory::bytes_of;
 
 /// Frames that are read on demand, by any number of threads at once.
 pub struct Source {
@@ -22,19 +23,16 @@ pub struct Source {
     atoms: OnceLock<Structure>,
     /// The file that holds frame 0.
     first: Arc<IndexedFile>,
-    /// The files with the later frames, each opened when it is first needed.
-    later: Mutex<Vec<LaterFile>>,
+    /// That and the files with the later frames, each opened when it is first needed.
+    files: Mutex<FrameFiles>,
+    /// The same for all frames, once one has been read.
+    conversion: OnceLock<Conversion>,
     /// The format of all files, if they are a series.
     series: Option<Format>,
     /// Whether more files of a series may appear.
     series_may_grow: bool,
     /// The last file so far. It is locked while new files are looked for.
     last_path: Mutex<PathBuf>,
-}
-
-struct LaterFile {
-    path: PathBuf,
-    opened: Option<Arc<IndexedFile>>,
 }
 
 /// Opens a structure file and the trajectories after it, or a series of files with no topology before it.
@@ -62,51 +60,61 @@ pub fn open(paths: &[PathBuf], format: Option<Format>, progress: &Progress) -> R
         !is_trajectory || !file.format().is_coordinates_only() && second.format().is_coordinates_only()
     };
     let mut topology = None;
-    let mut later = rest;
+    let mut moving_paths = &files[..];
     if let Some(second) = second.transpose()?.filter(moves_first) {
         topology = Some(std::mem::replace(&mut file, second));
-        later = &rest[1..];
+        moving_paths = rest;
     }
-    Ok(Source {
-        topology,
-        atoms: OnceLock::new(),
-        first: Arc::new(file),
-        later: Mutex::new(later.iter().map(|path| LaterFile { path: path.clone(), opened: None }).collect()),
-        series,
-        series_may_grow: grows,
-        last_path: Mutex::new(rest.last().unwrap_or(first_path).clone()),
-    })
+    Ok(Source { topology, series, series_may_grow: grows, ..Source::of_files(file, moving_paths.to_vec()) })
 }
 
 /// The first frame of a file in memory. Its name may tell its format.
 pub fn parse(name: &str, bytes: &[u8]) -> Result<Structure, Error> {
     let progress = Progress::default();
     let file = IndexedFile::open(name, ByteSource::Memory(bytes.into()), None, &progress)?;
-    file.read(0, &progress)?.ok_or_else(|| file.error(no_atoms()))
+    Source::of_files(file, vec![name.into()]).read(0, &progress)
 }
 
 impl Source {
+    /// `first` is the file at the first path.
+    fn of_files(first: IndexedFile, paths: Vec<PathBuf>) -> Self {
+        let first = Arc::new(first);
+        Self {
+            topology: None,
+            atoms: OnceLock::new(),
+            conversion: OnceLock::new(),
+            series: None,
+            series_may_grow: false,
+            last_path: Mutex::new(paths.last().cloned().unwrap_or_default()),
+            files: Mutex::new(FrameFiles::new(Arc::clone(&first), paths)),
+            first,
+        }
+    }
+
     /// Reads a frame, counted from 0. The files are scanned no further than that frame.
+    ///
+    /// It fails if the frame's file has been rewritten since it was opened, and not just appended to.
     pub fn read(&self, frame: usize, progress: &Progress) -> Result<Structure, Error> {
         progress.begin("Reading").map_err(|cancelled| self.first.error(cancelled.into()))?;
-        let mut before = 0;
-        let mut index = 0;
+        let SearchStart { mut index, mut frames_before } = self.files.lock().find(frame);
         while let Some(file) = self.file(index, progress)? {
-            if let Some(mut structure) = file.read(frame - before, progress)? {
-                structure.bead_radius = self.first.bead_radius().or(structure.bead_radius);
-                return self.with_topology(structure, frame, &file, progress);
+            if let Some(structure) = file.read(frame - frames_before, progress)? {
+                return self.complete(structure, frame, &file, progress);
             }
-            before += file.frames_so_far();
+            frames_before += file.frames_so_far();
             index += 1;
         }
-        Err(self.first.error(ReadError::new(format_args!("there is no frame {frame}; the last is {}", before - 1))))
+        let cause = match frames_before.checked_sub(1) {
+            Some(last) => ReadError::new(format_args!("there is no frame {frame}; the last is {last}")),
+            None => no_atoms(),
+        };
+        Err(self.first.error(cause))
     }
 
     /// The number of whole frames. The first call scans the rest of the files.
     pub fn frames(&self, progress: &Progress) -> Result<usize, Error> {
         progress.begin("Counting frames").map_err(|cancelled| self.first.error(cancelled.into()))?;
-        let mut frames = 0;
-        let mut index = 0;
+        let SearchStart { mut index, frames_before: mut frames } = self.files.lock().find(usize::MAX);
         while let Some(file) = self.file(index, progress)? {
             frames += file.frames(progress)?;
             index += 1;
@@ -116,13 +124,12 @@ impl Source {
 
     /// The number of frames that have been found so far. It never waits for a file.
     pub fn frames_so_far(&self) -> usize {
-        self.open_files().iter().map(|file| file.frames_so_far()).sum()
+        self.files.lock().frames_so_far()
     }
 
     /// Whether all frames have been found.
     pub fn is_indexed(&self) -> bool {
-        let is_done = |later: &LaterFile| later.opened.as_ref().is_some_and(|file| file.is_indexed());
-        self.first.is_indexed() && self.later.lock().last().is_none_or(is_done)
+        self.files.lock().is_indexed()
     }
 
     /// Whether it may have more than one frame. It reads nothing.
@@ -131,30 +138,32 @@ impl Source {
     /// takes [`Self::frames`] to settle.
     pub fn may_have_frames(&self) -> bool {
         let has_one_frame = self.first.is_indexed() && self.first.frames_so_far() <= 1;
-        !has_one_frame || !self.later.lock().is_empty() || self.series_may_grow
+        !has_one_frame || self.files.lock().paths().len() > 1 || self.series_may_grow
     }
 
     /// The bytes that it holds now: the topology, the index of frames, and what readers keep from frame to frame.
     pub fn bytes(&self) -> usize {
-        let later = self.later.lock();
-        let paths: usize = later.iter().map(|file| file.path.capacity()).sum();
-        let files = later.iter().filter_map(|file| file.opened.as_deref()).chain(&self.topology).chain([&*self.first]);
-        let atoms = self.atoms.get().map_or(0, Structure::bytes);
-        size_of::<Self>() + bytes_of(&later) + paths + files.map(IndexedFile::bytes).sum::<usize>() + atoms
+        let topology = self.topology.as_ref().map_or(0, IndexedFile::bytes);
+        size_of::<Self>() + self.files.lock().bytes() + topology + self.atoms.get().map_or(0, Structure::bytes)
     }
 
     /// Finds the frames that have been written since, also in new files of a series, and gives the number of all.
     pub fn refresh(&self, progress: &Progress) -> Result<usize, Error> {
         let mut last_path = self.last_path.lock();
-        // The newest file may have been too short to have a frame, and the one before it not yet closed.
-        for file in self.open_files().iter().rev().take(2) {
-            file.refresh(progress)?;
-        }
+        self.check_same_run()?;
+        let first_growing = self.files.lock().first_growing();
+        let growing = self.files.lock().opened()[first_growing..].to_vec();
+        let refreshed = growing.iter().try_for_each(|file| file.refresh(progress));
+        self.files.lock().recount_from(first_growing);
+        refreshed?;
         let new_paths = if self.series_may_grow { successors(&last_path) } else { Vec::new() };
         for path in new_paths {
             let Ok(file) = IndexedFile::of_file(&path, self.series, progress) else { break };
             last_path.clone_from(&path);
-            self.later.lock().push(LaterFile { path, opened: Some(Arc::new(file.continuing())) });
+            let mut files = self.files.lock();
+            let index = files.paths().len();
+            files.add_path(path);
+            files.add_opened(index, file.continuing());
         }
         self.frames(progress)
     }
@@ -162,9 +171,7 @@ impl Source {
     /// How many frames are best read side by side. One of most formats keeps all cores busy, and gzip must go in order.
     pub fn lanes(&self) -> usize {
         const MAX_LANES: usize = 8;
-        let leaves_cores_idle =
-            |file: &Arc<IndexedFile>| file.format().descriptor().reads_on_one_core && !file.is_gzip();
-        if self.open_files().iter().all(leaves_cores_idle) { rayon::current_num_threads().min(MAX_LANES) } else { 1 }
+        if self.files.lock().leaves_cores_idle() { rayon::current_num_threads().min(MAX_LANES) } else { 1 }
     }
 
     /// Whether all frames are sure to have the same atoms, names and stated bonds.
@@ -175,45 +182,65 @@ impl Source {
     /// What has been noticed so far, each with the name of its file.
     pub fn warnings(&self) -> Vec<String> {
         const MAX_LATER_FILES: usize = 4;
-        let files = self.open_files();
+        let files = self.files.lock();
         let mut warnings: Vec<String> =
             self.topology.iter().chain([&*self.first]).flat_map(IndexedFile::warnings).collect();
-        let later = files[1..].iter().rev().map(|file| file.warnings()).filter(|warnings| !warnings.is_empty());
+        let later =
+            files.opened()[1..].iter().rev().map(|file| file.warnings()).filter(|warnings| !warnings.is_empty());
         warnings.extend(later.take(MAX_LATER_FILES).flatten());
         warnings
     }
 
-    fn open_files(&self) -> Vec<Arc<IndexedFile>> {
-        let later = self.later.lock();
-        [&self.first].into_iter().chain(later.iter().map_while(|file| file.opened.as_ref())).cloned().collect()
+    /// Fails if the first file has been rewritten, as the later ones of a simulation that is run again then are too.
+    fn check_same_run(&self) -> Result<(), Error> {
+        let first_path = self.files.lock().paths()[0].clone();
+        // The old files of a long run may be deleted.
+        self.first.check_unchanged().or_else(|error| if first_path.exists() { Err(error) } else { Ok(()) })
     }
 
-    /// One of the files with frames, unless there are no more.
+    /// One of the files with frames, unless there are no more. Those before it must be open.
     fn file(&self, index: usize, progress: &Progress) -> Result<Option<Arc<IndexedFile>>, Error> {
-        let Some(place) = index.checked_sub(1) else { return Ok(Some(Arc::clone(&self.first))) };
-        let path = match self.later.lock().get(place) {
-            Some(LaterFile { path, opened: None }) => path.clone(),
-            found => return Ok(found.and_then(|file| file.opened.clone())),
-        };
-        let file = Arc::new(IndexedFile::of_file(&path, self.series, progress)?.continuing());
-        Ok(Some(Arc::clone(self.later.lock()[place].opened.get_or_insert(file))))
+        let unopened = Some(self.files.lock()).filter(|files| index == files.opened().len());
+        if let Some(path) = unopened.and_then(|files| files.paths().get(index).cloned()) {
+            let file = IndexedFile::of_file(&path, self.series, progress)?.continuing();
+            self.check_same_run()?;
+            self.files.lock().add_opened(index, file);
+        }
+        Ok(self.files.lock().opened().get(index).cloned())
     }
 
-    fn with_topology(
+    /// The topology's first frame without positions, in the scene's lengths.
+    fn atoms(&self, topology: &IndexedFile, progress: &Progress) -> Result<&Structure, Error> {
+        if let Some(atoms) = self.atoms.get() {
+            return Ok(atoms);
+        }
+        let mut atoms = topology.read(0, progress)?.unwrap_or_default();
+        atoms.positions = Vec::new();
+        self.conversion().topology(&mut atoms, topology.native_units()).map_err(|error| topology.error(error))?;
+        Ok(self.atoms.get_or_init(|| atoms.into_topology()))
+    }
+
+    /// The topology and the first file must have been read.
+    fn conversion(&self) -> &Conversion {
+        let topology = || self.topology.as_ref().map(IndexedFile::first_frame);
+        self.conversion.get_or_init(|| Conversion::new(topology(), self.first.first_frame()))
+    }
+
+    /// Converts a frame's units, and gives it the atoms of the topology.
+    fn complete(
         &self,
-        coordinates: Structure,
+        mut coordinates: Structure,
         frame: usize,
         file: &IndexedFile,
         progress: &Progress,
     ) -> Result<Structure, Error> {
-        let Some(topology) = &self.topology else { return Ok(coordinates) };
-        let atoms = match self.atoms.get() {
-            Some(atoms) => atoms,
-            None => {
-                let read = topology.read(0, progress)?.unwrap_or_default();
-                self.atoms.get_or_init(|| read.into_topology())
-            }
-        };
+        let atoms = self.topology.as_ref().map(|topology| self.atoms(topology, progress)).transpose()?;
+        let conversion = self.conversion();
+        conversion.frame(&mut coordinates, file.native_units()).map_err(|error| file.error(error))?;
+        if file.format().is_coordinates_only() {
+            coordinates.cell = coordinates.cell.map(|cell| conversion.place(cell));
+        }
+        let (Some(topology), Some(atoms)) = (&self.topology, atoms) else { return Ok(coordinates) };
         let found = coordinates.len();
         let expected = atoms.elements.len();
         let other = &topology.name;

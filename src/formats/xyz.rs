@@ -8,6 +8,7 @@ use super::reading::{
     ElementSource, Fields, IdentityColumn, LineRun, MAX_COLUMNS, ReadError, Result, RowSchema, Scanner,
     StructureBuilder, count, fail, integer, real,
 };
+use super::units::NativeUnits;
 use crate::model::{Cell, Structure, printable};
 
 impl Format {
@@ -22,6 +23,8 @@ impl Format {
     });
 }
 
+const LAMMPS_COMMENT: &str = "Atoms. Timestep:";
+
 fn detect(start: &FileStart) -> bool {
     integer(start.line(0)).is_some() && Fields(start.line(2)).filter_map(real).count() >= 3
 }
@@ -33,10 +36,14 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     let atoms = count(Fields(input.expect_line("the number of atoms")?).word(), "atoms")?;
     let comment = printable(input.expect_line("the comment line")?);
     let cell = cell(&comment)?;
+    let is_by_lammps = comment.starts_with(LAMMPS_COMMENT);
     let (schema, title) = match value(&comment, "properties") {
         Some(properties) => (extended_schema(properties)?, String::new()),
         None => (plain_schema(&comment, input.peek_line()?.unwrap_or_default()), comment),
     };
+    if is_by_lammps || schema.has(IdentityColumn::Type) {
+        input.native_units = Some(NativeUnits::default());
+    }
     let mut builder = schema.builder();
     input.rows(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, line| schema.row(builder, line))?;
     reinterpret_ambiguous_symbols(&mut builder);
@@ -57,8 +64,8 @@ fn reinterpret_ambiguous_symbols(builder: &mut StructureBuilder) {
 }
 
 fn plain_schema(comment: &str, first_row: &[u8]) -> RowSchema {
-    // LAMMPS writes this comment, and numeric types where others write atomic numbers.
-    let has_types = comment.starts_with("Atoms. Timestep:") && integer(Fields(first_row).word()).is_some();
+    // LAMMPS writes numeric types where others write atomic numbers.
+    let has_types = comment.starts_with(LAMMPS_COMMENT) && integer(Fields(first_row).word()).is_some();
     let mut schema = RowSchema::default();
     schema.add_identity("element", if has_types { IdentityColumn::Type } else { IdentityColumn::Name });
     schema.add_position();

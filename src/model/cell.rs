@@ -18,19 +18,38 @@ pub struct Cell {
 impl Cell {
     /// A cell, unless it is a dummy: flat, boundless, or the cube of 1 Å that stands for "no cell".
     pub fn new(origin: DVec3, vectors: DMat3, periodic: BVec3) -> Option<Self> {
+        Self::of_any_size(origin, vectors, periodic).filter(|cell| cell.volume() > 1e-6 && !cell.is_unit_cube())
+    }
+
+    /// A cell in any unit of length, unless it is flat or boundless.
+    pub fn of_any_size(origin: DVec3, vectors: DMat3, periodic: BVec3) -> Option<Self> {
         let finite = is_in_range(&DAffine3::from_mat3_translation(vectors, origin));
-        let real = finite && vectors.determinant().abs() > 1e-6 && !vectors.abs_diff_eq(DMat3::IDENTITY, 1e-4);
-        real.then_some(Self { origin, vectors, periodic })
+        (finite && vectors.determinant().is_normal()).then_some(Self { origin, vectors, periodic })
+    }
+
+    /// Whether it is the cube with edges of 1.
+    pub fn is_unit_cube(&self) -> bool {
+        self.vectors.abs_diff_eq(DMat3::IDENTITY, 1e-4)
+    }
+
+    /// The cell with all lengths multiplied, unless that makes it boundless.
+    pub fn scaled(self, factor: f64) -> Option<Self> {
+        Self::of_any_size(self.origin * factor, self.vectors * factor, self.periodic)
     }
 
     /// A cell from its edges and its angles α, β and γ in degrees, with a along x and b in the xy plane.
     pub fn from_parameters(lengths: DVec3, angles: DVec3, periodic: BVec3) -> Option<Self> {
+        Self::new(DVec3::ZERO, Self::vectors_of(lengths, angles), periodic)
+    }
+
+    /// The edges of such a cell, as columns.
+    pub fn vectors_of(lengths: DVec3, angles: DVec3) -> DMat3 {
         let cos = angles.map(|angle| (90.0 - angle).to_radians().sin());
         let sin_gamma = (1.0 - cos.z * cos.z).sqrt();
         let cy = (cos.x - cos.y * cos.z) / sin_gamma;
         let b = DVec3::new(cos.z, sin_gamma, 0.0);
         let c = DVec3::new(cos.y, cy, (1.0 - cos.y * cos.y - cy * cy).sqrt());
-        Self::new(DVec3::ZERO, DMat3::from_cols(DVec3::X * lengths.x, b * lengths.y, c * lengths.z), periodic)
+        DMat3::from_cols(DVec3::X * lengths.x, b * lengths.y, c * lengths.z)
     }
 
     /// The volume in cubic angstroms.

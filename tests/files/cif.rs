@@ -192,3 +192,11 @@ fn binary_encodings_are_undone_in_turn() {
     assert_refused("a.bcif", file(2_000_000_000, 2_000_000_000), "too many for the file");
     assert_refused("a.bcif", [0x91; 100_000], "depth");
 }
+
+#[test]
+fn a_model_with_no_title_is_named_after_its_molecule_and_not_its_first_kind_of_residue() {
+    let residues = "loop_\n_chem_comp.id\n_chem_comp.name\nALA ALANINE\nGLY GLYCINE\n";
+    let atoms = "loop_\n_atom_site.type_symbol\n_atom_site.Cartn_x\n_atom_site.Cartn_y\n_atom_site.Cartn_z\nC 0 0 0\n";
+    let title = |entity: &str| parse("a.cif", format!("data_AF-P1-F1\n{residues}{entity}{atoms}")).title;
+    assert_eq!([title("_entity.pdbx_description 'Some receptor'\n"), title("")], ["Some receptor", "AF-P1-F1"]);
+}

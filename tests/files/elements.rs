@@ -1,5 +1,6 @@
 //! Elements that a file does not state.
 
+use glam::Vec3;
 use lozenge::model::Element;
 
 use crate::pdb::atom;
@@ -35,6 +36,9 @@ fn names_are_read_in_the_light_of_their_residue() {
         ("PA Ch1 Ca2 CL", "C C Cl"),
         ("SOL OW HW1 HW2 MW", "O H H X"),
         ("TIP5 O LP1 EP2", "O X X"),
+        ("ZNM ZN DM1 DZ2 D3", "Zn X X X"),
+        ("SWM4 OH2 DOH2 OM", "O X X"),
+        ("ALA D DA DB1 DCA", "H H H X"),
         ("MMT OM OS", "O O"),
         ("POPC P O11 C210 HS", "P O C H"),
     ] {
@@ -43,11 +47,33 @@ fn names_are_read_in_the_light_of_their_residue() {
 }
 
 #[test]
-fn a_warning_counts_the_guesses() {
-    let lines = [atom("    1  N   GLY A   1 ", 0.0, "N"), atom("    2  CA  GLY A   1 ", 0.0, "")];
-    let (_, warnings) = read_all("a.pdb", [&*lines[0], &lines[1], &lines[1]].concat());
-    assert!(warnings[0].ends_with("a.pdb: the elements of 2 atoms were guessed from their names"), "{warnings:?}");
-    assert!(read_all("a.pdb", &lines[0]).1.is_empty());
+fn a_warning_counts_only_the_guesses_that_are_in_doubt() {
+    let sure = ["ARG N CA CD HG1", "SOL OW HW1 HW2 MW", "NA NA", "POPC P O11 C210 HS", "HEM FE NA CHA", "LIG CL1 F1"];
+    assert_eq!(read_all("a.gro", gro(&sure)).1, [""; 0]);
+    let (_, warnings) = read_all("a.gro", gro(&["GLY N CA", "XYZ CA", "LIG C1 Q1"]));
+    let expected =
+        "a.gro: the elements of 2 atoms were guessed from their names, and may be wrong: XYZ CA as C, for one";
+    assert!(warnings[0].ends_with(expected), "{warnings:?}");
+
+    let data = |mass| format!("\n1 atoms\n1 atom types\nMasses\n\n1 {mass}\n\nAtoms\n\n1 1 0 0 0\n");
+    assert_eq!(read_all("a.data", data("14.007")).1, [""; 0]);
+    assert!(read_all("a.data", data("14")).1[0].contains("rounded masses"));
+    let psf = |name, mass| format!("PSF\n\n1 !NATOM\n1 A 1 LIG {name} T 0.0 {mass} 0\n\n0 !NBOND\n");
+    assert_eq!(read_all("a.psf", psf("C1", "12.0")).1, [""; 0]);
+    assert!(read_all("a.psf", psf("C1A", "72.0")).1[0].contains("LIG C1A as C"));
+}
+
+#[test]
+fn a_name_that_is_also_a_metal_is_settled_by_its_neighbours() {
+    let element = |name: &str, nanometres: f32| {
+        let around = [Vec3::X, Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y].map(|direction| ("N2", direction * nanometres));
+        let line = |(name, Vec3 { x, y, z })| format!("    1LIG  {name:>5}    1{x:8.3}{y:8.3}{z:8.3}\n");
+        let lines: String = [(name, Vec3::ZERO)].into_iter().chain(around).map(line).collect();
+        let (frames, warnings) = read_all("a.gro", format!("\n5\n{lines}0 0 0\n"));
+        (frames[0].elements[0].symbol(), warnings.len())
+    };
+    assert_eq!([element("CO", 0.19), element("CO", 0.147), element("CO", 0.5)], [("Co", 0), ("C", 0), ("C", 1)]);
+    assert_eq!([element("PD1", 0.205), element("PB", 0.16), element("CD", 0.23)], [("Pd", 0), ("P", 0), ("Cd", 0)]);
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn a_file_that_shrinks_changes_or_vanishes_gives_errors() {
         assert_eq!(source.frames(&progress).unwrap(), 4);
         folder.write("run", &bytes[..bytes.len() / 2]);
         assert!(source.read(3, &progress).unwrap_err().to_string().contains("has become shorter"));
-        assert_eq!(source.read(1, &progress).unwrap().len(), 60);
+        assert!(source.read(1, &progress).unwrap_err().to_string().contains("open it again"));
         let path = folder.write("run", vec![b'x'; bytes.len()]);
         assert!(source.read(1, &progress).is_err());
         std::fs::remove_file(path).unwrap();

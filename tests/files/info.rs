@@ -12,9 +12,14 @@ const WATER: &str = "Water\x1b[2J\n3
     1SOL    HW2    3   0.090   0.190   0.100
 1.0 2.0 3.0\n";
 
+/// Its second frame is cut short.
+const GRAINS: &str =
+    "ITEM: UNITS\nsi\nITEM: NUMBER OF ATOMS\n2\nITEM: ATOMS x y z\n0 0 0\n2e-6 0 1.25e-6\nITEM: TIMESTEP\n";
+
 fn info(options: &str) -> Output {
     let folder = Folder::new();
     folder.write("water.gro", [WATER, &WATER.replace("0.100\n", "0.400\n")].concat());
+    folder.write("grains.dump", GRAINS);
     let mut command = Command::new(env!("CARGO_BIN_EXE_lozenge"));
     command.current_dir(folder.0.path()).arg("info").args(options.split(' ')).output().unwrap()
 }
@@ -22,15 +27,25 @@ fn info(options: &str) -> Output {
 #[test]
 fn json_describes_the_copies_of_a_frame() {
     let output = info("water.gro --frame last --replicate 2,1,1000 --json");
-    let warning = "water.gro: the elements of 3 atoms were guessed from their names";
     let expected = json!({
         "title": "Water [2J", "atoms": 6000, "bonds": 2, "residues": 1, "chains": 1, "frames": 2,
-        "elements": {"H": 4000, "O": 2000}, "columns": [], "assemblies": [], "warnings": [warning],
+        "elements": {"H": 4000, "O": 2000}, "columns": [], "assemblies": [], "warnings": [], "unit": "Å",
         "cell": [[10.0, 0.0, 0.0], [0.0, 20.0, 0.0], [0.0, 0.0, 30.0]],
         "centroid": [6.3, 1.3, 14_989.0], "bbox_min": [0.9, 1.0, 4.0], "bbox_max": [12.0, 1.9, 29_974.0],
     });
     assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap(), expected);
-    assert_eq!(String::from_utf8(output.stderr).unwrap(), format!("warning: {warning}\n"));
+    assert_eq!(output.stderr, b"");
+}
+
+#[test]
+fn lengths_are_in_the_unit_of_the_file_and_warnings_also_go_to_standard_error() {
+    let output = info("grains.dump --json");
+    let facts: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!([&facts["unit"], &facts["bbox_max"]], [&json!("m"), &json!([2e-6, 0.0, 1.25e-6])]);
+    assert_eq!(
+        String::from_utf8(output.stderr).unwrap(),
+        format!("warning: {}\n", facts["warnings"][0].as_str().unwrap())
+    );
 }
 
 #[test]

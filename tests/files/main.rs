@@ -18,10 +18,13 @@ mod motion;
 mod pdb;
 mod properties;
 mod proxies;
+mod psf;
+mod rewritten;
 mod series;
 mod simulations;
 mod small_molecules;
 mod symmetry;
+mod units;
 mod writers;
 mod xtc;
 

@@ -161,3 +161,60 @@ fn a_prediction_is_told_by_its_title_or_its_confidences() {
             && !parse("a.cif", sites).is_predicted
     );
 }
+
+#[test]
+fn numbers_beyond_the_columns_are_read_as_their_writer_meant_them() {
+    fn hybrid_36(number: i32, width: u32) -> String {
+        let value = number - 10i32.pow(width) + 10 * 36i32.pow(width - 1);
+        let digit = |place| char::from_digit((value / 36i32.pow(place) % 36) as u32, 36).unwrap().to_ascii_uppercase();
+        (0..width).rev().map(digit).collect()
+    }
+    let openmm =
+        |number, width| format!("{:X}", (number - 10i32.pow(width) + 10 * 16i32.pow(width - 1)) % 16i32.pow(width));
+    let vmd = |number, _| format!("{number:x}");
+    let check = |overflow: fn(i32, u32) -> String, header: &str, residues: Vec<i32>| {
+        let field =
+            |number: i32, width| if number < 10i32.pow(width) { number.to_string() } else { overflow(number, width) };
+        let line = |&residue: &i32| {
+            atom(&format!("{:>5}  O   HOH A{:>4} ", field(residue + 90_000, 5), field(residue, 4)), 0.0, "O")
+        };
+        let structure = parse("a.pdb", header.to_owned() + &residues.iter().map(line).collect::<String>());
+        assert!(structure.residues.numbers[..] == residues[..], "{}", overflow(10_016, 4));
+        assert!(numbers(&structure, "id").iter().zip(&residues).all(|(&id, residue)| id as i32 == residue + 90_000));
+    };
+    for overflow in [hybrid_36, openmm, vmd] {
+        check(overflow, "", (9990..42_000).collect());
+        check(overflow, "", (9998..10_003).collect());
+        check(overflow, "", (10_008..10_040).collect());
+    }
+    check(openmm, "REMARK   1 CREATED WITH OPENMM 8.1\n", vec![5, 10_016, 20_000]);
+    check(hybrid_36, "", vec![5, 10_036, 10_072]);
+    // Decimal numbers that wrap, or start again, stay as they are.
+    let lines = [9999, 0, 1, 2709, 2710].map(|residue| atom(&format!("    1  O   HOH A{residue:4} "), 0.0, "O"));
+    assert_eq!(parse("a.pdb", lines.concat()).residues.numbers[..], [9999, 0, 1, 2709, 2710]);
+}
+
+#[test]
+fn extra_points_and_old_labels_are_no_elements() {
+    let line =
+        |name: &str, tail: &str| atom(&format!("    1 {name} HOH A   1 "), 0.0, "")[..72].to_owned() + tail + "\n";
+    let lines = [line(" HX ", "    EP"), line(" O  ", "1ABCB  5"), line(" O  ", "1ABCF 12"), line(" O  ", "SEG1B 2+")];
+    assert_eq!(symbols(&parse("a.pdb", lines.concat())), "X O O B");
+}
+
+#[test]
+fn pasted_lines_are_read_whatever_their_blanks() {
+    let cell = "CRYST1   10.000   20.000   30.000  90.00  90.00  90.00 P 1\n";
+    let lines = [1, 2, 3].map(|id| atom(&format!("    {id}  O   HOH A   {id} "), id as f32, "O"));
+    let expected = parse("a.pdb", cell.to_owned() + &lines.concat());
+    let pasted = [lines[1].replace(' ', "\u{a0}"), lines[1].replace("  ", " \u{a0}"), format!("  {}", lines[1])];
+    for line in pasted {
+        assert_eq!(parse("a.pdb", [&*cell.replace(' ', "\u{a0}"), &lines[0], &line, &lines[2]].concat()), expected);
+    }
+    let latin_1 = (cell.to_owned() + &lines.concat())
+        .bytes()
+        .map(|byte| if byte == b' ' { 0xa0 } else { byte })
+        .collect::<Vec<_>>();
+    assert_eq!(parse("a.pdb", latin_1), expected);
+    assert_refused("a.pdb", lines[0].clone() + &lines[1].replace("2.000", "2.x00").replace(' ', "\u{a0}"), "line 2: ");
+}

@@ -82,6 +82,21 @@ fn a_series_runs_in_the_order_of_its_numbers_and_takes_in_new_files() {
 }
 
 #[test]
+fn a_frame_of_a_long_series_is_found_without_a_look_at_the_files_before_it() {
+    let folder = Folder::new();
+    let progress = Progress::default();
+    let paths: Vec<_> =
+        (0..40).map(|file| folder.write(&format!("dump.{file}"), dump(file + 2).repeat(1 + file % 3))).collect();
+    let expected: Vec<_> = (0..40).flat_map(|file| vec![file + 2; 1 + file % 3]).collect();
+    let source = open(&paths);
+    assert_eq!(source.read(50, &progress).unwrap().len(), expected[50]);
+    assert_eq!((source.frames_so_far() > 50, source.is_indexed()), (true, false));
+    assert_eq!((sizes(&source), source.frames_so_far()), (expected.clone(), expected.len()));
+    paths[..39].iter().for_each(|path| std::fs::remove_file(path).unwrap());
+    assert_eq!(source.read(expected.len() - 1, &progress).unwrap().len(), 41);
+}
+
+#[test]
 fn a_dump_that_loses_atoms_outlives_its_data_file() {
     let folder = Folder::new();
     let sample = sample(Format::LAMMPS_DATA, 1, 0);
@@ -109,7 +124,7 @@ fn a_file_is_followed_wherever_its_writer_pauses() {
         (0..4).for_each(|frame| {
             assert_near(source.read(frame, &progress).unwrap().positions[14], sample.frames[frame][14])
         });
-        assert!(source.warnings().iter().all(|warning| warning.contains("guessed")), "{:?}", source.warnings());
+        assert_eq!(source.warnings(), [""; 0]);
 
         folder.write(&name, &bytes[..100]);
         assert!(source.refresh(&progress).unwrap_err().to_string().contains("shorter"));

@@ -100,6 +100,17 @@ fn the_style_of_a_data_file_is_stated_or_told_from_its_columns() {
         ("", "1 5 2 -0.5 7 8 9 0 0 0"),
         ("", "1 2 1.5 2.5 7 8 9"),
         ("# dipole", "1 2 1 7 8 9 0 0 1"),
+        ("# dielectric", "1 5 2 0 7 8 9 0 0 1 1 0 1 1 0 0 0 0"),
+        ("# dielectric", "1 2 0 7 8 9 0 0 1 1 0 1 1 0"),
+        ("# edpd", "1 2 1 1e5 7 8 9"),
+        ("# electron", "1 2 0 1 1 7 8 9 0 0 0"),
+        ("# rheo", "1 2 1 1 7 8 9 0 0 0"),
+        ("# rheo/thermal", "1 2 1 1 0 7 8 9 0 0 0"),
+        ("# smd", "1 2 1 1 1 0.5 0.5 4 5 6 7 8 9 0 0 0"),
+        ("# sph/kk", "1 2 0 0 1 7 8 9 0 0 0"),
+        ("# tdpd", "1 2 7 8 9 1 0"),
+        ("# template", "1 1 1 1 2 7 8 9 0 0 0"),
+        ("# wavepacket", "1 2 -1 1 1 1 1 0 7 8 9"),
     ] {
         let structure =
             parse("a.data", format!("1 atoms in all\n1 atoms # one\n2 atom types\n\nAtoms {style}\n\n{row}\n"));

@@ -8,13 +8,14 @@ use crate::model::{Labels, printable};
 use crate::progress::memory::bytes_of_map;
 
 /// The starts of the tags that are kept. The rest of a file, often most of it, is passed over.
-const KEPT_TAGS: [&str; 16] = [
+const KEPT_TAGS: &[&str] = &[
     "atom_site_",
     "cell_",
     "chem_comp_atom_",
     "chem_comp_bond_",
     "chem_comp_name",
     "chemical_name_",
+    "entity_pdbx_description",
     "exptl_method",
     "ma_qa_metric_type",
     "pdbx_struct_assembly_gen_",

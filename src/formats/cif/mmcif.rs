@@ -31,7 +31,11 @@ pub fn numbered_model(block: &DataBlock, number: i32, input: &mut Scanner) -> Re
 }
 
 fn with_title(block: &DataBlock, described: Result<Option<Structure>>) -> Result<Option<Structure>> {
-    let title = block.first_of(&["struct_title", "chem_comp_name", "chemical_name_common", "chemical_name_mineral"]);
+    // A model lists its kinds of residue and molecule, and is named after one only if it has no other.
+    let sole = ["entity_pdbx_description", "chem_comp_name"].into_iter().filter(|tag| block.rows(tag).len() == 1);
+    let tags: Vec<&str> =
+        ["struct_title", "chemical_name_common", "chemical_name_mineral"].into_iter().chain(sole).collect();
+    let title = block.first_of(&tags);
     let title = if title.is_empty() { &block.name } else { title }.to_owned();
     Ok(described.map_err(|error| error.at(Location::File))?.map(|structure| Structure { title, ..structure }))
 }

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::block::number;
 use crate::formats::reading::{
-    ResidueRecord, Result, RowAccumulator, StructureBuilder, coordinate, integer, leading_letters,
+    ResidueRecord, Result, RowAccumulator, StructureBuilder, coordinate, integer, leading_letters, stated_element,
 };
 use crate::model::Element;
 use crate::progress::memory::{TryCollect, TryGrow, bytes_of};
@@ -167,7 +167,7 @@ impl AtomSites {
         }
         let along = |axis: usize| coordinate(row.real(layout.position[axis]), row.text(layout.position[axis]));
         let symbol = row.text(layout.symbol);
-        let element = Element::from_symbol(symbol).or_else(|| Element::from_symbol(leading_letters(symbol)));
+        let element = stated_element(symbol).or_else(|| Element::from_symbol(leading_letters(symbol)));
         builder.push_atom(either(layout.name), element, Vec3::new(along(0)?, along(1)?, along(2)?))?;
         // Disorder group 0 is the ordered part.
         builder

@@ -4,13 +4,15 @@ use std::collections::HashMap;
 
 use glam::{BVec3, DMat3, DVec3};
 
-use super::{DATA_EXTENSIONS, DUMP_EXTENSIONS, add_column, finish, match_masses, tilted_box};
+use super::styles::{guessed_columns, stated_columns};
+use super::{DATA_EXTENSIONS, DUMP_EXTENSIONS, add_column, finish, is_dummy_box, match_masses, tilted_box};
 use crate::formats::format::{AtomReader, Descriptor, Format};
 use crate::formats::reading::{
-    AtomIdMap, Fields, LineRun, Location, ReadError, Result, RowSchema, Scanner, StructureBuilder, count, fail,
-    integer, real, sort_by_id,
+    AtomIdMap, Fields, LineRun, Location, ReadError, Result, RowSchema, Scanner, StructureBuilder, count, fail, real,
+    sort_by_id,
 };
-use crate::model::{BondKind, Cell, Structure, Values, printable};
+use crate::formats::units::{NativeUnits, UnitStyle};
+use crate::model::{BondKind, Cell, Element, Structure, Values, printable};
 use crate::progress::memory::{self, TryCollect, TryGrow};
 
 impl Format {
@@ -26,27 +28,6 @@ impl Format {
         ..Descriptor::DEFAULT
     });
 }
-
-/// Atom styles that have the same columns, as far as the coordinates.
-struct AtomStyle {
-    names: &'static str,
-    columns: &'static str,
-}
-
-const STYLES: [AtomStyle; 12] = [
-    AtomStyle { names: "atomic hybrid spin", columns: "id type x y z" },
-    AtomStyle { names: "charge dipole", columns: "id type q x y z" },
-    AtomStyle { names: "angle bond molecular", columns: "id mol type x y z" },
-    AtomStyle { names: "full amoeba", columns: "id mol type q x y z" },
-    AtomStyle { names: "sphere", columns: "id type diameter density x y z" },
-    AtomStyle { names: "body ellipsoid", columns: "id type flag density x y z" },
-    AtomStyle { names: "peri", columns: "id type volume density x y z" },
-    AtomStyle { names: "line tri", columns: "id mol type flag density x y z" },
-    AtomStyle { names: "bpm/sphere", columns: "id mol type diameter density x y z" },
-    AtomStyle { names: "template", columns: "id mol template template_atom type x y z" },
-    AtomStyle { names: "dpd", columns: "id type theta x y z" },
-    AtomStyle { names: "mdpd", columns: "id type rho x y z" },
-];
 
 #[derive(Default)]
 struct DataHeader {
@@ -79,9 +60,13 @@ impl DataHeader {
     fn cell(&self) -> Option<Cell> {
         if let [Some(a), Some(b), Some(c)] = ["avec", "bvec", "cvec"].map(|edge| self.get(edge)) {
             let origin = self.get("abc origin").map_or(DVec3::ZERO, DVec3::from_array);
-            return Cell::new(origin, DMat3::from_cols_array_2d(&[a, b, c]), BVec3::TRUE);
+            return Cell::of_any_size(origin, DMat3::from_cols_array_2d(&[a, b, c]), BVec3::TRUE);
         }
-        let bounds = ["xlo xhi", "ylo yhi", "zlo zhi"].map(|axis| self.get(axis).unwrap_or([-0.5, 0.5]));
+        let bounds = ["xlo xhi", "ylo yhi", "zlo zhi"].map(|axis| self.get(axis));
+        if bounds == [None; 3] {
+            return None;
+        }
+        let bounds = bounds.map(|bounds| bounds.unwrap_or([-0.5, 0.5]));
         let [low, high] = [0, 1].map(|end| DVec3::from(bounds.map(|bound| bound[end])));
         tilted_box(low, high, self.get("xy xz yz").unwrap_or_default(), BVec3::TRUE)
     }
@@ -151,14 +136,24 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         None => by_name[structure.names.codes()[atom] as usize],
     })?;
     builder.structure.bonds = bonds.into();
-    Ok(Some(Structure { title, cell: header.cell(), bonds_complete: true, ..finish(builder, input)? }))
+    // `write_data` ends its title so.
+    let style = title.rsplit_once("units = ").and_then(|(_, rest)| UnitStyle::named(Fields(rest.as_bytes()).word()));
+    input.native_units = Some(NativeUnits { style, time_step: None });
+    let structure = finish(builder, input)?;
+    // No atom fits into a cubic angstrom.
+    let is_in_angstroms = style.is_none() && structure.elements.iter().any(|&element| element != Element::X);
+    let cell = header
+        .cell()
+        .filter(|cell| !(is_in_angstroms && cell.is_unit_cube() || is_dummy_box(cell, &structure.positions)));
+    Ok(Some(Structure { title, cell, bonds_complete: true, ..structure }))
 }
 
 fn read_atoms(input: &mut Scanner, atoms: usize, style: &str, header: &DataHeader) -> Result<StructureBuilder> {
     let first: Vec<&[u8]> = Fields(without_comment(input.peek_line()?.unwrap_or_default())).collect();
-    let find = |style: &str| STYLES.iter().find(|known| known.names.split(' ').any(|name| name == style));
-    let stated = find(style.split(' ').next().unwrap_or_default().trim_end_matches("/kk"));
-    let Some(AtomStyle { columns, .. }) = stated.or_else(|| find(guess_style(&first, header)?)) else {
+    let [types] = header.get("atom types").unwrap_or([f64::INFINITY]);
+    let has_bonds = header.get::<1>("bond types").is_some_and(|[types]| types > 0.0);
+    let stated = stated_columns(style, first.len());
+    let Some(columns) = stated.or_else(|| guessed_columns(&first, types, has_bonds)) else {
         fail!("the atom style is not known; name it in a comment, as in \"Atoms # full\"");
     };
     let mut schema = RowSchema::default();
@@ -169,28 +164,15 @@ fn read_atoms(input: &mut Scanner, atoms: usize, style: &str, header: &DataHeade
             _ => add_column(&mut schema, name, first.get(index).copied().unwrap_or_default()),
         }
     }
+    if stated.is_none() && style.split_whitespace().count() == 1 {
+        input.warnings.push(format!("the atom style {style} is not known, so the columns are taken as {columns}"));
+    }
     let mut builder = schema.builder();
     input.rows(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, line| {
         schema.row(builder, without_comment(line))
     })?;
     sort_by_id(&mut builder)?;
     Ok(builder)
-}
-
-/// The common style that has so many columns, with or without image flags.
-fn guess_style(first: &[&[u8]], header: &DataHeader) -> Option<&'static str> {
-    let [types] = header.get("atom types").unwrap_or([f64::INFINITY]);
-    let third = first.get(2)?;
-    let third_is_type = integer(third).map_or(real(third).is_none(), |kind| (1.0..=types).contains(&kind.into()));
-    let has_bonds = header.get::<1>("bond types").is_some_and(|[types]| types > 0.0);
-    match first.len() {
-        5 | 8 => Some("atomic"),
-        6 | 9 if third_is_type || has_bonds => Some("molecular"),
-        6 | 9 => Some("charge"),
-        7 | 10 if third_is_type => Some("full"),
-        7 | 10 => Some("sphere"),
-        _ => None,
-    }
 }
 
 fn read_velocities(input: &mut Scanner, builder: &mut StructureBuilder) -> Result<()> {

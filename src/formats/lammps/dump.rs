@@ -3,11 +3,12 @@
 use glam::{BVec3, DMat3, DVec3};
 use rayon::prelude::*;
 
-use super::{DATA_EXTENSIONS, DUMP_EXTENSIONS, add_column, finish, match_masses, tilted_box};
+use super::{DATA_EXTENSIONS, DUMP_EXTENSIONS, add_column, finish, is_dummy_box, match_masses, tilted_box};
 use crate::formats::format::{AtomReader, Descriptor, FileRole, Format};
 use crate::formats::reading::{
-    Fields, IdentityColumn, LineRun, ReadError, Result, RowSchema, Scanner, count, fail, sort_by_id,
+    Fields, IdentityColumn, LineRun, ReadError, Result, RowSchema, Scanner, count, fail, real, sort_by_id,
 };
+use crate::formats::units::{NativeUnits, UnitStyle};
 use crate::model::{Cell, Structure, printable};
 
 impl Format {
@@ -34,6 +35,8 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     let mut atoms = None;
     let mut cell = None;
     let mut title = String::new();
+    let mut style = None;
+    let mut time = None;
     let names = loop {
         input.skip_blank_lines()?;
         let line = input.expect_line("ITEM: ATOMS")?.trim_ascii();
@@ -45,6 +48,10 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
             cell = bounds(input, flags)?;
         } else if item == "TIMESTEP" {
             title = format!("Step {}", printable(input.expect_line("the step")?));
+        } else if item == "UNITS" {
+            style = UnitStyle::named(input.expect_line("the units")?.trim_ascii());
+        } else if item == "TIME" {
+            time = real(input.expect_line("the time")?);
         } else if item == "NUMBER OF ATOMS" {
             atoms = Some(count(input.expect_line("the number of atoms")?, "atoms")?);
         } else {
@@ -78,12 +85,14 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         let unscale = |scaled: &mut glam::Vec3| *scaled = (origin + vectors * scaled.as_dvec3()).as_vec3();
         builder.structure.positions.par_iter_mut().for_each(unscale);
     }
+    let cell = cell.filter(|cell| !(suffix.is_empty() && is_dummy_box(cell, &builder.structure.positions)));
     sort_by_id(&mut builder)?;
     let mass = builder.structure.columns.iter().position(|column| column.name == "mass");
     if let Some(mass) = mass.filter(|_| !schema.has(IdentityColumn::Symbol)) {
         match_masses(&mut builder, |structure, atom| structure.columns[mass].number(atom))?;
     }
-    Ok(Some(Structure { title, cell, ..finish(builder, input)? }))
+    input.native_units = Some(NativeUnits { style, time_step: None });
+    Ok(Some(Structure { title, cell, time, ..finish(builder, input)? }))
 }
 
 fn bounds(input: &mut Scanner, flags: &str) -> Result<Option<Cell>> {
@@ -103,7 +112,11 @@ fn bounds(input: &mut Scanner, flags: &str) -> Result<Option<Cell>> {
     }
     let column = |index: usize| DVec3::from(rows.map(|row| row[index]));
     if general {
-        return Ok(Cell::new(column(3), DMat3::from_cols(column(0), column(1), column(2)).transpose(), periodic));
+        return Ok(Cell::of_any_size(
+            column(3),
+            DMat3::from_cols(column(0), column(1), column(2)).transpose(),
+            periodic,
+        ));
     }
     // The bounds of a tilted box are those of the upright box around it.
     let [xy, xz, yz] = column(2).to_array();

@@ -1,14 +1,15 @@
-//! LAMMPS text dumps and data files. Lengths are taken as angstroms, and image flags are kept but not applied.
+//! LAMMPS text dumps and data files. Lengths are left in the simulation's units, and image flags are kept but not applied.
 
 mod data;
 mod dump;
+mod styles;
 
-use glam::{BVec3, DMat3, DVec3};
+use glam::{BVec3, DMat3, DVec3, Vec3};
 
 use super::reading::{
     ElementSource, IdentityColumn, Result, RowSchema, Scanner, StructureBuilder, element_of_mass, integer, real,
 };
-use crate::model::{Cell, Element, Structure, Values};
+use crate::model::{Cell, Element, MAX_COORDINATE, Structure, Values};
 use crate::progress::memory::{TryCollect, TryGrow};
 
 // LAMMPS has no fixed extensions, and people use each of these for both of its formats.
@@ -22,7 +23,16 @@ const ROUNDED_MASSES: [f64; 3] = [12.0, 14.0, 16.0];
 /// A box from its corners before tilting, and its tilts xy, xz and yz.
 fn tilted_box(low: DVec3, high: DVec3, [xy, xz, yz]: [f64; 3], periodic: BVec3) -> Option<Cell> {
     let size = high - low;
-    Cell::new(low, DMat3::from_cols_array(&[size.x, 0.0, 0.0, xy, size.y, 0.0, xz, yz, size.z]), periodic)
+    Cell::of_any_size(low, DMat3::from_cols_array(&[size.x, 0.0, 0.0, xy, size.y, 0.0, xz, yz, size.z]), periodic)
+}
+
+/// Whether a box is the unit cube that converters put around a molecule that has none, which then reaches beyond it.
+fn is_dummy_box(cell: &Cell, positions: &[Vec3]) -> bool {
+    /// Atoms stray a little beyond a box before they are wrapped.
+    const MAX_DISTANCE_FROM_CENTRE: f64 = 0.75;
+    let centre = cell.origin + 0.5;
+    let is_outside = |position: &Vec3| (position.as_dvec3() - centre).abs().max_element() > MAX_DISTANCE_FROM_CENTRE;
+    cell.is_unit_cube() && positions.iter().any(is_outside)
 }
 
 /// Adds a column that is no coordinate, by LAMMPS's name for it and its first value.
@@ -61,12 +71,13 @@ fn match_masses(builder: &mut StructureBuilder, mass: impl Fn(&Structure, usize)
         (0..structure.len()).map(|atom| mass(structure, atom).and_then(&mut element)).try_collect_vec()?;
     let is_real = |known: &MassMatch| known.element.is_some() && known.mass.fract() != 0.0;
     let rounded = known.iter().any(|known| ROUNDED_MASSES.contains(&known.mass));
-    if known.iter().any(is_real) || rounded {
+    let has_real = known.iter().any(is_real);
+    if has_real || rounded {
         builder.element_sources.try_resize(elements.len(), ElementSource::Stated)?;
         for (atom, element) in elements.into_iter().enumerate() {
             if let Some(element) = element {
                 structure.elements[atom] = element;
-                builder.element_sources[atom] = ElementSource::Mass;
+                builder.element_sources[atom] = if has_real { ElementSource::Stated } else { ElementSource::RoundMass };
             }
         }
     }
@@ -78,7 +89,9 @@ fn finish(mut builder: StructureBuilder, input: &mut Scanner) -> Result<Structur
     let structure = &mut builder.structure;
     let size = [("radius", 1.0), ("diameter", 0.5)].into_iter().find_map(|(name, scale)| {
         match &structure.column(name)?.values {
-            Values::Real(sizes) if sizes.iter().all(|size| (1e-9..1e9).contains(size)) => {
+            Values::Real(sizes)
+                if sizes.iter().all(|size| size.is_normal() && (0.0..MAX_COORDINATE).contains(size)) =>
+            {
                 Some(sizes.iter().map(|size| size * scale).try_collect_vec())
             }
             _ => None,

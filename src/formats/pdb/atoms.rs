@@ -1,12 +1,14 @@
 //! The `ATOM` and `HETATM` lines of PDB, PQR and PDBQT files.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use glam::Vec3;
 
+use super::numbering::serial;
 use crate::formats::reading::{
     ElementSource, Fields, ResidueRecord, Result, StructureBuilder, columns, fail, integer, is_standard_residue,
-    leading_letters, position, real, residue_number,
+    leading_letters, position, real, residue_number, stated_element,
 };
 use crate::model::Element;
 use crate::progress::memory::TryGrow;
@@ -25,7 +27,7 @@ const ELEMENT: Range<usize> = 76..78;
 const FORMAL_CHARGE: Range<usize> = 78..80;
 
 // The places of the extra columns, as `PdbDialect::builder` makes them.
-const ID_COLUMN: usize = 0;
+pub const ID_COLUMN: usize = 0;
 const PDB_FORMAL_CHARGE_COLUMN: usize = 1;
 const PDB_OCCUPANCY_COLUMN: usize = 2;
 const PDB_B_FACTOR_COLUMN: usize = 3;
@@ -77,10 +79,12 @@ impl PdbDialect {
         if !is_atom(line) {
             return Ok(());
         }
+        let line = &*with_plain_blanks(line);
         builder.structure.hetero.try_push(line[0] == b'H')?;
         match self {
             Self::Pdb => {
-                fixed_columns(builder, line, Element::from_symbol(columns(line, ELEMENT)))?;
+                let element = stated_element(columns(line, ELEMENT)).filter(|_| !has_old_label(line));
+                fixed_columns(builder, line, element)?;
                 builder.push_integer(PDB_FORMAL_CHARGE_COLUMN, formal_charge(columns(line, FORMAL_CHARGE)))?;
                 builder.push_real(PDB_OCCUPANCY_COLUMN, real(columns(line, OCCUPANCY)))?;
                 builder.push_real(PDB_B_FACTOR_COLUMN, real(columns(line, B_FACTOR)))?;
@@ -101,7 +105,7 @@ impl PdbDialect {
                     fixed_columns(
                         builder,
                         columns(line, 0..POSITION_END),
-                        tail.clone().nth(2).and_then(Element::from_symbol),
+                        tail.clone().nth(2).and_then(stated_element),
                     )?;
                     tail
                 } else {
@@ -161,26 +165,32 @@ fn free_columns<'a>(builder: &mut StructureBuilder, line: &'a [u8]) -> Result<Fi
         Ok(ResidueRecord { name: residue, number, insertion, chain, segment: b"" })
     })?;
     let position: Vec3 = fields.position()?;
-    builder.push_atom(name, fields.clone().nth(2).and_then(Element::from_symbol), position)?;
+    builder.push_atom(name, fields.clone().nth(2).and_then(stated_element), position)?;
     builder.structure.altlocs.try_push(0)?;
     builder.push_integer(ID_COLUMN, serial(id).unwrap_or(0))?;
     Ok(fields)
 }
 
-/// An atom or residue number. Past its columns it goes on in hybrid-36 (cctbx) or in hexadecimal (VMD).
+/// Whether the line ends in the label of the PDB's early years: an entry's name, a revision's letter and a line number.
 #[inline]
-pub fn serial(text: &[u8]) -> Option<i32> {
-    integer(text).or_else(|| {
-        let text = str::from_utf8(text.trim_ascii()).ok().filter(|text| (4..=5).contains(&text.len()))?;
-        let width = text.len() as u32;
-        let first = text.as_bytes()[0];
-        if !first.is_ascii_alphabetic() {
-            return i32::from_str_radix(text, 16).ok();
-        }
-        let lead = 36i32.pow(width - 1);
-        let case = if first.is_ascii_lowercase() { 26 * lead } else { 0 };
-        Some(i32::from_str_radix(text, 36).ok()? - 10 * lead + 10i32.pow(width) + case)
-    })
+fn has_old_label(line: &[u8]) -> bool {
+    matches!(
+        columns(line, SEGMENT.start..FORMAL_CHARGE.end),
+        [b'0'..=b'Z', _, _, _, _, b' ' | b'0'..=b'9', b' ' | b'0'..=b'9', b'0'..=b'9']
+    )
+}
+
+/// The line with a plain blank for each no-break space or other blank that a web page or a word processor has put there.
+#[inline]
+pub fn with_plain_blanks(line: &[u8]) -> Cow<'_, [u8]> {
+    const LATIN_1_NO_BREAK_SPACE: u8 = 0xa0;
+    if line.is_ascii() {
+        return line.into();
+    }
+    match str::from_utf8(line) {
+        Ok(text) => text.replace(char::is_whitespace, " ").into_bytes().into(),
+        Err(_) => line.iter().map(|&byte| if byte == LATIN_1_NO_BREAK_SPACE { b' ' } else { byte }).collect(),
+    }
 }
 
 /// `2+`, or `+2` as some programs write it.

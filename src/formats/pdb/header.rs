@@ -2,7 +2,7 @@
 
 use glam::{BVec3, DAffine3, DVec3, DVec4};
 
-use super::atoms::serial;
+use super::numbering::{serial, unmarked};
 use crate::formats::reading::{
     AtomAddress, ChainLookup, Fields, Location, NamedBond, ReadError, Result, SecondaryRange, columns, helix_of_class,
     operator_of_rows, real, stated_secondary,
@@ -56,6 +56,7 @@ pub struct PdbHeader {
     cell: Option<Cell>,
     /// The cell is that of a crystal structure, and not the box of a simulation.
     is_crystal: bool,
+    pub is_by_openmm: bool,
     assemblies: Vec<Biomolecule>,
     pub links: Vec<NamedBond>,
     ranges: Vec<SecondaryRange>,
@@ -112,6 +113,7 @@ impl PdbHeader {
             b"LINK  " => {
                 self.link(line, [12, 42].map(|name| address(line, name + 9, name + 10, columns(line, name..name + 5))))?
             }
+            b"REMARK" if columns(line, 11..30) == b"CREATED WITH OPENMM" => self.is_by_openmm = true,
             b"REMARK" if columns(line, 6..10) == b" 350" => {
                 self.assembly_line(columns(line, 10..72).trim_ascii(), line)?
             }
@@ -196,7 +198,7 @@ fn address(line: &[u8], chain: usize, number: usize, name: &[u8]) -> Option<Atom
     let (altloc, name) = name.split_last()?;
     Some(AtomAddress {
         chain: printable(columns(line, chain - 1..chain + 1)),
-        number: serial(columns(line, number..number + 4))?,
+        number: unmarked(serial(columns(line, number..number + 4))?),
         insertion: letter(line.get(number + 4)),
         name: printable(name),
         altloc: letter(Some(altloc)),

@@ -4,15 +4,17 @@
 
 mod atoms;
 mod header;
+mod numbering;
 
 use std::sync::OnceLock;
 
-use atoms::{PdbDialect, is_atom, serial};
+use atoms::{ID_COLUMN, PdbDialect, is_atom, with_plain_blanks};
 use header::PdbHeader;
+use numbering::{ATOM_WIDTH, RESIDUE_WIDTH, renumber, serial};
 
 use super::format::{AtomReader, Descriptor, Format, RecordReader};
 use super::reading::{AtomIdMap, LineRun, Result, Scanner, columns, fail, leading_letters, resolve_named_bonds};
-use crate::model::{Bond, BondKind, Structure};
+use crate::model::{Bond, BondKind, Structure, Values};
 use crate::progress::memory::{self, TryCollect, TryGrow, bytes_of};
 
 impl Format {
@@ -96,8 +98,8 @@ fn read(input: &mut Scanner, dialect: PdbDialect, first: &OnceLock<FirstModel>) 
     let mut ended = false;
     let mut more_models = false;
 
+    let is_skimming = input.skimming;
     while let Some(line) = input.peek_line()? {
-        let keyword = leading_letters(columns(line, 0..7));
         if is_atom(line) && !ended {
             has_atoms = true;
             let mut among_atoms =
@@ -105,7 +107,15 @@ fn read(input: &mut Scanner, dialect: PdbDialect, first: &OnceLock<FirstModel>) 
             input.rows(LineRun::While(&mut among_atoms), &mut builder, |builder, line| dialect.row(builder, line))?;
             continue;
         }
+        let line = &*with_plain_blanks(line);
+        let keyword = leading_letters(columns(line, 0..7));
         match keyword {
+            _ if !ended && is_pasted_atom(line) => {
+                has_atoms = true;
+                if !is_skimming && let Err(error) = dialect.row(&mut builder, line.trim_ascii_start()) {
+                    return input.line().and(Err(error));
+                }
+            }
             _ if line.starts_with(b"CONECT") => read_conect(line, &mut connections)?,
             [] => {}
             _ if ended => break,
@@ -148,10 +158,20 @@ fn read(input: &mut Scanner, dialect: PdbDialect, first: &OnceLock<FirstModel>) 
         let header = header.try_clone()?;
         first.get_or_init(|| FirstModel { header, atoms: structure.len(), shared_bonds, ended });
     }
+    // `CONECT` lines name atoms by their fields as written, so the numbers are settled only now.
+    if let Some(Values::Integer(ids)) = structure.columns.get_mut(ID_COLUMN).map(|column| &mut column.values) {
+        renumber(ids, ATOM_WIDTH, header.is_by_openmm);
+    }
+    renumber(&mut structure.residues.numbers, RESIDUE_WIDTH, header.is_by_openmm);
     bonds.try_extend(resolve_named_bonds(&structure, &header.links)?)?;
     structure.bonds = Bond::distinct(bonds).into();
     input.warnings.extend(header.apply_to(&mut structure)?);
     Ok(Some(structure))
+}
+
+/// Whether a line is an atom with its coordinates, perhaps indented, and not text that starts with that word.
+fn is_pasted_atom(line: &[u8]) -> bool {
+    is_atom(line.trim_ascii_start()) && memchr::memchr_iter(b'.', line).count() >= 3
 }
 
 /// Reads a `CONECT` line. A partner that is named twice or thrice has a double or triple bond.

@@ -3,8 +3,8 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::elements::{fit_radius, guess_elements};
-use super::{ElementSource, Result, RowAccumulator, Scanner};
+use super::elements::guess_elements;
+use super::{ElementSource, FITTED_RADIUS_PER_DISTANCE, Result, RowAccumulator, Scanner, neighbour_distance};
 use crate::model::{Bond, Column, Element, Labels, Shared, Structure, Values, packed};
 use crate::progress::memory::{self, ParTryCollect, TryGrow};
 
@@ -159,7 +159,8 @@ impl StructureBuilder {
         });
         input.warnings.extend(guess_elements(&mut structure, &element_sources)?);
         if structure.bead_radius.is_none() && !structure.types.is_empty() && structure.elements.contains(&Element::X) {
-            structure.bead_radius = fit_radius(&structure.positions);
+            structure.bead_radius =
+                neighbour_distance(&structure.positions).map(|distance| FITTED_RADIUS_PER_DISTANCE * distance);
         }
         Ok(Structure { bonds: Bond::distinct(structure.bonds.take()).into(), ..structure })
     }

@@ -4,6 +4,7 @@ use memchr::memchr;
 
 use super::stream::{BLOCK_BYTES, DeferredBytes};
 use super::{ByteSource, ByteStream, Location, ReadError, Result, StreamPosition, fail};
+use crate::formats::units::NativeUnits;
 use crate::progress::Progress;
 use crate::progress::memory::TryGrow;
 
@@ -25,13 +26,24 @@ pub struct Scanner<'a> {
     pub wanted_model: Option<i32>,
     /// The models that the reader found in the record, if it may have several.
     pub models: Vec<i32>,
+    /// Set by a reader that leaves lengths and times in the simulation's own units.
+    pub(in crate::formats) native_units: Option<NativeUnits>,
     /// What the user should know, though reading went on.
     pub warnings: Vec<String>,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(stream: &'a mut ByteStream, progress: &'a Progress) -> Self {
-        Self { stream, progress, frame: 0, skimming: false, wanted_model: None, models: vec![], warnings: vec![] }
+        Self {
+            stream,
+            progress,
+            frame: 0,
+            skimming: false,
+            wanted_model: None,
+            models: vec![],
+            native_units: None,
+            warnings: vec![],
+        }
     }
 
     pub fn position(&self) -> StreamPosition {
@@ -42,7 +54,9 @@ impl<'a> Scanner<'a> {
         self.stream.seek_towards(position.offset)?;
         self.skip(position.offset - self.position().offset).map_err(|error| match error.is_stopped() {
             true => error,
-            false => ReadError::new("the file has become shorter since it was opened").at(Location::File),
+            false => {
+                ReadError::new("the file has become shorter since it was opened; open it again").at(Location::File)
+            }
         })?;
         self.stream.position = position;
         Ok(())
