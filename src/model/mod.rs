@@ -43,11 +43,12 @@ pub fn is_in_range(operator: &glam::DAffine3) -> bool {
     operator.to_cols_array().iter().all(|value| value.abs() <= MAX_COORDINATE.into())
 }
 
-/// Bytes from a file as text that is safe to show: trimmed, and with no control characters.
+/// Bytes from a file as text that is safe to show: trimmed, and with a plain space for any other blank or control character.
 pub fn printable(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
     let text = text.trim_matches(|character: char| character.is_whitespace() || character.is_control());
-    if text.contains(char::is_control) { text.replace(char::is_control, " ") } else { text.to_owned() }
+    let is_odd = |character: char| character.is_control() || character.is_whitespace() && character != ' ';
+    if text.contains(is_odd) { text.replace(is_odd, " ") } else { text.to_owned() }
 }
 
 /// The last part of a path as such text.

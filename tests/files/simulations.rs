@@ -74,6 +74,8 @@ fn a_dump_is_sorted_by_id_with_all_its_columns() {
         assert_eq!((&*symbols(&structure), &*bond_list(&structure), structure.radius(0)), ("X X X", "", 1.1));
         assert_eq!(structure.cell.unwrap().periodic, BVec3::new(true, true, false));
     }
+    let pasted = dump(CUBE, "x y z", "0 0 0").replace("BOX BOUNDS ", "BOX\u{a0}BOUNDS\u{a0}");
+    assert_cell(&parse("a.dump", pasted), [0.0; 3], [10.0, 0.0, 0.0, 0.0, 10.0, 0.0, 0.0, 0.0, 10.0]);
     assert_refused("a.dump", dump(CUBE, "id x y z", "1 0 0 0\n1 1 1 1"), "two atoms have the id 1");
     assert_refused("a.dump", dump(CUBE, "id vx vy vz", "1 0 0 0"), "no positions");
 }
