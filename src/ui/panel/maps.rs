@@ -5,15 +5,15 @@ use std::sync::{Arc, Weak};
 use egui::{DragValue, Mesh, Rect, Stroke, Ui, vec2};
 
 use super::placement;
-use crate::model::Map;
+use crate::model::{LengthUnit, Map};
 use crate::parameter::Parameters;
 use crate::scene::{Edit, MapChange, MapParameters, MapStyle, MapView, MapZone, Scene};
 use crate::ui::UiContext;
 use crate::ui::background::BackgroundValue;
 use crate::ui::theme::{CORNER_RADIUS, palette};
 use crate::ui::widgets::{
-    self, Icon, SWATCH_SPACE, SWATCH_WIDTH, SliderTrack, icon_button, number_field, row, section, segmented_control,
-    selection_field, split_width, visibility_toggle, with_options,
+    self, Icon, SWATCH_SPACE, SWATCH_WIDTH, SliderTrack, icon_button, in_unit, number_field, row, scene_unit, section,
+    segmented_control, selection_field, split_width, visibility_toggle, with_options,
 };
 
 const BINS: usize = 84;
@@ -54,10 +54,15 @@ impl MapsSection {
                         .map(|on| Edit::Enable { selection: view.name.clone(), on }),
                 );
             });
-            let change = ui.push_id(&view.name, |ui| contour(ui, view, map, counts).or(appearance(ui, view))).inner;
+            let change = ui
+                .push_id(&view.name, |ui| contour(ui, view, map, counts).or(appearance(ui, view, scene_unit(scene))))
+                .inner;
             cx.send_if(change.map(|change| Edit::Map(view.name.clone(), change)));
             cx.send_if(
-                ui.push_id((&view.name, "placement"), |ui| placement::transform(ui, &view.name, view.transform)).inner,
+                ui.push_id((&view.name, "placement"), |ui| {
+                    placement::transform(ui, &view.name, view.transform, scene_unit(scene))
+                })
+                .inner,
             );
         }
     }
@@ -98,7 +103,7 @@ fn contour(ui: &mut Ui, view: &MapView, map: &Map, counts: &[u64]) -> Option<Map
     typed.or(track.moved.map(|fraction| MapChange::Level(statistics.min + extent * fraction as f32)))
 }
 
-fn appearance(ui: &mut Ui, view: &MapView) -> Option<MapChange> {
+fn appearance(ui: &mut Ui, view: &MapView, unit: LengthUnit) -> Option<MapChange> {
     let look = row(ui, "Style", |ui| {
         let style = with_options(|styles| {
             segmented_control(ui, ui.available_width() - SWATCH_SPACE, styles, |style| style == view.style)
@@ -116,7 +121,7 @@ fn appearance(ui: &mut Ui, view: &MapView) -> Option<MapChange> {
         row(ui, "Near", |ui| selection_field(ui, atoms, "Everywhere", "Near", "Draw the map only near these atoms"));
     let reached = !atoms.is_empty()
         && row(ui, "Reach", |ui| {
-            let value = DragValue::new(&mut reach).range(0.5..=100.0).speed(0.05).suffix(" Å");
+            let value = in_unit(DragValue::new(&mut reach).range(0.5..=100.0).speed(0.05), unit, 2);
             number_field(ui, split_width(ui, 1), value, "Reach", "How far from those atoms the map is drawn")
         });
     let zone =

@@ -11,8 +11,8 @@ use crate::ui::UiContext;
 use crate::ui::background::BackgroundValue;
 use crate::ui::theme::ROW_HEIGHT;
 use crate::ui::widgets::{
-    self, SWATCH_SPACE, SWATCH_WIDTH, combo_box, deferred_text_field, format_significant, number_field, option, row,
-    section, selection_field, small, split_width, toggle_switch,
+    self, SWATCH_SPACE, SWATCH_WIDTH, combo_box, deferred_text_field, format_lengths, in_unit, number_field, option,
+    row, section, selection_field, small, split_width, toggle_switch,
 };
 
 /// The first atom of each numeric type.
@@ -46,7 +46,7 @@ impl ModelPage {
             self.file = chosen.unwrap_or(&file.name).clone();
         }
         files::heading(ui, cx, file, loaded);
-        cx.send_if(placement::show(ui, file));
+        cx.send_if(placement::show(ui, file, loaded.structure.unit));
         let mut changes = Vec::new();
         if loaded.structure.cell.is_some() {
             cx.send_if(cell(ui, file, &loaded.structure, &mut changes));
@@ -96,8 +96,8 @@ impl ModelPage {
 fn cell(ui: &mut Ui, file: &File, structure: &Structure, changes: &mut Vec<Periodic>) -> Option<Edit> {
     let edges = structure.cell.as_ref()?.vectors;
     let modifiers = &file.modifiers;
-    let [a, b, c] = [0, 1, 2].map(|edge| format_significant(edges.col(edge).length()));
-    section(ui, "Cell", |ui| ui.label(small(format!("{a} × {b} × {c} Å"))));
+    let lengths = [0, 1, 2].map(|edge| edges.col(edge).length());
+    section(ui, "Cell", |ui| ui.label(small(format_lengths(structure.unit, &lengths))));
     let mut counts = file.replicate;
     row(ui, "Copies", |ui| {
         let width = split_width(ui, 3);
@@ -146,7 +146,7 @@ fn particle_type(ui: &mut Ui, file: &File, type_number: u16, structure: &Structu
         deferred_text_field(ui, symbol, "Element", &name, "An element's symbol, which sets the radius and the colour")
     });
     let mut radius = particle.radius.unwrap_or(structure.radius(atom));
-    let value = DragValue::new(&mut radius).range(0.05..=100.0).speed(0.01).fixed_decimals(2).suffix(" Å");
+    let value = in_unit(DragValue::new(&mut radius).range(0.05..=100.0).speed(0.01), structure.unit, 2);
     let resized = number_field(ui, width, value, &format!("Radius of type {type_number}"), "The spacefill radius");
     let colour = own_colour.unwrap_or(match element {
         Element::X => palette::numeric_type(type_number.into()),

@@ -4,12 +4,13 @@ use egui::Ui;
 use glam::{DVec3, DVec4};
 
 use crate::geometry::{Camera, Sphere};
+use crate::model::LengthUnit;
 use crate::parameter::{Colour, Parameters, ValueType};
 use crate::render::Look;
 use crate::scene::{ClipChange, Edit, Scene, ViewSettings, ViewState};
 use crate::ui::widgets::{
-    self, Icon, SWATCH_SPACE, SWATCH_WIDTH, SelectOption, colour, icon_button, option, row, section, segmented_control,
-    slider, toggle_switch,
+    self, Icon, SWATCH_SPACE, SWATCH_WIDTH, SelectOption, colour, icon_button, length_slider, option, row, scene_unit,
+    section, segmented_control, toggle_switch,
 };
 use crate::ui::{PARALLEL_COSINE, UiContext};
 
@@ -30,9 +31,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
     look(ui, cx, &view.settings);
     if let Some(bounds) = scene.figure.bounds() {
         section(ui, "Clipping", |_| ());
-        cx.send_if(slab(ui, view, bounds).map(|slab| Edit::Clip(ClipChange::Slab(slab))));
+        cx.send_if(slab(ui, view, bounds, scene_unit(scene)).map(|slab| Edit::Clip(ClipChange::Slab(slab))));
         ui.add_space(4.0);
-        cx.send_if(plane(ui, view, bounds).map(Edit::Clip));
+        cx.send_if(plane(ui, view, bounds, scene_unit(scene)).map(Edit::Clip));
     }
 }
 
@@ -56,7 +57,7 @@ fn background(ui: &mut Ui, current: Colour) -> Option<Colour> {
     })
 }
 
-fn slab(ui: &mut Ui, view: &ViewState, bounds: Sphere) -> Option<Option<[f64; 2]>> {
+fn slab(ui: &mut Ui, view: &ViewState, bounds: Sphere, unit: LengthUnit) -> Option<Option<[f64; 2]>> {
     let camera = view.camera();
     let reach = (bounds.radius + bounds.centre.distance(camera.target)).min(camera.distance());
     let tip = "Keep only what lies between two planes that face you. Shift+scroll moves the front one.";
@@ -65,7 +66,7 @@ fn slab(ui: &mut Ui, view: &ViewState, bounds: Sphere) -> Option<Option<[f64; 2]
     let Some([front, back]) = view.slab else { return switched };
     let mut depth = |name, depth| {
         row(ui, name, |ui| {
-            slider(ui, depth, -reach..=reach, " Å", name, "This plane's depth behind the middle of the view")
+            length_slider(ui, depth, -reach..=reach, unit, name, "This plane's depth behind the middle of the view")
         })
     };
     let moved_front = depth("Front", front);
@@ -76,7 +77,7 @@ fn slab(ui: &mut Ui, view: &ViewState, bounds: Sphere) -> Option<Option<[f64; 2]
     switched.or(moved.map(Some))
 }
 
-fn plane(ui: &mut Ui, view: &ViewState, bounds: Sphere) -> Option<ClipChange> {
+fn plane(ui: &mut Ui, view: &ViewState, bounds: Sphere, unit: LengthUnit) -> Option<ClipChange> {
     let tip = "Cut the model with a plane that stays with it as it turns";
     let switched = toggle_switch(ui, view.cut.is_some(), "Free plane", tip);
     let switched = switched.map(|on| if on { ClipChange::PlaneHere } else { ClipChange::Plane(None) });
@@ -91,6 +92,6 @@ fn plane(ui: &mut Ui, view: &ViewState, bounds: Sphere) -> Option<ClipChange> {
     });
     let depth = -plane.normal.dot(bounds.centre) - plane.offset;
     let tip = "How far past the model's centre the cut goes";
-    let moved = row(ui, "Depth", |ui| slider(ui, depth, -bounds.radius..=bounds.radius, " Å", "Depth", tip));
+    let moved = row(ui, "Depth", |ui| length_slider(ui, depth, -bounds.radius..=bounds.radius, unit, "Depth", tip));
     switched.or(turned).or(moved.map(|depth| through(plane.normal, bounds.centre + plane.normal * depth)))
 }

@@ -6,27 +6,14 @@ use glam::DVec3;
 use crate::scene::{Aim, CURRENT, Caption, ClipChange, Edit, MeasurementKind, Scene};
 use crate::shapes::Style;
 use crate::ui::widgets::{
-    self, Icon, SelectOption, icon_button, labelled_button, menu, menu_item, menu_items, option, pluralise, popup,
-    small, strong, with_options,
+    self, Icon, SelectOption, format_lengths, icon_button, labelled_button, menu, menu_item, menu_items, option,
+    pluralise, popup, small, strong, with_options,
 };
 use crate::ui::{UiContext, ZOOM_MARGIN, keys};
 
-const EXTENSIONS: [SelectOption<&str>; 6] = [
-    option("byres sele", "Whole residues", "The residues that it touches"),
-    option("bychain sele", "Whole chains", "The chains that it touches"),
-    option(
-        "byres (all within 4 of sele)",
-        "Add residues within 4 Å",
-        "The selection and its pocket, with waters and ions",
-    ),
-    option("byres (all within 8 of sele)", "Add residues within 8 Å", "The selection and its wider surroundings"),
-    option(
-        "(byres (all within 4 of sele)) and not sele",
-        "Only residues within 4 Å",
-        "Its pocket without the selection itself",
-    ),
-    option("not sele", "Invert", "All that is not selected"),
-];
+/// How far a selection's pocket and its wider surroundings reach, in the scene.
+const POCKET_REACH: f64 = 4.0;
+const WIDE_REACH: f64 = 8.0;
 const CAPTIONS: [SelectOption<Caption>; 4] = [
     option(Caption::Residue, "Residues", "Each residue's name and number"),
     option(Caption::Atom, "Atom names", "Each atom's name"),
@@ -53,10 +40,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene, viewport_widt
         summary(ui, scene);
     }
 
-    let extension = menu(&labelled_button(ui, Icon::Expand, "Extend", "Select more around it"), |ui| {
-        menu_items(ui, None, &EXTENSIONS)
-    });
-    cx.send_if(extension.map(|selection| Edit::Select { name: None, selection: selection.into() }));
+    let extension =
+        menu(&labelled_button(ui, Icon::Expand, "Extend", "Select more around it"), |ui| extensions(ui, scene));
+    cx.send_if(extension.map(|selection| Edit::Select { name: None, selection }));
     cx.send_if(styles(&labelled_button(ui, Icon::Eye, "Show", "Draw it in another style too, as a new layer")));
     cx.send_if(hide(&labelled_button(ui, Icon::EyeOff, "Hide", "Hide it, or all else")));
     let colouring = popup(&labelled_button(ui, Icon::Palette, "Colour", "Colour it in every layer"), |ui| {
@@ -80,6 +66,30 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene, viewport_widt
     aim(&icon_button(ui, Icon::Rotate3d, false, "Aim", "Centre on it, uncover it, or look along its axes"), cx);
     let cleared = icon_button(ui, Icon::X, false, "Deselect", "Select nothing (Escape)");
     cx.send_if((keys::CANCEL.count_uses(&cleared) > 0).then_some(Edit::Deselect));
+}
+
+/// The lines of a menu of larger selections. Gives the one that is chosen.
+fn extensions(ui: &mut Ui, scene: &Scene) -> Option<String> {
+    let file = scene.files.iter().find(|file| file.selected.count() > 0);
+    let unit = file.map(|file| file.structure.unit).unwrap_or_default();
+    let within = |reach| format!("byres (all within {} of sele)", unit.shown(reach));
+    let label = |verb, reach| format!("{verb} residues within {}", format_lengths(unit, &[reach]));
+    let add_pocket = label("Add", POCKET_REACH);
+    let add_surroundings = label("Add", WIDE_REACH);
+    let only_pocket = label("Only", POCKET_REACH);
+    let options = [
+        option("byres sele".into(), "Whole residues", "The residues that it touches"),
+        option("bychain sele".into(), "Whole chains", "The chains that it touches"),
+        option(within(POCKET_REACH), &add_pocket, "The selection and its pocket, with waters and ions"),
+        option(within(WIDE_REACH), &add_surroundings, "The selection and its wider surroundings"),
+        option(
+            format!("({}) and not sele", within(POCKET_REACH)),
+            &only_pocket,
+            "Its pocket without the selection itself",
+        ),
+        option("not sele".into(), "Invert", "All that is not selected"),
+    ];
+    menu_items(ui, None, &options)
 }
 
 fn aim(button: &Response, cx: &mut UiContext) {

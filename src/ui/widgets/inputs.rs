@@ -25,9 +25,6 @@ const SELECTIONS: [SelectionPreset; 11] = [
 ];
 /// A selection of listed atoms can be far too long to lay out. In bytes.
 const MAX_TEXT_LENGTH: usize = 2000;
-/// The longest length that can be typed, and the longest track that still shows tenths, in angstroms.
-const MAX_LENGTH: f64 = 1e9;
-const MAX_FINE_EXTENT: f64 = 1000.0;
 /// Dragging a slider's number by so many points covers the whole track.
 const DRAG_POINTS: f64 = 400.0;
 
@@ -131,13 +128,19 @@ impl SliderTrack {
 }
 
 /// A track and a number, which take the rest of the line. Gives the new value.
-pub fn slider(
+pub fn slider(ui: &mut Ui, value: f64, range: RangeInclusive<f64>, unit: &str, name: &str, tip: &str) -> Option<f64> {
+    track_and_field(ui, value, range.clone(), 0, name, tip, |field| field.range(range).suffix(unit).fixed_decimals(0))
+}
+
+/// The same with a track that rounds to some decimals, and a number that `configure` gives its limits and form.
+pub(super) fn track_and_field(
     ui: &mut Ui,
     mut value: f64,
     range: RangeInclusive<f64>,
-    unit: &str,
+    decimals: usize,
     name: &str,
     tip: &str,
+    configure: impl FnOnce(DragValue<'_>) -> DragValue<'_>,
 ) -> Option<f64> {
     let extent = range.end() - range.start();
     let track = SliderTrack::new(
@@ -147,13 +150,8 @@ pub fn slider(
         tip,
     );
     track.paint_knob(ui, (value - range.start()) / extent);
-    // Lengths may be typed beyond the track's ends, and to a tenth.
-    let is_length = unit == " Å";
-    let limits = if is_length { -MAX_LENGTH..=MAX_LENGTH } else { range.clone() };
-    let decimals = usize::from(is_length && extent < MAX_FINE_EXTENT);
-    let typed =
-        DragValue::new(&mut value).range(limits).speed(extent / DRAG_POINTS).suffix(unit).fixed_decimals(decimals);
-    let typed = number_field(ui, NUMBER_WIDTH, typed, &format!("{name}: value"), tip).then_some(value);
+    let field = configure(DragValue::new(&mut value).speed(extent / DRAG_POINTS));
+    let typed = number_field(ui, NUMBER_WIDTH, field, &format!("{name}: value"), tip).then_some(value);
     typed.or(track.moved.map(|fraction| egui::emath::round_to_decimals(egui::lerp(range, fraction), decimals)))
 }
 

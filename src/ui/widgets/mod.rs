@@ -3,6 +3,7 @@
 mod buttons;
 mod colours;
 mod inputs;
+mod lengths;
 mod parameters;
 mod text;
 
@@ -11,6 +12,7 @@ pub(super) use colours::*;
 use egui::accesskit::Role;
 use egui::{Align, Align2, Layout, Response, Stroke, StrokeKind, Ui, WidgetInfo, vec2};
 pub(super) use inputs::*;
+pub(super) use lengths::*;
 pub(super) use lucide_icons::Icon;
 pub(super) use parameters::*;
 pub(super) use text::*;
