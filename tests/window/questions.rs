@@ -122,8 +122,14 @@ fn a_save_during_an_export_survives_its_cancelling() {
     window.input("key ctrl+k");
     window.control("Command");
     window.enter("turntable long.gif, 36000; save gas.lozenge");
+    window.control("Cancel");
+    window.enter("quit");
+    window.until_it_says("long.gif is still being written");
+    window.click("Keep working");
+    window.until("no dialog", |window| window.find("Keep working").is_none());
     window.click("Cancel");
     window.until_it_says("saved gas.lozenge");
+    window.click("Command");
     window.enter("color red; quit");
     window.click("Discard");
     window.closes();

@@ -6,10 +6,10 @@ use egui::text::{CCursor, CCursorRange};
 use egui::{Context, Event, Id, Key, Label, Modifiers, Panel, RichText, ScrollArea, TextEdit, Ui};
 
 use crate::app::{App, Message, MessageKind};
-use crate::session::{COMMANDS, Command};
+use crate::session::{self, COMMANDS, Command};
 use crate::ui::theme::{CODE, palette};
 use crate::ui::widgets::{small, text_field, truncated_label};
-use crate::ui::{UiContext, keys};
+use crate::ui::{UiContext, dialogs, keys};
 
 const MAX_LINES: usize = 5000;
 const MAX_LINE_CHARACTERS: usize = 400;
@@ -55,7 +55,13 @@ pub fn show(ui: &mut Ui, cx: &mut UiContext) {
         console.log(ui);
         typed
     });
-    cx.send_if(typed.inner.map(Command::Line));
+    match typed.inner {
+        // By itself it does not wait its turn behind a load or an export.
+        Some(line) if matches!(session::parse(&line).as_deref(), Ok([(_, Command::Quit)])) => {
+            dialogs::request_close(ui, cx)
+        }
+        line => cx.send_if(line.map(Command::Line)),
+    }
 }
 
 fn line_id() -> Id {
