@@ -8,6 +8,7 @@ use std::ops::Deref;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use glam::IVec3;
 use rayon::prelude::*;
 
 use super::partners::{Partner, PartnerSearch, TOLERANCE, max_bond_length};
@@ -33,7 +34,10 @@ const IMAGE_MARGIN: f32 = 1.0;
 const MAX_PARTNERS: usize = 16;
 const ATOMS_PER_TASK: usize = 1 << 13;
 
-/// All bonds, each pair once with its lower atom first: the stated ones, and the perceived unless those are complete.
+/// All bonds, each with its lower atom first: the stated ones, and the perceived unless those are complete.
+///
+/// In a small periodic cell, an atom may be bonded to several images of another, or to its own. The pair then stands
+/// once for each, side by side, and [`bond_images`] tells which they are.
 pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, Stopped> {
     if structure.bonds_complete || structure.lacks_positions {
         return memory::cloned(&structure.bonds);
@@ -75,7 +79,19 @@ pub fn wraps(structure: &Structure, bond: Bond) -> bool {
     let [a, b] = bond.atoms.map(|atom| atom as usize);
     let step = structure.positions[b] - structure.positions[a];
     let length = structure.elements[a].covalent_radius() + structure.elements[b].covalent_radius() + TOLERANCE;
-    step.length_squared() > length * length && Lattice::of(cell).is_some_and(|lattice| lattice.is_crossed_by(step))
+    step.length_squared() > length * length && Lattice::of(cell).is_some_and(|lattice| lattice.cells_in(step) > 0.5)
+}
+
+/// For a pair that stands `count` times among the bonds: the cells from its second atom to each of its other images
+/// that the first is bonded to, in this frame.
+pub fn bond_images(structure: &Structure, bond: Bond, count: usize) -> impl Iterator<Item = IVec3> + use<> {
+    let [first, second] = bond.atoms;
+    let cell = structure.cell.filter(|_| count > 1 || first == second || wraps(structure, bond));
+    let step = structure.positions[second as usize] - structure.positions[first as usize];
+    let images = cell.as_ref().and_then(Lattice::of).map(|lattice| lattice.nearest_images(step)).unwrap_or_default();
+    // The bond from an atom to its own image on one side is the bond to it from the image on the other.
+    let distinct = images.into_iter().filter(move |cells| first != second || cells.to_array() > [0; 3]);
+    distinct.take(count).filter(|&cells| cells != IVec3::ZERO)
 }
 
 #[derive(Default)]
@@ -170,9 +186,16 @@ fn bonds_of<'a>(
             }
             continue;
         }
-        partners.sort_unstable_by_key(|partner| partner.atom);
-        partners.dedup_by_key(|partner| partner.atom);
-        for &Partner { atom: partner, distance_squared } in partners.iter().take(MAX_PARTNERS) {
+        let image = |partner: &Partner| (partner.atom, partner.position.to_array().map(f32::to_bits));
+        partners.sort_unstable_by_key(image);
+        partners.dedup_by_key(|partner| image(partner));
+        // An atom finds each bond to its own image from both ends.
+        let mut is_first_end = false;
+        partners.retain(|partner| {
+            is_first_end ^= partner.atom == atom;
+            partner.atom != atom || is_first_end
+        });
+        for &Partner { atom: partner, distance_squared, .. } in partners.iter().take(MAX_PARTNERS) {
             if search.lattice.is_some()
                 && unwrapped.distance_squared(structure.positions[partner as usize]) > distance_squared + IMAGE_MARGIN
             {
@@ -180,7 +203,7 @@ fn bonds_of<'a>(
                 found.clashes_across += usize::from(distance_squared < CLASH_DISTANCE * CLASH_DISTANCE);
             }
             // Of two atoms that find each other, the one whose valence is more open, or else the lower, keeps the bond.
-            let keeps = element.is_metal() || (valence(atom), atom) < (valence(partner), partner);
+            let keeps = element.is_metal() || (valence(atom), atom) <= (valence(partner), partner);
             let is_allowed = valence(atom) == OpenValence::Unknown || valence(partner) == OpenValence::Linking;
             if keeps && is_allowed && distance_squared > MIN_LENGTH * MIN_LENGTH {
                 found.bonds.try_push(structure.bond(atom, partner, BondKind::Single))?;

@@ -3,13 +3,11 @@
 //! Most files have no hydrogens, so what an atom can donate or accept is judged from its bonds.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::neighbours::Adjacency;
-use super::{CellList, IndexedPoint};
-use crate::model::{AtomSet, Bond, BondKind, Element, Structure};
+use super::{AtomGroup, AtomPair, PairSearch, PeriodicFrame};
+use crate::model::{AtomSet, BondKind, Element};
 use crate::progress::Stopped;
-use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// The usual limit on the distance between donor and acceptor, in angstroms.
 pub const POLAR_REACH: f32 = 3.5;
@@ -26,92 +24,64 @@ const MAX_EXCLUDED_BONDS: u32 = 3;
 /// No more bonds of an atom are followed.
 const MAX_VALENCE: usize = 8;
 
-/// Some atoms of a structure, with all of its bonds.
-#[derive(Clone, Copy)]
-pub struct ContactGroup<'a> {
-    /// The frame.
-    pub structure: &'a Structure,
-    /// Its bonds.
-    pub bonds: &'a [Bond],
-    /// The atoms whose contacts are sought.
-    pub atoms: &'a AtomSet,
-}
-
-/// The contacts of at most `reach` angstroms, sorted, each as an atom of the first side and one of the second.
-///
-/// Where both sides have the very same structure, each pair comes once, and none that up to three bonds join.
-pub fn polar_contacts(first: ContactGroup, second: ContactGroup, reach: f32) -> Result<Vec<[u32; 2]>, Stopped> {
-    let is_same = std::ptr::eq(first.structure, second.structure);
-    let (from, to) = rayon::join(|| PolarAtoms::new(first), || PolarAtoms::new(second));
-    let from = from?;
-    let to = to?;
-    let points: Vec<IndexedPoint> =
-        to.atoms().map(|index| IndexedPoint { position: to.position(index), index }).try_collect_vec()?;
-    let cell_list = CellList::new(&points, reach.max(MIN_DISTANCE))?;
-    let is_contact = |a: u32, b: u32| {
-        let is_mirrored = a > b && first.atoms.contains(b as usize) && second.atoms.contains(a as usize);
-        let is_ruled_out =
-            is_same && (is_mirrored || !first.structure.coexist(a, b) || from.are_joined(a, b, MAX_EXCLUDED_BONDS));
-        let here = from.position(a);
-        let there = to.position(b);
-        !is_ruled_out
-            && (from.can_donate(a, there) && to.can_accept(b) || to.can_donate(b, here) && from.can_accept(a))
-            && from.faces(a, there)
-            && to.faces(b, here)
-    };
-    let contacts = |mut pairs: Vec<[u32; 2]>, a: u32| {
-        let mut outcome = Ok(());
-        cell_list.candidates(from.position(a), reach, |row| {
-            let near =
-                row.iter().filter(|point| (MIN_DISTANCE..=reach).contains(&point.position.distance(from.position(a))));
-            let found = near.filter(|point| is_contact(a, point.index)).map(|point| [a, point.index]);
-            outcome = outcome.and_then(|()| pairs.try_extend(found));
-        });
-        outcome.map(|()| pairs)
-    };
-    let starts: Vec<u32> = from.atoms().try_collect_vec()?;
-    let mut pairs = memory::concat(starts.into_par_iter().try_fold(Vec::new, contacts).collect::<Result<_, _>>()?)?;
-    pairs.sort_unstable();
-    pairs.dedup();
-    Ok(pairs)
+impl PairSearch<'_> {
+    /// The pairs that are polar contacts, sorted. Up to three bonds join none of them.
+    pub fn polar_contacts(&self) -> Result<Vec<AtomPair>, Stopped> {
+        let [first, second] = self.groups;
+        let (from, to) = rayon::join(|| PolarAtoms::new(first, self.frame), || PolarAtoms::new(second, self.frame));
+        let from = from?;
+        let to = to?;
+        self.among([&from.atoms(), &to.atoms()], |AtomPair { atoms: [a, b], step }| {
+            let is_ruled_out = step.length() < MIN_DISTANCE
+                || self.is_within_one_structure()
+                    && (!first.structure.coexist(a, b) || from.are_joined(a, b, MAX_EXCLUDED_BONDS));
+            !is_ruled_out
+                && (from.can_donate(a, step) && to.can_accept(b) || to.can_donate(b, -step) && from.can_accept(a))
+                && from.faces(a, step)
+                && to.faces(b, -step)
+        })
+    }
 }
 
 struct PolarAtoms<'a> {
-    side: ContactGroup<'a>,
+    side: AtomGroup<'a>,
+    frame: Option<&'a PeriodicFrame<'a>>,
     covalent: Adjacency,
     /// The atoms with a bond of higher order.
     unsaturated: AtomSet,
 }
 
 impl<'a> PolarAtoms<'a> {
-    fn new(side: ContactGroup<'a>) -> Result<Self, Stopped> {
+    fn new(side: AtomGroup<'a>, frame: Option<&'a PeriodicFrame<'a>>) -> Result<Self, Stopped> {
         let covalent = side.bonds.iter().filter(|bond| bond.kind != BondKind::Coordination);
         let higher = covalent.clone().filter(|bond| bond.kind != BondKind::Single).flat_map(|bond| bond.atoms);
         let atoms = side.structure.len();
         Ok(Self {
             side,
+            frame,
             covalent: Adjacency::new(atoms, covalent.map(|bond| bond.atoms))?,
             unsaturated: AtomSet::from_atoms(atoms, higher),
         })
     }
 
     /// A nitrogen that holds a metal has nothing left to donate or accept.
-    fn atoms(&self) -> impl Iterator<Item = u32> {
+    fn atoms(&self) -> AtomSet {
         let coordinated =
             self.side.bonds.iter().filter(|bond| bond.kind == BondKind::Coordination).flat_map(|bond| bond.atoms);
         let coordinated = AtomSet::from_atoms(self.side.structure.len(), coordinated);
         let is_polar = move |&atom: &u32| {
             self.element(atom) == Element::O || self.element(atom) == Element::N && !coordinated.contains(atom as usize)
         };
-        self.side.atoms.iter().map(|atom| atom as u32).filter(is_polar)
+        AtomSet::from_atoms(self.side.structure.len(), self.side.atoms.runs().flatten().filter(is_polar))
     }
 
     fn element(&self, atom: u32) -> Element {
         self.side.structure.elements[atom as usize]
     }
 
-    fn position(&self, atom: u32) -> Vec3 {
-        self.side.structure.positions[atom as usize]
+    fn step(&self, from: u32, to: u32) -> Vec3 {
+        let positions = &self.side.structure.positions;
+        self.frame.map_or(positions[to as usize] - positions[from as usize], |frame| frame.step(from, to))
     }
 
     fn partners(&self, atom: u32, hydrogens: bool) -> impl Iterator<Item = u32> {
@@ -128,12 +98,11 @@ impl<'a> PolarAtoms<'a> {
                 && self.covalent.of(a).iter().take(MAX_VALENCE).any(|&next| self.are_joined(next, b, bonds - 1))
     }
 
-    /// Whether an atom has, or may have, a hydrogen that points to a place.
+    /// Whether an atom has, or may have, a hydrogen that points to the place a step away.
     fn can_donate(&self, atom: u32, to: Vec3) -> bool {
-        let here = self.position(atom);
-        let mut hydrogens = self.partners(atom, true).map(|hydrogen| self.position(hydrogen)).peekable();
+        let mut hydrogens = self.partners(atom, true).map(|hydrogen| self.step(atom, hydrogen)).peekable();
         if hydrogens.peek().is_some() {
-            return hydrogens.any(|hydrogen| cosine(here - hydrogen, to - hydrogen) < HYDROGEN_COSINE);
+            return hydrogens.any(|hydrogen| cosine(-hydrogen, to - hydrogen) < HYDROGEN_COSINE);
         }
         // Where its neighbours have their hydrogens, it has none.
         let heavy: Vec<u32> = self.partners(atom, false).collect();
@@ -143,7 +112,7 @@ impl<'a> PolarAtoms<'a> {
         }
         match (self.element(atom), &heavy[..]) {
             (Element::O, &[next]) if self.element(next) == Element::C => {
-                here.distance(self.position(next)) > MAX_CARBONYL_LENGTH && !self.is_oxyanion(atom, next)
+                self.step(atom, next).length() > MAX_CARBONYL_LENGTH && !self.is_oxyanion(atom, next)
             }
             (Element::O, heavy) => heavy.is_empty(),
             (_, heavy) => {
@@ -174,10 +143,9 @@ impl<'a> PolarAtoms<'a> {
         structure.residue_of(atom).is_some_and(|row| structure.residues.names.get(row) == residue)
     }
 
-    /// Whether a place is not behind any of an atom's bonds.
+    /// Whether the place a step away is not behind any of an atom's bonds.
     fn faces(&self, atom: u32, to: Vec3) -> bool {
-        let here = self.position(atom);
-        self.partners(atom, false).all(|next| cosine(self.position(next) - here, to - here) < BOND_COSINE)
+        self.partners(atom, false).all(|next| cosine(self.step(atom, next), to) < BOND_COSINE)
     }
 }
 

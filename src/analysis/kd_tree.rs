@@ -39,20 +39,20 @@ impl KdTree {
         Ok(Self { points, boxes })
     }
 
-    /// The nearest point within some distance of a place.
+    /// The nearest point within some distance of a place, of those whose index passes a test.
     #[inline]
-    pub fn nearest(&self, place: Vec3, limit_squared: f32) -> Option<Neighbour> {
-        self.search(TreeSearch { place: place.into(), limit_squared, takes_any: false, found: None })
+    pub fn nearest(&self, place: Vec3, limit_squared: f32, test: impl Fn(u32) -> bool) -> Option<Neighbour> {
+        self.search(TreeSearch { place: place.into(), limit_squared, test, takes_any: false, found: None })
     }
 
     /// Any point within some distance of a place.
     #[inline]
     pub fn any_within(&self, place: Vec3, limit_squared: f32) -> Option<Neighbour> {
-        self.search(TreeSearch { place: place.into(), limit_squared, takes_any: true, found: None })
+        self.search(TreeSearch { place: place.into(), limit_squared, test: |_| true, takes_any: true, found: None })
     }
 
     #[inline]
-    fn search(&self, mut search: TreeSearch) -> Option<Neighbour> {
+    fn search(&self, mut search: TreeSearch<impl Fn(u32) -> bool>) -> Option<Neighbour> {
         if self.boxes[0].distance_squared(search.place) <= search.limit_squared {
             search.visit(&self.points, &self.boxes);
         }
@@ -107,16 +107,18 @@ fn split(points: &mut [IndexedPoint], boxes: &mut [BoundingBox]) {
     *own = first_boxes[0].union(second_boxes[0]);
 }
 
-struct TreeSearch {
+struct TreeSearch<Test> {
     place: Vec3A,
     /// How near a point must be to count. It is negative once the search is over.
     limit_squared: f32,
+    /// Whether the point of an index counts.
+    test: Test,
     /// Whether the first point that is found will do.
     takes_any: bool,
     found: Option<Neighbour>,
 }
 
-impl TreeSearch {
+impl<Test: Fn(u32) -> bool> TreeSearch<Test> {
     fn visit(&mut self, points: &[IndexedPoint], boxes: &[BoundingBox]) {
         if boxes.len() == 1 {
             return self.visit_leaf(points);
@@ -138,7 +140,8 @@ impl TreeSearch {
         let key = |(point, index): (&IndexedPoint, u64)| {
             u64::from(point.position.distance_squared(self.place.into()).to_bits()) << u32::BITS | index
         };
-        let Some(least) = points.iter().zip(0..).map(key).min() else { return };
+        let counted = points.iter().zip(0..).filter(|(point, _)| (self.test)(point.index));
+        let Some(least) = counted.map(key).min() else { return };
         let distance_squared = f32::from_bits((least >> u32::BITS) as u32);
         if distance_squared <= self.limit_squared {
             self.found = Some(Neighbour { point: points[least as u32 as usize], distance_squared });

@@ -1,12 +1,11 @@
 //! Distances and angles between points.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::IndexedPoint;
 use super::kd_tree::KdTree;
 use crate::progress::Stopped;
-use crate::progress::memory::TryCollect;
 
 /// The angle at the middle point, in degrees.
 pub fn angle([a, b, c]: [DVec3; 3]) -> f64 {
@@ -23,26 +22,30 @@ pub fn dihedral([a, b, c, d]: [DVec3; 4]) -> f64 {
     (axis.length() * first.dot(axis.cross(last))).atan2(first.cross(axis).dot(axis.cross(last))).to_degrees()
 }
 
-/// A point of each of two lists. Closer pairs sort first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct PointPair {
-    /// The bits of the squared distance, which sort as it does.
-    distance_bits: u32,
-    places: [usize; 2],
+/// A point of each of two lists.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ClosestPair {
+    /// The indices that the points carry.
+    pub indices: [u32; 2],
+    /// How far apart they are.
+    pub distance: f32,
 }
 
-/// The places in two lists of the points that are closest to each other, unless a list is empty.
-pub fn closest_pair(first: &[Vec3], second: &[Vec3]) -> Result<Option<[usize; 2]>, Stopped> {
-    let points = second.iter().zip(0..).map(|(&position, index)| IndexedPoint { position, index });
-    let tree = KdTree::new(points.try_collect_vec()?)?;
-    let closer = |best: Option<PointPair>, (place, &position): (usize, &Vec3)| {
-        let limit = best.map_or(f32::MAX, |best| f32::from_bits(best.distance_bits).next_down());
-        tree.nearest(position, limit)
-            .map(|found| PointPair {
-                distance_bits: found.distance_squared.to_bits(),
-                places: [place, found.point.index as usize],
-            })
-            .or(best)
+/// The closest of the pairs that are no further apart than `limit`, and whose indices pass a test.
+pub fn closest_pair(
+    first: &[IndexedPoint],
+    second: Vec<IndexedPoint>,
+    limit: f32,
+    test: impl Fn(u32, u32) -> bool + Sync,
+) -> Result<Option<ClosestPair>, Stopped> {
+    let tree = KdTree::new(second)?;
+    let closer = |best: Option<(f32, [u32; 2])>, from: &IndexedPoint| {
+        let limit_squared = best.map_or((limit * limit).min(f32::MAX), |(squared, _)| squared.next_down());
+        let found = tree.nearest(from.position, limit_squared, |to| test(from.index, to));
+        found.map(|found| (found.distance_squared, [from.index, found.point.index])).or(best)
     };
-    Ok(first.par_iter().enumerate().fold(|| None, closer).flatten().min().map(|pair| pair.places))
+    let bests = first.par_iter().fold(|| None, closer).flatten();
+    // The bits of a square sort as it does.
+    let best = bests.min_by_key(|&(squared, indices)| (squared.to_bits(), indices));
+    Ok(best.map(|(squared, indices)| ClosestPair { indices, distance: squared.sqrt() }))
 }

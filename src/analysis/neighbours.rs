@@ -23,7 +23,7 @@ impl Neighbourhood {
         let point = |&place: &Vec3| IndexedPoint { position: wrapped(lattice.as_ref(), place), index: 0 };
         let mut points = places.iter().map(point).try_collect_vec()?;
         if let Some(lattice) = &lattice {
-            lattice.add_images(&mut points, radius.min(lattice.half_diagonal()))?;
+            lattice.add_images(&mut points, radius)?;
         }
         Ok(Self { tree: KdTree::new(points)?, radius, cell })
     }

@@ -34,6 +34,8 @@ pub fn max_bond_length(atom: Element, partner: Element) -> f32 {
 /// An atom that is within bonding distance of another.
 pub struct Partner {
     pub atom: u32,
+    /// Where the image that was found lies.
+    pub position: Vec3,
     pub distance_squared: f32,
 }
 
@@ -97,12 +99,12 @@ impl<'a> PartnerSearch<'a> {
         }
         if let Some(lattice) = lattice {
             let margin = Element::all().map(|element| reach(element, &partners)).fold(0.0, f32::max);
-            lattice.add_images(&mut points, margin)?;
+            lattice.add_all_images(&mut points, margin)?;
         }
         Ok(Self { structure, lattice, cell_list: CellList::new(&points, CELL_SIZE)?, limits, limits_of })
     }
 
-    /// Lists the partners that are within bonding distance.
+    /// Lists the partners that are within bonding distance, each image at least once. The atom's own count too.
     #[inline]
     pub fn partners(&self, atom: u32, element: Element, unwrapped: Vec3, partners: &mut Vec<Partner>) {
         let limits = &self.limits[usize::from(self.limits_of[element.index()])];
@@ -122,8 +124,9 @@ impl<'a> PartnerSearch<'a> {
                     near &= near - 1;
                     let distance_squared = position.distance_squared(centre);
                     let limit = limits.max_lengths_squared[self.structure.elements[index as usize].index()];
-                    if distance_squared < limit && index != atom && self.structure.coexist(atom, index) {
-                        partners.push(Partner { atom: index, distance_squared });
+                    let is_itself = index == atom && distance_squared == 0.0;
+                    if distance_squared < limit && !is_itself && self.structure.coexist(atom, index) {
+                        partners.push(Partner { atom: index, position, distance_squared });
                     }
                 }
             }

@@ -1,18 +1,25 @@
 //! Positions in a periodic box: brought into it, and repeated just outside its faces.
 
-use glam::{Affine3A, DAffine3, IVec3, Vec3, Vec3A};
+use std::f32::consts::TAU;
+
+use glam::{Affine3A, BVec3A, DAffine3, IVec3, Mat3A, Vec3, Vec3A};
 
 use super::IndexedPoint;
 use crate::model::Cell;
 use crate::progress::Stopped;
 use crate::progress::memory::TryGrow;
 
-/// A cell that is thinner than this, in angstroms, is too thin to be periodic that way.
-const MIN_WIDTH: f32 = 1.5;
+/// A cell that is thinner than this, in angstroms, is too thin to be periodic that way: no bond between heavy
+/// atoms is so short.
+const MIN_WIDTH: f32 = 1.1;
 /// Images are made up to so many cells away.
 const MAX_SHIFT: IVec3 = IVec3::splat(3);
 /// A cell and those that touch it.
 const NEIGHBOUR_CELLS: i32 = 27;
+/// A step or an edge counts as shortened if its square falls below this share, which rounding alone never does.
+const SHORTENED: f32 = 1.0 - 1e-5;
+/// Edges whose cosine is under this are at right angles.
+const RIGHT_ANGLE_COSINE: f32 = 1e-3;
 
 /// The periodic edges of a cell.
 pub(super) struct Lattice {
@@ -21,6 +28,10 @@ pub(super) struct Lattice {
     /// 1 along the edges that are periodic, and 0 along the others.
     periodic: Vec3A,
     widths: Vec3A,
+    /// Short edges that span the same lattice. Those that are not periodic are zero.
+    reduced: Mat3A,
+    /// The square of half the least periodic width. No shorter step has an image that is shorter still.
+    safe_step_squared: f32,
 }
 
 impl Lattice {
@@ -34,6 +45,8 @@ impl Lattice {
             to_fractional: to_cartesian.inverse().as_affine3a(),
             periodic: periodic.into(),
             widths: widths.into(),
+            reduced: reduced(Mat3A::from(cell.vectors.as_mat3()) * Mat3A::from_diagonal(periodic.into())),
+            safe_step_squared: (Vec3::select(periodic, widths, Vec3::INFINITY).min_element() / 2.0).powi(2),
         })
     }
 
@@ -44,8 +57,16 @@ impl Lattice {
         position - Vec3::from(self.to_cartesian.matrix3 * cells)
     }
 
-    /// Adds to some points in the box those of their other images that lie within `reach` of the box.
+    /// Adds to some points in the box those of their other images that lie within `reach` of the box, or as many as
+    /// can be the nearest to a place in it.
     pub fn add_images(&self, points: &mut Vec<IndexedPoint>, reach: f32) -> Result<(), Stopped> {
+        let edges = self.to_cartesian.matrix3;
+        let half_diagonal = (edges.x_axis.abs() + edges.y_axis.abs() + edges.z_axis.abs()).length() / 2.0;
+        self.add_all_images(points, reach.min(half_diagonal))
+    }
+
+    /// The same with all that lie within `reach`.
+    pub fn add_all_images(&self, points: &mut Vec<IndexedPoint>, reach: f32) -> Result<(), Stopped> {
         (0..points.len()).try_for_each(|place| self.add_images_of(points[place], points, reach))
     }
 
@@ -67,38 +88,117 @@ impl Lattice {
         )
     }
 
-    /// No place is further than this from the nearest image of another, along the edges that are periodic.
-    pub fn half_diagonal(&self) -> f32 {
-        let edges = self.to_cartesian.matrix3;
-        (edges.x_axis.abs() + edges.y_axis.abs() + edges.z_axis.abs()).length() / 2.0
+    /// A step in units of the periodic edges.
+    #[inline]
+    fn fractions(&self, step: Vec3) -> Vec3A {
+        self.to_fractional.transform_vector3a(step.into()) * self.periodic
+    }
+
+    fn cartesian(&self, fractions: Vec3A) -> Vec3 {
+        (self.to_cartesian.matrix3 * fractions).into()
+    }
+
+    /// The most cells that a step crosses along any periodic edge.
+    pub fn cells_in(&self, step: Vec3) -> f32 {
+        self.fractions(step).abs().max_element()
+    }
+
+    /// The part of a step that runs along some of the edges.
+    pub fn along(&self, step: Vec3, edges: BVec3A) -> Vec3 {
+        self.cartesian(Vec3A::select(edges, self.fractions(step), Vec3A::ZERO))
+    }
+
+    /// How many cells some positions are spread over, along each periodic edge.
+    pub fn spread(&self, positions: impl Iterator<Item = Vec3>) -> Vec3A {
+        let fractions = positions.map(|position| self.fractions(position));
+        let (low, high) =
+            fractions.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(low, high), at| (low.min(at), high.max(at)));
+        high - low
+    }
+
+    /// The mean of some steps whose whole cells are unknown. It is under half a cell along each periodic edge.
+    pub fn circular_mean(&self, steps: impl Iterator<Item = Vec3>) -> Vec3 {
+        let angles = steps.map(|step| self.fractions(step) * TAU);
+        let (sines, cosines) = angles.fold((Vec3A::ZERO, Vec3A::ZERO), |(sines, cosines), angle| {
+            (sines + angle.map(f32::sin), cosines + angle.map(f32::cos))
+        });
+        self.cartesian(Vec3A::from([0, 1, 2].map(|axis| sines[axis].atan2(cosines[axis]))) / TAU)
+    }
+
+    pub fn has_right_angles(&self) -> bool {
+        let [a, b, c] = [0, 1, 2].map(|axis| self.to_cartesian.matrix3.col(axis).normalize());
+        [a.dot(b), b.dot(c), c.dot(a)].iter().all(|cosine| cosine.abs() < RIGHT_ANGLE_COSINE)
     }
 
     /// Whether a step is long enough to go half way across the box in some direction.
     #[inline]
     pub fn may_be_crossed_by(&self, step: Vec3) -> bool {
-        4.0 * step.length_squared() > self.widths.min_element().powi(2)
+        step.length_squared() > self.safe_step_squared
     }
 
-    /// The whole cells in a step. Less those, a step that can be under half the box's width is so.
-    pub fn whole_cells(&self, step: Vec3) -> Vec3 {
-        let cells = (self.to_fractional.transform_vector3a(step.into()) + 0.5).floor() * self.periodic;
-        self.to_cartesian.transform_vector3a(cells).into()
+    /// The lattice vector by which a step exceeds its minimum image. It is exactly zero for the minimum image itself.
+    #[inline]
+    pub fn excess(&self, step: Vec3) -> Vec3 {
+        if self.may_be_crossed_by(step) { self.excess_of_long(step) } else { Vec3::ZERO }
+    }
+
+    fn excess_of_long(&self, step: Vec3) -> Vec3 {
+        let mut cells = (self.fractions(step) + 0.5).floor();
+        // In a skewed box, the step may be shorter still by way of a neighbouring cell.
+        loop {
+            let rest = step - self.cartesian(cells);
+            if !self.may_be_crossed_by(rest) {
+                break;
+            }
+            let neighbours = neighbour_cells().map(|shift| Vec3::from(self.reduced * shift.as_vec3a()));
+            let length = |shift: &Vec3| (rest - *shift).length_squared();
+            let nearest = neighbours.min_by_key(|shift| length(shift).to_bits());
+            let Some(shift) = nearest.filter(|shift| length(shift) < SHORTENED * rest.length_squared()) else { break };
+            let moved = cells + self.fractions(shift).round();
+            // Far from the box, rounding may swallow the shift.
+            if (step - self.cartesian(moved)).length_squared() >= rest.length_squared() {
+                break;
+            }
+            cells = moved;
+        }
+        self.cartesian(cells)
     }
 
     /// The minimum image of a step.
+    #[inline]
     pub fn minimum_image(&self, step: Vec3) -> Vec3 {
-        let step = step - self.whole_cells(step);
-        // In a skewed box, a long step may be shorter still by way of a neighbouring cell.
-        let shifts = (0..if self.may_be_crossed_by(step) { NEIGHBOUR_CELLS } else { 0 })
-            .map(|n| IVec3::new(n % 3, n / 3 % 3, n / 9) - 1);
-        let images =
-            shifts.map(|shift| step + Vec3::from(self.to_cartesian.matrix3 * (shift.as_vec3a() * self.periodic)));
-        images.fold(step, |best, image| if image.length_squared() < best.length_squared() { image } else { best })
+        step - self.excess(step)
     }
 
-    /// Whether a step goes more than half way across the box.
-    pub fn is_crossed_by(&self, step: Vec3) -> bool {
-        (self.to_fractional.transform_vector3a(step.into()) * self.periodic).abs().max_element() > 0.5
+    /// The cells that take a step to its images around the minimum one, from the shortest to the longest.
+    pub fn nearest_images(&self, step: Vec3) -> Vec<IVec3> {
+        let nearest = -self.excess(step);
+        let shifts = neighbour_cells().map(|shift| nearest + Vec3::from(self.reduced * shift.as_vec3a()));
+        let mut cells: Vec<_> = shifts.map(|shift| self.fractions(shift).round().as_ivec3()).collect();
+        cells.sort_by_cached_key(|cells| {
+            ((step + self.cartesian(cells.as_vec3a())).length_squared().to_bits(), cells.to_array())
+        });
+        cells.dedup();
+        cells
+    }
+}
+
+/// The shifts to a cell itself and to those that touch it.
+fn neighbour_cells() -> impl Iterator<Item = IVec3> {
+    (0..NEIGHBOUR_CELLS).map(|cell| IVec3::new(cell % 3, cell / 3 % 3, cell / 9) - 1)
+}
+
+/// Shortens each edge by whole multiples of the others, for as long as that helps.
+fn reduced(mut edges: Mat3A) -> Mat3A {
+    const OTHERS: [[usize; 2]; 6] = [[0, 1], [0, 2], [1, 0], [1, 2], [2, 0], [2, 1]];
+    loop {
+        let shorter = OTHERS.into_iter().find_map(|[own, other]| {
+            let [edge, other] = [own, other].map(|axis| edges.col(axis));
+            let shorter = edge - other * (edge.dot(other) / other.length_squared()).round();
+            (shorter.length_squared() < SHORTENED * edge.length_squared()).then_some((own, shorter))
+        });
+        let Some((axis, edge)) = shorter else { return edges };
+        *edges.col_mut(axis) = edge;
     }
 }
 

@@ -176,9 +176,9 @@ impl World {
         self.copies.iter().map(|copy| copy.operator)
     }
 
-    /// Each copy's index among the operators of its body, in the order of their ids.
-    pub fn copy_numbers(&self) -> impl Iterator<Item = u32> {
-        self.copies.iter().map(|copy| copy.number)
+    /// Each copy's body and its index among that body's operators, in the order of their ids.
+    pub fn given_places(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.copies.iter().map(|copy| (copy.body as usize, copy.number as usize))
     }
 
     /// The slot of each body's first sphere.

@@ -20,6 +20,8 @@ pub struct Structure {
     pub unit: LengthUnit,
     /// Whether the file holds a topology alone, so that all positions are zero.
     pub lacks_positions: bool,
+    /// Whether the file says that atoms were not wrapped into the periodic box.
+    pub is_unwrapped: bool,
     /// Elements, which are [`Element::X`] where none is known.
     pub elements: Vec<Element>,
     /// Atom names.
@@ -101,6 +103,11 @@ impl Structure {
     /// Whether there are no atoms.
     pub fn is_empty(&self) -> bool {
         self.positions.is_empty()
+    }
+
+    /// Whether it has a cell whose faces bonds may cross.
+    pub fn is_periodic(&self) -> bool {
+        self.cell.is_some_and(|cell| cell.periodic.any())
     }
 
     /// The spacefill radius of an atom: van der Waals, or what fits a bead or a numeric type.

@@ -64,7 +64,7 @@ impl GpuBuffers {
 
         let texel = |colour: Option<&[u8; 3]>| colour.map_or(GREY, |&[red, green, blue]| [red, green, blue, 0]);
         let by_distance = (0..RAMP_STEPS).map(|step| ramps.distance.get(step * ramps.distance.len() / RAMP_STEPS));
-        let by_copy = world.copy_numbers().map(|copy| ramps.copies.get(copy as usize % ramps.copies.len().max(1)));
+        let by_copy = layer.copy_numbers().map(|copy| ramps.copies.get(copy % ramps.copies.len().max(1)));
         let ramp_texels: Vec<_> = by_distance.chain(by_copy).map(texel).try_collect_vec()?;
         Ok(Self {
             defines: defines([

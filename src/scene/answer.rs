@@ -20,12 +20,14 @@ pub enum Answer {
         name: String,
         /// Its value, unless one of its selections has no atoms in this frame.
         value: Option<f64>,
-        /// `Å`, `°` or `contacts`.
+        /// `Å` or the file's own unit of length, `°` or `contacts`.
         unit: &'static str,
         /// The value as it is written in the picture.
         text: String,
         /// What it runs between.
         ends: String,
+        /// Whether it runs to a periodic image other than the one that is shown.
+        is_image: bool,
     },
     /// A map's value at an atom.
     MapValue {
@@ -54,8 +56,8 @@ impl Answer {
     pub fn json(&self) -> Option<serde_json::Value> {
         Some(match self {
             Self::Count(atoms) => json!({"value": atoms, "unit": "atoms"}),
-            Self::Measurement { name, value, unit, ends, .. } => {
-                json!({"name": name, "value": value, "unit": unit, "between": ends})
+            Self::Measurement { name, value, unit, ends, is_image, .. } => {
+                json!({"name": name, "value": value, "unit": unit, "between": ends, "periodic_image": is_image})
             }
             Self::MapValue { map, value } => json!({"name": map, "value": value}),
             Self::Setting { name, value } => json!({"name": name, "value": value}),
@@ -73,6 +75,9 @@ impl fmt::Display for Answer {
         match self {
             Self::Count(atoms) => write!(formatter, "{atoms} atoms"),
             Self::Measurement { name, value: None, text, .. } => write!(formatter, "{name}: {text}"),
+            Self::Measurement { name, text, ends, is_image: true, .. } => {
+                write!(formatter, "{name}: {text} ({ends}), to a periodic image that is not shown")
+            }
             Self::Measurement { name, text, ends, .. } => write!(formatter, "{name}: {text} ({ends})"),
             Self::MapValue { map, value } => write!(formatter, "{map}: {}", *value as f32),
             Self::Setting { name, value } => write!(formatter, "{name}: {value}"),

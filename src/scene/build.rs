@@ -92,7 +92,7 @@ impl<'a> SceneBuilder<'a> {
             maps.push(evaluator.context.get(&MapData(&view.source))?.map.clone());
             self.add_contour(view)?;
         }
-        let readings = inputs.measurements.iter().map(|measurement| evaluator.read(&measurement.kind));
+        let readings = inputs.measurements.iter().map(|measurement| evaluator.read(measurement));
         let readings = readings.collect::<Result<Vec<_>, _>>()?;
         let dashes = readings.iter().flat_map(|reading| &reading.dashes).copied().try_collect_vec()?;
         self.add_lines(&dashes, DASH_RADIUS, palette::DASHES, false)?;

@@ -59,6 +59,8 @@ pub enum Edit {
     Deselect,
     /// Adds a measurement, or replaces the one of this name.
     Measure { name: Option<String>, kind: MeasurementKind<String> },
+    /// Has a measurement run between its atoms where they are shown, or else across the faces of a periodic box.
+    MeasureAsShown { name: String, on: bool },
     /// Labels atoms, or with [`Caption::None`] takes their labels away.
     Label { selection: String, caption: Caption },
     /// Adds a plot.

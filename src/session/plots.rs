@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::thread;
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::pipe::{pipe, spawn_in};
 use super::{Error, Session, write_atomically};
-use crate::scene::{Document, FrameEvaluator, Quantity, QueryContext};
+use crate::scene::{FrameEvaluator, Quantity, QueryContext};
 
 /// How long a thread waits for another that is filling a plot, before it reports how far that has come.
 const REPORT_INTERVAL: Duration = Duration::from_millis(20);
@@ -38,8 +38,8 @@ struct Series {
 pub struct Plot {
     /// What it is called.
     pub title: String,
-    /// The unit of its values.
-    pub unit: &'static str,
+    /// It is known once the first frame has been read.
+    unit: OnceLock<&'static str>,
     quantity: Quantity,
     series: Mutex<Series>,
     /// Held by the one thread that is filling it.
@@ -57,7 +57,7 @@ impl Session {
         known.retain(|_, plot| plot.strong_count() > 0);
         let find = |quantity: &Quantity| {
             let slot = known.entry(self.document().quantity_key(quantity).ok()?).or_default();
-            let plot = slot.upgrade().unwrap_or_else(|| Plot::new(quantity, self.document()).into());
+            let plot = slot.upgrade().unwrap_or_else(|| Plot::new(quantity).into());
             *slot = Arc::downgrade(&plot);
             Some(plot)
         };
@@ -66,13 +66,23 @@ impl Session {
 }
 
 impl Plot {
-    fn new(quantity: &Quantity, document: &Document) -> Self {
-        let (title, measurement) = match quantity {
-            Quantity::Measurement(name) => (name.clone(), document.measurement(name).ok()),
-            Quantity::Rmsd(selection) => (format!("RMSD of {selection:.60}"), None),
+    fn new(quantity: &Quantity) -> Self {
+        let title = match quantity {
+            Quantity::Measurement(name) => name.clone(),
+            Quantity::Rmsd(selection) => format!("RMSD of {selection:.60}"),
         };
-        let unit = measurement.map_or("Å", |measurement| measurement.kind.unit());
-        Self { title, unit, quantity: quantity.clone(), series: Mutex::default(), filling: Mutex::default() }
+        Self {
+            title,
+            unit: OnceLock::new(),
+            quantity: quantity.clone(),
+            series: Mutex::default(),
+            filling: Mutex::default(),
+        }
+    }
+
+    /// The unit of its values, which is empty if they have none.
+    pub fn unit(&self) -> &'static str {
+        self.unit.get().copied().unwrap_or_default()
     }
 
     /// The samples so far, in the order of their frames.
@@ -102,6 +112,8 @@ impl Plot {
         let shared = evaluator.context.cache.fork();
         let with_cache =
             |cache, frame| FrameEvaluator { frame, context: QueryContext { cache, progress }, ..evaluator };
+        let unit = with_cache(&shared, 0).unit(&self.quantity)?;
+        self.unit.get_or_init(|| unit);
         self.sample(with_cache(&shared, 0))?;
         // Each lane takes frames in turn, with a cache that keeps just its frame.
         let caches: Vec<_> = (0..evaluator.lanes()?).map(|_| shared.fork()).collect();
@@ -151,7 +163,10 @@ pub(super) fn save(path: &Path, plots: &[Arc<Plot>], evaluator: FrameEvaluator) 
 
     let columns: Vec<_> = plots.iter().map(|plot| plot.samples()).collect();
     write_atomically(path, |file| {
-        let heading = |plot: &Arc<Plot>| format!(",\"{} ({})\"", plot.title.replace('"', "\"\""), plot.unit);
+        let heading = |plot: &Arc<Plot>| {
+            let unit = if plot.unit().is_empty() { String::new() } else { format!(" ({})", plot.unit()) };
+            format!(",\"{}{unit}\"", plot.title.replace('"', "\"\""))
+        };
         writeln!(file, "frame,time (ps){}", plots.iter().map(heading).collect::<String>())?;
         (0..plots.iter().map(|plot| plot.frames_done()).max().unwrap_or(0)).try_for_each(|frame| {
             let find = |samples: &Vec<Sample>| {

@@ -131,6 +131,12 @@ impl CompositeLayer {
         if self.layers[0].shapes.is_unclipped { Clip::default() } else { clip }
     }
 
+    /// The number among its part's copies of each copy in the world, in the order of their ids.
+    pub fn copy_numbers(&self) -> impl Iterator<Item = usize> {
+        let bodies: Vec<_> = self.layers.iter().flat_map(|layer| &layer.shapes.bodies).collect();
+        self.world.given_places().map(move |(body, operator)| bodies[body].copy_number(operator))
+    }
+
     /// What a sphere of its world stands for.
     pub fn pick(&self, found: Found) -> Option<Pick> {
         let layers = self.layers.iter().zip(&self.places);
@@ -138,6 +144,6 @@ impl CompositeLayer {
             layers.flat_map(|(layer, &place)| layer.shapes.bodies.iter().map(move |instanced| (place, instanced)));
         let (layer, instanced) = bodies.nth(found.body)?;
         let atom = instanced.sources_are_atoms.then(|| instanced.sources[found.sphere]);
-        Some(Pick { layer, atom, part: instanced.part, copy: found.copy, point: found.centre })
+        Some(Pick { layer, atom, part: instanced.part, copy: instanced.copy_number(found.copy), point: found.centre })
     }
 }

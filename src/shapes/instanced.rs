@@ -29,6 +29,8 @@ pub struct InstancedBody {
     pub part: usize,
     /// From the body's space to the file's, for each copy.
     pub operators: Vec<DAffine3>,
+    /// Which of the part's copies those are, unless they are all.
+    pub copies: Option<Arc<Vec<u32>>>,
     /// The origin of the body's space, in the file's coordinates.
     pub centroid: Vec3,
     /// How its spheres were sorted, if a later frame may keep their order.
@@ -104,6 +106,7 @@ impl InstancedBody {
             sources_are_atoms: true,
             part: 0,
             operators: Vec::new(),
+            copies: None,
             centroid,
             sort: None,
         }
@@ -114,6 +117,11 @@ impl InstancedBody {
         let runs = self.sort.iter().flat_map(|sort| sort.runs.iter().cloned());
         let vertices = if self.sort.is_none() { &self.sources[..] } else { &[] };
         runs.chain(vertices.chunk_by(u32::eq).map(|same| same[0]..same[0] + 1))
+    }
+
+    /// The number among the part's copies of the one that an operator places.
+    pub fn copy_number(&self, operator: usize) -> usize {
+        self.copies.as_ref().map_or(operator, |copies| copies[operator] as usize)
     }
 
     /// Gives it copies, by operators that act on the file's coordinates.

@@ -3,6 +3,7 @@
 mod bond_sticks;
 mod cartoon;
 mod contour;
+mod copy_bonds;
 mod figure;
 mod instanced;
 mod mesh;
@@ -81,21 +82,24 @@ impl Shapes {
         style: impl Into<Representation>,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        Self::default().refit(structure, parts, bonds, style, progress)
+        Self::default().refit(structure, parts, bonds, [1; 3], style, progress)
     }
 
     /// The same as [`Shapes::build`], but where the atoms are these shapes' own and have moved little, it keeps their
     /// chunks and only refits the bounds. Two surfaces at exactly one depth may then come out in the other order.
+    ///
+    /// Where the parts are a cell's copies, `replicate` has their number along each edge, and bonds join them.
     pub fn refit(
         &self,
         structure: &Structure,
         parts: &[AssemblyPart],
         bonds: &[Bond],
+        replicate: [u32; 3],
         style: impl Into<Representation>,
         progress: &Progress,
     ) -> Result<Self, Error> {
         progress.begin("Sorting into chunks")?;
-        let input = StyleInput { structure, parts, bonds, earlier: &self.bodies, progress };
+        let input = StyleInput { structure, parts, bonds, replicate, earlier: &self.bodies, progress };
         Ok(Self { bodies: style.into().bodies(&input)?, is_unclipped: false })
     }
 

@@ -14,6 +14,7 @@ mod library;
 #[path = "../common/map.rs"]
 mod map;
 mod moved_data;
+mod periodic;
 mod placement;
 mod random;
 mod resources;

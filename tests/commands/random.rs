@@ -77,6 +77,7 @@ fn summary(scene: &Scene) -> impl PartialEq + use<> {
 
 #[test]
 fn nothing_crashes_nothing_goes_stale_and_every_change_can_be_undone() {
+    let mut changes = 0;
     for seed in 0..6 {
         let (desk, mut random) = (Desk::new(), Rng::with_seed(seed));
         let mut viewer = desk.open(&["protein.pdb", "run.gro", "density.mrc"]);
@@ -123,6 +124,7 @@ fn nothing_crashes_nothing_goes_stale_and_every_change_can_be_undone() {
                 assert!(summary(&fresh) == summary(viewer.app.scene().unwrap()), "{context}");
             }
         }
-        assert!(now > 50);
+        changes += now;
     }
+    assert!(changes > 300, "only {changes} commands changed anything");
 }

@@ -150,8 +150,8 @@ fn symmetry_fills_the_cell_and_special_positions_count_once() {
         parse("a.cif", crystal([5.64, 5.64, 5.64, 90.0, 90.0, 90.0], &symmetry, "Na1 0 0 0 1\nCl1 0.5 0.5 0.5 0.5"));
     assert_eq!((&*symbols(&salt), numbers(&salt, "occupancy")[4]), ("Na Na Na Na Cl Cl Cl Cl", 0.5));
     assert_near(salt.positions[5], [2.82, 0.0, 0.0]);
-    // Each sodium meets each chloride but the one across the body diagonal, most of them through a face.
-    assert_eq!(bond_list(&salt).matches('~').count(), 12);
+    // Each sodium has six chlorides: two images of each but the one across the body diagonal.
+    assert_eq!(bond_list(&salt).matches('~').count(), 24);
 
     let symmetry = "loop_ _space_group_symop_operation_xyz x,y,z -y,x-y,z -x,-y,z+1/2";
     let metal = parse("a.cif", crystal([3.0, 3.0, 5.0, 90.0, 90.0, 120.0], symmetry, "Mg 0.3333 0.6667 0.25 1"));

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{BVec3, DAffine3, DMat3, DQuat, DVec3, Vec3};
-use lozenge::analysis::{self, ContactGroup, Molecules, Repair};
+use lozenge::analysis::{self, AtomGroup, IndexedPoint, Molecules, PairSearch, ReferenceFrame, Repair};
 use lozenge::model::{AtomSet, Bond, BondKind, Cell, Element, Structure};
 use lozenge::progress::Progress;
 
@@ -105,12 +105,12 @@ fn molecules_are_made_whole_centred_and_wrapped_in_a_skewed_box() {
 fn a_fit_holds_a_split_complex_still_and_turns_the_cell_with_it() {
     let mut random = Rng::with_seed(4);
     let chains = AtomSet::from_atoms(500, 0..100);
-    let (_, mut first) = simulation(&mut random);
-    let reference = Molecules::new(&first, &first.bonds).unwrap().gathered(&mut first, &chains).unwrap();
+    let (_, first) = simulation(&mut random);
+    let reference = ReferenceFrame::new(&first, &Molecules::new(&first, &first.bonds).unwrap(), &chains).unwrap();
     for _ in 0..10 {
         let (truth, split) = simulation(&mut random);
         let fitted = repaired(split, Repair { fit: Some((&chains, &reference)), ..Repair::default() });
-        fitted.positions.iter().zip(&reference).for_each(|(&found, &expected)| assert_near(found, expected));
+        fitted.positions.iter().zip(reference.positions()).for_each(|(&found, &expected)| assert_near(found, expected));
         for atom in (100..500).step_by(2) {
             let edges = fitted.cell.unwrap().vectors;
             let step = fitted.positions[atom + 1] - fitted.positions[atom];
@@ -148,13 +148,17 @@ fn angles_have_their_textbook_values_and_signs() {
 #[test]
 fn the_closest_pair_is_that_of_a_full_search() {
     let mut random = Rng::with_seed(5);
+    let closest = |a: &[Vec3], b: &[Vec3]| {
+        let [a, b] = [a, b].map(|all| all.iter().zip(0..).map(|(&position, index)| IndexedPoint { position, index }));
+        analysis::closest_pair(&a.collect::<Vec<_>>(), b.collect(), f32::MAX, |_, _| true).unwrap()
+    };
     for gap in [0.0, 10.0, 45.0, 3000.0] {
         let [a, b] = [0.0, gap].map(|x| (0..400).map(|_| 20.0 * vector(&mut random) + Vec3::X * x).collect::<Vec<_>>());
         let least = a.iter().flat_map(|a| b.iter().map(|b| a.distance(*b))).fold(f32::INFINITY, f32::min);
-        let [first, second] = analysis::closest_pair(&a, &b).unwrap().unwrap();
+        let [first, second] = closest(&a, &b).unwrap().indices.map(|index| index as usize);
         assert_eq!(a[first].distance(b[second]), least);
     }
-    assert_eq!(analysis::closest_pair(&[Vec3::ZERO], &[]).unwrap(), None);
+    assert_eq!(closest(&[Vec3::ZERO], &[]), None);
 }
 
 #[test]
@@ -163,8 +167,9 @@ fn polar_contacts_need_a_donor_an_acceptor_and_room_between_them() {
         let structure = parse("a.xyz", format!("{}\n\n{}\n", rows.len(), rows.join("\n")));
         let bonds = analysis::bonds(&structure, &Progress::default()).unwrap();
         let atoms = AtomSet::all(rows.len());
-        let side = ContactGroup { structure: &structure, bonds: &bonds, atoms: &atoms };
-        analysis::polar_contacts(side, side, analysis::POLAR_REACH).unwrap()
+        let side = AtomGroup { structure: &structure, bonds: &bonds, atoms: &atoms };
+        let search = PairSearch { groups: [side; 2], frame: None, cutoff: analysis::POLAR_REACH, limit: usize::MAX };
+        search.polar_contacts().unwrap().iter().map(|pair| pair.atoms).collect::<Vec<_>>()
     };
     let with_carbonyl = |rows: &[&str]| contacts(&[&["C -1.22 0 0", "O 0 0 0"], rows].concat());
     assert_eq!(with_carbonyl(&["O 2.8 0 0"]), [[1, 2]]);

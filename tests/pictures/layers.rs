@@ -199,8 +199,10 @@ fn refitted_shapes_draw_what_new_ones_do() {
     for step in [0.05, 0.05, 0.3, 4.0, 0.05] {
         scene = scene.moved(|_, at| at + point(&mut random).as_vec3() * step);
         let Scene { structure, parts } = &scene;
-        shapes =
-            shapes.refit(structure, parts, &structure.bonds, Style::BallAndStick, &Progress::default()).unwrap().into();
+        shapes = shapes
+            .refit(structure, parts, &structure.bonds, [1; 3], Style::BallAndStick, &Progress::default())
+            .unwrap()
+            .into();
         let view = View::new(camera(&mut random, DVec3::ZERO, 50.0), SIZE);
         let [refitted, new] = [shapes.clone(), scene.layer(Style::BallAndStick).shapes].map(|shapes| {
             let paint = shapes.paint(|atom| [RED, BLUE][atom % 2]).unwrap().into();

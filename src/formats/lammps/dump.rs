@@ -92,7 +92,7 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         match_masses(&mut builder, |structure, atom| structure.columns[mass].number(atom))?;
     }
     input.native_units = Some(NativeUnits { style, time_step: None });
-    Ok(Some(Structure { title, cell, time, ..finish(builder, input)? }))
+    Ok(Some(Structure { title, cell, time, is_unwrapped: suffix.ends_with('u'), ..finish(builder, input)? }))
 }
 
 fn bounds(input: &mut Scanner, flags: &str) -> Result<Option<Cell>> {

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use glam::DVec3;
 
 use super::{
-    Caption, Colouring, Document, File, MapView, NameTable, Property, Quantity, Scope, Transform, ViewState,
-    style_parameters,
+    Caption, Colouring, Document, File, MapView, MeasurementKind, NameTable, Property, Quantity, Scope, Transform,
+    ViewState, style_parameters,
 };
 use crate::model::{Element, MAX_COORDINATE};
 use crate::scene::Error;
@@ -45,6 +45,8 @@ impl Document {
             self.measurements.iter().all(|item| (2..=4).contains(&item.kind.selections().len())),
             "a measurement needs two, three or four points",
         )?;
+        let has_no_reach = |kind: &_| matches!(kind, MeasurementKind::Pairs { cutoff, .. } if cutoff.0 <= 0.0);
+        ensure(!self.measurements.iter().any(|item| has_no_reach(&item.kind)), "a cutoff must be above 0")?;
         let is_long =
             |caption: &Caption| matches!(caption, Caption::Text(words) if words.chars().count() > MAX_CAPTION);
         ensure(!self.labels.iter().any(|label| is_long(&label.caption)), "a label can have 200 characters at most")

@@ -1,8 +1,11 @@
 //! What is measured, written and plotted at atoms. An edit gives their selections as text.
 
+use std::hash::{Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 
 use super::Selection;
+use crate::model::LengthUnit;
 
 /// What is measured.
 #[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
@@ -14,14 +17,33 @@ pub enum MeasurementKind<S = Selection> {
     Clearance([S; 2]),
     /// The polar contacts between two selections.
     Contacts([S; 2]),
+    /// All pairs of atoms within a distance, and their mean length.
+    Pairs {
+        /// A pair has an atom of each.
+        sides: [S; 2],
+        /// The distance.
+        cutoff: Cutoff,
+        /// Whether only polar contacts count.
+        polar: bool,
+    },
+}
+
+/// A distance, in the unit of the file that it applies to.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Cutoff(pub f64);
+
+impl Hash for Cutoff {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.to_bits().hash(hasher);
+    }
 }
 
 impl<S> MeasurementKind<S> {
     /// The unit of its value.
-    pub fn unit(&self) -> &'static str {
+    pub fn unit(&self, length: LengthUnit) -> &'static str {
         match self {
             Self::Points(points) if points.len() > 2 => "°",
-            Self::Points(_) | Self::Clearance(_) => "Å",
+            Self::Points(_) | Self::Clearance(_) | Self::Pairs { .. } => length.symbol(),
             Self::Contacts(_) => "contacts",
         }
     }
@@ -30,7 +52,7 @@ impl<S> MeasurementKind<S> {
     pub fn selections(&self) -> &[S] {
         match self {
             Self::Points(selections) => selections,
-            Self::Clearance(selections) | Self::Contacts(selections) => selections,
+            Self::Clearance(sides) | Self::Contacts(sides) | Self::Pairs { sides, .. } => sides,
         }
     }
 
@@ -40,17 +62,23 @@ impl<S> MeasurementKind<S> {
             Self::Points(points) => MeasurementKind::Points(points.iter().map(convert).collect::<Result<_, _>>()?),
             Self::Clearance([first, second]) => MeasurementKind::Clearance([convert(first)?, convert(second)?]),
             Self::Contacts([first, second]) => MeasurementKind::Contacts([convert(first)?, convert(second)?]),
+            &Self::Pairs { sides: [ref first, ref second], cutoff, polar } => {
+                MeasurementKind::Pairs { sides: [convert(first)?, convert(second)?], cutoff, polar }
+            }
         })
     }
 }
 
 /// Something measured, drawn dashed and labelled.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Measurement {
     /// A word that stands for it in commands.
     pub name: String,
     /// What it measures.
     pub kind: MeasurementKind,
+    /// Whether it runs between the atoms where they are shown, even in a periodic box.
+    #[serde(default)]
+    pub as_shown: bool,
 }
 
 /// What a label says.

@@ -23,7 +23,7 @@ pub use colouring::{ColourMap, Colouring, Legend, LegendKey, Scheme};
 pub use file::{File, FileId, Modifiers, ParticleType, Switch, Transform};
 pub use layer::{Layer, LayerId, Property, Rule, Scope, style_parameters};
 pub use map::{MapParameters, MapStyle, MapView, MapZone};
-pub use marks::{Caption, Label, Measurement, MeasurementKind, Quantity};
+pub use marks::{Caption, Cutoff, Label, Measurement, MeasurementKind, Quantity};
 pub use names::CURRENT;
 pub(super) use names::NameTable;
 pub use selection::{Binding, Selection};

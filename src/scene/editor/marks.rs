@@ -57,10 +57,17 @@ impl Editor<'_> {
             Some(old) => old.kind = kind,
             None => {
                 self.check_new_name(&name)?;
-                self.document.measurements.push(Measurement { name: name.clone(), kind });
+                self.document.measurements.push(Measurement { name: name.clone(), kind, as_shown: false });
             }
         }
         self.answers.push(self.measurement_answer(self.document.measurement(&name)?)?);
+        Ok(())
+    }
+
+    pub(super) fn measure_as_shown(&mut self, name: &str, on: bool) -> Result<(), Error> {
+        let named = self.document.measurements.iter_mut().filter(|measurement| measurement.name == name);
+        named.for_each(|measurement| measurement.as_shown = on);
+        self.answers.push(self.measurement_answer(self.document.measurement(name)?)?);
         Ok(())
     }
 
@@ -68,7 +75,7 @@ impl Editor<'_> {
         let stem = match kind {
             MeasurementKind::Points(points) if points.len() == 3 => "angle",
             MeasurementKind::Points(points) if points.len() == 4 => "dihedral",
-            MeasurementKind::Points(_) => "dist",
+            MeasurementKind::Points(_) | MeasurementKind::Pairs { .. } => "dist",
             MeasurementKind::Clearance(_) => "clearance",
             MeasurementKind::Contacts(_) => "contacts",
         };

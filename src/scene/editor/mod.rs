@@ -79,6 +79,7 @@ impl<'a> Editor<'a> {
             Edit::Toggle(selection) => self.toggle(&selection)?,
             Edit::Deselect => self.deselect(),
             Edit::Measure { name, kind } => self.measure(name, &kind)?,
+            Edit::MeasureAsShown { name, on } => self.measure_as_shown(&name, on)?,
             Edit::Label { selection, caption } => self.label(&selection, caption)?,
             Edit::Plot(quantity) => self.plot(quantity)?,
             Edit::Unplot(index) => self.unplot(index)?,

@@ -5,17 +5,25 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Editor;
+use crate::model::Structure;
 use crate::scene::{
     Aim, DataSource, Document, Error, File, FileId, Layer, NameTable, Quantity, Scope, Selection, ViewState, defaults,
 };
 use crate::shapes::Style;
+
+/// A periodic file with more atoms is taken for a simulation, which opens as it is written.
+const MAX_CRYSTAL_ATOMS: usize = 20_000;
 
 impl Editor<'_> {
     /// Opens a structure, in one style or else in those that suit it. [`Self::frame_opened`] aims the camera.
     pub fn open(&mut self, source: DataSource, name: Option<&str>, style: Option<Style>) -> Result<(), Error> {
         let mut file = File::new(self.document.next_file, self.claim_name(&source, name)?, source);
         let structure = self.evaluator().at(0).structure(&file)?;
-        file.cell = structure.cell.is_some_and(|cell| cell.periodic.any());
+        file.cell = structure.is_periodic();
+        if self.is_split_crystal(&file, &structure)? {
+            file.modifiers.whole = true;
+            file.modifiers.wrap = true;
+        }
         let layers = match style {
             Some(style) => vec![defaults::in_one_style(&file, &structure, style)],
             None => {
@@ -28,6 +36,19 @@ impl Editor<'_> {
         self.document.files.push(file.into());
         self.is_unframed = true;
         self.document.check_edit()
+    }
+
+    /// Whether it is a small cell whose faces split molecules, without the frames, residues or types of a simulation.
+    fn is_split_crystal(&self, file: &File, structure: &Structure) -> Result<bool, Error> {
+        let is_crystal = file.cell
+            && structure.len() <= MAX_CRYSTAL_ATOMS
+            && structure.residue_count() == 0
+            && structure.types.is_empty();
+        let evaluator = self.evaluator().at(0);
+        let atoms = evaluator.file(file)?.placed.modified;
+        // Counting the frames could take a pass over a long file.
+        let has_one_frame = || atoms.typed.at(1).get(self.context).is_err();
+        Ok(is_crystal && has_one_frame() && atoms.molecules(self.context, true)?.are_split(structure))
     }
 
     /// Adds trajectories to the structure of a name, or to the last one.

@@ -41,14 +41,15 @@ impl Editor<'_> {
     }
 
     /// What a measurement gives now.
-    pub fn measurement_answer(&self, Measurement { name, kind }: &Measurement) -> Result<Answer, Error> {
-        let reading = self.evaluator().read(kind)?;
+    pub fn measurement_answer(&self, measurement: &Measurement) -> Result<Answer, Error> {
+        let reading = self.evaluator().read(measurement)?;
         Ok(Answer::Measurement {
-            name: name.clone(),
+            name: measurement.name.clone(),
             value: reading.value,
-            unit: kind.unit(),
+            unit: reading.unit,
             text: reading.text.clone(),
             ends: reading.ends.clone(),
+            is_image: reading.is_image,
         })
     }
 
@@ -85,8 +86,8 @@ impl Editor<'_> {
         });
         let selections = document.selections.iter().map(|(name, atoms)| format!("selection {name}: {atoms:.200}"));
         let mut lines: Vec<_> = files.chain(maps).chain(layers).chain(selections).collect();
-        for Measurement { name, kind } in &document.measurements {
-            lines.push(format!("measurement {name}: {}", self.evaluator().read(kind)?.text));
+        for measurement @ Measurement { name, .. } in &document.measurements {
+            lines.push(format!("measurement {name}: {}", self.evaluator().read(measurement)?.text));
         }
         Ok(lines.join("\n"))
     }

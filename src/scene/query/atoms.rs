@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{DMat3, Vec3};
 
 use super::{Query, QueryContext, SelectedAtoms, WrittenAtoms, select};
-use crate::analysis::{self, Molecules, Repair};
+use crate::analysis::{self, Molecules, ReferenceFrame, Repair};
 use crate::model::{AssemblyPart, AtomSet, Bond, Cell, Element, Structure};
 use crate::progress::memory::{self, TryCollect};
 use crate::scene::{Error, File, FileId, Modifiers, ParticleType, Selection, Transform};
@@ -105,22 +105,35 @@ impl<'a> ModifiedAtoms<'a> {
         selected.in_file(self.file).cloned().map_or_else(none, Ok)
     }
 
-    /// The positions of a selection with its molecules whole and together, in this frame.
-    pub fn gathered(&self, context: QueryContext, selection: &Selection) -> Result<Vec<Vec3>, Error> {
-        let molecules = self.molecules(context, true)?;
-        let atoms = self.select_unmodified(context, selection)?;
-        Ok(molecules.gathered(&mut self.typed.get(context)?.try_clone()?, &atoms)?)
+    /// The positions of a selection in frame 0, which RMSDs refer to, or fits.
+    pub fn reference(
+        &self,
+        context: QueryContext,
+        selection: &Selection,
+        is_for_fit: bool,
+    ) -> Result<Arc<ReferenceFrame>, Error> {
+        let atoms = ModifiedAtoms { file: self.file, typed: self.typed.at(0), modifiers: &NO_MODIFIERS };
+        context.get(&Reference { atoms, selection, is_for_fit })
     }
 
-    /// The same in frame 0, which fits and RMSDs refer to.
-    pub fn reference(&self, context: QueryContext, selection: &Selection) -> Result<Arc<Vec<Vec3>>, Error> {
-        let atoms = ModifiedAtoms { file: self.file, typed: self.typed.at(0), modifiers: &NO_MODIFIERS };
-        context.get(&ReferencePositions { atoms, selection })
+    /// Its positions in this frame at the images that match those, unless it has another number of atoms here.
+    pub fn follow(
+        &self,
+        context: QueryContext,
+        selection: &Selection,
+        reference: &ReferenceFrame,
+    ) -> Result<Option<Vec<Vec3>>, Error> {
+        let atoms = self.select_unmodified(context, selection)?;
+        if atoms.count() != reference.positions().len() {
+            return Ok(None);
+        }
+        let molecules = self.molecules(context, true)?;
+        Ok(Some(reference.follow(&mut self.typed.get(context)?.try_clone()?, &molecules, &atoms)?))
     }
 
     /// Unless they are `needed` and a periodic cell can split them, each atom will do as a molecule.
-    fn molecules(&self, context: QueryContext, needed: bool) -> Result<Arc<Molecules>, Error> {
-        let by_bonds = needed && self.typed.get(context)?.cell.is_some_and(|cell| cell.periodic.any());
+    pub fn molecules(&self, context: QueryContext, needed: bool) -> Result<Arc<Molecules>, Error> {
+        let by_bonds = needed && self.typed.get(context)?.is_periodic();
         context.get(&MoleculesOf { topology: self.typed.topology(), by_bonds })
     }
 
@@ -129,9 +142,9 @@ impl<'a> ModifiedAtoms<'a> {
         let mut structure = self.typed.get(context)?.try_clone()?;
         let centre = centre.as_ref().map(|selection| self.select_unmodified(context, selection)).transpose()?;
         let fitted = fit.as_ref().map(|selection| self.select_unmodified(context, selection)).transpose()?;
-        let reference = fit.as_ref().map(|selection| self.reference(context, selection)).transpose()?;
-        let fit = fitted.as_deref().zip(reference.as_ref().map(|positions| &positions[..]));
-        if fit.is_some_and(|(atoms, positions)| atoms.count() != positions.len()) {
+        let reference = fit.as_ref().map(|selection| self.reference(context, selection, true)).transpose()?;
+        let fit = fitted.as_deref().zip(reference.as_deref());
+        if fit.is_some_and(|(atoms, reference)| atoms.count() != reference.positions().len()) {
             let WrittenAtoms { source, frame, .. } = self.typed.written;
             return Err(source.refuse(format_args!("frame {frame} cannot be fitted: it has other atoms than frame 0")));
         }
@@ -184,7 +197,7 @@ impl<'a> PlacedAtoms<'a> {
 #[derive(Clone, Copy, Hash)]
 pub struct FileFrame<'a> {
     pub placed: PlacedAtoms<'a>,
-    assembly: Option<&'a str>,
+    pub assembly: Option<&'a str>,
     pub replicate: [u32; 3],
 }
 
@@ -282,20 +295,24 @@ impl Query for MoleculesOf<'_> {
 }
 
 #[derive(Hash)]
-struct ReferencePositions<'a> {
+struct Reference<'a> {
     atoms: ModifiedAtoms<'a>,
     selection: &'a Selection,
+    is_for_fit: bool,
 }
 
-impl Query for ReferencePositions<'_> {
-    type Output = Vec<Vec3>;
+impl Query for Reference<'_> {
+    type Output = ReferenceFrame;
 
-    fn compute(&self, context: QueryContext) -> Result<Vec<Vec3>, Error> {
-        self.atoms.gathered(context, self.selection)
+    fn compute(&self, context: QueryContext) -> Result<ReferenceFrame, Error> {
+        let molecules = self.atoms.molecules(context, true)?;
+        let set = self.atoms.select_unmodified(context, self.selection)?;
+        let reference = ReferenceFrame::new(&*self.atoms.typed.get(context)?, &molecules, &set)?;
+        Ok(if self.is_for_fit { reference.in_place() } else { reference })
     }
 
-    fn bytes(positions: &Vec<Vec3>) -> usize {
-        memory::bytes_of(positions)
+    fn bytes(reference: &ReferenceFrame) -> usize {
+        reference.bytes()
     }
 
     fn frame(&self) -> Option<usize> {

@@ -60,7 +60,9 @@ impl AtomShapes<'_> {
         let needs_bonds = self.representation.style().traits().needs_bonds;
         let bonds = if needs_bonds { self.drawn_bonds(context, &structure)? } else { Arc::default() };
         let earlier = self.earlier.map(|earlier| earlier.value.clone()).unwrap_or_default();
-        let shapes = earlier.refit(&structure, &parts, &bonds, self.representation.clone(), context.progress);
+        let replicate = if self.file.assembly.is_none() { self.file.replicate } else { [1; 3] };
+        let shapes =
+            earlier.refit(&structure, &parts, &bonds, replicate, self.representation.clone(), context.progress);
         shapes.map_err(|error| self.file.typed().written.source.refuse(error))
     }
 

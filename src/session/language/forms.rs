@@ -6,8 +6,8 @@ use super::Setting;
 use super::arguments::{CommandArguments, Parsed, column, path, real, reals, single, switch, unquoted, value, whole};
 use crate::parameter::Choice;
 use crate::scene::{
-    CURRENT, Caption, ClipChange, ColourMap, Colouring, Edit, LayerChange, MapChange, MeasurementKind, ParticleType,
-    Periodic, Property, Quantity, Scheme, style_parameters,
+    CURRENT, Caption, ClipChange, ColourMap, Colouring, Cutoff, Edit, LayerChange, MapChange, MeasurementKind,
+    ParticleType, Periodic, Property, Quantity, Scheme, style_parameters,
 };
 use crate::session::{Command, Export, Open, Shots};
 use crate::shapes::Style;
@@ -150,10 +150,16 @@ pub(super) fn sides(arguments: &CommandArguments) -> [String; 2] {
 }
 
 pub(super) fn distance(arguments: &CommandArguments) -> Parsed<Command> {
-    match arguments.maybe("mode", whole::<u8>)? {
-        None | Some(0 | 4) => points(arguments),
-        Some(2) => measure(arguments, MeasurementKind::Contacts(sides(arguments))),
-        Some(_) => Err("the only other mode is 2, for polar contacts".into()),
+    // PyMOL's scripts give a negative cutoff for none, so that a mode can follow it.
+    let cutoff = arguments.maybe("cutoff", real)?.filter(|&cutoff| cutoff >= 0.0).map(Cutoff);
+    let sides = sides(arguments);
+    match (arguments.maybe("mode", whole::<u8>)?, cutoff) {
+        (None | Some(0), None) | (Some(4), _) => points(arguments),
+        (Some(2), None) => measure(arguments, MeasurementKind::Contacts(sides)),
+        (mode @ (None | Some(0 | 2)), Some(cutoff)) => {
+            measure(arguments, MeasurementKind::Pairs { sides, cutoff, polar: mode == Some(2) })
+        }
+        _ => Err("the only other modes are 2, for polar contacts, and 4, for centroids".into()),
     }
 }
 

@@ -152,8 +152,9 @@ pub const COMMANDS: &[CommandSpec] = table! {
             => |a| Ok(Question::MapValue { map: a.text("map"), selection: a.selection() }.into());
     }
     "Measuring" {
-        "distance" "dist" "[name], selection1, selection2, [mode]" "distance gap, index 0, index 20"
-            "Measures between two atoms, or the centroids of several. With `mode=2`, finds polar contacts."
+        "distance" "dist" "[name], selection1, selection2, [cutoff], [mode]" "distance gap, index 0, index 20"
+            "Measures between two atoms, or the centroids of several. With a cutoff, draws all pairs within it and gives \
+            their mean. With `mode=2`, finds polar contacts."
             => forms::distance;
         "angle" "" "[name], selection1, selection2, selection3" "angle index 0, index 1, index 2"
             "Measures an angle."
@@ -167,6 +168,9 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "contacts" "" "selection1, [selection2], [name]" "contacts organic"
             "Draws the polar contacts of atoms: with all others, unless a second selection is given."
             => |a| forms::measure(a, MeasurementKind::Contacts(forms::sides(a)));
+        "as_shown" "" "name, [on]" "as_shown gap"
+            "Takes a measurement between its atoms where they are shown, and not across the faces of a periodic box."
+            => |a| Ok(Edit::MeasureAsShown { name: a.text("name"), on: a.read("on", switch)? }.into());
         "label" "" "selection, [text]" "label site, residue"
             "Labels each `residue` (the default), or each atom by `name`, `element` or a column; or writes words in \
             double quotes."

@@ -6,6 +6,7 @@ use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Vary
 use crate::cull::Body;
 use crate::parameter::parameters;
 use crate::shapes::bond_sticks::{BondGraph, Radii};
+use crate::shapes::copy_bonds;
 
 parameters! {
     /// The sizes of ball-and-stick.
@@ -39,7 +40,7 @@ pub(super) fn balls_and_sticks<P: StyleParameters + Sync>(
     input: &StyleInput,
     radii: impl Fn(&P, f32, bool) -> Radii + Sync,
 ) -> Result<Vec<InstancedBody>, Error> {
-    let graph = BondGraph::new(input.structure, input.bonds)?;
+    let graph = BondGraph::new(input.structure, input.bonds, input.replicate)?;
     let radii = |atom: u32| {
         let sizes = values.at(atom);
         let Radii { ball, stick } = radii(sizes, input.structure.radius(atom as usize), graph.is_bonded(atom));
@@ -47,5 +48,7 @@ pub(super) fn balls_and_sticks<P: StyleParameters + Sync>(
         Radii { ball: ball.max(least), stick }
     };
     let body = |spheres, atoms: &[u32], origin: Vec3| Body::new(spheres, graph.sticks(atoms, origin, radii)?);
-    input.spheres(|atom| radii(atom).ball, body)
+    let mut bodies = input.spheres(|atom| radii(atom).ball, body)?;
+    bodies.extend(copy_bonds::bodies(&graph, input, radii)?);
+    Ok(bodies)
 }

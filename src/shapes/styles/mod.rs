@@ -117,6 +117,8 @@ pub(super) struct StyleInput<'a> {
     pub structure: &'a Structure,
     pub parts: &'a [AssemblyPart],
     pub bonds: &'a [Bond],
+    /// How many copies of the cell the one part has along each edge, if bonds are to join them.
+    pub replicate: [u32; 3],
     /// The bodies of an earlier frame, in the order of their parts. They may be refitted.
     pub earlier: &'a [InstancedBody],
     pub progress: &'a Progress,
@@ -141,8 +143,8 @@ impl StyleInput<'_> {
         build: impl Fn(&AssemblyPart, Option<&InstancedBody>) -> Result<Option<InstancedBody>, Error> + Sync,
     ) -> Result<Vec<InstancedBody>, Error> {
         let place = |(index, part): (usize, &AssemblyPart)| {
-            let earlier = self.earlier.binary_search_by_key(&index, |instanced| instanced.part).ok();
-            let earlier = earlier.map(|place| &self.earlier[place]);
+            let earlier = self.earlier.get(self.earlier.partition_point(|instanced| instanced.part < index));
+            let earlier = earlier.filter(|instanced| instanced.part == index);
             Ok(build(part, earlier)?.map(|instanced| instanced.placed(index, &part.operators)))
         };
         let shown = self.parts.par_iter().enumerate().filter(|(_, part)| !part.operators.is_empty());

@@ -103,7 +103,7 @@ fn show_plot(ui: &mut Ui, cx: &mut UiContext, index: usize, background: &Backgro
                 "at frame {frame}{}",
                 time.map_or(String::new(), |time| format!(", {}", format_picoseconds(time)))
             )));
-            ui.label(strong(ui, format!("{} {}", format_significant(value), plot.unit)));
+            ui.label(strong(ui, format!("{} {}", format_significant(value), plot.unit())));
         }
         left_to_right(ui, |ui| {
             truncated_label(ui, format!("{}{}", plot.title, if background.is_done() { "" } else { "…" }))

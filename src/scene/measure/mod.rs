@@ -1,0 +1,93 @@
+//! Measurements and RMSDs at one frame.
+
+mod query;
+mod reading;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use reading::Reading;
+
+use self::query::Measured;
+use super::query::FileFrame;
+use super::{Document, Error, FileId, FrameEvaluator, Measurement, Quantity, Selection};
+use crate::analysis;
+use crate::model::LengthUnit;
+use crate::progress::memory::TryGrow;
+
+impl Document {
+    /// The hash of all that a quantity's values in all frames depend on.
+    pub fn quantity_key(&self, quantity: &Quantity) -> Result<u64, Error> {
+        let (measurement, selections) = match quantity {
+            Quantity::Measurement(name) => {
+                let measurement = self.measurement(name)?;
+                (Some(measurement), measurement.kind.selections())
+            }
+            Quantity::Rmsd(selection) => (None, std::slice::from_ref(selection)),
+        };
+        let mut hasher = DefaultHasher::new();
+        (quantity, measurement).hash(&mut hasher);
+        for file in &self.files[self.file_indices(&files_of(selections))] {
+            (FileFrame::new(file, 0, false), file.frame).hash(&mut hasher);
+        }
+        Ok(hasher.finish())
+    }
+}
+
+/// The ids of the files that any of some selections reads.
+fn files_of(selections: &[Selection]) -> Range<FileId> {
+    let ranges = selections.iter().map(|selection| selection.files().clone());
+    ranges.reduce(|all, one| all.start.min(one.start)..all.end.max(one.end)).unwrap_or_default()
+}
+
+impl FrameEvaluator<'_> {
+    /// What a measurement gives.
+    pub fn read(self, Measurement { kind, as_shown, .. }: &Measurement) -> Result<Arc<Reading>, Error> {
+        self.context.get(&Measured { kind, as_shown: *as_shown, files: self.files(&files_of(kind.selections()))? })
+    }
+
+    /// The value of a quantity, unless it has no atoms in this frame.
+    pub fn value(self, quantity: &Quantity) -> Result<Option<f64>, Error> {
+        self.context.cache.evict_after(self.frame, || match quantity {
+            Quantity::Measurement(name) => Ok(self.read(self.document.measurement(name)?)?.value),
+            Quantity::Rmsd(selection) => self.rmsd(selection),
+        })
+    }
+
+    /// The unit of a quantity's values.
+    pub fn unit(self, quantity: &Quantity) -> Result<&'static str, Error> {
+        Ok(match quantity {
+            Quantity::Measurement(name) => self.read(self.document.measurement(name)?)?.unit,
+            Quantity::Rmsd(selection) => self.length_unit(selection)?.symbol(),
+        })
+    }
+
+    /// That of the first file in which a selection has atoms in frame 0.
+    fn length_unit(self, selection: &Selection) -> Result<LengthUnit, Error> {
+        for file in self.at(0).files(selection.files())? {
+            if !file.placed.modified.select_unmodified(self.context, selection)?.is_empty() {
+                return Ok(file.typed().get(self.context)?.unit);
+            }
+        }
+        Ok(LengthUnit::default())
+    }
+
+    fn rmsd(self, selection: &Selection) -> Result<Option<f64>, Error> {
+        let mut now = Vec::new();
+        let mut first = Vec::new();
+        let mut unit = None;
+        for file in self.files(selection.files())? {
+            let reference = file.placed.modified.reference(self.context, selection, false)?;
+            if !reference.positions().is_empty() {
+                let Some(followed) = file.placed.modified.follow(self.context, selection, &reference)? else {
+                    return Ok(None);
+                };
+                now.try_extend(followed)?;
+                first.try_extend(reference.positions().iter().copied())?;
+                unit = unit.or(Some(file.typed().get(self.context)?.unit));
+            }
+        }
+        Ok(unit.map(|unit| unit.shown(analysis::rmsd(&now, &first))))
+    }
+}

@@ -1,0 +1,255 @@
+//! Finds the points and the pairs of atoms that a measurement runs between.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::Reading;
+use crate::analysis::{self, AtomGroup, ClosestPair, IndexedPoint, POLAR_REACH, PairSearch, PeriodicFrame};
+use crate::model::{AssemblyPart, AtomSet, Bond, LengthUnit, Structure};
+use crate::progress::memory::{self, TryCollect, TryGrow};
+use crate::scene::evaluator::select_in;
+use crate::scene::query::{Bonds, FileFrame, Query, QueryContext};
+use crate::scene::{Atom, Error, FileId, MeasurementKind, Selection, describe, places};
+
+/// The most pairs that one measurement draws.
+const MAX_PAIRS: usize = 2_000_000;
+/// What rounding may add to a length as its ends are placed, in angstroms.
+const ROUNDING: f64 = 0.01;
+
+/// A measurement, and the files that its selections read.
+#[derive(Hash)]
+pub struct Measured<'a> {
+    pub kind: &'a MeasurementKind,
+    pub as_shown: bool,
+    pub files: Vec<FileFrame<'a>>,
+}
+
+impl Query for Measured<'_> {
+    type Output = Reading;
+
+    fn compute(&self, context: QueryContext) -> Result<Reading, Error> {
+        let ends = self.kind.selections().iter().map(|selection| places::selected(context, selection, &self.files));
+        let mut ends = ends.collect::<Result<Vec<_>, _>>()?;
+        let first_file = ends[0].first().map(|atom| self.file(atom.file)).or(self.files.first().copied());
+        let unit = first_file.map(|file| file.structure(context)).transpose()?.map(|structure| structure.unit);
+        let unit = unit.unwrap_or_default();
+        if ends.iter().any(Vec::is_empty) {
+            return Ok(Reading { unit: self.kind.unit(unit), ..Reading::without_value("no atoms") });
+        }
+        let boxes = self.shared_boxes(context, &ends)?;
+        let is_periodic = !boxes.is_empty();
+        let boxes = if self.as_shown { &[] } else { &boxes[..] };
+
+        let reading = match *self.kind {
+            MeasurementKind::Points(_) => self.points(context, &ends, boxes, unit)?,
+            MeasurementKind::Clearance(_) => {
+                ends = self.closest_atoms(context, &ends, boxes)?.map(|atom| vec![atom]).into();
+                self.points(context, &ends, boxes, unit)?
+            }
+            MeasurementKind::Contacts(ref sides) => {
+                let pairs = self.pairs(context, sides, boxes, POLAR_REACH, true)?;
+                Reading { is_image: pairs.has_image, ..Reading::of_contacts(&pairs.ends, unit)? }
+            }
+            MeasurementKind::Pairs { ref sides, cutoff, polar } => {
+                let pairs = self.pairs(context, sides, boxes, unit.to_scene(cutoff.0) as f32, polar)?;
+                Reading { is_image: pairs.has_image, ..Reading::of_pairs(&pairs.ends, unit)? }
+            }
+        };
+        let name = |end: &Vec<Atom>| match end[..] {
+            [atom] => Ok(describe::short(&*self.file(atom.file).structure(context)?, &atom)),
+            _ => Ok(format!("{} atoms", end.len())),
+        };
+        let ends = ends.iter().map(name).collect::<Result<Vec<_>, Error>>()?.join(" – ");
+        Ok(Reading { ends, is_periodic, unit: self.kind.unit(unit), ..reading })
+    }
+
+    fn bytes(reading: &Reading) -> usize {
+        memory::bytes_of(&reading.dashes)
+    }
+
+    fn frame(&self) -> Option<usize> {
+        self.files.iter().filter_map(|file| file.placed.frame()).max()
+    }
+}
+
+/// The atoms of one file on one side of some pairs.
+struct Side<'a> {
+    file: FileId,
+    atoms: &'a AtomSet,
+    placed: Arc<Structure>,
+    bonds: Arc<Vec<Bond>>,
+    structure: Arc<Structure>,
+    parts: Vec<AssemblyPart>,
+}
+
+#[derive(Default)]
+struct Pairs {
+    ends: Vec<[DVec3; 2]>,
+    /// Whether any runs to an image that is not shown.
+    has_image: bool,
+}
+
+/// Those atoms of a list, which is in the order of their files, that are in one file.
+fn in_file(atoms: &[Atom], file: FileId) -> &[Atom] {
+    &atoms[atoms.partition_point(|atom| atom.file < file)..atoms.partition_point(|atom| atom.file <= file)]
+}
+
+impl Measured<'_> {
+    fn file(&self, id: FileId) -> FileFrame<'_> {
+        self.files[self.files.partition_point(|file| file.id() < id)]
+    }
+
+    /// The files in whose periodic box it is measured, unless it is to be measured as shown.
+    fn shared_boxes(&self, context: QueryContext, ends: &[Vec<Atom>]) -> Result<Vec<FileId>, Error> {
+        let names_copy = self.kind.selections().iter().any(|selection| selection.copy.is_some());
+        let is_shared = |file: &&FileFrame| {
+            ends.iter().all(|end| match self.kind {
+                MeasurementKind::Points(_) => in_file(end, file.id()).len() == end.len(),
+                _ => !in_file(end, file.id()).is_empty(),
+            })
+        };
+        let mut boxes = Vec::new();
+        for file in self.files.iter().filter(|file| !names_copy && file.assembly.is_none()).filter(is_shared) {
+            boxes.extend(file.structure(context)?.is_periodic().then_some(file.id()));
+        }
+        Ok(boxes)
+    }
+
+    /// Calls `measure` with the periodic frame of a file, if it is among `boxes`.
+    fn in_box<T>(
+        &self,
+        context: QueryContext,
+        file: FileId,
+        boxes: &[FileId],
+        sets: &[&AtomSet],
+        measure: impl FnOnce(Option<&PeriodicFrame>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if boxes.binary_search(&file).is_err() {
+            return measure(None);
+        }
+        let placed = self.file(file).placed;
+        let structure = placed.get(context)?;
+        let molecules = placed.modified.molecules(context, true)?;
+        measure(PeriodicFrame::new(&structure, &molecules, sets)?.as_ref())
+    }
+
+    /// The atoms that each end has in a file.
+    fn sets(&self, context: QueryContext, ends: &[Vec<Atom>], file: FileId) -> Result<Vec<AtomSet>, Error> {
+        let atoms = self.file(file).structure(context)?.len();
+        Ok(ends
+            .iter()
+            .map(|end| AtomSet::from_atoms(atoms, in_file(end, file).iter().map(|atom| atom.index)))
+            .collect())
+    }
+
+    fn points(
+        &self,
+        context: QueryContext,
+        ends: &[Vec<Atom>],
+        boxes: &[FileId],
+        unit: LengthUnit,
+    ) -> Result<Reading, Error> {
+        let shown: Vec<_> = ends.iter().map(|end| places::centroid(end)).collect();
+        let file = ends[0][0].file;
+        let boxes = if ends.iter().all(|end| end[0].file == file) { boxes } else { &[] };
+        let sets = self.sets(context, ends, file)?;
+        let sets: Vec<_> = sets.iter().collect();
+        let centroids = |frame: Option<&PeriodicFrame>| Ok(frame.map(|frame| frame.centroids(&sets)).transpose()?);
+        let images = self.in_box(context, file, boxes, &sets, centroids)?;
+        let images =
+            images.filter(|images| images.iter().zip(&shown).any(|(image, at)| image.distance(*at) > ROUNDING));
+        Ok(Reading { is_image: images.is_some(), ..Reading::of_points(&images.unwrap_or(shown), unit) })
+    }
+
+    /// The atom of each of two ends that are closest to each other.
+    fn closest_atoms(&self, context: QueryContext, ends: &[Vec<Atom>], boxes: &[FileId]) -> Result<[Atom; 2], Error> {
+        let mut closest = [ends[0][0], ends[1][0]];
+        let mut least = f32::MAX;
+        for &file in boxes {
+            let sets = self.sets(context, ends, file)?;
+            let search = |frame: Option<&PeriodicFrame>| {
+                Ok(frame.map(|frame| frame.closest_pair(&sets[0], &sets[1])).transpose()?.flatten())
+            };
+            let found = self.in_box(context, file, boxes, &[&sets[0], &sets[1]], search)?;
+            if let Some(ClosestPair { indices, distance }) = found.filter(|pair| pair.distance < least) {
+                let atom = |atoms: &[Atom], index| atoms[atoms.partition_point(|atom| atom.index < index)];
+                closest = [0, 1].map(|side| atom(in_file(&ends[side], file), indices[side]));
+                least = distance;
+            }
+        }
+        if let [file] = boxes
+            && ends.iter().all(|end| in_file(end, *file).len() == end.len())
+        {
+            return Ok(closest);
+        }
+
+        let points = |end: &[Atom]| {
+            let point = |(atom, index): (&Atom, u32)| IndexedPoint { position: atom.position.as_vec3(), index };
+            end.iter().zip(0..).map(point).try_collect_vec()
+        };
+        let atoms = |[first, second]: [u32; 2]| [ends[0][first as usize], ends[1][second as usize]];
+        let is_as_shown = |first, second| {
+            let [first, second] = atoms([first, second]);
+            first.file != second.file || boxes.binary_search(&first.file).is_err()
+        };
+        let found = analysis::closest_pair(&points(&ends[0])?, points(&ends[1])?, least, is_as_shown)?;
+        Ok(found.map_or(closest, |pair| atoms(pair.indices)))
+    }
+
+    /// The pairs of atoms within a distance, or only those that are polar contacts.
+    fn pairs(
+        &self,
+        context: QueryContext,
+        sides: &[Selection; 2],
+        boxes: &[FileId],
+        cutoff: f32,
+        polar: bool,
+    ) -> Result<Pairs, Error> {
+        let copy = sides.iter().find_map(|selection| selection.copy).unwrap_or(0);
+        let selected = [select_in(context, &sides[0], &self.files)?, select_in(context, &sides[1], &self.files)?];
+        let load = |side: usize| {
+            let of_file = selected[side].iter().map(|(id, atoms)| {
+                let file = self.file(id);
+                Ok(Side {
+                    file: id,
+                    atoms,
+                    placed: file.placed.get(context)?,
+                    bonds: if polar { context.get(&Bonds::of(file.typed()))? } else { Arc::default() },
+                    structure: file.structure(context)?,
+                    parts: file.parts(context)?,
+                })
+            });
+            of_file.collect::<Result<Vec<_>, Error>>()
+        };
+        let firsts = load(0)?;
+        let seconds = load(1)?;
+        let position = |side: &Side, atom: u32| places::position(&side.structure, &side.parts, atom, copy);
+        let mut pairs = Pairs::default();
+        for (first, second) in firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second))) {
+            context.progress.check()?;
+            let groups = [first, second].map(|side| AtomGroup {
+                structure: &side.placed,
+                bonds: &side.bonds,
+                atoms: side.atoms,
+            });
+            let boxes = if first.file == second.file { boxes } else { &[] };
+            self.in_box(context, first.file, boxes, &[first.atoms, second.atoms], |frame| {
+                let search = PairSearch { groups, frame, cutoff, limit: MAX_PAIRS };
+                let found = if polar { search.polar_contacts()? } else { search.all()? };
+                if pairs.ends.len() + found.len() > MAX_PAIRS {
+                    return Err(format!("that is over {MAX_PAIRS} pairs; select fewer atoms").into());
+                }
+                for analysis::AtomPair { atoms: [from, to], step } in found {
+                    let Some((from, shown)) = position(first, from).zip(position(second, to)) else { continue };
+                    let to = if frame.is_some() { from + step.as_dvec3() } else { shown };
+                    pairs.has_image |= to.distance(shown) > ROUNDING;
+                    // An assembly may take two atoms that touch in the file to different places.
+                    pairs.ends.try_extend((from.distance(to) < f64::from(cutoff) + ROUNDING).then_some([from, to]))?;
+                }
+                Ok(())
+            })?;
+        }
+        Ok(pairs)
+    }
+}

@@ -1,0 +1,100 @@
+//! The value of a measurement, and the dashes and texts that show it.
+
+use glam::{DVec3, Vec3};
+
+use crate::analysis;
+use crate::model::LengthUnit;
+use crate::progress::memory::TryCollect;
+use crate::scene::{Error, Text};
+
+/// From the start of one dash to the start of the next, in angstroms.
+const DASH_PERIOD: f64 = 0.42;
+/// Where in its period a dash begins and ends.
+const DASH_ENDS: [f64; 2] = [0.3, 0.7];
+/// A longer line has longer dashes.
+const MAX_DASHES: f64 = 200.0;
+/// More pairs than this are drawn without their lengths.
+const MAX_LABELLED: usize = 60;
+/// How far from an angle's vertex its value is written, in angstroms at the most.
+const ANGLE_LABEL_DISTANCE: f64 = 1.0;
+
+/// What a measurement gives at one frame.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reading {
+    /// A length, degrees, or the number of contacts. There is none while a selection is empty.
+    pub value: Option<f64>,
+    /// `Å` or the file's own unit of length, `°` or `contacts`.
+    pub unit: &'static str,
+    /// The value with its unit.
+    pub text: String,
+    /// What it runs between.
+    pub ends: String,
+    /// Whether its atoms share a periodic box, so that it matters whether it is measured as shown.
+    pub is_periodic: bool,
+    /// Whether it runs to a periodic image other than the one that is shown.
+    pub is_image: bool,
+    pub(in crate::scene) dashes: Vec<[Vec3; 2]>,
+    pub(in crate::scene) texts: Vec<Text>,
+}
+
+impl Reading {
+    pub(super) fn without_value(reason: &str) -> Self {
+        Self { text: reason.into(), ..Self::default() }
+    }
+
+    /// The number of some pairs.
+    pub(super) fn of_contacts(pairs: &[[DVec3; 2]], unit: LengthUnit) -> Result<Self, Error> {
+        Ok(Self { value: Some(pairs.len() as f64), text: counted(pairs, "contact"), ..Self::drawn(pairs, unit)? })
+    }
+
+    /// The mean length of some pairs.
+    pub(super) fn of_pairs(pairs: &[[DVec3; 2]], unit: LengthUnit) -> Result<Self, Error> {
+        let mean = pairs.iter().map(|[from, to]| from.distance(*to)).sum::<f64>() / pairs.len() as f64;
+        let text = match pairs {
+            [] => return Ok(Self::without_value("no pairs")),
+            [_] => unit.text(mean),
+            _ => format!("{}, the mean of {}", unit.text(mean), counted(pairs, "pair")),
+        };
+        Ok(Self { value: Some(unit.shown(mean)), text, ..Self::drawn(pairs, unit)? })
+    }
+
+    fn drawn(pairs: &[[DVec3; 2]], unit: LengthUnit) -> Result<Self, Error> {
+        let labelled = if pairs.len() <= MAX_LABELLED { pairs } else { &[] };
+        let label = |&[from, to]: &[DVec3; 2]| Text::measured(from.midpoint(to), unit.number(from.distance(to), 1));
+        Ok(Self {
+            dashes: pairs.iter().flat_map(|&[from, to]| dashes(from, to)).try_collect_vec()?,
+            texts: labelled.iter().map(label).collect(),
+            ..Self::default()
+        })
+    }
+
+    /// The distance, angle or dihedral of two, three or four points.
+    pub(super) fn of_points(points: &[DVec3], unit: LengthUnit) -> Self {
+        let degrees = |value: f64| (value, format!("{value:.1}°"));
+        let ((value, text), position) = match *points {
+            [a, b] => ((unit.shown(a.distance(b)), unit.text(a.distance(b))), a.midpoint(b)),
+            [a, b, c] => {
+                let inwards = (a - b).normalize_or_zero().midpoint((c - b).normalize_or_zero());
+                (degrees(analysis::angle([a, b, c])), b + inwards * ANGLE_LABEL_DISTANCE)
+            }
+            [a, b, c, d] => (degrees(analysis::dihedral([a, b, c, d])), b.midpoint(c)),
+            _ => return Self::default(),
+        };
+        Self {
+            value: Some(value),
+            dashes: points.array_windows().flat_map(|&[from, to]| dashes(from, to)).collect(),
+            texts: vec![Text::measured(position, text.clone())],
+            text,
+            ..Self::default()
+        }
+    }
+}
+
+fn counted(pairs: &[[DVec3; 2]], noun: &str) -> String {
+    format!("{} {noun}{}", pairs.len(), if pairs.len() == 1 { "" } else { "s" })
+}
+
+fn dashes(from: DVec3, to: DVec3) -> impl Iterator<Item = [Vec3; 2]> {
+    let count = (from.distance(to) / DASH_PERIOD).round().min(MAX_DASHES);
+    (0..count as usize).map(move |dash| DASH_ENDS.map(|share| from.lerp(to, (dash as f64 + share) / count).as_vec3()))
+}
