@@ -127,8 +127,12 @@ fn numbered_residues(structure: &Structure, values: &[Literal], exact: bool) -> 
         })
     };
     let ascending = ranges(false)?;
-    let descending = ranges(true)?;
     let code = |residue: usize| insertions[residue].to_ascii_uppercase();
+    // The order of the codes matters only to a range that names one.
+    if values.iter().filter_map(|value| value.range).flatten().all(|end| end.insertion == 0) {
+        return Ok(ascending.select(numbers.len(), |residue| place(numbers[residue].into(), code(residue), false)));
+    }
+    let descending = ranges(true)?;
     let falls_after =
         |residue: usize| numbers.get(residue + 1) == Some(&numbers[residue]) && code(residue + 1) < code(residue);
     Ok(AtomSet::from_fn(structure.residue_count(), |residue| {

@@ -88,7 +88,9 @@ pub fn assign(chains: &WholeChains) -> Result<Vec<Secondary>, Stopped> {
     bridged.for_each(|(kind, _)| *kind = Secondary::Bridge);
     for (donor, acceptors) in bonds.acceptors.iter().enumerate() {
         for acceptor in acceptors.iter().flatten().map(|&acceptor| acceptor as usize) {
-            if (acceptor + TURN_3_10..=acceptor + TURN_PI).contains(&donor) && is_unbroken(monomers, acceptor, donor) {
+            let spans_loop = (acceptor + TURN_3_10..=acceptor + TURN_PI).contains(&donor)
+                && kinds[acceptor + 1..donor].contains(&Secondary::Loop);
+            if spans_loop && is_unbroken(monomers, acceptor, donor) {
                 let loops = kinds[acceptor + 1..donor].iter_mut().filter(|kind| **kind == Secondary::Loop);
                 loops.for_each(|kind| *kind = Secondary::Turn);
             }

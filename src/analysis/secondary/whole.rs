@@ -55,7 +55,7 @@ impl<'a> WholeChains<'a> {
     }
 
     /// The position of an atom of a monomer.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, monomer: usize, atom: u32) -> Vec3 {
         match self.placed.get(monomer) {
             Some(placed) => placed.trace + self.metric.step(self.monomers[monomer].trace, atom),
@@ -101,7 +101,7 @@ impl NeighbourSearch<'_> {
         let centre = wrapped(metric.lattice.as_ref(), place);
         let molecule = placed.get(monomer).and_then(|placed| placed.molecule);
         self.cell_list.candidates(centre, self.reach, |points| {
-            for point in points.iter().take(MAX_CANDIDATES) {
+            for point in &points[..points.len().min(MAX_CANDIDATES)] {
                 if point.position.distance_squared(centre) >= self.reach * self.reach {
                     continue;
                 }
