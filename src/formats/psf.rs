@@ -95,7 +95,7 @@ fn atom(builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {
     let rest = fields.rest();
     let words: [&[u8]; NAME_COLUMNS + 2] = std::array::from_fn(|_| fields.word());
     // Any name may be blank, and a type may have a point, but only the charge and the mass are decimals.
-    let is_decimal = |word: &[u8]| word.contains(&b'.') && real(word).is_some();
+    let is_decimal = |word: &[u8]| matches!(word, [..=b'9', _, ..]) && word.contains(&b'.') && real(word).is_some();
     let names = (1..NAME_COLUMNS).find(|&index| is_decimal(words[index]) && is_decimal(words[index + 1]));
     let [segment, number_field, residue, name, _] = match names {
         None => std::array::from_fn(|column| words[column]),

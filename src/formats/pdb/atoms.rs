@@ -184,13 +184,22 @@ fn has_old_label(line: &[u8]) -> bool {
 #[inline]
 pub fn with_plain_blanks(line: &[u8]) -> Cow<'_, [u8]> {
     const LATIN_1_NO_BREAK_SPACE: u8 = 0xa0;
-    if line.is_ascii() {
+    if is_ascii(line) {
         return line.into();
     }
     match str::from_utf8(line) {
         Ok(text) => text.replace(char::is_whitespace, " ").into_bytes().into(),
         Err(_) => line.iter().map(|&byte| if byte == LATIN_1_NO_BREAK_SPACE { b' ' } else { byte }).collect(),
     }
+}
+
+/// For lines as short as a PDB file's, this takes half the instructions of the standard library's test.
+#[inline]
+fn is_ascii(line: &[u8]) -> bool {
+    const HIGH_BITS: u128 = u128::from_ne_bytes([0x80; 16]);
+    let Some(&last) = line.last_chunk() else { return line.is_ascii() };
+    let chunks = line.as_chunks().0.iter();
+    chunks.fold(u128::from_ne_bytes(last), |bits, &chunk| bits | u128::from_ne_bytes(chunk)) & HIGH_BITS == 0
 }
 
 /// `2+`, or `+2` as some programs write it.
