@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::saved::shares_data;
+use super::storage::Stored;
 use super::{Error, Open, Origin, Outcome, Session, fetch, storage};
 use crate::formats::{self, Format};
 use crate::progress::Progress;
@@ -75,7 +76,7 @@ fn open(request: Open, editor: &mut Editor, progress: &Progress) -> Result<Opene
         return Err(Error::Refused("only one session can be open".into()));
     }
     for path in sessions {
-        let (mut document, mut warnings) = storage::read(&path, &data, progress)?;
+        let (Stored { mut document, is_version_1 }, mut warnings) = storage::read(&path, &data, progress)?;
         // Counting frames takes a pass over a trajectory, so it waits for a failure. Among several files there is none,
         // as each shows its last frame.
         let mut outcome = editor.replace(document.clone());
@@ -87,6 +88,9 @@ fn open(request: Open, editor: &mut Editor, progress: &Progress) -> Result<Opene
             warnings.extend(clamped.into_iter().map(|warning| format!("{}: {warning}", path.display())));
         }
         outcome?;
+        if is_version_1 {
+            editor.convert_written_lengths()?;
+        }
         opened = Opened { warnings, session: (paths.is_empty() && maps.is_empty()).then_some(path) };
     }
     let groups = if together && !paths.is_empty() { vec![paths] } else { formats::group(&paths, format) };

@@ -54,6 +54,21 @@ fn sessions_of_version_1_open_to_the_pictures_of_their_commands() {
 }
 
 #[test]
+fn a_session_of_version_1_keeps_its_picture_of_a_file_in_nanometres() {
+    let desk = Desk::new();
+    let header =
+        "ITEM: UNITS\nnano\nITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS pp pp pp\n0 1\n0 1\n0 1\n";
+    desk.write("nano.dump", format!("{header}ITEM: ATOMS id type x y z\n1 1 0.1 0.5 0.5\n2 1 0.8 0.5 0.5\n"));
+    // It was made with the same commands as below, in nanometres.
+    fs::copy(repository("tests/commands/version-1-nano.lozenge"), desk.path("old.lozenge")).unwrap();
+    let mut old = desk.open(&["old.lozenge"]);
+    let mut new = desk.open(&["nano.dump"]);
+    let commands = "type 1, , 1; distance d, index 0, index 1; as_shown d; camera 5 5 30, 5 5 5; clip slab, 4";
+    assert!(old.picture("") == new.picture(commands));
+    assert_eq!(old.run("").readings[0].text, "7.00 Å");
+}
+
+#[test]
 fn missing_and_changed_data_are_told() {
     let desk = Desk::new();
     let mut viewer = desk.open(&["protein.pdb"]);

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use glam::DVec3;
 
 use super::{
-    Caption, Colouring, Document, File, MapView, MeasurementKind, NameTable, Property, Quantity, Scope, Transform,
-    ViewState, style_parameters,
+    Caption, Colouring, Document, File, MapView, MeasurementKind, NameTable, Property, Quantity, RADII, Scope,
+    Transform, ViewState, style_parameters,
 };
 use crate::model::{Element, MAX_COORDINATE};
 use crate::scene::Error;
@@ -95,7 +95,7 @@ impl ViewState {
 impl File {
     pub(in crate::scene) fn check(&self) -> Result<(), Error> {
         for particle in self.types.values() {
-            let is_sized = particle.radius.is_none_or(|radius| (0.01..=1e4).contains(&radius));
+            let is_sized = particle.radius.is_none_or(|radius| RADII.contains(&radius));
             ensure(is_sized, "a radius must be from 0.01 to 10,000 Å")?;
             if let Some(symbol) = &particle.element {
                 Element::from_symbol(symbol.as_bytes()).ok_or_else(|| format!("{symbol:?} is no element's symbol"))?;

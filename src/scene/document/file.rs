@@ -121,12 +121,15 @@ pub struct Modifiers {
     pub fit: Option<Selection>,
 }
 
+/// The radii that a numeric type can be given, in the scene.
+pub const RADII: std::ops::RangeInclusive<f32> = 0.01..=1e4;
+
 /// What a numeric type stands for. Whatever is left out follows from the element, or stays as it was.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ParticleType {
     /// An element's symbol.
     pub element: Option<String>,
-    /// The spacefill radius in angstroms.
+    /// The spacefill radius: in the scene, or in an edit, in the file's own unit.
     pub radius: Option<f32>,
 }
 

@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 pub use check::MIN_DISTANCE;
 pub use colouring::{ColourMap, Colouring, Legend, LegendKey, Scheme};
-pub use file::{File, FileId, Modifiers, ParticleType, Switch, Transform};
+pub use file::{File, FileId, Modifiers, ParticleType, RADII, Switch, Transform};
 pub use layer::{Layer, LayerId, Property, Rule, Scope, style_parameters};
 pub use map::{MapParameters, MapStyle, MapView, MapZone};
 pub use marks::{Caption, Cutoff, Label, Measurement, MeasurementKind, Quantity};

@@ -71,6 +71,14 @@ impl ViewState {
         Camera { eye, target, up, orthographic: self.settings.orthoscopic }
     }
 
+    /// Keeps the picture of a scene that has been scaled about its origin.
+    pub(in crate::scene) fn scale(&mut self, factor: f64) {
+        self.pose.eye *= factor;
+        self.pose.target *= factor;
+        self.slab = self.slab.map(|depths| depths.map(|depth| depth * factor));
+        self.cut = self.cut.map(|[a, b, c, d]| [a, b, c, d * factor]);
+    }
+
     /// Whether a slab or a plane cuts anything away.
     pub fn is_clipped(&self) -> bool {
         self.slab.is_some() || self.cut.is_some()

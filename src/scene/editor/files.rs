@@ -75,7 +75,7 @@ impl Editor<'_> {
     }
 
     /// A file's atoms before its modifiers.
-    fn unmodified(&self, index: usize) -> Result<std::sync::Arc<Structure>, Error> {
+    pub(super) fn unmodified(&self, index: usize) -> Result<std::sync::Arc<Structure>, Error> {
         self.evaluator().file(&self.document.files[index])?.typed().get(self.context)
     }
 
@@ -167,8 +167,10 @@ impl Editor<'_> {
             if self.unmodified(index)?.types.is_empty() {
                 return Err(self.document.files[index].source.refuse("it has no numeric types"));
             }
+            let unit = self.unmodified(index)?.unit;
+            let radius = particle.radius.map(|radius| unit.to_scene(radius.into()) as f32);
             let file = self.file_mut(index);
-            file.set_type(number, particle.clone(), colour);
+            file.set_type(number, ParticleType { radius, ..particle.clone() }, colour);
             file.check()?;
         }
         Ok(())

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::Editor;
 use crate::model::Structure;
 use crate::scene::{
-    Aim, DataSource, Document, Error, File, FileId, Layer, NameTable, Quantity, Scope, Selection, ViewState, defaults,
+    Aim, DataSource, Document, Error, File, FileId, Layer, NameTable, Quantity, RADII, Scope, Selection, ViewState,
+    defaults,
 };
 use crate::shapes::Style;
 
@@ -74,6 +75,21 @@ impl Editor<'_> {
         self.names = None;
         self.is_unframed = false;
         self.document.files.iter().try_for_each(|file| self.evaluator().file(file)?.parts(self.context).map(drop))
+    }
+
+    /// Takes the lengths of a session of format 1, which are in the units of its data files, to those of the scene.
+    pub fn convert_written_lengths(&mut self) -> Result<(), Error> {
+        for index in 0..self.document.files.len() {
+            let factor = self.unmodified(index)?.unit.scene_per_released();
+            if factor != 1.0 {
+                let radii = self.file_mut(index).types.values_mut().flat_map(|particle| &mut particle.radius);
+                radii.for_each(|radius| *radius = (*radius * factor as f32).clamp(*RADII.start(), *RADII.end()));
+            }
+            if index == 0 {
+                self.document.view.scale(factor);
+            }
+        }
+        Ok(())
     }
 
     /// Frames all that is drawn, if something has been opened since that was last done.

@@ -70,6 +70,9 @@ impl TypedAtoms<'_> {
             radii[usize::from(number)] = particle.radius;
         }
         let mut structure = written.try_clone()?;
+        if elements.iter().any(Option::is_some) {
+            structure.unit = structure.unit.of_atoms();
+        }
         let numbers = written.types.iter().map(|&number| usize::from(number));
         for (element, number) in structure.elements.iter_mut().zip(numbers.clone()) {
             *element = elements[number].unwrap_or(*element);

@@ -100,8 +100,15 @@ fn portable(path: PathBuf) -> PathBuf {
     if path.is_relative() { parts.join("/".as_ref()).into() } else { path }
 }
 
+/// What a session holds.
+pub(super) struct Stored {
+    pub document: Document,
+    /// Whether it was migrated from format 1, so that its lengths are still in the units of its data files.
+    pub is_version_1: bool,
+}
+
 /// The document of a session's text, of any version, and what its data files were like.
-fn parse(text: &str) -> Result<(Document, Fingerprints), String> {
+fn parse(text: &str) -> Result<(Stored, Fingerprints), String> {
     let unreadable = |cause: serde_json::Error| format!("it is no session that can be read: {cause}");
     let no_version = || "it is no session: it states no format version".to_owned();
     let is_object = text.trim_start().starts_with('{');
@@ -116,21 +123,21 @@ fn parse(text: &str) -> Result<(Document, Fingerprints), String> {
         other => return Err(format!("it has format version {other}, and this Lozenge reads versions 1 to {VERSION}")),
     };
     document.check().map_err(|cause| cause.to_string())?;
-    Ok((document, data))
+    Ok((Stored { document, is_version_1: lozenge == Some(1) }, data))
 }
 
 /// A session's document, and a warning for each data file that may have changed. It reads nothing but local files.
 ///
 /// Data that has moved is looked for beside the session, and in the files and folders that are `pointed` to.
-pub(super) fn read(path: &Path, pointed: &[PathBuf], progress: &Progress) -> Result<(Document, Vec<String>), Error> {
-    let (mut document, fingerprints) = parse(&read_text(path)?).map_err(|cause| Error::file(path, cause))?;
+pub(super) fn read(path: &Path, pointed: &[PathBuf], progress: &Progress) -> Result<(Stored, Vec<String>), Error> {
+    let (mut session, fingerprints) = parse(&read_text(path)?).map_err(|cause| Error::file(path, cause))?;
     let folders = vec![real_folder(path)?, folder_of(path).map_err(|cause| Error::file(path, cause))?];
     let absolute = |place: &PathBuf| std::path::absolute(place).map_err(|cause| Error::file(place, cause));
     let pointed = pointed.iter().map(absolute).collect::<Result<Vec<_>, _>>()?;
     let mut search = DataSearch::new(&fingerprints, folders, &pointed);
     let mut found_files = BTreeMap::new();
     let mut warnings = Vec::new();
-    for source in document.sources_mut() {
+    for source in session.document.sources_mut() {
         for stored in source.paths() {
             if found_files.contains_key(stored) {
                 continue;
@@ -148,11 +155,11 @@ pub(super) fn read(path: &Path, pointed: &[PathBuf], progress: &Progress) -> Res
         }
         *source = source.with_paths(source.paths().iter().map(|stored| found_files[stored].clone()).collect());
     }
-    Ok((document, warnings))
+    Ok((session, warnings))
 }
 
 /// What the files of a session are called.
 pub fn title_of(path: &Path) -> String {
     let parsed = read_text(path).ok().and_then(|text| parse(&text).ok());
-    parsed.map_or("a session".into(), |(document, _)| document.title())
+    parsed.map_or("a session".into(), |(session, _)| session.document.title())
 }

@@ -153,7 +153,11 @@ fn particle_type(ui: &mut Ui, file: &File, type_number: u16, structure: &Structu
         element => palette::element(element),
     });
     let colour = widgets::colour(ui, SWATCH_WIDTH, colour, &format!("Colour of type {type_number}"));
-    let edit = |particle, colour| Edit::Type { file: Some(file.name.clone()), number: type_number, particle, colour };
+    let edit = |particle: ParticleType, colour| {
+        let radius = particle.radius.map(|radius| structure.unit.shown(radius.into()) as f32);
+        let particle = ParticleType { radius, ..particle };
+        Edit::Type { file: Some(file.name.clone()), number: type_number, particle, colour }
+    };
     match symbol.inner {
         Some(symbol) => {
             Some(edit(ParticleType { element: Some(symbol).filter(|symbol| !symbol.is_empty()), radius: None }, None))
