@@ -12,6 +12,29 @@ const MIN_DISTANCE: f64 = 3.0;
 /// Points whose variances along their longest and shortest axes differ by less than this factor are round.
 const ROUNDNESS: f64 = 1.2;
 
+/// Atoms too sparse to be seen are fewer than this for each square angstrom of the radius that holds them.
+const MIN_ATOMS_PER_AREA: f64 = 2e-5;
+
+/// Of points that stand for so many atoms: all, or else the most around their median that are dense enough to be seen.
+pub(super) fn visible_core(mut points: Vec<DVec3>, atoms: u64) -> Vec<DVec3> {
+    if points.iter().all(|point| MIN_ATOMS_PER_AREA * point.distance_squared(points[0]) <= atoms as f64) {
+        return points;
+    }
+    let atoms_per_point = atoms as f64 / points.len() as f64;
+    let half = points.len() / 2;
+    let mut median = |axis: usize| points.select_nth_unstable_by(half, |a, b| a[axis].total_cmp(&b[axis])).1[axis];
+    let median = DVec3::from([0, 1, 2].map(&mut median));
+    let nearest = points.iter().min_by(|a, b| a.distance_squared(median).total_cmp(&b.distance_squared(median)));
+    let middle = nearest.copied().unwrap_or(median);
+    points.sort_by(|a, b| a.distance_squared(middle).total_cmp(&b.distance_squared(middle)));
+    let is_seen = |&last: &usize| {
+        (last + 1) as f64 * atoms_per_point >= MIN_ATOMS_PER_AREA * points[last].distance_squared(middle)
+    };
+    let count = (0..points.len()).rfind(is_seen).unwrap_or(0) + 1;
+    points.truncate(count);
+    points
+}
+
 /// Points that are to fill the picture, whatever its shape.
 #[derive(Debug, Clone)]
 pub struct Framing {

@@ -104,3 +104,14 @@ fn a_run_of_loads_that_fails_still_frames_what_it_has_opened() {
     whole.run("load $/protein.pdb");
     assert_eq!(failed.app.view(), whole.app.view());
 }
+
+#[test]
+fn a_file_whose_atoms_lie_far_apart_does_not_open_blank() {
+    let desk = Desk::new();
+    desk.write("pair.xyz", "2\n\nAr 0 0 0\nAr 3000 0 0\n");
+    desk.write("stray.xyz", "4\n\nC 9999 9999 9999\nO 0 0 0\nC 1.16 0 0\nO 2.32 0 0\n");
+    for name in ["pair.xyz", "stray.xyz"] {
+        let picture = desk.open(&[name]).picture("");
+        assert!(picture.pixels.iter().filter(|&&pixel| pixel != picture.pixels[0]).count() > 500, "{name}");
+    }
+}

@@ -4,7 +4,8 @@ use glam::{DQuat, DVec3};
 
 use super::{Editor, no_atoms};
 use crate::geometry::{Basis, Camera};
-use crate::model::{AtomSet, Cell};
+use crate::model::{AtomSet, Cell, atoms_in};
+use crate::scene::framing::visible_core;
 use crate::scene::query::MapData;
 use crate::scene::visibility::Visibility;
 use crate::scene::{Aim, CameraPose, ClipChange, DataSource, Error, Framing, ViewState, built_in, places};
@@ -72,7 +73,7 @@ impl Editor<'_> {
             return Ok(built_in::CAMERA);
         }
         let camera = self.document.view.camera();
-        let framing = self.all_drawn()?;
+        let framing = self.all_drawn(true)?;
         let turned = match framing.is_centred {
             _ if framing.points.is_empty() => return Ok(camera.into()),
             true => camera.seen_from(OBLIQUE.normalize()),
@@ -82,7 +83,9 @@ impl Editor<'_> {
     }
 
     /// Points that stand for all that is drawn. They are to be centred if a cell is filled with them.
-    fn all_drawn(&self) -> Result<Framing, Error> {
+    ///
+    /// A first view leaves out atoms so far from the rest that the picture would be blank with them.
+    fn all_drawn(&self, is_first_view: bool) -> Result<Framing, Error> {
         let mut framing = Framing { points: Vec::new(), padding: PADDING, is_centred: false };
         let mut visibility = Visibility::new(self.evaluator())?;
         for file in &self.document.files {
@@ -93,7 +96,8 @@ impl Editor<'_> {
             // A cartoon is the subject, even where there is nothing else in its box.
             let has_cartoon = layers.iter().any(|drawn| drawn.layer.style == Style::Cartoon);
             let is_filled = !has_cartoon && 2 * drawn.count() > structure.len() && structure.len() > FEW_POINTS;
-            let sample = places::sample(&structure, &drawn.cut(&frame.parts(self.context)?));
+            let parts = drawn.cut(&frame.parts(self.context)?);
+            let sample = places::sample(&structure, &parts);
             let cell = frame.placed.cell(self.context)?;
             if let Some(cell) = cell.filter(|&cell| file.cell && (is_filled || is_strewn(&sample, cell))) {
                 // A slab or a droplet in a great vacuum is framed by itself.
@@ -101,7 +105,7 @@ impl Editor<'_> {
                 framing.points.extend(places::corners(cell, file.replicate).into_iter().filter(|_| is_dense));
                 framing.is_centred = true;
             }
-            framing.points.extend(sample);
+            framing.points.extend(if is_first_view { visible_core(sample, atoms_in(&parts)) } else { sample });
         }
         for view in self.document.maps.iter().filter(|view| view.visible && self.document.files.is_empty()) {
             let map = &self.context.get(&MapData(&view.source))?.map;
@@ -120,7 +124,8 @@ impl Editor<'_> {
             ClipChange::Slab(slab) => view.slab = slab,
             ClipChange::Shift([near, far]) => {
                 let reach =
-                    self.all_drawn()?.points.iter().map(|point| point.distance(target)).fold(0.0, f64::max) + PADDING;
+                    self.all_drawn(false)?.points.iter().map(|point| point.distance(target)).fold(0.0, f64::max)
+                        + PADDING;
                 let [front, rear] = view.slab.unwrap_or([-reach.min(view.camera().distance()), reach]);
                 let front = if far == 0.0 { (front + near).min(rear - THINNEST) } else { front + near };
                 let slab = [front, (rear + far).max(front + THINNEST)];
