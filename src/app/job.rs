@@ -5,8 +5,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::{Activity, Error};
+use super::Activity;
 use crate::progress::Progress;
+use crate::session::Error;
 use crate::session::Session;
 
 /// A running job. Dropping it cancels the work without waiting for it.

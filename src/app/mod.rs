@@ -4,12 +4,12 @@
 //! is built in the background. A failure leaves what was shown.
 
 mod builder;
+mod confirmation;
 mod job;
 mod log;
 mod player;
 mod plots;
 mod progressive;
-mod question;
 mod queue;
 mod recovery;
 mod runner;
@@ -19,19 +19,19 @@ mod writer;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use confirmation::Confirmation;
 pub(crate) use job::Job;
 pub use log::{Message, MessageKind};
 pub use player::PlayerState;
 pub use plots::BackgroundPlot;
 pub use progressive::{FrameStats, ProgressiveRenderer};
-pub use question::Question;
 pub use viewport::ViewportRenderer;
 pub use writer::BackgroundWriter;
 
 use crate::render::{RenderService, View};
 use crate::scene::{Document, Scene};
+use crate::session::Command;
 use crate::session::{BuiltScene, Session};
-pub use crate::session::{Command, Error, Playback, fetch, save_png};
 
 /// How often a long background job is looked in on.
 pub(crate) const POLL: Duration = Duration::from_millis(20);
@@ -193,7 +193,7 @@ impl App {
     }
 
     /// What the user has to decide, if that has come up since the last call.
-    pub fn take_question(&mut self) -> Option<Question> {
+    pub fn take_question(&mut self) -> Option<Confirmation> {
         self.queue.question.take()
     }
 

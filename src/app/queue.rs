@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::{Job, Question};
+use super::{Confirmation, Job};
 use crate::session::{Command, Origin, Outcome, Pending, Session};
 
 /// What a command has left in its copy of the session, and what it has to tell.
@@ -39,7 +39,7 @@ pub(super) struct Queue {
     pub changed: bool,
     pub script_failed: bool,
     pub quit: bool,
-    pub question: Option<Question>,
+    pub question: Option<Confirmation>,
 }
 
 impl Queue {

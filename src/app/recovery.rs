@@ -11,9 +11,10 @@ use std::sync::Arc;
 use etcetera::BaseStrategy;
 use parking_lot::Mutex;
 
-use super::{App, BackgroundWriter, Error, MessageKind};
+use super::{App, BackgroundWriter, MessageKind};
 use crate::scene::Document;
 use crate::session;
+use crate::session::Error;
 
 const SESSION: &str = "unsaved.lozenge";
 const LOCK: &str = "lock";

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::queue::{Finished, Queue, Running};
-use super::{App, Job, MessageKind, Question};
+use super::{App, Confirmation, Job, MessageKind};
 use crate::progress::Progress;
 use crate::scene::Edit;
 use crate::session::{Command, Error, Open, Origin, Outcome, Pending, Playback, ViewInput, parse};
@@ -69,7 +69,7 @@ impl App {
             Some((running, Ok(finished))) => self.take_in(running, finished),
             Some((running, Err(error))) => {
                 self.fail(&error, &running.origin);
-                self.queue.question = Question::after(error, running.command).or(self.queue.question.take());
+                self.queue.question = Confirmation::after(error, running.command).or(self.queue.question.take());
             }
             None => return false,
         }
@@ -97,7 +97,7 @@ impl App {
         let Pending { command, origin } = pending;
         match command {
             Command::Quit if origin.is_interactive() => {
-                self.queue.question = Some(Question::Quit);
+                self.queue.question = Some(Confirmation::Quit);
                 self.queue.waiting.retain(|pending| pending.origin.batch != origin.batch);
             }
             Command::Quit => {

@@ -8,12 +8,13 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
 use super::progressive::{FrameRequest, FrameUpdate};
-use super::{Error, FrameStats, ProgressiveRenderer};
+use super::{FrameStats, ProgressiveRenderer};
 use crate::render::{
     self, DriverLock, PresentedFrame, Presenter, ReleasedFrame, RenderService, Renderer, Snapshot, Transfer,
     WindowContext, WindowRenderer,
 };
 use crate::scene::Scene;
+use crate::session::Error;
 
 /// How long the renderer may work before it looks for a newer request.
 const TIME_SLICE: Duration = Duration::from_millis(12);

@@ -2,8 +2,8 @@
 
 use std::sync::mpsc::{self, Receiver};
 
-use super::Error;
 use super::job::Worker;
+use crate::session::Error;
 
 type Writing = Box<dyn FnOnce() -> Result<(), Error> + Send>;
 

@@ -11,11 +11,12 @@ use serde_json::json;
 
 use super::options::{self, SceneOptions};
 use super::timing;
-use crate::app::{self, ProgressiveRenderer};
+use crate::app::ProgressiveRenderer;
 use crate::geometry::{Camera, Sphere};
 use crate::progress::Progress;
 use crate::render::{Headless, Look, Renderer, View};
 use crate::scene::{LoadedFile, Scene};
+use crate::session::save_png;
 use crate::shapes::{Figure, FigureLayer, Shapes, Style};
 
 const SIZE: [u32; 2] = [1280, 720];
@@ -29,7 +30,7 @@ const CLOSEUP: f64 = 3.0;
 
 #[derive(Args)]
 #[group(skip)]
-pub(super) struct Arguments {
+pub(super) struct BenchArguments {
     /// Save the first frame
     #[arg(short, long, value_name = "OUT.png", value_parser = options::png_path)]
     output: Option<PathBuf>,
@@ -52,7 +53,7 @@ pub(super) struct Arguments {
     scene: SceneOptions,
 }
 
-pub(super) fn run(mut arguments: Arguments) -> anyhow::Result<()> {
+pub(super) fn run(mut arguments: BenchArguments) -> anyhow::Result<()> {
     arguments.scene.look.get_or_insert(Look::Plain);
     let context = Headless::new()?;
 
@@ -71,7 +72,7 @@ pub(super) fn run(mut arguments: Arguments) -> anyhow::Result<()> {
     renderer.draw(&view(OVERVIEW, 0))?;
     let first_frame_s = start.elapsed().as_secs_f64();
     let save = |path: &Option<PathBuf>, renderer: &Renderer| {
-        path.iter().try_for_each(|path| anyhow::Ok(app::save_png(path, SIZE, &renderer.pixels()?)?))
+        path.iter().try_for_each(|path| anyhow::Ok(save_png(path, SIZE, &renderer.pixels()?)?))
     };
     save(&arguments.output, &renderer)?;
 

@@ -11,16 +11,16 @@ use serde_json::{Value, json};
 use super::options::counts;
 use super::warn;
 use crate::analysis;
-use crate::app::fetch;
 use crate::formats::{self, Format};
 use crate::model::{AssemblyPart, Element, Extent, LengthUnit, Map, Statistics, Structure, bounding_box};
 use crate::progress::Progress;
 use crate::scene::FrameIndex;
 use crate::select::Expression;
+use crate::session::fetch;
 
 /// What `lozenge info` is asked.
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct InfoArguments {
     /// A structure file, a density map, or an ID such as pdb:4hhb or af:P69905
     file: PathBuf,
     /// Trajectories of the same atoms, or the other files of a series
@@ -46,7 +46,7 @@ pub(super) struct Arguments {
 }
 
 /// Describes the file on standard output. Warnings also go to standard error.
-pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
+pub(super) fn run(arguments: InfoArguments) -> anyhow::Result<()> {
     let progress = Progress::default();
     let selection = arguments.select.as_deref().map(Expression::parse).transpose()?;
     let files = [&arguments.file].into_iter().chain(&arguments.trajectory);

@@ -33,9 +33,9 @@ enum Task {
     /// Draw a picture or a movie, or run a script, with no display
     Render(render::RenderArguments),
     /// Describe what a file holds
-    Info(info::Arguments),
+    Info(info::InfoArguments),
     /// Time the reading and drawing of a scene
-    Bench(bench::Arguments),
+    Bench(bench::BenchArguments),
     /// Print the completions for a shell
     Completions { shell: clap_complete::Shell },
 }

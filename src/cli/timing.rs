@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use crate::app::{App, Command, MessageKind, Playback, ProgressiveRenderer};
+use crate::app::{App, MessageKind, ProgressiveRenderer};
 use crate::geometry::Camera;
 use crate::scene::{Aim, Edit};
+use crate::session::{Command, Playback};
 
 /// Places the camera, and draws from there.
 pub(super) fn aim(app: &mut App, progressive: &mut ProgressiveRenderer, camera: Camera) -> anyhow::Result<()> {

@@ -92,7 +92,7 @@ impl Body {
     }
 
     /// How many spheres each BVH level has: the body's own, then the LOD proxies for each 8, 64, … of them.
-    pub fn row_lengths(&self) -> impl Iterator<Item = usize> {
+    pub fn level_lengths(&self) -> impl Iterator<Item = usize> {
         self.levels.iter().map(|level| level.len)
     }
 

@@ -21,7 +21,7 @@ pub(super) fn assign_slots(bodies: Vec<Arc<Body>>, mut next_stick: u32, mut next
     let mut next_sphere = 0;
     let take = |next: &mut u32, count: usize| std::mem::replace(next, *next + count as u32);
     let assign = |body: Arc<Body>| BodySlots {
-        first_sphere_slots: body.row_lengths().map(|length| take(&mut next_sphere, length)).collect(),
+        first_sphere_slots: body.level_lengths().map(|length| take(&mut next_sphere, length)).collect(),
         first_indexed_slot: match body.triangles().len() {
             0 => take(&mut next_stick, body.stick_count()),
             triangles => take(&mut next_triangle, triangles),

@@ -30,7 +30,7 @@ pub use occlusion::{Detail, OcclusionCull, PixelCandidate, VisibilityBuffer};
 pub use pixel_rect::PixelRect;
 pub use spheres::Spheres;
 pub use view_projection::{Clip, INFINITE_DEPTH, ViewProjection};
-pub use world::{Found, NO_PRIMITIVE, TooMany, World, WorldError};
+pub use world::{NO_PRIMITIVE, PlacedSphere, TooManyCopies, World, WorldError};
 
 /// How deep culling goes. The picture is the same at every level.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -19,7 +19,7 @@ pub const NO_PRIMITIVE: u32 = u32::MAX;
 /// The scene has more primitives than there are ids.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("{copies} copies are too many for a structure of this size and style; at most {most} can be shown")]
-pub struct TooMany {
+pub struct TooManyCopies {
     copies: usize,
     most: u64,
 }
@@ -29,7 +29,7 @@ pub struct TooMany {
 pub enum WorldError {
     /// There are not enough ids.
     #[error(transparent)]
-    TooMany(#[from] TooMany),
+    TooManyCopies(#[from] TooManyCopies),
     /// Memory is short.
     #[error(transparent)]
     Stopped(#[from] Stopped),
@@ -95,13 +95,13 @@ impl World {
         };
         let given: Vec<GivenCopy> = (0..bodies.len()).flat_map(copies_of).try_collect_vec()?;
 
-        let first_stick: usize = bodies.iter().flat_map(|body| body.row_lengths()).sum();
+        let first_stick: usize = bodies.iter().flat_map(|body| body.level_lengths()).sum();
         let first_triangle = first_stick + bodies.iter().map(|body| body.stick_count()).sum::<usize>();
         let slots = first_triangle + bodies.iter().map(|body| body.triangles().len()).sum::<usize>();
         let slot_bits = usize::BITS - slots.leading_zeros();
         let most = (1u64 << u32::BITS) >> slot_bits;
         if given.len() as u64 > most || slot_bits == u32::BITS {
-            return Err(TooMany { copies: given.len(), most }.into());
+            return Err(TooManyCopies { copies: given.len(), most }.into());
         }
 
         let weight = |copy: &GivenCopy| bodies[copy.body].sphere_count() as f64;
@@ -213,13 +213,13 @@ impl World {
     }
 
     /// The sphere that an id stands for; or each that it joins; or the first under an LOD proxy.
-    pub fn spheres_of(&self, id: u32) -> Vec<Found> {
+    pub fn spheres_of(&self, id: u32) -> Vec<PlacedSphere> {
         let (copy, primitive) = self.decode(id);
         let instance = &self.copies[copy];
         let body = self.body_of(copy);
         let found = |sphere: usize| {
             let centre = self.to_file_space(copy, body.sphere(0, sphere).xyz().as_dvec3());
-            Found { body: instance.body as usize, copy: instance.number as usize, sphere, centre }
+            PlacedSphere { body: instance.body as usize, copy: instance.number as usize, sphere, centre }
         };
         match primitive {
             Primitive::Sphere(index) => vec![found(index)],
@@ -254,7 +254,7 @@ impl World {
 
 /// A sphere or vertex of one copy.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Found {
+pub struct PlacedSphere {
     /// Its body's index among those that the world was given.
     pub body: usize,
     /// The copy's index among that body's operators.

@@ -7,10 +7,10 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::Error;
 use super::detect::Detection;
-use super::fingerprint::{Fingerprint, rewritten};
 use super::format::{Format, RecordReader};
 use super::frame_table::{FrameLocation, FrameTable};
 use super::reading::{ByteSource, ByteStream, Location, ReadError, Result, Scanner, StreamPosition, SuspendedStream};
+use super::rewrites::{ContentSamples, rewritten};
 use super::units::{FirstFrame, NativeUnits};
 use super::validate::validate;
 use crate::model::{Structure, printable};
@@ -35,7 +35,7 @@ pub(super) struct IndexedFile {
     /// It is boxed since the many files that continue another have none.
     first_frame: OnceLock<Box<FirstFrame>>,
     /// None for bytes in memory.
-    fingerprint: Option<Mutex<Fingerprint>>,
+    fingerprint: Option<Mutex<ContentSamples>>,
 }
 
 impl IndexedFile {
@@ -48,9 +48,9 @@ impl IndexedFile {
             .reader()
             .ok_or_else(|| in_file(ReadError::new("it is a density map, and has no atoms")))?;
         let fingerprint = match &source {
-            ByteSource::File(path) => {
-                Some(Mutex::new(Fingerprint::of(path, detection.format.descriptor().updated_bytes).map_err(in_file)?))
-            }
+            ByteSource::File(path) => Some(Mutex::new(
+                ContentSamples::of(path, detection.format.descriptor().updated_bytes).map_err(in_file)?,
+            )),
             ByteSource::Memory(_) => None,
         };
         Ok(Self {

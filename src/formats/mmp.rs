@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{Fields, ReadError, Result, Scanner, fail, integer, position};
-use crate::model::{Bond, BondKind, Chunk, ChunkStyle, Element, Group, Structure, printable};
+use crate::model::{Bond, BondKind, ChunkStyle, Element, Group, MmpChunk, Structure, printable};
 use crate::progress::memory::{TryCollect, TryGrow};
 
 impl Format {
@@ -160,7 +160,7 @@ impl MmpParser {
     fn begin_chunk(&mut self, name: String, style: ChunkStyle) -> Result<()> {
         let start = self.structure.len() as u32;
         let group = self.open_groups.last().copied();
-        self.structure.chunks.try_push(Chunk { name, atoms: start..start, group, style, ..Chunk::default() })?;
+        self.structure.chunks.try_push(MmpChunk { name, atoms: start..start, group, style, ..MmpChunk::default() })?;
         self.has_loose_chunk |= group.is_none();
         self.leaf_is_chunk = true;
         Ok(())

@@ -92,7 +92,7 @@ pub enum ChunkStyle {
 
 /// A rigid set of atoms in a NanoEngineer-1 part.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Chunk {
+pub struct MmpChunk {
     /// Its name, which need not be unique.
     pub name: String,
     /// Its atoms.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::{
-    Assembly, Bond, BondKind, Cell, Chains, Chunk, Column, Element, Group, Labels, LengthUnit, Residues, Secondary,
+    Assembly, Bond, BondKind, Cell, Chains, Column, Element, Group, Labels, LengthUnit, MmpChunk, Residues, Secondary,
     Shared, TemplateBond, Values,
 };
 
@@ -45,7 +45,7 @@ pub struct Structure {
     /// The chains.
     pub chains: Chains,
     /// The chunks of a NanoEngineer-1 part, in the order of their atoms.
-    pub chunks: Vec<Chunk>,
+    pub chunks: Vec<MmpChunk>,
     /// The groups of a NanoEngineer-1 part.
     pub groups: Vec<Group>,
     /// The bonds that the file states, each pair once.

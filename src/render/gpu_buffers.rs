@@ -111,7 +111,7 @@ impl GeometryBuffers {
     fn new(gl: &Gl, world: &World) -> Result<Self, Error> {
         let spheres = world.bodies().flat_map(|body| {
             let of_level = move |(level, length)| upload_runs(length).map(move |run| sphere_texels(body, level, run));
-            body.row_lengths().enumerate().flat_map(of_level)
+            body.level_lengths().enumerate().flat_map(of_level)
         });
         let sticks = world.bodies().flat_map(|body| {
             let ends = |index| body.stick(index).ends.map(|end| end.extend(body.stick(index).radius));

@@ -6,7 +6,7 @@ use glam::{DVec2, UVec2};
 
 use super::View;
 use super::visibility_pass::CullResult;
-use crate::cull::{Detail, Found, NO_PRIMITIVE, OcclusionCull, ViewProjection, VisibilityBuffer};
+use crate::cull::{Detail, NO_PRIMITIVE, OcclusionCull, PlacedSphere, ViewProjection, VisibilityBuffer};
 use crate::geometry::{Lozenge, Sphere};
 use crate::shapes::{Figure, Pick};
 
@@ -55,7 +55,7 @@ impl Snapshot {
         let id = cull.finish().ids.first().copied().filter(|&id| id != NO_PRIMITIVE)?;
 
         let (origin, direction) = camera.ray(ndc, f64::from(size.x) / f64::from(size.y));
-        let distance_from_ray = |found: &Found| (found.centre - origin).cross(direction).length();
+        let distance_from_ray = |found: &PlacedSphere| (found.centre - origin).cross(direction).length();
         let found =
             world.spheres_of(id).into_iter().min_by(|a, b| distance_from_ray(a).total_cmp(&distance_from_ray(b)))?;
         let depth = (camera.eye - found.centre).dot(camera.basis().back);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::saved::shares_data;
-use super::storage::Stored;
+use super::storage::StoredDocument;
 use super::{Error, Open, Origin, Outcome, Session, fetch, storage};
 use crate::formats::{self, Format};
 use crate::progress::Progress;
@@ -76,7 +76,7 @@ fn open(request: Open, editor: &mut Editor, progress: &Progress) -> Result<Opene
         return Err(Error::Refused("only one session can be open".into()));
     }
     for path in sessions {
-        let (Stored { mut document, is_version_1 }, mut warnings) = storage::read(&path, &data, progress)?;
+        let (StoredDocument { mut document, is_version_1 }, mut warnings) = storage::read(&path, &data, progress)?;
         // Counting frames takes a pass over a trajectory, so it waits for a failure. Among several files there is none,
         // as each shows its last frame.
         let mut outcome = editor.replace(document.clone());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Error, Paint, Shapes};
-use crate::cull::{Clip, Found, World};
+use crate::cull::{Clip, PlacedSphere, World};
 use crate::geometry::Sphere;
 
 /// Some shapes as they are shown.
@@ -138,7 +138,7 @@ impl CompositeLayer {
     }
 
     /// What a sphere of its world stands for.
-    pub fn pick(&self, found: Found) -> Option<Pick> {
+    pub fn pick(&self, found: PlacedSphere) -> Option<Pick> {
         let layers = self.layers.iter().zip(&self.places);
         let mut bodies =
             layers.flat_map(|(layer, &place)| layer.shapes.bodies.iter().map(move |instanced| (place, instanced)));

@@ -25,7 +25,7 @@ pub use surface::MolecularSurface;
 
 use self::instanced::InstancedBody;
 use self::styles::StyleInput;
-use crate::cull::{Body, Stick, TooMany, WorldError};
+use crate::cull::{Body, Stick, TooManyCopies, WorldError};
 use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
 use crate::progress::memory::TryCollect;
 use crate::progress::{Progress, Stopped};
@@ -50,7 +50,7 @@ pub enum Error {
     Crowded,
     /// The scene is too large.
     #[error(transparent)]
-    TooMany(#[from] TooMany),
+    TooManyCopies(#[from] TooManyCopies),
     /// The job was cancelled, or memory is short.
     #[error(transparent)]
     Stopped(#[from] Stopped),
@@ -59,7 +59,7 @@ pub enum Error {
 impl From<WorldError> for Error {
     fn from(error: WorldError) -> Self {
         match error {
-            WorldError::TooMany(cause) => cause.into(),
+            WorldError::TooManyCopies(cause) => cause.into(),
             WorldError::Stopped(cause) => cause.into(),
         }
     }

@@ -71,9 +71,9 @@ fn paint(
     InstancedBody { body, sources, .. }: &InstancedBody,
     colour_of: impl Fn(usize) -> ColourSource + Sync,
 ) -> Result<BodyColours, Stopped> {
-    let mut spheres: Vec<Texel> = memory::zeroed(body.row_lengths().sum())?;
+    let mut spheres: Vec<Texel> = memory::zeroed(body.level_lengths().sum())?;
     let mut rest = &mut spheres[..];
-    let mut levels = body.row_lengths().filter_map(move |length| rest.split_off_mut(..length));
+    let mut levels = body.level_lengths().filter_map(move |length| rest.split_off_mut(..length));
     let leaves = levels.next().unwrap_or_default();
     leaves.par_iter_mut().zip(&sources[..]).with_min_len(MIN_TASK).for_each(|(texel, &source)| {
         *texel = match colour_of(source as usize) {

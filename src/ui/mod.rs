@@ -19,11 +19,10 @@ use std::time::Duration;
 
 use dialogs::Dialog;
 use egui::{Context, Theme, Ui};
-use settings::UserSettings;
-pub use settings::{LEAST_SIZE, UserSettings as Settings};
+pub use settings::{LEAST_SIZE, UserSettings};
 pub use theme::palette;
 
-use crate::app::{App, BackgroundWriter, Message, MessageKind, Question, ViewportRenderer};
+use crate::app::{App, BackgroundWriter, Confirmation, Message, MessageKind, ViewportRenderer};
 use crate::scene::{DataSource, PickLevel};
 use crate::session::{Command, ViewInput};
 
@@ -61,7 +60,7 @@ struct UiState {
     console: strips::Console,
     dialog: Option<Dialog>,
     /// What the app has asked, until it has its dialog.
-    question: Option<Question>,
+    question: Option<Confirmation>,
     /// The data file that the user was last asked to find.
     missing_data: Option<PathBuf>,
     /// The choices of the last export, to begin the next with.
@@ -211,7 +210,7 @@ impl Interface {
     }
 
     /// Puts a question to the user.
-    pub fn ask(&mut self, question: Question) {
+    pub fn ask(&mut self, question: Confirmation) {
         self.state.question = Some(question);
     }
 

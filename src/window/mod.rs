@@ -19,7 +19,7 @@ use winit::event::{DeviceEvent, DeviceId, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
-use crate::app::{self, App};
+use crate::app::App;
 use crate::render;
 
 /// Why the window could not open, or had to close.
@@ -40,7 +40,7 @@ pub enum Error {
     OpenGl(#[from] render::Error),
     /// The renderer could not start, or has gone.
     #[error(transparent)]
-    Render(#[from] app::Error),
+    Render(#[from] crate::session::Error),
     /// A frame could not be shown.
     #[error("the window has lost its OpenGL surface: {0}")]
     Swap(glutin::error::Error),

@@ -11,9 +11,10 @@ use super::frame_log::{FrameLog, PaintedFrame};
 use super::gl_window::GlWindow;
 use super::schedule::{BUSY_REFRESH, RepaintSchedule};
 use super::{Error, Options, UserEvent};
-use crate::app::{App, BackgroundWriter, Message, MessageKind, Playback, ViewportRenderer};
+use crate::app::{App, BackgroundWriter, Message, MessageKind, ViewportRenderer};
 use crate::render;
-use crate::ui::{self, Interface, Settings};
+use crate::session::Playback;
+use crate::ui::{self, Interface, UserSettings};
 
 /// What has happened since the last repaint.
 #[derive(Default)]
@@ -53,7 +54,7 @@ impl Shell {
         app: &mut App,
         options: Options,
     ) -> Result<Self, Error> {
-        let settings = Settings::load();
+        let settings = UserSettings::load();
         let first_size = options.size.unwrap_or(settings.size());
         let surface = GlWindow::new(event_loop, first_size)?;
         let painter = egui_glow::Painter::new(surface.context.gl().clone(), "", None, false)

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use lozenge::app::{MessageKind, Question};
+use lozenge::app::{Confirmation, MessageKind};
 use lozenge::session::Open;
 
 use crate::{Desk, Viewer};
@@ -79,7 +79,9 @@ fn the_user_can_point_to_missing_data() {
 
     fs::rename(desk.path("archive/pair.xyz"), desk.path("archive/renamed.txt")).unwrap();
     viewer.refuses("load $/work.lozenge", "is missing");
-    let Some(Question::Locate { request, data, .. }) = viewer.app.take_question() else { panic!("nothing is asked") };
+    let Some(Confirmation::Locate { request, data, .. }) = viewer.app.take_question() else {
+        panic!("nothing is asked")
+    };
     assert!(data.ends_with("data/pair.xyz"));
     fs::rename(desk.path("archive/renamed.txt"), desk.path("archive/renamed.xyz")).unwrap();
     viewer.app.run([Open { data: vec![desk.path("archive/renamed.xyz")], ..request }.into()]);

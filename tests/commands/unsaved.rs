@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use lozenge::app::{MessageKind, Question};
+use lozenge::app::{Confirmation, MessageKind};
 use lozenge::session::{Command, ViewInput};
 
 use crate::{Desk, Viewer};
@@ -91,7 +91,7 @@ fn a_session_that_another_window_has_written_is_replaced_only_by_consent_or_by_a
 
     for viewer in [&mut desk.open(&["dump.0"]), &mut first] {
         viewer.refuses("save $/work.lozenge", "not saved");
-        assert_eq!(viewer.app.take_question(), Some(Question::Replace(path.clone())));
+        assert_eq!(viewer.app.take_question(), Some(Confirmation::Replace(path.clone())));
         assert_eq!(fs::read(&path).unwrap(), blue);
     }
     first.app.run([Command::SaveOver(path.clone())]);
@@ -108,5 +108,5 @@ fn a_typed_quit_is_left_to_the_window_to_decide() {
     let desk = Desk::new();
     let mut viewer = desk.open(&["protein.pdb"]);
     viewer.run("color red; quit");
-    assert!(!viewer.app.wants_to_quit() && viewer.app.take_question() == Some(Question::Quit));
+    assert!(!viewer.app.wants_to_quit() && viewer.app.take_question() == Some(Confirmation::Quit));
 }

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use lozenge::app::fetch::Archives;
 use lozenge::formats::Format;
 use lozenge::progress::Progress;
+use lozenge::session::fetch::Archives;
 
 use crate::writers::Sample;
 use crate::{Folder, gzip};

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{DVec3, UVec2, Vec3};
-use lozenge::cull::{Found, FrustumCull, Level, ViewProjection};
+use lozenge::cull::{FrustumCull, Level, PlacedSphere, ViewProjection};
 use lozenge::geometry::{Camera, Frustum, Sphere};
 use lozenge::model::{Bond, BondKind};
 use lozenge::render::{Look, View};
@@ -162,7 +162,7 @@ fn no_culled_chunk_holds_a_visible_atom() {
             .flatten()
             .filter(|&id| !kept.intersects(&(id..id + 1)))
         {
-            let outside = |found: &Found| frustum.culls_sphere(Sphere { centre: found.centre, radius: 0.0 });
+            let outside = |found: &PlacedSphere| frustum.culls_sphere(Sphere { centre: found.centre, radius: 0.0 });
             assert!(world.spheres_of(id).iter().all(outside));
             culled += 1;
         }

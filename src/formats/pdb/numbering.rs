@@ -37,7 +37,7 @@ pub fn unmarked(value: i32) -> i32 {
 
 /// How a field was written, and its value if it is hexadecimal.
 #[derive(Clone, Copy)]
-enum Field {
+enum NumberField {
     Digits(i32),
     /// It starts with a digit, and has letters.
     Mixed(i32),
@@ -45,7 +45,7 @@ enum Field {
     LowerCase(Option<i32>),
 }
 
-impl Field {
+impl NumberField {
     fn of(value: i32, width: u32) -> Self {
         let as_hexadecimal = |value: i32, radix: i32| {
             let digits = (0..width).rev().map(|place| value / radix.pow(place) % radix);
@@ -79,13 +79,13 @@ fn is_openmm_numbering(values: &[i32], width: u32, is_by_openmm: bool) -> bool {
     let mut is_shown = false;
     let mut previous = None;
     for &value in values.iter().filter(|&&value| value >= 10i32.pow(width)) {
-        match Field::of(value, width) {
-            Field::UpperCase(Some(number)) => {
+        match NumberField::of(value, width) {
+            NumberField::UpperCase(Some(number)) => {
                 is_shown |= is_by_openmm || number % 16 == 0 && previous == Some(number - 1);
                 previous = Some(number);
             }
-            Field::UpperCase(None) | Field::LowerCase(_) => return false,
-            Field::Digits(_) | Field::Mixed(_) => {}
+            NumberField::UpperCase(None) | NumberField::LowerCase(_) => return false,
+            NumberField::Digits(_) | NumberField::Mixed(_) => {}
         }
     }
     is_shown
@@ -99,13 +99,13 @@ fn renumber_as_openmm(values: &mut [i32], width: u32) {
     let mut previous = 0;
     for value in values {
         let next = previous + 1;
-        *value = match Field::of(*value, width) {
-            Field::Digits(number) | Field::Mixed(number) | Field::UpperCase(Some(number))
+        *value = match NumberField::of(*value, width) {
+            NumberField::Digits(number) | NumberField::Mixed(number) | NumberField::UpperCase(Some(number))
                 if next >= first_overflow && number == (next + shift) % period =>
             {
                 next
             }
-            Field::UpperCase(Some(number)) => number - shift,
+            NumberField::UpperCase(Some(number)) => number - shift,
             _ => unmarked(*value),
         };
         previous = *value;
@@ -122,11 +122,13 @@ fn renumber_as_vmd(values: &mut [i32], width: u32) {
     for value in values {
         *value = match *value {
             value if first_mixed.is_none() && (previous < first_overflow - 1 || value >= first_overflow) => value,
-            value => match Field::of(value, width) {
-                Field::Digits(number) if number >= first_overflow && (1..=max_gap).contains(&(number - previous)) => {
+            value => match NumberField::of(value, width) {
+                NumberField::Digits(number)
+                    if number >= first_overflow && (1..=max_gap).contains(&(number - previous)) =>
+                {
                     number
                 }
-                Field::LowerCase(Some(number)) => number,
+                NumberField::LowerCase(Some(number)) => number,
                 _ => unmarked(value),
             },
         };

@@ -7,7 +7,7 @@ mod settings;
 use glam::{DAffine3, DMat3};
 
 pub use self::operator::parse_operator;
-use self::settings::Setting;
+use self::settings::GroupSetting;
 
 /// How much an operator may change the squares and products of a cell's edges, as a share of them.
 const MAX_DISTORTION: f64 = 0.05;
@@ -31,7 +31,7 @@ pub enum SpaceGroupError {
 /// A space group in one setting.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SpaceGroup {
-    setting: Option<&'static Setting>,
+    setting: Option<&'static GroupSetting>,
     operators: Vec<DAffine3>,
 }
 
@@ -48,8 +48,9 @@ impl SpaceGroup {
     /// A name is full or short, in any spacing and case. It may end in `:1`, `:2`, `:H` or `:R`. A number is that of
     /// International Tables, or one of CCP4's above 1000.
     pub fn candidates(name: &str, cell: Option<DMat3>) -> Result<Vec<Self>, SpaceGroupError> {
-        let of_setting =
-            |setting: &'static Setting| Ok(Self { setting: Some(setting), ..Self::from_hall(setting.hall_symbol)? });
+        let of_setting = |setting: &'static GroupSetting| {
+            Ok(Self { setting: Some(setting), ..Self::from_hall(setting.hall_symbol)? })
+        };
         let mut groups = settings::named(name).into_iter().map(of_setting).collect::<Result<Vec<_>, _>>()?;
         if groups.is_empty() {
             return Err(SpaceGroupError::Unknown(name.into()));

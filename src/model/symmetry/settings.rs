@@ -9,19 +9,19 @@ const FIRST_CUBIC: u32 = 195;
 /// The groups with a double glide plane, which newer names call `e`.
 const DOUBLE_GLIDE: [u32; 5] = [39, 41, 64, 67, 68];
 
-static SETTINGS: LazyLock<Vec<Setting>> =
-    LazyLock::new(|| include_str!("settings.txt").lines().filter_map(Setting::parse).collect());
+static SETTINGS: LazyLock<Vec<GroupSetting>> =
+    LazyLock::new(|| include_str!("settings.txt").lines().filter_map(GroupSetting::parse).collect());
 
 /// A space group with a choice of axes and origin.
 #[derive(Debug, PartialEq)]
-pub struct Setting {
+pub struct GroupSetting {
     pub number: u32,
     ccp4_number: Option<u32>,
     pub name: &'static str,
     pub hall_symbol: &'static str,
 }
 
-impl Setting {
+impl GroupSetting {
     /// A row of the table, unless it is a comment.
     fn parse(row: &'static str) -> Option<Self> {
         let [number, ccp4_number, name, hall_symbol] = row.split('|').collect::<Vec<_>>().try_into().ok()?;
@@ -55,16 +55,16 @@ impl Setting {
 }
 
 /// The first setting that has a Hall symbol.
-pub fn with_hall_symbol(symbol: &str) -> Option<&'static Setting> {
+pub fn with_hall_symbol(symbol: &str) -> Option<&'static GroupSetting> {
     SETTINGS.iter().find(|setting| setting.hall_symbol.eq_ignore_ascii_case(symbol.trim()))
 }
 
 /// The settings that go by a name or a number, in the table's order.
-pub fn named(name: &str) -> Vec<&'static Setting> {
+pub fn named(name: &str) -> Vec<&'static GroupSetting> {
     let name = compact(name);
     let (name, choice) = split_choice(&name);
-    let all_that = |test: &dyn Fn(usize, &Setting) -> bool| -> Vec<_> {
-        let is_chosen = |setting: &Setting| {
+    let all_that = |test: &dyn Fn(usize, &GroupSetting) -> bool| -> Vec<_> {
+        let is_chosen = |setting: &GroupSetting| {
             let (_, own) = setting.name_and_choice();
             // Some programs write `:1` after a group that has only one origin.
             choice.is_empty() || own.eq_ignore_ascii_case(choice) || own.is_empty() && choice == "1"

@@ -41,7 +41,7 @@ pub(super) struct Budget {
 }
 
 struct Ledger {
-    snapshot: Option<Snapshot>,
+    snapshot: Option<MemoryReading>,
     /// The bytes granted since then.
     granted: usize,
     /// The bytes of all open claims.
@@ -51,7 +51,7 @@ struct Ledger {
 }
 
 #[derive(Clone, Copy)]
-struct Snapshot {
+struct MemoryReading {
     /// What was free, less what had been promised.
     free: FreeMemory,
     time: Instant,
@@ -123,7 +123,7 @@ impl Ledger {
         let spare = |free: FreeMemory| {
             free.memory.saturating_sub(margin(bytes)).min(free.addresses.saturating_sub(2 * margin(bytes)))
         };
-        let is_amply_covered = self.snapshot.is_some_and(|Snapshot { free, time }| {
+        let is_amply_covered = self.snapshot.is_some_and(|MemoryReading { free, time }| {
             self.granted.saturating_add(bytes) <= spare(free) / SNAPSHOT_SHARE && time.elapsed() < SNAPSHOT_LIFETIME
         });
         let is_covered = is_amply_covered || bytes <= spare(self.measure(ask_system));
@@ -145,7 +145,7 @@ impl Ledger {
             memory: memory.saturating_sub(untouched + self.claimed),
             addresses: addresses.saturating_sub(self.claimed),
         };
-        self.snapshot = Some(Snapshot { free, time: Instant::now() });
+        self.snapshot = Some(MemoryReading { free, time: Instant::now() });
         self.granted = 0;
         free
     }
@@ -222,7 +222,7 @@ mod tests {
         let budget = Budget::new(|| FreeMemory { memory: usize::MAX, addresses: usize::MAX });
         // A measurement that does not age, so that the sum of grants is never reset.
         budget.ledger.lock().snapshot =
-            Some(Snapshot { free: (budget.ask_system)(), time: Instant::now() + Duration::from_secs(3600) });
+            Some(MemoryReading { free: (budget.ask_system)(), time: Instant::now() + Duration::from_secs(3600) });
         let zeros = budget.zeroed::<[f32; 3]>(1_000_000).unwrap();
         let mut grown = Vec::<u16>::new();
         for capacity in [1000, 3_000_000, 5, 4_000_000] {

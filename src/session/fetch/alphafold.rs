@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use super::transfer::Expected;
-use super::{Archives, Cause, MAX_STRUCTURE};
+use super::{Archives, FetchFailure, MAX_STRUCTURE};
 use crate::model::printable;
 use crate::progress::Progress;
 
@@ -88,28 +88,30 @@ impl<'a> ListedModel<'a> {
 
 impl Archives {
     /// The mmCIF of a model. The address of the newest version has to be asked for.
-    pub(super) fn download_model(&self, name: &ModelName, progress: &Progress) -> Result<Vec<u8>, Cause> {
+    pub(super) fn download_model(&self, name: &ModelName, progress: &Progress) -> Result<Vec<u8>, FetchFailure> {
         let base = self.alphafold.trim_end_matches('/');
         if name.version.is_some() {
             let downloaded = self.download(&format!("{base}/files/{}", name.file_name()), MODEL, progress);
             return downloaded.map_err(|cause| match cause {
-                Cause::NotFound(url) => Cause::NotFound(format!("{url}; af:{} is the newest version", name.model)),
+                FetchFailure::NotFound(url) => {
+                    FetchFailure::NotFound(format!("{url}; af:{} is the newest version", name.model))
+                }
                 other => other,
             });
         }
         let url = format!("{base}/api/prediction/{}", name.qualifier);
         let entries: Vec<Value> = serde_json::from_slice(&self.download(&url, LISTING, progress)?)
-            .map_err(|_| Cause::transfer(&url, "the answer is no list of models"))?;
+            .map_err(|_| FetchFailure::transfer(&url, "the answer is no list of models"))?;
         // Isoforms are listed too, and some proteins have nothing else.
         let listed: Vec<_> = entries.iter().filter_map(ListedModel::read).collect();
         let numbered = || listed.iter().find(|listed| name.is_any && listed.is_numbered_monomer_of(&name.qualifier));
         match listed.iter().find(|listed| listed.model == name.model).or_else(numbered) {
             Some(found) => self.download(&format!("{base}/{}", printable(found.path.as_bytes())), MODEL, progress),
-            None if listed.is_empty() => Err(Cause::NotFound(url)),
+            None if listed.is_empty() => Err(FetchFailure::NotFound(url)),
             None => {
                 let named = listed.iter().take(MAX_NAMED).map(|listed| format!("af:{:.40}", listed.model));
                 let others = printable(named.collect::<Vec<_>>().join(", ").as_bytes());
-                Err(Cause::NotFound(format!("{url}, which lists only other models, such as {others}")))
+                Err(FetchFailure::NotFound(format!("{url}, which lists only other models, such as {others}")))
             }
         }
     }

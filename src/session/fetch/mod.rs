@@ -35,11 +35,11 @@ const PDB_ENTRY: Expected = Expected {
 #[error("{id}: {cause}")]
 pub struct Error {
     id: String,
-    cause: Cause,
+    cause: FetchFailure,
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Cause {
+enum FetchFailure {
     #[error("this is no {0}")]
     Malformed(&'static str),
     #[error("there is no such entry at {0}")]
@@ -102,10 +102,10 @@ impl Archives {
         fetched.map_err(|cause| Error { id: printable(text.as_bytes()), cause })
     }
 
-    fn pdb_entry(&self, id: &str, progress: &Progress) -> Result<PathBuf, Cause> {
+    fn pdb_entry(&self, id: &str, progress: &Progress) -> Result<PathBuf, FetchFailure> {
         let (code, length) = id.strip_prefix("pdb_").map_or((id, 4), |code| (code, 8));
         if code.len() != length || !code.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-            return Err(Cause::Malformed("PDB ID, such as 4hhb or pdb_00004hhb"));
+            return Err(FetchFailure::Malformed("PDB ID, such as 4hhb or pdb_00004hhb"));
         }
         let short = id.strip_prefix(EXTENDED_PREFIX).unwrap_or(id);
         let download = |id: &str| {
@@ -113,13 +113,15 @@ impl Archives {
         };
         // The wwPDB names its files by the short ID until 21 July 2027, and by the extended one from then on.
         self.cached(&format!("{short}.cif.gz"), progress, || match download(short) {
-            Err(Cause::NotFound(_)) if !short.starts_with("pdb_") => download(&format!("{EXTENDED_PREFIX}{short}")),
+            Err(FetchFailure::NotFound(_)) if !short.starts_with("pdb_") => {
+                download(&format!("{EXTENDED_PREFIX}{short}"))
+            }
             outcome => outcome,
         })
     }
 
-    fn prediction(&self, id: &str, progress: &Progress) -> Result<PathBuf, Cause> {
-        let malformed = Cause::Malformed("UniProt accession or AlphaFold model, such as P69905 or AF-P69905-F1");
+    fn prediction(&self, id: &str, progress: &Progress) -> Result<PathBuf, FetchFailure> {
+        let malformed = FetchFailure::Malformed("UniProt accession or AlphaFold model, such as P69905 or AF-P69905-F1");
         let name = ModelName::parse(id).ok_or(malformed)?;
         self.cached(&name.file_name(), progress, || self.download_model(&name, progress))
     }
@@ -128,15 +130,15 @@ impl Archives {
         &self,
         name: &str,
         progress: &Progress,
-        download: impl FnOnce() -> Result<Vec<u8>, Cause>,
-    ) -> Result<PathBuf, Cause> {
+        download: impl FnOnce() -> Result<Vec<u8>, FetchFailure>,
+    ) -> Result<PathBuf, FetchFailure> {
         let folder = self.cache.as_ref().ok_or_else(|| io::Error::other("there is no home folder"))?;
         let path = folder.join(name);
         if !path.is_file() {
             progress.check()?;
             fs::create_dir_all(folder)?;
             let bytes = download()?;
-            formats::parse(name, &bytes).map_err(Cause::Unreadable)?;
+            formats::parse(name, &bytes).map_err(FetchFailure::Unreadable)?;
             replace_file(&path, |file| file.write_all(&bytes))?;
         }
         Ok(path)

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::time::{Duration, Instant};
 
-use super::{Archives, Cause};
+use super::{Archives, FetchFailure};
 use crate::model::printable;
 use crate::progress::Progress;
 use crate::progress::memory::TryGrow;
@@ -31,33 +31,36 @@ struct Response<Body> {
 
 /// Why one attempt has failed.
 enum Failure {
-    Final(Cause),
+    Final(FetchFailure),
     /// Another attempt may succeed, perhaps only after a time that the server has named.
     Transient {
-        cause: Cause,
+        cause: FetchFailure,
         retry_after: Option<Duration>,
     },
 }
 
-impl<T: Into<Cause>> From<T> for Failure {
+impl<T: Into<FetchFailure>> From<T> for Failure {
     fn from(cause: T) -> Self {
         Self::Final(cause.into())
     }
 }
 
-impl Cause {
+impl FetchFailure {
     pub(super) fn transfer(url: &str, reason: impl ToString) -> Self {
         Self::Transfer { url: url.to_owned(), reason: printable(reason.to_string().as_bytes()) }
     }
 }
 
 fn broke_off(url: &str, detail: impl std::fmt::Display) -> Failure {
-    Failure::Transient { cause: Cause::transfer(url, format_args!("it broke off ({detail})")), retry_after: None }
+    Failure::Transient {
+        cause: FetchFailure::transfer(url, format_args!("it broke off ({detail})")),
+        retry_after: None,
+    }
 }
 
 impl Archives {
     /// The whole body at an address. It is kept in memory, so that no way of ending the program leaves a partial file.
-    pub(super) fn download(&self, url: &str, expected: Expected, progress: &Progress) -> Result<Vec<u8>, Cause> {
+    pub(super) fn download(&self, url: &str, expected: Expected, progress: &Progress) -> Result<Vec<u8>, FetchFailure> {
         let mut attempts = 0;
         loop {
             progress.begin(if attempts == 0 { "Downloading" } else { "Downloading again" })?;
@@ -91,21 +94,22 @@ impl Archives {
             }
             progress.report(length.map_or(0.0, |length| bytes.len() as f32 / length as f32))?;
         }
-        Err(Cause::transfer(url, format_args!("it is larger than {} MB", expected.max_bytes >> 20)).into())
+        Err(FetchFailure::transfer(url, format_args!("it is larger than {} MB", expected.max_bytes >> 20)).into())
     }
 
     #[cfg(feature = "fetch")]
     fn request(&self, url: &str) -> Result<Response<impl Read>, Failure> {
         let response = self.agent(url).get(url).call().map_err(|error| self.failure(url, &error))?;
         let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
-        let refusal = || Cause::transfer(url, format_args!("the server answered {}", response.status().as_u16()));
+        let refusal =
+            || FetchFailure::transfer(url, format_args!("the server answered {}", response.status().as_u16()));
         match response.status().as_u16() {
             200 => {
                 let length = response.body().content_length();
                 let is_close_delimited = length.is_none() && header("transfer-encoding").is_none();
                 Ok(Response { body: response.into_body().into_reader(), length, is_close_delimited })
             }
-            400 | 404 | 410 => Err(Cause::NotFound(url.to_owned()).into()),
+            400 | 404 | 410 => Err(FetchFailure::NotFound(url.to_owned()).into()),
             408 | 429 | 500 | 502..=504 => {
                 let seconds = header("retry-after").and_then(|seconds| seconds.parse().ok());
                 Err(Failure::Transient { cause: refusal(), retry_after: seconds.map(Duration::from_secs) })
@@ -154,11 +158,11 @@ impl Archives {
             ureq::Error::Rustls(cause) => format!("{cause}; install the system's certificates, or set SSL_CERT_FILE"),
             error => format!("{error}; is this computer offline, or its proxy down?"),
         };
-        Cause::transfer(url, reason).into()
+        FetchFailure::transfer(url, reason).into()
     }
 
     #[cfg(not(feature = "fetch"))]
     fn request(&self, url: &str) -> Result<Response<std::io::Empty>, Failure> {
-        Err(Cause::transfer(url, "this build lacks the feature `fetch`").into())
+        Err(FetchFailure::transfer(url, "this build lacks the feature `fetch`").into())
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(super) use fingerprint::Fingerprint;
-use search::{DataSearch, Found};
+use search::{DataSearch, FoundFile};
 use serde::{Deserialize, Serialize};
 
 use super::output::{extension, folder_of, real_path};
@@ -101,14 +101,14 @@ fn portable(path: PathBuf) -> PathBuf {
 }
 
 /// What a session holds.
-pub(super) struct Stored {
+pub(super) struct StoredDocument {
     pub document: Document,
     /// Whether it was migrated from format 1, so that its lengths are still in the units of its data files.
     pub is_version_1: bool,
 }
 
 /// The document of a session's text, of any version, and what its data files were like.
-fn parse(text: &str) -> Result<(Stored, Fingerprints), String> {
+fn parse(text: &str) -> Result<(StoredDocument, Fingerprints), String> {
     let unreadable = |cause: serde_json::Error| format!("it is no session that can be read: {cause}");
     let no_version = || "it is no session: it states no format version".to_owned();
     let is_object = text.trim_start().starts_with('{');
@@ -123,13 +123,17 @@ fn parse(text: &str) -> Result<(Stored, Fingerprints), String> {
         other => return Err(format!("it has format version {other}, and this Lozenge reads versions 1 to {VERSION}")),
     };
     document.check().map_err(|cause| cause.to_string())?;
-    Ok((Stored { document, is_version_1: lozenge == Some(1) }, data))
+    Ok((StoredDocument { document, is_version_1: lozenge == Some(1) }, data))
 }
 
 /// A session's document, and a warning for each data file that may have changed. It reads nothing but local files.
 ///
 /// Data that has moved is looked for beside the session, and in the files and folders that are `pointed` to.
-pub(super) fn read(path: &Path, pointed: &[PathBuf], progress: &Progress) -> Result<(Stored, Vec<String>), Error> {
+pub(super) fn read(
+    path: &Path,
+    pointed: &[PathBuf],
+    progress: &Progress,
+) -> Result<(StoredDocument, Vec<String>), Error> {
     let (mut session, fingerprints) = parse(&read_text(path)?).map_err(|cause| Error::file(path, cause))?;
     let folders = vec![real_folder(path)?, folder_of(path).map_err(|cause| Error::file(path, cause))?];
     let absolute = |place: &PathBuf| std::path::absolute(place).map_err(|cause| Error::file(place, cause));
@@ -147,7 +151,7 @@ pub(super) fn read(path: &Path, pointed: &[PathBuf], progress: &Progress) -> Res
                 data: stored.clone(),
                 is_download: stored.starts_with(DOWNLOADS),
             };
-            let Found { path: found, doubt } = search.find(stored).ok_or_else(missing)?;
+            let FoundFile { path: found, doubt } = search.find(stored).ok_or_else(missing)?;
             warnings
                 .extend(doubt.map(|doubt| format!("{}: its data file {} {doubt}", path.display(), stored.display())));
             found_files.insert(stored.clone(), found);

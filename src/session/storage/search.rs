@@ -6,7 +6,7 @@ use super::{DOWNLOADS, Fingerprints, downloads};
 use crate::formats;
 
 /// Where a data file has been found.
-pub(super) struct Found {
+pub(super) struct FoundFile {
     pub path: PathBuf,
     /// Why it may not be the file that the session was saved with.
     pub doubt: Option<String>,
@@ -37,11 +37,11 @@ impl<'a> DataSearch<'a> {
     }
 
     /// The file that a stored path stands for. Other places count only if there is none in the place that it names.
-    pub fn find(&mut self, stored: &Path) -> Option<Found> {
+    pub fn find(&mut self, stored: &Path) -> Option<FoundFile> {
         let fingerprint = self.fingerprints.get(stored);
         let unchanged = |paths: &[PathBuf]| {
             let path = paths.iter().find(|path| fingerprint.is_some_and(|fingerprint| fingerprint.matches(path)))?;
-            Some(Found { path: path.clone(), doubt: None })
+            Some(FoundFile { path: path.clone(), doubt: None })
         };
         let mut named: Vec<_> = match stored.strip_prefix(DOWNLOADS) {
             Ok(name) => downloads().iter().map(|folder| folder.join(name)).collect(),
@@ -50,7 +50,7 @@ impl<'a> DataSearch<'a> {
         named.retain(|path| is_there(path));
         if let Some(path) = named.first() {
             let doubt = fingerprint.map(|_| "has changed since it was saved".into());
-            return unchanged(&named).or(Some(Found { path: path.clone(), doubt }));
+            return unchanged(&named).or(Some(FoundFile { path: path.clone(), doubt }));
         }
 
         let namesakes = self.namesakes(stored);
@@ -64,7 +64,7 @@ impl<'a> DataSearch<'a> {
             };
             let differs = if fingerprint.is_some() { "differs from it" } else { "may differ from it" };
             let doubt = format!("is missing, and {}, which is opened in its place, {differs}", path.display());
-            Some(Found { path, doubt: Some(doubt) })
+            Some(FoundFile { path, doubt: Some(doubt) })
         })
     }
 

@@ -22,7 +22,7 @@ pub(super) use self::closing::request_close;
 use super::UiContext;
 use super::theme::card;
 use super::widgets::{Icon, icon_button, left_to_right, right_to_left, strong};
-use crate::app::Question;
+use crate::app::Confirmation;
 
 pub(super) enum Dialog {
     Open(OpenDialog),
@@ -36,11 +36,11 @@ pub(super) enum Dialog {
 }
 
 /// Opens the dialog for a question, which says all that the error before it did.
-fn ask(question: Question, ui: &Ui, cx: &mut UiContext) {
+fn ask(question: Confirmation, ui: &Ui, cx: &mut UiContext) {
     let dialog = match question {
-        Question::Quit => return request_close(ui, cx),
-        Question::Replace(path) => Dialog::Replace(ReplaceDialog::session(path)),
-        Question::Locate { request, session, data } => {
+        Confirmation::Quit => return request_close(ui, cx),
+        Confirmation::Replace(path) => Dialog::Replace(ReplaceDialog::session(path)),
+        Confirmation::Locate { request, session, data } => {
             let asked_before = cx.state.missing_data.replace(data.clone());
             Dialog::Locate(LocateDialog::new(request, &session, &data, asked_before.as_deref()))
         }

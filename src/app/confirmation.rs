@@ -6,7 +6,7 @@ use crate::session::{Command, Error, Open};
 
 /// Something for the user to decide. The command that raised it has ended, and the answer is a new one.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Question {
+pub enum Confirmation {
     /// `quit` has been typed. May the window close?
     Quit,
     /// May this file be replaced, which holds other work? [`Command::SaveOver`] says yes.
@@ -22,7 +22,7 @@ pub enum Question {
     },
 }
 
-impl Question {
+impl Confirmation {
     /// The question that the failure of a command raises, if any. That of a script's line is of another kind.
     pub(super) fn after(error: Error, command: Command) -> Option<Self> {
         match (error, command) {

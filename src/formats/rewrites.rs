@@ -30,7 +30,7 @@ impl FileState {
 
 /// What a file held when it was last seen.
 #[derive(Clone, Copy)]
-pub(super) struct Fingerprint {
+pub(super) struct ContentSamples {
     state: FileState,
     checksum: u32,
     /// The bytes at the start that its writer updates with each frame, and that are not compared.
@@ -40,7 +40,7 @@ pub(super) struct Fingerprint {
     has_grown: bool,
 }
 
-impl Fingerprint {
+impl ContentSamples {
     pub fn of(path: &Path, updated_bytes: u64) -> Result<Self> {
         let mut file = File::open(path)?;
         let state = FileState::of(&file.metadata()?)?;
