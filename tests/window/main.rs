@@ -11,6 +11,7 @@ mod culling;
 mod desktop;
 #[path = "../common/map.rs"]
 mod map;
+mod measuring;
 mod opening;
 mod panels;
 mod picking;

@@ -4,10 +4,11 @@ use egui::Ui;
 
 use crate::scene::{Caption, Edit, Quantity, Scene};
 use crate::ui::UiContext;
+use crate::ui::theme::palette;
 use crate::ui::viewport::{MEASURE_MODES, MeasureTool};
 use crate::ui::widgets::{
     Icon, common_selections, icon_button, labelled_button, left_to_right, menu, right_to_left, row, section,
-    segmented_control, slider, small, strong, truncated_label,
+    segmented_control, slider, small, small_switch, strong, truncated_label,
 };
 
 pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
@@ -41,6 +42,11 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
                 });
             });
             truncated_label(ui, small(&reading.ends));
+            if reading.is_periodic {
+                // The scene lags behind the document, and the switch must not.
+                let is_as_shown = document.measurement(name).unwrap_or(measurement).as_shown;
+                cx.send_if(periodic_row(ui, name, is_as_shown, reading.is_image));
+            }
         });
     }
     if moves {
@@ -65,4 +71,16 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
     if document.labels.is_empty() {
         ui.label(small("Select atoms, then choose Label in the bar over the picture."));
     }
+}
+
+/// For a measurement in a periodic box: its switch, and a mark if it goes to an image that is not shown.
+fn periodic_row(ui: &mut Ui, name: &str, is_as_shown: bool, is_image: bool) -> Option<Edit> {
+    right_to_left(ui, |ui| {
+        let tip = "Measure between the atoms where they are drawn, and not to the nearest periodic image";
+        let switched = small_switch(ui, is_as_shown, "As shown", &format!("{name}: as shown"), tip);
+        if is_image {
+            left_to_right(ui, |ui| truncated_label(ui, small("To a periodic image").color(palette(ui).amber)));
+        }
+        switched.map(|on| Edit::MeasureAsShown { name: name.into(), on })
+    })
 }

@@ -9,11 +9,14 @@ use egui::{
 use super::{Icon, describe_custom, describe_widget, paint_icon, paint_line};
 use crate::parameter::Choice;
 use crate::scene::Edit;
-use crate::ui::theme::{BODY, CORNER_RADIUS, NARROW_WIDTH, ROW_HEIGHT, palette};
+use crate::ui::theme::{BODY, CORNER_RADIUS, NARROW_WIDTH, ROW_HEIGHT, SMALL, palette};
 
 /// A menu scrolls beyond this height, in points.
 const MAX_MENU_HEIGHT: f32 = 420.0;
 const MIN_MENU_WIDTH: f32 = 130.0;
+const SWITCH_SIZE: egui::Vec2 = vec2(28.0, 16.0);
+const SMALL_SWITCH_SIZE: egui::Vec2 = vec2(22.0, 13.0);
+const KNOB_MARGIN: f32 = 2.5;
 
 /// One option of a menu or of a segmented control.
 #[derive(Clone, Copy)]
@@ -100,11 +103,28 @@ pub fn toggle_switch(ui: &mut Ui, on: bool, label: &str, tip: &str) -> Option<bo
     let palette = palette(ui);
     let foreground = if response.hovered() { palette.strong } else { palette.text };
     painter.text(rect.left_center(), Align2::LEFT_CENTER, label, BODY, foreground);
-    let track = Align2::RIGHT_CENTER.anchor_size(rect.right_center(), vec2(28.0, 16.0));
-    painter.rect_filled(track, 8, if on { palette.accent } else { palette.hover });
-    let knob = if on { track.right() - 8.0 } else { track.left() + 8.0 };
-    painter.circle_filled(pos2(knob, track.center().y), 5.5, if on { palette.panel } else { palette.faint });
+    paint_switch(ui, Align2::RIGHT_CENTER.anchor_size(rect.right_center(), SWITCH_SIZE), on);
     describe_custom(ui, response, Role::Switch, on, label, tip).clicked().then_some(!on)
+}
+
+/// A switch for one item of a list, which is no wider than it has to be. Gives its new state when it is clicked.
+pub fn small_switch(ui: &mut Ui, on: bool, label: &str, name: &str, tip: &str) -> Option<bool> {
+    let palette = palette(ui);
+    let text = ui.painter().layout_no_wrap(label.into(), SMALL, egui::Color32::PLACEHOLDER);
+    let width = text.size().x + ui.spacing().item_spacing.x + SMALL_SWITCH_SIZE.x;
+    let (rect, response) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT - 3.0), Sense::click());
+    let corner = Align2::LEFT_CENTER.anchor_size(rect.left_center(), text.size()).min;
+    ui.painter().galley(corner, text, if response.hovered() { palette.strong } else { palette.faint });
+    paint_switch(ui, Align2::RIGHT_CENTER.anchor_size(rect.right_center(), SMALL_SWITCH_SIZE), on);
+    describe_custom(ui, response, Role::Switch, on, name, tip).clicked().then_some(!on)
+}
+
+fn paint_switch(ui: &Ui, track: egui::Rect, on: bool) {
+    let palette = palette(ui);
+    let radius = track.height() / 2.0;
+    ui.painter().rect_filled(track, radius, if on { palette.accent } else { palette.hover });
+    let knob = pos2(if on { track.right() - radius } else { track.left() + radius }, track.center().y);
+    ui.painter().circle_filled(knob, radius - KNOB_MARGIN, if on { palette.panel } else { palette.faint });
 }
 
 /// A few choices side by side. Gives the one that is clicked.
