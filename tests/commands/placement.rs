@@ -27,7 +27,8 @@ fn a_moved_file_is_drawn_selected_and_measured_like_one_that_was_written_there()
                      distance mobile and index 3, protein_1 and index 9; clearance mobile, protein_1; contacts mobile, protein_1";
     let outcome = |name: &str, motion: &str| {
         let mut viewer = desk.open(&["protein.pdb"]);
-        viewer.run(&format!("load $/{name}.xyz, mobile; {motion}; save $/{name}.lozenge; load $/{name}.lozenge"));
+        viewer.run(&format!("load $/{name}.xyz, mobile; {motion}; save $/moved.lozenge; load $/moved.lozenge"));
+        std::fs::remove_file(desk.path("moved.lozenge")).unwrap();
         let answers = viewer.said(questions, MessageKind::Output);
         (
             answers,

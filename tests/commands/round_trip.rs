@@ -76,11 +76,11 @@ fn a_document_with_every_field_set_opens_as_it_was_saved() {
         let mut viewer = desk.open(&["protein.pdb", "density.mrc"]);
         viewer.run("load $/system.gro, run, trajectory=$/run.xtc; load $/dump.*, dump, format=lammps-dump");
         script(&mut Rng::with_seed(seed)).iter().for_each(|line| drop(viewer.run(line)));
-        let picture = viewer.picture("save $/all.lozenge");
+        let picture = viewer.picture(&format!("save $/{seed}.lozenge"));
         let saved = viewer.app.document().clone();
         assert_eq!(unset_fields(&saved), [""; 0], "the script must set these too");
 
-        let mut reopened = desk.open(&["all.lozenge"]);
+        let mut reopened = desk.open(&[&format!("{seed}.lozenge")]);
         let mut document = reopened.app.document().clone();
         for (new, old) in document.sources_mut().zip(saved.sources()) {
             assert_eq!(serde_json::to_value(&*new).unwrap(), serde_json::to_value(old).unwrap());
