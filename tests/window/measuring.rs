@@ -41,5 +41,10 @@ fn lengths_are_shown_and_typed_in_the_files_unit() {
     assert!(
         window.control("Front: value").value.is_some_and(|depth| depth.starts_with("-0.00") && depth.ends_with(" m"))
     );
+    let mut right_edge = |name| {
+        let [left, _, width, _] = window.control(name).rect;
+        left + width
+    };
+    assert!(right_edge("Front: value") <= right_edge("Slab") + 1 && right_edge("Free plane") == right_edge("Slab"));
     assert!(!window.says("Å"));
 }

@@ -25,6 +25,8 @@ const SELECTIONS: [SelectionPreset; 11] = [
 ];
 /// A selection of listed atoms can be far too long to lay out. In bytes.
 const MAX_TEXT_LENGTH: usize = 2000;
+/// The room on each side of a field's number, in points.
+pub(super) const NUMBER_PADDING: f32 = 4.0;
 /// Dragging a slider's number by so many points covers the whole track.
 const DRAG_POINTS: f64 = 400.0;
 
@@ -80,7 +82,7 @@ pub fn common_selections(ui: &mut Ui, current: &str) -> Option<&'static str> {
 pub fn number_field(ui: &mut Ui, width: f32, value: DragValue, name: &str, tip: &str) -> bool {
     let value = value.clamp_existing_to_range(false).update_while_editing(false).clip_text(true);
     let response = ui.scope(|ui| {
-        ui.spacing_mut().button_padding.x = 4.0;
+        ui.spacing_mut().button_padding.x = NUMBER_PADDING;
         // A popup's style would leave it with no background.
         ui.visuals_mut().widgets.inactive.weak_bg_fill = palette(ui).control;
         ui.add_sized(vec2(width, ROW_HEIGHT), value)
@@ -129,15 +131,22 @@ impl SliderTrack {
 
 /// A track and a number, which take the rest of the line. Gives the new value.
 pub fn slider(ui: &mut Ui, value: f64, range: RangeInclusive<f64>, unit: &str, name: &str, tip: &str) -> Option<f64> {
-    track_and_field(ui, value, range.clone(), 0, name, tip, |field| field.range(range).suffix(unit).fixed_decimals(0))
+    let scale = SliderScale { range: range.clone(), decimals: 0, field_width: NUMBER_WIDTH };
+    track_and_field(ui, value, scale, name, tip, |field| field.range(range).suffix(unit).fixed_decimals(0))
 }
 
-/// The same with a track that rounds to some decimals, and a number that `configure` gives its limits and form.
+/// What a slider's track spans and rounds to, and how much room its numbers take, in points.
+pub(super) struct SliderScale {
+    pub range: RangeInclusive<f64>,
+    pub decimals: usize,
+    pub field_width: f32,
+}
+
+/// A slider with a number that `configure` gives its limits and form.
 pub(super) fn track_and_field(
     ui: &mut Ui,
     mut value: f64,
-    range: RangeInclusive<f64>,
-    decimals: usize,
+    SliderScale { range, decimals, field_width }: SliderScale,
     name: &str,
     tip: &str,
     configure: impl FnOnce(DragValue<'_>) -> DragValue<'_>,
@@ -145,13 +154,13 @@ pub(super) fn track_and_field(
     let extent = range.end() - range.start();
     let track = SliderTrack::new(
         ui,
-        vec2(ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x, ROW_HEIGHT),
+        vec2(ui.available_width() - field_width - ui.spacing().item_spacing.x, ROW_HEIGHT),
         name,
         tip,
     );
     track.paint_knob(ui, (value - range.start()) / extent);
     let field = configure(DragValue::new(&mut value).speed(extent / DRAG_POINTS));
-    let typed = number_field(ui, NUMBER_WIDTH, field, &format!("{name}: value"), tip).then_some(value);
+    let typed = number_field(ui, field_width, field, &format!("{name}: value"), tip).then_some(value);
     typed.or(track.moved.map(|fraction| egui::emath::round_to_decimals(egui::lerp(range, fraction), decimals)))
 }
 

@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{DragValue, Ui};
+use egui::{Color32, DragValue, Ui};
 
-use super::{format_significant, track_and_field};
+use super::{NUMBER_PADDING, NUMBER_WIDTH, SliderScale, format_significant, track_and_field};
 use crate::model::LengthUnit;
 use crate::scene::Scene;
+use crate::ui::theme::BODY;
 
 /// The longest length that can be typed, and the longest track that still shows tenths, in the scene.
 const MAX_LENGTH: f64 = 1e9;
@@ -44,7 +45,11 @@ pub fn length_slider(
     tip: &str,
 ) -> Option<f64> {
     let decimals = usize::from(range.end() - range.start() < MAX_FINE_EXTENT);
-    track_and_field(ui, length, range, decimals, name, tip, |field| {
+    // Zeros stand for all digits, so that the field keeps its width while the view moves.
+    let longest = unit.number(*range.start(), decimals as i32).replace(char::is_numeric, "0") + &suffix(unit);
+    let text_width = ui.painter().layout_no_wrap(longest, BODY, Color32::PLACEHOLDER).size().x;
+    let field_width = NUMBER_WIDTH.max(text_width.ceil() + 2.0 * NUMBER_PADDING);
+    track_and_field(ui, length, SliderScale { range, decimals, field_width }, name, tip, |field| {
         in_unit(field.range(-MAX_LENGTH..=MAX_LENGTH), unit, decimals)
     })
 }
