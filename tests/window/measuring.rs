@@ -14,8 +14,8 @@ fn a_measurement_in_a_box_can_be_switched_to_as_shown() {
     window.until_it_says("To a periodic image");
     assert!(window.says("3.00 Å") && window.says("5.00 Å") && window.find("free: as shown").is_none());
     window.click("across: as shown");
-    window.until_it_says("9.00 Å");
-    assert!(window.control("across: as shown").on && !window.says("To a periodic image"));
+    window.until("the distance as shown", |window| window.says("9.00 Å") && !window.says("To a periodic image"));
+    assert!(window.control("across: as shown").on);
 }
 
 #[test]
