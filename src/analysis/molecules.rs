@@ -8,7 +8,7 @@ use glam::{BVec3A, DVec3, Vec3};
 use super::neighbours::Adjacency;
 use super::periodic::Lattice;
 use super::{ResidueClass, covalent, residue_classes};
-use crate::model::{AtomSet, Bond, Element, Structure, Values};
+use crate::model::{AtomSet, Bond, BondKind, Element, Structure, Values};
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect, TryGrow};
 
@@ -16,6 +16,8 @@ use crate::progress::memory::{self, TryCollect, TryGrow};
 const MAX_LINK_CELLS: f32 = 0.35;
 /// Linked atoms that lead across more cells than this are rows of a crystal, and no chain.
 const MAX_CHAIN_CELLS: f32 = 3.0;
+/// The atomic numbers of the metals whose ligands come and go within a simulation: the alkali metals, Ca, Sr and Ba.
+const LABILE_METALS: [u16; 8] = [3, 11, 19, 37, 55, 20, 38, 56];
 
 /// An atom and its parent in a spanning tree. A root is its own parent.
 #[derive(Debug, Clone, Copy)]
@@ -64,33 +66,51 @@ impl Gathering {
 }
 
 impl Molecules {
-    /// Follows covalent bonds. An atom without bonds goes with the atom before it in its molecule column, and a bead or
-    /// a virtual site with the one before it in its residue or chain.
+    /// Follows covalent bonds, and those of a metal complex where there are no residues. An atom without bonds goes with
+    /// the atom before it in its molecule column, and a bead or a virtual site with the one before it in its residue or
+    /// chain.
     pub fn new(structure: &Structure, bonds: &[Bond]) -> Result<Self, Stopped> {
+        let covalent = covalent(structure, bonds).map(|bond| bond.atoms);
         let Some(lattice) = structure.cell.as_ref().and_then(Lattice::of) else {
-            return Self::spanning(structure.len(), covalent(structure, bonds).map(|bond| bond.atoms));
+            return Self::spanning(structure.len(), covalent);
         };
-        let step = |positions: &[Vec3], [from, to]: [u32; 2]| positions[to as usize] - positions[from as usize];
-        let bonded = covalent(structure, bonds).map(|bond| bond.atoms);
-        let mut links = links(structure, &AtomSet::from_atoms(structure.len(), bonded.clone().flatten()))?;
+        let mut links = links(structure, &AtomSet::from_atoms(structure.len(), covalent.clone().flatten()))?;
         links
             .retain(|&link| lattice.cells_in(lattice.minimum_image(step(&structure.positions, link))) < MAX_LINK_CELLS);
-        let molecules = Self::spanning(structure.len(), bonded.clone().chain(links.iter().copied()))?;
-
-        let mut whole = memory::cloned(&structure.positions)?;
-        molecules.make_whole(&mut whole, &lattice);
-        let is_open = |&[from, to]: &[u32; 2]| from == to || lattice.excess(step(&whole, [from, to])) != Vec3::ZERO;
-        let repeated = bonded.clone().zip(bonded.clone().skip(1)).filter(|(bond, next)| bond == next);
-        let root = |atom: u32| molecules.edges_of(molecules.number(atom))[0].atom;
-        let has_strayed = |&[_, atom]: &[u32; 2]| lattice.cells_in(step(&whole, [root(atom), atom])) > MAX_CHAIN_CELLS;
-        let endless = bonded.filter(is_open).chain(repeated.map(|(bond, _)| bond));
-        let endless = endless.chain(links.into_iter().filter(has_strayed));
-        let networks = AtomSet::from_atoms(molecules.count(), endless.map(|[atom, _]| molecules.number(atom)));
-        if networks.is_empty() {
-            return Ok(molecules);
+        let mut coordination = coordination(structure, bonds)?;
+        loop {
+            let bonded = covalent.clone().chain(coordination.iter().copied());
+            let molecules = Self::spanning(structure.len(), bonded.clone().chain(links.iter().copied()))?;
+            let networks = molecules.networks(&structure.positions, &lattice, bonded, &links)?;
+            if networks.is_empty() {
+                return Ok(molecules);
+            }
+            // A framework that only its metals hold together has its linkers for molecules.
+            let is_finite = |atom: u32| !networks.contains(molecules.number(atom) as usize);
+            if coordination.extract_if(.., |&mut [atom, _]| !is_finite(atom)).count() == 0 {
+                let kept = molecules.edges.iter().filter(|edge| is_finite(edge.atom));
+                return Self::spanning(structure.len(), kept.map(|edge| [edge.parent, edge.atom]));
+            }
         }
-        let is_kept = |edge: &&TreeEdge| !networks.contains(molecules.number(edge.atom) as usize);
-        Self::spanning(structure.len(), molecules.edges.iter().filter(is_kept).map(|edge| [edge.parent, edge.atom]))
+    }
+
+    /// The molecules that are bonded to their own images, or whose links lead too far.
+    fn networks(
+        &self,
+        positions: &[Vec3],
+        lattice: &Lattice,
+        bonds: impl Iterator<Item = [u32; 2]> + Clone,
+        links: &[[u32; 2]],
+    ) -> Result<AtomSet, Stopped> {
+        let mut whole = memory::cloned(positions)?;
+        self.make_whole(&mut whole, lattice);
+        let is_open = |&[from, to]: &[u32; 2]| from == to || lattice.excess(step(&whole, [from, to])) != Vec3::ZERO;
+        let repeated = bonds.clone().zip(bonds.clone().skip(1)).filter(|(bond, next)| bond == next);
+        let root = |atom: u32| self.edges_of(self.number(atom))[0].atom;
+        let has_strayed = |&[_, atom]: &[u32; 2]| lattice.cells_in(step(&whole, [root(atom), atom])) > MAX_CHAIN_CELLS;
+        let endless = bonds.filter(is_open).chain(repeated.map(|(bond, _)| bond));
+        let endless = endless.chain(links.iter().copied().filter(has_strayed));
+        Ok(AtomSet::from_atoms(self.count(), endless.map(|[atom, _]| self.number(atom))))
     }
 
     fn spanning(atoms: usize, links: impl DoubleEndedIterator<Item = [u32; 2]> + Clone) -> Result<Self, Stopped> {
@@ -141,6 +161,11 @@ impl Molecules {
     #[inline]
     pub(super) fn number(&self, atom: u32) -> u32 {
         self.numbers[atom as usize]
+    }
+
+    /// Whether a set has atoms of more than one.
+    pub(super) fn are_several_in(&self, set: &AtomSet) -> bool {
+        set.iter().zip(set.iter().skip(1)).any(|(atom, next)| self.numbers[atom] != self.numbers[next])
     }
 
     fn edges_of(&self, molecule: u32) -> &[TreeEdge] {
@@ -216,6 +241,18 @@ impl Molecules {
             self.shift(positions, member.molecule, shift);
         }
     }
+}
+
+fn step(positions: &[Vec3], [from, to]: [u32; 2]) -> Vec3 {
+    positions[to as usize] - positions[from as usize]
+}
+
+/// The perceived bonds that hold metal complexes together, in a file whose residues do not say what belongs together.
+fn coordination(structure: &Structure, bonds: &[Bond]) -> Result<Vec<[u32; 2]>, Stopped> {
+    let bonds = if structure.residue_count() == 0 && !structure.bonds_complete { bonds } else { &[] };
+    let is_labile = |&atom: &u32| LABILE_METALS.contains(&structure.elements[atom as usize].number());
+    let is_lasting = |bond: &&Bond| bond.kind == BondKind::Coordination && !bond.atoms.iter().any(is_labile);
+    bonds.iter().filter(is_lasting).map(|bond| bond.atoms).try_collect_vec()
 }
 
 fn join(edges: &[TreeEdge], positions: &mut [Vec3], lattice: &Lattice) {

@@ -9,11 +9,14 @@ use crate::model::Cell;
 use crate::progress::Stopped;
 use crate::progress::memory::TryGrow;
 
-/// A cell that is thinner than this, in angstroms, is too thin to be periodic that way: no bond between heavy
-/// atoms is so short.
-const MIN_WIDTH: f32 = 1.1;
+/// An edge that is shorter than this, in angstroms, is not periodic: no bond between heavy atoms is so short.
+const MIN_EDGE: f32 = 1.1;
+/// Nor is one along which a skewed cell is thinner than this.
+const MIN_WIDTH: f32 = 0.5;
 /// Images are made up to so many cells away.
-const MAX_SHIFT: IVec3 = IVec3::splat(3);
+const MAX_SHIFT: IVec3 = IVec3::splat(4);
+/// Wrapped positions are spread over no more than this many times the size of their cell.
+const WRAPPED_SPREAD: f32 = 1.25;
 /// A cell and those that touch it.
 const NEIGHBOUR_CELLS: i32 = 27;
 /// A step or an edge counts as shortened if its square falls below this share, which rounding alone never does.
@@ -38,7 +41,8 @@ impl Lattice {
     /// The lattice of a cell, if bonds cross any of its faces.
     pub fn of(cell: &Cell) -> Option<Self> {
         let widths = cell.widths().as_vec3();
-        let periodic = cell.periodic & widths.cmpge(Vec3::splat(MIN_WIDTH));
+        let edges = Vec3::from([0, 1, 2].map(|axis| cell.vectors.col(axis).length() as f32));
+        let periodic = cell.periodic & edges.cmpge(Vec3::splat(MIN_EDGE)) & widths.cmpge(Vec3::splat(MIN_WIDTH));
         let to_cartesian = DAffine3::from_mat3_translation(cell.vectors, cell.origin);
         periodic.any().then(|| Self {
             to_cartesian: to_cartesian.as_affine3a(),
@@ -125,9 +129,18 @@ impl Lattice {
         self.cartesian(Vec3A::from([0, 1, 2].map(|axis| sines[axis].atan2(cosines[axis]))) / TAU)
     }
 
-    pub fn has_right_angles(&self) -> bool {
-        let [a, b, c] = [0, 1, 2].map(|axis| self.to_cartesian.matrix3.col(axis).normalize());
-        [a.dot(b), b.dot(c), c.dot(a)].iter().all(|cosine| cosine.abs() < RIGHT_ANGLE_COSINE)
+    /// Whether some positions are spread so far that they cannot have been wrapped into any one cell.
+    pub fn is_exceeded_by(&self, positions: impl Iterator<Item = Vec3>) -> bool {
+        let [a, b, c] = [0, 1, 2].map(|axis| Vec3::from(self.to_cartesian.matrix3.col(axis)));
+        let cosines = [[a, b], [b, c], [c, a]].map(|[edge, next]| edge.normalize().dot(next.normalize()));
+        if cosines.iter().all(|cosine| cosine.abs() < RIGHT_ANGLE_COSINE) {
+            return self.spread(positions).max_element() > WRAPPED_SPREAD;
+        }
+        // A skewed cell may be wrapped as a brick or as its Wigner-Seitz cell. Neither is longer than the cell itself.
+        let diagonals = [a + b + c, a + b - c, a - b + c, a - b - c].map(Vec3::length);
+        let (low, high) =
+            positions.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), at| (low.min(at), high.max(at)));
+        (high - low).max_element() > WRAPPED_SPREAD * diagonals.into_iter().fold(0.0, f32::max)
     }
 
     /// Whether a step is long enough to go half way across the box in some direction.

@@ -10,11 +10,6 @@ use crate::model::{AtomSet, Structure};
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect};
 
-/// Molecules that are spread over more cells than this were not wrapped, if the cell has right angles.
-const WRAPPED_SPREAD: f32 = 1.25;
-/// The same for a skewed cell, whose molecules may be wrapped into a brick or into the Wigner-Seitz cell.
-const SKEWED_WRAPPED_SPREAD: f32 = 2.0;
-
 /// The positions of a set of atoms in one frame.
 #[derive(Debug, Clone, Default)]
 pub struct ReferenceFrame {
@@ -70,13 +65,14 @@ impl ReferenceFrame {
         let lattice = wrapping_lattice(structure);
         let positions = &mut structure.positions;
         let Some(lattice) = lattice else { return positions_of(set, positions) };
+        let is_unwrapped = molecules.are_several_in(set) && looks_unwrapped(positions, molecules, &lattice);
         molecules.make_whole_in(set, positions, &lattice);
         let steps =
             molecules.members(set, set.iter().zip(&self.gathered).map(|(atom, &from)| positions[atom] - from))?;
         if steps.len() < 2 {
             return positions_of(set, positions);
         }
-        if looks_unwrapped(positions, molecules, &lattice) {
+        if is_unwrapped {
             let shifts = self.gathered.iter().zip(&self.written).map(|(&gathered, &written)| gathered - written);
             for Member { molecule, mean, .. } in molecules.members(set, shifts)? {
                 molecules.shift(positions, molecule, mean.as_vec3());
@@ -118,8 +114,10 @@ fn positions_of(set: &AtomSet, positions: &[Vec3]) -> Result<Vec<Vec3>, Stopped>
 }
 
 /// Whether molecules have left the box, in a format that does not say if they may.
+///
+/// Programs wrap each atom, or each molecule by its centroid or its first atom.
 fn looks_unwrapped(positions: &[Vec3], molecules: &Molecules, lattice: &Lattice) -> bool {
-    let centre = |molecule| centroid(molecules.atoms_of(molecule).map(|atom| positions[atom])).as_vec3();
-    let limit = if lattice.has_right_angles() { WRAPPED_SPREAD } else { SKEWED_WRAPPED_SPREAD };
-    lattice.spread((0..molecules.count() as u32).map(centre)).max_element() > limit
+    let each = (0..molecules.count() as u32).map(|molecule| molecules.atoms_of(molecule).map(|atom| positions[atom]));
+    lattice.is_exceeded_by(each.clone().filter_map(|mut atoms| atoms.next()))
+        && lattice.is_exceeded_by(each.map(|atoms| centroid(atoms).as_vec3()))
 }

@@ -14,6 +14,8 @@ use crate::scene::{FrameEvaluator, Quantity, QueryContext};
 
 /// How long a thread waits for another that is filling a plot, before it reports how far that has come.
 const REPORT_INTERVAL: Duration = Duration::from_millis(20);
+/// A column of lengths in metres or the like is saved with exponents if all are under this.
+const MIN_PLAIN_VALUE: f64 = 1.0;
 
 /// A quantity at one frame.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -162,6 +164,11 @@ pub(super) fn save(path: &Path, plots: &[Arc<Plot>], evaluator: FrameEvaluator) 
     .map_err(|failure| Error::file(path, format!("a plot has failed: {failure}")))?;
 
     let columns: Vec<_> = plots.iter().map(|plot| plot.samples()).collect();
+    let is_tiny = |(plot, samples): (&Arc<Plot>, &Vec<Sample>)| {
+        let largest = samples.iter().fold(0.0, |largest: f64, sample| largest.max(sample.value.abs()));
+        !["Å", "°"].contains(&plot.unit()) && 0.0 < largest && largest < MIN_PLAIN_VALUE
+    };
+    let has_exponent: Vec<_> = plots.iter().zip(&columns).map(is_tiny).collect();
     write_atomically(path, |file| {
         let heading = |plot: &Arc<Plot>| {
             let unit = if plot.unit().is_empty() { String::new() } else { format!(" ({})", plot.unit()) };
@@ -173,9 +180,15 @@ pub(super) fn save(path: &Path, plots: &[Arc<Plot>], evaluator: FrameEvaluator) 
                 Some(samples[samples.binary_search_by_key(&frame, |sample| sample.frame).ok()?])
             };
             let samples: Vec<_> = columns.iter().map(find).collect();
-            let cell = |number: Option<f64>| number.map_or(",".into(), |number| format!(",{number:.4}"));
-            let values: String = samples.iter().map(|sample| cell(sample.map(|sample| sample.value))).collect();
-            writeln!(file, "{frame}{}{values}", cell(samples.iter().flatten().find_map(|sample| sample.time)))
+            let cell = |number: Option<f64>, has_exponent: bool| match number {
+                Some(number) if has_exponent => format!(",{number:.4e}"),
+                Some(number) => format!(",{number:.4}"),
+                None => ",".into(),
+            };
+            let values = samples.iter().map(|sample| sample.map(|sample| sample.value));
+            let values: String =
+                values.zip(&has_exponent).map(|(value, &has_exponent)| cell(value, has_exponent)).collect();
+            writeln!(file, "{frame}{}{values}", cell(samples.iter().flatten().find_map(|sample| sample.time), false))
         })
     })
 }

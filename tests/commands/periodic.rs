@@ -108,7 +108,9 @@ fn measurements_cross_a_face_unless_they_are_taken_as_shown() {
     viewer.refuses("as_shown e", "no measurement");
 
     assert_close(viewer.measured("matrix_reset waters; replicate 2, 1, 1; distance index 0 @0, index 3 @0"), 17.2);
-    viewer.run("replicate 1, 1, 1; load $/waters.xyz, other");
+    assert_close(viewer.measured("distance across, index 0 @0, index 3 @1, 3"), 2.8);
+    assert_close(viewer.measured("whole on; contacts index 3 @1, index 0-2 @0"), 1.0);
+    viewer.run("whole off; replicate 1, 1, 1; load $/waters.xyz, other");
     assert_close(viewer.measured("distance waters and index 0, other and index 3"), 17.2);
     assert_close(viewer.measured("clearance waters and index 0, index 3"), 2.8);
     assert_close(viewer.measured("clearance waters and index 3, other and index 0-2 or waters and index 0"), 1.84);
@@ -222,6 +224,35 @@ fn an_rmsd_follows_frame_0_and_leaves_unwrapped_coordinates_alone() {
     assert!((desk.open(&["melt.xyz"]).rmsds("all")[1] / rmsd(&melted) - 1.0).abs() < 0.02);
 }
 
+#[test]
+fn the_rmsd_of_a_wrapped_melt_is_that_of_its_unwrapped_chains() {
+    let desk = Desk::new();
+    let random = &mut Rng::with_seed(5);
+    let mut beads = Vec::new();
+    for chain in 1..=20 {
+        let start = 4.0 * vector(random);
+        let direction = vector(random).normalize();
+        beads.extend((0..12).map(|bead| (chain, start + direction * f64::from(bead))));
+    }
+    let moved: Vec<_> = beads.iter().map(|&(chain, position)| (chain, position + 0.3 * vector(random))).collect();
+    let frames = [&beads, &moved];
+    let inside = |frame: &Vec<(u32, DVec3)>| {
+        frame.iter().map(|&(chain, at)| (chain, wrapped(cube(8.0), at))).collect::<Vec<_>>()
+    };
+    desk.write("melt.dump", frames.map(|frame| dump(8.0, "x y z", &inside(frame))).concat());
+    let [first, second] = frames.map(|frame| frame.iter().map(|(_, at)| at.as_vec3()).collect::<Vec<_>>());
+    assert!((desk.open(&["melt.dump"]).rmsds("all")[1] - analysis::rmsd(&second, &first)).abs() < 0.005);
+}
+
+#[test]
+fn lengths_in_metres_keep_their_digits_in_a_csv_file() {
+    let desk = Desk::new();
+    let pair = [(0, DVec3::splat(1e-10)), (0, DVec3::new(3.55e-10, 1e-10, 1e-10))];
+    desk.write("si.dump", format!("ITEM: UNITS\nsi\n{}", dump(2e-9, "x y z", &pair)));
+    desk.open(&["si.dump"]).run("distance d, index 0, index 1; plot d; save $/plot.csv");
+    assert_eq!(std::fs::read_to_string(desk.path("plot.csv")).unwrap(), "frame,time (ps),\"d (m)\"\n0,,2.5500e-10\n");
+}
+
 /// A cell, its atoms, and the number of their bonds.
 struct Crystal {
     edges: DMat3,
@@ -229,14 +260,16 @@ struct Crystal {
     bonds: usize,
 }
 
-/// Graphene, diamond and carbyne, each in its primitive cell.
-fn networks() -> [Crystal; 3] {
+/// Graphene, diamond and carbyne, each in its primitive cell, and diamond in a thin, skewed one.
+fn networks() -> [Crystal; 4] {
     let graphene = DMat3::from_cols(DVec3::X * 2.46, DVec3::new(-1.23, 2.1304, 0.0), DVec3::Z * 9.0);
     let diamond = DMat3::from_cols_array(&[0.0, 1.0, 1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 0.0]) * 1.7835;
+    let skewed = DMat3::from_cols(diamond.x_axis, diamond.x_axis + diamond.y_axis, diamond.y_axis + diamond.z_axis);
     let carbyne = DMat3::from_diagonal(DVec3::new(1.28, 5.0, 5.0));
     [
         Crystal { edges: graphene, atoms: vec![("C", DVec3::ZERO), ("N", DVec3::Y * 1.4203)], bonds: 3 },
         Crystal { edges: diamond, atoms: vec![("C", DVec3::ZERO), ("N", DVec3::splat(0.892))], bonds: 4 },
+        Crystal { edges: skewed, atoms: vec![("C", DVec3::ZERO), ("N", DVec3::splat(0.892))], bonds: 4 },
         Crystal { edges: carbyne, atoms: vec![("C", DVec3::ZERO)], bonds: 1 },
     ]
 }
@@ -280,6 +313,11 @@ fn a_molecular_crystal_opens_with_whole_molecules_and_a_network_as_written() {
     let scene = desk.open(&["dry_ice.xyz"]).wait().unwrap();
     let found = scene.files[0].structure.positions.iter().map(|position| f64::from(position.x));
     found.zip([6.3, 5.14, 3.98]).for_each(|(found, expected)| assert_close(found, expected));
+
+    // Gold holds two chlorides 4.6 Å apart, whose nearest images are 3.4 Å apart.
+    let complex = [("Au", DVec3::splat(1.0)), ("Cl", DVec3::new(3.3, 1.0, 1.0)), ("Cl", DVec3::new(6.7, 1.0, 1.0))];
+    desk.write("complex.xyz", xyz(cube(8.0), &complex));
+    assert_close(desk.open(&["complex.xyz"]).measured("distance index 1, index 2"), 4.6);
 
     for Crystal { edges, atoms, .. } in networks() {
         desk.write("network.xyz", xyz(edges, &atoms));

@@ -77,6 +77,7 @@ impl Query for Measured<'_> {
 struct Side<'a> {
     file: FileId,
     atoms: &'a AtomSet,
+    copy: usize,
     placed: Arc<Structure>,
     bonds: Arc<Vec<Bond>>,
     structure: Arc<Structure>,
@@ -88,6 +89,17 @@ struct Pairs {
     ends: Vec<[DVec3; 2]>,
     /// Whether any runs to an image that is not shown.
     has_image: bool,
+}
+
+/// The atoms of a file where one of their copies lies. Those that have no such copy stay where they are.
+fn in_copy(context: QueryContext, file: FileFrame, copy: usize) -> Result<Structure, Error> {
+    let structure = file.structure(context)?;
+    let parts = file.parts(context)?;
+    let mut moved = structure.try_clone()?;
+    for (position, atom) in moved.positions.iter_mut().zip(0..) {
+        *position = places::position(&structure, &parts, atom, copy).map_or(*position, |at| at.as_vec3());
+    }
+    Ok(moved)
 }
 
 /// Those atoms of a list, which is in the order of their files, that are in one file.
@@ -206,15 +218,22 @@ impl Measured<'_> {
         cutoff: f32,
         polar: bool,
     ) -> Result<Pairs, Error> {
-        let copy = sides.iter().find_map(|selection| selection.copy).unwrap_or(0);
+        // A side that names no copy is in that of the other.
+        let copies = [0, 1].map(|side| sides[side].copy.or(sides[1 - side].copy).unwrap_or(0));
         let selected = [select_in(context, &sides[0], &self.files)?, select_in(context, &sides[1], &self.files)?];
         let load = |side: usize| {
             let of_file = selected[side].iter().map(|(id, atoms)| {
                 let file = self.file(id);
+                let copy = copies[side];
                 Ok(Side {
+                    copy,
                     file: id,
                     atoms,
-                    placed: file.placed.get(context)?,
+                    placed: if copies[0] == copies[1] {
+                        file.placed.get(context)?
+                    } else {
+                        in_copy(context, file, copy)?.into()
+                    },
                     bonds: if polar { context.get(&Bonds::of(file.typed()))? } else { Arc::default() },
                     structure: file.structure(context)?,
                     parts: file.parts(context)?,
@@ -224,7 +243,7 @@ impl Measured<'_> {
         };
         let firsts = load(0)?;
         let seconds = load(1)?;
-        let position = |side: &Side, atom: u32| places::position(&side.structure, &side.parts, atom, copy);
+        let position = |side: &Side, atom: u32| places::position(&side.structure, &side.parts, atom, side.copy);
         let mut pairs = Pairs::default();
         for (first, second) in firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second))) {
             context.progress.check()?;
