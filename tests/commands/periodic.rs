@@ -88,8 +88,8 @@ fn waters() -> String {
 #[test]
 fn measurements_cross_a_face_unless_they_are_taken_as_shown() {
     let desk = Desk::new();
-    desk.write("waters.xyz", waters().repeat(2));
-    let mut viewer = desk.open(&["waters.xyz"]);
+    desk.write("dimer.xyz", waters().repeat(2));
+    let mut viewer = desk.open(&["dimer.xyz"]);
     let answer = viewer.said("frame 1; distance d, index 0, index 3", MessageKind::Output);
     assert!(answer.contains("2.80 Å") && answer.contains("periodic image"), "{answer}");
     assert!(!viewer.said("distance index 3, index 4", MessageKind::Output).contains("periodic image"));
@@ -99,7 +99,7 @@ fn measurements_cross_a_face_unless_they_are_taken_as_shown() {
     assert_close(viewer.measured("distance pairs, index 0-1, index 3, 3"), (2.8 + 1.84) / 2.0);
     assert_close(viewer.measured("distance polar, all, all, 3, mode=2"), 2.8);
     assert_eq!(viewer.run("distance none_near, index 0, index 3, 2").readings.last().unwrap().value, None);
-    assert_close(viewer.measured("translate 1 2 3, waters; rotate z, 40, waters; distance index 0, index 3"), 2.8);
+    assert_close(viewer.measured("translate 1 2 3, dimer; rotate z, 40, dimer; distance index 0, index 3"), 2.8);
 
     let scene = viewer.run("as_shown d; save $/shown.lozenge; load $/shown.lozenge");
     assert_close(scene.readings[0].value.unwrap(), 17.2);
@@ -107,13 +107,13 @@ fn measurements_cross_a_face_unless_they_are_taken_as_shown() {
     assert_close(viewer.run("as_shown d, off").readings[0].value.unwrap(), 2.8);
     viewer.refuses("as_shown e", "no measurement");
 
-    assert_close(viewer.measured("matrix_reset waters; replicate 2, 1, 1; distance index 0 @0, index 3 @0"), 17.2);
+    assert_close(viewer.measured("matrix_reset dimer; replicate 2, 1, 1; distance index 0 @0, index 3 @0"), 17.2);
     assert_close(viewer.measured("distance across, index 0 @0, index 3 @1, 3"), 2.8);
     assert_close(viewer.measured("whole on; contacts index 3 @1, index 0-2 @0"), 1.0);
-    viewer.run("whole off; replicate 1, 1, 1; load $/waters.xyz, other");
-    assert_close(viewer.measured("distance waters and index 0, other and index 3"), 17.2);
-    assert_close(viewer.measured("clearance waters and index 0, index 3"), 2.8);
-    assert_close(viewer.measured("clearance waters and index 3, other and index 0-2 or waters and index 0"), 1.84);
+    viewer.run("whole off; replicate 1, 1, 1; load $/dimer.xyz, other");
+    assert_close(viewer.measured("distance dimer and index 0, other and index 3"), 17.2);
+    assert_close(viewer.measured("clearance dimer and index 0, index 3"), 2.8);
+    assert_close(viewer.measured("clearance dimer and index 3, other and index 0-2 or dimer and index 0"), 1.84);
 }
 
 #[test]

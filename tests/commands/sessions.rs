@@ -63,7 +63,8 @@ fn a_session_of_version_1_keeps_its_picture_of_a_file_in_nanometres() {
     fs::copy(repository("tests/commands/version-1-nano.lozenge"), desk.path("old.lozenge")).unwrap();
     let mut old = desk.open(&["old.lozenge"]);
     let mut new = desk.open(&["nano.dump"]);
-    let commands = "type 1, , 1; distance d, index 0, index 1; as_shown d; camera 5 5 30, 5 5 5; clip slab, 4";
+    let commands =
+        "hide cell; type 1, , 1; distance d, index 0, index 1; as_shown d; camera 5 5 30, 5 5 5; clip slab, 4";
     assert!(old.picture("") == new.picture(commands));
     assert_eq!(old.run("").readings[0].text, "7.00 Å");
 }
