@@ -43,7 +43,7 @@ pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, St
         return memory::cloned(&structure.bonds);
     }
     progress.begin("Finding bonds")?;
-    let lattice = structure.cell.as_ref().and_then(Lattice::of);
+    let lattice = structure.cell.as_ref().and_then(Lattice::for_bonds);
     let (mut stated, valences) = template_bonds(structure)?;
     join(&mut stated, &structure.bonds)?;
     let (found, stated) =
@@ -88,7 +88,8 @@ pub fn bond_images(structure: &Structure, bond: Bond, count: usize) -> impl Iter
     let [first, second] = bond.atoms;
     let cell = structure.cell.filter(|_| count > 1 || first == second || wraps(structure, bond));
     let step = structure.positions[second as usize] - structure.positions[first as usize];
-    let images = cell.as_ref().and_then(Lattice::of).map(|lattice| lattice.nearest_images(step)).unwrap_or_default();
+    let images =
+        cell.as_ref().and_then(Lattice::for_bonds).map(|lattice| lattice.nearest_images(step)).unwrap_or_default();
     // The bond from an atom to its own image on one side is the bond to it from the image on the other.
     let distinct = images.into_iter().filter(move |cells| first != second || cells.to_array() > [0; 3]);
     distinct.take(count).filter(|&cells| cells != IVec3::ZERO)

@@ -2,16 +2,16 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Affine3A, BVec3A, DAffine3, IVec3, Mat3A, Vec3, Vec3A};
+use glam::{Affine3A, BVec3, BVec3A, DAffine3, IVec3, Mat3A, Vec3, Vec3A};
 
 use super::IndexedPoint;
 use crate::model::Cell;
 use crate::progress::Stopped;
 use crate::progress::memory::TryGrow;
 
-/// An edge that is shorter than this, in angstroms, is not periodic: no bond between heavy atoms is so short.
-const MIN_EDGE: f32 = 1.1;
-/// Nor is one along which a skewed cell is thinner than this.
+/// No bond is perceived across an edge that is shorter than this, in angstroms: none between heavy atoms is so short.
+const MIN_BONDED_EDGE: f64 = 1.1;
+/// A cell that is thinner than this is not periodic that way.
 const MIN_WIDTH: f32 = 0.5;
 /// Images are made up to so many cells away.
 const MAX_SHIFT: IVec3 = IVec3::splat(4);
@@ -22,7 +22,9 @@ const NEIGHBOUR_CELLS: i32 = 27;
 /// A step or an edge counts as shortened if its square falls below this share, which rounding alone never does.
 const SHORTENED: f32 = 1.0 - 1e-5;
 /// Edges whose cosine is under this are at right angles.
-const RIGHT_ANGLE_COSINE: f32 = 1e-3;
+const RIGHT_ANGLE_COSINE: f32 = 1e-5;
+/// With right angles, the nearest image is within half a cell. A hair less spares the images of a plane in the middle.
+const NEARLY_HALF: f32 = 0.5 - 1e-6;
 
 /// The periodic edges of a cell.
 pub(super) struct Lattice {
@@ -38,11 +40,16 @@ pub(super) struct Lattice {
 }
 
 impl Lattice {
-    /// The lattice of a cell, if bonds cross any of its faces.
+    /// The lattice in which bonds are perceived, if they can cross any face of a cell.
+    pub fn for_bonds(cell: &Cell) -> Option<Self> {
+        let is_long = BVec3::from([0, 1, 2].map(|axis| cell.vectors.col(axis).length() >= MIN_BONDED_EDGE));
+        Self::of(&Cell { periodic: cell.periodic & is_long, ..*cell })
+    }
+
+    /// The lattice of a cell, if it is periodic along any edge.
     pub fn of(cell: &Cell) -> Option<Self> {
         let widths = cell.widths().as_vec3();
-        let edges = Vec3::from([0, 1, 2].map(|axis| cell.vectors.col(axis).length() as f32));
-        let periodic = cell.periodic & edges.cmpge(Vec3::splat(MIN_EDGE)) & widths.cmpge(Vec3::splat(MIN_WIDTH));
+        let periodic = cell.periodic & widths.cmpge(Vec3::splat(MIN_WIDTH));
         let to_cartesian = DAffine3::from_mat3_translation(cell.vectors, cell.origin);
         periodic.any().then(|| Self {
             to_cartesian: to_cartesian.as_affine3a(),
@@ -66,19 +73,24 @@ impl Lattice {
     pub fn add_images(&self, points: &mut Vec<IndexedPoint>, reach: f32) -> Result<(), Stopped> {
         let edges = self.to_cartesian.matrix3;
         let half_diagonal = (edges.x_axis.abs() + edges.y_axis.abs() + edges.z_axis.abs()).length() / 2.0;
-        self.add_all_images(points, reach.min(half_diagonal))
+        let most = if self.has_right_angles() { Vec3A::splat(NEARLY_HALF) } else { half_diagonal / self.widths };
+        self.add_images_within(points, (reach / self.widths).min(most))
     }
 
     /// The same with all that lie within `reach`.
     pub fn add_all_images(&self, points: &mut Vec<IndexedPoint>, reach: f32) -> Result<(), Stopped> {
-        (0..points.len()).try_for_each(|place| self.add_images_of(points[place], points, reach))
+        self.add_images_within(points, reach / self.widths)
+    }
+
+    /// The margin around the box is in cells.
+    fn add_images_within(&self, points: &mut Vec<IndexedPoint>, margin: Vec3A) -> Result<(), Stopped> {
+        (0..points.len()).try_for_each(|place| self.add_images_of(points[place], points, margin))
     }
 
     #[inline]
-    fn add_images_of(&self, point: IndexedPoint, points: &mut Vec<IndexedPoint>, reach: f32) -> Result<(), Stopped> {
+    fn add_images_of(&self, point: IndexedPoint, points: &mut Vec<IndexedPoint>, margin: Vec3A) -> Result<(), Stopped> {
         let IndexedPoint { position, index } = point;
         let fractions = self.to_fractional.transform_point3a(position.into());
-        let margin = reach / self.widths;
         let low = ((-margin - fractions).ceil() * self.periodic).as_ivec3().clamp(-MAX_SHIFT, IVec3::ZERO);
         let high = ((1.0 + margin - fractions).floor() * self.periodic).as_ivec3().clamp(IVec3::ZERO, MAX_SHIFT);
         if low == high {
@@ -129,14 +141,18 @@ impl Lattice {
         self.cartesian(Vec3A::from([0, 1, 2].map(|axis| sines[axis].atan2(cosines[axis]))) / TAU)
     }
 
+    fn has_right_angles(&self) -> bool {
+        let [a, b, c] = [0, 1, 2].map(|axis| self.to_cartesian.matrix3.col(axis).normalize());
+        [a.dot(b), b.dot(c), c.dot(a)].iter().all(|cosine| cosine.abs() < RIGHT_ANGLE_COSINE)
+    }
+
     /// Whether some positions are spread so far that they cannot have been wrapped into any one cell.
     pub fn is_exceeded_by(&self, positions: impl Iterator<Item = Vec3>) -> bool {
-        let [a, b, c] = [0, 1, 2].map(|axis| Vec3::from(self.to_cartesian.matrix3.col(axis)));
-        let cosines = [[a, b], [b, c], [c, a]].map(|[edge, next]| edge.normalize().dot(next.normalize()));
-        if cosines.iter().all(|cosine| cosine.abs() < RIGHT_ANGLE_COSINE) {
+        if self.has_right_angles() {
             return self.spread(positions).max_element() > WRAPPED_SPREAD;
         }
         // A skewed cell may be wrapped as a brick or as its Wigner-Seitz cell. Neither is longer than the cell itself.
+        let [a, b, c] = [0, 1, 2].map(|axis| Vec3::from(self.to_cartesian.matrix3.col(axis)));
         let diagonals = [a + b + c, a + b - c, a - b + c, a - b - c].map(Vec3::length);
         let (low, high) =
             positions.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), at| (low.min(at), high.max(at)));

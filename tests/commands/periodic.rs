@@ -128,6 +128,9 @@ fn a_chain_is_measured_along_itself_and_a_crystal_with_a_molecule_column_is_not(
     assert_close(viewer.measured("clearance index 0, index 14+16"), 7.0);
     assert_close(viewer.measured("distance index 0, index 17"), 2f64.hypot(3.0));
 
+    desk.write("unit.dump", dump(1.0, "x y z", &[0.1, 0.9].map(|x| (0, DVec3::new(x, 0.5, 0.5)))));
+    assert_close(desk.open(&["unit.dump"]).measured("distance index 0, index 1"), 0.2);
+
     let sites: Vec<_> = shifts(2).map(|cells| (1, (cells.zyx() + 2.0) * 2.0)).collect();
     desk.write("crystal.dump", dump(10.0, "x y z", &sites));
     assert_close(desk.open(&["crystal.dump"]).measured("distance index 0, index 124"), 12f64.sqrt());
