@@ -17,9 +17,10 @@ impl Stick {
         self.joins[0].min(self.joins[1]) as usize / CHUNK
     }
 
-    /// The chunk that it leads to.
+    /// The chunk that it leads to. For one that leads out of the body, it is past all chunks.
     fn last_chunk(&self) -> usize {
-        self.joins[0].max(self.joins[1]) as usize / CHUNK
+        let [first, second] = self.joins;
+        (if first == second { u32::MAX } else { first.max(second) }) as usize / CHUNK
     }
 
     fn end_spheres(&self) -> [Sphere; 2] {
@@ -39,13 +40,7 @@ struct FittedChunk {
 
 impl FittedChunk {
     /// Sorts a chunk's sticks, the first of which has the index `first`, into bundles. `bound` holds its spheres.
-    fn of_sticks(
-        index: usize,
-        bound: Vec4,
-        sticks: &mut [Stick],
-        first: u32,
-        has_inner: bool,
-    ) -> Result<Self, Stopped> {
+    fn of_sticks(index: usize, bound: Vec4, sticks: &mut [Stick], first: u32) -> Result<Self, Stopped> {
         sticks.sort_unstable_by_key(|stick| (stick.last_chunk() as u64) << 32 | u64::from(stick.joins[0]));
         let mut chunk = Chunk { radius: bound.w, first_indexed: first, ..Chunk::default() };
         let mut outer_radius = bound.w;
@@ -56,7 +51,7 @@ impl FittedChunk {
             outer_radius = ends.fold(outer_radius, f32::max);
             let sticks = next..next + bundle.len() as u32;
             next = sticks.end;
-            if has_inner && bundle[0].last_chunk() == index {
+            if bundle[0].last_chunk() == index {
                 chunk.radius = outer_radius;
                 chunk.inner_indexed = bundle.len() as u32;
             } else {
@@ -99,17 +94,7 @@ impl StickColumns {
 
 impl Body {
     /// Builds the BVH. There must be at least one sphere.
-    pub fn new(spheres: Spheres, sticks: Vec<Stick>) -> Result<Self, Stopped> {
-        Self::of_sticks(spheres, sticks, true)
-    }
-
-    /// The same for sticks that lead out of the body, from spheres that are not atoms. Each is in a lozenge.
-    pub fn of_bonds(ends: Spheres, sticks: Vec<Stick>) -> Result<Self, Stopped> {
-        Ok(Self { is_lines: true, ..Self::of_sticks(ends, sticks, false)? })
-    }
-
-    /// With `has_inner`, a stick between two spheres of one chunk lies inside that chunk.
-    fn of_sticks(Spheres(mut spheres): Spheres, sticks: Vec<Stick>, has_inner: bool) -> Result<Self, Stopped> {
+    pub fn new(Spheres(mut spheres): Spheres, sticks: Vec<Stick>) -> Result<Self, Stopped> {
         let groups = spheres.ancestors(1)?;
         let bounds = spheres.ancestors(CHUNK_LEVEL)?;
         // The bounds frame the view, so they are those of the spheres as they were given.
@@ -118,9 +103,7 @@ impl Body {
         let mut rest = &mut sticks[..];
         let mut runs = memory::with_capacity(bounds.len)?;
         runs.extend((0..bounds.len).filter_map(|index| rest.split_off_mut(..offsets.range(index).len())));
-        let fit = |(index, sticks)| {
-            FittedChunk::of_sticks(index, bounds.get(index), sticks, offsets.starts()[index], has_inner)
-        };
+        let fit = |(index, sticks)| FittedChunk::of_sticks(index, bounds.get(index), sticks, offsets.starts()[index]);
         let fitted = runs.into_par_iter().enumerate().map(fit).try_collect_vec()?;
 
         let radii = spheres.packets.par_iter().map(|packet| packet.radius.into_iter().fold(0.0, f32::max));

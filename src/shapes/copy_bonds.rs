@@ -3,7 +3,7 @@
 //! Each is drawn as two halves, and a half belongs to the copy of its atom. Halves that lead to the same neighbouring
 //! cell make one body, which only the copies that have that neighbour draw. So the block ends as it would written out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use glam::{IVec3, UVec3, Vec3};
@@ -14,7 +14,7 @@ use super::styles::StyleInput;
 use crate::cull::{Body, Stick};
 use crate::model::{AssemblyPart, AtomSet};
 use crate::progress::Stopped;
-use crate::progress::memory::{TryCollect, TryGrow};
+use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// The radius of the sphere that a half hangs from, over its own. It lies hidden in the atom's ball.
 const HIDDEN_SPHERE_SCALE: f32 = 0.01;
@@ -27,15 +27,22 @@ struct HalfStick {
     radius: f32,
 }
 
-/// The bodies of the bonds between the copies of the one part that a replicated cell has.
-pub fn bodies(
+impl HalfStick {
+    fn stick(&self, sphere: u32, origin: Vec3) -> Stick {
+        Stick { ends: self.ends.map(|end| end - origin), radius: self.radius, joins: [sphere; 2] }
+    }
+}
+
+/// Adds the bonds between its copies to the one body that a replicated cell has.
+pub fn join_copies(
+    bodies: &mut Vec<InstancedBody>,
     graph: &BondGraph,
     input: &StyleInput,
-    radii: impl Fn(u32) -> Radii,
-) -> Result<Vec<InstancedBody>, Stopped> {
-    let [part] = input.parts else { return Ok(Vec::new()) };
+    radii: impl Fn(u32) -> Radii + Sync,
+) -> Result<(), Stopped> {
+    let ([part], [cell]) = (input.parts, &mut bodies[..]) else { return Ok(()) };
     if graph.between_copies().is_empty() {
-        return Ok(Vec::new());
+        return Ok(());
     }
     let shown = AtomSet::from_runs(input.structure.len(), part.atoms.iter().cloned());
     let mut by_neighbour: BTreeMap<[i32; 3], Vec<HalfStick>> = BTreeMap::new();
@@ -65,39 +72,59 @@ pub fn bodies(
     let copies = 0..part.operators.len() as u32;
     let outer = copies.clone().filter(|copy| !is_inside(copy)).try_collect_vec()?;
     let all = by_neighbour.values().flatten().copied().try_collect_vec()?;
-    let mut bodies = Vec::from_iter(body(&all, copies.filter(is_inside).try_collect_vec()?, part, input)?);
+    let inside = copies.filter(is_inside).try_collect_vec()?;
+    // Where those copies outnumber the cell's atoms, a second body of the cell costs less than twice the instances.
+    let inner = if inside.len() > shown.count() && !all.is_empty() {
+        *cell = in_copies(cell.clone(), memory::cloned(&outer)?, part)?;
+        cell_with_halves(&all, part, graph, input, &radii)?
+    } else if inside.is_empty() {
+        None
+    } else {
+        halves_alone(&all, input)?
+    };
+    bodies.extend(inner.map(|body| in_copies(body, inside, part)).transpose()?);
     for (&cells, halves) in &by_neighbour {
         let copies = outer.iter().copied().filter(|&copy| has_neighbour(copy, cells.into())).try_collect_vec()?;
-        bodies.extend(body(halves, copies, part, input)?);
+        bodies.extend(halves_alone(halves, input)?.map(|body| in_copies(body, copies, part)).transpose()?);
     }
-    Ok(bodies)
+    Ok(())
 }
 
-/// Some halves in some copies of a part, if there are any of both.
-fn body(
+/// A body in some copies of a part.
+fn in_copies(body: InstancedBody, copies: Vec<u32>, part: &AssemblyPart) -> Result<InstancedBody, Stopped> {
+    let operators = copies.iter().map(|&copy| part.operators[copy as usize]).try_collect_vec()?;
+    Ok(InstancedBody { copies: Some(Arc::new(copies)), ..body }.placed(0, &operators))
+}
+
+/// The cell's balls and sticks, and some halves.
+fn cell_with_halves(
     halves: &[HalfStick],
-    copies: Vec<u32>,
     part: &AssemblyPart,
+    graph: &BondGraph,
     input: &StyleInput,
+    radii: impl Fn(u32) -> Radii + Sync,
 ) -> Result<Option<InstancedBody>, Stopped> {
-    if copies.is_empty() {
-        return Ok(None);
-    }
+    let build = |spheres, atoms: &[u32], origin: Vec3| {
+        let sphere_of: HashMap<u32, u32> = atoms.iter().copied().zip(0..).collect();
+        let mut sticks = graph.sticks(atoms, origin, &radii)?;
+        sticks.try_extend(halves.iter().map(|half| half.stick(sphere_of[&half.atom], origin)))?;
+        Body::new(spheres, sticks)
+    };
+    let ball = |atom| radii(atom).ball;
+    InstancedBody::of_spheres(&input.structure.positions, &part.atoms, None, ball, build, input.progress)
+}
+
+/// Some halves, if there are any, each on a hidden sphere of its own.
+fn halves_alone(halves: &[HalfStick], input: &StyleInput) -> Result<Option<InstancedBody>, Stopped> {
     let centres = halves.iter().map(|half| input.structure.positions[half.atom as usize]).try_collect_vec()?;
     let radius = |half: u32| halves[half as usize].radius * HIDDEN_SPHERE_SCALE;
     let build = |spheres, order: &[u32], origin: Vec3| {
-        let stick = |(half, sphere): (&HalfStick, u32)| Stick {
-            ends: half.ends.map(|end| end - origin),
-            radius: half.radius,
-            joins: [sphere; 2],
-        };
-        Body::of_bonds(spheres, halves.iter().zip(inverse_permutation(order)?).map(stick).try_collect_vec()?)
+        let sticks = halves.iter().zip(inverse_permutation(order)?).map(|(half, sphere)| half.stick(sphere, origin));
+        Body::of_lines(spheres, sticks.try_collect_vec()?)
     };
     let all = 0..halves.len() as u32;
     let built = InstancedBody::of_spheres(&centres, std::slice::from_ref(&all), None, radius, build, input.progress)?;
     let Some(built) = built else { return Ok(None) };
     let atoms = built.sources.iter().map(|&half| halves[half as usize].atom).try_collect_vec()?;
-    let operators = copies.iter().map(|&copy| part.operators[copy as usize]).try_collect_vec()?;
-    let built = InstancedBody { sources: Arc::new(atoms), sort: None, copies: Some(Arc::new(copies)), ..built };
-    Ok(Some(built.placed(0, &operators)))
+    Ok(Some(InstancedBody { sources: Arc::new(atoms), sort: None, ..built }))
 }

@@ -285,24 +285,28 @@ fn unlike_pixels(first: &Image, second: &Image) -> usize {
 fn a_replicated_network_looks_like_its_atoms_written_out() {
     let desk = Desk::new();
     let random = &mut Rng::with_seed(4);
-    for Crystal { edges, atoms, bonds } in networks() {
+    // In the larger block, the inner copies have a body of their own.
+    for (Crystal { edges, atoms, bonds }, reach) in
+        [1, 2].into_iter().flat_map(|reach| networks().map(|crystal| (crystal, reach)))
+    {
         let shift = 5.0 * vector(random);
         let atoms: Vec<_> =
             atoms.iter().map(|&(element, position)| (element, wrapped(edges, position + shift))).collect();
         desk.write("cell.xyz", xyz(edges, &atoms));
-        let copy =
-            |cells: DVec3| atoms.iter().map(move |&(element, position)| (element, position + edges * (cells + 1.0)));
-        desk.write("block.xyz", xyz(cube(500.0), &shifts(1).flat_map(copy).collect::<Vec<_>>()));
+        let copy = |cells: DVec3| {
+            atoms.iter().map(move |&(element, position)| (element, position + edges * (cells + f64::from(reach))))
+        };
+        desk.write("block.xyz", xyz(cube(500.0), &shifts(reach).flat_map(copy).collect::<Vec<_>>()));
 
         let mut cell = desk.open(&["cell.xyz"]);
-        let structure = cell.run("replicate 3, 3, 3").files[0].structure.clone();
+        let structure = cell.run(&format!("replicate {0}, {0}, {0}", 2 * reach + 1)).files[0].structure.clone();
         assert_eq!(analysis::bonds(&structure, &Progress::default()).unwrap().len(), bonds);
         let mut block = desk.open(&["block.xyz"]);
         for style in ["sticks", "ball_and_stick"] {
             let view = format!("as {style}; set look, plain; camera 11 14 36, 3 4 6");
             let expected = block.picture(&view);
             assert!(expected.count(|pixel| pixel != expected.pixels[0].map(i32::from)) > 500);
-            assert!(unlike_pixels(&cell.picture(&view), &expected) < 10, "{bonds} bonds as {style}");
+            assert!(unlike_pixels(&cell.picture(&view), &expected) < 10 * reach as usize, "{bonds} bonds as {style}");
         }
     }
 }
@@ -325,5 +329,21 @@ fn a_molecular_crystal_opens_with_whole_molecules_and_a_network_as_written() {
     for Crystal { edges, atoms, .. } in networks() {
         desk.write("network.xyz", xyz(edges, &atoms));
         assert!(!desk.open(&["network.xyz"]).app.document().files[0].modifiers.whole);
+    }
+}
+
+#[test]
+fn culling_changes_no_pixel_of_the_bonds_between_copies() {
+    let desk = Desk::new();
+    let [_, Crystal { edges, atoms, .. }, ..] = networks();
+    desk.write("diamond.xyz", xyz(edges, &atoms));
+    for block in ["3,3,3", "9,9,9"] {
+        let [off, frustum, full] = ["off", "frustum", "full"].map(|level| {
+            let view = "as ball-and-stick; color copy; camera 9 10 14, 5 4 5";
+            desk.render(&["diamond.xyz", "--replicate", block, "-c", view, "--cull", level, "-o", "culled.png"]);
+            desk.picture("culled.png")
+        });
+        assert!(off.pixels.iter().filter(|&&pixel| pixel != off.pixels[0]).count() > 5000);
+        assert!(off == frustum && off == full, "{block}");
     }
 }

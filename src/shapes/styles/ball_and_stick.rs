@@ -49,6 +49,6 @@ pub(super) fn balls_and_sticks<P: StyleParameters + Sync>(
     };
     let body = |spheres, atoms: &[u32], origin: Vec3| Body::new(spheres, graph.sticks(atoms, origin, radii)?);
     let mut bodies = input.spheres(|atom| radii(atom).ball, body)?;
-    bodies.extend(copy_bonds::bodies(&graph, input, radii)?);
+    copy_bonds::join_copies(&mut bodies, &graph, input, radii)?;
     Ok(bodies)
 }
