@@ -19,10 +19,7 @@ impl<'a> Metric<'a> {
     #[inline]
     pub fn step(&self, from: u32, to: u32) -> Vec3 {
         let step = self.step_as_shown(from, to);
-        self.lattice
-            .as_ref()
-            .filter(|lattice| lattice.may_be_crossed_by(step))
-            .map_or(step, |lattice| lattice.minimum_image(step))
+        self.lattice.as_ref().map_or(step, |lattice| lattice.minimum_image(step))
     }
 
     #[inline]

@@ -126,10 +126,7 @@ impl Lattice {
 
     /// How many cells some positions are spread over, along each periodic edge.
     pub fn spread(&self, positions: impl Iterator<Item = Vec3>) -> Vec3A {
-        let fractions = positions.map(|position| self.fractions(position));
-        let (low, high) =
-            fractions.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(low, high), at| (low.min(at), high.max(at)));
-        high - low
+        extent(positions.map(|position| self.fractions(position)))
     }
 
     /// The mean of some steps whose whole cells are unknown. It is under half a cell along each periodic edge.
@@ -154,14 +151,12 @@ impl Lattice {
         // A skewed cell may be wrapped as a brick or as its Wigner-Seitz cell. Neither is longer than the cell itself.
         let [a, b, c] = [0, 1, 2].map(|axis| Vec3::from(self.to_cartesian.matrix3.col(axis)));
         let diagonals = [a + b + c, a + b - c, a - b + c, a - b - c].map(Vec3::length);
-        let (low, high) =
-            positions.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), at| (low.min(at), high.max(at)));
-        (high - low).max_element() > WRAPPED_SPREAD * diagonals.into_iter().fold(0.0, f32::max)
+        extent(positions.map(Vec3A::from)).max_element() > WRAPPED_SPREAD * diagonals.into_iter().fold(0.0, f32::max)
     }
 
     /// Whether a step is long enough to go half way across the box in some direction.
     #[inline]
-    pub fn may_be_crossed_by(&self, step: Vec3) -> bool {
+    fn may_be_crossed_by(&self, step: Vec3) -> bool {
         step.length_squared() > self.safe_step_squared
     }
 
@@ -210,6 +205,13 @@ impl Lattice {
         cells.dedup();
         cells
     }
+}
+
+/// The sides of the box around some points.
+fn extent(points: impl Iterator<Item = Vec3A>) -> Vec3A {
+    let (low, high) =
+        points.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(low, high), at| (low.min(at), high.max(at)));
+    high - low
 }
 
 /// The shifts to a cell itself and to those that touch it.

@@ -27,7 +27,7 @@ pub struct Stick {
     pub ends: [Vec3; 2],
     /// Its radius.
     pub radius: f32,
-    /// The spheres that it joins, by their index in the body. One that leads out of the body names its one sphere twice.
+    /// The spheres that it joins, by their index in the body. One that has a single sphere names it twice.
     pub joins: [u32; 2],
 }
 
@@ -40,7 +40,7 @@ pub(super) struct StickColumns {
     pub joins: Vec<[u32; 2]>,
 }
 
-/// The sticks between one pair of chunks, or those from one chunk out of the body.
+/// The sticks between one pair of chunks, or those of one chunk that have a single sphere.
 #[derive(Debug)]
 pub(super) struct LozengeBundle {
     pub lozenge: Lozenge,

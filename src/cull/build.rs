@@ -17,7 +17,7 @@ impl Stick {
         self.joins[0].min(self.joins[1]) as usize / CHUNK
     }
 
-    /// The chunk that it leads to. For one that leads out of the body, it is past all chunks.
+    /// The chunk that it leads to. With a single sphere it may lead anywhere, so that is past all chunks.
     fn last_chunk(&self) -> usize {
         let [first, second] = self.joins;
         (if first == second { u32::MAX } else { first.max(second) }) as usize / CHUNK
