@@ -26,6 +26,7 @@ pub use classes::{ResidueClass, backbone, class_atoms, residue_classes};
 pub use contacts::POLAR_REACH;
 pub use fit::{principal_axes, rmsd, superposition};
 pub use measure::{ClosestPair, angle, closest_pair, dihedral};
+pub(crate) use metric::Metric;
 pub use molecules::Molecules;
 pub use neighbours::{Neighbourhood, covalent, within_bonds};
 pub use pairs::{AtomGroup, AtomPair, PairSearch};

@@ -347,3 +347,15 @@ fn culling_changes_no_pixel_of_the_bonds_between_copies() {
         assert!(off == frustum && off == full, "{block}");
     }
 }
+
+#[test]
+fn a_metals_bonds_join_the_copies_of_its_cell_in_later_frames_too() {
+    let desk = Desk::new();
+    let atoms = [("Zn", DVec3::new(0.5, 3.0, 3.0)), ("O", DVec3::new(4.5, 3.0, 3.0))];
+    desk.write("oxide.xyz", xyz(cube(6.0), &atoms).repeat(2));
+    let mut viewer = desk.open(&["oxide.xyz"]);
+    let first = viewer.picture("replicate 2, 1, 1; as ball-and-stick; camera 5.5 3 12, 5.5 3 3");
+    let middle = first.pixels[(first.size[1] / 2 * first.size[0] + first.size[0] / 2) as usize];
+    assert_ne!(middle, viewer.picture("hide everything").pixels[0]);
+    assert!(viewer.picture("undo; frame 1") == first);
+}

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{Bonds, FileFrame, Floats, Keyed, MapData, Query, QueryContext};
+use crate::analysis::Metric;
 use crate::model::{AtomSet, Bond, BondKind, Structure};
 use crate::parameter::Colour;
 use crate::progress::memory::TryCollect;
@@ -69,9 +70,9 @@ impl AtomShapes<'_> {
     /// The bonds, without the metals' coordination in frame 0 that has come apart since.
     fn drawn_bonds(&self, context: QueryContext, structure: &Structure) -> Result<Arc<Vec<Bond>>, Error> {
         let bonds = context.get(&Bonds::of(self.file.typed()))?;
-        let has_parted = |bond: &Bond| {
-            let position = |end: usize| structure.positions[bond.atoms[end] as usize];
-            bond.kind == BondKind::Coordination && position(0).distance(position(1)) > MAX_COORDINATION
+        let metric = Metric::of(structure);
+        let has_parted = |&Bond { atoms: [first, second], kind }: &Bond| {
+            kind == BondKind::Coordination && metric.distance(first, second) > MAX_COORDINATION
         };
         if self.file.frame() == 0 || !bonds.iter().any(has_parted) {
             return Ok(bonds);
