@@ -1,6 +1,6 @@
-//! Builds a [`Body`]: sorts its sticks or triangles into chunks, and fits the BVH round them.
+//! Builds a [`Body`]: sorts its sticks into chunks, and fits the BVH round them.
 
-use glam::{I8Vec3, Vec4, Vec4Swizzles};
+use glam::{Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use super::body::{CHUNK_LEVEL, Chunk, LozengeBundle, StickColumns};
@@ -29,13 +29,13 @@ impl Stick {
 }
 
 /// A chunk with its indexed primitives, before it has its place in a body.
-struct FittedChunk {
-    chunk: Chunk,
+pub(super) struct FittedChunk {
+    pub chunk: Chunk,
     /// The radius that holds its bundles too.
-    outer_radius: f32,
-    bundles: Vec<LozengeBundle>,
+    pub outer_radius: f32,
+    pub bundles: Vec<LozengeBundle>,
     /// The square of the longest edge of its triangles.
-    max_edge_squared: f32,
+    pub max_edge_squared: f32,
 }
 
 impl FittedChunk {
@@ -60,21 +60,6 @@ impl FittedChunk {
             }
         }
         Ok(Self { chunk, outer_radius, bundles, max_edge_squared: 0.0 })
-    }
-
-    /// The same for triangles, which are all inner ones.
-    fn of_triangles(vertices: &BvhLevel, bound: Vec4, triangles: &[[u32; 3]], first: u32) -> Self {
-        let mut radius_squared = 0.0f32;
-        let mut edge_squared = 0.0f32;
-        for triangle in triangles {
-            let [a, b, c] = triangle.map(|vertex| vertices.get(vertex as usize).with_w(0.0));
-            let distances = [a, b, c].map(|corner| corner.distance_squared(bound.with_w(0.0)));
-            radius_squared = distances.into_iter().fold(radius_squared, f32::max);
-            edge_squared = [a - b, b - c, c - a].map(Vec4::length_squared).into_iter().fold(edge_squared, f32::max);
-        }
-        let radius = radius_squared.sqrt().max(bound.w);
-        let chunk = Chunk { radius, first_indexed: first, inner_indexed: triangles.len() as u32, first_bundle: 0 };
-        Self { chunk, outer_radius: radius, bundles: Vec::new(), max_edge_squared: edge_squared }
     }
 }
 
@@ -120,30 +105,8 @@ impl Body {
         Ok(Self { is_lines: true, ..Self::new(ends, sticks)? })
     }
 
-    /// The same for a mesh. Triangles name vertices by their index, and are anticlockwise from outside.
-    pub fn of_mesh(
-        Spheres(vertices): Spheres,
-        normals: Vec<I8Vec3>,
-        triangles: Vec<[u32; 3]>,
-    ) -> Result<Self, Stopped> {
-        let groups = vertices.ancestors(1)?;
-        let bounds = vertices.ancestors(CHUNK_LEVEL)?;
-        // Sorted by groups of eight, neighbours in the list are neighbours in space.
-        let group_of = |&[a, b, c]: &[u32; 3]| a.min(b).min(c) as usize / LANES;
-        let Buckets { offsets, items: triangles } = into_buckets(triangles, bounds.len * LANES, group_of)?;
-        let fit = |index: usize| {
-            let run = offsets.span(index * LANES..(index + 1) * LANES);
-            Ok(FittedChunk::of_triangles(&vertices, bounds.get(index), &triangles[run.clone()], run.start as u32))
-        };
-        let fitted = (0..bounds.len).into_par_iter().map(fit).try_collect_vec()?;
-        let max_primitive_size =
-            fitted.iter().flatten().map(|fitted| fitted.max_edge_squared).fold(0.0, f32::max).sqrt();
-        let body = Self::from_chunks(vec![vertices, groups, bounds], fitted, triangles.len())?;
-        Ok(Self { triangles, normals, max_primitive_size, ..body })
-    }
-
     /// Completes the BVH, given its levels up to the chunks'.
-    fn from_chunks(
+    pub(super) fn from_chunks(
         levels: Vec<BvhLevel>,
         fitted: Vec<Result<FittedChunk, Stopped>>,
         indexed_count: usize,
@@ -168,6 +131,10 @@ impl Body {
 }
 
 /// Each bucket gets its items last first. That order gives them their ids, and so decides pixels of equal depth.
-fn into_buckets<T: Copy>(items: Vec<T>, buckets: usize, bucket: impl Fn(&T) -> usize) -> Result<Buckets<T>, Stopped> {
+pub(super) fn into_buckets<T: Copy>(
+    items: Vec<T>,
+    buckets: usize,
+    bucket: impl Fn(&T) -> usize,
+) -> Result<Buckets<T>, Stopped> {
     Buckets::sort(buckets, items.iter().rev().map(|item| (bucket(item), *item)))
 }

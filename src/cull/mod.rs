@@ -13,6 +13,7 @@ mod draw_list;
 mod duplicates;
 mod frustum_cull;
 mod ids;
+mod mesh;
 mod occlusion;
 mod order;
 mod pixel_rect;
