@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{I8Vec3, Vec3, Vec4, Vec4Swizzles};
 
 use super::Counts;
-use super::bvh::{BvhLevel, LANES};
+use super::bvh::{BvhLevel, LANES, Packet};
 use crate::geometry::{Lozenge, Sphere};
 
 /// The BVH level that holds the chunks. Level 0 holds the spheres, and level 1 their groups of eight.
@@ -43,8 +43,21 @@ pub(super) struct StickColumns {
 /// The sticks between one pair of chunks, or those of one chunk that have a single sphere.
 #[derive(Debug)]
 pub(super) struct LozengeBundle {
-    pub lozenge: Lozenge,
+    ends: [Vec3; 2],
+    radius: f32,
     pub sticks: Range<u32>,
+}
+
+impl LozengeBundle {
+    /// The lozenge's ends must be exact as `f32`, as those of sticks are.
+    pub fn new(Lozenge { ends, radius }: Lozenge, sticks: Range<u32>) -> Self {
+        Self { ends: ends.map(|end| end.as_vec3()), radius: (radius as f32).next_up(), sticks }
+    }
+
+    /// It holds the sticks.
+    pub fn lozenge(&self) -> Lozenge {
+        Lozenge { ends: self.ends.map(|end| end.as_dvec3()), radius: self.radius.into() }
+    }
 }
 
 /// A chunk's indexed primitives are those inside it, then those of each of its bundles, which lead to later chunks.
@@ -110,6 +123,24 @@ impl Body {
         let mut spheres = spheres.into_flattened();
         spheres.truncate(run.len());
         spheres
+    }
+
+    /// Its own spheres from `LANES * index` on.
+    #[inline(always)]
+    pub(super) fn leaf_packet(&self, index: usize) -> Packet {
+        self.levels[0].packets[index]
+    }
+
+    /// The two ends of eight sticks from `first` on, each with its stick's radius. Lanes past the last mean nothing.
+    #[inline(always)]
+    pub(super) fn stick_packets(&self, first: usize) -> [Packet; 2] {
+        let lanes = |column: &[f32]| column[first..].first_chunk().copied().unwrap_or_default();
+        let [[ax, ay, az], [bx, by, bz]] = &self.sticks.ends;
+        let radius = lanes(&self.sticks.radii);
+        [
+            Packet { x: lanes(ax), y: lanes(ay), z: lanes(az), radius },
+            Packet { x: lanes(bx), y: lanes(by), z: lanes(bz), radius },
+        ]
     }
 
     /// How many sticks it has.

@@ -56,7 +56,7 @@ impl FittedChunk {
                 chunk.inner_indexed = bundle.len() as u32;
             } else {
                 let lozenge = Lozenge::around(bundle.iter().flat_map(Stick::end_spheres));
-                bundles.try_push(LozengeBundle { lozenge, sticks })?;
+                bundles.try_push(LozengeBundle::new(lozenge, sticks))?;
             }
         }
         Ok(Self { chunk, outer_radius, bundles, max_edge_squared: 0.0 })

@@ -55,7 +55,7 @@ impl DrawList {
                     spheres.push(Sphere { centre: world.to_file_space(copy, sphere.centre), ..sphere });
                 }
                 BoundingShape::Lozenge(bundle) => {
-                    let lozenge = body.bundles[bundle].lozenge;
+                    let lozenge = body.bundles[bundle].lozenge();
                     lozenges.push(Lozenge { ends: lozenge.ends.map(|end| world.to_file_space(copy, end)), ..lozenge });
                 }
             }

@@ -191,7 +191,8 @@ impl FrustumTraversal<'_> {
             self.indexed.push(indexed.start..indexed.start + body.chunks[chunk].inner_indexed);
         }
         for bundle in &body.bundles[body.bundles_of(&chunks)] {
-            if is_kept(bundle.lozenge.ends, bundle.lozenge.radius) {
+            let Lozenge { ends, radius } = bundle.lozenge();
+            if is_kept(ends, radius) {
                 let first = world.id(copy, *first_indexed_slot);
                 self.result.kept.lozenges += 1;
                 self.indexed.push(first + bundle.sticks.start..first + bundle.sticks.end);

@@ -55,9 +55,12 @@ impl GpuBuffers {
         let colours = match find_earlier(|a, b| Arc::ptr_eq(&a.paint, &b.paint)) {
             Some(buffers) => buffers.colours.clone(),
             None => {
-                let bodies = layers.iter().flat_map(|layer| &layer.paint.bodies);
-                let of_spheres = bodies.clone().map(|body| &body.spheres);
-                let of_sticks = bodies.map(|body| &body.sticks);
+                let bodies = layers.iter().flat_map(|layer| &layer.paint.bodies).zip(world.bodies());
+                let of_spheres = bodies.clone().flat_map(|(colours, body)| {
+                    upload_runs(body.level_lengths().sum()).map(|run| colours.spheres(run))
+                });
+                let of_sticks = bodies
+                    .flat_map(|(colours, body)| upload_runs(body.stick_count()).map(|run| colours.sticks(body, run)));
                 Rc::new(BufferTexture::new(gl, glow::RGBA8UI, point_count(world), of_spheres.chain(of_sticks))?)
             }
         };

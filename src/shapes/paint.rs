@@ -1,11 +1,13 @@
 //! A colour for every sphere, vertex, LOD proxy and half of a stick.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use rayon::prelude::*;
 
 use super::Shapes;
 use super::instanced::InstancedBody;
-use crate::cull::LANES;
+use crate::cull::{Body, LANES};
 use crate::progress::Stopped;
 use crate::progress::memory::{self, ParTryCollect};
 
@@ -44,9 +46,21 @@ pub struct Paint {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct BodyColours {
     /// One for each sphere or vertex, and then for each LOD proxy, level by level.
-    pub spheres: Vec<Texel>,
+    spheres: Vec<Texel>,
     /// Two for each stick.
-    pub sticks: Vec<Texel>,
+    sticks: Vec<Texel>,
+}
+
+impl BodyColours {
+    /// Those of a run of slots: the spheres or vertices, and then the LOD proxies, level by level.
+    pub fn spheres(&self, run: Range<usize>) -> Vec<Texel> {
+        self.spheres[run].to_vec()
+    }
+
+    /// Two for each of a run of the body's sticks.
+    pub fn sticks(&self, _body: &Body, run: Range<usize>) -> Vec<Texel> {
+        self.sticks[2 * run.start..2 * run.end].to_vec()
+    }
 }
 
 impl Paint {

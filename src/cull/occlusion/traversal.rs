@@ -156,7 +156,7 @@ impl<'a> TileTraversal<'a> {
         while let Some(lane) = groups.take_nearest() {
             if self.tile.may_be_visible(simd, groups.pixels(lane), groups.nearest[lane]) {
                 let first_id = spheres.start + (lane * LANES) as u32;
-                let group = bvh.transform.apply_to_packet(simd, &bvh.levels[0].packets[chunk * LANES + lane], 1.0);
+                let group = bvh.transform.apply_to_packet(simd, &body.leaf_packet(chunk * LANES + lane), 1.0);
                 self.spheres(simd, &group, self.listed(first_id..spheres.end), first_id);
             }
         }
@@ -171,12 +171,10 @@ impl<'a> TileTraversal<'a> {
 
     #[simd]
     fn sticks<S: Simd>(&mut self, simd: S, transform: &EyeTransform, body: &Body, ids: Range<u32>, start: usize) {
-        let [[ax, ay, az], [bx, by, bz]] = &body.sticks.ends;
         for (first_id, start) in ids.clone().zip(start..).step_by(LANES) {
-            let run = start..start + LANES;
-            let radius = f32x8::from_slice(simd, &body.sticks.radii[run.clone()]);
-            let a = transform.apply(simd, [&ax[run.clone()], &ay[run.clone()], &az[run.clone()]], radius);
-            let b = transform.apply(simd, [&bx[run.clone()], &by[run.clone()], &bz[run]], radius);
+            let [a, b] = body.stick_packets(start);
+            let a = transform.apply_to_packet(simd, &a, 1.0);
+            let b = transform.apply_to_packet(simd, &b, 1.0);
             let bounds = self.projection.screen_bounds([&a, &b], self.listed(first_id..ids.end));
             for lane in each_lane(self.tile.cull_small(simd, &bounds)) {
                 let pixels = bounds.pixels(lane);

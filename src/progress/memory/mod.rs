@@ -11,7 +11,7 @@
 //! | `clone()`, `to_vec()`, `concat()` | [`cloned`], [`concat()`] |
 //! | `reserve`, `push`, `extend`, `resize` | [`TryGrow`] |
 //! | `collect()`, on one core or all | [`TryCollect`], [`ParTryCollect`] |
-//! | A counting sort | [`Offsets`], [`Buckets`] |
+//! | A counting sort | [`Offsets`], [`Buckets`]; on all cores, [`Histogram`] |
 //! | Memory that a driver or a library allocates | [`claim`] |
 //!
 //! Small arrays may come here too, and should where there can be many. They cost one addition for each allocation, and
@@ -19,6 +19,7 @@
 
 mod buckets;
 mod budget;
+mod histogram;
 mod system;
 
 use std::collections::{HashMap, LinkedList};
@@ -31,6 +32,7 @@ use super::Stopped;
 pub use buckets::{Buckets, Offsets};
 use budget::BUDGET;
 pub use budget::MemoryClaim;
+pub use histogram::{BlockTarget, Histogram};
 
 /// The least capacity of a vector that has grown.
 const MIN_CAPACITY: usize = 4;
