@@ -9,6 +9,8 @@
 #[doc(hidden)]
 pub mod progress;
 
+mod simd;
+
 pub mod geometry;
 
 #[doc(hidden)]

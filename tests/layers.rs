@@ -40,7 +40,7 @@ fn imports_run_one_way() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let list = code(&source.join("lib"));
     let layers: Vec<&str> = list.lines().filter_map(|line| line.split_once("mod ")?.1.strip_suffix(';')).collect();
-    assert!(layers.starts_with(&["progress", "geometry"]) && layers.ends_with(&["window", "cli"]));
+    assert!(layers.starts_with(&["progress", "simd", "geometry"]) && layers.ends_with(&["window", "cli"]));
     assert!(imports(&code(&source.join("render"))).contains(&"cull"));
     for (height, layer) in layers.iter().enumerate() {
         let code = code(&source.join(layer));
@@ -52,5 +52,5 @@ fn imports_run_one_way() {
         }
     }
     let cull = code(&source.join("cull"));
-    assert!(imports(&cull).iter().all(|import| ["progress", "geometry", "cull"].contains(import)));
+    assert!(imports(&cull).iter().all(|import| ["progress", "simd", "geometry", "cull"].contains(import)));
 }

@@ -42,7 +42,7 @@ impl DrawList {
 
     /// The bounds of the listed chunks and lozenges, in the file's coordinates. At most `limit` are looked at.
     pub fn bounds(&self, world: &World, limit: usize) -> (Vec<Sphere>, Vec<Lozenge>) {
-        let mut volumes: Vec<_> = split_by_volume(&self.0, world).take(limit).map(|run| run.volume).collect();
+        let mut volumes: Vec<_> = self.0.iter().flat_map(|run| volumes_of(run.clone(), world)).take(limit).collect();
         volumes.sort_unstable();
         volumes.dedup();
         let mut spheres = Vec::new();
@@ -79,42 +79,48 @@ pub(super) enum BoundingShape {
     Lozenge(usize),
 }
 
-/// Consecutive ids within one bounding volume.
+/// The ids from one on that lie in its bounding volume.
 pub(super) struct VolumeRun {
     pub volume: BoundingVolume,
-    pub atoms: u32,
-    pub triangles: u32,
+    pub len: u32,
+    pub are_atoms: bool,
+    pub are_triangles: bool,
 }
 
-/// Cuts runs of ids where they leave a bounding volume. One volume may come more than once.
-/// An LOD proxy counts as the first chunk under it.
-pub(super) fn split_by_volume<'a>(runs: &'a [Range<u32>], world: &'a World) -> impl Iterator<Item = VolumeRun> + 'a {
-    runs.iter().flat_map(move |run| {
-        let mut ids = run.clone();
-        std::iter::from_fn(move || {
-            let (copy, primitive) = (!ids.is_empty()).then(|| world.decode(ids.start))?;
-            let body = world.body_of(copy);
-            let (shape, left_in_volume) = match primitive {
-                Primitive::Sphere(index) => {
-                    let left = (CHUNK - index % CHUNK).min(body.sphere_count() - index);
-                    (BoundingShape::Chunk(index / CHUNK), left as u32)
+impl VolumeRun {
+    /// An LOD proxy counts as the first chunk under it.
+    #[inline]
+    pub fn from(id: u32, world: &World) -> Self {
+        let (copy, primitive) = world.decode(id);
+        let body = world.body_of(copy);
+        let (shape, len) = match primitive {
+            Primitive::Sphere(index) => {
+                let left = (CHUNK - index % CHUNK).min(body.sphere_count() - index);
+                (BoundingShape::Chunk(index / CHUNK), left as u32)
+            }
+            Primitive::LodProxy { level, index } => (BoundingShape::Chunk(index * fan_out(level) / CHUNK), 1),
+            Primitive::Stick(index) | Primitive::Triangle(index) => match body.chunk_and_bundle_of(index) {
+                (_, Some(bundle)) => (BoundingShape::Lozenge(bundle), body.bundles[bundle].sticks.end - index),
+                (chunk, None) => {
+                    let inner_end = body.chunks[chunk].first_indexed + body.chunks[chunk].inner_indexed;
+                    (BoundingShape::Chunk(chunk), inner_end - index)
                 }
-                Primitive::LodProxy { level, index } => (BoundingShape::Chunk(index * fan_out(level) / CHUNK), 1),
-                Primitive::Stick(index) | Primitive::Triangle(index) => match body.chunk_and_bundle_of(index) {
-                    (_, Some(bundle)) => (BoundingShape::Lozenge(bundle), body.bundles[bundle].sticks.end - index),
-                    (chunk, None) => {
-                        let inner_end = body.chunks[chunk].first_indexed + body.chunks[chunk].inner_indexed;
-                        (BoundingShape::Chunk(chunk), inner_end - index)
-                    }
-                },
-            };
-            let length = left_in_volume.min(ids.end - ids.start);
-            ids.start += length;
-            Some(VolumeRun {
-                volume: BoundingVolume { copy, shape },
-                atoms: if matches!(primitive, Primitive::Sphere(_)) && !body.is_lines { length } else { 0 },
-                triangles: if matches!(primitive, Primitive::Triangle(_)) { length } else { 0 },
-            })
-        })
+            },
+        };
+        Self {
+            volume: BoundingVolume { copy, shape },
+            len,
+            are_atoms: matches!(primitive, Primitive::Sphere(_)) && !body.is_lines,
+            are_triangles: matches!(primitive, Primitive::Triangle(_)),
+        }
+    }
+}
+
+/// The bounding volumes that a run of ids passes through. One may come more than once.
+fn volumes_of(mut ids: Range<u32>, world: &World) -> impl Iterator<Item = BoundingVolume> {
+    std::iter::from_fn(move || {
+        let run = (!ids.is_empty()).then(|| VolumeRun::from(ids.start, world))?;
+        ids.start += run.len;
+        Some(run.volume)
     })
 }

@@ -57,7 +57,7 @@ impl FrustumCull {
             indexed: DrawList::default(),
         };
         let planes = traversal.local_planes(&Affine3A::IDENTITY, 1.0);
-        dispatch!(fearless_simd::Level::new(), simd => traversal.copies(simd, &planes, world.levels.len() - 1, 0));
+        dispatch!(crate::simd::level(), simd => traversal.copies(simd, &planes, world.levels.len() - 1, 0));
         traversal.result
     }
 

@@ -7,7 +7,7 @@ use crate::geometry::{Camera, Frustum, Plane, Sphere};
 
 /// Rounding moves a surface, on the CPU and in GL together, by less than this part of the largest length in the
 /// calculation. It is eight roundings of an `f32`, and each of the lengths that meet is counted on its own.
-const ROUNDING: f32 = 1.0 / (1 << 21) as f32;
+pub(super) const ROUNDING: f32 = 1.0 / (1 << 21) as f32;
 
 /// Bounds on the screen allow for this part of the largest length, which is far more than rounding can come to.
 const SCREEN_BOUNDS_MARGIN: f64 = 1e-5;

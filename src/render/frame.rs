@@ -10,7 +10,7 @@ use super::gpu_buffers::GpuBuffers;
 use super::view::FramePlan;
 use super::visibility_pass::{CullResult, PassContext, PassStatus, VisibilityPass, ms_since};
 use super::{Report, batches, gl};
-use crate::cull::{Counts, Detail, Level, OcclusionCull, ViewProjection, VisibilityBuffer};
+use crate::cull::{Detail, Level, OcclusionCull, ViewProjection, VisibilityBuffer};
 use crate::shapes::Figure;
 
 /// All that earlier frames have shown about the cost of drawing.
@@ -44,8 +44,6 @@ pub struct FrameContext<'a> {
 /// A frame that has been begun.
 pub struct PendingFrame {
     pub plan: FramePlan,
-    /// What the first sample drew of each composite layer.
-    pub culled: Vec<CullResult>,
     report: Report,
     samples_done: usize,
     /// How the current sample is culled.
@@ -62,7 +60,6 @@ impl PendingFrame {
     pub fn new(plan: FramePlan) -> Self {
         Self {
             plan,
-            culled: Vec::new(),
             report: Report { coarse: plan.is_coarse(), ..Report::default() },
             samples_done: 0,
             choice: None,
@@ -118,8 +115,9 @@ impl PendingFrame {
                     context.resources.shade(&self.plan, context.figure, index, buffers, &pass.view_projection);
                     self.report.draw_calls += pass.draw_calls + 1;
                     self.report.cull_ms += pass.cull_ms;
-                    let culled = context.frozen.map(|frozen| frozen[index].clone()).or(pass.culled);
-                    self.culled.extend(culled.filter(|_| self.samples_done == 0));
+                    let counts = context.frozen.map(|frozen| frozen[index].counts).or(pass.counts);
+                    self.report.counts =
+                        self.report.counts + counts.filter(|_| self.samples_done == 0).unwrap_or_default();
                     self.view_projections.push(pass.view_projection);
                 }
             }
@@ -167,7 +165,6 @@ impl PendingFrame {
             } else {
                 costs.resolution.record_exact(ms)
             }
-            self.report.counts = self.culled.iter().fold(Counts::default(), |sum, culled| sum + culled.counts);
             self.report.level = self.plan.view.frozen.and(self.plan.view.cull).or(level).unwrap_or(Level::Full);
         }
         self.report.frame_ms += ms;

@@ -152,7 +152,12 @@ impl Renderer {
         let deadline = Instant::now().checked_add(budget).filter(|_| !frame.plan.view.moving);
         let mut context = FrameContext { figure, buffers, frozen: frozen.as_deref(), resources, costs, cpu_buffer };
         let report = frame.advance(&mut context, deadline)?;
-        self.snapshot = Some(Snapshot { figure: figure.clone(), view: frame.plan.view, drawn: frame.culled.clone() });
+        self.snapshot = Some(Snapshot {
+            figure: figure.clone(),
+            view: frame.plan.view,
+            level: report.level,
+            frozen: frozen.clone(),
+        });
         self.frame.take_if(|frame| frame.is_finished());
         Some(report)
     }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 
 use super::View;
+use super::view::FramePlan;
 use super::visibility_pass::CullResult;
-use crate::cull::{Detail, NO_PRIMITIVE, OcclusionCull, PlacedSphere, ViewProjection, VisibilityBuffer};
+use crate::cull::{Detail, Level, NO_PRIMITIVE, OcclusionCull, PlacedSphere, ViewProjection, VisibilityBuffer};
 use crate::geometry::{Lozenge, Sphere};
 use crate::shapes::{Figure, Pick};
 
@@ -19,8 +20,9 @@ pub struct Snapshot {
     pub(super) figure: Arc<Figure>,
     /// How it was looked at.
     pub view: View,
-    /// What was drawn of each composite layer. Under a frozen camera, nothing else is there to be picked.
-    pub(super) drawn: Vec<CullResult>,
+    pub(super) level: Level,
+    /// What a frozen camera keeps of each composite layer. Nothing else is there to be picked.
+    pub(super) frozen: Option<Vec<CullResult>>,
 }
 
 /// What a pick finds in one composite layer.
@@ -40,14 +42,14 @@ impl Snapshot {
     }
 
     fn pick_in(&self, index: usize, ndc: DVec2) -> Option<LayerPick> {
-        let View { camera, clip, frozen, .. } = &self.view;
+        let View { camera, clip, .. } = &self.view;
         let layer = &self.figure.composite_layers()[index];
         let world = &layer.world;
         let size = self.view.picture_size();
         let pixel = ((ndc + 1.0) / 2.0 * size.as_dvec2()).floor();
         let view_projection =
             ViewProjection::of_part(camera, layer.clip(*clip), world, size, [pixel, pixel + 1.0], UVec2::ONE);
-        let only = frozen.map(|_| self.drawn[index].list.clone());
+        let only = self.frozen.as_ref().map(|frozen| frozen[index].list.clone());
         // One id whatever the rounding, and never an LOD proxy.
         let detail = Detail::Coarse { lod_radius: 0.0 };
         let mut cull = OcclusionCull::new(&view_projection, detail, only, VisibilityBuffer::default());
@@ -64,11 +66,17 @@ impl Snapshot {
         Some(LayerPick { is_transparent: layer.opacity() < 1.0, depth, pick })
     }
 
-    /// The bounds of the chunks and lozenges in the picture: the nearest `limit` of each.
+    /// The bounds of the chunks and lozenges in the picture: the nearest `limit` of each. It culls anew, which takes
+    /// about as long as a frame.
     pub fn drawn_bounds(&self, limit: usize) -> (Vec<Sphere>, Vec<Lozenge>) {
         let mut spheres = Vec::new();
         let mut lozenges = Vec::new();
-        for (culled, layer) in self.drawn.iter().zip(self.figure.composite_layers()) {
+        let plan = FramePlan::new(self.view, &self.figure);
+        for (index, layer) in self.figure.composite_layers().iter().enumerate() {
+            let culled = match &self.frozen {
+                Some(frozen) => frozen[index].clone(),
+                None => CullResult::new(&layer.world, &plan.view_projection(layer, 0), self.level),
+            };
             let (more_spheres, more_lozenges) = culled.list.bounds(&layer.world, MAX_BOUNDS);
             spheres.extend(more_spheres);
             lozenges.extend(more_lozenges);

@@ -66,26 +66,28 @@ impl CullResult {
             Level::Full => {
                 let mut cull = OcclusionCull::new(view_projection, Detail::Exact, None, VisibilityBuffer::default());
                 in_frame_pool(|| cull.advance(world, None));
-                return Self::from_visibility(world, view_projection, &mut cull.finish());
+                let buffer = cull.finish();
+                return Self {
+                    counts: count(world, view_projection, &buffer),
+                    list: Arc::new(buffer.visible.to_list()),
+                };
             }
         };
-        Self { counts: Counts::new(world, &kept, None), list: Arc::new(kept.list) }
+        Self { counts: Counts::new(world, &kept), list: Arc::new(kept.list) }
     }
+}
 
-    fn from_visibility(world: &World, view_projection: &ViewProjection, buffer: &mut VisibilityBuffer) -> Self {
-        let frustum_cull = if buffer.coarse { FrustumCull::approximate } else { FrustumCull::new };
-        in_frame_pool(|| {
-            let (in_frustum, visible) = rayon::join(|| frustum_cull(world, view_projection), || buffer.visible());
-            Self { counts: Counts::new(world, &in_frustum, Some(&visible)), list: Arc::new(visible) }
-        })
-    }
+/// What became of everything, once occlusion culling is done.
+fn count(world: &World, view_projection: &ViewProjection, buffer: &VisibilityBuffer) -> Counts {
+    let frustum_cull = if buffer.coarse { FrustumCull::approximate } else { FrustumCull::new };
+    in_frame_pool(|| Counts::with_occlusion(world, || frustum_cull(world, view_projection), &buffer.visible))
 }
 
 pub struct VisibilityPass {
     pub view_projection: ViewProjection,
     level: Level,
     /// Known once culling is done, if it was asked for or came for free.
-    pub culled: Option<CullResult>,
+    pub counts: Option<Counts>,
     pub draw_calls: u32,
     /// Time spent in steps, and the part of it that went on culling.
     pub spent_ms: f64,
@@ -104,7 +106,7 @@ impl VisibilityPass {
         Self {
             view_projection,
             level,
-            culled: None,
+            counts: None,
             draw_calls: 0,
             spent_ms: 0.0,
             cull_ms: 0.0,
@@ -138,7 +140,9 @@ impl VisibilityPass {
         let rect = self.view_projection.screen_bounds;
         let mut queue = DrawQueue::default();
         let Some(occlusion) = &mut self.occlusion else {
-            queue.push(rect, &self.culled.insert(CullResult::new(world, &self.view_projection, self.level)).list);
+            let CullResult { counts, list } = CullResult::new(world, &self.view_projection, self.level);
+            self.counts = Some(counts);
+            queue.push(rect, &list);
             self.cull_ms += ms_since(start);
             target.clear_integers(0, NO_PRIMITIVE);
             target.clear(glow::DEPTH, [1.0; 4]);
@@ -148,7 +152,7 @@ impl VisibilityPass {
         if let Some(occlusion) = self.occlusion.take_if(|_| is_done) {
             *context.cpu_buffer = occlusion.finish();
             if self.wants_counts {
-                self.culled = Some(CullResult::from_visibility(world, &self.view_projection, context.cpu_buffer));
+                self.counts = Some(count(world, &self.view_projection, context.cpu_buffer));
             }
         }
         self.cull_ms += ms_since(start);

@@ -4,10 +4,15 @@
 //! A pixel where one primitive is nearest either way is settled here. Any other is *ambiguous*, and GL draws each of
 //! its candidates there. The picture is therefore the one that GL would draw from everything.
 
-mod intersect;
+mod batch;
+mod blocks;
+mod chunk;
 mod project;
+mod spheres;
+mod sticks;
 mod tile;
 mod traversal;
+mod triangles;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -17,9 +22,10 @@ use glam::UVec2;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use self::tile::TILE;
+use self::blocks::TILE;
 use self::traversal::TileTraversal;
-use super::{DrawList, PixelRect, ViewProjection, World};
+use super::id_set::IdSetBuilder;
+use super::{DrawList, IdSet, PixelRect, ViewProjection, World};
 use crate::progress::Stopped;
 use crate::progress::memory::TryGrow;
 
@@ -68,20 +74,14 @@ pub struct VisibilityBuffer {
     pub candidates: Vec<PixelCandidate>,
     /// The tiles that are left to GL.
     pub fallback_tiles: Vec<FallbackTile>,
-    /// Every id in `ids`, `candidates` and `fallback_tiles`, at least once.
-    seen: Vec<u32>,
+    /// Everything that is visible, or may be: each id in `ids`, `candidates` and `fallback_tiles`.
+    pub visible: IdSet,
 }
 
 impl VisibilityBuffer {
     /// Makes room for the ids of so many pixels, so that culling need not.
     pub fn reserve(&mut self, size: UVec2) -> Result<(), Stopped> {
         self.ids.make_exact_room((size.element_product() as usize).saturating_sub(self.ids.len()))
-    }
-
-    /// Everything that is visible, or may be.
-    pub fn visible(&mut self) -> DrawList {
-        self.seen.par_sort_unstable();
-        DrawList::from_sorted(&self.seen)
     }
 }
 
@@ -92,6 +92,8 @@ pub struct OcclusionCull {
     only: Option<Arc<DrawList>>,
     tiles_done: usize,
     buffer: VisibilityBuffer,
+    /// What each thread has found visible.
+    visible: Vec<IdSet>,
 }
 
 impl OcclusionCull {
@@ -107,8 +109,7 @@ impl OcclusionCull {
         buffer.ids.resize(buffer.rect.size().element_product() as usize, 0);
         buffer.candidates.clear();
         buffer.fallback_tiles.clear();
-        buffer.seen.clear();
-        Self { view_projection: view_projection.clone(), detail, only, tiles_done: 0, buffer }
+        Self { view_projection: view_projection.clone(), detail, only, tiles_done: 0, buffer, visible: Vec::new() }
     }
 
     /// Works until it is done, which it tells, or until a tile ends after the deadline.
@@ -120,14 +121,15 @@ impl OcclusionCull {
             let mut traversal = TileTraversal::new(world, &self.view_projection, self.detail, self.only.as_deref());
             let mut tiles_done = 0;
             let mut found = VisibilityBuffer::default();
-            while let Some((rect, rows)) = { tiles.lock().next() } {
-                traversal.render(rect).copy_out(rows, &mut found);
+            let mut visible = IdSetBuilder::default();
+            while let Some((rect, mut rows)) = { tiles.lock().next() } {
+                traversal.render(rect, &mut rows, &mut visible, &mut found);
                 tiles_done += 1;
                 if deadline.is_some_and(|deadline| Instant::now() > deadline) {
                     break;
                 }
             }
-            (tiles_done, found)
+            (tiles_done, VisibilityBuffer { visible: visible.finish(), ..found })
         };
         let tile_count = ((rect.size() + TILE - 1) / TILE).element_product() as usize;
         let per_thread: Vec<_> = (0..rayon::current_num_threads().min(tile_count)).into_par_iter().map(work).collect();
@@ -135,7 +137,7 @@ impl OcclusionCull {
             self.tiles_done += tiles_done;
             self.buffer.candidates.extend(found.candidates);
             self.buffer.fallback_tiles.extend(found.fallback_tiles);
-            self.buffer.seen.extend(found.seen);
+            self.visible.push(found.visible);
         }
         drop(tiles);
         self.buffer.ids = ids;
@@ -144,7 +146,7 @@ impl OcclusionCull {
 
     /// What was found.
     pub fn finish(self) -> VisibilityBuffer {
-        self.buffer
+        VisibilityBuffer { visible: IdSet::union(self.visible.into_iter()), ..self.buffer }
     }
 }
 

@@ -1,15 +1,19 @@
-//! Transforms eight spheres at a time into eye space, and finds the pixels of a tile that each may cover.
+//! Transforms sixteen spheres at a time into eye space, and finds the pixels of a tile that each may cover.
 
-use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, f32x16, i32x16, mask32x16, prelude::*};
 use glam::{DAffine3, Vec2, Vec4};
 
-use super::tile::PixelBounds;
-use crate::cull::bvh::{LANES, Packet};
-use crate::cull::view_projection::RoundingError;
+use super::blocks::PixelBounds;
+use super::tile::Rays;
+use crate::cull::bvh::Packet;
+use crate::cull::view_projection::{ROUNDING, RoundingError};
 use crate::cull::{INFINITE_DEPTH, PixelRect, ViewProjection, World};
 
 /// Allows for rounding in the step from ray coordinates to pixels.
 const PIXEL_MARGIN: f32 = 0.01;
+
+/// Keeps a squared length or an area that is divided by from being zero.
+pub const MIN_SQUARE: f32 = 1e-20;
 
 /// From one copy's space to eye space, with depth in place of z.
 #[derive(Clone, Copy)]
@@ -33,8 +37,7 @@ impl EyeTransform {
     }
 
     #[inline(always)]
-    pub fn apply<S: Simd>(&self, simd: S, [x, y, z]: [&[f32]; 3], radius: f32x8<S>) -> EyeSpheres<S> {
-        let [x, y, z] = [f32x8::from_slice(simd, x), f32x8::from_slice(simd, y), f32x8::from_slice(simd, z)];
+    pub fn apply<S: Simd>(&self, [x, y, z]: [f32x16<S>; 3], radius: f32x16<S>) -> EyeSpheres<S> {
         let [right, up, ahead] = self.rows;
         let depth = x.mul_add(ahead.x, y.mul_add(ahead.y, z.mul_add(ahead.z, ahead.w)));
         EyeSpheres {
@@ -47,58 +50,47 @@ impl EyeTransform {
     }
 
     #[inline(always)]
-    pub fn apply_to_packet<S: Simd>(&self, simd: S, packet: &Packet, radius_scale: f32) -> EyeSpheres<S> {
-        self.apply(simd, [&packet.x, &packet.y, &packet.z], f32x8::load_array(simd, packet.radius) * radius_scale)
+    pub fn apply_to_packets<S: Simd>(&self, simd: S, [low, high]: [&Packet; 2], radius_scale: f32) -> EyeSpheres<S> {
+        let x = f32x8::load_array(simd, low.x).combine(f32x8::load_array(simd, high.x));
+        let y = f32x8::load_array(simd, low.y).combine(f32x8::load_array(simd, high.y));
+        let z = f32x8::load_array(simd, low.z).combine(f32x8::load_array(simd, high.z));
+        let radius = f32x8::load_array(simd, low.radius).combine(f32x8::load_array(simd, high.radius));
+        self.apply([x, y, z], radius * radius_scale)
     }
 }
 
-/// Eight spheres in eye space. Rounding may move the surface of each by its margin.
+/// Sixteen spheres in eye space. Rounding may move the surface of each by its margin.
 #[derive(Clone, Copy)]
 pub struct EyeSpheres<S: Simd> {
-    pub x: f32x8<S>,
-    pub y: f32x8<S>,
-    pub depth: f32x8<S>,
-    pub radius: f32x8<S>,
-    pub margin: f32x8<S>,
+    pub x: f32x16<S>,
+    pub y: f32x16<S>,
+    pub depth: f32x16<S>,
+    pub radius: f32x16<S>,
+    pub margin: f32x16<S>,
 }
 
-/// The pixels that each of eight things may cover, and the least depth of each.
+impl<S: Simd> EyeSpheres<S> {
+    /// A radius that holds each whatever the rounding, that of its bounds included.
+    #[inline(always)]
+    fn outer_radius(&self) -> f32x16<S> {
+        self.margin.mul_add(2.0, self.radius)
+    }
+}
+
+/// The pixels that each of sixteen things may cover, and the least depth of each.
 pub struct ScreenBounds<S: Simd> {
     /// A bit for each that may cover a pixel at all.
     pub lanes: u32,
-    pub nearest: f32x8<S>,
+    pub nearest: f32x16<S>,
     /// Each a packed [`PixelBounds`].
-    pixels: i32x8<S>,
+    pub pixels: i32x16<S>,
 }
 
-impl<S: Simd> ScreenBounds<S> {
-    #[inline(always)]
-    pub fn pixels(&self, lane: usize) -> PixelBounds {
-        PixelBounds::unpack(self.pixels[lane])
-    }
-
-    /// A bit for each that is at most eight pixels wide and two high.
-    #[inline(always)]
-    pub fn small_lanes(&self) -> u32 {
-        /// The height less one and the width less one, a byte each.
-        const SMALL: i32 = 0x01_07;
-        let sizes = (self.pixels >> 16) - (self.pixels & 0xffff);
-        (sizes & !SMALL).simd_eq(0).to_bitmask() as u32
-    }
-
-    /// Takes the nearest of the lanes that are left.
-    #[inline(always)]
-    pub fn take_nearest(&mut self) -> Option<usize> {
-        let simd = self.nearest.simd;
-        let left = mask32x8::from_bitmask(simd, self.lanes.into());
-        // Depths that are not negative sort as their bits do. The lowest bits are replaced by the lane.
-        let depth_bits = self.nearest.max(0.0).bitcast::<i32x8<S>>() & -(LANES as i32);
-        let keys = depth_bits | i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
-        let lane = left.select(keys, i32x8::splat(simd, i32::MAX)).reduce_min() as usize % LANES;
-        let taken = (self.lanes != 0).then_some(lane);
-        self.lanes &= !(1 << lane);
-        taken
-    }
+/// Sixteen circles in ray coordinates. Each holds those rays of a tile that hit a sphere, or may by rounding.
+pub struct Circles<S: Simd> {
+    pub x: f32x16<S>,
+    pub y: f32x16<S>,
+    pub radius: f32x16<S>,
 }
 
 /// From ray coordinates to a tile's pixels, with the planes that clip its rays.
@@ -107,6 +99,11 @@ pub struct TileProjection {
     pub perspective: bool,
     /// The greatest slope of a ray.
     pub max_slope: f32,
+    /// The greatest length of a ray to each unit of depth.
+    max_length: f32,
+    /// The ray coordinates of the tile's middle, and how far its corners are from there.
+    pub middle: Vec2,
+    half_diagonal: f32,
     pub shows_back_faces: bool,
     near: f32,
     far: f32,
@@ -123,10 +120,14 @@ impl TileProjection {
         let &ViewProjection { perspective, near, far, cull_depth, clip_plane, shows_back_faces, corner, step, .. } =
             view_projection;
         let scale = 1.0 / step;
-        let [low, high] = [tile.low, tile.high].map(|pixel| (pixel.as_vec2() * step + corner).abs());
+        let [low, high] = [tile.low, tile.high].map(|pixel| pixel.as_vec2() * step + corner);
+        let max_slope = if perspective { low.abs().max(high.abs()).length() } else { 0.0 };
         Self {
             perspective,
-            max_slope: if perspective { low.max(high).length() } else { 0.0 },
+            max_slope,
+            max_length: max_slope.hypot(1.0),
+            middle: low.midpoint(high),
+            half_diagonal: low.distance(high) / 2.0,
             shows_back_faces,
             near,
             far,
@@ -144,11 +145,10 @@ impl TileProjection {
     #[inline(always)]
     pub fn survives_clipping<S: Simd>(
         &self,
-        x: f32x8<S>,
-        y: f32,
-        [entry, exit]: [f32x8<S>; 2],
+        Rays { x, y }: Rays<S>,
+        [entry, exit]: [f32x16<S>; 2],
         margin: f32,
-    ) -> mask32x8<S> {
+    ) -> mask32x16<S> {
         let is_ahead = exit.simd_ge(self.near);
         if !self.is_clipped {
             return is_ahead;
@@ -180,58 +180,70 @@ impl TileProjection {
     /// Which spheres have a radius of under `pixels`.
     #[inline(always)]
     pub fn smaller_than<S: Simd>(&self, spheres: &EyeSpheres<S>, pixels: f32) -> u32 {
-        let limit = if self.perspective { spheres.depth * pixels } else { f32x8::splat(spheres.x.simd, pixels) };
+        let limit = if self.perspective { spheres.depth * pixels } else { f32x16::splat(spheres.x.simd, pixels) };
         (spheres.radius * self.scale.y).simd_lt(limit).to_bitmask() as u32
+    }
+
+    /// What rounding adds where lengths at a depth are measured from the tile's middle.
+    #[inline(always)]
+    pub fn offset_error<S: Simd>(&self, depth: f32x16<S>) -> f32x16<S> {
+        let scale = if self.perspective { depth.abs() } else { f32x16::splat(depth.simd, 1.0) };
+        scale * (ROUNDING * self.half_diagonal)
+    }
+
+    /// [`TileProjection::project`] holds for centres that are beyond this depth.
+    #[inline(always)]
+    pub fn min_projected_depth(&self) -> f32 {
+        if self.perspective { self.near } else { f32::NEG_INFINITY }
+    }
+
+    /// A ray that hits a sphere passes its centre, at the centre's depth, within the radius times the ray's length.
+    #[inline(always)]
+    pub fn project<S: Simd>(&self, spheres: &EyeSpheres<S>) -> Circles<S> {
+        let radius = spheres.outer_radius() * self.max_length;
+        if !self.perspective {
+            return Circles { x: spheres.x, y: spheres.y, radius };
+        }
+        let inverse = spheres.depth.recip();
+        Circles { x: spheres.x * inverse, y: spheres.y * inverse, radius: radius * inverse }
     }
 
     /// The bounds of the convex hull of `ends`: one sphere in each lane, the ends of a stick, or a triangle's corners.
     #[inline(always)]
     pub fn screen_bounds<S: Simd, const N: usize>(&self, ends: [&EyeSpheres<S>; N], lanes: u32) -> ScreenBounds<S> {
         let simd = ends[0].x.simd;
-        let infinity = f32x8::splat(simd, f32::INFINITY);
-        let minus_infinity = f32x8::splat(simd, f32::NEG_INFINITY);
-        let mut nearest = infinity;
-        let mut farthest = minus_infinity;
-        for end in ends {
-            let radius = end.margin.mul_add(2.0, end.radius);
-            nearest = nearest.min(end.depth - radius);
-            farthest = farthest.max(end.depth + radius);
+        let mut nearest = ends[0].depth - ends[0].outer_radius();
+        let mut farthest = ends[0].depth + ends[0].outer_radius();
+        for end in &ends[1..] {
+            nearest = nearest.min(end.depth - end.outer_radius());
+            farthest = farthest.max(end.depth + end.outer_radius());
         }
-        let has_tangents = self.perspective && nearest.simd_gt(self.near).all_true();
-        let mut low = [infinity; 2];
-        let mut high = [minus_infinity; 2];
-        for end in ends {
-            let radius = end.margin.mul_add(2.0, end.radius);
-            let lateral = [end.x, end.y];
-            for axis in 0..2 {
-                let mut middle = lateral[axis];
-                let mut half_size = radius;
-                if has_tangents {
-                    // Between the two tangent planes.
-                    let tangent_squared = (end.depth - radius) * (end.depth + radius);
-                    let inverse = tangent_squared.recip();
-                    half_size = middle.mul_add(middle, tangent_squared).sqrt() * radius * inverse;
-                    middle = middle * end.depth * inverse;
-                }
-                low[axis] = low[axis].min(middle - half_size);
-                high[axis] = high[axis].max(middle + half_size);
+        let is_ahead = !nearest.simd_gt(self.min_projected_depth()).to_bitmask() as u32 & lanes == 0;
+        let mut low = [nearest; 2];
+        let mut high = [nearest; 2];
+        for (index, end) in ends.into_iter().enumerate() {
+            let Circles { x, y, radius } =
+                if is_ahead { self.project(end) } else { Circles { x: end.x, y: end.y, radius: end.outer_radius() } };
+            for (axis, middle) in [x, y].into_iter().enumerate() {
+                low[axis] = if index == 0 { middle - radius } else { low[axis].min(middle - radius) };
+                high[axis] = if index == 0 { middle + radius } else { high[axis].max(middle + radius) };
             }
         }
         let mut kept = farthest.simd_ge(self.near);
         if self.is_clipped {
             let plane = self.clip_plane;
-            let mut distance = minus_infinity;
+            let mut distance = f32x16::splat(simd, f32::NEG_INFINITY);
             for end in ends {
                 let centre = end.x.mul_add(plane.x, end.y.mul_add(plane.y, end.depth.mul_add(plane.z, plane.w)));
                 distance = distance.max(centre + end.margin.mul_add(3.0, end.radius));
             }
             kept &= nearest.simd_le(self.cull_depth) & distance.simd_ge(0.0);
         }
-        let mut pixels = i32x8::splat(simd, 0);
+        let mut pixels = i32x16::splat(simd, 0);
         for axis in 0..2 {
             let mut low = low[axis];
             let mut high = high[axis];
-            if self.perspective && !has_tangents {
+            if !is_ahead && self.perspective {
                 // The part of its bounding box that is past the near plane.
                 let front = nearest.max(self.near);
                 low = low / low.simd_lt(0.0).select(front, farthest);
@@ -241,7 +253,7 @@ impl TileProjection {
             let last = high.mul_add(self.scale[axis], self.offset[axis] + PIXEL_MARGIN).floor();
             let last = last.min(self.last_pixel[axis]);
             kept &= first.simd_le(last);
-            pixels |= (first.to_int::<i32x8<S>>() | last.to_int::<i32x8<S>>() << 16) << (8 * axis as u32);
+            pixels |= PixelBounds::pack(axis, first.to_int(), last.to_int());
         }
         ScreenBounds { lanes: lanes & kept.to_bitmask() as u32, nearest, pixels }
     }

@@ -1,265 +1,253 @@
 //! The depth and id buffer of one tile, which knows each depth only as an interval.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut};
 
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, f32x16, mask32x16, prelude::*, u32x16};
 use glam::UVec2;
 
-use super::project::ScreenBounds;
+use super::blocks::{BLOCK_SIDE, BLOCKS, BLOCKS_ACROSS, PixelBounds, TILE, WIDTH};
 use super::{Detail, FallbackTile, PixelCandidate, VisibilityBuffer};
-use crate::cull::bvh::{LANES, each_lane};
+use crate::cull::id_set::IdSetBuilder;
 use crate::cull::{DrawList, NO_PRIMITIVE, PixelRect, ViewProjection};
 
-/// The largest tile. Its buffers stay in the first two levels of cache.
-pub const TILE: UVec2 = UVec2::new(64, 64);
-
-/// A vector may start at any pixel, so each row has one to spare.
-const STRIDE: usize = TILE.x as usize + LANES;
-const PIXELS: usize = STRIDE * TILE.y as usize;
+const PIXELS: usize = BLOCKS * WIDTH;
 
 /// With more overlaps than this, a tile is left to GL.
 const MAX_OVERLAPS: usize = PIXELS;
 
-/// The pixels of a tile that something may cover, both ends included, as a byte each for left, bottom, right and top.
+/// An array that starts at a cache line, so that no vector straddles two.
 #[derive(Clone, Copy)]
-pub struct PixelBounds([u8; 4]);
+#[repr(align(64))]
+pub struct Aligned<T>(pub T);
 
-impl PixelBounds {
-    #[inline(always)]
-    pub fn unpack(packed: i32) -> Self {
-        Self(packed.to_le_bytes())
-    }
+impl<T> Deref for Aligned<T> {
+    type Target = T;
 
     #[inline(always)]
-    pub fn left(self) -> usize {
-        self.0[0].into()
-    }
-
-    #[inline(always)]
-    fn bottom(self) -> usize {
-        self.0[1].into()
-    }
-
-    #[inline(always)]
-    pub fn right(self) -> usize {
-        self.0[2].into()
-    }
-
-    #[inline(always)]
-    fn top(self) -> usize {
-        self.0[3].into()
-    }
-
-    #[inline(always)]
-    pub fn rows(self) -> Range<usize> {
-        self.bottom()..self.top() + 1
-    }
-
-    /// A bit for each of the eight pixels from `column` that is within the bounds.
-    #[inline(always)]
-    pub fn lanes_from(self, column: usize) -> u64 {
-        (2 << (self.right() - column).min(LANES)) - 1
+    fn deref(&self) -> &T {
+        &self.0
     }
 }
 
-/// Where the rays of eight pixels hit a primitive.
+impl<T> DerefMut for Aligned<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+/// The ray coordinates of a block's pixels.
+#[derive(Clone, Copy)]
+pub struct Rays<S: Simd> {
+    pub x: f32x16<S>,
+    pub y: f32x16<S>,
+}
+
+/// Where the rays of a block hit a primitive.
 pub struct Hits<S: Simd> {
     /// The rays that may hit it, no nearer than `min_depth`.
-    pub possible: mask32x8<S>,
-    pub min_depth: f32x8<S>,
+    pub possible: mask32x16<S>,
+    pub min_depth: f32x16<S>,
     /// The rays that must hit it, no farther than `max_depth`.
-    pub certain: mask32x8<S>,
-    pub max_depth: f32x8<S>,
+    pub certain: mask32x16<S>,
+    pub max_depth: f32x16<S>,
 }
 
 /// A hit whose interval of depth overlapped that of the pixel's nearest.
 struct DepthOverlap {
-    pixel: usize,
+    block: u8,
+    lane: u8,
     id: u32,
     min_depth: f32,
 }
 
 pub struct Tile {
-    pub rect: PixelRect,
-    /// The ray coordinates of its columns and rows.
-    pub ray_x: [f32; STRIDE],
-    pub ray_y: [f32; TILE.y as usize],
+    rect: PixelRect,
+    /// The ray coordinates of each column of blocks, and of each row.
+    ray_x: Aligned<[[f32; WIDTH]; BLOCKS_ACROSS]>,
+    ray_y: Aligned<[[f32; WIDTH]; BLOCKS_ACROSS]>,
     /// For each pixel, the primitive that is certain to be hit soonest: between `min_depth` and `max_depth`.
-    ids: [u32; PIXELS],
-    min_depth: [f32; PIXELS],
-    max_depth: [f32; PIXELS],
+    ids: Aligned<[[u32; WIDTH]; BLOCKS]>,
+    min_depth: Aligned<[[f32; WIDTH]; BLOCKS]>,
+    max_depth: Aligned<[[f32; WIDTH]; BLOCKS]>,
     is_exact: bool,
     overlaps: Vec<DepthOverlap>,
-    is_left_to_gl: bool,
-    candidates: Vec<PixelCandidate>,
-    seen: Vec<u32>,
+    /// Once there have been too many overlaps, the ids that they had.
+    left_to_gl: Option<Vec<u32>>,
+    /// Room for an id from each pixel, and a vector to spare.
+    listed: [u32; PIXELS + WIDTH],
 }
 
 impl Tile {
     pub fn new(detail: Detail) -> Box<Self> {
         Box::new(Self {
             rect: PixelRect::default(),
-            ray_x: [0.0; STRIDE],
-            ray_y: [0.0; TILE.y as usize],
-            ids: [0; PIXELS],
-            min_depth: [0.0; PIXELS],
-            max_depth: [0.0; PIXELS],
+            ray_x: Aligned([[0.0; WIDTH]; BLOCKS_ACROSS]),
+            ray_y: Aligned([[0.0; WIDTH]; BLOCKS_ACROSS]),
+            ids: Aligned([[0; WIDTH]; BLOCKS]),
+            min_depth: Aligned([[0.0; WIDTH]; BLOCKS]),
+            max_depth: Aligned([[0.0; WIDTH]; BLOCKS]),
             is_exact: detail == Detail::Exact,
             overlaps: Vec::new(),
-            is_left_to_gl: false,
-            candidates: Vec::new(),
-            seen: Vec::new(),
+            left_to_gl: None,
+            listed: [0; PIXELS + WIDTH],
         })
     }
 
     #[inline(always)]
     pub fn clear(&mut self, view_projection: &ViewProjection, rect: PixelRect) {
-        for (axis, rays) in [&mut self.ray_x[..], &mut self.ray_y[..]].into_iter().enumerate() {
-            for (pixel, ray) in (rect.low[axis]..).zip(rays) {
-                *ray = (pixel as f32 + 0.5) * view_projection.step[axis] + view_projection.corner[axis];
+        let &ViewProjection { step, corner, .. } = view_projection;
+        for block in 0..BLOCKS_ACROSS {
+            for lane in 0..WIDTH {
+                let column = (rect.low.x as usize + block * BLOCK_SIDE + lane % BLOCK_SIDE) as i32;
+                let row = (rect.low.y as usize + block * BLOCK_SIDE + lane / BLOCK_SIDE) as i32;
+                self.ray_x[block][lane] = (column as f32 + 0.5) * step.x + corner.x;
+                self.ray_y[block][lane] = (row as f32 + 0.5) * step.y + corner.y;
             }
         }
-        self.ids.fill(NO_PRIMITIVE);
-        self.min_depth.fill(f32::INFINITY);
-        self.max_depth.fill(f32::INFINITY);
-        // Nothing passes the depth test at a pixel that is past the tile's edge.
-        let width = rect.size().x as usize;
-        self.max_depth.chunks_exact_mut(STRIDE).for_each(|row| row[width..width + LANES].fill(f32::NEG_INFINITY));
+        self.ids.as_flattened_mut().fill(NO_PRIMITIVE);
+        self.min_depth.as_flattened_mut().fill(f32::INFINITY);
+        self.max_depth.as_flattened_mut().fill(f32::INFINITY);
+        let size = rect.size();
+        if size % BLOCK_SIDE as u32 != UVec2::ZERO {
+            // Nothing passes the depth test at a pixel that is past the tile's edge.
+            for (index, depth) in self.max_depth.as_flattened_mut().iter_mut().enumerate() {
+                if pixel_of(index / WIDTH, index % WIDTH).cmpge(size).any() {
+                    *depth = f32::NEG_INFINITY;
+                }
+            }
+        }
         self.rect = rect;
-        self.is_left_to_gl = false;
+        self.left_to_gl = None;
         self.overlaps.clear();
-        self.candidates.clear();
-        self.seen.clear();
     }
 
-    /// Where a pixel is in the buffers.
     #[inline(always)]
-    pub fn index(column: usize, row: usize) -> usize {
-        // The `min` costs less than the bounds checks that it removes.
-        (row * STRIDE + column).min(PIXELS - LANES)
+    pub fn rays<S: Simd>(&self, simd: S, block: u8) -> Rays<S> {
+        Rays {
+            x: f32x16::load_array(simd, self.ray_x[usize::from(block) % BLOCKS_ACROSS]),
+            y: f32x16::load_array(simd, self.ray_y[usize::from(block) / BLOCKS_ACROSS]),
+        }
     }
 
-    /// At which of the eight pixels from `pixel` something could be visible at this depth.
+    /// At which pixels of a block, within `bounds`, something could be visible at this depth.
     #[inline(always)]
-    pub fn depth_test<S: Simd>(&self, pixel: usize, depth: f32x8<S>) -> mask32x8<S> {
-        depth.simd_le(f32x8::from_slice(depth.simd, &self.max_depth[pixel..pixel + LANES]))
+    pub fn depth_test<S: Simd>(&self, simd: S, block: u8, bounds: PixelBounds, depth: f32) -> mask32x16<S> {
+        bounds.covers(simd, block) & f32x16::load_array(simd, self.max_depth[usize::from(block)]).simd_ge(depth)
     }
 
     /// Whether something could be visible at any pixel of `bounds` at this depth.
     #[inline(always)]
     pub fn may_be_visible<S: Simd>(&self, simd: S, bounds: PixelBounds, depth: f32) -> bool {
-        let mut column = bounds.left();
-        while column <= bounds.right() {
-            let mut farthest = f32x8::splat(simd, f32::NEG_INFINITY);
-            for row in bounds.rows() {
-                let pixel = Self::index(column, row);
-                farthest = farthest.max(f32x8::from_slice(simd, &self.max_depth[pixel..pixel + LANES]));
+        let blocks = bounds.blocks();
+        for row in 0..blocks.height {
+            let first = blocks.first + row * BLOCKS_ACROSS;
+            for block in first..first + blocks.width {
+                if self.depth_test(simd, block as u8, bounds, depth).any_true() {
+                    return true;
+                }
             }
-            if farthest.simd_ge(depth).to_bitmask() & bounds.lanes_from(column) != 0 {
-                return true;
-            }
-            column += LANES;
         }
         false
     }
 
-    /// Leaves out the lanes that are occluded, if all are small. For those it has no branch to mispredict.
+    /// Depth-tests and writes the hits of primitive `id`, which lies within `bounds`, in a block.
     #[inline(always)]
-    pub fn cull_small<S: Simd>(&self, simd: S, bounds: &ScreenBounds<S>) -> u32 {
-        if bounds.lanes & !bounds.small_lanes() != 0 {
-            return bounds.lanes;
-        }
-        let mut visible = 0;
-        for lane in 0..LANES {
-            let pixels = bounds.pixels(lane);
-            let depth = f32x8::splat(simd, bounds.nearest[lane]);
-            let passes = self.depth_test(Self::index(pixels.left(), pixels.bottom()), depth)
-                | self.depth_test(Self::index(pixels.left(), pixels.top()), depth);
-            let columns = (2 << (pixels.right().wrapping_sub(pixels.left()) % LANES)) - 1;
-            visible |= u32::from(passes.to_bitmask() & columns != 0) << lane;
-        }
-        bounds.lanes & visible
-    }
-
-    /// Depth-tests and writes the hits of primitive `id` at the eight pixels from `pixel`.
-    #[inline(always)]
-    pub fn write<S: Simd>(&mut self, simd: S, pixel: usize, id: u32, hits: Hits<S>) {
-        let span = pixel..pixel + LANES;
-        let min_depth = f32x8::from_slice(simd, &self.min_depth[span.clone()]);
-        let max_depth = f32x8::from_slice(simd, &self.max_depth[span.clone()]);
-        let ids = u32x8::from_slice(simd, &self.ids[span.clone()]);
+    pub fn write<S: Simd>(&mut self, simd: S, block: u8, bounds: PixelBounds, id: u32, hits: Hits<S>) {
+        let index = usize::from(block);
+        let min_depth = f32x16::load_array(simd, self.min_depth[index]);
+        let max_depth = f32x16::load_array(simd, self.max_depth[index]);
+        let ids = u32x16::load_array(simd, self.ids[index]);
         let is_nearer = hits.certain & hits.max_depth.simd_lt(max_depth);
         let overlaps =
             hits.possible & hits.min_depth.simd_le(max_depth) & !(hits.certain & hits.max_depth.simd_lt(min_depth));
         if overlaps.any_true() && self.is_exact {
-            let farther_ids = is_nearer.select(ids, u32x8::splat(simd, id)).to_array();
+            let lanes = (overlaps & bounds.covers(simd, block)).to_bitmask();
+            let farther_ids = is_nearer.select(ids, u32x16::splat(simd, id)).to_array();
             let farther_depths = is_nearer.select(min_depth, hits.min_depth).to_array();
-            self.record_overlaps(pixel, overlaps.to_bitmask() as u32, &farther_ids, &farther_depths);
+            self.record_overlaps(block, lanes, &farther_ids, &farther_depths);
         }
-        is_nearer.select(hits.min_depth, min_depth).store_slice(&mut self.min_depth[span.clone()]);
-        is_nearer.select(hits.max_depth, max_depth).store_slice(&mut self.max_depth[span.clone()]);
-        is_nearer.select(u32x8::splat(simd, id), ids).store_slice(&mut self.ids[span]);
+        self.min_depth[index] = is_nearer.select(hits.min_depth, min_depth).to_array();
+        self.max_depth[index] = is_nearer.select(hits.max_depth, max_depth).to_array();
+        self.ids[index] = is_nearer.select(u32x16::splat(simd, id), ids).to_array();
     }
 
     #[cold]
-    fn record_overlaps(&mut self, pixel: usize, lanes: u32, ids: &[u32; LANES], min_depths: &[f32; LANES]) {
-        let overlap = |lane: usize| DepthOverlap { pixel: pixel + lane, id: ids[lane], min_depth: min_depths[lane] };
-        self.overlaps.extend(each_lane(lanes).map(overlap));
+    fn record_overlaps(&mut self, block: u8, mut lanes: u64, ids: &[u32; WIDTH], min_depths: &[f32; WIDTH]) {
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize % WIDTH;
+            self.overlaps.push(DepthOverlap { block, lane: lane as u8, id: ids[lane], min_depth: min_depths[lane] });
+            lanes &= lanes - 1;
+        }
         if self.overlaps.len() > MAX_OVERLAPS {
-            self.is_left_to_gl = true;
-            self.seen.extend(self.overlaps.drain(..).map(|overlap| overlap.id));
-            self.seen.sort_unstable();
-            self.seen.dedup();
+            let ids = self.left_to_gl.get_or_insert_default();
+            ids.extend(self.overlaps.drain(..).map(|overlap| overlap.id));
+            ids.sort_unstable();
+            ids.dedup();
         }
     }
 
-    /// Lists the visible primitives and the candidates of ambiguous pixels, once everything has been written.
+    /// Once everything has been written: adds what may be visible to `visible`, and what GL must decide to `buffer`.
     #[inline(always)]
-    pub fn resolve<S: Simd>(&mut self, simd: S) {
-        let size = self.rect.size();
-        for row in 0..size.y as usize {
-            for column in (0..size.x as usize).step_by(LANES) {
-                // A primitive is listed where it begins, not at each of its pixels.
-                let pixel = Self::index(column, row);
-                let ids = u32x8::from_slice(simd, &self.ids[pixel..pixel + LANES]);
-                let mut is_listed = ids.simd_eq(NO_PRIMITIVE);
-                for back in [1, STRIDE - 1, STRIDE, STRIDE + 1] {
-                    if let Some(earlier) = pixel.checked_sub(back) {
-                        is_listed |= ids.simd_eq(u32x8::from_slice(simd, &self.ids[earlier..earlier + LANES]));
-                    }
-                }
-                for lane in each_lane((!is_listed).to_bitmask() as u32) {
-                    self.seen.push(self.ids[pixel + lane]);
-                }
+    pub fn resolve<S: Simd>(&mut self, simd: S, visible: &mut IdSetBuilder, buffer: &mut VisibilityBuffer) {
+        // A primitive is listed where it begins, not at each of its pixels.
+        let mut count = 0;
+        let mut before = u32x16::splat(simd, NO_PRIMITIVE);
+        for &block in &*self.ids {
+            let ids = u32x16::load_array(simd, block);
+            let is_listed = ids.simd_eq(NO_PRIMITIVE)
+                | ids.simd_eq(before.slide::<{ WIDTH - 1 }>(ids))
+                | ids.simd_eq(before.slide::<{ WIDTH - BLOCK_SIDE }>(ids))
+                | ids.simd_eq(before.slide::<{ BLOCK_SIDE - 1 }>(ids));
+            ids.compress(!is_listed).store_slice(&mut self.listed[count..count + WIDTH]);
+            count += (!is_listed).to_bitmask().count_ones() as usize;
+            before = ids;
+        }
+        visible.extend(&self.listed[..count]);
+
+        let first_candidate = buffer.candidates.len();
+        for &DepthOverlap { block, lane, id, min_depth } in &self.overlaps {
+            let block = usize::from(block);
+            let lane = usize::from(lane);
+            if min_depth <= self.max_depth[block][lane] {
+                let ids = [id, std::mem::replace(&mut self.ids[block][lane], NO_PRIMITIVE)].into_iter();
+                let pixel = (self.rect.low + pixel_of(block, lane)).as_u16vec2().to_array();
+                buffer.candidates.extend(ids.filter(|&id| id != NO_PRIMITIVE).map(|id| PixelCandidate { id, pixel }));
+                visible.extend(&[id]);
             }
         }
-        for &DepthOverlap { pixel, id, min_depth } in &self.overlaps {
-            if min_depth <= self.max_depth[pixel] {
-                let ids = [id, std::mem::replace(&mut self.ids[pixel], NO_PRIMITIVE)].into_iter();
-                let pixel = [self.rect.low.x as usize + pixel % STRIDE, self.rect.low.y as usize + pixel / STRIDE];
-                let pixel = pixel.map(|coordinate| coordinate as u16);
-                self.candidates.extend(ids.filter(|&id| id != NO_PRIMITIVE).map(|id| PixelCandidate { id, pixel }));
-                self.seen.push(id);
-            }
-        }
-        self.candidates.sort_unstable();
-        if self.is_left_to_gl {
-            self.ids.fill(NO_PRIMITIVE);
-            self.candidates.clear();
-            self.seen.sort_unstable();
-            self.seen.dedup();
+        buffer.candidates[first_candidate..].sort_unstable();
+
+        if let Some(mut ids) = self.left_to_gl.take() {
+            visible.extend(&ids);
+            ids.extend(&self.listed[..count]);
+            ids.extend(buffer.candidates.drain(first_candidate..).map(|candidate| candidate.id));
+            ids.sort_unstable();
+            buffer.fallback_tiles.push(FallbackTile { rect: self.rect, list: DrawList::from_sorted(&ids) });
+            self.ids.as_flattened_mut().fill(NO_PRIMITIVE);
         }
     }
 
-    /// Copies its ids to `rows`, and adds its lists to those of `buffer`.
-    pub fn copy_out(&self, rows: Vec<&mut [u32]>, buffer: &mut VisibilityBuffer) {
-        for (to, from) in rows.into_iter().zip(self.ids.chunks_exact(STRIDE)) {
-            to.copy_from_slice(&from[..to.len()]);
-        }
-        buffer.candidates.extend(&self.candidates);
-        buffer.seen.extend(&self.seen);
-        if self.is_left_to_gl {
-            buffer.fallback_tiles.push(FallbackTile { rect: self.rect, list: DrawList::from_sorted(&self.seen) });
+    /// Copies its ids to its rows of the picture.
+    #[inline(always)]
+    pub fn copy_out(&self, rows: &mut [&mut [u32]]) {
+        for (row, to) in rows.iter_mut().enumerate() {
+            let blocks = &self.ids[row / BLOCK_SIDE * BLOCKS_ACROSS..][..BLOCKS_ACROSS];
+            let mut ids = [[0; BLOCK_SIDE]; BLOCKS_ACROSS];
+            for (ids, block) in ids.iter_mut().zip(blocks) {
+                *ids = block.as_chunks().0[row % BLOCK_SIDE];
+            }
+            match to.as_mut_array::<{ TILE.x as usize }>() {
+                Some(whole_row) => *whole_row = bytemuck::cast(ids),
+                None => to.copy_from_slice(&ids.as_flattened()[..to.len()]),
+            }
         }
     }
+}
+
+/// The column and row in a tile of a block's lane.
+fn pixel_of(block: usize, lane: usize) -> UVec2 {
+    let column = block % BLOCKS_ACROSS * BLOCK_SIDE + lane % BLOCK_SIDE;
+    let row = block / BLOCKS_ACROSS * BLOCK_SIDE + lane / BLOCK_SIDE;
+    UVec2::new(column as u32, row as u32)
 }

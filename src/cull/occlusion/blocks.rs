@@ -1,0 +1,118 @@
+//! A tile's pixels in blocks of 4 × 4, each of which fills one SIMD vector.
+
+use fearless_simd::{Simd, i32x16, mask32x16, prelude::*};
+use glam::UVec2;
+
+/// Pixels to a block, and primitives to a vector.
+pub const WIDTH: usize = 16;
+
+/// Pixels along a block's side.
+pub const BLOCK_SIDE: usize = 4;
+
+/// Blocks along a tile's side. A block's index, which runs row by row, then fits a byte.
+pub const BLOCKS_ACROSS: usize = 16;
+pub const BLOCKS: usize = BLOCKS_ACROSS * BLOCKS_ACROSS;
+
+/// The largest tile. Its buffers stay in the first two levels of cache.
+pub const TILE: UVec2 = UVec2::splat((BLOCK_SIDE * BLOCKS_ACROSS) as u32);
+
+/// The greatest value of a byte of [`PixelBounds`].
+const MAX_COORDINATE: i32 = 127;
+
+/// The highest bit of each of those bytes.
+const SIGNS: i32 = 0x8080_8080_u32.cast_signed();
+
+/// The bounds of the one pixel at a column and a row.
+const fn pixel_bounds(column: usize, row: usize) -> i32 {
+    let low = (column | row << 8) as i32;
+    low | ((MAX_COORDINATE << 8 | MAX_COORDINATE) - low) << 16
+}
+
+/// The bounds of each pixel of the first block.
+const FIRST_BLOCK: [i32; WIDTH] = {
+    let mut pixels = [0; WIDTH];
+    let mut lane = 0;
+    while lane < WIDTH {
+        pixels[lane] = pixel_bounds(lane % BLOCK_SIDE, lane / BLOCK_SIDE);
+        lane += 1;
+    }
+    pixels
+};
+
+/// What is added to those for each block.
+static BLOCK_OFFSETS: [i32; BLOCKS] = {
+    let mut offsets = [0; BLOCKS];
+    let mut block = 0;
+    while block < BLOCKS {
+        offsets[block] =
+            pixel_bounds(block % BLOCKS_ACROSS * BLOCK_SIDE, block / BLOCKS_ACROSS * BLOCK_SIDE) - FIRST_BLOCK[0];
+        block += 1;
+    }
+    offsets
+};
+
+/// The pixels of a tile that something may cover, both ends included. Its bytes are the left and the bottom, and then
+/// the right and the top as counted down from [`MAX_COORDINATE`]. So one subtraction tests a pixel against all four.
+#[derive(Clone, Copy)]
+pub struct PixelBounds(pub i32);
+
+impl PixelBounds {
+    /// The bytes that one axis gives to sixteen bounds.
+    #[inline(always)]
+    pub fn pack<S: Simd>(axis: usize, first: i32x16<S>, last: i32x16<S>) -> i32x16<S> {
+        (first | (MAX_COORDINATE - last) << 16) << (8 * axis as u32)
+    }
+
+    /// The pixels of a block that are within it.
+    #[inline(always)]
+    pub fn covers<S: Simd>(self, simd: S, block: u8) -> mask32x16<S> {
+        let pixels = i32x16::load_array(simd, FIRST_BLOCK) + BLOCK_OFFSETS[usize::from(block)];
+        ((pixels - self.0) & SIGNS).simd_eq(0)
+    }
+
+    /// The blocks that it touches.
+    #[inline(always)]
+    pub fn blocks(self) -> BlockRect {
+        const EACH_BYTE: u32 = 0x0101_0101;
+        let flipped = (self.0 ^ (MAX_COORDINATE << 8 | MAX_COORDINATE) << 16).cast_unsigned();
+        let blocks = flipped >> BLOCK_SIDE.ilog2() & (EACH_BYTE * (BLOCKS_ACROSS as u32 - 1));
+        let [left, bottom, right, top] = blocks.to_le_bytes().map(usize::from);
+        BlockRect { first: bottom * BLOCKS_ACROSS + left, width: right + 1 - left, height: top + 1 - bottom }
+    }
+}
+
+/// A rectangle of blocks.
+#[derive(Clone, Copy)]
+pub struct BlockRect {
+    /// The index of the bottom left one.
+    pub first: usize,
+    pub width: usize,
+    pub height: usize,
+}
+
+/// As many whole rows of a rectangle of blocks as a vector holds.
+#[derive(Clone, Copy)]
+pub struct BlockRows {
+    /// Of each block from the first.
+    pub offsets: [u16; WIDTH],
+    pub rows: usize,
+}
+
+impl BlockRows {
+    #[inline(always)]
+    pub fn of_width(width: usize) -> &'static Self {
+        static BY_WIDTH: [BlockRows; BLOCKS_ACROSS] = {
+            let mut table = [BlockRows { offsets: [0; WIDTH], rows: 0 }; BLOCKS_ACROSS];
+            let mut entry = 0;
+            while entry < BLOCKS_ACROSS * WIDTH {
+                let width = entry / WIDTH + 1;
+                let lane = entry % WIDTH;
+                table[width - 1].offsets[lane] = (lane / width * BLOCKS_ACROSS + lane % width) as u16;
+                table[width - 1].rows = WIDTH / width;
+                entry += 1;
+            }
+            table
+        };
+        &BY_WIDTH[(width - 1) % BLOCKS_ACROSS]
+    }
+}
