@@ -33,8 +33,8 @@ float outline(int layer, float depth) {
     float farthest = depth;
     for (int tap = 0; tap < 4; tap++) {
         vec2 offset = vec2(tap & 1, 1 - (tap & 1)) * float((tap & 2) - 1) * line_width;
-        ivec2 pixel = ivec2(clamp(gl_FragCoord.xy + offset, vec2(0.0), layer_size - 0.5));
-        farthest = max(farthest, uintBitsToFloat(texelFetch(layers, ivec3(pixel, layer), 0).r));
+        vec2 pixel = clamp(gl_FragCoord.xy + offset, vec2(0.5), layer_size - 0.5);
+        farthest = max(farthest, uintBitsToFloat(read_target(layers, pixel, layer).r));
     }
     float threshold = OUTLINE_STEP + OUTLINE_STEP_IN_WIDTHS * line_width * pixel_height_at(depth);
     return clamp((farthest - depth) / threshold - 1.0, 0.0, 1.0);
@@ -47,7 +47,7 @@ float ambient_light(float depth) {
     for (int tap = 0; tap < 4; tap++) {
         vec2 corner = floor(point) + vec2(tap & 1, tap >> 1);
         vec2 weights = (1.0 + MIN_BILINEAR_WEIGHT) - abs(point - corner);
-        sum += bilateral_term(ivec2(corner), depth, weights.x * weights.y);
+        sum += bilateral_term(corner + 0.5, depth, weights.x * weights.y);
     }
     return UNOCCLUDED_LIGHT * exp(-OCCLUSION_STRENGTH * sum.x / sum.y);
 }
@@ -56,7 +56,7 @@ void main() {
     float depths[LAYERS];
     vec4 colours[LAYERS];
     for (int layer = 0; layer < LAYERS; layer++) {
-        uvec2 stored = texelFetch(layers, ivec3(gl_FragCoord.xy, layer), 0).rg;
+        uvec2 stored = read_target(layers, gl_FragCoord.xy, layer).rg;
         float depth = uintBitsToFloat(stored.x);
         vec4 shaded = vec4(ivec4(stored.yyyy >> uvec4(0u, 8u, 16u, 24u) & 255u)) / 255.0;
         vec4 colour = vec4(shaded.rgb, opacities[layer]);

@@ -69,7 +69,7 @@ vec3 lit(vec3 colour, vec3 normal, float facing) {
 }
 
 void main() {
-    uint id = texelFetch(visibility, ivec3(gl_FragCoord.xy, 0), 0).r;
+    uint id = read_target(visibility, gl_FragCoord.xy, 0).r;
     write_background();
     if (id == NO_PRIMITIVE) return;
 

@@ -22,7 +22,7 @@ const float FIRST_PAIR_WEIGHT = 0.7;
 const float WEIGHT_STEP = 0.12; // each wider pair counts this much more
 
 float depth_at(vec2 pixel) {
-    return uintBitsToFloat(texelFetch(layers, ivec3(clamp(pixel, vec2(0.0), layer_size - 0.5), 0), 0).r);
+    return uintBitsToFloat(read_target(layers, clamp(floor(pixel) + 0.5, vec2(0.5), layer_size - 0.5), 0).r);
 }
 
 void main() {

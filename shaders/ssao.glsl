@@ -21,15 +21,15 @@ uint pack_occlusion(float depth, float amount) {
     return floatBitsToUint(depth) & ~255u | uint(min(amount * STEPS_PER_OCCLUSION + 0.5, 255.0));
 }
 
-Occlusion occlusion_at(ivec2 texel) {
-    uint bits = texelFetch(ssao_map, ivec3(clamp(texel, ivec2(0), ivec2(ssao_size) - 1), 0), 0).r;
+Occlusion occlusion_at(vec2 centre) {
+    uint bits = read_target(ssao_map, clamp(centre, vec2(0.5), ssao_size - 0.5), 0).r;
     return Occlusion(uintBitsToFloat(bits), float(int(bits & 255u)) / STEPS_PER_OCCLUSION);
 }
 
 // A term of a bilateral filter: a texel's occlusion times its weight, and the weight, which falls with its distance
 // from `depth`.
-vec2 bilateral_term(ivec2 texel, float depth, float weight) {
-    Occlusion occlusion = occlusion_at(texel);
+vec2 bilateral_term(vec2 centre, float depth, float weight) {
+    Occlusion occlusion = occlusion_at(centre);
     float tolerance = DEPTH_TOLERANCE + unproject(vec2(DEPTH_TOLERANCE_IN_TEXELS * ssao_step), depth).y;
     float gap = min(abs(occlusion.depth - depth) / tolerance, MAX_DEPTH_GAP);
     return vec2(occlusion.amount, 1.0) * (weight / (1.0 + gap * gap));

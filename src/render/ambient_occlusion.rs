@@ -101,9 +101,7 @@ impl SsaoMap {
     }
 
     fn bind<'a>(&self, program: &'a Program, map: &RenderTarget) -> &'a Program {
-        map.bind(MAP_UNIT);
-        program
-            .sampler("ssao_map", MAP_UNIT)
+        map.bind(program, "ssao_map", MAP_UNIT)
             .floats("ssao_size", self.size.as_vec2().as_ref())
             .float("ssao_step", self.step)
     }
@@ -111,6 +109,7 @@ impl SsaoMap {
 
 /// Activates a program that reads the shaded layers.
 pub fn bind_layers<'a>(program: &'a Program, layers: &RenderTarget, view_projection: &ViewProjection) -> &'a Program {
-    layers.bind(0);
-    program.activate(view_projection).sampler("layers", 0).floats("layer_size", view_projection.size.as_vec2().as_ref())
+    layers
+        .bind(program.activate(view_projection), "layers", 0)
+        .floats("layer_size", view_projection.size.as_vec2().as_ref())
 }

@@ -3,12 +3,9 @@
 //! In Mesa 22.3, `llvmpipe_flush_resource` reads the scenes of every context on a display, with no lock against their
 //! owners freeing them. Now and then that ends the process.
 
-#![expect(unsafe_code, reason = "GL is a C interface")]
-
-use glow::HasContext;
 use parking_lot::{FairMutex, FairMutexGuard};
 
-use super::Gl;
+use super::gl::{self, Gl};
 
 /// It is fair, so that an export cannot keep the window from its picture.
 static DRIVER: FairMutex<()> = FairMutex::new(());
@@ -28,9 +25,7 @@ pub enum DriverLock {
 impl DriverLock {
     /// That of the current context's driver.
     pub fn of(gl: &Gl) -> Self {
-        // SAFETY: GL has a string of that name.
-        let driver = unsafe { gl.get_parameter_string(glow::RENDERER) };
-        if driver.contains("llvmpipe") { Self::Needed } else { Self::Unneeded }
+        if gl::is_llvmpipe(gl) { Self::Needed } else { Self::Unneeded }
     }
 
     /// Waits if need be.

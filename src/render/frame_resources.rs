@@ -129,10 +129,9 @@ impl FrameResources {
             }
             self.shaded_layers.draw_to(layer, view_projection.size, rect);
         }
-        self.visibility.bind(0);
-        buffers
-            .bind(&self.layer_programs[layer].shade, world, view_projection)
-            .sampler("visibility", 0)
+        let program = buffers.bind(&self.layer_programs[layer].shade, world, view_projection);
+        self.visibility
+            .bind(program, "visibility", 0)
             .floats("background", &plan.view.premultiplied_background())
             .floats("ramp_centre", &[ramp_centre.x, ramp_centre.y, -ramp_centre.z])
             .float("ramp_start", ramp_start)

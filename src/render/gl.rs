@@ -100,6 +100,12 @@ pub fn check_memory(gl: &Gl) -> Result<(), Error> {
     if errors.any(|error| error == glow::OUT_OF_MEMORY) { Err(Error::Memory) } else { Ok(()) }
 }
 
+/// Whether the driver is Mesa's software rasteriser.
+pub fn is_llvmpipe(gl: &Gl) -> bool {
+    // SAFETY: GL has a string of that name.
+    unsafe { gl.get_parameter_string(glow::RENDERER) }.contains("llvmpipe")
+}
+
 /// Waits until GL has done all that it was told to.
 pub fn finish(gl: &Gl) {
     // SAFETY: it takes no pointer.

@@ -14,6 +14,7 @@ mod draw_calls;
 mod driver_lock;
 mod dynamic_resolution;
 mod export;
+mod flat_uniforms;
 mod frame;
 mod frame_resources;
 mod gl;

@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use glow::HasContext;
 
-use super::Error;
-use super::gl::{Gl, GlObject};
+use super::gl::{self, Gl, GlObject};
+use super::{Error, flat_uniforms};
 use crate::cull::ViewProjection;
 
 macro_rules! shaders {
@@ -60,7 +60,7 @@ impl Programs {
     pub fn get(&mut self, gl: &Gl, pass: ShaderPass, defines: &str) -> Result<Rc<Program>, Error> {
         Ok(match self.0.entry((pass, defines.to_owned())) {
             Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => new.insert(Rc::new(Program::new(gl, defines, pass.sources())?)).clone(),
+            Entry::Vacant(new) => new.insert(Rc::new(Program::new(gl, defines, pass)?)).clone(),
         })
     }
 }
@@ -69,15 +69,22 @@ impl Programs {
 pub struct Program(GlObject<glow::Program>);
 
 impl Program {
-    /// Compiles a vertex and a fragment shader, each after the version line and `prelude`.
-    fn new(gl: &Gl, prelude: &str, sources: [&str; 2]) -> Result<Self, Error> {
+    /// Compiles the vertex and the fragment shader, each after the version line and `prelude`.
+    fn new(gl: &Gl, prelude: &str, pass: ShaderPass) -> Result<Self, Error> {
+        let [vertex, fragment] = pass.sources();
+        // Flat inputs are paid for with each primitive, and impostors are many and small.
+        let sources = if gl::is_llvmpipe(gl) && pass != ShaderPass::Impostor {
+            flat_uniforms::rewrite(vertex, fragment)
+        } else {
+            [vertex, fragment].map(String::from)
+        };
         let program = GlObject::new(gl, HasContext::create_program, HasContext::delete_program)?;
         // SAFETY: each shader is deleted once, and GL keeps it for as long as the program lives.
         unsafe {
             let mut shaders = Vec::new();
             for (stage, source) in [glow::VERTEX_SHADER, glow::FRAGMENT_SHADER].into_iter().zip(sources) {
                 let shader = gl.create_shader(stage).map_err(Error::Driver)?;
-                gl.shader_source(shader, &whole_source(prelude, source));
+                gl.shader_source(shader, &whole_source(prelude, &source));
                 gl.compile_shader(shader);
                 gl.attach_shader(program.name, shader);
                 gl.delete_shader(shader);
@@ -174,7 +181,10 @@ mod tests {
             for variant in 0..1 << names.len() {
                 let chosen = names.iter().enumerate().map(|(bit, &name)| defines([(name, variant >> bit & 1 == 1)]));
                 let prelude = chosen.collect::<String>() + "#define LAYERS 3";
-                for (source, stage) in pass.sources().into_iter().zip(["vert", "frag"]) {
+                let [vertex, fragment] = pass.sources();
+                let flat = (pass != ShaderPass::Impostor).then(|| flat_uniforms::rewrite(vertex, fragment));
+                let sources = [vertex, fragment].into_iter().chain(flat.iter().flatten().map(String::as_str));
+                for (source, stage) in sources.zip(["vert", "frag", "flat.vert", "flat.frag"]) {
                     let path = folder.path().join(format!("{pass:?}-{variant}.{stage}"));
                     std::fs::write(&path, whole_source(&prelude, source)).unwrap();
                     files.push(path);

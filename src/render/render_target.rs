@@ -8,6 +8,7 @@ use glow::HasContext;
 
 use super::Error;
 use super::gl::{self, Gl, GlObject};
+use super::program::Program;
 use crate::cull::PixelRect;
 use crate::progress::memory::{self, TryGrow};
 
@@ -158,8 +159,10 @@ impl RenderTarget {
         unsafe { self.gl.clear_buffer_f32_slice(buffer, 0, &value) }
     }
 
-    pub fn bind(&self, unit: u32) {
+    /// Gives it to the active program as a sampler. All the targets that one program reads must have one size.
+    pub fn bind<'a>(&self, program: &'a Program, name: &str, unit: u32) -> &'a Program {
         gl::bind(&self.textures[0], TARGET, unit);
+        program.sampler(name, unit).floats("texel_size", self.size.as_vec2().recip().as_ref())
     }
 
     /// Uploads ids or colours, bottom row first.
@@ -173,7 +176,7 @@ impl RenderTarget {
         let bytes = &bytemuck::cast_slice(texels)[..texel_bytes * size.element_product() as usize];
         let row_bytes = texel_bytes * size.x.max(1) as usize;
         let band_rows = UPLOAD_BYTES.div_ceil(row_bytes);
-        self.bind(0);
+        gl::bind(&self.textures[0], TARGET, 0);
         // SAFETY: GL copies each band before the call returns, and reads the texels from its own buffer.
         unsafe {
             gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, self.upload_buffer.as_ref().map(|buffer| buffer.name));
