@@ -24,7 +24,6 @@ mod world;
 
 pub use body::{Body, CHUNK, Stick};
 pub use bvh::LANES;
-pub(crate) use bvh::each_lane;
 pub use counts::{Counts, Tally};
 pub use draw_list::DrawList;
 pub use frustum_cull::FrustumCull;

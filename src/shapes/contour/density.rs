@@ -2,18 +2,23 @@
 
 use std::array::from_fn;
 
+use fearless_simd::Simd;
+use fearless_simd_macros::simd;
 use glam::{Affine3A, IVec3, Mat3A, UVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
+use super::crossings::{CELLS, Crossing, SAMPLES, Samples};
 use super::mates::GatheredBlock;
-use super::surface_nets::{CELLS, Crossing, SAMPLES, Samples, ScalarField, blocks_around};
+use super::packet::{LANES, Vec3Packet};
+use super::surface_nets::{ScalarField, blocks_around};
+use super::table::Table;
 use super::{Contour, Zone};
 use crate::analysis::{CellList, IndexedPoint};
 use crate::model::Map;
 use crate::progress::Stopped;
 use crate::progress::memory::TryCollect;
+use crate::shapes::Error;
 use crate::shapes::mesh::Vertex;
-use crate::shapes::{Error, Mesh};
 
 /// In place of an atom, this marks a vertex that closes the surface where the map or the zone ends.
 pub const CUT: u32 = 1;
@@ -203,15 +208,19 @@ impl<'a> DensityField<'a> {
     fn vertex(
         &self,
         VoxelOffsets { first, offsets: [columns, rows, sections], gathered, .. }: &VoxelOffsets,
-        crossing: &Crossing,
+        samples: &Samples,
+        crossing: Crossing,
+        place: Vec3,
     ) -> Vertex {
         let values = gathered.as_deref().unwrap_or(self.map.values());
-        let [x, y, z] = crossing.cell.as_usizevec3().to_array();
+        let [x, y, z] = crossing.cell().as_usizevec3().to_array();
         let value = |i: usize, j: usize, k: usize| values[columns[x + i] + rows[y + j] + sections[z + k]];
         let mut gradient = Vec3A::ZERO;
         let mut is_cut = false;
-        let weights = [1.0 - crossing.offset, crossing.offset];
-        for (corner, &sample) in crossing.corners.iter().enumerate() {
+        let offset = place - crossing.cell().as_vec3();
+        let weights = [1.0 - offset, offset];
+        for corner in 0..8 {
+            let sample = crossing.corner(samples, corner);
             let [i, j, k] = [0, 1, 2].map(|axis| (corner >> axis & 1) + 1);
             let ahead = Vec3A::new(value(i + 1, j, k), value(i, j + 1, k), value(i, j, k + 1));
             let behind = Vec3A::new(value(i - 1, j, k), value(i, j - 1, k), value(i, j, k - 1));
@@ -221,8 +230,8 @@ impl<'a> DensityField<'a> {
         // Maps come in any unit, so the gradient is scaled before it is squared.
         let outward = |gradient: Vec3A| (self.to_normals * (gradient / -gradient.abs().max_element())).try_normalize();
         let smooth = outward(gradient * self.sign).filter(|_| !is_cut);
-        let normal = smooth.or_else(|| outward(crossing.gradient().into())).unwrap_or(Vec3A::Z);
-        let voxel = (first + crossing.cell.as_ivec3()).as_vec3() + crossing.offset;
+        let normal = smooth.or_else(|| outward(crossing.gradient(samples).into())).unwrap_or(Vec3A::Z);
+        let voxel = first.as_vec3() + place;
         Vertex {
             position: self.to_space.transform_point3(voxel),
             normal: normal.into(),
@@ -232,27 +241,35 @@ impl<'a> DensityField<'a> {
 }
 
 impl ScalarField for DensityField<'_> {
-    type SampledBlock<'a>
-        = VoxelOffsets
-    where
-        Self: 'a;
+    type SampledBlock = VoxelOffsets;
 
-    fn sample(&self, first: IVec3, samples: &mut Samples) -> Option<VoxelOffsets> {
+    fn sample<S: Simd>(&self, _: S, first: IVec3, samples: &mut Samples) -> Result<Option<VoxelOffsets>, Stopped> {
         let own = self.voxel_offsets(first);
         let needs_mates =
             self.period.is_some() && self.map.has_symmetry() && own.is_in_map.as_flattened().contains(&false);
         let voxel_offsets =
-            if needs_mates { self.gather(first, samples) } else { self.copy(&own, samples).then_some(own) }?;
-        if let Some(IndexedZone { zone, cell_list }) = &self.zone {
+            if needs_mates { self.gather(first, samples) } else { self.copy(&own, samples).then_some(own) };
+        if let Some(IndexedZone { zone, cell_list }) = self.zone.as_ref().filter(|_| voxel_offsets.is_some()) {
             self.clip_to_zone(zone, cell_list, first, samples);
         }
-        Some(voxel_offsets)
+        Ok(voxel_offsets)
     }
 
-    fn place(&self, voxel_offsets: VoxelOffsets, crossings: &[Crossing]) -> Mesh {
-        let vertices = crossings.iter().map(|crossing| self.vertex(&voxel_offsets, crossing));
-        let (positions, normals, atoms) =
-            vertices.map(|vertex| (vertex.position, vertex.normal, vertex.atom)).collect();
-        Mesh { positions, normals, atoms, triangles: Vec::new() }
+    #[simd]
+    fn place<S: Simd>(
+        &self,
+        simd: S,
+        voxel_offsets: VoxelOffsets,
+        samples: &Samples,
+        crossings: &[Crossing],
+        places: &Table<3>,
+        vertices: &mut Vec<Vertex>,
+    ) {
+        for (start, crossings) in places.packet_starts().zip(crossings.chunks(LANES)) {
+            let (_, [x, y, z]) = places.packet(simd, start);
+            let places = Vec3Packet { x, y, z };
+            let vertex = |(lane, &crossing)| self.vertex(&voxel_offsets, samples, crossing, places.get(lane));
+            vertices.extend(crossings.iter().enumerate().map(vertex));
+        }
     }
 }

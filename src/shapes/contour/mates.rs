@@ -6,7 +6,7 @@ use std::array::from_fn;
 
 use glam::{IVec3, USizeVec3};
 
-use super::surface_nets::{SAMPLES, Samples};
+use super::crossings::{SAMPLES, Samples};
 use crate::model::Map;
 
 /// Gradients need a voxel before a block's samples, and one after them.

@@ -1,18 +1,23 @@
 //! Contours of density maps, as surfaces or as wires.
 
-mod cases;
+pub(super) mod cases;
+pub(super) mod crossings;
 mod density;
 mod mates;
+pub(super) mod packet;
+mod quads;
 pub(super) mod surface_nets;
+pub(super) mod table;
 
 use glam::Vec3;
 use rayon::prelude::*;
 
 use self::density::{CUT, DensityField};
-use super::mesh::from_each_triangle;
+use super::mesh::from_runs;
 use super::{Error, Mesh};
 use crate::model::Map;
 use crate::progress::Progress;
+use crate::progress::memory::TryGrow;
 
 /// The space within a distance of some points.
 #[derive(Debug, Clone, Copy)]
@@ -46,14 +51,18 @@ impl Contour<'_> {
         // Each line is the edge of two quads, which run along it in opposite directions.
         let is_wire = |ends: &[u32; 2]| ends[0] < ends[1] && ends.iter().all(|&end| mesh.atoms[end as usize] != CUT);
         let line = |ends: [u32; 2]| ends.map(|end| mesh.positions[end as usize]);
-        Ok(from_each_triangle(&mesh.triangles, |_, [a, b, c]| [[a, b], [b, c]].into_iter().filter(is_wire).map(line))?)
+        Ok(from_runs(&mesh.triangles, |triangles, lines| {
+            triangles
+                .iter()
+                .try_for_each(|&[a, b, c]| lines.try_extend([[a, b], [b, c]].into_iter().filter(is_wire).map(line)))
+        })?)
     }
 
     fn marked_mesh(&self, progress: &Progress) -> Result<Mesh, Error> {
         progress.begin("Contouring")?;
         let density = DensityField::new(self)?;
         let blocks = density.blocks()?;
-        let mut mesh = surface_nets::isosurface(density, &blocks, progress)?;
+        let mut mesh = surface_nets::isosurface(&density, &blocks, progress)?;
         if self.map.to_space().matrix3.determinant() < 0.0 {
             mesh.triangles.par_iter_mut().for_each(|triangle| triangle.reverse());
         }

@@ -1,193 +1,186 @@
 //! The solvent-accessible surface, on which the centre of a probe moves. It is made of the exposed patches of a sphere
 //! around each atom, and of the arcs in which those meet.
 
-use fearless_simd::{Simd, f32x8, prelude::*};
+use fearless_simd::{Simd, f32x16, prelude::*};
 use fearless_simd_macros::simd;
-use glam::{Vec2, Vec3, Vec3A, Vec4};
+use glam::Vec4;
 
-use super::caps::{Cap, CapPacket, CoveredSpans, middle_and_end, pack};
-use super::nearest::{DistanceTo, PointPacket};
-use crate::analysis::{CellList, IndexedPoint};
+use super::caps::{CapTable, Caps, Spans};
+use super::spheres::{AccessibleSpheres, Bin, SpherePacket};
 use crate::progress::memory;
+use crate::progress::{Progress, Stopped};
 use crate::shapes::Error;
+use crate::shapes::contour::packet::{LANES, Vec3Packet, lane_numbers};
+use crate::shapes::contour::table::Table;
 
 /// The most atoms that may lie within a probe's reach of one. Diamond has 180.
 pub const MAX_NEIGHBOURS: usize = 2048;
-
-/// An atom, grown by the radius of the probe.
-#[derive(Default)]
-pub struct AccessibleSphere {
-    pub centre: Vec3A,
-    pub radius: f32,
-    pub atom: u32,
-    /// What other spheres cover of it.
-    caps: Box<[CapPacket]>,
-    /// Its arcs, but for those that it shares with an earlier sphere.
-    pub arcs: Box<[ProbeArc]>,
-}
+/// A cap with a greater cosine is small, and seldom holds another.
+const MAX_LARGE_COS: f32 = 0.7;
 
 /// The path of a probe that rolls along two atoms.
 #[derive(Clone, Copy)]
 pub struct ProbeArc {
-    centre: Vec3,
-    radius: f32,
-    /// Unit vectors in its plane: to its middle, and across that.
-    middle: Vec3,
-    across: Vec3,
-    /// Its ends along those, on a circle of radius 1.
-    end: Vec2,
+    /// The centre of its circle, with the radius in `w`.
+    pub circle: Vec4,
+    /// The unit vector from there to its middle, with the cosine of the angle between its middle and its ends in `w`.
+    pub middle: Vec4,
+    /// The unit vector across that in its plane, with the sine of the angle in `w`.
+    pub across: Vec4,
 }
 
-/// Makes one accessible sphere after another.
-pub struct AccessibleSphereBuilder<'a> {
-    /// The centre and radius of each sphere.
-    centres_and_radii: &'a [Vec4],
-    cell_list: &'a CellList,
-    max_radius: f32,
-    near: Vec<IndexedPoint>,
-    caps: Vec<Cap>,
-    packets: Vec<CapPacket>,
-    covered_spans: Vec<CoveredSpans>,
-    arcs: Vec<ProbeArc>,
+/// The arcs of the spheres of one bin. Each belongs to the earlier of its two spheres.
+pub struct BinArcs {
+    pub arcs: Vec<ProbeArc>,
+    /// A sphere around each.
+    pub bounds: Vec<SpherePacket>,
 }
 
-impl<'a> AccessibleSphereBuilder<'a> {
-    /// The cell list holds the centres, and `max_radius` is their greatest radius.
-    pub fn new(centres_and_radii: &'a [Vec4], cell_list: &'a CellList, max_radius: f32) -> Self {
-        Self {
-            centres_and_radii,
-            cell_list,
-            max_radius,
-            near: vec![],
-            caps: vec![],
-            packets: vec![],
-            covered_spans: vec![],
-            arcs: vec![],
-        }
-    }
+/// Finds the arcs of one bin after another. Indices of spheres are held as `f32`, which counts that far exactly.
+#[derive(Default)]
+pub struct ArcFinder {
+    /// The centre, radius and index of each sphere near the bin.
+    candidates: Table<5>,
+    /// The same of those that reach one sphere, with centres relative to its own.
+    neighbours: Table<5>,
+    large_caps: CapTable,
+    /// The caps that lie within no large one, and those of them that later spheres cover.
+    outer_caps: CapTable,
+    own_caps: CapTable,
+    /// The centre, radius and axis of the circle of each arc, and the bits of the start and length of its span.
+    spans: Table<9>,
+}
 
-    /// The sphere of an index, with its caps and arcs.
+impl ArcFinder {
     #[simd]
-    pub fn sphere<S: Simd>(&mut self, simd: S, index: u32, atom: u32) -> Result<AccessibleSphere, Error> {
-        let centre = Vec3A::from_vec4(self.centres_and_radii[index as usize]);
-        let radius = self.centres_and_radii[index as usize].w;
-        self.find_caps(index, centre, radius);
-        let Self { caps, packets, covered_spans, arcs, .. } = self;
-        if caps.len() > MAX_NEIGHBOURS {
-            return Err(Error::Crowded);
-        }
-        // Most caps lie within a larger one, and change nothing.
-        pack(caps, packets);
-        retain_branchless(
-            caps,
-            #[inline(always)]
-            |cap| {
-                !packets.iter().fold(
-                    false,
-                    #[inline(always)]
-                    |any, packet| any | packet.contains(simd, cap),
-                )
-            },
-        );
-        pack(caps, packets);
-
-        arcs.clear();
-        for cap in caps.iter().filter(|cap| cap.neighbour > index && cap.sin > 0.0) {
-            let (u, v) = cap.direction.any_orthonormal_pair();
-            let centre = (centre + cap.direction * (radius * cap.cos)).into();
-            let radius = radius * cap.sin;
-            cap.exposed_spans(simd, [u, v], packets, covered_spans, |span| {
-                let (middle, end) = middle_and_end(span);
-                let [middle, across] = [middle, middle.perp()].map(|at| (u * at.x + v * at.y).into());
-                arcs.push(ProbeArc { centre, radius, middle, across, end });
-            });
-        }
-        Ok(AccessibleSphere {
-            centre,
-            radius,
-            atom,
-            caps: memory::cloned(packets)?.into(),
-            arcs: memory::cloned(arcs)?.into(),
-        })
-    }
-
-    #[inline(always)]
-    fn find_caps(&mut self, index: u32, centre: Vec3A, radius: f32) {
-        let reach = radius + self.max_radius;
-        let mut count = 0;
-        self.cell_list.candidates(centre.into(), reach, |points| {
-            self.near.resize(self.near.len().max(count + points.len()), IndexedPoint::default());
-            for point in points {
-                self.near[count] = *point;
-                count += usize::from(point.position.distance_squared(centre.into()) < reach * reach);
+    pub fn arcs<S: Simd>(
+        &mut self,
+        simd: S,
+        spheres: &AccessibleSpheres,
+        bin: &Bin,
+        progress: &Progress,
+    ) -> Result<BinArcs, Error> {
+        self.find_candidates(simd, spheres, bin)?;
+        self.spans.clear();
+        let mut covered = Vec::new();
+        for index in bin.indices.clone() {
+            progress.check()?;
+            let sphere = spheres.spheres[index];
+            self.find_neighbours(simd, sphere)?;
+            // The sphere itself is among them.
+            if self.neighbours.len() > MAX_NEIGHBOURS + 1 {
+                return Err(Error::Crowded);
             }
-        });
-        let cap = |point: &IndexedPoint| {
-            let step = Vec3A::from(point.position) - centre;
-            let other = self.centres_and_radii[point.index as usize].w;
-            let inverse = step.length_recip();
-            let cos = (step.length_squared() + (radius - other) * (radius + other)) * inverse / (2.0 * radius);
-            // Of equal spheres in one place, the first stands for all.
-            let is_buried = cos <= -1.0 || cos.is_nan() && point.index < index;
-            let cap = Cap { direction: step * inverse, cos, sin: (1.0 - cos * cos).sqrt(), neighbour: point.index };
-            if is_buried { Cap { direction: Vec3A::ZERO, cos: -1.0, sin: 0.0, ..cap } } else { cap }
-        };
-        self.caps.clear();
-        self.caps.extend(self.near[..count].iter().map(cap));
-        retain_branchless(&mut self.caps, |cap| cap.cos < 1.0);
-    }
-}
-
-impl AccessibleSphere {
-    /// Whether no other sphere covers it in the direction of a step of some length.
-    #[inline(always)]
-    pub fn is_exposed<S: Simd>(&self, simd: S, step: Vec3A, length: f32) -> bool {
-        let mut is_covered = length <= 0.0;
-        for packet in &self.caps {
-            is_covered |= packet.covers(simd, step, length);
+            self.find_caps(simd, sphere.w, index as f32)?;
+            self.find_spans(simd, sphere, &mut covered)?;
         }
-        !is_covered
+        Ok(self.arcs_of_spans(simd)?)
     }
-}
 
-impl DistanceTo for AccessibleSphere {
-    /// They are negative inside.
     #[inline(always)]
-    fn distances<S: Simd>(&self, points: PointPacket<S>) -> f32x8<S> {
-        points.relative_to(self.centre.into()).length_squared().sqrt() - self.radius
+    fn find_candidates<S: Simd>(&mut self, simd: S, spheres: &AccessibleSpheres, bin: &Bin) -> Result<(), Stopped> {
+        self.candidates.clear();
+        for other in spheres.bins_near(bin.bounds, 0.0)? {
+            let Bin { indices, packets, .. } = &spheres.bins[other];
+            for (packet, first) in packets.iter().zip(indices.clone().step_by(LANES)) {
+                let (Vec3Packet { x, y, z }, radius) = packet.load(simd);
+                let index = (lane_numbers(simd) + first as u32).to_float();
+                self.candidates.push(packet.is_near(simd, bin.bounds, 0.0), [x, y, z, radius, index])?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn find_neighbours<S: Simd>(&mut self, simd: S, sphere: Vec4) -> Result<(), Stopped> {
+        self.neighbours.clear();
+        for start in self.candidates.packet_starts() {
+            let (lanes, [x, y, z, radius, index]) = self.candidates.packet(simd, start);
+            let step = Vec3Packet { x, y, z } - Vec3Packet::splat(simd, sphere.truncate());
+            let reach = radius + sphere.w;
+            let overlaps = step.length_squared().simd_lt(reach * reach);
+            self.neighbours.push(lanes & overlaps, [step.x, step.y, step.z, radius, index])?;
+        }
+        Ok(())
+    }
+
+    /// Most caps lie within a larger one, and change nothing. A sphere that lies within another gets none of its own.
+    #[inline(always)]
+    fn find_caps<S: Simd>(&mut self, simd: S, radius: f32, index: f32) -> Result<(), Stopped> {
+        self.large_caps.clear();
+        self.outer_caps.clear();
+        self.own_caps.clear();
+        for start in self.neighbours.packet_starts() {
+            let (lanes, [x, y, z, other_radius, other_index]) = self.neighbours.packet(simd, start);
+            let caps = covered_caps(radius, Vec3Packet { x, y, z }, other_radius);
+            // Of equal spheres in one place, the first stands for all.
+            if (lanes & (caps.cos.simd_le(-1.0) | caps.cos.is_nan() & other_index.simd_lt(index))).any_true() {
+                return Ok(());
+            }
+            self.large_caps.push(lanes & caps.cos.simd_lt(MAX_LARGE_COS), caps.columns())?;
+        }
+        for start in self.neighbours.packet_starts() {
+            let (lanes, [x, y, z, other_radius, other_index]) = self.neighbours.packet(simd, start);
+            let caps = covered_caps(radius, Vec3Packet { x, y, z }, other_radius);
+            let is_outer = lanes & caps.cos.simd_lt(1.0) & !caps.is_within_any(&self.large_caps);
+            self.outer_caps.push(is_outer, caps.columns())?;
+            self.own_caps.push(is_outer & other_index.simd_gt(index), caps.columns())?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn find_spans<S: Simd>(&mut self, simd: S, sphere: Vec4, covered: &mut Vec<Spans<S>>) -> Result<(), Stopped> {
+        for start in self.own_caps.packet_starts() {
+            let (lanes, columns) = self.own_caps.packet(simd, start);
+            let caps = Caps::from_columns(columns);
+            let axis = caps.direction;
+            let centre = Vec3Packet::splat(simd, sphere.truncate()) + axis * (caps.cos * sphere.w);
+            let radius = caps.sin * sphere.w;
+            caps.exposed_spans(
+                lanes,
+                &self.outer_caps,
+                covered,
+                #[inline(always)]
+                |lanes, Spans { start, length }| {
+                    let start = f32x16::from_bits(start);
+                    let length = f32x16::from_bits(length);
+                    self.spans
+                        .push(lanes, [centre.x, centre.y, centre.z, radius, axis.x, axis.y, axis.z, start, length])
+                },
+            )?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn arcs_of_spans<S: Simd>(&self, simd: S) -> Result<BinArcs, Stopped> {
+        let mut arcs = memory::with_capacity(self.spans.len())?;
+        let mut bounds = memory::with_capacity(self.spans.len().div_ceil(LANES))?;
+        for first in self.spans.packet_starts() {
+            let (lanes, [x, y, z, radius, axis_x, axis_y, axis_z, start, length]) = self.spans.packet(simd, first);
+            let centre = Vec3Packet { x, y, z };
+            let [u, v] = Vec3Packet { x: axis_x, y: axis_y, z: axis_z }.orthonormal_pair();
+            let (to_middle, end) = Spans { start: start.to_bits(), length: length.to_bits() }.middle_and_end();
+            let middle = u * to_middle.x + v * to_middle.y;
+            let across = v * to_middle.x - u * to_middle.y;
+            arcs.extend((0..LANES.min(self.spans.len() - first)).map(|lane| ProbeArc {
+                circle: centre.get(lane).extend(radius[lane]),
+                middle: middle.get(lane).extend(end.x[lane]),
+                across: across.get(lane).extend(end.y[lane]),
+            }));
+            // The sphere on its chord holds an arc of up to half a circle.
+            let chord_radius = end.x.simd_gt(0.0).select(radius * end.y, radius);
+            bounds.push(SpherePacket::new(lanes, centre + middle * (radius * end.x.max(0.0)), chord_radius));
+        }
+        Ok(BinArcs { arcs, bounds })
     }
 }
 
-/// Like `retain`, but without a branch to mispredict.
+/// The caps that spheres some steps away cover on one. An equal sphere in the same place gives no number.
 #[inline(always)]
-fn retain_branchless(caps: &mut Vec<Cap>, is_kept: impl Fn(&Cap) -> bool) {
-    let mut count = 0;
-    for index in 0..caps.len() {
-        let cap = caps[index];
-        caps[count] = cap;
-        count += usize::from(is_kept(&cap));
-    }
-    caps.truncate(count);
-}
-
-impl DistanceTo for ProbeArc {
-    #[inline(always)]
-    fn distances<S: Simd>(&self, points: PointPacket<S>) -> f32x8<S> {
-        let steps = points.relative_to(self.centre.into());
-        let x = steps.dot(self.middle.into());
-        let y = steps.dot(self.across.into()).abs();
-        let length = x.mul_add(x, y * y).sqrt();
-        let along = x.simd_ge(length * self.end.x).select(length, x.mul_add(self.end.x, y * self.end.y));
-        along.mul_add(-2.0 * self.radius, steps.length_squared() + self.radius * self.radius).max(0.0).sqrt()
-    }
-}
-
-impl ProbeArc {
-    /// Its nearest point to another.
-    pub fn nearest(&self, point: Vec3A) -> Vec3A {
-        let step = Vec3::from(point) - self.centre;
-        let at = Vec2::new(step.dot(self.middle), step.dot(self.across)).normalize_or(Vec2::X);
-        let at = if at.x >= self.end.x { at } else { Vec2::new(self.end.x, self.end.y.copysign(at.y)) };
-        (self.centre + (self.middle * at.x + self.across * at.y) * self.radius).into()
-    }
+fn covered_caps<S: Simd>(radius: f32, step: Vec3Packet<S>, other_radius: f32x16<S>) -> Caps<S> {
+    let inverse = step.length().recip();
+    let cos = (step.length_squared() - (other_radius - radius) * (other_radius + radius)) * inverse * (0.5 / radius);
+    Caps { direction: step * inverse, cos, sin: (-cos * cos + 1.0).sqrt() }
 }

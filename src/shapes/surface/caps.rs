@@ -1,160 +1,159 @@
 //! The caps that other spheres cover on one, and the spans of their rims that stay exposed.
 //!
-//! Angles are pseudo-angles (diamond angles), which grow from -1 to 3 around a circle and need no trigonometry.
+//! Angles are pseudo-angles (diamond angles), which need no trigonometry. They are held as integers that wrap around
+//! once in a circle.
 
-use fearless_simd::{Simd, f32x8, prelude::*};
-use glam::{Vec2, Vec3A};
+use fearless_simd::{Simd, f32x16, i32x16, mask32x16, prelude::*, u32x16};
 
-use super::nearest::{LANES, PointPacket};
-use crate::cull::each_lane;
+use crate::progress::Stopped;
+use crate::shapes::contour::cases::set_bits;
+use crate::shapes::contour::packet::Vec3Packet;
+use crate::shapes::contour::table::Table;
 
-/// The pseudo-angles at which a circle starts and ends, and their difference.
-const FIRST_ANGLE: f32 = -1.0;
-const LAST_ANGLE: f32 = 3.0;
-const FULL_CIRCLE: f32 = LAST_ANGLE - FIRST_ANGLE;
-const HALF_CIRCLE: f32 = FULL_CIRCLE / 2.0;
-/// No direction has this cosine, so a cap that has it covers nothing.
-const NO_COSINE: f32 = 2.0;
+/// The pseudo-angles of a right angle and of half a circle.
+const RIGHT_ANGLE: u32 = 1 << 30;
+const HALF_CIRCLE: u32 = 2 * RIGHT_ANGLE;
 /// The square of half the shortest cut whose start can be told from its end.
 const MIN_CUT_SQUARED: f32 = 1e-8;
-/// How far rounding may move a cosine or a pseudo-angle.
+/// How far rounding may move a cosine, and a pseudo-angle.
 const ROUNDING: f32 = 1e-5;
+const ANGLE_ROUNDING: u32 = (ROUNDING * RIGHT_ANGLE as f32) as u32;
+/// The ends of so many spans are tested together.
+const SPANS_PER_PASS: usize = 4;
 
-/// A spherical cap: the directions within some angle of one.
+/// Caps, in the columns of [`Caps::columns`].
+pub type CapTable = Table<5>;
+
+/// A spherical cap in each lane: the directions within some angle of one.
 #[derive(Clone, Copy)]
-pub struct Cap {
-    pub direction: Vec3A,
-    pub cos: f32,
-    pub sin: f32,
-    /// The index of the sphere that covers it.
-    pub neighbour: u32,
+pub struct Caps<S: Simd> {
+    pub direction: Vec3Packet<S>,
+    pub cos: f32x16<S>,
+    pub sin: f32x16<S>,
 }
 
-/// Eight caps. Those that fill it up cover nothing.
+/// A span of a rim in each lane, from the first axis of [`Vec3Packet::orthonormal_pair`] towards the second.
 #[derive(Clone, Copy)]
-pub struct CapPacket {
-    directions: [[f32; LANES]; 3],
-    cosines: [f32; LANES],
+pub struct Spans<S: Simd> {
+    pub start: u32x16<S>,
+    pub length: u32x16<S>,
 }
 
-/// The spans of a rim that eight caps cover.
-pub struct CoveredSpans {
-    /// Not a number for a cap that does not cut the rim.
-    starts: [f32; LANES],
-    lengths: [f32; LANES],
-}
-
-/// Puts caps into packets.
-#[inline(always)]
-pub fn pack(caps: &[Cap], packets: &mut Vec<CapPacket>) {
-    packets.clear();
-    packets
-        .resize(caps.len().div_ceil(LANES), CapPacket { directions: [[0.0; LANES]; 3], cosines: [NO_COSINE; LANES] });
-    for (index, cap) in caps.iter().enumerate() {
-        let CapPacket { directions: [x, y, z], cosines } = &mut packets[index / LANES];
-        let lane = index % LANES;
-        [x[lane], y[lane], z[lane], cosines[lane]] = cap.direction.extend(cap.cos).into();
-    }
-}
-
-impl CapPacket {
-    /// Whether a cap covers the direction of a step of some length.
+impl<S: Simd> Caps<S> {
     #[inline(always)]
-    pub fn covers<S: Simd>(&self, simd: S, step: Vec3A, length: f32) -> bool {
-        let limits = f32x8::from_slice(simd, &self.cosines) * length;
-        PointPacket::of_axes(simd, &self.directions).dot(step.into()).simd_gt(limits).any_true()
+    pub fn from_columns([x, y, z, cos, sin]: [f32x16<S>; 5]) -> Self {
+        Self { direction: Vec3Packet { x, y, z }, cos, sin }
     }
 
-    /// Whether a cap holds all of a smaller one.
     #[inline(always)]
-    pub fn contains<S: Simd>(&self, simd: S, cap: &Cap) -> bool {
-        let cosines = f32x8::from_slice(simd, &self.cosines);
-        let excess = PointPacket::of_axes(simd, &self.directions).dot(cap.direction.into()) - cosines * cap.cos;
-        let sines_squared = (cosines * -cosines + 1.0) * (cap.sin * cap.sin);
-        (cosines.simd_lt(cap.cos) & (excess * excess.abs()).simd_ge(sines_squared)).any_true()
+    pub fn columns(self) -> [f32x16<S>; 5] {
+        [self.direction.x, self.direction.y, self.direction.z, self.cos, self.sin]
     }
-}
 
-impl Cap {
-    /// Visits the spans of its rim that no cap covers, as pseudo-angles from the first axis towards the second.
+    /// Whether each lies wholly within a larger cap of a table.
     #[inline(always)]
-    pub fn exposed_spans<S: Simd>(
-        &self,
-        simd: S,
-        [u, v]: [Vec3A; 2],
-        packets: &[CapPacket],
-        covered_spans: &mut Vec<CoveredSpans>,
-        mut visit: impl FnMut([f32; 2]),
-    ) {
-        covered_spans.clear();
-        for packet in packets {
+    pub fn is_within_any(self, others: &CapTable) -> mask32x16<S> {
+        let simd = self.cos.simd;
+        let mut is_within = mask32x16::splat(simd, false);
+        for row in 0..others.len() {
+            let other = Self::from_columns(others.splat(simd, row));
+            let least_cos = self.cos.mul_add(other.cos, self.sin * other.sin);
+            is_within |= other.cos.simd_lt(self.cos) & self.direction.dot(other.direction).simd_ge(least_cos);
+        }
+        is_within
+    }
+
+    /// Visits the spans of the rims in some lanes that no cap of a table covers, with the lanes that have one.
+    #[inline(always)]
+    pub fn exposed_spans(
+        self,
+        mut lanes: mask32x16<S>,
+        others: &CapTable,
+        covered: &mut Vec<Spans<S>>,
+        mut visit: impl FnMut(mask32x16<S>, Spans<S>) -> Result<(), Stopped>,
+    ) -> Result<(), Stopped> {
+        let simd = self.cos.simd;
+        let zero = u32x16::splat(simd, 0);
+        let whole = Spans { start: zero, length: !zero };
+        let [u, v] = self.direction.orthonormal_pair();
+        let mut is_cut = mask32x16::splat(simd, false);
+        covered.resize(others.len(), whole);
+        for (row, span) in covered.iter_mut().enumerate() {
             // A cap covers the points of the rim that reach farther than `limit` along (x, y).
-            let directions = PointPacket::of_axes(simd, &packet.directions);
-            let x = directions.dot((u * self.sin).into());
-            let y = directions.dot((v * self.sin).into());
-            let limit = f32x8::from_slice(simd, &packet.cosines) - directions.dot((self.direction * self.cos).into());
-            let square = x * x + y * y - limit * limit;
-            // The margins leave out this cap itself, and cuts too short to tell their start from their end.
+            let other = Self::from_columns(others.splat(simd, row));
+            let x = other.direction.dot(u * self.sin);
+            let y = other.direction.dot(v * self.sin);
+            let limit = other.cos - other.direction.dot(self.direction * self.cos);
+            let square = x.mul_add(x, y.mul_sub(y, limit * limit));
+            // The margins leave out a rim's own cap, and cuts too short to tell their start from their end.
             let cuts = square.simd_gt(MIN_CUT_SQUARED);
-            if (!cuts & limit.simd_lt(-ROUNDING)).any_true() {
-                return;
-            }
+            lanes &= cuts | limit.simd_ge(-ROUNDING);
+            is_cut |= cuts;
             let aside = square.sqrt();
-            let start = pseudo_angle(x * limit + y * aside, y * limit - x * aside);
-            let length = wrap_positive(pseudo_angle(x * limit - y * aside, y * limit + x * aside) - start);
-            let nowhere = f32x8::splat(simd, f32::NAN);
-            covered_spans
-                .push(CoveredSpans { starts: cuts.select(start, nowhere).to_array(), lengths: length.to_array() });
+            let start = pseudo_angle(y.mul_add(aside, x * limit), x.mul_add(-aside, y * limit));
+            let end = pseudo_angle(y.mul_add(-aside, x * limit), x.mul_add(aside, y * limit));
+            // It is shortened, so that rounding cannot make it cover an end that it shares.
+            *span = Spans { start, length: cuts.select(end - start - ANGLE_ROUNDING, zero) };
+        }
+        if (lanes & !is_cut).any_true() {
+            visit(lanes & !is_cut, whole)?;
         }
 
-        let mut is_whole = true;
-        for (packet, CoveredSpans { starts, lengths }) in covered_spans.iter().enumerate() {
-            let cutting = !f32x8::from_slice(simd, starts).is_nan();
-            for lane in each_lane(cutting.to_bitmask() as u32) {
-                // An exposed span begins where a covered one ends, unless that is within another, and ends where the next starts.
-                let end = starts[lane] + lengths[lane];
-                let mut covered = 0;
-                let mut farthest = f32x8::splat(simd, 0.0);
-                let end = if end > LAST_ANGLE { end - FULL_CIRCLE } else { end };
-                for (other, CoveredSpans { starts, lengths }) in covered_spans.iter().enumerate() {
-                    let past = wrap_positive(-f32x8::from_slice(simd, starts) + end);
-                    let own = u64::from(other == packet) << lane;
-                    covered |= (past + ROUNDING).simd_lt(f32x8::from_slice(simd, lengths)).to_bitmask() & !own;
-                    farthest = past.simd_gt(farthest).select(past, farthest);
+        // An exposed span begins where a covered one ends, unless that is within another, and ends where the next starts.
+        covered.resize(others.len().next_multiple_of(SPANS_PER_PASS), Spans { start: zero, length: zero });
+        for spans in covered.as_chunks::<SPANS_PER_PASS>().0 {
+            let mut starts = [zero; SPANS_PER_PASS];
+            let mut is_exposed = [lanes; SPANS_PER_PASS];
+            for (index, span) in spans.iter().enumerate() {
+                starts[index] = span.start + span.length + ANGLE_ROUNDING;
+                is_exposed[index] &= span.length.simd_ne(0);
+            }
+            for other in covered.iter() {
+                for index in 0..SPANS_PER_PASS {
+                    is_exposed[index] &= (starts[index] - other.start).simd_ge(other.length);
                 }
-                if covered == 0 {
-                    visit([end, end + FULL_CIRCLE - farthest.reduce_max()]);
+            }
+            let mut with_lanes = 0;
+            for (index, is_exposed) in is_exposed.iter().enumerate() {
+                with_lanes |= u64::from(is_exposed.any_true()) << index;
+            }
+            for index in set_bits(with_lanes) {
+                let start = starts[index];
+                let mut length = whole.length;
+                for other in covered.iter() {
+                    length = length.min(other.length.simd_eq(0).select(whole.length, other.start - start));
                 }
-                is_whole = false;
+                visit(is_exposed[index], Spans { start, length })?;
             }
         }
-        if is_whole {
-            visit([FIRST_ANGLE, LAST_ANGLE]);
-        }
+        Ok(())
+    }
+}
+
+impl<S: Simd> Spans<S> {
+    /// The direction to its middle, and the cosine and sine of the angle from there to its ends. Both have no `z`.
+    #[inline(always)]
+    pub fn middle_and_end(self) -> (Vec3Packet<S>, Vec3Packet<S>) {
+        let start = direction(self.start);
+        let end = direction(self.start + self.length);
+        // The sum is exact where the chord is not, and the other way round.
+        let sum = Vec3Packet::select(self.length.simd_lt(HALF_CIRCLE), start + end, (start + end) * -1.0);
+        let chord = start - end;
+        let middle = Vec3Packet { x: sum.x - chord.y, y: sum.y + chord.x, ..sum }.normalize();
+        (middle, Vec3Packet { x: middle.dot(end), y: (middle.x * end.y - middle.y * end.x).abs(), ..end })
     }
 }
 
 #[inline(always)]
-fn pseudo_angle<S: Simd>(x: f32x8<S>, y: f32x8<S>) -> f32x8<S> {
-    let share = y / (x.abs() + y.abs());
-    x.simd_ge(0.0).select(share, -share + HALF_CIRCLE)
+fn pseudo_angle<S: Simd>(x: f32x16<S>, y: f32x16<S>) -> u32x16<S> {
+    let from_axis = (y / (x.abs() + y.abs()) * RIGHT_ANGLE as f32).to_int::<i32x16<S>>().cast_unsigned();
+    x.simd_ge(0.0).select(from_axis, u32x16::splat(x.simd, HALF_CIRCLE) - from_axis)
 }
 
-/// A difference of pseudo-angles, from 0 to a full circle.
+/// The unit vector at a pseudo-angle.
 #[inline(always)]
-fn wrap_positive<S: Simd>(difference: f32x8<S>) -> f32x8<S> {
-    difference.simd_lt(0.0).select(difference + FULL_CIRCLE, difference)
-}
-
-/// The direction to the middle of a span of pseudo-angles, and the cosine and sine of the angle from there to its ends.
-pub fn middle_and_end(span: [f32; 2]) -> (Vec2, Vec2) {
-    let [start, end] = span.map(|pseudo_angle| {
-        let pseudo_angle = if pseudo_angle > LAST_ANGLE { pseudo_angle - FULL_CIRCLE } else { pseudo_angle };
-        let (share, side) = if pseudo_angle <= 1.0 { (pseudo_angle, 1.0) } else { (HALF_CIRCLE - pseudo_angle, -1.0) };
-        Vec2::new((1.0 - share.abs()) * side, share).normalize()
-    });
-    // The sum is exact where the chord is not, and the other way round.
-    let sum = if span[1] - span[0] < HALF_CIRCLE { start + end } else { -start - end };
-    let middle = (sum + (start - end).perp()).normalize();
-    (middle, Vec2::new(middle.dot(end), middle.perp_dot(end).abs()))
+fn direction<S: Simd>(angle: u32x16<S>) -> Vec3Packet<S> {
+    let right_angles = angle.cast_signed().to_float::<f32x16<S>>() / RIGHT_ANGLE as f32;
+    let x = -right_angles.abs() + 1.0;
+    Vec3Packet { x, y: (-x.abs() + 1.0).copysign(right_angles), z: f32x16::splat(x.simd, 0.0) }.normalize()
 }

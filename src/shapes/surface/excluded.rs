@@ -1,228 +1,254 @@
 //! The depth below the solvent-excluded surface, as a field for surface nets.
 //!
-//! Each block is an octree. A node keeps only the accessible spheres and arcs that can be nearest to a point in it, and
-//! a node that is far from the surface is not sampled.
+//! The depth is first found at the centre of each brick of a block. That tells which bricks are far from the surface and
+//! need no sampling, and which spheres and arcs can matter in each of the others.
 
-use std::array::from_fn;
-use std::ops::Range;
-
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
-use glam::{IVec3, UVec3, Vec3A};
+use glam::{IVec3, Vec3};
 
 use super::PROBE_RADIUS;
-use super::accessible::{AccessibleSphere, ProbeArc};
-use super::nearest::{CandidateLists, LANES, Nearest, PointPacket};
-use crate::analysis::CellList;
-use crate::shapes::Mesh;
-use crate::shapes::contour::surface_nets::{Crossing, SAMPLES, Samples, ScalarField, corner_offset};
+use super::accessible::BinArcs;
+use super::nearest::{Features, Searches};
+use super::spheres::{AccessibleSpheres, Bounds};
+use crate::progress::Stopped;
+use crate::progress::memory::{self, TryCollect};
+use crate::shapes::contour::cases::set_bits;
+use crate::shapes::contour::crossings::{BRICK, BRICKS, Crossing, SAMPLES, Samples, brick_corner};
+use crate::shapes::contour::packet::{LANES, Vec3Packet, lane_numbers};
+use crate::shapes::contour::surface_nets::ScalarField;
+use crate::shapes::contour::table::Table;
+use crate::shapes::mesh::Vertex;
 
-/// The leaves of the octree have two cells along an edge. So many of them lie along a block's.
-const LEAVES: usize = SAMPLES / 2;
-/// The radius of the sphere around a cube, for an edge of 1, rounded up.
-const HALF_DIAGONAL: f32 = 0.867;
+/// The centre of a brick's cells along each axis, in cells from its first sample.
+const BRICK_CENTRE: f32 = BRICK as f32 / 2.0;
+/// The radius of the sphere around them in cells, with a margin for rounding.
+const BRICK_RADIUS: f32 = 3.55;
 /// A sample with no atom near it is taken to be this far outside, in angstroms.
 const MAX_HEIGHT: f32 = 1e3;
+/// The bricks that share one word of bits.
+const BRICKS_PER_WORD: usize = u32::BITS as usize;
 
-pub struct ExcludedSurfaceField {
-    pub spheres: Vec<AccessibleSphere>,
-    pub cell_list: CellList,
-    /// The radius of the largest sphere.
-    pub max_radius: f32,
+/// Its vertices name spheres in place of atoms.
+pub struct ExcludedSurfaceField<'a> {
+    pub spheres: &'a AccessibleSpheres,
+    /// Those of each bin.
+    pub arcs: &'a [BinArcs],
     pub spacing: f32,
 }
 
-/// The spheres and arcs that can be nearest in a node of the octree, as ranges of its block's lists.
-#[derive(Clone, Default)]
-struct Candidates {
-    spheres: Range<usize>,
-    arcs: Range<usize>,
-}
-
-/// What lies nearest to a point.
-struct NearestFeatures<'a> {
-    sphere: Option<&'a AccessibleSphere>,
-    /// It is negative inside.
-    to_sphere: f32,
-    /// The arc that holds the nearest place for a probe, unless that is straight out from the sphere.
-    arc: Option<&'a ProbeArc>,
-    to_arc: f32,
-    /// How far inside the surface the point is.
-    depth: f32,
-}
-
-/// The crossings of one leaf that wait to be placed together.
-#[derive(Clone, Default)]
-struct LeafBatch {
-    crossings: [u16; LANES],
-    length: usize,
-}
-
-pub struct OctreeBlock<'a> {
+/// What lies near a block.
+pub struct NearBlock<'a> {
     first: IVec3,
-    spacing: f32,
-    spheres: CandidateLists<'a, AccessibleSphere>,
-    arcs: CandidateLists<'a, ProbeArc>,
-    leaves: Vec<Candidates>,
+    /// The index among all spheres of each of the features'.
+    sphere_indices: Vec<u32>,
+    features: Features<'a>,
+    lists: Searches<BrickLists>,
 }
 
-impl ScalarField for ExcludedSurfaceField {
-    type SampledBlock<'a> = OctreeBlock<'a>;
+/// Which of some features matter in each brick.
+struct BrickLists {
+    /// For each feature, a bit for each brick. They fill whole packets.
+    words: [Vec<u32>; BRICKS / BRICKS_PER_WORD],
+    /// Room for the list of one brick.
+    list: Vec<u32>,
+}
 
-    fn sample(&self, first: IVec3, samples: &mut Samples) -> Option<OctreeBlock<'_>> {
-        let leaves = vec![Candidates::default(); LEAVES.pow(3)];
-        let mut block = OctreeBlock {
-            first,
-            spacing: self.spacing,
-            spheres: CandidateLists::new(),
-            arcs: CandidateLists::new(),
-            leaves,
+impl BrickLists {
+    fn new(features: usize) -> Result<Self, Stopped> {
+        let zeros = || memory::filled(0, features.next_multiple_of(LANES));
+        Ok(Self { words: [zeros()?, zeros()?], list: zeros()? })
+    }
+
+    /// Gives a feature to the bricks from which it is no farther than a limit.
+    #[inline(always)]
+    fn insert<S: Simd>(&mut self, feature: usize, distances: &[f32x16<S>; BRICK], limit: f32) {
+        for (words, [low, high]) in self.words.iter_mut().zip(distances.as_chunks().0) {
+            words[feature] = (low.simd_le(limit).to_bitmask() | high.simd_le(limit).to_bitmask() << LANES) as u32;
+        }
+    }
+
+    #[inline(always)]
+    fn of_brick<S: Simd>(&mut self, simd: S, brick: usize) -> &[u32] {
+        let list = &mut self.list[..];
+        let mut indices = lane_numbers(simd);
+        let mut count = 0;
+        for words in self.words[brick / BRICKS_PER_WORD].as_chunks().0 {
+            let matters = (u32x16::load_array_ref(simd, words) & 1 << (brick % BRICKS_PER_WORD)).simd_ne(0);
+            indices.compress(matters).store_slice(&mut list[count..][..LANES]);
+            count += matters.to_bitmask().count_ones() as usize;
+            indices += LANES as u32;
+        }
+        &list[..count]
+    }
+}
+
+impl Searches<BrickLists> {
+    #[inline(always)]
+    fn of_brick<S: Simd>(&mut self, simd: S, brick: usize) -> Searches<&[u32]> {
+        Searches {
+            spheres: self.spheres.of_brick(simd, brick),
+            covers: self.covers.of_brick(simd, brick),
+            arcs: self.arcs.of_brick(simd, brick),
+        }
+    }
+}
+
+impl<'a> ExcludedSurfaceField<'a> {
+    /// How far from the centre of a brick a feature can matter. That makes the sign of each sample exact, and
+    /// the depth of all but a few corners.
+    fn limits(&self) -> Searches<f32> {
+        let radius = BRICK_RADIUS * self.spacing;
+        Searches {
+            spheres: radius + (self.spacing - PROBE_RADIUS).max(0.0),
+            covers: radius + PROBE_RADIUS,
+            arcs: radius + PROBE_RADIUS,
+        }
+    }
+
+    /// The features near a block, if there are any.
+    #[inline(always)]
+    fn near_block<S: Simd>(&self, simd: S, first: IVec3) -> Result<Option<NearBlock<'a>>, Stopped> {
+        let limits = self.limits();
+        let centre = |corner: usize| (first.as_vec3() + corner as f32 + BRICK_CENTRE) * self.spacing;
+        let centres = Bounds { low: centre(0), high: centre(SAMPLES - BRICK) };
+        let reach = limits.covers.max(limits.spheres);
+        let bins = self.spheres.bins_near(centres, reach)?;
+        let mut sphere_indices =
+            memory::with_capacity(bins.iter().map(|&bin| self.spheres.bins[bin].indices.len()).sum())?;
+        let mut arcs = memory::with_capacity(bins.iter().map(|&bin| self.arcs[bin].arcs.len()).sum())?;
+        for index in bins {
+            let bin = &self.spheres.bins[index];
+            for (packet, first) in bin.packets.iter().zip(bin.indices.clone().step_by(LANES)) {
+                let lanes = set_bits(packet.is_near(simd, centres, reach).to_bitmask());
+                sphere_indices.extend(lanes.map(|lane| (first + lane) as u32));
+            }
+            for (packet, own) in self.arcs[index].bounds.iter().zip(self.arcs[index].arcs.chunks(LANES)) {
+                arcs.extend(set_bits(packet.is_near(simd, centres, limits.arcs).to_bitmask()).map(|lane| &own[lane]));
+            }
+        }
+        if sphere_indices.is_empty() {
+            return Ok(None);
+        }
+        let spheres = sphere_indices.iter().map(|&index| self.spheres.spheres[index as usize]).try_collect_vec()?;
+        let lists = Searches {
+            spheres: BrickLists::new(spheres.len())?,
+            covers: BrickLists::new(spheres.len())?,
+            arcs: BrickLists::new(arcs.len())?,
         };
-        let half = SAMPLES as f32 / 2.0 * self.spacing;
-        let centre = block.position(UVec3::splat(SAMPLES as u32 / 2));
-        let reach = PROBE_RADIUS + self.spacing;
-        self.cell_list.candidates(centre.into(), half + self.max_radius + reach, |points| {
-            for sphere in points.iter().map(|point| &self.spheres[point.index as usize]) {
-                if ((sphere.centre - centre).abs() - half).max(Vec3A::ZERO).length() < sphere.radius + reach {
-                    block.spheres.items.push(sphere);
-                    block.arcs.items.extend(&sphere.arcs);
+        Ok(Some(NearBlock { first, sphere_indices, features: Features { spheres, arcs }, lists }))
+    }
+
+    /// A cube of 64 points, `step` cells apart, as a packet for each z.
+    #[inline(always)]
+    fn lattice<S: Simd>(&self, simd: S, first: Vec3, step: f32) -> [Vec3Packet<S>; BRICK] {
+        let lanes = lane_numbers(simd);
+        let x = ((lanes & (BRICK as u32 - 1)).to_float::<f32x16<S>>() * step + first.x) * self.spacing;
+        let y = ((lanes >> BRICK.ilog2()).to_float::<f32x16<S>>() * step + first.y) * self.spacing;
+        let mut packets = [Vec3Packet { x, y, z: x }; BRICK];
+        for (layer, packet) in packets.iter_mut().enumerate() {
+            packet.z = f32x16::splat(simd, (layer as f32 * step + first.z) * self.spacing);
+        }
+        packets
+    }
+
+    /// Fills in the lists of a block, and gives the depth at the centre of each brick.
+    #[simd]
+    fn survey<S: Simd>(&self, simd: S, block: &mut NearBlock) -> Result<[f32; BRICKS], Stopped> {
+        let NearBlock { first, features, lists, .. } = block;
+        let limits = self.limits();
+        let indices = (0..features.spheres.len().max(features.arcs.len()) as u32).try_collect_vec()?;
+        let spheres = &indices[..features.spheres.len()];
+        let nearest = features.nearest(
+            simd,
+            &Searches { spheres, covers: spheres, arcs: &indices[..features.arcs.len()] },
+            &self.lattice(simd, first.as_vec3() + BRICK_CENTRE, BRICK as f32),
+            #[inline(always)]
+            |sphere, distances| {
+                lists.spheres.insert(sphere, distances, limits.spheres);
+                lists.covers.insert(sphere, distances, limits.covers);
+            },
+            #[inline(always)]
+            |arc, squares| lists.arcs.insert(arc, squares, limits.arcs * limits.arcs),
+        );
+        let mut depths = [0.0; BRICKS];
+        for (depths, nearest) in depths.as_chunks_mut().0.iter_mut().zip(nearest) {
+            nearest.depth.store_array(depths);
+        }
+        Ok(depths)
+    }
+
+    /// The samples of a brick, by z, y and x.
+    #[simd]
+    fn sample_brick<S: Simd>(&self, simd: S, block: &mut NearBlock, brick: usize) -> [[f32; LANES]; BRICK] {
+        let points = self.lattice(simd, (block.first + brick_corner(brick).as_ivec3()).as_vec3(), 1.0);
+        let nearest = block.features.nearest(simd, &block.lists.of_brick(simd, brick), &points, |_, _| (), |_, _| ());
+        let mut depths = [[0.0; LANES]; BRICK];
+        for (depths, nearest) in depths.iter_mut().zip(nearest) {
+            nearest.depth.max(-MAX_HEIGHT).min(self.spacing).store_array(depths);
+        }
+        depths
+    }
+}
+
+impl<'a> ScalarField for ExcludedSurfaceField<'a> {
+    type SampledBlock = NearBlock<'a>;
+
+    #[simd]
+    fn sample<S: Simd>(&self, simd: S, first: IVec3, samples: &mut Samples) -> Result<Option<NearBlock<'a>>, Stopped> {
+        let Some(mut block) = self.near_block(simd, first)? else { return Ok(None) };
+        let centre_depths = self.survey(simd, &mut block)?;
+        let radius = BRICK_RADIUS * self.spacing;
+        if centre_depths.iter().all(|depth| depth.abs() > radius) {
+            return Ok(None);
+        }
+        for (brick, depth) in centre_depths.into_iter().enumerate() {
+            let depths = if depth.abs() > radius {
+                [[self.spacing.copysign(depth); LANES]; BRICK]
+            } else {
+                self.sample_brick(simd, &mut block, brick)
+            };
+            let [x, y, z] = brick_corner(brick).as_usizevec3().to_array();
+            for (plane, depths) in samples[z..z + BRICK].iter_mut().zip(&depths) {
+                for (row, depths) in plane[y..y + BRICK].iter_mut().zip(depths.as_chunks::<BRICK>().0) {
+                    row[x..x + BRICK].copy_from_slice(depths);
                 }
             }
-        });
-        let all = Candidates { spheres: 0..block.spheres.items.len(), arcs: 0..block.arcs.items.len() };
-        dispatch!(Level::new(), simd => block.subdivide(simd, UVec3::ZERO, SAMPLES as u32 / 2, &all, samples));
-        Some(block)
-    }
-
-    fn place(&self, mut block: OctreeBlock, crossings: &[Crossing]) -> Mesh {
-        dispatch!(Level::new(), simd => block.place(simd, crossings))
-    }
-}
-
-impl<'a> OctreeBlock<'a> {
-    fn position(&self, sample: UVec3) -> Vec3A {
-        (self.first + sample.as_ivec3()).as_vec3a() * self.spacing
-    }
-
-    /// Samples the octants of a cube, each of which has `size` cells along an edge.
-    #[simd]
-    fn subdivide<S: Simd>(
-        &mut self,
-        simd: S,
-        corner: UVec3,
-        size: u32,
-        candidates: &Candidates,
-        samples: &mut Samples,
-    ) {
-        let corners: [UVec3; LANES] = from_fn(|octant| corner + corner_offset(octant) * size);
-        let nearest_features =
-            self.nearest_features(simd, &corners.map(|corner| self.position(corner + size / 2)), candidates);
-        if size == 1 {
-            for (at, nearest) in corners.into_iter().zip(nearest_features) {
-                samples[at.z as usize][at.y as usize][at.x as usize] = nearest.depth.clamp(-MAX_HEIGHT, self.spacing);
-            }
-            self.leaves[leaf(corner)] = candidates.clone();
-            return;
         }
-
-        let radius = HALF_DIAGONAL * size as f32 * self.spacing;
-        let margin = radius + self.spacing;
-        let mut octants: [Option<Candidates>; LANES] = Default::default();
-        for (lane, nearest) in nearest_features.iter().enumerate().filter(|(_, nearest)| nearest.depth.abs() <= margin)
-        {
-            let spheres = self.spheres.narrow(
-                &candidates.spheres,
-                lane,
-                (nearest.to_sphere + 2.0 * radius).min(radius.max(margin - PROBE_RADIUS)),
-            );
-            let arcs =
-                self.arcs.narrow(&candidates.arcs, lane, (nearest.to_arc + 2.0 * radius).min(PROBE_RADIUS + margin));
-            octants[lane] = Some(Candidates { spheres, arcs });
-        }
-        for ((corner, nearest), octant) in corners.into_iter().zip(nearest_features).zip(octants) {
-            let Some(candidates) = octant else {
-                let [x, y, z] = corner.to_array().map(|first| first as usize..(first + size) as usize);
-                let rows = samples[z].iter_mut().flat_map(|plane| &mut plane[y.clone()]);
-                rows.for_each(|row| row[x.clone()].fill(self.spacing.copysign(nearest.depth)));
-                continue;
-            };
-            self.subdivide(simd, corner, size / 2, &candidates, samples);
-        }
-    }
-
-    /// The nearest place for a probe is straight out from the nearest sphere if that is exposed there, and else on an arc.
-    #[inline(always)]
-    fn nearest_features<S: Simd>(
-        &mut self,
-        simd: S,
-        points: &[Vec3A; LANES],
-        candidates: &Candidates,
-    ) -> [NearestFeatures<'a>; LANES] {
-        let lanes = PointPacket::new(simd, points);
-        let spheres = self.spheres.search(simd, &candidates.spheres, lanes);
-        let arcs = self.arcs.search(simd, &candidates.arcs, lanes);
-        let mut is_exposed = [true; LANES];
-        for lane in 0..LANES {
-            if let Nearest { distance: gap, item: Some(sphere) } = spheres[lane] {
-                is_exposed[lane] =
-                    (gap >= 0.0) | sphere.is_exposed(simd, points[lane] - sphere.centre, gap + sphere.radius);
-            }
-        }
-        from_fn(|lane| {
-            let Nearest { distance: to_sphere, item: sphere } = spheres[lane];
-            let Nearest { distance: to_arc, item: arc } = arcs[lane];
-            let is_exposed = is_exposed[lane];
-            let depth = std::hint::select_unpredictable(is_exposed, -to_sphere, to_arc) - PROBE_RADIUS;
-            NearestFeatures { sphere, to_sphere, arc: arc.filter(|_| !is_exposed), to_arc, depth }
-        })
+        Ok(Some(block))
     }
 
     /// Moves each crossing onto the probe that is nearest to it.
     #[simd]
-    fn place<S: Simd>(&mut self, simd: S, crossings: &[Crossing]) -> Mesh {
-        let count = crossings.len();
-        let positions = bytemuck::zeroed_vec(count);
-        let normals = bytemuck::zeroed_vec(count);
-        let mut mesh = Mesh { positions, normals, atoms: vec![0; count], triangles: Vec::new() };
-        let mut batches = vec![LeafBatch::default(); self.leaves.len()];
-        for (index, crossing) in (0..).zip(crossings) {
-            let LeafBatch { crossings: batch, length } = &mut batches[leaf(crossing.cell)];
-            batch[*length] = index;
-            *length += 1;
-            if *length == LANES {
-                self.place_batch(simd, crossings, &batch[..std::mem::take(length)], &mut mesh);
+    fn place<S: Simd>(
+        &self,
+        simd: S,
+        mut block: NearBlock<'a>,
+        samples: &Samples,
+        crossings: &[Crossing],
+        places: &Table<3>,
+        vertices: &mut Vec<Vertex>,
+    ) {
+        let first = Vec3Packet::splat(simd, block.first.as_vec3());
+        for crossings in crossings.chunk_by(Crossing::is_in_same_brick) {
+            let indices = block.lists.of_brick(simd, crossings[0].brick());
+            for crossings in crossings.chunks(LANES) {
+                let (_, [x, y, z]) = places.packet(simd, vertices.len());
+                let points = (first + Vec3Packet { x, y, z }) * self.spacing;
+                let [nearest] = block.features.nearest(simd, &indices, &[points], |_, _| (), |_, _| ());
+                let normals = block.features.outward(simd, points, &nearest);
+                let is_placed = nearest.depth.abs().simd_lt(self.spacing) & normals.length_squared().is_normal();
+                let positions = Vec3Packet::select(is_placed, points + normals * nearest.depth, points);
+                let is_placed = is_placed.to_bitmask();
+                vertices.extend(crossings.iter().enumerate().map(|(lane, crossing)| Vertex {
+                    position: positions.get(lane),
+                    normal: match is_placed >> lane & 1 {
+                        0 => -crossing.gradient(samples).normalize_or(Vec3::Z),
+                        _ => normals.get(lane),
+                    },
+                    atom: block.sphere_indices[nearest.sphere[lane] as usize],
+                }));
             }
         }
-        for LeafBatch { crossings: batch, length } in batches.iter().filter(|batch| batch.length > 0) {
-            self.place_batch(simd, crossings, &batch[..*length], &mut mesh);
-        }
-        mesh
     }
-
-    /// Places up to eight crossings of one leaf.
-    #[simd]
-    fn place_batch<S: Simd>(&mut self, simd: S, crossings: &[Crossing], batch: &[u16], mesh: &mut Mesh) {
-        let crossing = |lane: usize| &crossings[usize::from(batch[lane.min(batch.len() - 1)])];
-        let points =
-            from_fn(|lane| self.position(crossing(lane).cell) + Vec3A::from(crossing(lane).offset) * self.spacing);
-        let nearest_features = self.nearest_features(simd, &points, &self.leaves[leaf(crossing(0).cell)].clone());
-        for (lane, index) in batch.iter().map(|&index| usize::from(index)).enumerate() {
-            let point = points[lane];
-            let NearestFeatures { sphere, arc, depth, .. } = &nearest_features[lane];
-            let outward = arc.map(|arc| arc.nearest(point) - point).or(sphere.map(|sphere| point - sphere.centre));
-            let (position, normal) = match outward.and_then(Vec3A::try_normalize).filter(|_| depth.abs() < self.spacing)
-            {
-                Some(normal) => (point + normal * depth, normal.into()),
-                None => (point, -crossing(lane).gradient().normalize_or(glam::Vec3::Z)),
-            };
-            mesh.positions[index] = position.into();
-            mesh.normals[index] = normal;
-            mesh.atoms[index] = sphere.unwrap_or(self.spheres.items[0]).atom;
-        }
-    }
-}
-
-fn leaf(cell: UVec3) -> usize {
-    let [x, y, z] = (cell / 2).as_usizevec3().to_array();
-    (z * LEAVES + y) * LEAVES + x
 }

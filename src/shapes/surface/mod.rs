@@ -5,25 +5,28 @@
 
 mod accessible;
 mod caps;
+mod colour_borders;
+mod creases;
+mod edges;
 mod excluded;
 mod nearest;
-mod refine;
+mod spheres;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::{Level, dispatch};
-use glam::Vec4;
 use rayon::prelude::*;
 
+use self::accessible::ArcFinder;
 pub(super) use self::accessible::MAX_NEIGHBOURS;
-use self::accessible::{AccessibleSphere, AccessibleSphereBuilder};
 use self::excluded::ExcludedSurfaceField;
+use self::spheres::{AccessibleSpheres, Bin, accessible_sphere};
 use super::contour::surface_nets;
+use super::mesh::ITEMS_PER_TASK;
 use super::{Error, Mesh};
-use crate::analysis::{CellList, IndexedPoint};
 use crate::model::{AssemblyPart, Structure};
 use crate::progress::Progress;
-use crate::progress::memory::TryCollect;
+use crate::progress::memory::{ParTryCollect, TryCollect};
 
 /// The most atoms under one surface.
 pub(super) const MAX_ATOMS: usize = 4_000_000;
@@ -37,12 +40,10 @@ const GRID_CELLS: f32 = 375_000.0;
 const MAX_CRISP_SPACING: f32 = 0.55;
 /// Single precision cannot place a surface more cells than this from the origin.
 const MAX_CELL: f32 = 4e6;
-/// The size of the cell list's cells over the radius of the largest accessible sphere.
-const CELL_SIZE_IN_RADII: f32 = 1.4;
 /// A part counts by the square root of its number of copies, up to this.
 const MAX_COPY_WEIGHT: f64 = 2.0;
-/// Progress is reported after so many atoms.
-const ATOMS_PER_TASK: usize = 64;
+/// A task takes up to so many bins of spheres.
+const BINS_PER_TASK: usize = 16;
 
 /// Makes the surfaces of some parts of a structure, all on one grid.
 pub struct MolecularSurface<'a> {
@@ -66,38 +67,39 @@ impl<'a> MolecularSurface<'a> {
         if part.atom_count() > MAX_ATOMS {
             return Err(Error::TooLarge);
         }
-        let grown = |atom: usize| self.structure.positions[atom].extend(self.structure.radius(atom) + PROBE_RADIUS);
-        let is_in_reach = |&atom: &usize| grown(atom).abs().max_element() < MAX_CELL * self.spacing;
+        let is_in_reach =
+            |&atom: &usize| accessible_sphere(self.structure, atom).abs().max_element() < MAX_CELL * self.spacing;
         let atoms = part.atom_indices().filter(is_in_reach).map(|atom| atom as u32).try_collect_vec()?;
-        let centres_and_radii = atoms.iter().map(|&atom| grown(atom as usize)).try_collect_vec()?;
-        let max_radius = centres_and_radii.iter().map(|sphere| sphere.w).fold(PROBE_RADIUS, f32::max);
-        let point = |(sphere, index): (&Vec4, u32)| IndexedPoint { position: sphere.truncate(), index };
-        let points = centres_and_radii.iter().zip(0..).map(point);
-        let cell_list = CellList::new(&points.try_collect_vec()?, CELL_SIZE_IN_RADII * max_radius)?;
+        let spheres = AccessibleSpheres::new(self.structure, &atoms)?;
+        let mut mesh = self.isosurface(&spheres, progress)?;
+        creases::smooth(&mut mesh)?;
+        let groups = spheres.atoms.par_iter().map(|&atom| self.colour_group(atom)).try_collect_vec()?;
+        colour_borders::split(&mut mesh, &spheres.spheres, &groups)?;
+        let sphere_indices = mesh.atoms.par_iter_mut().with_min_len(ITEMS_PER_TASK);
+        sphere_indices.for_each(|index| *index = spheres.atoms[*index as usize]);
+        Ok(mesh)
+    }
 
+    /// A mesh whose vertices name spheres in place of atoms.
+    fn isosurface(&self, spheres: &AccessibleSpheres, progress: &Progress) -> Result<Mesh, Error> {
         progress.begin("Rolling the probe")?;
         let done = AtomicUsize::new(0);
-        let mut spheres = atoms.iter().map(|_| AccessibleSphere::default()).try_collect_vec()?;
-        spheres.par_chunks_mut(ATOMS_PER_TASK).enumerate().try_for_each_init(
-            || AccessibleSphereBuilder::new(&centres_and_radii, &cell_list, max_radius),
-            |builder, (run, spheres)| {
-                progress.report(done.fetch_add(ATOMS_PER_TASK, Relaxed) as f32 / atoms.len() as f32)?;
-                for (sphere, index) in spheres.iter_mut().zip(run * ATOMS_PER_TASK..) {
-                    *sphere = dispatch!(Level::new(), simd => builder.sphere(simd, index as u32, atoms[index]))?;
-                }
-                Ok::<_, Error>(())
-            },
-        )?;
+        let find_arcs = |finder: &mut ArcFinder, bin: &Bin| {
+            progress.report(done.fetch_add(bin.indices.len(), Relaxed) as f32 / spheres.spheres.len() as f32)?;
+            dispatch!(Level::new(), simd => finder.arcs(simd, spheres, bin, progress))
+        };
+        let bins = spheres.bins.par_iter().with_max_len(BINS_PER_TASK);
+        let arcs: Vec<_> = bins.map_init(ArcFinder::default, find_arcs).collect::<Result<_, _>>()?;
 
         progress.begin("Making the surface")?;
         // The surface lies within the accessible spheres.
-        let around = |sphere: &Vec4| [-sphere.w, sphere.w].map(|reach| (sphere.truncate() + reach) / self.spacing);
-        let blocks = surface_nets::blocks_around(centres_and_radii.par_iter().map(around))?;
-        let field = ExcludedSurfaceField { spheres, cell_list, max_radius, spacing: self.spacing };
-        let mut mesh = surface_nets::isosurface(field, &blocks, progress)?;
-        refine::smooth_creases(&mut mesh)?;
-        refine::split_at_colour_borders(&mut mesh, self.structure, |atom| self.colour_group(atom))?;
-        Ok(mesh)
+        let around = |bin: &Bin| [bin.bounds.low / self.spacing, bin.bounds.high / self.spacing];
+        let blocks = surface_nets::blocks_around(spheres.bins.par_iter().map(around))?;
+        surface_nets::isosurface(
+            &ExcludedSurfaceField { spheres, arcs: &arcs, spacing: self.spacing },
+            &blocks,
+            progress,
+        )
     }
 
     /// Atoms of different groups are likely to get different colours.

@@ -1,100 +1,170 @@
-//! Which of some spheres or arcs is nearest to each of eight points.
+//! The nearest place for the centre of a probe to each point of some packets.
+//!
+//! It is straight out from the nearest accessible sphere if that is exposed there, and else on an arc.
 
-use std::ops::Range;
+use fearless_simd::{Simd, f32x16, mask32x16, prelude::*, u32x16};
+use glam::Vec4;
 
-use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
-use glam::Vec3A;
+use super::PROBE_RADIUS;
+use super::accessible::ProbeArc;
+use crate::shapes::contour::packet::{Vec3Packet, gather};
 
-pub const LANES: usize = 8;
-/// About how many items the lists of a block come to.
-const USUAL_ITEMS: usize = 1 << 14;
+/// How far rounding may move a point, over the size of its coordinates.
+const ROUNDING: f32 = 4.0 * f32::EPSILON;
 
-/// Eight points, by their x, y and z.
+/// The spheres and arcs near a block. There is at least one sphere.
+pub struct Features<'a> {
+    pub spheres: Vec<Vec4>,
+    pub arcs: Vec<&'a ProbeArc>,
+}
+
+/// Something for each of the three searches among features.
+#[derive(Default)]
+pub struct Searches<T> {
+    /// For the nearest sphere.
+    pub spheres: T,
+    /// For a sphere that covers the place straight out from that.
+    pub covers: T,
+    /// For the nearest arc.
+    pub arcs: T,
+}
+
+/// What lies nearest to each point of a packet. Where nothing was searched, an index is 0.
 #[derive(Clone, Copy)]
-pub struct PointPacket<S: Simd>([f32x8<S>; 3]);
+pub struct Nearest<S: Simd> {
+    pub sphere: u32x16<S>,
+    /// From the centre of that sphere to the point.
+    radial: Vec3Packet<S>,
+    is_exposed: mask32x16<S>,
+    arc: u32x16<S>,
+    /// How far inside the solvent-excluded surface the point is.
+    pub depth: f32x16<S>,
+}
 
-impl<S: Simd> PointPacket<S> {
+/// The least of some values in each lane, and the index that came with it.
+#[derive(Clone, Copy)]
+struct Least<S: Simd> {
+    value: f32x16<S>,
+    index: u32x16<S>,
+}
+
+impl<S: Simd> Least<S> {
     #[inline(always)]
-    pub fn new(simd: S, points: &[Vec3A; LANES]) -> Self {
-        let axis = |axis: usize| points.map(|point| point[axis]);
-        Self::of_axes(simd, &[axis(0), axis(1), axis(2)])
+    fn new(simd: S) -> Self {
+        Self { value: f32x16::splat(simd, f32::INFINITY), index: u32x16::splat(simd, 0) }
     }
 
     #[inline(always)]
-    pub fn of_axes(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> Self {
-        Self([f32x8::from_slice(simd, x), f32x8::from_slice(simd, y), f32x8::from_slice(simd, z)])
-    }
-
-    #[inline(always)]
-    pub fn relative_to(self, origin: [f32; 3]) -> Self {
-        Self([self.0[0] - origin[0], self.0[1] - origin[1], self.0[2] - origin[2]])
-    }
-
-    #[inline(always)]
-    pub fn dot(self, [x, y, z]: [f32; 3]) -> f32x8<S> {
-        self.0[0].mul_add(x, self.0[1].mul_add(y, self.0[2] * z))
-    }
-
-    #[inline(always)]
-    pub fn length_squared(self) -> f32x8<S> {
-        let [x, y, z] = self.0;
-        x.mul_add(x, y.mul_add(y, z * z))
+    fn add(&mut self, value: f32x16<S>, index: u32) {
+        self.index = value.simd_lt(self.value).select(u32x16::splat(value.simd, index), self.index);
+        self.value = self.value.min(value);
     }
 }
 
-/// Something that has a distance from any point.
-pub trait DistanceTo {
-    fn distances<S: Simd>(&self, points: PointPacket<S>) -> f32x8<S>;
-}
-
-/// The item of a list that is nearest to a point, unless the list is empty.
-pub struct Nearest<'a, T> {
-    pub distance: f32,
-    pub item: Option<&'a T>,
-}
-
-/// Lists of spheres or arcs, one after another, each a range of `items`.
-pub struct CandidateLists<'a, T> {
-    pub items: Vec<&'a T>,
-    /// From each item of the list that was searched last to each point.
-    distances: Vec<[f32; LANES]>,
-}
-
-impl<'a, T: DistanceTo> CandidateLists<'a, T> {
-    pub fn new() -> Self {
-        Self { items: Vec::with_capacity(USUAL_ITEMS), distances: Vec::new() }
-    }
-
-    /// For each point, the least distance to an item of a list, and that item.
+impl Features<'_> {
+    /// Searches the features that have some indices. The visitors are given each index, with the distances to its
+    /// sphere, or the squared distances to its arc.
     #[inline(always)]
-    pub fn search<S: Simd>(&mut self, simd: S, list: &Range<usize>, points: PointPacket<S>) -> [Nearest<'a, T>; LANES] {
-        let items = &self.items[list.clone()];
-        self.distances.resize(self.distances.len().max(items.len()), [0.0; LANES]);
-        let mut least = f32x8::splat(simd, f32::INFINITY);
-        let mut places = u32x8::splat(simd, 0);
-        for ((item, kept), place) in items.iter().zip(&mut self.distances).zip(0..) {
-            let distances = item.distances(points);
-            distances.store_slice(kept);
-            places = distances.simd_lt(least).select(u32x8::splat(simd, place), places);
-            least = least.min(distances);
+    pub fn nearest<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        indices: &Searches<&[u32]>,
+        points: &[Vec3Packet<S>; N],
+        mut visit_sphere: impl FnMut(usize, &[f32x16<S>; N]),
+        mut visit_arc: impl FnMut(usize, &[f32x16<S>; N]),
+    ) -> [Nearest<S>; N] {
+        let zero = f32x16::splat(simd, 0.0);
+        let mut distances = [zero; N];
+        let mut spheres = [Least::new(simd); N];
+        for &index in indices.spheres {
+            let sphere = &self.spheres[index as usize];
+            for packet in 0..N {
+                distances[packet] = (points[packet] - Vec3Packet::splat(simd, sphere.truncate())).length() - sphere.w;
+                spheres[packet].add(distances[packet], index);
+            }
+            visit_sphere(index as usize, &distances);
         }
-        let least = least.to_array();
-        let places = places.to_array();
-        std::array::from_fn(|lane| Nearest { distance: least[lane], item: items.get(places[lane] as usize).copied() })
+
+        let mut radials = *points;
+        let mut probes = *points;
+        let mut radii = [zero; N];
+        for packet in 0..N {
+            let nearest = spheres[packet].index.to_array();
+            let (centre, radius) = Vec3Packet::split(gather(simd, |lane| self.spheres[nearest[lane] as usize]));
+            radii[packet] = radius;
+            radials[packet] = points[packet] - centre;
+            probes[packet] = centre + radials[packet] * (radius / (spheres[packet].value + radius));
+        }
+        // The power of a point is negative inside a sphere.
+        let mut powers = [zero; N];
+        for &index in indices.covers {
+            let sphere = &self.spheres[index as usize];
+            let radius = f32x16::splat(simd, sphere.w);
+            for packet in 0..N {
+                let Vec3Packet { x, y, z } = probes[packet] - Vec3Packet::splat(simd, sphere.truncate());
+                powers[packet] = powers[packet].min(z.mul_add(z, y.mul_add(y, x.mul_sub(x, radius * radius))));
+            }
+        }
+
+        let mut arcs = [Least::new(simd); N];
+        for &index in indices.arcs {
+            let arc = self.arcs[index as usize];
+            for packet in 0..N {
+                distances[packet] = distances_squared(arc, points[packet]);
+                arcs[packet].add(distances[packet], index);
+            }
+            visit_arc(index as usize, &distances);
+        }
+
+        let no_index = u32x16::splat(simd, 0);
+        let is_exposed = mask32x16::splat(simd, false);
+        let mut nearest = [Nearest { sphere: no_index, radial: points[0], is_exposed, arc: no_index, depth: zero }; N];
+        for packet in 0..N {
+            let Vec3Packet { x, y, z } = points[packet];
+            let rounding = (x.abs().max(y.abs()).max(z.abs()) + radii[packet]) * ROUNDING;
+            let to_sphere = spheres[packet].value;
+            let is_exposed = to_sphere.simd_ge(0.0) | powers[packet].simd_ge(radii[packet] * rounding * -2.0);
+            nearest[packet] = Nearest {
+                sphere: spheres[packet].index,
+                radial: radials[packet],
+                is_exposed,
+                arc: arcs[packet].index,
+                depth: is_exposed.select(-to_sphere, arcs[packet].value.max(0.0).sqrt()) - PROBE_RADIUS,
+            };
+        }
+        nearest
     }
 
-    /// Makes a list of those items of the list just searched that are within `limit` of one of the points.
+    /// The unit vectors towards the nearest places for a probe. They are not finite where there is no one direction.
     #[inline(always)]
-    pub fn narrow(&mut self, list: &Range<usize>, lane: usize, limit: f32) -> Range<usize> {
-        let start = self.items.len();
-        self.items.extend_from_within(list.clone());
-        let new = &mut self.items[start..];
-        let mut count = 0;
-        for (index, distances) in (0..new.len()).zip(&self.distances) {
-            new[count] = new[index];
-            count += usize::from(distances[lane] <= limit);
+    pub fn outward<S: Simd>(&self, simd: S, points: Vec3Packet<S>, nearest: &Nearest<S>) -> Vec3Packet<S> {
+        if self.arcs.is_empty() {
+            return nearest.radial.normalize();
         }
-        self.items.truncate(start + count);
-        start..start + count
+        let indices = nearest.arc.to_array();
+        let arc = |lane: usize| self.arcs[indices[lane] as usize];
+        let (centre, radius) = Vec3Packet::split(gather(simd, |lane| arc(lane).circle));
+        let (middle, end_cos) = Vec3Packet::split(gather(simd, |lane| arc(lane).middle));
+        let (across, end_sin) = Vec3Packet::split(gather(simd, |lane| arc(lane).across));
+        let step = points - centre;
+        let x = step.dot(middle);
+        let y = step.dot(across);
+        let inverse = x.mul_add(x, y * y).sqrt().recip();
+        let is_beside = (x * inverse).simd_ge(end_cos);
+        let cos = is_beside.select(x * inverse, end_cos);
+        let sin = is_beside.select(y * inverse, end_sin.copysign(y));
+        let to_arc = (middle * cos + across * sin) * radius - step;
+        Vec3Packet::select(nearest.is_exposed, nearest.radial, to_arc).normalize()
     }
+}
+
+#[inline(always)]
+fn distances_squared<S: Simd>(ProbeArc { circle, middle, across }: &ProbeArc, points: Vec3Packet<S>) -> f32x16<S> {
+    let simd = points.x.simd;
+    let step = points - Vec3Packet::splat(simd, circle.truncate());
+    let x = step.dot(Vec3Packet::splat(simd, middle.truncate()));
+    let y = step.dot(Vec3Packet::splat(simd, across.truncate())).abs();
+    let length = x.mul_add(x, y * y).sqrt();
+    let along = x.simd_ge(length * middle.w).select(length, x.mul_add(middle.w, y * across.w));
+    along.mul_add(-2.0, circle.w).mul_add(circle.w, step.length_squared())
 }
