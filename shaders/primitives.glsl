@@ -65,6 +65,15 @@ vec3 to_eye(Storage storage, vec4 point) {
     return (modelview * point).xyz * vec3(1.0, 1.0, -1.0);
 }
 
+ivec3 corners_of(uvec4 triangle) {
+#ifdef PACKED_TRIANGLES
+    // Two words hold three indices of 21 bits, the last of them in their high bits.
+    return ivec3(triangle.xy & 0x1fffffu, triangle.x >> 21 | triangle.y >> 21 << 11);
+#else
+    return ivec3(triangle);
+#endif
+}
+
 Primitive fetch(uint id, out Storage storage) {
     uint slot = slot_of(id);
     int kind = kind_of(id);
@@ -75,7 +84,7 @@ Primitive fetch(uint id, out Storage storage) {
     bool is_triangle = false;
 #ifdef MESHES
     is_triangle = kind == TRIANGLE;
-    if (is_triangle) storage.texels = ivec3(texelFetch(triangles, int(slot - first_triangle_slot)));
+    if (is_triangle) storage.texels = corners_of(texelFetch(triangles, int(slot - first_triangle_slot)));
 #endif
 #ifdef STICKS
     is_stick = kind == STICK;

@@ -75,6 +75,14 @@ void main() {
 
     Storage storage;
     Primitive primitive = fetch(id, storage);
+    // Fetched here, so that the wait for them overlaps that for the points.
+    uvec4 stored = texelFetch(colours, storage.texels.x);
+#if defined STICKS || defined MESHES
+    uvec4 second_stored = texelFetch(colours, storage.texels.y);
+#endif
+#ifdef MESHES
+    uvec4 third_stored = texelFetch(colours, storage.texels.z);
+#endif
     Hit hit = intersect(primitive, gl_FragCoord.xy);
     // The t at which the ray has passed the near plane and the clip plane.
     float cut = max(near - primitive.origin.z, hit.clip_rate > 0.0 ? -hit.clip_distance / hit.clip_rate : -INFINITE_DEPTH);
@@ -84,12 +92,11 @@ void main() {
     if (primitive.kind == STICK) {
         vec3 axis = primitive.second;
         float along = dot(hit.offset + max(hit.entry, cut) * hit.direction, axis);
-        storage.texels.x += int(along > 0.0); // each half has the colour of its end
+        if (along > 0.0) stored = second_stored; // each half has the colour of its end
         normal = hit.is_flat_end ? axis * sign(along) * primitive.radius : normal - along * axis;
     }
 #endif
     if (primitive.kind != TRIANGLE) normal /= primitive.radius;
-    uvec4 stored = texelFetch(colours, storage.texels.x);
     uint flags = stored.a;
     vec3 colour = vec3(stored.rgb);
 #ifdef MESHES
@@ -97,7 +104,7 @@ void main() {
         vec3 packed_normals = storage.packed_normals;
         mat3 normals = mat3(unpack_normal(packed_normals.x), unpack_normal(packed_normals.y), unpack_normal(packed_normals.z));
         normal = normalize(to_eye(storage, vec4(normals * hit.barycentric + MIN_NORMAL, 0.0)));
-        mat3 corner_colours = mat3(colour, texelFetch(colours, storage.texels.y).rgb, texelFetch(colours, storage.texels.z).rgb);
+        mat3 corner_colours = mat3(colour, second_stored.rgb, third_stored.rgb);
         colour = corner_colours * hit.barycentric;
         // A cap is wherever a back face shows.
         is_cap = shows_back_faces && dot(normal, hit.direction) > (hit.signed_area < 0.0 ? -FOLD_COSINE : FOLD_COSINE);

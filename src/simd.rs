@@ -28,3 +28,26 @@ fn lower(best: Level, name: &str) -> Option<Level> {
 fn lower(_: Level, _: &str) -> Option<Level> {
     None
 }
+
+/// Asks the processor to bring some items into its cache, and does not wait for them. It does so on x86 alone, for which
+/// Rust has a stable way.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        const CACHE_LINE: usize = 64;
+        let bytes = items.as_ptr_range();
+        let mut line = bytes.start.cast::<i8>().map_addr(|address| address - address % CACHE_LINE);
+        while line < bytes.end.cast() {
+            #[expect(unsafe_code, reason = "the instruction has no safe interface")]
+            // SAFETY: every x86-64 processor has it, and it neither reads nor faults.
+            unsafe {
+                _mm_prefetch::<_MM_HINT_T0>(line);
+            }
+            line = line.wrapping_add(CACHE_LINE);
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = items;
+}

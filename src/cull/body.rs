@@ -10,6 +10,7 @@ use glam::{I8Vec3, Vec3, Vec4, Vec4Swizzles};
 use super::Counts;
 use super::bvh::{BvhLevel, LANES, Packet};
 use crate::geometry::{Lozenge, Sphere};
+use crate::simd::prefetch;
 
 /// The BVH level that holds the chunks. Level 0 holds the spheres, and level 1 their groups of eight.
 pub(super) const CHUNK_LEVEL: usize = 2;
@@ -79,6 +80,8 @@ pub struct Body {
     pub(super) bundles: Vec<LozengeBundle>,
     pub(super) sticks: StickColumns,
     pub(super) triangles: Vec<[u32; 3]>,
+    /// Where the triangles of each group of eight vertices start, and then where the last end.
+    pub(super) first_triangles: Vec<u32>,
     pub(super) normals: Vec<I8Vec3>,
     /// Whether its spheres are only the ends of lines, and so are not counted as atoms.
     pub(super) is_lines: bool,
@@ -143,6 +146,23 @@ impl Body {
         ]
     }
 
+    /// Asks for all that drawing a chunk reads. In a large body that is seldom in the cache, and takes longer to come
+    /// than to draw.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, chunk: usize) {
+        let indexed = self.indexed_of(&(chunk..chunk + 1));
+        let indexed = indexed.start as usize..indexed.end as usize;
+        prefetch(&self.levels[0].packets[self.levels[1].descendants(1, chunk)]);
+        if self.is_mesh() {
+            prefetch(&self.levels[1].packets[chunk..=chunk]);
+            prefetch(&self.first_triangles[chunk * LANES..=(chunk + 1) * LANES]);
+            prefetch(&self.triangles[indexed]);
+        } else if !indexed.is_empty() {
+            self.sticks.ends.as_flattened().iter().for_each(|column| prefetch(&column[indexed.clone()]));
+            prefetch(&self.sticks.radii[indexed]);
+        }
+    }
+
     /// How many sticks it has.
     pub fn stick_count(&self) -> usize {
         self.sticks.joins.len()
@@ -158,7 +178,9 @@ impl Body {
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
         let levels: usize = self.levels.iter().map(|level| size_of_val(&*level.packets)).sum();
-        let indexed = self.stick_count() * size_of::<Stick>() + size_of_val(&*self.triangles);
+        let indexed = self.stick_count() * size_of::<Stick>()
+            + size_of_val(&*self.triangles)
+            + size_of_val(&*self.first_triangles);
         levels + indexed + size_of_val(&*self.chunks) + size_of_val(&*self.bundles) + size_of_val(&*self.normals)
     }
 

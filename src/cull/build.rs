@@ -34,8 +34,6 @@ pub(super) struct FittedChunk {
     /// The radius that holds its bundles too.
     pub outer_radius: f32,
     pub bundles: Vec<LozengeBundle>,
-    /// The square of the longest edge of its triangles.
-    pub max_edge_squared: f32,
 }
 
 impl FittedChunk {
@@ -59,7 +57,7 @@ impl FittedChunk {
                 bundles.try_push(LozengeBundle::new(lozenge, sticks))?;
             }
         }
-        Ok(Self { chunk, outer_radius, bundles, max_edge_squared: 0.0 })
+        Ok(Self { chunk, outer_radius, bundles })
     }
 }
 
@@ -118,7 +116,7 @@ impl Body {
             ..Self::default()
         };
         for (index, fitted) in fitted.into_iter().enumerate() {
-            let FittedChunk { chunk, outer_radius, bundles, .. } = fitted?;
+            let FittedChunk { chunk, outer_radius, bundles } = fitted?;
             body.levels[CHUNK_LEVEL].packets[index / LANES].radius[index % LANES] = outer_radius;
             body.chunks.push(Chunk { first_bundle: body.bundles.len() as u32, ..chunk });
             body.bundles.extend(bundles);

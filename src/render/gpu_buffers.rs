@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use bytemuck::Pod;
 use glam::{Affine3A, IVec3, Mat4, Vec4};
 
 use super::Error;
@@ -18,6 +19,9 @@ const UPLOAD_TEXELS: usize = 1 << 13;
 
 /// The colours of the ramp by distance, as in `shade.frag`.
 const RAMP_STEPS: usize = 256;
+
+/// The bits of a corner's index in a packed triangle, as in `primitives.glsl`.
+const PACKED_INDEX_BITS: u32 = 21;
 
 /// What an empty ramp gives.
 const GREY: [u8; 4] = [128; 4];
@@ -73,6 +77,7 @@ impl GpuBuffers {
             defines: defines([
                 ("STICKS", !world.stick_slots().is_empty()),
                 ("MESHES", !world.triangle_slots().is_empty()),
+                ("PACKED_TRIANGLES", packs_triangles(world)),
                 ("COPIES", world.operators().any(|operator| operator != Affine3A::IDENTITY)),
             ]),
             uses_ramps: layers.iter().any(|layer| layer.paint.has_rules),
@@ -120,18 +125,39 @@ impl GeometryBuffers {
             let ends = |index| body.stick(index).ends.map(|end| end.extend(body.stick(index).radius));
             upload_runs(body.stick_count()).map(move |run| run.flat_map(ends).collect())
         });
-        let triangles = world.bodies().zip(world.first_slots()).flat_map(|(body, first)| {
-            let texel = move |&[a, b, c]: &[u32; 3]| [first + a, first + b, first + c, 0];
-            body.triangles().chunks(UPLOAD_TEXELS).map(move |run| run.iter().map(texel).collect::<Vec<_>>())
-        });
+        let triangles = if packs_triangles(world) {
+            triangle_texture(gl, world, glow::RG32UI, |[a, b, c]| {
+                [a | c << PACKED_INDEX_BITS, b | c >> (u32::BITS - PACKED_INDEX_BITS) << PACKED_INDEX_BITS]
+            })
+        } else {
+            triangle_texture(gl, world, glow::RGBA32UI, |[a, b, c]| [a, b, c, 0])
+        };
         let rows = |operator: Affine3A| [0, 1, 2].map(|row| Mat4::from(operator).row(row));
         let operators = world.operators().map(rows).try_collect_vec()?.into_flattened();
         Ok(Self {
             points: BufferTexture::new(gl, glow::RGBA32F, point_count(world), spheres.chain(sticks))?,
             operators: BufferTexture::new(gl, glow::RGBA32F, operators.len(), [operators].iter())?,
-            triangles: BufferTexture::new(gl, glow::RGBA32UI, world.triangle_slots().len(), triangles)?,
+            triangles: triangles?,
         })
     }
+}
+
+/// Whether a triangle fits half a texel of the usual size. Shading then waits less for memory.
+fn packs_triangles(world: &World) -> bool {
+    !world.triangle_slots().is_empty() && world.stick_slots().start <= 1 << PACKED_INDEX_BITS
+}
+
+fn triangle_texture<T: Pod>(
+    gl: &Gl,
+    world: &World,
+    format: u32,
+    texel: impl Fn([u32; 3]) -> T + Copy,
+) -> Result<BufferTexture, Error> {
+    let pieces = world.bodies().zip(world.first_slots()).flat_map(|(body, first)| {
+        let texel = move |corners: &[u32; 3]| texel(corners.map(|corner| first + corner));
+        body.triangles().chunks(UPLOAD_TEXELS).map(move |run| run.iter().map(texel).collect::<Vec<_>>())
+    });
+    BufferTexture::new(gl, format, world.triangle_slots().len(), pieces)
 }
 
 /// One for each sphere, and two for each stick.

@@ -170,7 +170,7 @@ mod tests {
     fn every_variant_is_valid_glsl_330() {
         let folder = tempfile::tempdir().unwrap();
         let passes: [(ShaderPass, &[&str]); 5] = [
-            (ShaderPass::Impostor, &["STICKS", "MESHES", "COPIES"]),
+            (ShaderPass::Impostor, &["STICKS", "MESHES", "PACKED_TRIANGLES", "COPIES"]),
             (ShaderPass::Shade, &["STICKS", "MESHES", "COPIES", "RAMPS", "DEFERRED"]),
             (ShaderPass::Ssao, &[]),
             (ShaderPass::SsaoBlur, &[]),

@@ -149,27 +149,24 @@ impl VisibilityPass {
             return Some(queue);
         };
         let is_done = in_frame_pool(|| occlusion.advance(world, deadline));
-        if let Some(occlusion) = self.occlusion.take_if(|_| is_done) {
-            *context.cpu_buffer = occlusion.finish();
-            if self.wants_counts {
-                self.counts = Some(count(world, &self.view_projection, context.cpu_buffer));
-            }
-        }
+        let finished = self.occlusion.take_if(|_| is_done).map(OcclusionCull::finish);
         self.cull_ms += ms_since(start);
-        if !is_done {
-            return None;
-        }
+        *context.cpu_buffer = finished?;
 
-        let VisibilityBuffer { ids, candidates, fallback_tiles, .. } = &*context.cpu_buffer;
-        target.write(rect, ids);
-        target.clear(glow::DEPTH, [1.0; 4]);
-        if !candidates.is_empty() {
-            context
-                .resources
-                .draw_calls
-                .draw_candidates(context.bind_impostor(&self.view_projection, rect), candidates);
-            self.draw_calls += 1;
-        }
+        let buffer @ VisibilityBuffer { ids, candidates, fallback_tiles, .. } = &*context.cpu_buffer;
+        // A driver takes these calls on one thread, so the others count meanwhile.
+        let counts = || self.wants_counts.then(|| count(world, &self.view_projection, buffer));
+        self.counts = beside_frame_pool(counts, || {
+            target.write(rect, ids);
+            if !candidates.is_empty() || !fallback_tiles.is_empty() {
+                target.clear(glow::DEPTH, [1.0; 4]);
+            }
+            if !candidates.is_empty() {
+                let impostor = context.bind_impostor(&self.view_projection, rect);
+                context.resources.draw_calls.draw_candidates(impostor, candidates);
+                self.draw_calls += 1;
+            }
+        });
         fallback_tiles.iter().for_each(|tile| queue.push(tile.rect, &tile.list));
         Some(queue)
     }
@@ -209,13 +206,28 @@ impl VisibilityPass {
     }
 }
 
-/// Runs work on threads that only frames use. In rayon's own pool, a frame would wait for a whole file to be read.
+/// Threads that only frames use. In rayon's own pool, a frame would wait for a whole file to be read.
+static FRAME_POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().ok());
+
 fn in_frame_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().ok());
-    match &*POOL {
+    match &*FRAME_POOL {
         Some(pool) => pool.install(work),
         None => work(),
     }
+}
+
+/// The same, while this thread does something else.
+fn beside_frame_pool<T: Send>(work: impl FnOnce() -> Option<T> + Send, meanwhile: impl FnOnce()) -> Option<T> {
+    let Some(pool) = &*FRAME_POOL else {
+        meanwhile();
+        return work();
+    };
+    let mut result = None;
+    pool.in_place_scope(|scope| {
+        scope.spawn(|_| result = work());
+        meanwhile();
+    });
+    result
 }
 
 pub fn ms_since(start: Instant) -> f64 {

@@ -103,7 +103,7 @@ impl Batch {
         &mut self,
         simd: S,
         primitives: &impl Primitives,
-        first_id: u32,
+        id_of: impl Fn(usize) -> u32,
         front_to_back: bool,
         projection: &TileProjection,
         tile: &mut Tile,
@@ -135,7 +135,7 @@ impl Batch {
             for &pair in &self.pairs[..kept] {
                 let (index, block) = unpack(pair);
                 let hits = primitives.intersect(index, &projection, tile.rays(simd, block));
-                tile.write(simd, block, PixelBounds(self.pixels[index]), first_id + index as u32, hits);
+                tile.write(simd, block, PixelBounds(self.pixels[index]), id_of(index), hits);
             }
         }
     }

@@ -7,14 +7,14 @@ use fearless_simd_macros::simd;
 
 use super::Detail;
 use super::batch::{BATCH, Batch};
-use super::blocks::WIDTH;
+use super::blocks::{PixelBounds, WIDTH};
 use super::project::{EyeSpheres, EyeTransform, TileProjection};
 use super::spheres::SphereBatch;
 use super::sticks::StickBatch;
 use super::tile::{Aligned, Tile};
 use super::triangles::{EyeTriangles, TriangleBatch};
 use crate::cull::body::{CHUNK_LEVEL, LOD_RADIUS_SCALE};
-use crate::cull::bvh::LANES;
+use crate::cull::bvh::{LANES, each_lane};
 use crate::cull::ids::ChunkIds;
 use crate::cull::{Body, DrawList, PixelRect, ViewProjection, World};
 
@@ -50,6 +50,7 @@ pub struct ChunkRasteriser<'a> {
     spheres: SphereBatch,
     sticks: StickBatch,
     triangles: TriangleBatch,
+    triangle_ids: [u32; BATCH],
     /// The x, y and z of each corner of a batch of triangles.
     corners: Aligned<[[[f32; BATCH]; 3]; 3]>,
 }
@@ -66,6 +67,7 @@ impl<'a> ChunkRasteriser<'a> {
             spheres: SphereBatch::default(),
             sticks: StickBatch::default(),
             triangles: TriangleBatch::default(),
+            triangle_ids: [0; BATCH],
             corners: Aligned([[[0.0; BATCH]; 3]; 3]),
         })
     }
@@ -94,7 +96,7 @@ impl<'a> ChunkRasteriser<'a> {
             let first_slot = self.world.slots_of(copy.index).first_sphere_slots[level];
             let first_id = self.world.id(copy.index, first_slot) + (packet * LANES) as u32;
             self.add_spheres(simd, 0, &EyeSpheres { radius: nodes.radius * LOD_RADIUS_SCALE, ..*nodes }, small);
-            self.batch.draw(simd, &self.spheres, first_id, false, &self.projection, &mut self.tile);
+            self.batch.draw(simd, &self.spheres, consecutive(first_id), false, &self.projection, &mut self.tile);
         }
         small
     }
@@ -103,21 +105,24 @@ impl<'a> ChunkRasteriser<'a> {
     #[simd]
     pub fn draw<S: Simd>(&mut self, simd: S, copy: &EyeCopy, chunk: usize, nearest: f32) {
         let body = copy.body;
-        let ChunkIds { spheres, indexed } = self.world.ids_of(copy.index, &(chunk..chunk + 1));
-        let pixel_height = self.projection.pixel_height(nearest);
-        if !spheres.is_empty() {
-            self.draw_spheres(simd, copy, chunk, spheres, body.max_radius > SORTED_RADIUS * pixel_height);
+        let ChunkIds { spheres, mut indexed } = self.world.ids_of(copy.index, &(chunk..chunk + 1));
+        if body.is_mesh() {
+            return self.draw_mesh(simd, copy, chunk, indexed.start - body.chunks[chunk].first_indexed);
         }
+        let pixel_height = self.projection.pixel_height(nearest);
+        self.draw_spheres(simd, copy, chunk, spheres, body.max_radius > SORTED_RADIUS * pixel_height);
         // Where groups of atoms are drawn as LOD proxies, their sticks would only speckle them.
-        let groups_are_lod = matches!(self.detail, Detail::Coarse { lod_radius }
-            if GROUP_RADIUS_IN_STICKS * body.max_primitive_size < lod_radius * pixel_height);
-        for (first_id, start) in indexed.clone().zip(body.chunks[chunk].first_indexed as usize..).step_by(BATCH) {
-            let ids = first_id..indexed.end.min(first_id.saturating_add(BATCH as u32));
-            if body.is_mesh() {
-                self.draw_triangles(simd, copy, start, ids);
-            } else if !groups_are_lod {
-                self.draw_sticks(simd, copy, start, ids);
-            }
+        if matches!(self.detail, Detail::Coarse { lod_radius }
+            if GROUP_RADIUS_IN_STICKS * body.max_primitive_size < lod_radius * pixel_height)
+        {
+            return;
+        }
+        let mut start = body.chunks[chunk].first_indexed as usize;
+        while !indexed.is_empty() {
+            let end = indexed.start + indexed.len().min(BATCH) as u32;
+            self.draw_sticks(simd, copy, start, indexed.start..end);
+            indexed.start = end;
+            start += BATCH;
         }
     }
 
@@ -141,7 +146,7 @@ impl<'a> ChunkRasteriser<'a> {
                 self.add_spheres(simd, first, &transform.apply_to_packets(simd, packets, 1.0), lanes);
             }
         }
-        self.batch.draw(simd, &self.spheres, ids.start, front_to_back, &self.projection, &mut self.tile);
+        self.batch.draw(simd, &self.spheres, consecutive(ids.start), front_to_back, &self.projection, &mut self.tile);
     }
 
     #[inline(always)]
@@ -162,21 +167,48 @@ impl<'a> ChunkRasteriser<'a> {
             self.batch.add(simd, first, &self.projection.screen_bounds([&a, &b], self.listed(&ids, first)));
             self.sticks.set(first, &self.projection, [&a, &b]);
         }
-        self.batch.draw(simd, &self.sticks, ids.start, false, &self.projection, &mut self.tile);
+        self.batch.draw(simd, &self.sticks, consecutive(ids.start), false, &self.projection, &mut self.tile);
     }
 
-    /// The first has the index `start` in its body.
+    /// Gathers the triangles of those groups of a chunk that are not occluded. The body's first has the id `first_id`.
     #[simd]
-    fn draw_triangles<S: Simd>(&mut self, simd: S, copy: &EyeCopy, start: usize, ids: Range<u32>) {
+    fn draw_mesh<S: Simd>(&mut self, simd: S, copy: &EyeCopy, chunk: usize, first_id: u32) {
         let EyeCopy { body, transform, .. } = copy;
-        let projection = self.projection.for_triangles();
-        for (index, triangle) in (0..BATCH).zip(&body.triangles()[start..][..ids.len()]) {
-            for ([x, y, z], &vertex) in self.corners.iter_mut().zip(triangle) {
-                [x[index], y[index], z[index], _] = body.levels[0].get(vertex as usize).to_array();
+        let level = CHUNK_LEVEL - 1;
+        let groups = transform.apply_to_packets(simd, [&body.levels[level].packets[chunk]; 2], transform.max_scale);
+        let bounds = self.projection.screen_bounds([&groups], body.levels[level].lanes(chunk));
+        let proxies = self.draw_lod_proxies(simd, copy, level, chunk, &groups, bounds.lanes);
+        let vertices = &body.levels[0].packets[..];
+        let mut count = 0;
+        for lane in each_lane(bounds.lanes & !proxies) {
+            if !self.tile.may_be_visible(simd, PixelBounds(bounds.pixels[lane]), bounds.nearest[lane]) {
+                continue;
+            }
+            let group = chunk * LANES + lane;
+            let first = body.first_triangles[group];
+            let triangles = &body.triangles[first as usize..body.first_triangles[group + 1] as usize];
+            for (triangle, id) in triangles.iter().zip(first_id + first..) {
+                if count >= BATCH {
+                    self.draw_triangles(simd, transform, std::mem::take(&mut count));
+                }
+                for ([x, y, z], &vertex) in self.corners.iter_mut().zip(triangle) {
+                    let packet = &vertices[vertex as usize / LANES];
+                    let lane = vertex as usize % LANES;
+                    [x[count], y[count], z[count]] = [packet.x[lane], packet.y[lane], packet.z[lane]];
+                }
+                self.triangle_ids[count] = id;
+                count += usize::from(self.only.is_none_or(|only| listed_ids(only, id, 1) != 0));
             }
         }
+        self.draw_triangles(simd, transform, count);
+    }
+
+    /// Draws the first `count` triangles that have been gathered.
+    #[simd]
+    fn draw_triangles<S: Simd>(&mut self, simd: S, transform: &EyeTransform, count: usize) {
+        let projection = self.projection.for_triangles();
         let no_radius = f32x16::splat(simd, 0.0);
-        for first in (0..ids.len()).step_by(WIDTH) {
+        for first in (0..count).step_by(WIDTH) {
             let load = |column: &[f32; BATCH]| f32x16::load_array(simd, column.as_chunks().0[first % BATCH / WIDTH]);
             let [[ax, ay, az], [bx, by, bz], [cx, cy, cz]] = &*self.corners;
             let a = transform.apply([load(ax), load(ay), load(az)], no_radius);
@@ -186,13 +218,14 @@ impl<'a> ChunkRasteriser<'a> {
                 std::mem::swap(&mut b, &mut c);
             }
             let triangles = EyeTriangles::new(&projection, [&a, &b, &c]);
-            let bounds = projection.screen_bounds([&a, &b, &c], self.listed(&ids, first) & triangles.lanes);
+            let bounds =
+                projection.screen_bounds([&a, &b, &c], ((1 << (count - first).min(WIDTH)) - 1) & triangles.lanes);
             if bounds.lanes != 0 {
                 self.batch.add(simd, first, &bounds);
                 self.triangles.set(first, &projection, &triangles);
             }
         }
-        self.batch.draw(simd, &self.triangles, ids.start, false, &projection, &mut self.tile);
+        self.batch.draw(simd, &self.triangles, |index| self.triangle_ids[index], false, &projection, &mut self.tile);
     }
 
     /// A bit for each of sixteen `ids`, after the first `skipped`, that may be drawn.
@@ -204,6 +237,12 @@ impl<'a> ChunkRasteriser<'a> {
             Some(only) => listed_ids(only, ids.start + skipped as u32, count),
         }
     }
+}
+
+/// The ids of a batch, by their place in it.
+#[inline(always)]
+fn consecutive(first: u32) -> impl Fn(usize) -> u32 {
+    move |index| first + index as u32
 }
 
 #[cold]

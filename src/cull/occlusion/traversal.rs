@@ -16,6 +16,7 @@ use crate::cull::bvh::{LANES, each_lane};
 use crate::cull::id_set::IdSetBuilder;
 use crate::cull::ids::ChunkIds;
 use crate::cull::{DrawList, PixelRect, ViewProjection, World};
+use crate::simd::prefetch;
 
 /// A BVH node that waits to be visited.
 #[derive(Clone, Copy)]
@@ -82,8 +83,25 @@ impl<'a> TileTraversal<'a> {
     #[simd]
     fn traverse<S: Simd>(&mut self, simd: S) {
         self.enqueue(simd, None, self.world.levels.len() - 1, 0);
-        while let Some(Reverse(key)) = self.queue.pop() {
-            let QueuedNode { nearest, pixels, copy, level, index } = self.nodes[key as u32 as usize];
+        // A chunk is drawn once the next has been found, so that there is time to fetch it from memory.
+        let mut waiting = None;
+        loop {
+            let next = self.next_chunk(simd);
+            if let Some(QueuedNode { nearest, copy: Some(copy), index, .. }) = std::mem::replace(&mut waiting, next) {
+                self.rasteriser.draw(simd, &self.copies[copy as usize], index as usize, nearest);
+            }
+            if waiting.is_none() {
+                break;
+            }
+        }
+    }
+
+    /// The nearest chunk that is not occluded so far.
+    #[inline(always)]
+    fn next_chunk<S: Simd>(&mut self, simd: S) -> Option<QueuedNode> {
+        loop {
+            let Reverse(key) = self.queue.pop()?;
+            let node @ QueuedNode { nearest, pixels, copy, level, index } = self.nodes[key as u32 as usize];
             if !self.rasteriser.tile.may_be_visible(simd, pixels, nearest) {
                 continue;
             }
@@ -94,7 +112,8 @@ impl<'a> TileTraversal<'a> {
                     self.enqueue(simd, Some(self.copies.len() as u32 - 1), copy.body.levels.len() - 1, 0);
                 }
                 (Some(copy), CHUNK_LEVEL, chunk) => {
-                    self.rasteriser.draw(simd, &self.copies[copy as usize], chunk, nearest)
+                    self.copies[copy as usize].body.prefetch(chunk);
+                    return Some(node);
                 }
                 (_, level, index) => self.enqueue(simd, copy, level - 1, index),
             }
@@ -110,6 +129,11 @@ impl<'a> TileTraversal<'a> {
         let spheres = transform.apply_to_packets(simd, [&nodes.packets[packet]; 2], transform.max_scale);
         let mut bounds = self.rasteriser.projection.screen_bounds([&spheres], nodes.lanes(packet));
         if let Some(copy) = entered {
+            if level == CHUNK_LEVEL {
+                prefetch(&copy.body.chunks[nodes.descendants(1, packet)]);
+            } else {
+                prefetch(&copy.body.levels[level - 1].packets[nodes.descendants(1, packet)]);
+            }
             if let Some(only) = self.only {
                 bounds.lanes &= listed_nodes(self.world, only, copy.index, level, packet, bounds.lanes);
             }
