@@ -4,8 +4,14 @@
 
 use std::ops::Range;
 
-use super::{bytes_of, filled, zeroed};
+use bytemuck::Zeroable;
+use rayon::prelude::*;
+
+use super::{Histogram, TryCollect, bytes_of, cloned, filled, zeroed};
 use crate::progress::Stopped;
+
+/// A sort on all cores first parts its items into about so many bins of consecutive buckets.
+const BINS: usize = 128;
 
 /// Where each bucket starts in an array that is sorted by bucket.
 #[derive(Debug, Clone, Default)]
@@ -90,17 +96,56 @@ impl<T: Copy> Buckets<T> {
     }
 }
 
+impl<T: Copy + Zeroable + Send + Sync> Buckets<T> {
+    /// The same as [`Buckets::sort`] on all cores, for items that are stored. Each bin is then sorted in a core's cache.
+    pub fn par_sort(buckets: usize, unsorted: &[T], bucket_of: impl Fn(T) -> usize + Sync) -> Result<Self, Stopped> {
+        let shift = (buckets / BINS).next_power_of_two().ilog2();
+        let bin_of = |item: T| bucket_of(item) >> shift;
+        let histogram = Histogram::new(unsorted, (buckets >> shift) + 1, bin_of)?;
+        let mut items = zeroed(unsorted.len())?;
+        histogram.targets(&mut items)?.into_par_iter().for_each(|target| {
+            let block = &unsorted[target.items.clone()];
+            target.fill(block.iter().map(|&item| (bin_of(item), item)));
+        });
+
+        let mut starts = zeroed::<u32>(buckets + 1)?;
+        let mut rest = &mut items[..];
+        let bin = |length: usize| (unsorted.len() - rest.len(), rest.split_off_mut(..length).unwrap_or_default());
+        let bins = histogram.totals().into_iter().map(bin).try_collect_vec()?;
+        bins.into_par_iter().zip(starts.par_chunks_mut(1 << shift)).try_for_each(|((first, items), starts)| {
+            let place_in_bin = |item: T| bucket_of(item) & ((1 << shift) - 1);
+            let unsorted = cloned(items)?;
+            // Writing first spares each new page a second fault.
+            starts.fill(0);
+            unsorted.iter().for_each(|&item| starts[place_in_bin(item)] += 1);
+            accumulate(starts, first as u32);
+            for &item in unsorted.iter().rev() {
+                let start = &mut starts[place_in_bin(item)];
+                *start -= 1;
+                items[*start as usize - first] = item;
+            }
+            Ok(())
+        })?;
+        Ok(Self { offsets: Offsets { starts }, items })
+    }
+}
+
 /// For each number from 0 to `last`, how many of the keys are no greater.
 #[inline]
 fn running_counts(last: usize, keys: impl Iterator<Item = usize>) -> Result<Vec<u32>, Stopped> {
     let mut counts = zeroed::<u32>(last + 1)?;
     keys.for_each(|key| counts[key] += 1);
-    let mut total = 0;
-    for count in &mut counts {
+    accumulate(&mut counts, 0);
+    Ok(counts)
+}
+
+/// Adds a total, and all earlier counts, to each count.
+#[inline]
+fn accumulate(counts: &mut [u32], mut total: u32) {
+    for count in counts {
         total += *count;
         *count = total;
     }
-    Ok(counts)
 }
 
 #[cfg(test)]
@@ -122,6 +167,17 @@ mod tests {
                 assert_eq!(buckets.items[offsets.range(bucket)], expected);
             }
             assert_eq!(offsets.span(0..count), 0..pairs.len());
+        }
+    }
+
+    #[test]
+    fn all_cores_sort_as_one_does() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for (count, length) in [(0, 0), (1, 5), (127, 1000), (256, 0), (4096, 50_000), (70_001, 40_000)] {
+            let pairs: Vec<[usize; 2]> = (0..length).map(|item| [random.usize(..count), item]).collect();
+            let expected = Buckets::sort(count, pairs.iter().map(|&pair| (pair[0], pair))).unwrap();
+            let sorted = Buckets::par_sort(count, &pairs, |pair| pair[0]).unwrap();
+            assert!(sorted.items == expected.items && sorted.offsets.starts() == expected.offsets.starts());
         }
     }
 }
