@@ -1,5 +1,6 @@
 //! Triangles that share vertices.
 
+use bytemuck::Zeroable;
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -8,6 +9,8 @@ use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// The triangles or vertices that one core goes through at a time.
 pub(super) const ITEMS_PER_TASK: usize = 1 << 13;
+/// The pieces for each thread that are made together. Only two such batches are held beside their mesh.
+const PIECES_PER_THREAD: usize = 12;
 
 /// A smooth surface. Where a cut shows its inside it is capped, so it should be closed.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -31,48 +34,64 @@ pub(super) struct Vertex {
 }
 
 impl Mesh {
-    /// So many vertices, all zero, and no triangles.
-    pub(super) fn with_vertices(count: usize) -> Result<Self, Stopped> {
-        Ok(Self {
-            positions: memory::zeroed(count)?,
-            normals: memory::zeroed(count)?,
-            atoms: memory::zeroed(count)?,
-            triangles: Vec::new(),
-        })
+    /// Makes room for so many more vertices.
+    pub(super) fn make_room(&mut self, vertices: usize) -> Result<(), Stopped> {
+        self.positions.make_room(vertices)?;
+        self.normals.make_room(vertices)?;
+        self.atoms.make_room(vertices)
     }
 
-    /// Adds the vertices and triangles of another.
-    pub(super) fn append(&mut self, other: Self) -> Result<(), Stopped> {
-        let first = self.positions.len() as u32;
-        self.positions.try_extend_from_slice(&other.positions)?;
-        self.normals.try_extend_from_slice(&other.normals)?;
-        self.atoms.try_extend_from_slice(&other.atoms)?;
-        self.triangles.try_extend(other.triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)))
+    /// Joins the pieces that some tasks make on all cores, in order, and gives whatever else each task gave.
+    pub(super) fn from_pieces<T: Sync, U: Send, E: Send + From<Stopped>>(
+        tasks: &[T],
+        make: impl Fn(&T) -> Result<(Self, U), E> + Sync,
+    ) -> Result<(Self, Vec<U>), E> {
+        let mut mesh = Self::default();
+        let mut others = memory::with_capacity(tasks.len())?;
+        let mut pieces = Vec::new();
+        // Each batch is made while the one before is added.
+        for batch in tasks.chunks(PIECES_PER_THREAD * rayon::current_num_threads()) {
+            let make_batch = || batch.par_iter().with_max_len(1).map(&make).collect::<Result<Vec<_>, E>>();
+            let (added, made) = rayon::join(|| mesh.append(std::mem::take(&mut pieces)), make_batch);
+            added?;
+            for (piece, other) in made? {
+                pieces.push(piece);
+                others.push(other);
+            }
+        }
+        mesh.append(pieces)?;
+        Ok((mesh, others))
     }
 
-    /// Adds some vertices, on all cores.
-    pub(super) fn extend(&mut self, vertices: &[Vertex]) -> Result<(), Stopped> {
-        self.positions.make_room(vertices.len())?;
-        self.normals.make_room(vertices.len())?;
-        self.atoms.make_room(vertices.len())?;
-        let vertices = vertices.par_iter().with_min_len(ITEMS_PER_TASK);
-        self.positions.par_extend(vertices.clone().map(|vertex| vertex.position));
-        self.normals.par_extend(vertices.clone().map(|vertex| vertex.normal));
-        self.atoms.par_extend(vertices.map(|vertex| vertex.atom));
-        Ok(())
+    /// Adds the vertices and triangles of others, with a core for each column.
+    fn append(&mut self, pieces: Vec<Self>) -> Result<(), Stopped> {
+        let mut first = self.positions.len() as u32;
+        let triangles = || {
+            pieces.iter().try_for_each(|piece| {
+                let offset = first;
+                first += piece.positions.len() as u32;
+                self.triangles.try_extend(piece.triangles.iter().map(|&[a, b, c]| [offset + a, offset + b, offset + c]))
+            })
+        };
+        let positions = || pieces.iter().try_for_each(|piece| self.positions.try_extend_from_slice(&piece.positions));
+        let normals = || pieces.iter().try_for_each(|piece| self.normals.try_extend_from_slice(&piece.normals));
+        let atoms = || pieces.iter().try_for_each(|piece| self.atoms.try_extend_from_slice(&piece.atoms));
+        let ((triangles, atoms), (positions, normals)) =
+            rayon::join(|| rayon::join(triangles, atoms), || rayon::join(positions, normals));
+        triangles.and(atoms).and(positions).and(normals)
     }
 
-    /// Adds a vertex.
-    #[inline]
-    pub(super) fn push(&mut self, vertex: Vertex) -> Result<(), Stopped> {
-        self.positions.try_push(vertex.position)?;
-        self.normals.try_push(vertex.normal)?;
-        self.atoms.try_push(vertex.atom)
+    /// Adds a vertex, for which there must be room.
+    #[inline(always)]
+    pub(super) fn push(&mut self, vertex: Vertex) {
+        self.positions.push(vertex.position);
+        self.normals.push(vertex.normal);
+        self.atoms.push(vertex.atom);
     }
 }
 
 /// All that `gather` adds to a list for each run of some items, in order. It works on all cores.
-pub(super) fn from_runs<T: Sync, U: Send>(
+pub(super) fn from_runs<T: Sync, U: Copy + Zeroable + Send + Sync>(
     items: &[T],
     gather: impl Fn(&[T], &mut Vec<U>) -> Result<(), Stopped> + Sync,
 ) -> Result<Vec<U>, Stopped> {
@@ -80,7 +99,11 @@ pub(super) fn from_runs<T: Sync, U: Send>(
         let mut gathered = Vec::new();
         gather(run, &mut gathered).map(|()| gathered)
     });
-    memory::concat(runs.collect::<Result<_, _>>()?)
+    let runs: Vec<Vec<U>> = runs.collect::<Result<_, _>>()?;
+    let lengths = runs.iter().map(Vec::len).try_collect_vec()?;
+    let mut all = memory::zeroed(lengths.iter().sum())?;
+    split_into(&mut all, &lengths)?.into_par_iter().zip(&runs).for_each(|(room, run)| room.copy_from_slice(run));
+    Ok(all)
 }
 
 /// Consecutive slices of some lengths, for threads to fill.

@@ -5,16 +5,19 @@
 //! the cartoon of everything.
 
 mod bases;
+mod chain_path;
 mod sections;
 mod spline;
 mod sweep;
 mod tessellation;
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use self::bases::Bases;
-use self::spline::ControlPoint;
-use self::sweep::{CrossSection, PathFrame, Sweep, Taper, TubeEnd};
+use self::chain_path::{ChainPath, ShownNeighbours};
+use self::sweep::Sweep;
 use self::tessellation::Tessellation;
 use super::{CartoonParameters, Mesh, Varying};
 use crate::analysis::polymers::{Metric, Monomer, Stretch, monomers, stretches};
@@ -31,12 +34,8 @@ const MIN_HELIX_RESIDUES: usize = 3;
 const MIN_STRAND_RESIDUES: usize = 2;
 /// With its base, a nucleotide takes as many triangles as so many amino acids.
 const NUCLEOTIDE_COST: f32 = 3.0;
-/// The taper of a ribbon is measured over this fraction of a residue on each side.
-const TAPER_STEP: f32 = 0.01;
-/// The spline of a ring runs on over so many residues past each end, so that the ends meet smoothly.
-const RING_OVERLAP: usize = 6;
-/// The meshes of so many chains for each thread are made before they are joined.
-const CHAINS_PER_THREAD: usize = 8;
+/// The residues that one core draws at a time.
+const RESIDUES_PER_TASK: usize = 32;
 
 /// How a residue is drawn.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,114 +105,30 @@ impl<'a> Cartoon<'a> {
         let shown = shown(&self.monomers, part).try_collect_vec()?;
         let chain_of = |index: usize| self.chains.partition_point(|chain| chain.monomers.end <= index);
         let groups = shown.chunk_by(|&a, &b| chain_of(a) == chain_of(b)).try_collect_vec()?;
-        let draw = |shown: &&[usize]| {
+        let path =
+            |shown: &&[usize]| progress.check().and_then(|()| ChainPath::new(self, &self.chains[chain_of(shown[0])]));
+        let paths: Vec<_> = groups.par_iter().map(path).collect::<Result<_, _>>()?;
+        let draw = |places: &Range<usize>| {
             progress.check()?;
-            self.chain(&self.chains[chain_of(shown[0])], shown, part)
-        };
-        let mut mesh = Mesh::default();
-        for batch in groups.chunks(CHAINS_PER_THREAD * rayon::current_num_threads()) {
-            let chains = batch.par_iter().map(draw).collect::<Result<Vec<_>, _>>()?;
-            chains.into_iter().try_for_each(|chain| mesh.append(chain))?;
-        }
-        Ok(mesh)
-    }
-
-    /// The cartoon of some monomers of one chain.
-    fn chain(&self, chain: &Stretch, shown: &[usize], part: &AssemblyPart) -> Result<Mesh, Stopped> {
-        let lead_in = chain.before.len().min(RING_OVERLAP);
-        let before = chain.before.end - lead_in..chain.before.end;
-        let path = before.chain(chain.monomers.clone()).chain(chain.after.clone().take(RING_OVERLAP));
-        let monomers: Vec<&Monomer> = path.clone().map(|index| &self.monomers[index]).try_collect_vec()?;
-        let motifs: &[Motif] = &path.map(|index| self.motifs[index]).try_collect_vec()?;
-        let place_in_path = |index: usize| index - chain.monomers.start + lead_in;
-        let position = |atom: u32| self.metric.structure.positions[atom as usize];
-        let bases: Vec<_> = monomers
-            .iter()
-            .map(|monomer| monomer.is_nucleotide.then(|| self.bases.of(monomer)).flatten())
-            .try_collect_vec()?;
-        let control = |(index, monomer): (usize, &&Monomer)| {
-            let carbonyl = monomer.oxygen.zip(monomer.tail).map(|(oxygen, carbon)| self.metric.step(carbon, oxygen));
-            let across = bases[index].as_ref().map(|base| base.root - position(monomer.trace)).or(carbonyl);
-            ControlPoint {
-                motif: motifs[index],
-                position: position(monomer.trace),
-                across,
-                segments: self.tessellation.segments(motifs[index]),
+            let mut sweep = Sweep::new(self.tessellation.facets);
+            for place in places.clone() {
+                let index = shown[place];
+                let path = &paths[paths.partition_point(|path| path.chain.monomers.end <= index)];
+                let is_shown = |place: usize, index: usize| {
+                    shown.get(place) == Some(&index) && path.chain.monomers.contains(&index)
+                };
+                let neighbours = ShownNeighbours {
+                    before: is_shown(place.wrapping_sub(1), index.wrapping_sub(1)),
+                    after: is_shown(place + 1, index + 1),
+                };
+                path.draw(index, neighbours, part, &mut sweep)?;
             }
+            Ok((sweep.mesh, ()))
         };
-        let controls: Vec<ControlPoint> = monomers.iter().enumerate().map(control).try_collect_vec()?;
-        let frames = spline::frames(&controls)?;
-        let starts: Vec<usize> = controls
-            .iter()
-            .scan(0, |sum, control| Some(std::mem::replace(sum, *sum + control.segments)))
-            .try_collect_vec()?;
-        let is_thick = monomers.len() == 1 || monomers[0].is_nucleotide && bases.iter().all(Option::is_none);
-        let section = |index: usize, fraction: f32| {
-            let sizes = self.sizes.at(monomers[index].trace);
-            if is_thick { sizes.thick_tube() } else { sizes.section(motifs, index, fraction) }
-        };
-
-        let mut sweep = Sweep::new(self.tessellation.facets);
-        for run in shown.chunk_by(|a, b| a + 1 == *b) {
-            let mut last = None;
-            for index in run.iter().copied().map(place_in_path) {
-                let frames = &frames[starts[index]..=starts[index] + controls[index].segments];
-                let atom = monomers[index].trace;
-                sweep_residue(&mut sweep, atom, frames, last, |fraction| section(index, fraction))?;
-                last = Some(ResidueEnd { atom, section: section(index, 1.0) });
-                if index == place_in_path(run[run.len() - 1]) {
-                    sweep.cap(frames[frames.len() - 1], section(index, 1.0), TubeEnd::Last)?;
-                }
-                if let Some(base) = bases[index].as_ref().filter(|base| part.contains(base.atom)) {
-                    base.draw(frames[frames.len() / 2].centre, &mut sweep)?;
-                }
-            }
-        }
-        Ok(sweep.mesh)
+        let task = |start: usize| start..shown.len().min(start + RESIDUES_PER_TASK);
+        let tasks = (0..shown.len()).step_by(RESIDUES_PER_TASK).map(task).try_collect_vec()?;
+        Mesh::from_pieces(&tasks, draw).map(|(mesh, _)| mesh)
     }
-}
-
-/// Where a residue's part of the ribbon ends.
-#[derive(Clone, Copy)]
-struct ResidueEnd {
-    atom: u32,
-    section: CrossSection,
-}
-
-/// Draws one residue, from the end of the one before if that is shown.
-fn sweep_residue(
-    sweep: &mut Sweep,
-    atom: u32,
-    frames: &[PathFrame],
-    before: Option<ResidueEnd>,
-    section: impl Fn(f32) -> CrossSection,
-) -> Result<(), Stopped> {
-    if let Some(ResidueEnd { atom: atom_before, section: section_before }) = before {
-        // One may be the wider and the other the thicker, so each residue closes what the other leaves open of it.
-        let common = sweep.intersection(section_before, section(0.0));
-        sweep.atom = atom_before;
-        sweep.step(frames[0], section_before, common)?;
-        sweep.atom = atom;
-        sweep.step(frames[0], common, section(0.0))?;
-    } else {
-        sweep.atom = atom;
-        sweep.cap(frames[0], section(0.0), TubeEnd::First)?;
-    }
-    sweep.break_strip();
-    let segments = frames.len() - 1;
-    let length = frames.windows(2).map(|pair| pair[0].centre.distance(pair[1].centre)).sum::<f32>().max(1.0);
-    for (step, &frame) in frames.iter().enumerate() {
-        let fraction = step as f32 / segments as f32;
-        let low = (fraction - TAPER_STEP).max(0.0);
-        let high = (fraction + TAPER_STEP).min(1.0);
-        let distance = (high - low) * length;
-        let taper = Taper {
-            half_flat: (section(high).half_flat - section(low).half_flat) / distance,
-            radius: (section(high).radius - section(low).radius) / distance,
-        };
-        sweep.ring(frame, section(fraction), taper)?;
-    }
-    Ok(())
 }
 
 /// The monomers that a part shows, in order.

@@ -5,11 +5,11 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3A};
 
 use crate::progress::Stopped;
 use crate::progress::memory::TryGrow;
-use crate::shapes::mesh::{Mesh, Vertex};
+use crate::shapes::Mesh;
 
 /// A change of thickness of up to this slope is too slight to tilt the normals for.
 const SLIGHT_TAPER: f32 = 0.1;
@@ -62,6 +62,13 @@ pub enum TubeEnd {
     Last,
 }
 
+/// A vertex of a ring, whose normal may have any length.
+#[derive(Clone, Copy)]
+struct RingVertex {
+    position: Vec3A,
+    normal: Vec3A,
+}
+
 /// Builds a mesh by joining each ring of vertices to the one before with a strip of triangles.
 pub struct Sweep {
     pub mesh: Mesh,
@@ -69,8 +76,10 @@ pub struct Sweep {
     pub semicircle: Vec<Vec2>,
     /// The atom of the vertices to come.
     pub atom: u32,
-    /// The first vertex of the ring to which the next is joined.
-    last_ring: Option<u32>,
+    /// The ring to which the next is joined, unless it is empty.
+    last_ring: Vec<RingVertex>,
+    /// Room for the next.
+    ring: Vec<RingVertex>,
 }
 
 impl Sweep {
@@ -81,31 +90,51 @@ impl Sweep {
             _ if step == facets => Vec2::Y,
             _ => Vec2::from_angle(PI * step as f32 / facets as f32 - FRAC_PI_2),
         };
-        Self { mesh: Mesh::default(), semicircle: (0..=facets).map(direction).collect(), atom: 0, last_ring: None }
+        Self {
+            mesh: Mesh::default(),
+            semicircle: (0..=facets).map(direction).collect(),
+            atom: 0,
+            last_ring: Vec::new(),
+            ring: Vec::new(),
+        }
     }
 
     /// Leaves the next ring unjoined to the last.
     pub fn break_strip(&mut self) {
-        self.last_ring = None;
+        self.last_ring.clear();
     }
 
     /// Adds positions and normals that run anticlockwise about the direction of travel, as many as in the last ring.
     pub fn vertices(&mut self, vertices: impl Iterator<Item = (Vec3, Vec3)>) -> Result<(), Stopped> {
-        let first = self.mesh.positions.len() as u32;
-        for (position, normal) in vertices {
-            self.mesh.push(Vertex { position, normal: normal.normalize_or(Vec3::Z), atom: self.atom })?;
-        }
-        let Some(last) = self.last_ring.replace(first) else { return Ok(()) };
-        let Mesh { positions, triangles, .. } = &mut self.mesh;
-        let count = first - last;
-        for (this, next) in (0..count).zip((1..count).chain([0])) {
-            for triangle in [[last + this, last + next, first + next], [last + this, first + next, first + this]] {
-                let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
-                if a != b && b != c && c != a {
-                    triangles.try_push(triangle)?;
+        let vertex = |(position, normal): (Vec3, Vec3)| RingVertex { position: position.into(), normal: normal.into() };
+        self.ring.clear();
+        self.ring.extend(vertices.map(vertex));
+        self.add_ring()
+    }
+
+    /// Adds the vertices of `ring` to the mesh, and the triangles that have an area between it and the last ring.
+    fn add_ring(&mut self) -> Result<(), Stopped> {
+        let Self { mesh, atom, last_ring, ring, .. } = self;
+        let first = mesh.positions.len() as u32;
+        mesh.make_room(ring.len())?;
+        mesh.positions.extend(ring.iter().map(|vertex| Vec3::from(vertex.position)));
+        mesh.normals.extend(ring.iter().map(|vertex| Vec3::from(vertex.normal.normalize_or(Vec3A::Z))));
+        mesh.atoms.extend(ring.iter().map(|_| *atom));
+        let count = last_ring.len();
+        mesh.triangles.make_room(2 * count)?;
+        for this in 0..count {
+            let next = if this + 1 == count { 0 } else { this + 1 };
+            let old = |place: usize| (first - (count - place) as u32, last_ring[place].position);
+            let new = |place: usize| (first + place as u32, ring[place].position);
+            for [(a, at_a), (b, at_b), (c, at_c)] in
+                [[old(this), old(next), new(next)], [old(this), new(next), new(this)]]
+            {
+                if (at_a != at_b) & (at_b != at_c) & (at_c != at_a) {
+                    mesh.triangles.push([a, b, c]);
                 }
             }
         }
+        std::mem::swap(last_ring, ring);
         Ok(())
     }
 
@@ -113,7 +142,7 @@ impl Sweep {
     pub fn ring(&mut self, frame: PathFrame, section: CrossSection, taper: Taper) -> Result<(), Stopped> {
         let thickening = taper.radius - taper.radius.clamp(-SLIGHT_TAPER, SLIGHT_TAPER);
         self.ring_with_normals(frame, section, |outward, sideways| {
-            outward - frame.tangent * (taper.half_flat * sideways + thickening)
+            outward - Vec3A::from(frame.tangent) * (taper.half_flat * sideways + thickening)
         })
     }
 
@@ -133,8 +162,8 @@ impl Sweep {
         self.break_strip();
         let grows = before.radius < after.radius || before.radius == after.radius && before.half_flat < after.half_flat;
         let normal = if grows { -frame.tangent } else { frame.tangent };
-        self.ring_with_normals(frame, before, |_, _| normal)?;
-        self.ring_with_normals(frame, after, |_, _| normal)
+        self.ring_with_normals(frame, before, |_, _| normal.into())?;
+        self.ring_with_normals(frame, after, |_, _| normal.into())
     }
 
     /// Rounds off the start of a tube, or its end.
@@ -148,7 +177,7 @@ impl Sweep {
                 if step == steps { Vec2::Y } else { Vec2::from_angle(FRAC_PI_2 * step as f32 / steps as f32) };
             let frame = PathFrame { centre: frame.centre + outward * (section.radius * sin), ..frame };
             self.ring_with_normals(frame, CrossSection { radius: section.radius * cos, ..section }, |normal, _| {
-                normal * cos + outward * sin
+                normal * cos + Vec3A::from(outward) * sin
             })?;
         }
         Ok(())
@@ -169,18 +198,19 @@ impl Sweep {
         &mut self,
         PathFrame { centre, tangent, side }: PathFrame,
         section: CrossSection,
-        normal: impl Fn(Vec3, f32) -> Vec3,
+        normal: impl Fn(Vec3A, f32) -> Vec3A,
     ) -> Result<(), Stopped> {
-        let up = tangent.cross(side);
-        let semicircle = std::mem::take(&mut self.semicircle);
-        let vertex = |sign: f32, at: Vec2| {
-            let position =
-                centre + (side * (section.half_flat + section.radius * at.x) + up * (section.radius * at.y)) * sign;
-            (position, normal((side * (at.x + section.camber) + up * at.y) * sign, at.x))
-        };
-        let outcome =
-            self.vertices([1.0, -1.0].into_iter().flat_map(|sign| semicircle.iter().map(move |&at| vertex(sign, at))));
-        self.semicircle = semicircle;
-        outcome
+        let centre = Vec3A::from(centre);
+        let side = Vec3A::from(side);
+        let up = Vec3A::from(tangent).cross(side);
+        self.ring.clear();
+        for sign in [1.0, -1.0] {
+            self.ring.extend(self.semicircle.iter().map(|at| RingVertex {
+                position: centre
+                    + (side * (section.half_flat + section.radius * at.x) + up * (section.radius * at.y)) * sign,
+                normal: normal((side * (at.x + section.camber) + up * at.y) * sign, at.x),
+            }));
+        }
+        self.add_ring()
     }
 }

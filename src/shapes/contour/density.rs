@@ -17,8 +17,8 @@ use crate::analysis::{CellList, IndexedPoint};
 use crate::model::Map;
 use crate::progress::Stopped;
 use crate::progress::memory::TryCollect;
-use crate::shapes::Error;
 use crate::shapes::mesh::Vertex;
+use crate::shapes::{Error, Mesh};
 
 /// In place of an atom, this marks a vertex that closes the surface where the map or the zone ends.
 pub const CUT: u32 = 1;
@@ -263,13 +263,14 @@ impl ScalarField for DensityField<'_> {
         samples: &Samples,
         crossings: &[Crossing],
         places: &Table<3>,
-        vertices: &mut Vec<Vertex>,
+        mesh: &mut Mesh,
     ) {
         for (start, crossings) in places.packet_starts().zip(crossings.chunks(LANES)) {
             let (_, [x, y, z]) = places.packet(simd, start);
             let places = Vec3Packet { x, y, z };
-            let vertex = |(lane, &crossing)| self.vertex(&voxel_offsets, samples, crossing, places.get(lane));
-            vertices.extend(crossings.iter().enumerate().map(vertex));
+            for (lane, &crossing) in crossings.iter().enumerate() {
+                mesh.push(self.vertex(&voxel_offsets, samples, crossing, places.get(lane)));
+            }
         }
     }
 }

@@ -34,6 +34,16 @@ impl<S: Simd> Vec3Packet<S> {
         Vec3::new(self.x[lane], self.y[lane], self.z[lane])
     }
 
+    /// The vector in each lane.
+    #[inline(always)]
+    pub fn to_vectors(self) -> [Vec3; LANES] {
+        let mut vectors = [Vec3::ZERO; LANES];
+        for (lane, vector) in vectors.iter_mut().enumerate() {
+            *vector = self.get(lane);
+        }
+        vectors
+    }
+
     /// `z` comes last, so that packets which differ in nothing else share the rest of the work.
     #[inline(always)]
     pub fn dot(self, other: Self) -> f32x16<S> {

@@ -4,7 +4,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
@@ -14,13 +14,12 @@ use super::quads::{CrossedBlock, connect, sort_key};
 use super::table::Table;
 use crate::progress::memory::{self, TryCollect, TryGrow};
 use crate::progress::{Progress, Stopped};
-use crate::shapes::mesh::{Vertex, split_into};
 use crate::shapes::{Error, Mesh};
 
 /// The most vertices in a mesh. It has about twice as many triangles.
 pub const MAX_VERTICES: usize = 1 << 24;
 /// A task takes up to so many blocks, since some cost far more than others.
-const BLOCKS_PER_TASK: usize = 8;
+const BLOCKS_PER_TASK: usize = 6;
 /// The blocks around so many boxes are rid of repeats together.
 const BOXES_PER_TASK: usize = 256;
 
@@ -45,7 +44,7 @@ pub trait ScalarField: Sync {
         samples: &Samples,
         crossings: &[Crossing],
         places: &Table<3>,
-        vertices: &mut Vec<Vertex>,
+        mesh: &mut Mesh,
     );
 }
 
@@ -77,53 +76,41 @@ pub fn blocks_around(boxes: impl IndexedParallelIterator<Item = [Vec3; 2]>) -> R
 pub fn isosurface(field: &impl ScalarField, blocks: &[IVec3], progress: &Progress) -> Result<Mesh, Error> {
     let blocks_done = AtomicUsize::new(0);
     let vertex_count = AtomicUsize::new(0);
-    let task = |run: &[IVec3]| {
+    let task = |run: &&[IVec3]| {
         progress.report(blocks_done.fetch_add(run.len(), Relaxed) as f32 / blocks.len() as f32)?;
-        let made = dispatch!(Level::new(), simd => place_vertices(simd, field, run))?;
-        let count = made.iter().map(|(_, vertices)| vertices.len()).sum();
-        if vertex_count.fetch_add(count, Relaxed) + count > MAX_VERTICES { Err(Error::TooFine) } else { Ok(made) }
-    };
-    let made = memory::concat(blocks.par_chunks(BLOCKS_PER_TASK).with_max_len(1).map(task).collect::<Result<_, _>>()?)?;
-
-    let mut mesh = Mesh::with_vertices(vertex_count.into_inner())?;
-    let lengths = made.iter().map(|(_, vertices)| vertices.len()).try_collect_vec()?;
-    let rooms = (
-        split_into(&mut mesh.positions, &lengths)?,
-        split_into(&mut mesh.normals, &lengths)?,
-        split_into(&mut mesh.atoms, &lengths)?,
-    );
-    let crossed_blocks = made.into_par_iter().zip(rooms).map(|((block, vertices), (positions, normals, atoms))| {
-        for (index, vertex) in vertices.into_iter().enumerate() {
-            positions[index] = vertex.position;
-            normals[index] = vertex.normal;
-            atoms[index] = vertex.atom;
+        let (piece, crossed_blocks) = dispatch!(crate::simd::level(), simd => place_vertices(simd, field, run))?;
+        let count = piece.positions.len();
+        if vertex_count.fetch_add(count, Relaxed) + count > MAX_VERTICES {
+            return Err(Error::TooFine);
         }
-        block
-    });
-    mesh.triangles = connect(memory::ParTryCollect::try_collect_vec(crossed_blocks)?, &mesh.positions)?;
+        Ok((piece, crossed_blocks))
+    };
+    let (mut mesh, crossed_blocks) = Mesh::from_pieces(&blocks.chunks(BLOCKS_PER_TASK).try_collect_vec()?, task)?;
+    mesh.triangles = connect(memory::concat(crossed_blocks)?, &mesh.positions)?;
     Ok(mesh)
 }
 
-/// Those of some blocks that the surface crosses, with their vertices.
+/// The vertices in some blocks, and those of the blocks that have any.
 #[simd]
 fn place_vertices<S: Simd, F: ScalarField>(
     simd: S,
     field: &F,
     blocks: &[IVec3],
-) -> Result<Vec<(CrossedBlock, Vec<Vertex>)>, Stopped> {
+) -> Result<(Mesh, Vec<CrossedBlock>), Stopped> {
     let mut samples = Samples::default();
     let mut crossings = Vec::new();
     let mut places = Table::default();
-    let mut made = Vec::new();
+    let mut mesh = Mesh::default();
+    let mut crossed_blocks = Vec::new();
     for &place in blocks {
         let Some(block) = field.sample(simd, place * CELLS as i32, &mut samples)? else { continue };
         find_crossings(simd, &samples, &mut crossings);
         if !crossings.is_empty() {
-            let mut vertices = memory::with_capacity(crossings.len())?;
             find_places(simd, &samples, &crossings, &mut places)?;
-            field.place(simd, block, &samples, &crossings, &places, &mut vertices);
-            made.push((CrossedBlock::new(place, &crossings)?, vertices));
+            mesh.make_room(crossings.len())?;
+            field.place(simd, block, &samples, &crossings, &places, &mut mesh);
+            crossed_blocks.push(CrossedBlock::new(place, &crossings)?);
         }
     }
-    Ok(made)
+    Ok((mesh, crossed_blocks))
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::edges::{Edge, edges_where};
 use crate::progress::Stopped;
-use crate::progress::memory::{self, ParTryCollect, TryCollect, TryGrow};
+use crate::progress::memory::{self, ParTryCollect, TryGrow};
 use crate::shapes::mesh::{Mesh, Vertex, from_runs};
 
 /// Away from creases, the normal turns by less than this for each angstrom.
@@ -22,8 +22,10 @@ const SMOOTHING: f32 = 0.6;
 pub fn smooth(mesh: &mut Mesh) -> Result<(), Stopped> {
     let mut is_creased = memory::zeroed::<bool>(mesh.positions.len())?;
     creased_vertices(mesh)?.into_iter().for_each(|vertex| is_creased[vertex as usize] = true);
-    let edges = edges_where(mesh, |edge| is_creased[edge.from as usize])?;
-    let fans = edges.items.chunk_by(|a, b| a.from == b.from).try_collect_vec()?;
+    let is_creased = |vertex: u32| is_creased[vertex as usize];
+    let edges =
+        edges_where(mesh, |[a, b, c]| is_creased(a) | is_creased(b) | is_creased(c), |edge| is_creased(edge.from))?;
+    let fans = edges.items.par_chunk_by(|a, b| a.from == b.from).try_collect_vec()?;
     let Mesh { positions, normals, atoms, .. } = mesh;
     for _ in 0..SMOOTHING_PASSES {
         let smooth = |fan: &&[Edge]| {

@@ -13,12 +13,12 @@ use super::nearest::{Features, Searches};
 use super::spheres::{AccessibleSpheres, Bounds};
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect};
+use crate::shapes::Mesh;
 use crate::shapes::contour::cases::set_bits;
 use crate::shapes::contour::crossings::{BRICK, BRICKS, Crossing, SAMPLES, Samples, brick_corner};
-use crate::shapes::contour::packet::{LANES, Vec3Packet, lane_numbers};
+use crate::shapes::contour::packet::{LANES, Vec3Packet, first_lanes, lane_numbers};
 use crate::shapes::contour::surface_nets::ScalarField;
 use crate::shapes::contour::table::Table;
-use crate::shapes::mesh::Vertex;
 
 /// The centre of a brick's cells along each axis, in cells from its first sample.
 const BRICK_CENTRE: f32 = BRICK as f32 / 2.0;
@@ -227,27 +227,28 @@ impl<'a> ScalarField for ExcludedSurfaceField<'a> {
         samples: &Samples,
         crossings: &[Crossing],
         places: &Table<3>,
-        vertices: &mut Vec<Vertex>,
+        mesh: &mut Mesh,
     ) {
+        let earlier_vertices = mesh.positions.len();
         let first = Vec3Packet::splat(simd, block.first.as_vec3());
         for crossings in crossings.chunk_by(Crossing::is_in_same_brick) {
             let indices = block.lists.of_brick(simd, crossings[0].brick());
             for crossings in crossings.chunks(LANES) {
-                let (_, [x, y, z]) = places.packet(simd, vertices.len());
+                let (_, [x, y, z]) = places.packet(simd, mesh.positions.len() - earlier_vertices);
                 let points = (first + Vec3Packet { x, y, z }) * self.spacing;
                 let [nearest] = block.features.nearest(simd, &indices, &[points], |_, _| (), |_, _| ());
                 let normals = block.features.outward(simd, points, &nearest);
                 let is_placed = nearest.depth.abs().simd_lt(self.spacing) & normals.length_squared().is_normal();
                 let positions = Vec3Packet::select(is_placed, points + normals * nearest.depth, points);
-                let is_placed = is_placed.to_bitmask();
-                vertices.extend(crossings.iter().enumerate().map(|(lane, crossing)| Vertex {
-                    position: positions.get(lane),
-                    normal: match is_placed >> lane & 1 {
-                        0 => -crossing.gradient(samples).normalize_or(Vec3::Z),
-                        _ => normals.get(lane),
-                    },
-                    atom: block.sphere_indices[nearest.sphere[lane] as usize],
-                }));
+                let count = crossings.len();
+                let first_vertex = mesh.positions.len();
+                mesh.positions.extend(&positions.to_vectors()[..count]);
+                mesh.normals.extend(&normals.to_vectors()[..count]);
+                mesh.atoms
+                    .extend(nearest.sphere.to_array()[..count].iter().map(|&near| block.sphere_indices[near as usize]));
+                for lane in set_bits((first_lanes(simd, count) & !is_placed).to_bitmask()) {
+                    mesh.normals[first_vertex + lane] = -crossings[lane].gradient(samples).normalize_or(Vec3::Z);
+                }
             }
         }
     }

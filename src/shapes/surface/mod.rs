@@ -14,7 +14,7 @@ mod spheres;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use self::accessible::ArcFinder;
@@ -86,7 +86,7 @@ impl<'a> MolecularSurface<'a> {
         let done = AtomicUsize::new(0);
         let find_arcs = |finder: &mut ArcFinder, bin: &Bin| {
             progress.report(done.fetch_add(bin.indices.len(), Relaxed) as f32 / spheres.spheres.len() as f32)?;
-            dispatch!(Level::new(), simd => finder.arcs(simd, spheres, bin, progress))
+            dispatch!(crate::simd::level(), simd => finder.arcs(simd, spheres, bin, progress))
         };
         let bins = spheres.bins.par_iter().with_max_len(BINS_PER_TASK);
         let arcs: Vec<_> = bins.map_init(ArcFinder::default, find_arcs).collect::<Result<_, _>>()?;
