@@ -2,8 +2,9 @@
 
 uniform usampler2DArray layers;
 uniform vec2 layer_size; // of the part of each layer that is in use
-uniform float opacities[LAYERS];
+uniform vec2 opacities[LAYERS]; // each with the binary logarithm of its transmittance
 uniform vec4 background; // not premultiplied
+uniform vec4 premultiplied_background;
 uniform vec2 ssao_scale; // from these pixels to the texels of the SSAO map
 uniform vec2 ssao_offset;
 uniform float fog_start;
@@ -26,7 +27,6 @@ const float OUTLINE_BRIGHTNESS = 0.12;
 // 1 / GRAZING_COSINE times as much where it turns away.
 const float FACING_THICKNESS = 0.8;
 const float GRAZING_COSINE = 0.25;
-const float MIN_TRANSMITTANCE = 1e-9; // `pow` is undefined at zero
 
 // How surely the pixel lies along an edge with something well behind it.
 float outline(int layer, float depth) {
@@ -59,11 +59,11 @@ void main() {
         uvec2 stored = read_target(layers, gl_FragCoord.xy, layer).rg;
         float depth = uintBitsToFloat(stored.x);
         vec4 shaded = vec4(ivec4(stored.yyyy >> uvec4(0u, 8u, 16u, 24u) & 255u)) / 255.0;
-        vec4 colour = vec4(shaded.rgb, opacities[layer]);
+        vec4 colour = vec4(shaded.rgb, opacities[layer].x);
 #ifdef ANGLE_DEPENDENT_OPACITY
         float facing = shaded.a;
         float thickness = FACING_THICKNESS / (GRAZING_COSINE + (1.0 - GRAZING_COSINE) * facing);
-        colour.a = 1.0 - pow(max(1.0 - colour.a, MIN_TRANSMITTANCE), thickness);
+        colour.a = 1.0 - exp2(opacities[layer].y * thickness);
 #endif
 #ifdef STUDIO
         if (layer == 0) colour.rgb = min(colour.rgb * ambient_light(depth), 1.0);
@@ -88,5 +88,5 @@ void main() {
         }
         texel += colours[layer] * transmittance;
     }
-    texel += vec4(background.rgb, 1.0) * background.a * (1.0 - texel.a);
+    texel += premultiplied_background * (1.0 - texel.a);
 }

@@ -13,6 +13,9 @@ uniform uint first_triangle_slot;
 uniform samplerBuffer points;     // a texel for each sphere or vertex, then one for each end of each stick
 uniform samplerBuffer operators;  // three rows for each copy
 uniform usamplerBuffer triangles; // the texels of each one's corners
+#ifdef PAGED
+uniform isamplerBuffer page_table; // for each 64 slots, how far their points and colours have been moved
+#endif
 
 // The kinds of primitive.
 const int SPHERE = 0;
@@ -89,6 +92,9 @@ Primitive fetch(uint id, out Storage storage) {
 #ifdef STICKS
     is_stick = kind == STICK;
     if (is_stick) storage.texels.xy = int(2u * slot - first_stick_slot) + ivec2(0, 1);
+#endif
+#ifdef PAGED
+    storage.texels += texelFetch(page_table, int(slot >> 6)).r;
 #endif
 #ifdef COPIES
     for (int row = 0; row < 3; row++) storage.operator[row] = texelFetch(operators, 3 * int(id >> slot_bits) + row);

@@ -18,7 +18,9 @@ struct Occlusion {
 };
 
 uint pack_occlusion(float depth, float amount) {
-    return floatBitsToUint(depth) & ~255u | uint(min(amount * STEPS_PER_OCCLUSION + 0.5, 255.0));
+    // The background is as the clear leaves it, so it does not matter how much of it is drawn.
+    float steps = depth < 0.5 * INFINITE_DEPTH ? min(amount * STEPS_PER_OCCLUSION + 0.5, 255.0) : 0.0;
+    return floatBitsToUint(depth) & ~255u | uint(steps);
 }
 
 Occlusion occlusion_at(vec2 centre) {

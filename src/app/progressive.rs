@@ -110,7 +110,13 @@ impl ProgressiveRenderer {
             scene: begun.scene.clone(),
             first: std::mem::take(&mut self.awaits_first_picture).then_some(FrameStats { view: begun.view, report }),
         };
-        Ok(self.is_uploaded.then(|| self.renderer.advance(budget)).flatten().zip(self.begun.as_ref()).map(update))
+        Ok(self
+            .is_uploaded
+            .then(|| self.renderer.advance(budget))
+            .transpose()?
+            .flatten()
+            .zip(self.begun.as_ref())
+            .map(update))
     }
 
     /// Whether [`ProgressiveRenderer::advance`] has more to do.

@@ -26,6 +26,11 @@ impl PixelRect {
         }
     }
 
+    /// Whether it has no pixel.
+    pub fn is_empty(&self) -> bool {
+        self.size().min_element() == 0
+    }
+
     /// Width and height.
     pub fn size(&self) -> UVec2 {
         self.high - self.low

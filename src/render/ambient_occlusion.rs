@@ -10,7 +10,7 @@ use super::gl::Gl;
 use super::program::{Program, Programs, ShaderPass};
 use super::render_target::{R32UI, RenderTarget};
 use super::view::FramePlan;
-use crate::cull::{INFINITE_DEPTH, PixelRect, ViewProjection};
+use crate::cull::{Coverage, INFINITE_DEPTH, PixelRect, ViewProjection};
 
 /// The least and greatest distance at which something occludes, in heights of the picture.
 const MIN_RADIUS: f32 = 0.004;
@@ -57,14 +57,14 @@ impl SsaoMap {
         [&mut self.noisy, &mut self.blurred]
     }
 
-    /// Finds the occlusion within `rect` of the first of the shaded `layers`.
+    /// Finds the occlusion within the `coverage` of the first of the shaded `layers`.
     pub fn draw(
         &mut self,
         draw_calls: &DrawCalls,
         programs: &SsaoPrograms,
         layers: &RenderTarget,
         view_projection: &ViewProjection,
-        rect: PixelRect,
+        coverage: &Coverage,
         is_moving: bool,
     ) {
         let full_size = view_projection.size;
@@ -74,14 +74,19 @@ impl SsaoMap {
         self.size = size;
         self.step = view_projection.step.y * scale.y;
 
-        let [low, high] = [rect.low, rect.high].map(|corner| corner.as_vec2() / scale);
-        let rect = PixelRect { low: (low - 1.0).as_uvec2(), high: (high + 2.0).as_uvec2().min(size) };
+        let in_map = |rect: PixelRect| {
+            let [low, high] = [rect.low, rect.high].map(|corner| corner.as_vec2() / scale);
+            PixelRect { low: (low - 1.0).as_uvec2(), high: (high + 2.0).as_uvec2().min(size) }
+        };
+        let coverage = Coverage::of(coverage.rects().map(in_map));
         let draw_to = |target: &RenderTarget| {
-            if rect.size() != size {
+            if !coverage.is_whole(size) {
                 target.clear_integers(0, BACKGROUND);
             }
-            target.draw_to(0, size, rect);
-            draw_calls.fullscreen(0);
+            for rect in coverage.rects() {
+                target.draw_to(0, size, rect);
+                draw_calls.fullscreen(0);
+            }
         };
         bind_layers(&programs.sample, layers, view_projection)
             .floats("layer_scale", scale.as_ref())

@@ -1,10 +1,14 @@
-//! Dynamic resolution: decides how coarse a frame must be to keep 30 FPS while the view moves, from what frames have
-//! cost.
+//! Dynamic resolution: decides how coarse a frame must be to keep up while the view moves, from what frames have cost.
 
 /// After a frame of this many ms, the next might take over 33.
 const SLOW_MS: f64 = 28.0;
 
-/// What a coarse frame aims at, which leaves room for a slow one.
+/// What a coarse frame aims at, which with the window's own work gives 60 FPS …
+const FLUENT_MS: f64 = 11.0;
+/// … as long as it has so many rows.
+const FLUENT_MIN_ROWS: f32 = 320.0;
+
+/// What it aims at with fewer, which leaves room for a slow frame.
 const TARGET_MS: f64 = 20.0;
 
 /// How many frames in a row must have time to spare before the resolution rises.
@@ -44,13 +48,13 @@ pub struct DynamicResolution {
 }
 
 impl DynamicResolution {
-    /// That of a moving frame, unless it can be exact.
-    pub fn coarseness(&self) -> Option<Coarseness> {
-        self.exact_ms.is_none_or(|ms| ms > SLOW_MS).then_some(STEPS[self.step()])
+    /// That of a moving frame of so many rows, unless it can be exact.
+    pub fn coarseness(&self, rows: u32) -> Option<Coarseness> {
+        self.exact_ms.is_none_or(|ms| ms > SLOW_MS).then_some(STEPS[self.step(rows)])
     }
 
-    fn step(&self) -> usize {
-        self.step.or(self.exact_ms.map(|ms| finest_within_target(ms, 1.0))).unwrap_or(DEFAULT_STEP)
+    fn step(&self, rows: u32) -> usize {
+        self.step.or(self.exact_ms.map(|ms| finest_within_target(ms, 1.0, rows))).unwrap_or(DEFAULT_STEP)
     }
 
     pub fn record_exact(&mut self, ms: f64) {
@@ -63,11 +67,12 @@ impl DynamicResolution {
     }
 
     /// Gets coarser at once and finer only slowly, so that the picture does not flicker between two steps.
-    pub fn record_coarse(&mut self, ms: f64) {
-        let step = self.step();
-        let finest = finest_within_target(ms, STEPS[step].spacing);
+    pub fn record_coarse(&mut self, ms: f64, rows: u32) {
+        let step = self.step(rows);
+        let finest = finest_within_target(ms, STEPS[step].spacing, rows);
         self.fast_frames = if finest < step { self.fast_frames + 1 } else { 0 };
-        self.step = Some(if ms > SLOW_MS {
+        let is_slow = ms > SLOW_MS / TARGET_MS * target_ms(STEPS[step], rows);
+        self.step = Some(if is_slow {
             finest
         } else if self.fast_frames >= FAST_FRAMES_TO_REFINE {
             self.fast_frames = 0;
@@ -79,8 +84,15 @@ impl DynamicResolution {
 }
 
 /// The finest step to meet the target, if a frame at `spacing` took `ms`. The cost goes as the number of samples.
-fn finest_within_target(ms: f64, spacing: f32) -> usize {
-    STEPS.iter().position(|step| ms * f64::from(spacing / step.spacing).powi(2) < TARGET_MS).unwrap_or(STEPS.len() - 1)
+fn finest_within_target(ms: f64, spacing: f32, rows: u32) -> usize {
+    let is_within = |&step: &Coarseness| ms * f64::from(spacing / step.spacing).powi(2) < target_ms(step, rows);
+    STEPS.iter().position(is_within).unwrap_or(STEPS.len() - 1)
+}
+
+/// What a frame at a step may take. That is less while the next coarser step still has enough rows.
+fn target_ms(step: Coarseness, rows: u32) -> f64 {
+    let coarser = STEPS.iter().find(|coarser| coarser.spacing > step.spacing);
+    if coarser.is_some_and(|coarser| rows as f32 / coarser.spacing >= FLUENT_MIN_ROWS) { FLUENT_MS } else { TARGET_MS }
 }
 
 #[cfg(test)]
@@ -92,10 +104,10 @@ mod tests {
         let mut resolution = DynamicResolution::default();
         for (ms, coarse) in [(12.0, false), (34.0, true), (26.0, false)] {
             resolution.record_exact(ms);
-            assert_eq!(resolution.coarseness().is_some(), coarse);
+            assert_eq!(resolution.coarseness(720).is_some(), coarse);
         }
         resolution.forget_exact();
-        assert!(resolution.coarseness().is_some());
+        assert!(resolution.coarseness(720).is_some());
     }
 
     #[test]
@@ -103,9 +115,9 @@ mod tests {
         for exact in [40.0, 100.0, 400.0, 1500.0] {
             let mut resolution = DynamicResolution::default();
             let frame = |_| {
-                let spacing = resolution.coarseness().unwrap().spacing;
+                let spacing = resolution.coarseness(720).unwrap().spacing;
                 let ms = 3.0 + exact / f64::from(spacing * spacing);
-                resolution.record_coarse(ms);
+                resolution.record_coarse(ms, 720);
                 ms
             };
             let times: Vec<f64> = (0..40).map(frame).collect();

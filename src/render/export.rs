@@ -66,7 +66,7 @@ impl Renderer {
         let mut report = Report::default();
         while self.is_busy() {
             progress.check()?;
-            report = self.advance(TIME_SLICE).unwrap_or(report);
+            report = self.advance(TIME_SLICE)?.unwrap_or(report);
         }
         Ok(report)
     }

@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use super::auto_cull::{AutoCull, CullChoice};
 use super::dynamic_resolution::DynamicResolution;
-use super::frame_resources::FrameResources;
+use super::frame_resources::{FrameResources, ShadedLayer};
 use super::gpu_buffers::GpuBuffers;
 use super::view::FramePlan;
 use super::visibility_pass::{CullResult, PassContext, PassStatus, VisibilityPass, ms_since};
-use super::{Report, batches, gl};
-use crate::cull::{Detail, Level, OcclusionCull, ViewProjection, VisibilityBuffer};
+use super::{Error, Report, batches, gl};
+use crate::cull::{Detail, Level, OcclusionCull, VisibilityBuffer};
 use crate::shapes::Figure;
 
 /// All that earlier frames have shown about the cost of drawing.
@@ -51,7 +51,7 @@ pub struct PendingFrame {
     /// The time that it has taken so far.
     sample_ms: f64,
     /// One for each layer that it has shaded.
-    view_projections: Vec<ViewProjection>,
+    shaded: Vec<ShadedLayer>,
     /// The pass of the layer that it is at.
     paused_pass: Option<VisibilityPass>,
 }
@@ -64,7 +64,7 @@ impl PendingFrame {
             samples_done: 0,
             choice: None,
             sample_ms: 0.0,
-            view_projections: Vec::new(),
+            shaded: Vec::new(),
             paused_pass: None,
         }
     }
@@ -74,21 +74,21 @@ impl PendingFrame {
     }
 
     /// Works until a sample has been added to the picture, which it reports, or until the deadline has passed.
-    pub fn advance(&mut self, context: &mut FrameContext, deadline: Option<Instant>) -> Option<Report> {
+    pub fn advance(&mut self, context: &mut FrameContext, deadline: Option<Instant>) -> Result<Option<Report>, Error> {
         let start = Instant::now();
-        let is_shaded = self.shade_layers(context, deadline);
+        let is_shaded = self.shade_layers(context, deadline)?;
         if is_shaded {
-            context.resources.composite(&self.plan, context.figure, &self.view_projections, self.samples_done);
+            context.resources.composite(&self.plan, context.figure, &self.shaded, self.samples_done);
             gl::finish(&context.resources.gl);
         }
         self.sample_ms += ms_since(start);
-        is_shaded.then(|| self.finish_sample(context.costs))
+        Ok(is_shaded.then(|| self.finish_sample(context.costs)))
     }
 
-    fn shade_layers(&mut self, context: &mut FrameContext, deadline: Option<Instant>) -> bool {
+    fn shade_layers(&mut self, context: &mut FrameContext, deadline: Option<Instant>) -> Result<bool, Error> {
         let mut start = Instant::now();
-        while let Some(layer) = context.figure.composite_layers().get(self.view_projections.len()) {
-            let index = self.view_projections.len();
+        while let Some(layer) = context.figure.composite_layers().get(self.shaded.len()) {
+            let index = self.shaded.len();
             let mut pass = self.paused_pass.take().unwrap_or_else(|| self.begin_pass(context));
             let buffers = &context.buffers[index];
             let mut pass_context = PassContext {
@@ -99,10 +99,10 @@ impl PendingFrame {
                 cpu_buffer: context.cpu_buffer,
                 batch_size: &mut context.costs.batch_size,
             };
-            match pass.advance(&mut pass_context, deadline) {
+            match pass.advance(&mut pass_context, deadline)? {
                 PassStatus::Paused => {
                     self.paused_pass = Some(pass);
-                    return false;
+                    return Ok(false);
                 }
                 PassStatus::TooSlow => {
                     // The time is lost to this frame, but says nothing of what occlusion culling costs.
@@ -112,17 +112,18 @@ impl PendingFrame {
                     self.choice = Some(CullChoice { level: Level::Full, limit_ms: None });
                 }
                 PassStatus::Done => {
-                    context.resources.shade(&self.plan, context.figure, index, buffers, &pass.view_projection);
+                    let shaded = ShadedLayer { view_projection: pass.view_projection, coverage: pass.coverage };
+                    context.resources.shade(&self.plan, context.figure, index, buffers, &shaded);
                     self.report.draw_calls += pass.draw_calls + 1;
                     self.report.cull_ms += pass.cull_ms;
                     let counts = context.frozen.map(|frozen| frozen[index].counts).or(pass.counts);
                     self.report.counts =
                         self.report.counts + counts.filter(|_| self.samples_done == 0).unwrap_or_default();
-                    self.view_projections.push(pass.view_projection);
+                    self.shaded.push(shaded);
                 }
             }
         }
-        true
+        Ok(true)
     }
 
     fn is_automatic(&self) -> bool {
@@ -131,11 +132,13 @@ impl PendingFrame {
 
     fn begin_pass(&mut self, context: &mut FrameContext) -> VisibilityPass {
         let FramePlan { view, detail, .. } = self.plan;
-        let layer = self.view_projections.len();
+        let layer = self.shaded.len();
         let is_automatic = self.is_automatic();
+        // On llvmpipe occlusion culling always wins.
+        let may_try = !view.moving && !gl::is_llvmpipe(&context.resources.gl);
         let CostModel { auto_cull, batch_size, .. } = context.costs;
         let CullChoice { level, limit_ms } = *self.choice.get_or_insert_with(|| match view.cull {
-            _ if is_automatic => auto_cull.choose(!view.moving),
+            _ if is_automatic => auto_cull.choose(may_try),
             Some(level) if view.frozen.is_none() && detail == Detail::Exact => CullChoice { level, limit_ms: None },
             _ => CullChoice { level: Level::Full, limit_ms: None },
         });
@@ -161,14 +164,14 @@ impl PendingFrame {
         }
         if self.samples_done == 0 {
             if self.plan.is_coarse() {
-                costs.resolution.record_coarse(ms)
+                costs.resolution.record_coarse(ms, self.plan.view.picture_size().y)
             } else {
                 costs.resolution.record_exact(ms)
             }
             self.report.level = self.plan.view.frozen.and(self.plan.view.cull).or(level).unwrap_or(Level::Full);
         }
         self.report.frame_ms += ms;
-        self.view_projections.clear();
+        self.shaded.clear();
         self.samples_done += 1;
         self.report
     }

@@ -4,18 +4,13 @@
 
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use glam::{IVec2, UVec2};
 use glow::HasContext;
 
 use super::Error;
-use crate::progress::memory;
 
 /// GL has a flag for each kind of error. A lost context may report one without end.
 const MAX_ERROR_FLAGS: usize = 8;
-
-/// An empty buffer texture still gets one texel of the largest format.
-const MIN_BUFFER_BYTES: i32 = 16;
 
 /// The functions of a context.
 pub type Gl = Arc<glow::Context>;
@@ -110,49 +105,6 @@ pub fn is_llvmpipe(gl: &Gl) -> bool {
 pub fn finish(gl: &Gl) {
     // SAFETY: it takes no pointer.
     unsafe { gl.finish() }
-}
-
-/// An array that shaders index.
-pub struct BufferTexture {
-    texture: GlObject<glow::Texture>,
-    _buffer: GlObject<glow::Buffer>,
-}
-
-impl BufferTexture {
-    /// One of `len` texels, from pieces that together are that long.
-    pub fn new<T: Pod>(
-        gl: &Gl,
-        format: u32,
-        len: usize,
-        pieces: impl Iterator<Item = impl AsRef<[T]>>,
-    ) -> Result<Self, Error> {
-        let texture = texture(gl)?;
-        let buffer = buffer(gl)?;
-        let what = "spheres, vertices and ends of sticks";
-        let most = i32::MAX as usize / size_of::<T>();
-        check_limit(gl, glow::MAX_TEXTURE_BUFFER_SIZE, len, what)?;
-        let size = i32::try_from(len * size_of::<T>()).map_err(|_| Error::Limit { what, wanted: len, most })?;
-        let _claim = memory::claim(size as usize)?;
-        // SAFETY: GL copies from each slice before the call returns, and refuses a piece that would not fit.
-        unsafe {
-            gl.bind_buffer(glow::TEXTURE_BUFFER, Some(buffer.name));
-            gl.buffer_data_size(glow::TEXTURE_BUFFER, size.max(MIN_BUFFER_BYTES), glow::STATIC_DRAW);
-            check_memory(gl)?;
-            let mut offset = 0;
-            for piece in pieces {
-                let bytes = bytemuck::cast_slice(piece.as_ref());
-                gl.buffer_sub_data_u8_slice(glow::TEXTURE_BUFFER, offset, bytes);
-                offset += bytes.len() as i32;
-            }
-            gl.bind_texture(glow::TEXTURE_BUFFER, Some(texture.name));
-            gl.tex_buffer(glow::TEXTURE_BUFFER, format, Some(buffer.name));
-        }
-        Ok(Self { texture, _buffer: buffer })
-    }
-
-    pub fn bind(&self, unit: u32) {
-        bind(&self.texture, glow::TEXTURE_BUFFER, unit);
-    }
 }
 
 pub fn bind(texture: &GlObject<glow::Texture>, target: u32, unit: u32) {

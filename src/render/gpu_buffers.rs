@@ -1,21 +1,29 @@
 //! A composite layer's geometry and colours as buffer textures. They are uploaded once; a frame sends only ids.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use glam::{Affine3A, IVec3, Mat4, Vec4};
+use glam::{Affine3A, Mat4, Vec4};
 
 use super::Error;
-use super::gl::{BufferTexture, Gl};
+use super::buffer_texture::BufferTexture;
+use super::gl::{self, Gl};
+use super::page_cache::PageCache;
 use super::program::{Program, defines};
-use crate::cull::{Body, ViewProjection, World};
+use super::slot_texels::SlotTexels;
+use crate::cull::{ViewProjection, World};
 use crate::progress::memory::TryCollect;
 use crate::shapes::{ColourRamps, CompositeLayer, FigureLayer};
 
-/// Texels that are converted and uploaded at a time, so that no second copy of a large world is made.
-const UPLOAD_TEXELS: usize = 1 << 13;
+/// Slots or triangles whose texels one thread makes at a time.
+const PIECE: usize = 1 << 11;
+
+/// On llvmpipe, a world with more slots than this, and no triangles, is paged. Sticks hide less, and need a larger one.
+const MAX_UNPAGED_SLOTS: u32 = 1 << 19;
+const MAX_UNPAGED_SLOTS_WITH_STICKS: u32 = 1 << 22;
 
 /// The colours of the ramp by distance, as in `shade.frag`.
 const RAMP_STEPS: usize = 256;
@@ -28,6 +36,7 @@ const GREY: [u8; 4] = [128; 4];
 
 /// `primitives.glsl` describes their layout.
 struct GeometryBuffers {
+    /// These and the colours are empty in a paged world.
     points: BufferTexture,
     operators: BufferTexture,
     triangles: BufferTexture,
@@ -41,6 +50,7 @@ pub struct GpuBuffers {
     layers: Vec<FigureLayer>,
     geometry: Rc<GeometryBuffers>,
     colours: Rc<BufferTexture>,
+    pages: Option<Rc<RefCell<PageCache>>>,
     ramps: BufferTexture,
 }
 
@@ -52,21 +62,33 @@ impl GpuBuffers {
             let mut candidates = earlier.iter().filter(|buffers| buffers.layers.len() == layers.len());
             candidates.find(|buffers| buffers.layers.iter().zip(layers).all(|(a, b)| is_same(a, b)))
         };
+        let sticks = world.stick_slots();
+        let max_unpaged = if sticks.is_empty() { MAX_UNPAGED_SLOTS } else { MAX_UNPAGED_SLOTS_WITH_STICKS };
+        let is_paged = sticks.end > max_unpaged && world.triangle_slots().is_empty() && gl::is_llvmpipe(gl);
+        let texels = SlotTexels::new(world, layers);
+        let slots = if is_paged { 0..0 } else { texels.slots() };
+        let len = texels.places(&slots).len();
+        let pieces = pieces(slots);
+
         let geometry = match find_earlier(|a, b| Arc::ptr_eq(&a.shapes, &b.shapes)) {
             Some(buffers) => buffers.geometry.clone(),
-            None => Rc::new(GeometryBuffers::new(gl, world)?),
+            None => {
+                let points = BufferTexture::new::<Vec4>(gl, glow::RGBA32F, len)?;
+                points.fill(0, &pieces, |slots| texels.points(slots.clone()));
+                Rc::new(GeometryBuffers { points, operators: operators(gl, world)?, triangles: triangles(gl, world)? })
+            }
         };
         let colours = match find_earlier(|a, b| Arc::ptr_eq(&a.paint, &b.paint)) {
             Some(buffers) => buffers.colours.clone(),
             None => {
-                let bodies = layers.iter().flat_map(|layer| &layer.paint.bodies).zip(world.bodies());
-                let of_spheres = bodies.clone().flat_map(|(colours, body)| {
-                    upload_runs(body.level_lengths().sum()).map(|run| colours.spheres(run))
-                });
-                let of_sticks = bodies
-                    .flat_map(|(colours, body)| upload_runs(body.stick_count()).map(|run| colours.sticks(body, run)));
-                Rc::new(BufferTexture::new(gl, glow::RGBA8UI, point_count(world), of_spheres.chain(of_sticks))?)
+                let colours = BufferTexture::new::<[u8; 4]>(gl, glow::RGBA8UI, len)?;
+                colours.fill(0, &pieces, |slots| texels.colours(slots.clone()));
+                Rc::new(colours)
             }
+        };
+        let pages = match find_earlier(|a, b| Arc::ptr_eq(&a.shapes, &b.shapes) && Arc::ptr_eq(&a.paint, &b.paint)) {
+            Some(buffers) => buffers.pages.clone(),
+            None => is_paged.then(|| PageCache::new(gl, &texels)).transpose()?.map(|pages| Rc::new(pages.into())),
         };
 
         let texel = |colour: Option<&[u8; 3]>| colour.map_or(GREY, |&[red, green, blue]| [red, green, blue, 0]);
@@ -79,26 +101,37 @@ impl GpuBuffers {
                 ("MESHES", !world.triangle_slots().is_empty()),
                 ("PACKED_TRIANGLES", packs_triangles(world)),
                 ("COPIES", world.operators().any(|operator| operator != Affine3A::IDENTITY)),
+                ("PAGED", is_paged),
             ]),
             uses_ramps: layers.iter().any(|layer| layer.paint.has_rules),
             layers: layers.clone(),
             geometry,
             colours,
-            ramps: BufferTexture::new(gl, glow::RGBA8UI, ramp_texels.len(), [ramp_texels].iter())?,
+            pages,
+            ramps: BufferTexture::from_slice(gl, glow::RGBA8UI, &ramp_texels)?,
         })
+    }
+
+    /// Makes sure that GL has these runs of ids, which must be all that a pass draws and shades.
+    pub fn require(&self, world: &World, ids: impl Iterator<Item = Range<u32>> + Clone) -> Result<(), Error> {
+        let Some(pages) = &self.pages else { return Ok(()) };
+        pages.borrow_mut().require(world, &SlotTexels::new(world, &self.layers), ids)
     }
 
     /// Activates a program that includes `primitives.glsl`, and sets its uniforms. Texture unit 0 stays free.
     pub fn bind<'a>(&self, program: &'a Program, world: &World, view_projection: &ViewProjection) -> &'a Program {
         program.activate(view_projection);
+        let pages = self.pages.as_ref().map(|pages| pages.borrow());
+        let pages = pages.as_deref();
         let samplers = [
-            ("points", &self.geometry.points),
+            ("points", pages.map_or(&self.geometry.points, |pages| &pages.points)),
             ("operators", &self.geometry.operators),
             ("triangles", &self.geometry.triangles),
-            ("colours", &*self.colours),
+            ("colours", pages.map_or(&*self.colours, |pages| &pages.colours)),
             ("ramps", &self.ramps),
         ];
-        for ((name, texture), unit) in samplers.into_iter().zip(1..) {
+        let page_table = pages.map(|pages| ("page_table", &pages.table_texture));
+        for ((name, texture), unit) in samplers.into_iter().chain(page_table).zip(1..) {
             texture.bind(unit);
             program.sampler(name, unit);
         }
@@ -115,31 +148,13 @@ impl GpuBuffers {
     }
 }
 
-impl GeometryBuffers {
-    fn new(gl: &Gl, world: &World) -> Result<Self, Error> {
-        let spheres = world.bodies().flat_map(|body| {
-            let of_level = move |(level, length)| upload_runs(length).map(move |run| sphere_texels(body, level, run));
-            body.level_lengths().enumerate().flat_map(of_level)
-        });
-        let sticks = world.bodies().flat_map(|body| {
-            let ends = |index| body.stick(index).ends.map(|end| end.extend(body.stick(index).radius));
-            upload_runs(body.stick_count()).map(move |run| run.flat_map(ends).collect())
-        });
-        let triangles = if packs_triangles(world) {
-            triangle_texture(gl, world, glow::RG32UI, |[a, b, c]| {
-                [a | c << PACKED_INDEX_BITS, b | c >> (u32::BITS - PACKED_INDEX_BITS) << PACKED_INDEX_BITS]
-            })
-        } else {
-            triangle_texture(gl, world, glow::RGBA32UI, |[a, b, c]| [a, b, c, 0])
-        };
-        let rows = |operator: Affine3A| [0, 1, 2].map(|row| Mat4::from(operator).row(row));
-        let operators = world.operators().map(rows).try_collect_vec()?.into_flattened();
-        Ok(Self {
-            points: BufferTexture::new(gl, glow::RGBA32F, point_count(world), spheres.chain(sticks))?,
-            operators: BufferTexture::new(gl, glow::RGBA32F, operators.len(), [operators].iter())?,
-            triangles: triangles?,
-        })
-    }
+fn pieces(all: Range<usize>) -> Vec<Range<usize>> {
+    all.clone().step_by(PIECE).map(|first| first..all.end.min(first + PIECE)).collect()
+}
+
+fn operators(gl: &Gl, world: &World) -> Result<BufferTexture, Error> {
+    let rows = |operator: Affine3A| [0, 1, 2].map(|row| Mat4::from(operator).row(row));
+    BufferTexture::from_slice(gl, glow::RGBA32F, world.operators().map(rows).try_collect_vec()?.as_flattened())
 }
 
 /// Whether a triangle fits half a texel of the usual size. Shading then waits less for memory.
@@ -147,34 +162,27 @@ fn packs_triangles(world: &World) -> bool {
     !world.triangle_slots().is_empty() && world.stick_slots().start <= 1 << PACKED_INDEX_BITS
 }
 
-fn triangle_texture<T: Pod>(
+fn triangles(gl: &Gl, world: &World) -> Result<BufferTexture, Error> {
+    if !packs_triangles(world) {
+        return triangle_texture(gl, world, glow::RGBA32UI, |[a, b, c]| [a, b, c, 0]);
+    }
+    triangle_texture(gl, world, glow::RG32UI, |[a, b, c]| {
+        [a | c << PACKED_INDEX_BITS, b | c >> (u32::BITS - PACKED_INDEX_BITS) << PACKED_INDEX_BITS]
+    })
+}
+
+fn triangle_texture<T: Pod + Send>(
     gl: &Gl,
     world: &World,
     format: u32,
-    texel: impl Fn([u32; 3]) -> T + Copy,
+    texel: impl Fn([u32; 3]) -> T + Sync,
 ) -> Result<BufferTexture, Error> {
-    let pieces = world.bodies().zip(world.first_slots()).flat_map(|(body, first)| {
-        let texel = move |corners: &[u32; 3]| texel(corners.map(|corner| first + corner));
-        body.triangles().chunks(UPLOAD_TEXELS).map(move |run| run.iter().map(texel).collect::<Vec<_>>())
+    let texture = BufferTexture::new::<T>(gl, format, world.triangle_slots().len())?;
+    let bodies = world.bodies().zip(world.first_slots());
+    let pieces: Vec<_> =
+        bodies.flat_map(|(body, first)| body.triangles().chunks(PIECE).map(move |run| (run, first))).collect();
+    texture.fill(0, &pieces, |&(run, first)| {
+        run.iter().map(|corners| texel(corners.map(|corner| first + corner))).collect()
     });
-    BufferTexture::new(gl, format, world.triangle_slots().len(), pieces)
-}
-
-/// One for each sphere, and two for each stick.
-fn point_count(world: &World) -> usize {
-    world.stick_slots().end as usize + world.stick_slots().len()
-}
-
-fn upload_runs(length: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..length).step_by(UPLOAD_TEXELS).map(move |first| first..length.min(first + UPLOAD_TEXELS))
-}
-
-/// A vertex has its normal where a sphere has its radius, as three biased bytes.
-fn sphere_texels(body: &Body, level: usize, run: Range<usize>) -> Vec<Vec4> {
-    let mut texels = body.spheres(level, run.clone());
-    let normals = body.normals().get(run).filter(|_| level == 0).unwrap_or_default();
-    for (texel, normal) in texels.iter_mut().zip(normals) {
-        texel.w = (normal.as_ivec3() - i32::from(i8::MIN)).dot(IVec3::new(1, 1 << 8, 1 << 16)) as f32;
-    }
-    texels
+    Ok(texture)
 }

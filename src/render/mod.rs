@@ -7,6 +7,7 @@
 mod ambient_occlusion;
 mod auto_cull;
 mod batches;
+mod buffer_texture;
 #[cfg(test)]
 mod conformance;
 mod context;
@@ -16,13 +17,17 @@ mod dynamic_resolution;
 mod export;
 mod flat_uniforms;
 mod frame;
+mod frame_pool;
 mod frame_resources;
 mod gl;
 mod gpu_buffers;
+mod page_cache;
+mod pixel_presenter;
 mod program;
 mod render_target;
 mod renderer;
 mod service;
+mod slot_texels;
 mod snapshot;
 mod swap_chain;
 mod thread;

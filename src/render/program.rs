@@ -24,9 +24,15 @@ pub enum ShaderPass {
     Ssao,
     SsaoBlur,
     Composite,
+    Present,
 }
 
 impl ShaderPass {
+    /// Whether it draws one triangle over a render target. llvmpipe pays for flat inputs with each primitive.
+    fn is_fullscreen(self) -> bool {
+        !matches!(self, Self::Impostor | Self::Present)
+    }
+
     /// The vertex and the fragment shader.
     fn sources(self) -> [&'static str; 2] {
         let fullscreen = shaders!("fullscreen.vert");
@@ -38,6 +44,7 @@ impl ShaderPass {
             Self::Shade => [fullscreen, shaders!("rays.glsl", "primitives.glsl", "shade.frag")],
             Self::Ssao => [fullscreen, shaders!("rays.glsl", "ssao.glsl", "ssao.frag")],
             Self::SsaoBlur => [fullscreen, shaders!("rays.glsl", "ssao.glsl", "ssao_blur.frag")],
+            Self::Present => [shaders!("present.vert"), shaders!("present.frag")],
             Self::Composite => [fullscreen, shaders!("rays.glsl", "ssao.glsl", "composite.frag")],
         }
     }
@@ -70,10 +77,9 @@ pub struct Program(GlObject<glow::Program>);
 
 impl Program {
     /// Compiles the vertex and the fragment shader, each after the version line and `prelude`.
-    fn new(gl: &Gl, prelude: &str, pass: ShaderPass) -> Result<Self, Error> {
+    pub fn new(gl: &Gl, prelude: &str, pass: ShaderPass) -> Result<Self, Error> {
         let [vertex, fragment] = pass.sources();
-        // Flat inputs are paid for with each primitive, and impostors are many and small.
-        let sources = if gl::is_llvmpipe(gl) && pass != ShaderPass::Impostor {
+        let sources = if gl::is_llvmpipe(gl) && pass.is_fullscreen() {
             flat_uniforms::rewrite(vertex, fragment)
         } else {
             [vertex, fragment].map(String::from)
@@ -99,10 +105,15 @@ impl Program {
         Ok(Self(program))
     }
 
-    /// Makes it the one that draws, and whose uniforms are set, and gives it its pixels' rays.
-    pub fn activate(&self, view_projection: &ViewProjection) -> &Self {
+    /// Makes it the one that draws, and whose uniforms are set.
+    pub fn make_current(&self) {
         // SAFETY: the program is alive.
         unsafe { self.0.gl.use_program(Some(self.0.name)) };
+    }
+
+    /// The same, and gives it its pixels' rays.
+    pub fn activate(&self, view_projection: &ViewProjection) -> &Self {
+        self.make_current();
         self.floats("ray_corner", view_projection.corner.as_ref())
             .floats("ray_step", view_projection.step.as_ref())
             .float("perspective", view_projection.perspective.into())
@@ -169,10 +180,11 @@ mod tests {
     #[test]
     fn every_variant_is_valid_glsl_330() {
         let folder = tempfile::tempdir().unwrap();
-        let passes: [(ShaderPass, &[&str]); 5] = [
-            (ShaderPass::Impostor, &["STICKS", "MESHES", "PACKED_TRIANGLES", "COPIES"]),
+        let passes: [(ShaderPass, &[&str]); 6] = [
+            (ShaderPass::Impostor, &["STICKS", "MESHES", "PACKED_TRIANGLES", "COPIES", "PAGED"]),
             (ShaderPass::Shade, &["STICKS", "MESHES", "COPIES", "RAMPS", "DEFERRED"]),
             (ShaderPass::Ssao, &[]),
+            (ShaderPass::Present, &[]),
             (ShaderPass::SsaoBlur, &[]),
             (ShaderPass::Composite, &["STUDIO", "ANGLE_DEPENDENT_OPACITY", "OUTLINES"]),
         ];
@@ -182,7 +194,7 @@ mod tests {
                 let chosen = names.iter().enumerate().map(|(bit, &name)| defines([(name, variant >> bit & 1 == 1)]));
                 let prelude = chosen.collect::<String>() + "#define LAYERS 3";
                 let [vertex, fragment] = pass.sources();
-                let flat = (pass != ShaderPass::Impostor).then(|| flat_uniforms::rewrite(vertex, fragment));
+                let flat = pass.is_fullscreen().then(|| flat_uniforms::rewrite(vertex, fragment));
                 let sources = [vertex, fragment].into_iter().chain(flat.iter().flatten().map(String::as_str));
                 for (source, stage) in sources.zip(["vert", "frag", "flat.vert", "flat.frag"]) {
                     let path = folder.path().join(format!("{pass:?}-{variant}.{stage}"));

@@ -2,7 +2,6 @@
 
 #![expect(unsafe_code, reason = "GL is a C interface")]
 
-use bytemuck::Pod;
 use glam::{IVec2, UVec2};
 use glow::HasContext;
 
@@ -82,7 +81,7 @@ impl RenderTarget {
     }
 
     /// Frees its textures.
-    pub fn release(&mut self) {
+    fn release(&mut self) {
         *self = Self::new(&self.gl, self.formats);
     }
 
@@ -165,10 +164,10 @@ impl RenderTarget {
         program.sampler(name, unit).floats("texel_size", self.size.as_vec2().recip().as_ref())
     }
 
-    /// Uploads ids or colours, bottom row first.
+    /// Uploads ids, bottom row first.
     ///
     /// They pass through a buffer, which a GPU reads by itself, and in bands, so that no second copy of them is made.
-    pub fn write<T: Pod>(&self, rect: PixelRect, texels: &[T]) {
+    pub fn write(&self, rect: PixelRect, texels: &[u32]) {
         let gl = &self.gl;
         let TextureFormat { components, data_type, texel_bytes, .. } = self.formats[0];
         let low = rect.low.as_ivec2();
@@ -190,8 +189,8 @@ impl RenderTarget {
         }
     }
 
-    /// Makes `pixels` the colours in `rect`, bottom row first.
-    pub fn read(&self, rect: PixelRect, pixels: &mut Vec<[u8; 4]>) -> Result<(), Error> {
+    /// Makes `pixels` the colours in `rect`, bottom row first, with their `components` as `RGBA` or `BGRA`.
+    pub fn read(&self, rect: PixelRect, components: u32, pixels: &mut Vec<[u8; 4]>) -> Result<(), Error> {
         let low = rect.low.as_ivec2();
         let size = rect.size().as_ivec2();
         pixels.try_resize(size.element_product() as usize, [0; 4])?;
@@ -200,14 +199,14 @@ impl RenderTarget {
         unsafe {
             self.gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(framebuffer.name));
             let bytes = glow::PixelPackData::Slice(Some(pixels.as_flattened_mut()));
-            self.gl.read_pixels(low.x, low.y, size.x, size.y, RGBA8.components, RGBA8.data_type, bytes);
+            self.gl.read_pixels(low.x, low.y, size.x, size.y, components, RGBA8.data_type, bytes);
         }
         Ok(())
     }
 
-    /// Stretches the picture of `size` in the bottom left corner over all of another target.
-    pub fn blit(&self, size: UVec2, to: &Self) {
-        gl::blit(&self.gl, self.framebuffers[0].name, size, Some(to.framebuffers[0].name), IVec2::ZERO, to.size);
+    /// Stretches its picture over all of another target.
+    pub fn blit(&self, to: &Self) {
+        gl::blit(&self.gl, self.framebuffers[0].name, self.size, Some(to.framebuffers[0].name), IVec2::ZERO, to.size);
     }
 
     pub fn texture(&self) -> glow::Texture {

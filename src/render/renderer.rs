@@ -3,12 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use glam::UVec2;
+
 use super::driver_lock::{DriverGuard, DriverLock};
 use super::dynamic_resolution::Coarseness;
 use super::export::unpremultiply;
 use super::frame::{CostModel, FrameContext, PendingFrame};
 use super::frame_resources::FrameResources;
 use super::gpu_buffers::GpuBuffers;
+use super::render_target::{RGBA8, RenderTarget};
 use super::swap_chain::SwapChain;
 use super::view::FramePlan;
 use super::visibility_pass::CullResult;
@@ -115,7 +118,9 @@ impl Renderer {
         let exact = FramePlan::new(*view, &self.figure);
         let coarse =
             |Coarseness { spacing, lod_radius }| FramePlan { spacing, detail: Detail::Coarse { lod_radius }, ..exact };
-        self.begin_plan(self.costs.resolution.coarseness().filter(|_| view.moving).map_or(exact, coarse))
+        self.begin_plan(
+            self.costs.resolution.coarseness(view.picture_size().y).filter(|_| view.moving).map_or(exact, coarse),
+        )
     }
 
     pub(super) fn begin_plan(&mut self, plan: FramePlan) -> Result<(), Error> {
@@ -145,28 +150,27 @@ impl Renderer {
     }
 
     /// Works for about `budget`, and reports if there is a new picture. A moving frame is finished whatever it takes.
-    pub fn advance(&mut self, budget: Duration) -> Option<Report> {
+    /// One that fails is dropped.
+    pub fn advance(&mut self, budget: Duration) -> Result<Option<Report>, Error> {
         let _guard = self.driver_lock.acquire();
         let Self { resources, costs, cpu_buffer, figure, buffers, frozen, .. } = self;
-        let frame = self.frame.as_mut()?;
+        let Some(mut frame) = self.frame.take() else { return Ok(None) };
         let deadline = Instant::now().checked_add(budget).filter(|_| !frame.plan.view.moving);
         let mut context = FrameContext { figure, buffers, frozen: frozen.as_deref(), resources, costs, cpu_buffer };
         let report = frame.advance(&mut context, deadline)?;
-        self.snapshot = Some(Snapshot {
-            figure: figure.clone(),
-            view: frame.plan.view,
-            level: report.level,
-            frozen: frozen.clone(),
-        });
-        self.frame.take_if(|frame| frame.is_finished());
-        Some(report)
+        let view = frame.plan.view;
+        let snapshot =
+            |report: Report| Snapshot { figure: figure.clone(), view, level: report.level, frozen: frozen.clone() };
+        self.snapshot = report.map(snapshot).or(self.snapshot.take());
+        self.frame = Some(frame).filter(|frame| !frame.is_finished());
+        Ok(report)
     }
 
     /// Draws a frame to its end.
     pub fn draw(&mut self, view: &View) -> Result<Report, Error> {
         self.begin(view)?;
         loop {
-            if let Some(report) = self.advance(Duration::MAX).filter(|_| !self.is_busy()) {
+            if let Some(report) = self.advance(Duration::MAX)?.filter(|_| !self.is_busy()) {
                 return Ok(report);
             }
         }
@@ -177,11 +181,21 @@ impl Renderer {
         self.snapshot.as_ref()
     }
 
-    /// The picture as RGBA that is not premultiplied, top row first.
+    /// The picture as RGBA that is not premultiplied, top row first. A coarse one is stretched to its view's size.
     pub fn pixels(&self) -> Result<Vec<u8>, Error> {
-        let size = self.resources.picture.size;
+        let guard = self.driver_lock.acquire();
+        let picture = &self.resources.targets.picture;
+        let size = self.view.map_or(picture.size, |view| view.picture_size());
+        let mut stretched = RenderTarget::new(&self.resources.gl, &[RGBA8]);
+        let is_coarse = ![size, UVec2::ZERO].contains(&picture.size);
+        if is_coarse {
+            stretched.resize(size, 1)?;
+            picture.blit(&stretched);
+        }
+        let mut pixels = Vec::new();
+        if is_coarse { &stretched } else { picture }.read(PixelRect::of(size), glow::RGBA, &mut pixels)?;
+        drop((stretched, guard));
         // In place, as a second copy would be the peak of a small scene's memory.
-        let mut pixels = self.read(PixelRect::of(size))?;
         pixels.reverse();
         pixels.chunks_mut(size.x.max(1) as usize).for_each(<[_]>::reverse);
         pixels.iter_mut().for_each(|pixel| *pixel = unpremultiply(*pixel));
@@ -191,7 +205,7 @@ impl Renderer {
     pub(super) fn read(&self, rect: PixelRect) -> Result<Vec<[u8; 4]>, Error> {
         let _guard = self.driver_lock.acquire();
         let mut pixels = Vec::new();
-        self.resources.picture.read(rect, &mut pixels)?;
+        self.resources.targets.picture.read(rect, glow::RGBA, &mut pixels)?;
         Ok(pixels)
     }
 }

@@ -11,6 +11,7 @@ use glam::UVec2;
 use glow::HasContext;
 
 use super::gl::{self, Gl, GlObject};
+use super::pixel_presenter::PixelPresenter;
 use super::render_target::{RGBA8, RenderTarget};
 use super::{Error, Renderer};
 use crate::cull::PixelRect;
@@ -27,7 +28,7 @@ pub enum Transfer {
 /// A finished picture, which the window holds until it releases it.
 pub struct PresentedFrame {
     size: UVec2,
-    /// A texture of the swap chain, or else the pixels.
+    /// A texture of the swap chain, or else the pixels as BGRA.
     texture: Option<glow::Texture>,
     pixels: Vec<[u8; 4]>,
 }
@@ -63,22 +64,22 @@ impl Renderer {
         self.swap_chain.presented < self.swap_chain.targets.len()
     }
 
-    /// A copy of the picture, for the window's context.
+    /// A copy of the picture, for the window's context. A coarse one is small, and the window stretches it.
     pub fn present(&mut self, transfer: Transfer) -> Result<PresentedFrame, Error> {
         let _guard = self.driver_lock.acquire();
-        let picture = &self.resources.picture;
+        let picture = &self.resources.targets.picture;
         let SwapChain { targets, presented, spare_pixels } = &mut self.swap_chain;
         let mut frame = PresentedFrame { size: picture.size, texture: None, pixels: std::mem::take(spare_pixels) };
         match transfer {
             Transfer::SharedTexture => {
                 let target = &mut targets[*presented];
                 target.resize(picture.size, 1)?;
-                picture.blit(picture.size, target);
+                picture.blit(target);
                 // Another context is sure to see only what has been finished.
                 gl::finish(&self.resources.gl);
                 frame.texture = Some(target.texture());
             }
-            Transfer::Pixels => picture.read(PixelRect::of(picture.size), &mut frame.pixels)?,
+            Transfer::Pixels => picture.read(PixelRect::of(picture.size), glow::BGRA, &mut frame.pixels)?,
         }
         *presented += 1;
         Ok(frame)
@@ -105,8 +106,8 @@ pub struct Presenter {
     /// Framebuffers are never shared.
     framebuffer: GlObject<glow::Framebuffer>,
     /// Holds the last frame that came as pixels.
-    uploaded: RenderTarget,
-    /// What is shown, and its size.
+    pixels: Option<PixelPresenter>,
+    /// The shared texture that is shown, and its size.
     texture: Option<glow::Texture>,
     size: UVec2,
 }
@@ -114,22 +115,18 @@ pub struct Presenter {
 impl Presenter {
     /// A presenter in the window's context.
     pub fn new(gl: &Gl) -> Result<Self, Error> {
-        let uploaded = RenderTarget::new(gl, &[RGBA8]);
-        Ok(Self { framebuffer: gl::framebuffer(gl)?, uploaded, texture: None, size: UVec2::ZERO })
+        Ok(Self { framebuffer: gl::framebuffer(gl)?, pixels: None, texture: None, size: UVec2::ZERO })
     }
 
     /// Shows this frame from now on. It must not be released before the next is loaded.
     pub fn load(&mut self, frame: &PresentedFrame) -> Result<(), Error> {
-        self.texture = None;
-        if frame.texture.is_none() {
-            let resized = self.uploaded.resize(frame.size, 1);
-            // SAFETY: it takes no pointer. A new render target has just been bound in place of the window.
-            unsafe { self.framebuffer.gl.bind_framebuffer(glow::FRAMEBUFFER, None) };
-            resized?;
-            self.uploaded.write(PixelRect::of(frame.size), &frame.pixels);
-        }
-        self.texture = Some(frame.texture.unwrap_or_else(|| self.uploaded.texture()));
+        self.texture = frame.texture;
         self.size = frame.size;
+        if frame.texture.is_none() {
+            let mut presenter = self.pixels.take().map_or_else(|| PixelPresenter::new(&self.framebuffer.gl), Ok)?;
+            presenter.load(frame.size, &frame.pixels)?;
+            self.pixels = Some(presenter);
+        }
         Ok(())
     }
 
@@ -137,7 +134,7 @@ impl Presenter {
     pub fn blit(&self, corner: [i32; 2], size: [u32; 2]) {
         let GlObject { gl, name, .. } = &self.framebuffer;
         if self.texture.is_none() {
-            return;
+            return self.pixels.iter().for_each(|pixels| pixels.draw(corner.into(), size.into()));
         }
         // SAFETY: the texture lives until another frame is loaded.
         let attach = |texture| unsafe {

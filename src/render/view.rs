@@ -97,8 +97,10 @@ impl View {
         U8Vec4::from(self.background).as_vec4() / 255.0
     }
 
+    /// Each component is a whole number of bytes, so that a clear and a shader round it alike.
     pub(super) fn premultiplied_background(&self) -> [f32; 4] {
-        (self.straight_background().with_w(1.0) * self.straight_background().w).to_array()
+        let straight = self.straight_background();
+        ((straight.with_w(1.0) * straight.w * 255.0).round() / 255.0).to_array()
     }
 
     pub(super) fn fog(&self, bounds: Sphere) -> Fog {

@@ -1,16 +1,16 @@
 //! Fills the visibility buffer for one sample of one composite layer, at one level of culling, in steps that can be
 //! paused.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::batches::{self, DrawQueue};
 use super::frame_resources::FrameResources;
-use super::gl;
 use super::gpu_buffers::GpuBuffers;
 use super::program::Program;
+use super::{Error, frame_pool, gl};
 use crate::cull::{
-    Counts, Detail, DrawList, FrustumCull, Level, NO_PRIMITIVE, OcclusionCull, PixelRect, ViewProjection,
+    Counts, Coverage, Detail, DrawList, FrustumCull, Level, NO_PRIMITIVE, OcclusionCull, PixelRect, ViewProjection,
     VisibilityBuffer, World,
 };
 
@@ -33,7 +33,7 @@ impl PassContext<'_> {
     fn bind_impostor(&self, view_projection: &ViewProjection, scissor: PixelRect) -> &Program {
         let min_depth = -self.world.max_primitive_size();
         let farthest = view_projection.modelview.w_axis.length() + self.world.bounds().radius as f32;
-        self.resources.visibility.draw_to(0, view_projection.size, scissor);
+        self.resources.targets.visibility.draw_to(0, view_projection.size, scissor);
         self.buffers
             .bind(self.impostor, self.world, view_projection)
             .float("min_depth", min_depth)
@@ -65,7 +65,7 @@ impl CullResult {
             Level::Frustum => FrustumCull::new(world, view_projection),
             Level::Full => {
                 let mut cull = OcclusionCull::new(view_projection, Detail::Exact, None, VisibilityBuffer::default());
-                in_frame_pool(|| cull.advance(world, None));
+                frame_pool::run(|| cull.advance(world, None));
                 let buffer = cull.finish();
                 return Self {
                     counts: count(world, view_projection, &buffer),
@@ -80,7 +80,7 @@ impl CullResult {
 /// What became of everything, once occlusion culling is done.
 fn count(world: &World, view_projection: &ViewProjection, buffer: &VisibilityBuffer) -> Counts {
     let frustum_cull = if buffer.coarse { FrustumCull::approximate } else { FrustumCull::new };
-    in_frame_pool(|| Counts::with_occlusion(world, || frustum_cull(world, view_projection), &buffer.visible))
+    frame_pool::run(|| Counts::with_occlusion(world, || frustum_cull(world, view_projection), &buffer.visible))
 }
 
 pub struct VisibilityPass {
@@ -88,6 +88,8 @@ pub struct VisibilityPass {
     level: Level,
     /// Known once culling is done, if it was asked for or came for free.
     pub counts: Option<Counts>,
+    /// The pixels that may show something, once culling is done.
+    pub coverage: Coverage,
     pub draw_calls: u32,
     /// Time spent in steps, and the part of it that went on culling.
     pub spent_ms: f64,
@@ -104,6 +106,7 @@ impl VisibilityPass {
     /// A pass that hands GL whole chunks and lozenges, and gives up if that would take over `limit_ms`.
     pub fn on_gpu(view_projection: ViewProjection, level: Level, limit_ms: Option<f64>) -> Self {
         Self {
+            coverage: Coverage::of([view_projection.screen_bounds].into_iter()),
             view_projection,
             level,
             counts: None,
@@ -123,20 +126,20 @@ impl VisibilityPass {
         Self { occlusion: Some(occlusion), wants_counts, ..Self::on_gpu(view_projection, Level::Full, None) }
     }
 
-    pub fn advance(&mut self, context: &mut PassContext, deadline: Option<Instant>) -> PassStatus {
+    pub fn advance(&mut self, context: &mut PassContext, deadline: Option<Instant>) -> Result<PassStatus, Error> {
         let start = Instant::now();
         if self.queue.is_none() {
-            self.queue = self.cull(context, deadline);
+            self.queue = self.cull(context, deadline)?;
         }
         self.spent_ms += ms_since(start);
-        self.draw(context, deadline)
+        Ok(self.draw(context, deadline))
     }
 
     /// What is left for GL to draw whole, once culling is done.
-    fn cull(&mut self, context: &mut PassContext, deadline: Option<Instant>) -> Option<DrawQueue> {
+    fn cull(&mut self, context: &mut PassContext, deadline: Option<Instant>) -> Result<Option<DrawQueue>, Error> {
         let start = Instant::now();
         let world = context.world;
-        let target = &context.resources.visibility;
+        let target = &context.resources.targets.visibility;
         let rect = self.view_projection.screen_bounds;
         let mut queue = DrawQueue::default();
         let Some(occlusion) = &mut self.occlusion else {
@@ -144,19 +147,23 @@ impl VisibilityPass {
             self.counts = Some(counts);
             queue.push(rect, &list);
             self.cull_ms += ms_since(start);
+            context.buffers.require(world, list.runs().iter().cloned())?;
             target.clear_integers(0, NO_PRIMITIVE);
             target.clear(glow::DEPTH, [1.0; 4]);
-            return Some(queue);
+            return Ok(Some(queue));
         };
-        let is_done = in_frame_pool(|| occlusion.advance(world, deadline));
+        let is_done = frame_pool::run(|| occlusion.advance(world, deadline));
         let finished = self.occlusion.take_if(|_| is_done).map(OcclusionCull::finish);
         self.cull_ms += ms_since(start);
-        *context.cpu_buffer = finished?;
+        let Some(finished) = finished else { return Ok(None) };
+        *context.cpu_buffer = finished;
 
         let buffer @ VisibilityBuffer { ids, candidates, fallback_tiles, .. } = &*context.cpu_buffer;
+        self.coverage = Coverage::of(buffer.covered.iter().copied());
         // A driver takes these calls on one thread, so the others count meanwhile.
-        let counts = || self.wants_counts.then(|| count(world, &self.view_projection, buffer));
-        self.counts = beside_frame_pool(counts, || {
+        let counts = || self.counts = self.wants_counts.then(|| count(world, &self.view_projection, buffer));
+        frame_pool::run_beside(counts, || {
+            context.buffers.require(world, buffer.visible.covering_ranges())?;
             target.write(rect, ids);
             if !candidates.is_empty() || !fallback_tiles.is_empty() {
                 target.clear(glow::DEPTH, [1.0; 4]);
@@ -166,9 +173,10 @@ impl VisibilityPass {
                 context.resources.draw_calls.draw_candidates(impostor, candidates);
                 self.draw_calls += 1;
             }
-        });
+            Ok::<_, Error>(())
+        })?;
         fallback_tiles.iter().for_each(|tile| queue.push(tile.rect, &tile.list));
-        Some(queue)
+        Ok(Some(queue))
     }
 
     fn draw(&mut self, context: &mut PassContext, deadline: Option<Instant>) -> PassStatus {
@@ -204,30 +212,6 @@ impl VisibilityPass {
             }
         }
     }
-}
-
-/// Threads that only frames use. In rayon's own pool, a frame would wait for a whole file to be read.
-static FRAME_POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().ok());
-
-fn in_frame_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    match &*FRAME_POOL {
-        Some(pool) => pool.install(work),
-        None => work(),
-    }
-}
-
-/// The same, while this thread does something else.
-fn beside_frame_pool<T: Send>(work: impl FnOnce() -> Option<T> + Send, meanwhile: impl FnOnce()) -> Option<T> {
-    let Some(pool) = &*FRAME_POOL else {
-        meanwhile();
-        return work();
-    };
-    let mut result = None;
-    pool.in_place_scope(|scope| {
-        scope.spawn(|_| result = work());
-        meanwhile();
-    });
-    result
 }
 
 pub fn ms_since(start: Instant) -> f64 {

@@ -19,6 +19,7 @@ pub use cartoon::Cartoon;
 pub use contour::{Contour, Zone};
 pub use figure::{ColourRamps, CompositeLayer, Figure, FigureLayer, Pick};
 pub use mesh::Mesh;
+pub(crate) use paint::BodyColours;
 pub use paint::{ColourSource, Paint};
 pub use styles::{CartoonParameters, Override, Representation, Style, Varying};
 pub use surface::MolecularSurface;

@@ -4,13 +4,13 @@ use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
 use fastrand::Rng;
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 use lozenge::cull::Level;
 use lozenge::geometry::Camera;
 use lozenge::render::View;
-use lozenge::shapes::{ColourRamps, Figure, Style};
+use lozenge::shapes::{ColourRamps, ColourSource, Figure, Style};
 
-use crate::scenes::{SIZE, Scene, TestRenderer, camera, covered, differing, figure};
+use crate::scenes::{SIZE, Scene, TestRenderer, camera, covered, differing, figure, globe, mesh_layer};
 
 #[test]
 fn a_frame_in_slices_equals_a_frame_in_one_go_and_a_dropped_one_leaves_no_trace() {
@@ -22,10 +22,11 @@ fn a_frame_in_slices_equals_a_frame_in_one_go_and_a_dropped_one_leaves_no_trace(
         let [view, other] =
             [0; 2].map(|_| View { cull: Some(level), ..View::new(camera(&mut random, DVec3::ZERO, 90.0), [400, 300]) });
         tester.renderer.begin(&other).unwrap();
-        assert!(tester.renderer.advance(Duration::ZERO).is_none());
+        assert!(tester.renderer.advance(Duration::ZERO).unwrap().is_none());
         tester.renderer.begin(&view).unwrap();
-        let pauses =
-            std::iter::repeat_with(|| tester.renderer.advance(Duration::ZERO)).take_while(Option::is_none).count();
+        let pauses = std::iter::repeat_with(|| tester.renderer.advance(Duration::ZERO).unwrap())
+            .take_while(Option::is_none)
+            .count();
         assert!(pauses > 0 && !tester.renderer.is_busy());
         let sliced = tester.renderer.pixels().unwrap();
         assert_eq!(differing(sliced.as_chunks().0, &tester.draw(&view).0), 0);
@@ -74,6 +75,18 @@ fn a_coarse_frame_keeps_outline_and_colour_without_holes() {
         };
         assert!((mean(&exact) - mean(&coarse)).abs() < 14.0, "{} {}", mean(&exact), mean(&coarse));
     }
+}
+
+#[test]
+fn a_coarse_mesh_has_no_cracks() {
+    let mut random = Rng::with_seed(3);
+    let mut tester = TestRenderer::new();
+    tester.show_layers([mesh_layer(globe(Vec3::ZERO, 30.0, 120), |_| ColourSource::Rgb([200; 3]))]);
+    // It fills the view.
+    let camera = Camera { orthographic: false, ..camera(&mut random, DVec3::ZERO, 45.0) };
+    let (coarse, report) = tester.draw(&View { moving: true, ..View::new(camera, [900, 900]) });
+    assert!(report.coarse);
+    assert_eq!(coarse.iter().filter(|pixel| pixel[3] < 255).count(), 0);
 }
 
 #[test]

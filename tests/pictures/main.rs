@@ -6,6 +6,7 @@ mod culling;
 mod effects;
 mod frames;
 mod geometry;
+mod large;
 mod layers;
 mod rays;
 mod scenes;

@@ -74,6 +74,8 @@ pub struct VisibilityBuffer {
     pub candidates: Vec<PixelCandidate>,
     /// The tiles that are left to GL.
     pub fallback_tiles: Vec<FallbackTile>,
+    /// For each tile, a rectangle round the pixels that may show something.
+    pub covered: Vec<PixelRect>,
     /// Everything that is visible, or may be: each id in `ids`, `candidates` and `fallback_tiles`.
     pub visible: IdSet,
 }
@@ -109,6 +111,7 @@ impl OcclusionCull {
         buffer.ids.resize(buffer.rect.size().element_product() as usize, 0);
         buffer.candidates.clear();
         buffer.fallback_tiles.clear();
+        buffer.covered.clear();
         Self { view_projection: view_projection.clone(), detail, only, tiles_done: 0, buffer, visible: Vec::new() }
     }
 
@@ -137,6 +140,7 @@ impl OcclusionCull {
             self.tiles_done += tiles_done;
             self.buffer.candidates.extend(found.candidates);
             self.buffer.fallback_tiles.extend(found.fallback_tiles);
+            self.buffer.covered.extend(found.covered);
             self.visible.push(found.visible);
         }
         drop(tiles);

@@ -158,7 +158,9 @@ impl Tile {
         let min_depth = f32x16::load_array(simd, self.min_depth[index]);
         let max_depth = f32x16::load_array(simd, self.max_depth[index]);
         let ids = u32x16::load_array(simd, self.ids[index]);
-        let is_nearer = hits.certain & hits.max_depth.simd_lt(max_depth);
+        // Where GL is not asked, a ray between two triangles must hit one of them.
+        let counted = if self.is_exact { hits.certain } else { hits.possible & bounds.covers(simd, block) };
+        let is_nearer = counted & hits.max_depth.simd_lt(max_depth);
         let overlaps =
             hits.possible & hits.min_depth.simd_le(max_depth) & !(hits.certain & hits.max_depth.simd_lt(min_depth));
         if overlaps.any_true() && self.is_exact {
@@ -193,7 +195,8 @@ impl Tile {
         // A primitive is listed where it begins, not at each of its pixels.
         let mut count = 0;
         let mut before = u32x16::splat(simd, NO_PRIMITIVE);
-        for &block in &*self.ids {
+        let mut covered_columns = 0;
+        for (index, &block) in self.ids.iter().enumerate() {
             let ids = u32x16::load_array(simd, block);
             let is_listed = ids.simd_eq(NO_PRIMITIVE)
                 | ids.simd_eq(before.slide::<{ WIDTH - 1 }>(ids))
@@ -201,6 +204,7 @@ impl Tile {
                 | ids.simd_eq(before.slide::<{ BLOCK_SIDE - 1 }>(ids));
             ids.compress(!is_listed).store_slice(&mut self.listed[count..count + WIDTH]);
             count += (!is_listed).to_bitmask().count_ones() as usize;
+            covered_columns |= u16::from(ids.simd_ne(NO_PRIMITIVE).any_true()) << (index % BLOCKS_ACROSS);
             before = ids;
         }
         visible.extend(&self.listed[..count]);
@@ -214,6 +218,7 @@ impl Tile {
                 let pixel = (self.rect.low + pixel_of(block, lane)).as_u16vec2().to_array();
                 buffer.candidates.extend(ids.filter(|&id| id != NO_PRIMITIVE).map(|id| PixelCandidate { id, pixel }));
                 visible.extend(&[id]);
+                covered_columns |= 1 << (block % BLOCKS_ACROSS);
             }
         }
         buffer.candidates[first_candidate..].sort_unstable();
@@ -225,6 +230,13 @@ impl Tile {
             ids.sort_unstable();
             buffer.fallback_tiles.push(FallbackTile { rect: self.rect, list: DrawList::from_sorted(&ids) });
             self.ids.as_flattened_mut().fill(NO_PRIMITIVE);
+            covered_columns = u16::MAX;
+        }
+        if covered_columns != 0 {
+            let PixelRect { low, high } = self.rect;
+            let left = low.x + covered_columns.trailing_zeros() * BLOCK_SIDE as u32;
+            let right = low.x + (covered_columns.ilog2() + 1) * BLOCK_SIDE as u32;
+            buffer.covered.push(PixelRect { low: low.with_x(left), high: high.with_x(right.min(high.x)) });
         }
     }
 

@@ -1,0 +1,8 @@
+// A strip of two triangles that covers the viewport. llvmpipe has a fast path for such a rectangle.
+
+out vec2 place;
+
+void main() {
+    place = vec2(gl_VertexID & 1, gl_VertexID >> 1);
+    gl_Position = vec4(place * 2.0 - 1.0, 0.0, 1.0);
+}
