@@ -19,7 +19,6 @@ use crate::scene::{LoadedFile, Scene};
 use crate::session::save_png;
 use crate::shapes::{Figure, FigureLayer, Shapes, Style};
 
-const SIZE: [u32; 2] = [1280, 720];
 /// How many frames are timed from each distance, after one that is not.
 const FRAMES: usize = 8;
 /// How far the camera turns about the vertical from one frame to the next, in degrees.
@@ -37,6 +36,9 @@ pub(super) struct BenchArguments {
     /// Save the last timed frame
     #[arg(long, value_name = "OUT.png", value_parser = options::png_path)]
     last: Option<PathBuf>,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = options::size)]
+    size: [u32; 2],
     /// Time frames as they are drawn during a drag
     #[arg(long)]
     moving: bool,
@@ -58,7 +60,7 @@ pub(super) fn run(mut arguments: BenchArguments) -> anyhow::Result<()> {
     let context = Headless::new()?;
 
     let start = Instant::now();
-    let mut app = arguments.scene.start(SIZE)?;
+    let mut app = arguments.scene.start(arguments.size)?;
     let mut renderer = Renderer::new(context.gl())?;
     let scene = options::finish(&mut app)?;
     renderer.show(&scene.figure)?;
@@ -72,7 +74,7 @@ pub(super) fn run(mut arguments: BenchArguments) -> anyhow::Result<()> {
     renderer.draw(&view(OVERVIEW, 0))?;
     let first_frame_s = start.elapsed().as_secs_f64();
     let save = |path: &Option<PathBuf>, renderer: &Renderer| {
-        path.iter().try_for_each(|path| anyhow::Ok(save_png(path, SIZE, &renderer.pixels()?)?))
+        path.iter().try_for_each(|path| anyhow::Ok(save_png(path, arguments.size, &renderer.pixels()?)?))
     };
     save(&arguments.output, &renderer)?;
 

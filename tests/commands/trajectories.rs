@@ -154,7 +154,8 @@ fn bench_times_commands_and_the_player() {
 fn bench_saves_its_overview_first_and_its_close_up_last() {
     let desk = Desk::new();
     let options = ["--style", "spacefill", "--background", "transparent", "-o", "first.png", "--last", "last.png"];
-    assert!(desk.lozenge(&[&["bench", "protein.pdb"], &options[..]].concat()).status.success());
+    assert!(desk.lozenge(&[&["bench", "protein.pdb", "--size", "900x500"], &options[..]].concat()).status.success());
+    assert_eq!(desk.picture("last.png").count(|_| true), 900 * 500);
     let [first, last] = ["first.png", "last.png"].map(|name| desk.picture(name).count(|pixel| pixel[3] > 0));
     assert!(first > 1000 && last > 2 * first, "{first} {last}");
 }
