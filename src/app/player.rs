@@ -8,6 +8,7 @@ use super::log::Log;
 use super::{Job, MessageKind, POLL};
 use crate::model::Structure;
 use crate::parameter::ValueType;
+use crate::progress::memory::FreedBlockReuse;
 use crate::scene::{self, DataSource, Scene};
 use crate::session::{Session, WindowSettings};
 
@@ -58,6 +59,8 @@ pub(super) struct Player {
     /// How many frames they had.
     followed_frames: usize,
     ahead: VecDeque<ReadAhead>,
+    /// While it plays, each frame takes over the memory of an earlier one.
+    reuse: Option<FreedBlockReuse>,
 }
 
 impl Player {
@@ -82,11 +85,13 @@ impl Player {
             session.show_frame(0);
         }
         self.due = Some(Instant::now());
+        self.reuse.get_or_insert_with(FreedBlockReuse::begin);
     }
 
     pub fn stop(&mut self) {
         self.due = None;
         self.ahead.clear();
+        self.reuse = None;
     }
 
     /// Whether the next frame must wait until the last has been drawn. Whoever waits for it draws nothing meanwhile.

@@ -2,7 +2,6 @@
 
 #![expect(clippy::print_stderr, reason = "this layer is the one that talks to the terminal")]
 
-mod allocator;
 mod bench;
 mod info;
 mod options;
@@ -42,7 +41,7 @@ enum Task {
 
 /// Runs the program. The status is 1 for bad input or a failure, and 2 for a wrong call.
 pub fn main() -> ExitCode {
-    allocator::tune();
+    crate::progress::memory::tune_allocator();
     let arguments = Arguments::parse();
     let outcome = match arguments.task {
         None => window::run(arguments.window),

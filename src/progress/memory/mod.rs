@@ -17,6 +17,7 @@
 //! Small arrays may come here too, and should where there can be many. They cost one addition for each allocation, and
 //! are checked against the budget in batches.
 
+mod allocator;
 mod buckets;
 mod budget;
 mod histogram;
@@ -29,6 +30,7 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::Stopped;
+pub use allocator::{FreedBlockReuse, tune_allocator};
 pub use buckets::{Buckets, Offsets};
 use budget::BUDGET;
 pub use budget::MemoryClaim;
