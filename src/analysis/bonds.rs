@@ -131,6 +131,7 @@ fn perceive(
     let count: usize = runs.iter().map(|run| run.bonds.len()).sum();
 
     let mut all = PerceivedBonds { bonds: memory::with_capacity(count)?, ..PerceivedBonds::default() };
+    memory::prefault(&mut all.bonds);
     for run in runs {
         all.bonds.extend(run.bonds);
         all.lone_hydrogens.try_extend(run.lone_hydrogens)?;

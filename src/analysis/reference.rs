@@ -98,7 +98,7 @@ impl ReferenceFrame {
         let mut together = memory::cloned(positions)?;
         molecules.gather(&gathering, &mut together);
         if rmsd(&positions_of(set, &together)?, &self.gathered) < rmsd(&followed, &self.gathered) {
-            *positions = together;
+            *positions = together.into();
         }
         positions_of(set, positions)
     }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use glam::{BVec3, DMat3, DVec3};
+use glam::{BVec3, DMat3, DVec3, Vec3};
 use memchr::memmem;
 
 use super::detect::FileStart;
 use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
-    Fields, LineRun, ReadError, ResidueRecord, Result, Scanner, StructureBuilder, columns, count, integer, position,
-    real,
+    Fields, LineRun, NumberKind, PlainNumbers, ReadError, ResidueRecord, Result, Scanner, ShortText, StructureBuilder,
+    columns, count, finite, integer, lines, real,
 };
 use crate::model::{Cell, Structure, printable};
 
@@ -50,29 +50,7 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     let has_velocities = first.trim_ascii_end().len() >= COORDINATES_START + 6 * width;
 
     let mut builder = StructureBuilder::with_columns(&[], if has_velocities { &["vx", "vy", "vz"] } else { &[] });
-    input.rows(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, line| {
-        let field =
-            |index: usize| columns(line, COORDINATES_START + index * width..COORDINATES_START + (index + 1) * width);
-        let Some(head) =
-            line.first_chunk::<COORDINATES_START>().filter(|_| line.len() >= COORDINATES_START + 3 * width)
-        else {
-            return Err(ReadError::expected("an atom with three coordinates", line));
-        };
-        builder.enter_residue([&head[..RESIDUE_NAME.end]], || {
-            let number = integer(&head[RESIDUE_NUMBER])
-                .ok_or_else(|| ReadError::expected("a residue number", &head[RESIDUE_NUMBER]))?;
-            Ok(ResidueRecord { name: &head[RESIDUE_NAME], number, ..ResidueRecord::default() })
-        })?;
-        builder.push_atom(
-            &head[ATOM_NAME],
-            None,
-            position([field(0), field(1), field(2)])? * ANGSTROMS_PER_NANOMETRE,
-        )?;
-        for axis in (0..3).filter(|_| has_velocities) {
-            builder.push_real(axis, real(field(3 + axis)).map(|speed| speed * f64::from(ANGSTROMS_PER_NANOMETRE)))?;
-        }
-        Ok(())
-    })?;
+    input.batches(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, text| add_atoms(builder, text, width))?;
 
     let line = input.expect_line("the box")?;
     // From 1,000 nm on, the numbers fill their ten columns and touch.
@@ -85,6 +63,40 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     };
     let time = memmem::find(title.as_bytes(), b"t=").and_then(|at| real(Fields(&title.as_bytes()[at + 2..]).word()));
     Ok(Some(Structure { title, cell: cell(vectors), time, ..builder.finish(input)? }))
+}
+
+/// Adds the atom of each line. Its numbers are `width` wide, and are velocities too if the builder has their columns.
+fn add_atoms(builder: &mut StructureBuilder, text: &[u8], width: usize) -> Result<()> {
+    let lines = lines(text)?;
+    let place = |field: usize| COORDINATES_START + field * width..COORDINATES_START + (field + 1) * width;
+    let mut fields: [PlainNumbers; 6] = Default::default();
+    let velocities = builder.structure.columns.len();
+    for (field, numbers) in fields.iter_mut().enumerate().take(3 + velocities) {
+        let end = place(field).end;
+        numbers.convert(lines.len(), NumberKind::Real, |row| ShortText::before(lines[row], end, width))?;
+    }
+    for (row, &line) in lines.iter().enumerate() {
+        let Some(head) = line.first_chunk::<COORDINATES_START>().filter(|_| line.len() >= place(2).end) else {
+            return Err(ReadError::expected("an atom with three coordinates", line));
+        };
+        builder.enter_residue([&head[..RESIDUE_NAME.end]], || {
+            let number = integer(&head[RESIDUE_NUMBER])
+                .ok_or_else(|| ReadError::expected("a residue number", &head[RESIDUE_NUMBER]))?;
+            Ok(ResidueRecord { name: &head[RESIDUE_NAME], number, ..ResidueRecord::default() })
+        })?;
+        let mut position = [0.0; 3];
+        for (axis, coordinate) in position.iter_mut().enumerate() {
+            let text = || columns(line, place(axis));
+            let value = fields[axis].real(row, text).and_then(finite);
+            *coordinate = value.ok_or_else(|| ReadError::expected("a coordinate", text()))?;
+        }
+        builder.push_atom(&head[ATOM_NAME], None, Vec3::from(position) * ANGSTROMS_PER_NANOMETRE)?;
+        for axis in 0..velocities {
+            let speed = fields[3 + axis].real(row, || columns(line, place(3 + axis)));
+            builder.push_real(axis, speed.map(|speed| speed * f64::from(ANGSTROMS_PER_NANOMETRE)))?;
+        }
+    }
+    Ok(())
 }
 
 /// The width of a coordinate, which is the distance between the decimal points of an atom's line.

@@ -215,7 +215,7 @@ impl Source {
             return Ok(atoms);
         }
         let mut atoms = topology.read(0, progress)?.unwrap_or_default();
-        atoms.positions = Vec::new();
+        drop(atoms.positions.take());
         self.conversion().topology(&mut atoms, topology.native_units()).map_err(|error| topology.error(error))?;
         Ok(self.atoms.get_or_init(|| atoms.into_topology()))
     }

@@ -45,7 +45,7 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         input.native_units = Some(NativeUnits::default());
     }
     let mut builder = schema.builder();
-    input.rows(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, line| schema.row(builder, line))?;
+    input.batches(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, lines| schema.add_rows(builder, lines))?;
     reinterpret_ambiguous_symbols(&mut builder);
     Ok(Some(Structure { title, cell, ..builder.finish(input)? }))
 }

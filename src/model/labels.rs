@@ -5,7 +5,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 use super::{AtomSet, Shared};
 use crate::progress::Stopped;
-use crate::progress::memory::{self, TryCollect, TryGrow, bytes_of};
+use crate::progress::memory::{self, TryGrow, bytes_of};
 
 /// A column of names, kept as a table of the distinct ones and a code for each row.
 ///
@@ -72,12 +72,9 @@ impl Labels {
         self.codes.try_extend(other.codes.iter().skip(first).map(|&code| codes[code as usize]))
     }
 
-    /// Puts row `order[i]` in place `i`.
-    pub fn reorder(&mut self, order: &[u32]) -> Result<(), Stopped> {
-        if !self.is_empty() {
-            self.codes = order.iter().map(|&row| self.codes[row as usize]).try_collect_vec()?.into();
-        }
-        Ok(())
+    /// Each row's place in the table, to be put in another order.
+    pub fn codes_mut(&mut self) -> &mut Vec<u32> {
+        &mut self.codes
     }
 
     /// A clone, if there is memory for it.

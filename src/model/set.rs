@@ -53,6 +53,12 @@ impl AtomSet {
         set
     }
 
+    /// Adds an atom of the universe.
+    #[inline]
+    pub fn insert(&mut self, atom: u32) {
+        self.words[atom as usize / 64] |= 1 << (atom % 64);
+    }
+
     /// The number of atoms of the structure.
     pub fn universe(&self) -> usize {
         self.universe

@@ -21,6 +21,11 @@ impl<T: Clone + Default> Shared<T> {
         self.shared.get_or_insert_with(|| Arc::new(std::mem::take(&mut self.own)));
     }
 
+    /// The value, if it has been shared and not changed since.
+    pub fn as_shared(&self) -> Option<&Arc<T>> {
+        self.shared.as_ref()
+    }
+
     /// Takes the value out, and leaves an empty one.
     pub fn take(&mut self) -> T {
         std::mem::take(&mut **self)
@@ -95,6 +100,12 @@ impl<'a, T> IntoIterator for &'a Shared<Vec<T>> {
 impl<T: PartialEq> PartialEq for Shared<T> {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(&**self, &**other) || **self == **other
+    }
+}
+
+impl<T: PartialEq, const N: usize> PartialEq<[T; N]> for Shared<Vec<T>> {
+    fn eq(&self, other: &[T; N]) -> bool {
+        **self == *other
     }
 }
 

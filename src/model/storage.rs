@@ -11,7 +11,7 @@ impl Structure {
     pub fn try_clone(&self) -> Result<Self, Stopped> {
         Ok(Self {
             title: self.title.clone(),
-            positions: memory::cloned(&self.positions)?,
+            positions: memory::cloned(&self.positions)?.into(),
             unit: self.unit,
             is_unwrapped: self.is_unwrapped,
             lacks_positions: self.lacks_positions,

@@ -15,7 +15,7 @@ pub struct Structure {
     /// What the file calls it.
     pub title: String,
     /// Positions, all finite.
-    pub positions: Vec<Vec3>,
+    pub positions: Shared<Vec<Vec3>>,
     /// How the lengths of positions, radii and the cell are told to the user.
     pub unit: LengthUnit,
     /// Whether the file holds a topology alone, so that all positions are zero.
@@ -72,12 +72,19 @@ impl Structure {
         elements: Vec<Element>,
         bonds: Vec<Bond>,
     ) -> Self {
-        Self { title: title.into(), positions, elements, bonds: bonds.into(), bonds_complete: true, ..Self::default() }
+        Self {
+            title: title.into(),
+            positions: positions.into(),
+            elements,
+            bonds: bonds.into(),
+            bonds_complete: true,
+            ..Self::default()
+        }
     }
 
     /// Atoms of which nothing else is known, made in code.
     pub fn from_positions(positions: Vec<Vec3>) -> Self {
-        Self { elements: vec![Element::X; positions.len()], positions, ..Self::default() }
+        Self { elements: vec![Element::X; positions.len()], positions: positions.into(), ..Self::default() }
     }
 
     /// The structure without its positions, in a form whose clones copy only a few bytes for each atom.
@@ -92,7 +99,13 @@ impl Structure {
             Values::Integer(values) => values.share(),
             Values::Text(labels) => labels.share(),
         });
-        Self { positions: Vec::new(), ..self }
+        Self { positions: Shared::default(), ..self }
+    }
+
+    /// The same, with positions that shapes can refer to in place of copying them.
+    pub fn with_shared_positions(mut self) -> Self {
+        self.positions.share();
+        self
     }
 
     /// The number of atoms.

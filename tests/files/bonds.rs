@@ -64,7 +64,7 @@ fn bonds_in_a_tilted_box_are_those_of_all_pairs_and_images() {
 
         let cell = Cell::new(DVec3::ONE, vectors, periodic);
         let structure =
-            Structure { positions: positions.clone(), elements: elements.clone(), cell, ..Structure::default() };
+            Structure { positions: positions.clone().into(), elements: elements.clone(), cell, ..Structure::default() };
         let mut bonds = analysis::bonds(&structure, &Progress::default()).unwrap();
         bonds.sort();
         assert!(expected.len() > 50 && bonds.len() == expected.len());
@@ -119,8 +119,8 @@ fn a_box_that_is_smaller_than_its_molecule_is_not_periodic() {
 #[test]
 fn a_heap_of_atoms_has_few_bonds_for_each() {
     let mut random = Rng::with_seed(7);
-    let positions = (0..100_000).map(|_| point(&mut random)).collect();
-    let heap = Structure { positions, elements: vec![Element::C; 100_000], ..Structure::default() };
+    let positions: Vec<Vec3> = (0..100_000).map(|_| point(&mut random)).collect();
+    let heap = Structure { positions: positions.into(), elements: vec![Element::C; 100_000], ..Structure::default() };
     assert!(analysis::bonds(&heap, &Progress::default()).unwrap().len() <= 16 * heap.len());
 }
 

@@ -66,7 +66,7 @@ fn a_trajectory_moves_the_atoms_of_its_topology() {
     let source = formats::open(&[topology.clone(), folder.write("run.dcd", bytes)], None, &progress).unwrap();
     let last = source.read(2, &progress).unwrap();
     assert_eq!((symbols(&last), last.bonds.len(), last.lacks_positions), ("O H H O H H".to_owned(), 4, false));
-    assert_eq!((&last.positions, source.frames(&progress).unwrap()), (&moved.frames[2], 3));
+    assert_eq!((&*last.positions, source.frames(&progress).unwrap()), (&moved.frames[2], 3));
 
     let other = folder.write("other.xtc", sample(Format::XTC, 5, 1).1);
     let message =

@@ -95,9 +95,9 @@ fn molecules_are_made_whole_centred_and_wrapped_in_a_skewed_box() {
         assert_near(fractions(&found[..100]), [0.5; 3]);
         assert!(found[100..].chunks(2).all(|pair| (fractions(pair) - 0.5).abs().max_element() < 0.5001));
 
-        let unwrapped = Structure { positions: truth, ..split.clone() };
+        let unwrapped = Structure { positions: truth.into(), ..split.clone() };
         let wrapped = repaired(unwrapped, Repair { wrap: true, ..Repair::default() }).positions;
-        wrapped.into_iter().zip(split.positions).for_each(|(found, expected)| assert_near(found, expected));
+        wrapped.iter().zip(&split.positions).for_each(|(&found, &expected)| assert_near(found, expected));
     }
 }
 

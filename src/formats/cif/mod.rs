@@ -8,6 +8,7 @@ mod block;
 mod codecs;
 mod crystal;
 mod mmcif;
+mod plain_rows;
 mod secondary;
 mod sites;
 mod symmetry;

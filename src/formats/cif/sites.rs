@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use glam::Vec3;
-
 use super::block::number;
 use crate::formats::reading::{
-    ResidueRecord, Result, RowAccumulator, StructureBuilder, coordinate, integer, leading_letters, stated_element,
+    NumberKind, ReadError, ResidueRecord, Result, RowAccumulator, StructureBuilder, finite, integer, leading_letters,
+    stated_element,
 };
 use crate::model::Element;
 use crate::progress::memory::{TryCollect, TryGrow, bytes_of};
@@ -125,6 +124,13 @@ impl AtomSites {
         [&position[..], paired.as_flattened(), &single].concat().contains(&column)
     }
 
+    /// The columns that are usually read as numbers. Some may be absent.
+    pub fn numeric_columns(&self) -> impl Iterator<Item = (usize, NumberKind)> + use<> {
+        let SiteColumns { position, number, model, id, occupancy, b_factor, .. } = self.layout;
+        let reals = position.into_iter().chain([occupancy, b_factor]).map(|column| (column, NumberKind::Real));
+        reals.chain([number.auth, model, id].map(|column| (column, NumberKind::Integer)))
+    }
+
     /// The numbers of all models, in the order in which they were met.
     pub fn models(&self) -> Result<Vec<i32>> {
         let mut met = BTreeSet::new();
@@ -165,10 +171,14 @@ impl AtomSites {
                 Ok(ResidueRecord { name, number, insertion, chain, segment })
             })?;
         }
-        let along = |axis: usize| coordinate(row.real(layout.position[axis]), row.text(layout.position[axis]));
+        let mut position = [0.0; 3];
+        for (coordinate, column) in position.iter_mut().zip(layout.position) {
+            let value = row.real(column).and_then(finite);
+            *coordinate = value.ok_or_else(|| ReadError::expected("a coordinate", row.text(column)))?;
+        }
         let symbol = row.text(layout.symbol);
         let element = stated_element(symbol).or_else(|| Element::from_symbol(leading_letters(symbol)));
-        builder.push_atom(either(layout.name), element, Vec3::new(along(0)?, along(1)?, along(2)?))?;
+        builder.push_atom(either(layout.name), element, position.into())?;
         // Disorder group 0 is the ordered part.
         builder
             .structure

@@ -1,8 +1,11 @@
 //! The syntax of CIF 1.1. It is read a line at a time, except that a loop of atoms goes to all cores.
 
 use super::block::{DataBlock, is_kept, normalise_tag};
+use super::plain_rows::PlainRows;
 use super::sites::{AtomSites, ModelRange};
-use crate::formats::reading::{Fields, LineRun, ReadError, Result, RowAccumulator, Scanner, fail, starts_with_word};
+use crate::formats::reading::{
+    Fields, LineRun, ReadError, Result, RowAccumulator, Scanner, fail, lines, starts_with_word,
+};
 use crate::model::{Labels, printable};
 use crate::progress::memory::TryGrow;
 
@@ -54,27 +57,8 @@ fn tokens(line: &[u8]) -> CifTokens<'_> {
     CifTokens { words: Fields(line) }
 }
 
-/// Lists the words of a line as values, and says whether that is what they are.
 #[inline(always)]
-fn plain_values<'a>(line: &'a [u8], values: &mut Vec<&'a [u8]>) -> bool {
-    let mut is_plain = memchr::memchr(b'_', line).is_none();
-    values.clear();
-    Fields(line).each_word(|word| {
-        values.push(match *word {
-            [b'?' | b'.'] => b"",
-            [b'"'..=b'\'', ..] => {
-                let inside = unquoted(word);
-                is_plain &= inside.is_some();
-                inside.unwrap_or_default()
-            }
-            _ => word,
-        });
-    });
-    is_plain
-}
-
-#[inline(always)]
-fn unquoted(word: &[u8]) -> Option<&[u8]> {
+pub(super) fn unquoted(word: &[u8]) -> Option<&[u8]> {
     match word {
         [quote @ (b'\'' | b'"'), inside @ .., last] if last == quote => Some(inside),
         _ => None,
@@ -89,6 +73,26 @@ fn reserved(word: &[u8]) -> CifToken<'_> {
         b"globa" if word.eq_ignore_ascii_case(b"global_") => CifToken::Reserved,
         _ => CifToken::Value(word),
     }
+}
+
+/// Adds lines that must each be one row of `width` values, or none.
+fn add_rows(sites: &mut AtomSites, text: &[u8], width: usize) -> Result<()> {
+    if let Some(rows) = PlainRows::new(text, width, sites.numeric_columns())? {
+        return rows.iter().try_for_each(|row| sites.push(&row));
+    }
+    let mut row = Vec::with_capacity(width);
+    lines(text)?.into_iter().try_for_each(|line| {
+        row.clear();
+        for token in tokens(line) {
+            let CifToken::Value(value) = token else { fail!("not a value") };
+            row.push(value);
+        }
+        match row.len() {
+            0 => Ok(()),
+            length if length == width && line[0] != b';' => sites.push(&row[..]),
+            _ => fail!("not a row"),
+        }
+    })
 }
 
 /// A loop, or a tag with its one value.
@@ -170,24 +174,9 @@ impl CifParser {
         // A block is parsed on the guess that each line is one row. If that fails, it is parsed again in its turn.
         input.blocks(
             section,
-            |lines| {
+            |block| {
                 let mut sites = template.empty_like();
-                let mut row = Vec::with_capacity(width);
-                let parsed = lines.each_line(|line| {
-                    if !plain_values(line, &mut row) {
-                        row.clear();
-                        for token in tokens(line) {
-                            let CifToken::Value(value) = token else { fail!("not a value") };
-                            row.push(value);
-                        }
-                    }
-                    match row.len() {
-                        0 => Ok(()),
-                        length if length == width && line[0] != b';' => sites.push(&row[..]),
-                        _ => fail!("not a row"),
-                    }
-                });
-                parsed.ok().map(|()| sites)
+                block.each_batch(|text| add_rows(&mut sites, text, width)).ok().map(|()| sites)
             },
             |lines, parsed| {
                 let fits = self.text_field.is_none() && self.table.is_between_rows();

@@ -8,8 +8,8 @@ use super::styles::{guessed_columns, stated_columns};
 use super::{DATA_EXTENSIONS, DUMP_EXTENSIONS, add_column, finish, is_dummy_box, match_masses, tilted_box};
 use crate::formats::format::{AtomReader, Descriptor, Format};
 use crate::formats::reading::{
-    AtomIdMap, Fields, LineRun, Location, ReadError, Result, RowSchema, Scanner, StructureBuilder, count, fail, real,
-    sort_by_id,
+    AtomIdMap, Fields, LineRun, Location, ReadError, Result, RowSchema, Scanner, StructureBuilder, count, fail, lines,
+    real, sort_by_id,
 };
 use crate::formats::units::{NativeUnits, UnitStyle};
 use crate::model::{BondKind, Cell, Element, Structure, Values, printable};
@@ -168,8 +168,12 @@ fn read_atoms(input: &mut Scanner, atoms: usize, style: &str, header: &DataHeade
         input.warnings.push(format!("the atom style {style} is not known, so the columns are taken as {columns}"));
     }
     let mut builder = schema.builder();
-    input.rows(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, line| {
-        schema.row(builder, without_comment(line))
+    input.batches(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, text| {
+        if memchr::memchr(b'#', text).is_none() {
+            return schema.add_rows(builder, text);
+        }
+        let plain: Vec<&[u8]> = lines(text)?.into_iter().flat_map(|line| [without_comment(line), b"\n"]).collect();
+        schema.add_rows(builder, &plain.concat())
     })?;
     sort_by_id(&mut builder)?;
     Ok(builder)

@@ -78,7 +78,7 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         schema.check_width()?;
     }
     let mut builder = schema.builder();
-    input.rows(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, line| schema.row(builder, line))?;
+    input.batches(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, lines| schema.add_rows(builder, lines))?;
 
     if suffix.starts_with('s') {
         let Some(Cell { origin, vectors, .. }) = cell else { fail!("scaled positions need a box with a volume") };

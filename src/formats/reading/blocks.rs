@@ -5,13 +5,16 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use memchr::{memchr_iter, memrchr};
+use memchr::{memchr, memchr_iter, memrchr};
 use parking_lot::{Condvar, Mutex};
 
 use super::scanner::without_line_end;
 use super::stream::BLOCK_BYTES;
 use super::{Location, Result, Scanner, fail};
 use crate::progress::memory::TryGrow;
+
+/// About the size of a batch of lines. With its words and numbers, it fits a core's first cache.
+const BATCH_BYTES: usize = 8 << 10;
 
 /// How far a run of lines reaches.
 pub enum LineRun<'a> {
@@ -25,6 +28,10 @@ pub enum LineRun<'a> {
 pub trait RowAccumulator: Send + Sync + Sized {
     /// One with the same columns and no rows.
     fn empty_like(&self) -> Self;
+    /// Prepares for so many more rows like those that it has.
+    fn reserve(&mut self, _rows: usize) -> Result<()> {
+        Ok(())
+    }
     /// Adds the rows of another, if there is memory for them.
     fn append(&mut self, next: Self) -> Result<()>;
 }
@@ -54,6 +61,27 @@ impl LineBlock {
         for (end, line) in memchr_iter(b'\n', &self.text).zip(self.lines_before + 1..) {
             visit(without_line_end(&self.text[start..end])).map_err(|error| error.at(Location::Line(line)))?;
             start = end + 1;
+        }
+        Ok(())
+    }
+
+    /// Visits some whole lines at a time, with their ends.
+    ///
+    /// After an error those lines are visited again one by one, so that it is that of the first bad line.
+    pub fn each_batch(&self, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let mut start = 0;
+        while start < self.text.len() {
+            let rest = &self.text[start..];
+            let least = BATCH_BYTES.min(rest.len()) - 1;
+            let batch = &rest[..=least + memchr(b'\n', &rest[least..]).unwrap_or_default()];
+            if let Err(error) = visit(batch) {
+                let first = self.lines_before + memchr_iter(b'\n', &self.text[..start]).count() as u64 + 1;
+                for (line, number) in batch.split_inclusive(|&byte| byte == b'\n').zip(first..) {
+                    visit(line).map_err(|error| error.at(Location::Line(number)))?;
+                }
+                return Err(error);
+            }
+            start += batch.len();
         }
         Ok(())
     }
@@ -153,12 +181,30 @@ impl Scanner<'_> {
         target: &mut P,
         row: impl Fn(&mut P, &[u8]) -> Result<()> + Sync,
     ) -> Result<()> {
+        self.accumulate(run, target, |partial, block| block.each_line(|line| row(partial, line)))
+    }
+
+    /// The same, but `batch` is given many lines at once, each with its end.
+    pub fn batches<P: RowAccumulator>(
+        &mut self,
+        run: LineRun,
+        target: &mut P,
+        batch: impl Fn(&mut P, &[u8]) -> Result<()> + Sync,
+    ) -> Result<()> {
+        self.accumulate(run, target, |partial, block| block.each_batch(|text| batch(partial, text)))
+    }
+
+    fn accumulate<P: RowAccumulator>(
+        &mut self,
+        run: LineRun,
+        target: &mut P,
+        parse: impl Fn(&mut P, &LineBlock) -> Result<()> + Sync,
+    ) -> Result<()> {
         if self.skimming {
             return self.skip_lines(run);
         }
         let mut splitter = BlockSplitter::new(self, run);
         let mut first = LineBlock::default();
-        let parse = |partial: &mut P, block: &LineBlock| block.each_line(|line| row(partial, line));
         // A run of one block, even one that the file's end closes, is not worth waking other threads for.
         while !splitter.done && (splitter.blocks == 0 || splitter.input.is_at_end()?) {
             splitter.next_into(&mut first)?;
@@ -166,6 +212,12 @@ impl Scanner<'_> {
         }
         if splitter.done {
             return Ok(());
+        }
+        if let LineRun::Counted(count, _) = splitter.run {
+            // The count may be wrong, so no more is set aside than the rest of the file could hold.
+            let bytes_left = splitter.input.file_size().saturating_sub(splitter.input.position().offset);
+            let lines_left = bytes_left / (first.text.len() / splitter.lines.max(1)).max(1) as u64;
+            target.reserve((count - splitter.lines).min(lines_left as usize))?;
         }
         let template = target.empty_like();
         let parse_alone = |block: &LineBlock| {

@@ -1,12 +1,12 @@
 //! Builds a structure: atoms are added a row at a time, and the blocks of a file are joined.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::elements::guess_elements;
-use super::{ElementSource, FITTED_RADIUS_PER_DISTANCE, Result, RowAccumulator, Scanner, neighbour_distance};
+use super::permutation::RowOrder;
+use super::{ElementSource, FITTED_RADIUS_PER_DISTANCE, Result, RowAccumulator, Scanner, finite, neighbour_distance};
 use crate::model::{Bond, Column, Element, Labels, Shared, Structure, Values, packed};
-use crate::progress::memory::{self, ParTryCollect, TryGrow};
+use crate::progress::memory::{self, TryGrow};
 
 /// What a file says of a residue.
 #[derive(Default)]
@@ -103,7 +103,7 @@ impl StructureBuilder {
     #[inline]
     pub fn push_real(&mut self, column: usize, value: Option<f64>) -> Result<()> {
         if let Values::Real(values) = &mut self.structure.columns[column].values {
-            values.try_push(value.map(|value| value as f32).filter(|value| value.is_finite()).unwrap_or(f32::NAN))?;
+            values.try_push(value.and_then(finite).unwrap_or(f32::NAN))?;
         }
         Ok(())
     }
@@ -124,23 +124,23 @@ impl StructureBuilder {
         })
     }
 
-    /// Puts atom `order[i]` in place `i`. Residues and bonds are left as they are.
-    pub fn reorder(&mut self, order: &[u32]) -> Result<()> {
+    /// Puts the atoms in another order. Residues and bonds are left as they are.
+    pub fn reorder(&mut self, order: &impl RowOrder) -> Result<()> {
         let structure = &mut self.structure;
         for column in &mut structure.columns {
             match &mut column.values {
-                Values::Real(values) => reorder(values, order)?,
-                Values::Integer(values) => reorder(values, order)?,
-                Values::Text(labels) => labels.reorder(order)?,
+                Values::Real(values) => order.apply(values)?,
+                Values::Integer(values) => order.apply(values)?,
+                Values::Text(labels) => order.apply(labels.codes_mut())?,
             }
         }
-        structure.names.reorder(order)?;
-        reorder(&mut structure.types, order)?;
-        reorder(&mut structure.elements, order)?;
-        reorder(&mut structure.positions, order)?;
-        reorder(&mut self.element_sources, order)?;
-        reorder(&mut structure.altlocs, order)?;
-        reorder(&mut structure.hetero, order)
+        order.apply(structure.names.codes_mut())?;
+        order.apply(&mut structure.types)?;
+        order.apply(&mut structure.elements)?;
+        order.apply(&mut structure.positions)?;
+        order.apply(&mut self.element_sources)?;
+        order.apply(&mut structure.altlocs)?;
+        Ok(order.apply(&mut structure.hetero)?)
     }
 
     /// Drops the columns that say nothing, guesses missing elements, and leaves each bond once.
@@ -158,7 +158,9 @@ impl StructureBuilder {
             Values::Text(_) => true,
         });
         input.warnings.extend(guess_elements(&mut structure, &element_sources)?);
-        if structure.bead_radius.is_none() && !structure.types.is_empty() && structure.elements.contains(&Element::X) {
+        // Without an early exit, they are checked with vector instructions.
+        let has_unknown = || structure.elements.iter().fold(false, |any, &element| any | (element == Element::X));
+        if structure.bead_radius.is_none() && !structure.types.is_empty() && has_unknown() {
             structure.bead_radius =
                 neighbour_distance(&structure.positions).map(|distance| FITTED_RADIUS_PER_DISTANCE * distance);
         }
@@ -178,6 +180,23 @@ impl RowAccumulator for StructureBuilder {
             empty.add_column("", values);
         }
         empty
+    }
+
+    fn reserve(&mut self, rows: usize) -> Result<()> {
+        let structure = &mut self.structure;
+        let atoms = structure.len().max(1);
+        for column in &mut structure.columns {
+            match &mut column.values {
+                Values::Real(values) => reserve_rows(values, atoms, rows)?,
+                Values::Integer(values) => reserve_rows(values, atoms, rows)?,
+                Values::Text(labels) => reserve_rows(labels.codes_mut(), atoms, rows)?,
+            }
+        }
+        reserve_rows(structure.names.codes_mut(), atoms, rows)?;
+        reserve_rows(&mut structure.types, atoms, rows)?;
+        reserve_rows(&mut structure.elements, atoms, rows)?;
+        reserve_rows(&mut structure.positions, atoms, rows)?;
+        reserve_rows(&mut self.element_sources, atoms, rows)
     }
 
     fn append(&mut self, next: Self) -> Result<()> {
@@ -200,7 +219,7 @@ impl RowAccumulator for StructureBuilder {
         self.last_key = next.last_key.or(self.last_key);
 
         self.element_sources.try_extend(next.element_sources)?;
-        to.positions.try_extend(from.positions)?;
+        to.positions.try_extend_from_slice(&from.positions)?;
         to.elements.try_extend(from.elements)?;
         to.names.append(from.names, 0)?;
         to.altlocs.try_extend(from.altlocs)?;
@@ -220,14 +239,14 @@ impl RowAccumulator for StructureBuilder {
 
 /// Atoms of which nothing else is known, as in a trajectory.
 pub fn coordinates_only(positions: Vec<Vec3>) -> Result<Structure> {
-    Ok(Structure { elements: memory::zeroed(positions.len())?, positions, ..Structure::default() })
+    Ok(Structure { elements: memory::zeroed(positions.len())?, positions: positions.into(), ..Structure::default() })
 }
 
-fn reorder<T: Copy + PartialEq + Send + Sync>(values: &mut Vec<T>, order: &[u32]) -> Result<()> {
-    match values.first() {
-        Some(&first) if values.iter().all(|&value| value == first) => values.try_resize(order.len(), first)?,
-        Some(_) => *values = order.par_iter().map(|&row| values[row as usize]).try_collect_vec()?,
-        None => {}
+/// Gives a column that has a value for each of so many atoms, if it has any, room for `rows` more.
+fn reserve_rows<T: Send>(values: &mut Vec<T>, atoms: usize, rows: usize) -> Result<()> {
+    if values.len() == atoms {
+        values.make_exact_room(rows)?;
+        memory::prefault(values);
     }
     Ok(())
 }

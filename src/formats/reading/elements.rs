@@ -9,7 +9,8 @@ use crate::model::{Element, Structure};
 use crate::progress::memory::TryCollect;
 
 /// What an atom's element is known from.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, bytemuck::Zeroable)]
+#[repr(u8)]
 pub enum ElementSource {
     /// The file states it, or a mass that only it has.
     Stated,

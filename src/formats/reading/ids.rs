@@ -1,13 +1,13 @@
 //! The numbers by which a file refers to its atoms.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::permutation::{IdPermutation, RowOrder};
 use super::{Location, ReadError, Result, StructureBuilder};
-use crate::model::{Bond, BondKind, Shared, Structure, Values};
-use crate::progress::memory::{self, ParTryCollect, TryCollect};
+use crate::model::{Bond, BondKind, Structure, Values};
+use crate::progress::memory::{self, TryCollect};
 
 /// Finds an atom by its number in the file.
 pub enum AtomIdMap {
@@ -72,29 +72,21 @@ pub fn sort_by_id(builder: &mut StructureBuilder) -> Result<()> {
     if ids.is_sorted_by(|a, b| a < b) {
         return Ok(());
     }
-    let Some(order) = order_of_permutation(ids)? else {
-        return builder.reorder(&order_by_sorting(ids)?);
-    };
-    // Counting anew is quicker than fetching each id from its row.
-    let column = builder.structure.columns.iter().position(|column| column.name == "id").unwrap_or_default();
-    builder.structure.columns[column].values = Values::Integer(Shared::default());
-    builder.reorder(&order)?;
-    // The ids take over the memory of the order.
-    let ids = order.into_iter().zip(1..).map(|(_, id)| id).collect();
-    builder.structure.columns[column].values = Values::Integer(ids);
+    let columns = &mut builder.structure.columns;
+    let column = columns.iter().position(|column| column.name == "id").unwrap_or_default();
+    let Values::Integer(ids) = &mut columns[column].values else { return Ok(()) };
+    let mut ids = ids.take();
+    if let Some(permutation) = IdPermutation::new(&ids)? {
+        builder.reorder(&permutation)?;
+        // Counting anew is quicker than moving them.
+        ids.par_iter_mut().enumerate().for_each(|(row, id)| *id = row as i32 + 1);
+    } else {
+        let order = order_by_sorting(&ids)?;
+        builder.reorder(&order)?;
+        order.apply(&mut ids)?;
+    }
+    builder.structure.columns[column].values = Values::Integer(ids.into());
     Ok(())
-}
-
-/// The rows in the order of their ids, if those are 1 to n.
-fn order_of_permutation(ids: &[i32]) -> Result<Option<Vec<u32>>> {
-    let order: Vec<AtomicU32> = ids.par_iter().map(|_| AtomicU32::new(u32::MAX)).try_collect_vec()?;
-    ids.par_iter().enumerate().for_each(|(row, &id)| {
-        if let Some(place) = order.get((id as usize).wrapping_sub(1)) {
-            place.store(row as u32, Relaxed);
-        }
-    });
-    let order: Vec<u32> = order.into_iter().map(AtomicU32::into_inner).collect();
-    Ok((!order.contains(&u32::MAX)).then_some(order))
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

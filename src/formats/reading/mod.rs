@@ -8,10 +8,13 @@ mod ids;
 mod named_bonds;
 mod names;
 mod numbers;
+mod permutation;
+mod plain_numbers;
 mod scanner;
 mod schema;
 mod secondary;
 mod stream;
+mod table;
 
 pub(super) use blocks::{LineRun, RowAccumulator};
 pub(super) use builder::{ResidueRecord, StructureBuilder, coordinates_only};
@@ -20,10 +23,12 @@ pub(super) use fields::{Fields, columns, starts_with_word};
 pub(super) use ids::{AtomIdMap, sort_by_id};
 pub(super) use named_bonds::{AtomAddress, ChainLookup, NamedBond, operator_of_rows, resolve_named_bonds};
 pub(super) use names::{is_standard_residue, leading_letters, stated_element};
-pub(super) use numbers::{coordinate, count, integer, position, real, residue_number};
+pub(super) use numbers::{coordinate, count, finite, integer, position, real, residue_number};
+pub(super) use plain_numbers::{NumberKind, PlainNumbers, ShortText};
 pub(super) use scanner::{MAX_ATOMS, Scanner};
 pub(super) use schema::{IdentityColumn, MAX_COLUMNS, RowSchema};
 pub(super) use secondary::{SecondaryRange, helix_of_class, stated_secondary};
 pub(super) use stream::{ByteSource, ByteStream, DeferredBytes, StreamPosition, SuspendedStream};
+pub(super) use table::{WordRow, WordTable, lines};
 
 pub(super) use super::error::{Location, ReadError, Result, fail};

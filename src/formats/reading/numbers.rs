@@ -43,10 +43,13 @@ pub fn residue_number(text: &[u8]) -> Result<(i32, u8)> {
 /// A number as a coordinate, if it is finite as one.
 #[inline(always)]
 pub fn coordinate(value: Option<f64>, text: &[u8]) -> Result<f32> {
-    value
-        .map(|value| value as f32)
-        .filter(|value| value.is_finite())
-        .ok_or_else(|| ReadError::expected("a coordinate", text))
+    value.and_then(finite).ok_or_else(|| ReadError::expected("a coordinate", text))
+}
+
+/// A number as an `f32`, if it is finite as one.
+#[inline(always)]
+pub fn finite(value: f64) -> Option<f32> {
+    Some(value as f32).filter(|value| value.is_finite())
 }
 
 /// Three finite coordinates.

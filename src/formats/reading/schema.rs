@@ -1,13 +1,17 @@
 //! Rows of atoms whose columns a header names: LAMMPS dumps and data files, and extended XYZ.
 
-use super::{ElementSource, Fields, ReadError, Result, StructureBuilder, fail, integer};
+use glam::Vec3;
+
+use super::{
+    ElementSource, NumberKind, PlainNumbers, ReadError, Result, StructureBuilder, WordTable, fail, finite, integer,
+};
 use crate::model::{Column, Element, Labels, Shared, Values};
-use crate::progress::memory::TryGrow;
+use crate::progress::memory::{self, TryGrow};
 
 /// The most values in a row.
 pub const MAX_COLUMNS: usize = 10_000;
 
-/// What a column means. The kinds are nested, since a flat list compiles to an indirect jump that is slow to predict.
+/// What a column means.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum ColumnRole {
     Coordinate(usize),
@@ -42,7 +46,7 @@ pub struct RowSchema {
 
 impl RowSchema {
     pub fn add_coordinate(&mut self, axis: usize) {
-        self.columns.push(ColumnSpec { role: ColumnRole::Coordinate(axis), expected: String::new() });
+        self.columns.push(ColumnSpec { role: ColumnRole::Coordinate(axis), expected: "a coordinate".into() });
     }
 
     /// Adds the three columns x, y and z.
@@ -99,48 +103,90 @@ impl RowSchema {
         builder
     }
 
-    /// Adds the atom of a line.
-    #[inline]
-    pub fn row(&self, builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {
-        let mut fields = Fields(line);
-        let mut position = [0.0; 3];
-        let mut element = None;
-        for ColumnSpec { role, expected } in &self.columns {
-            let structure = &mut builder.structure;
+    /// Adds the atom of each of some lines, a column at a time.
+    pub fn add_rows(&self, builder: &mut StructureBuilder, lines: &[u8]) -> Result<()> {
+        let table = WordTable::new(lines)?;
+        let structure = &mut builder.structure;
+        let first = structure.len();
+        structure.positions.try_resize(first + table.len(), Vec3::ZERO)?;
+        // An element that is stated may be X.
+        let mut elements = memory::filled(None, table.len())?;
+        let mut numbers = PlainNumbers::default();
+        for (column, ColumnSpec { role, expected }) in self.columns.iter().enumerate() {
+            let word = |row: usize| table.row(row).word(column);
+            let unexpected = |row: usize| ReadError::expected(expected, word(row));
             match *role {
-                ColumnRole::Coordinate(axis) => position[axis] = fields.coordinate()?,
+                ColumnRole::Coordinate(axis) => {
+                    table.convert(column, NumberKind::Real, &mut numbers)?;
+                    for (row, position) in structure.positions[first..].iter_mut().enumerate() {
+                        let value = numbers.real(row, || word(row)).and_then(finite);
+                        position.as_mut()[axis] = value.ok_or_else(|| unexpected(row))?;
+                    }
+                }
                 ColumnRole::Extra(place) => match &mut structure.columns[place].values {
-                    Values::Integer(values) => values.try_push(fields.integer(expected)?)?,
-                    Values::Real(_) => builder.push_real(place, Some(fields.real(expected)?))?,
-                    Values::Text(labels) => labels.push(fields.expect(expected)?)?,
+                    Values::Integer(values) => {
+                        table.convert(column, NumberKind::Integer, &mut numbers)?;
+                        for (row, value) in added(values, table.len())? {
+                            *value = numbers.integer(row, || word(row)).ok_or_else(|| unexpected(row))?;
+                        }
+                    }
+                    Values::Real(values) => {
+                        table.convert(column, NumberKind::Real, &mut numbers)?;
+                        for (row, value) in added(values, table.len())? {
+                            let number = numbers.real(row, || word(row)).ok_or_else(|| unexpected(row))?;
+                            *value = finite(number).unwrap_or(f32::NAN);
+                        }
+                    }
+                    Values::Text(labels) => {
+                        for row in 0..table.len() {
+                            labels.push(present(word(row), expected)?)?;
+                        }
+                    }
                 },
-                ColumnRole::Identity(identity) => {
-                    let word = fields.expect(expected)?;
-                    if identity == IdentityColumn::Type {
-                        let kind = integer(word).and_then(|kind| kind.try_into().ok());
-                        structure
-                            .types
-                            .try_push(kind.ok_or_else(|| ReadError::expected("a type below 65536", word))?)?;
-                    } else if identity == IdentityColumn::Symbol {
-                        element = Element::from_symbol(word).or(element);
-                    } else {
-                        element = element.or_else(|| Element::from_symbol(word)).or_else(|| atomic_number(word));
+                ColumnRole::Identity(IdentityColumn::Type) => {
+                    table.convert(column, NumberKind::Integer, &mut numbers)?;
+                    for (row, kind) in added(&mut structure.types, table.len())? {
+                        let number = numbers.integer(row, || word(row)).and_then(|kind| kind.try_into().ok());
+                        *kind = number.ok_or_else(|| match word(row) {
+                            [] => unexpected(row),
+                            word => ReadError::expected("a type below 65536", word),
+                        })?;
+                    }
+                }
+                ColumnRole::Identity(IdentityColumn::Symbol) => {
+                    for (row, element) in elements.iter_mut().enumerate() {
+                        *element = Element::from_symbol(present(table.row(row).word(column), expected)?).or(*element);
+                    }
+                }
+                ColumnRole::Identity(IdentityColumn::Name) => {
+                    for (row, element) in elements.iter_mut().enumerate() {
+                        let word = present(table.row(row).word(column), expected)?;
+                        *element = element.or_else(|| Element::from_symbol(word)).or_else(|| atomic_number(word));
                         structure.names.push(word)?;
                     }
                 }
             }
         }
-        if !builder.structure.names.is_empty() {
-            builder.element_sources.try_push(if element.is_some() {
-                ElementSource::Stated
-            } else {
-                ElementSource::Name
-            })?;
+        if !structure.names.is_empty() {
+            let source = |element: &Option<Element>| element.map_or(ElementSource::Name, |_| ElementSource::Stated);
+            builder.element_sources.try_extend(elements.iter().map(source))?;
         }
-        builder.structure.positions.try_push(position.into())?;
-        builder.structure.elements.try_push(element.unwrap_or(Element::X))?;
-        Ok(())
+        Ok(structure.elements.try_extend(elements.iter().map(|element| element.unwrap_or(Element::X)))?)
     }
+}
+
+/// A word, unless the line ended before it.
+#[inline(always)]
+fn present<'a>(word: &'a [u8], expected: &str) -> Result<&'a [u8]> {
+    if word.is_empty() { Err(ReadError::expected(expected, word)) } else { Ok(word) }
+}
+
+/// Adds so many values, and gives them with their indices to be filled in.
+#[inline]
+fn added<T: Default + Clone>(values: &mut Vec<T>, count: usize) -> Result<impl Iterator<Item = (usize, &mut T)>> {
+    let first = values.len();
+    values.try_resize(first + count, T::default())?;
+    Ok(values[first..].iter_mut().enumerate())
 }
 
 fn atomic_number(word: &[u8]) -> Option<Element> {

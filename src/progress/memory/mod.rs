@@ -25,6 +25,7 @@ mod system;
 
 use std::collections::{HashMap, LinkedList};
 use std::hash::{BuildHasher, Hash};
+use std::mem::MaybeUninit;
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
@@ -73,6 +74,14 @@ pub fn concat<T>(mut vectors: Vec<Vec<T>>) -> Result<Vec<T>, Stopped> {
     let mut joined = with_capacity(vectors.iter().map(Vec::len).sum())?;
     vectors.into_iter().for_each(|mut vector| joined.append(&mut vector));
     Ok(joined)
+}
+
+/// Touches each page of a vector's spare room, on all cores, so that one thread can then fill it without page faults.
+pub fn prefault<T: Send>(vector: &mut Vec<T>) {
+    const PAGE: usize = 4 << 10;
+    const PAGES_PER_TASK: usize = 256;
+    let pages = vector.spare_capacity_mut().par_chunks_mut((PAGE / size_of::<T>()).max(1));
+    pages.with_min_len(PAGES_PER_TASK).for_each(|page| page[0] = MaybeUninit::zeroed());
 }
 
 /// The bytes that a vector has allocated, without what its items own.

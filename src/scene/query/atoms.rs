@@ -22,7 +22,7 @@ macro_rules! structure_query {
             type Output = Structure;
 
             fn compute(&self, context: QueryContext) -> Result<Structure, Error> {
-                self.apply(context)
+                self.apply(context).map(Structure::with_shared_positions)
             }
 
             fn bytes(structure: &Structure) -> usize {
@@ -189,7 +189,7 @@ impl<'a> PlacedAtoms<'a> {
     fn apply(&self, context: QueryContext) -> Result<Structure, Error> {
         let matrix = self.transform.matrix();
         let mut structure = self.modified.get(context)?.try_clone()?;
-        for position in &mut structure.positions {
+        for position in structure.positions.iter_mut() {
             *position = matrix.transform_point3(position.as_dvec3()).as_vec3();
         }
         Ok(Structure { cell: self.cell(context)?, ..structure })

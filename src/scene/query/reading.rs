@@ -55,7 +55,7 @@ impl Query for WrittenAtoms<'_> {
         if structure.lacks_positions {
             return Err(self.source.refuse("it has no positions; open it together with a trajectory"));
         }
-        Ok(structure)
+        Ok(structure.with_shared_positions())
     }
 
     fn bytes(structure: &Structure) -> usize {
