@@ -9,7 +9,10 @@ use glam::{I8Vec3, Vec3, Vec4, Vec4Swizzles};
 
 use super::Counts;
 use super::bvh::{BvhLevel, LANES, Packet};
+use super::leaves::IndexedSpheres;
+use super::sticks::SortedSticks;
 use crate::geometry::{Lozenge, Sphere};
+use crate::progress::memory::padded;
 use crate::simd::prefetch;
 
 /// The BVH level that holds the chunks. Level 0 holds the spheres, and level 1 their groups of eight.
@@ -32,15 +35,6 @@ pub struct Stick {
     pub joins: [u32; 2],
 }
 
-/// A body's sticks as a structure of arrays. The columns of `f32` have a packet's length to spare.
-#[derive(Debug, Default)]
-pub(super) struct StickColumns {
-    /// The x, y and z of each end.
-    pub ends: [[Vec<f32>; 3]; 2],
-    pub radii: Vec<f32>,
-    pub joins: Vec<[u32; 2]>,
-}
-
 /// The sticks between one pair of chunks, or those of one chunk that have a single sphere.
 #[derive(Debug)]
 pub(super) struct LozengeBundle {
@@ -50,8 +44,11 @@ pub(super) struct LozengeBundle {
 }
 
 impl LozengeBundle {
-    /// The lozenge's ends must be exact as `f32`, as those of sticks are.
-    pub fn new(Lozenge { ends, radius }: Lozenge, sticks: Range<u32>) -> Self {
+    /// The bundle of some sticks, given their ends with their radii in `w`.
+    pub fn around(ends: &[Vec4], sticks: Range<u32>) -> Self {
+        let spheres = ends.iter().map(|end| Sphere { centre: end.xyz().as_dvec3(), radius: end.w.into() });
+        // The lozenge's ends are among the sticks', so only its radius is rounded.
+        let Lozenge { ends, radius } = Lozenge::around(spheres);
         Self { ends: ends.map(|end| end.as_vec3()), radius: (radius as f32).next_up(), sticks }
     }
 
@@ -62,7 +59,7 @@ impl LozengeBundle {
 }
 
 /// A chunk's indexed primitives are those inside it, then those of each of its bundles, which lead to later chunks.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, bytemuck::Zeroable)]
 pub(super) struct Chunk {
     /// Holds its spheres and inner primitives. The radius in the BVH holds its bundles too.
     pub radius: f32,
@@ -74,11 +71,13 @@ pub(super) struct Chunk {
 /// Spheres and sticks, or a mesh, under a BVH.
 #[derive(Debug, Default)]
 pub struct Body {
+    /// Level 0 has no packets if the spheres are indexed.
     pub(super) levels: Vec<BvhLevel>,
+    pub(super) indexed_spheres: Option<IndexedSpheres>,
     /// With one more at the end, which closes the last chunk's ranges.
     pub(super) chunks: Vec<Chunk>,
     pub(super) bundles: Vec<LozengeBundle>,
-    pub(super) sticks: StickColumns,
+    pub(super) sticks: SortedSticks,
     pub(super) triangles: Vec<[u32; 3]>,
     /// Where the triangles of each group of eight vertices start, and then where the last end.
     pub(super) first_triangles: Vec<u32>,
@@ -114,13 +113,25 @@ impl Body {
 
     /// A sphere's centre, with its radius in `w`.
     pub fn sphere(&self, level: usize, index: usize) -> Vec4 {
-        self.levels[level].get(index)
+        match &self.indexed_spheres {
+            Some(spheres) if level == 0 => spheres.get(index),
+            _ => self.levels[level].get(index),
+        }
+    }
+
+    /// The radii of the spheres of a level from `LANES * index` on.
+    #[inline]
+    pub fn radii(&self, level: usize, index: usize) -> [f32; LANES] {
+        match &self.indexed_spheres {
+            Some(spheres) if level == 0 => spheres.radii.aligned(index * LANES),
+            _ => self.levels[level].packets[index].radius,
+        }
     }
 
     /// Spheres as they are drawn, for a run that starts at a multiple of [`LANES`].
     pub fn spheres(&self, level: usize, run: Range<usize>) -> Vec<Vec4> {
         let scale = Vec3::ONE.extend(if level == 0 { 1.0 } else { LOD_RADIUS_SCALE });
-        let packets = self.levels[level].packets[run.start / LANES..run.end.div_ceil(LANES)].iter();
+        let packets = (run.start / LANES..run.end.div_ceil(LANES)).map(|index| self.packet(level, index));
         let spheres: Vec<[Vec4; LANES]> =
             packets.map(|packet| std::array::from_fn(|lane| packet.get(lane) * scale)).collect();
         let mut spheres = spheres.into_flattened();
@@ -128,22 +139,33 @@ impl Body {
         spheres
     }
 
+    #[inline(always)]
+    pub(super) fn packet(&self, level: usize, index: usize) -> Packet {
+        if level == 0 { self.leaf_packet(index) } else { self.levels[level].packets[index] }
+    }
+
     /// Its own spheres from `LANES * index` on.
     #[inline(always)]
     pub(super) fn leaf_packet(&self, index: usize) -> Packet {
-        self.levels[0].packets[index]
+        match &self.indexed_spheres {
+            Some(spheres) => spheres.packet(index),
+            None => self.levels[0].packets[index],
+        }
     }
 
     /// The two ends of eight sticks from `first` on, each with its stick's radius. Lanes past the last mean nothing.
     #[inline(always)]
     pub(super) fn stick_packets(&self, first: usize) -> [Packet; 2] {
-        let lanes = |column: &[f32]| column[first..].first_chunk().copied().unwrap_or_default();
-        let [[ax, ay, az], [bx, by, bz]] = &self.sticks.ends;
-        let radius = lanes(&self.sticks.radii);
+        let [a, b, c, d, e, f, g, h] = padded(&self.sticks.ends[first..]);
         [
-            Packet { x: lanes(ax), y: lanes(ay), z: lanes(az), radius },
-            Packet { x: lanes(bx), y: lanes(by), z: lanes(bz), radius },
+            Packet::of_spheres([a[0], b[0], c[0], d[0], e[0], f[0], g[0], h[0]]),
+            Packet::of_spheres([a[1], b[1], c[1], d[1], e[1], f[1], g[1], h[1]]),
         ]
+    }
+
+    /// The spheres that each stick joins.
+    pub fn stick_joins(&self) -> &[[u32; 2]] {
+        &self.sticks.joins
     }
 
     /// Asks for all that drawing a chunk reads. In a large body that is seldom in the cache, and takes longer to come
@@ -152,14 +174,16 @@ impl Body {
     pub(super) fn prefetch(&self, chunk: usize) {
         let indexed = self.indexed_of(&(chunk..chunk + 1));
         let indexed = indexed.start as usize..indexed.end as usize;
-        prefetch(&self.levels[0].packets[self.levels[1].descendants(1, chunk)]);
         if self.is_mesh() {
             prefetch(&self.levels[1].packets[chunk..=chunk]);
             prefetch(&self.first_triangles[chunk * LANES..=(chunk + 1) * LANES]);
             prefetch(&self.triangles[indexed]);
         } else if !indexed.is_empty() {
-            self.sticks.ends.as_flattened().iter().for_each(|column| prefetch(&column[indexed.clone()]));
-            prefetch(&self.sticks.radii[indexed]);
+            prefetch(&self.sticks.ends[indexed]);
+        }
+        match &self.indexed_spheres {
+            Some(spheres) => spheres.prefetch(self.levels[0].descendants(CHUNK_LEVEL, chunk)),
+            None => prefetch(&self.levels[0].packets[self.levels[1].descendants(1, chunk)]),
         }
     }
 
@@ -169,18 +193,17 @@ impl Body {
     }
 
     /// One of its sticks.
+    #[inline]
     pub fn stick(&self, index: usize) -> Stick {
-        let StickColumns { ends, radii, joins } = &self.sticks;
-        let end = |[x, y, z]: &[Vec<f32>; 3]| Vec3::new(x[index], y[index], z[index]);
-        Stick { ends: [end(&ends[0]), end(&ends[1])], radius: radii[index], joins: joins[index] }
+        let [start, end] = self.sticks.ends[index];
+        Stick { ends: [start.xyz(), end.xyz()], radius: start.w, joins: self.sticks.joins[index] }
     }
 
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
         let levels: usize = self.levels.iter().map(|level| size_of_val(&*level.packets)).sum();
-        let indexed = self.stick_count() * size_of::<Stick>()
-            + size_of_val(&*self.triangles)
-            + size_of_val(&*self.first_triangles);
+        let levels = levels + self.indexed_spheres.as_ref().map_or(0, IndexedSpheres::bytes);
+        let indexed = self.sticks.bytes() + size_of_val(&*self.triangles) + size_of_val(&*self.first_triangles);
         levels + indexed + size_of_val(&*self.chunks) + size_of_val(&*self.bundles) + size_of_val(&*self.normals)
     }
 

@@ -2,10 +2,10 @@
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
-use super::World;
 use super::body::CHUNK_LEVEL;
 use super::bvh::{BvhLevel, LANES};
 use super::world::Instance;
+use super::{Body, World};
 use crate::geometry::Sphere;
 
 /// The farthest point is at most this many times as far as the one that is found.
@@ -35,19 +35,19 @@ impl World {
 
     /// Branch and bound, farthest child first.
     pub(super) fn measure_extent(&self) -> f32 {
-        fn search(copy: &Instance, levels: &[BvhLevel], packet: usize, extent: &mut f32) {
-            let [below @ .., level] = levels else { return };
+        fn search(copy: &Instance, body: &Body, level: usize, packet: usize, extent: &mut f32) {
+            let spheres = body.packet(level, packet);
             let mut children: [(f32, usize); LANES] = std::array::from_fn(|lane| {
-                let sphere = level.packets[packet].get(lane);
-                let radius = if below.is_empty() { 0.0 } else { sphere.w * copy.max_scale };
+                let sphere = spheres.get(lane);
+                let radius = if level == 0 { 0.0 } else { sphere.w * copy.max_scale };
                 (copy.operator.transform_point3(sphere.xyz()).length() + radius, packet * LANES + lane)
             });
             children.sort_unstable_by(|(a, _), (b, _)| b.total_cmp(a));
             for (farthest, index) in children {
-                if below.is_empty() {
+                if level == 0 {
                     *extent = extent.max(farthest);
-                } else if index < level.len && farthest > *extent * EXTENT_TOLERANCE {
-                    search(copy, below, index, extent);
+                } else if index < body.levels[level].len && farthest > *extent * EXTENT_TOLERANCE {
+                    search(copy, body, level - 1, index, extent);
                 }
             }
         }
@@ -55,7 +55,8 @@ impl World {
         for (index, copy) in self.copies.iter().enumerate() {
             let bound = self.levels[0].get(index);
             if bound.xyz().length() + bound.w > extent * EXTENT_TOLERANCE {
-                search(copy, &self.body_of(index).levels, 0, &mut extent);
+                let body = self.body_of(index);
+                search(copy, body, body.levels.len() - 1, 0, &mut extent);
             }
         }
         extent

@@ -1,32 +1,18 @@
 //! Builds a [`Body`]: sorts its sticks into chunks, and fits the BVH round them.
 
-use glam::{Vec4, Vec4Swizzles};
+use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 
-use super::body::{CHUNK_LEVEL, Chunk, LozengeBundle, StickColumns};
+use super::body::{CHUNK_LEVEL, Chunk, LozengeBundle};
 use super::bvh::{BvhLevel, LANES, add_upper_levels};
-use super::duplicates::shrink_duplicates;
-use super::{Body, CHUNK, Spheres, Stick};
-use crate::geometry::{Lozenge, Sphere};
+use super::leaves::LeafBounds;
+use super::sticks::{SortedSticks, first_chunk, last_chunk};
+use super::{Body, Leaves, Spheres, StickList, StickShape};
 use crate::progress::Stopped;
-use crate::progress::memory::{self, Buckets, ParTryCollect, TryCollect, TryGrow};
+use crate::progress::memory::{self, Buckets, TryGrow};
 
-impl Stick {
-    /// The chunk that it belongs to.
-    fn first_chunk(&self) -> usize {
-        self.joins[0].min(self.joins[1]) as usize / CHUNK
-    }
-
-    /// The chunk that it leads to. With a single sphere it may lead anywhere, so that is past all chunks.
-    fn last_chunk(&self) -> usize {
-        let [first, second] = self.joins;
-        (if first == second { u32::MAX } else { first.max(second) }) as usize / CHUNK
-    }
-
-    fn end_spheres(&self) -> [Sphere; 2] {
-        self.ends.map(|end| Sphere { centre: end.as_dvec3(), radius: self.radius.into() })
-    }
-}
+/// How many chunks are fitted by one task. It is a whole number of packets.
+const CHUNKS_PER_TASK: usize = 32 * LANES;
 
 /// A chunk with its indexed primitives, before it has its place in a body.
 pub(super) struct FittedChunk {
@@ -36,71 +22,99 @@ pub(super) struct FittedChunk {
     pub bundles: Vec<LozengeBundle>,
 }
 
-impl FittedChunk {
-    /// Sorts a chunk's sticks, the first of which has the index `first`, into bundles. `bound` holds its spheres.
-    fn of_sticks(index: usize, bound: Vec4, sticks: &mut [Stick], first: u32) -> Result<Self, Stopped> {
-        sticks.sort_unstable_by_key(|stick| (stick.last_chunk() as u64) << 32 | u64::from(stick.joins[0]));
-        let mut chunk = Chunk { radius: bound.w, first_indexed: first, ..Chunk::default() };
-        let mut outer_radius = bound.w;
-        let mut bundles = Vec::new();
-        let mut next = first;
-        for bundle in sticks.chunk_by(|a, b| a.last_chunk() == b.last_chunk()) {
-            let ends = bundle.iter().flat_map(|stick| stick.ends.map(|end| end.distance(bound.xyz()) + stick.radius));
-            outer_radius = ends.fold(outer_radius, f32::max);
-            let sticks = next..next + bundle.len() as u32;
-            next = sticks.end;
-            if bundle[0].last_chunk() == index {
-                chunk.radius = outer_radius;
-                chunk.inner_indexed = bundle.len() as u32;
-            } else {
-                let lozenge = Lozenge::around(bundle.iter().flat_map(Stick::end_spheres));
-                bundles.try_push(LozengeBundle::new(lozenge, sticks))?;
-            }
-        }
-        Ok(Self { chunk, outer_radius, bundles })
-    }
+/// The bundles of some consecutive chunks.
+#[derive(Default)]
+struct FittedRun {
+    bundles: Vec<LozengeBundle>,
+    /// The greatest distance across one of their sticks.
+    max_stick_size: f32,
 }
 
-impl StickColumns {
-    fn new(sticks: &[Stick]) -> Result<Self, Stopped> {
-        fn column(sticks: &[Stick], value: impl Fn(&Stick) -> f32 + Sync + Send) -> Result<Vec<f32>, Stopped> {
-            sticks.par_iter().map(value).chain([0.0; LANES]).try_collect_vec()
+impl FittedRun {
+    /// Adds a chunk's bundles, and widens the `bound` of its spheres until it holds its sticks too.
+    ///
+    /// Those start at `next_stick`, which is moved past them.
+    fn add_chunk(
+        &mut self,
+        index: usize,
+        bound: &mut Vec4,
+        sticks: &SortedSticks,
+        next_stick: &mut usize,
+    ) -> Result<Chunk, Stopped> {
+        let first_indexed = *next_stick as u32;
+        let mut chunk =
+            Chunk { radius: bound.w, first_indexed, inner_indexed: 0, first_bundle: self.bundles.len() as u32 };
+        let joins = &sticks.joins[*next_stick..];
+        let joins = &joins[..joins.iter().take_while(|&&joins| first_chunk(joins) == index).count()];
+        let mut rest = &sticks.ends[*next_stick..][..joins.len()];
+        let distance = |from: Vec4, to: Vec4| Vec3A::from_vec4(from - to).length();
+        let sizes = rest.iter().map(|&[start, end]| distance(start, end) + 2.0 * start.w);
+        self.max_stick_size = sizes.fold(self.max_stick_size, f32::max);
+
+        for bundle in joins.chunk_by(|&a, &b| last_chunk(a) == last_chunk(b)) {
+            let ends = rest.split_off(..bundle.len()).unwrap_or_default().as_flattened();
+            bound.w = ends.iter().map(|&end| distance(end, *bound) + end.w).fold(bound.w, f32::max);
+            let sticks = *next_stick as u32..(*next_stick + bundle.len()) as u32;
+            *next_stick += bundle.len();
+            if last_chunk(bundle[0]) == index {
+                chunk.radius = bound.w;
+                chunk.inner_indexed = bundle.len() as u32;
+            } else {
+                self.bundles.try_push(LozengeBundle::around(ends, sticks))?;
+            }
         }
-        let axis = |end: usize, axis: usize| column(sticks, |stick| stick.ends[end][axis]);
-        Ok(Self {
-            ends: [[axis(0, 0)?, axis(0, 1)?, axis(0, 2)?], [axis(1, 0)?, axis(1, 1)?, axis(1, 2)?]],
-            radii: column(sticks, |stick| stick.radius)?,
-            joins: sticks.iter().map(|stick| stick.joins).try_collect_vec()?,
-        })
+        Ok(chunk)
     }
 }
 
 impl Body {
-    /// Builds the BVH. There must be at least one sphere.
-    pub fn new(Spheres(mut spheres): Spheres, sticks: Vec<Stick>) -> Result<Self, Stopped> {
-        let groups = spheres.ancestors(1)?;
-        let bounds = spheres.ancestors(CHUNK_LEVEL)?;
-        // The bounds frame the view, so they are those of the spheres as they were given.
-        shrink_duplicates(&mut spheres)?;
-        let Buckets { offsets, items: mut sticks } = into_buckets(sticks, bounds.len, Stick::first_chunk)?;
-        let mut rest = &mut sticks[..];
-        let mut runs = memory::with_capacity(bounds.len)?;
-        runs.extend((0..bounds.len).filter_map(|index| rest.split_off_mut(..offsets.range(index).len())));
-        let fit = |(index, sticks)| FittedChunk::of_sticks(index, bounds.get(index), sticks, offsets.starts()[index]);
-        let fitted = runs.into_par_iter().enumerate().map(fit).try_collect_vec()?;
+    /// Builds the BVH of some spheres.
+    pub fn of_spheres(leaves: Leaves) -> Result<Self, Stopped> {
+        Self::with_sticks(leaves, SortedSticks::default())
+    }
 
-        let radii = spheres.packets.par_iter().map(|packet| packet.radius.into_iter().fold(0.0, f32::max));
-        let max_radius = radii.reduce(|| 0.0, f32::max);
-        let half_sizes = sticks.par_iter().map(|stick| stick.ends[0].distance(stick.ends[1]) / 2.0 + stick.radius);
-        let max_primitive_size = 2.0 * half_sizes.reduce(|| max_radius, f32::max);
-        let columns = StickColumns::new(&sticks)?;
-        let body = Self::from_chunks(vec![spheres, groups, bounds], fitted, sticks.len())?;
-        Ok(Self { sticks: columns, max_radius, max_primitive_size, ..body })
+    /// Builds the BVH of some spheres and the sticks that join them.
+    pub fn new(spheres: Spheres, sticks: StickList<impl Fn(usize) -> StickShape + Sync>) -> Result<Self, Stopped> {
+        let sticks = SortedSticks::new(sticks, &spheres)?;
+        Self::with_sticks(Leaves::Stored(spheres), sticks)
     }
 
     /// The same for lines, whose ends are not atoms.
-    pub fn of_lines(ends: Spheres, sticks: Vec<Stick>) -> Result<Self, Stopped> {
+    pub fn of_lines(ends: Spheres, sticks: StickList<impl Fn(usize) -> StickShape + Sync>) -> Result<Self, Stopped> {
         Ok(Self { is_lines: true, ..Self::new(ends, sticks)? })
+    }
+
+    fn with_sticks(mut leaves: Leaves, sticks: SortedSticks) -> Result<Self, Stopped> {
+        let LeafBounds { groups, chunks: mut bounds, max_radius } = leaves.fit()?;
+        let mut chunks: Vec<Chunk> = memory::zeroed(bounds.len + 1)?;
+        let tasks = chunks[..bounds.len].par_chunks_mut(CHUNKS_PER_TASK);
+        let tasks = tasks.zip(bounds.packets.par_chunks_mut(CHUNKS_PER_TASK / LANES)).enumerate();
+        let runs = tasks.map(|(task, (chunks, packets))| {
+            let mut run = FittedRun::default();
+            let first = task * CHUNKS_PER_TASK;
+            let mut next_stick = sticks.joins.partition_point(|&joins| first_chunk(joins) < first);
+            for (offset, chunk) in chunks.iter_mut().enumerate() {
+                let packet = &mut packets[offset / LANES];
+                let mut bound = packet.get(offset % LANES);
+                *chunk = run.add_chunk(first + offset, &mut bound, &sticks, &mut next_stick)?;
+                packet.radius[offset % LANES] = bound.w;
+            }
+            Ok(run)
+        });
+        let runs: Vec<FittedRun> = runs.collect::<Result<_, Stopped>>()?;
+
+        let mut first_bundle = 0;
+        for (chunks, run) in chunks.chunks_mut(CHUNKS_PER_TASK).zip(&runs) {
+            chunks.iter_mut().for_each(|chunk| chunk.first_bundle += first_bundle);
+            first_bundle += run.bundles.len() as u32;
+        }
+        chunks[bounds.len] = Chunk { first_indexed: sticks.joins.len() as u32, first_bundle, ..Chunk::default() };
+        let max_primitive_size = runs.iter().map(|run| run.max_stick_size).fold(2.0 * max_radius, f32::max);
+        let bundles = memory::concat(runs.into_iter().map(|run| run.bundles).collect())?;
+        let (spheres, indexed_spheres) = leaves.into_level();
+        let mut levels = vec![spheres, groups, bounds];
+        add_upper_levels(&mut levels)?;
+        Ok(Self { levels, indexed_spheres, chunks, bundles, sticks, max_radius, max_primitive_size, ..Self::default() })
     }
 
     /// Completes the BVH, given its levels up to the chunks'.

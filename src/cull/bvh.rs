@@ -5,7 +5,8 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
+use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
+use glam::{Mat4, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::progress::Stopped;
@@ -24,7 +25,7 @@ pub fn fan_out(height: usize) -> usize {
 }
 
 /// Eight spheres as a structure of arrays. Lanes past the end of a level repeat the first.
-#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Packet {
     pub x: [f32; LANES],
@@ -35,15 +36,38 @@ pub struct Packet {
 
 impl Packet {
     /// From one to eight spheres, each with its radius in `w`.
+    #[inline(always)]
     pub fn new(count: usize, mut sphere: impl FnMut(usize) -> Vec4) -> Self {
-        let mut packet = Self::zeroed();
+        let mut spheres = [Vec4::ZERO; LANES];
         for lane in 0..LANES {
-            let sphere = if lane < count { sphere(lane) } else { packet.get(0) };
-            [packet.x[lane], packet.y[lane], packet.z[lane], packet.radius[lane]] = sphere.to_array();
+            spheres[lane] = if lane < count { sphere(lane) } else { spheres[0] };
         }
-        packet
+        Self::of_spheres(spheres)
     }
 
+    #[inline(always)]
+    pub fn of_spheres([a, b, c, d, e, f, g, h]: [Vec4; LANES]) -> Self {
+        let low = Mat4::from_cols(a, b, c, d).transpose();
+        let high = Mat4::from_cols(e, f, g, h).transpose();
+        bytemuck::cast([
+            [low.x_axis, high.x_axis],
+            [low.y_axis, high.y_axis],
+            [low.z_axis, high.z_axis],
+            [low.w_axis, high.w_axis],
+        ])
+    }
+
+    #[inline(always)]
+    pub fn translated(mut self, step: Vec3) -> Self {
+        for lane in 0..LANES {
+            self.x[lane] += step.x;
+            self.y[lane] += step.y;
+            self.z[lane] += step.z;
+        }
+        self
+    }
+
+    #[inline(always)]
     pub fn get(&self, lane: usize) -> Vec4 {
         Vec4::new(self.x[lane], self.y[lane], self.z[lane], self.radius[lane])
     }
@@ -63,6 +87,7 @@ impl BvhLevel {
         Ok(Self { packets: packets.try_collect_vec()?, len })
     }
 
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Vec4 {
         self.packets[index / LANES].get(index % LANES)
     }
@@ -86,7 +111,8 @@ impl BvhLevel {
     /// Node `index` of that level.
     pub fn ancestor(&self, height: usize, index: usize) -> Vec4 {
         let nodes = self.descendants(height, index);
-        bounding_sphere(&self.packets[nodes.start / LANES..nodes.end.div_ceil(LANES)])
+        let packets = &self.packets[nodes.start / LANES..nodes.end.div_ceil(LANES)];
+        dispatch!(crate::simd::level(), simd => bounding_sphere(simd, packets))
     }
 }
 
@@ -101,30 +127,30 @@ pub fn add_upper_levels(levels: &mut Vec<BvhLevel>) -> Result<(), Stopped> {
     Ok(())
 }
 
-/// A sphere about the middle of the bounding box. It works on four lanes at a time.
-fn bounding_sphere(packets: &[Packet]) -> Vec4 {
-    let half_packets = || {
-        let halves = |packet: &Packet| {
-            [0, LANES / 2].map(|lane| {
-                [packet.x, packet.y, packet.z, packet.radius].map(|column| Vec4::from_slice(&column[lane..]))
-            })
-        };
-        packets.iter().flat_map(halves)
-    };
-    let mut low = [Vec4::MAX; 3];
-    let mut high = [Vec4::MIN; 3];
-    half_packets().for_each(|[centres @ .., radius]| {
-        for axis in 0..3 {
-            low[axis] = low[axis].min(centres[axis] - radius);
-            high[axis] = high[axis].max(centres[axis] + radius);
+/// A sphere about the middle of the bounding box. It is the same at every SIMD level.
+#[inline(always)]
+pub fn bounding_sphere<S: Simd>(simd: S, packets: &[Packet]) -> Vec4 {
+    let mut low = [f32x8::splat(simd, f32::MAX); 3];
+    let mut high = [f32x8::splat(simd, f32::MIN); 3];
+    for packet in packets {
+        let radius = f32x8::load_array_ref(simd, &packet.radius);
+        for (axis, column) in [&packet.x, &packet.y, &packet.z].into_iter().enumerate() {
+            let centres = f32x8::load_array_ref(simd, column);
+            low[axis] = low[axis].min(centres - radius);
+            high[axis] = high[axis].max(centres + radius);
         }
-    });
-    let centre = Vec3::from_array([0, 1, 2].map(|axis| low[axis].min_element().midpoint(high[axis].max_element())));
-    let farthest = |[x, y, z, radius]: [Vec4; 4]| {
-        let [x, y, z] = [x - centre.x, y - centre.y, z - centre.z];
-        (x * x + y * y + z * z).map(f32::sqrt) + radius
-    };
-    centre.extend(half_packets().map(farthest).fold(Vec4::ZERO, Vec4::max).max_element())
+    }
+    let low = Vec3::new(low[0].reduce_min(), low[1].reduce_min(), low[2].reduce_min());
+    let high = Vec3::new(high[0].reduce_max(), high[1].reduce_max(), high[2].reduce_max());
+    let centre = low * 0.5 + high * 0.5;
+    let mut farthest = f32x8::splat(simd, 0.0);
+    for packet in packets {
+        let x = f32x8::load_array_ref(simd, &packet.x) - centre.x;
+        let y = f32x8::load_array_ref(simd, &packet.y) - centre.y;
+        let z = f32x8::load_array_ref(simd, &packet.z) - centre.z;
+        farthest = farthest.max((x * x + y * y + z * z).sqrt() + f32x8::load_array_ref(simd, &packet.radius));
+    }
+    centre.extend(farthest.reduce_max())
 }
 
 /// The set bits of `mask`, lowest first.

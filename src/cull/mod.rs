@@ -15,11 +15,13 @@ mod duplicates;
 mod frustum_cull;
 mod id_set;
 mod ids;
+mod leaves;
 mod mesh;
 mod occlusion;
 mod order;
 mod pixel_rect;
 mod spheres;
+mod sticks;
 mod view_projection;
 mod world;
 
@@ -30,9 +32,11 @@ pub use coverage::Coverage;
 pub use draw_list::DrawList;
 pub use frustum_cull::FrustumCull;
 pub use id_set::IdSet;
+pub use leaves::{IndexedSpheres, Leaves};
 pub use occlusion::{Detail, OcclusionCull, PixelCandidate, VisibilityBuffer};
 pub use pixel_rect::PixelRect;
 pub use spheres::Spheres;
+pub use sticks::{NO_STICK, StickList, StickShape};
 pub use view_projection::{Clip, INFINITE_DEPTH, ViewProjection};
 pub use world::{NO_PRIMITIVE, PlacedSphere, TooManyCopies, World, WorldError};
 

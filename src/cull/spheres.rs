@@ -13,6 +13,15 @@ const SAMPLES: usize = 1024;
 pub struct Spheres(pub(super) BvhLevel);
 
 impl Spheres {
+    /// Reorders `sources` so that chunks of them are compact.
+    pub fn sort(
+        sources: &mut [u32],
+        position: impl Fn(u32) -> Vec3 + Sync + Copy,
+        progress: &Progress,
+    ) -> Result<(), Stopped> {
+        spatial_sort(sources, position, progress)
+    }
+
     /// Reorders `sources`, and makes a sphere of each.
     pub fn arrange(
         sources: &mut [u32],
@@ -24,9 +33,15 @@ impl Spheres {
         Self::refit(sources, |source| position(source).extend(radius(source)))
     }
 
-    /// Keeps an order that [`Spheres::arrange`] found for earlier positions. Radii are in `w`.
+    /// Keeps an order that [`Spheres::sort`] has found, perhaps for earlier positions. Radii are in `w`.
     pub fn refit(sources: &[u32], sphere: impl Fn(u32) -> Vec4 + Sync) -> Result<Self, Stopped> {
         BvhLevel::new(sources.len(), |index| sphere(sources[index])).map(Self)
+    }
+
+    /// The centre of one of them.
+    #[inline]
+    pub fn centre(&self, sphere: u32) -> Vec3 {
+        self.0.get(sphere as usize).truncate()
     }
 
     /// Grows with the cost of culling points in this order: the mean square size of a sample of its groups.

@@ -22,6 +22,7 @@ pub struct Lozenge {
 
 impl Lozenge {
     /// A lozenge that holds all of `spheres`, and so all that lies between them. There must be at least one.
+    #[inline]
     pub fn around(spheres: impl Iterator<Item = Sphere> + Clone) -> Self {
         let centres = spheres.clone().map(|sphere| sphere.centre);
         let farthest = |from: DVec3| {
@@ -33,6 +34,7 @@ impl Lozenge {
     }
 
     /// How far `point` is from the surface; negative inside.
+    #[inline]
     pub fn signed_distance(&self, point: DVec3) -> f64 {
         let [start, end] = self.ends;
         let axis = end - start;

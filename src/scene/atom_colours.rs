@@ -112,7 +112,8 @@ fn by_element<'a>(structure: &'a Structure, type_colours: &TypeColours, carbon: 
     type_colours.iter().for_each(|(&number, &colour)| types[usize::from(number)] = Some(colour));
     Box::new(move |atom| {
         let element = structure.elements[atom];
-        let number = structure.numeric_type(atom);
+        // Where the type has no say, it is not worth a cache miss.
+        let number = if element == Element::X || !types.is_empty() { structure.numeric_type(atom) } else { None };
         let stated = number.and_then(|number| *types.get(number as usize)?);
         let unknown = number.filter(|_| element == Element::X).map(palette::numeric_type);
         ColourSource::Rgb(stated.or(unknown).unwrap_or(elements[element.index()]).0)

@@ -1,13 +1,17 @@
 //! Bonds to sticks: one for a single bond, and two or three side by side for a higher order.
 
+use std::borrow::Cow;
+
 use glam::{IVec3, UVec3, Vec3};
 use rayon::prelude::*;
 
+use super::instanced::places_in;
+use super::styles::StyleInput;
 use crate::analysis;
-use crate::cull::Stick;
+use crate::cull::{NO_STICK, StickList, StickShape};
 use crate::model::{AtomSet, Bond, BondKind, Structure};
 use crate::progress::Stopped;
-use crate::progress::memory::{self, Offsets, ParTryCollect, TryCollect, TryGrow};
+use crate::progress::memory::{self, ParTryCollect, TryCollect};
 
 const NO_ATOM: u32 = u32::MAX;
 /// Fewer bonds are not worth sharing between cores.
@@ -35,7 +39,14 @@ struct StickBundle {
 }
 
 impl StickBundle {
+    /// How many sticks show a bond of this kind.
+    #[inline]
+    fn count(kind: BondKind) -> u8 {
+        Self::of(kind, 0.0).offsets.len() as u8
+    }
+
     /// The widest that end inside balls of so many such radii.
+    #[inline]
     fn of(kind: BondKind, room: f32) -> Self {
         let widest = |wide: Self, narrow: Self| if wide.outer_radius() <= room { wide } else { narrow };
         match kind {
@@ -53,6 +64,7 @@ impl StickBundle {
     }
 
     /// How far from the bond's axis they reach.
+    #[inline]
     fn outer_radius(&self) -> f32 {
         self.thickness - self.offsets[0]
     }
@@ -70,46 +82,74 @@ pub struct ImageBond {
 /// The bonds that can be drawn, by atom.
 pub struct BondGraph<'a> {
     structure: &'a Structure,
-    /// Sorted by their first atom.
-    bonds: Vec<Bond>,
+    bonds: Cow<'a, [Bond]>,
+    /// Whether they are sorted by their first atom, so that each of several parts can find its own.
+    is_sorted: bool,
+    /// Which of them are drawn within a copy, by their indices.
+    drawn: AtomSet,
     between_copies: Vec<ImageBond>,
-    /// Where the bonds of each first atom are.
-    offsets: Offsets,
-    /// Up to two neighbours of each atom.
-    neighbours: Vec<[u32; 2]>,
+    /// The atoms that have a covalent bond.
+    bonded: AtomSet,
     /// The atoms that have a coordination bond.
     coordinated: AtomSet,
+    /// Up to two neighbours of each atom, if any bond has several sticks.
+    neighbours: Vec<[u32; 2]>,
+}
+
+/// A stick of a bond other than its first.
+#[derive(Clone, Copy)]
+struct FurtherStick {
+    bond: u32,
+    /// Its place among the bond's sticks.
+    place: u8,
 }
 
 impl<'a> BondGraph<'a> {
-    /// `replicate` is the number of copies along each edge of the cell.
-    pub fn new(structure: &'a Structure, bonds: &[Bond], replicate: [u32; 3]) -> Result<Self, Stopped> {
+    pub fn new(&StyleInput { structure, parts, bonds, replicate, .. }: &StyleInput<'a>) -> Result<Self, Stopped> {
         let between_copies = image_bonds(structure, bonds, replicate.into())?;
-        let drawn = |bond: &&Bond| {
-            let [a, b] = bond.atoms.map(|atom| structure.positions[atom as usize]);
-            a.distance(b) >= MIN_LENGTH && !analysis::wraps(structure, **bond)
-        };
-        let mut bonds: Vec<Bond> = bonds.par_iter().with_min_len(MIN_TASK).filter(drawn).copied().try_collect_vec()?;
-        if !bonds.is_sorted_by_key(|bond| bond.atoms[0]) {
-            bonds.par_sort_unstable();
+        let is_sorted = parts.len() > 1;
+        let mut bonds = Cow::Borrowed(bonds);
+        if is_sorted && !bonds.is_sorted_by_key(|bond| bond.atoms[0]) {
+            bonds = Cow::Owned(memory::cloned(&bonds)?);
+            bonds.to_mut().par_sort_unstable();
         }
-        if structure.is_periodic() {
-            bonds.dedup();
-        }
-        let offsets = Offsets::count(structure.len(), bonds.iter().map(|bond| bond.atoms[0] as usize))?;
-        let mut neighbours = memory::filled([NO_ATOM; 2], structure.len())?;
-        let all = between_copies.iter().map(|image| &image.bond).chain(&bonds);
-        for &Bond { atoms: [a, b], kind } in all.clone() {
-            if kind != BondKind::Coordination {
-                for (atom, other) in [(a, b), (b, a)] {
-                    neighbours[atom as usize] = [other, neighbours[atom as usize][0]];
-                }
-            }
-        }
+        let all = &bonds[..];
+        let positions = &structure.positions[..];
+        let drawn = AtomSet::from_fn(all.len(), |index| {
+            let bond = all[index];
+            let [a, b] = bond.atoms;
+            // A pair stands once for each of its images.
+            let is_repeated = index > 0 && all[index - 1] == bond;
+            let is_long = positions[a as usize].distance_squared(positions[b as usize]) >= MIN_LENGTH * MIN_LENGTH;
+            is_long && !is_repeated && !analysis::wraps(structure, bond)
+        });
 
-        let coordination = all.filter(|bond| bond.kind == BondKind::Coordination);
-        let coordinated = AtomSet::from_atoms(structure.len(), coordination.flat_map(|bond| bond.atoms));
-        Ok(Self { structure, bonds, between_copies, offsets, neighbours, coordinated })
+        let within = || drawn.runs().flat_map(|run| &all[run.start as usize..run.end as usize]);
+        let shown = || between_copies.iter().map(|image| &image.bond).chain(within());
+        let atoms_of = |is_coordination: bool| {
+            let mut atoms = AtomSet::none(structure.len());
+            shown().filter(|bond| (bond.kind == BondKind::Coordination) == is_coordination).for_each(|bond| {
+                atoms.insert(bond.atoms[0]);
+                atoms.insert(bond.atoms[1]);
+            });
+            atoms
+        };
+        let find_neighbours = || {
+            let is_needed = all.iter().any(|bond| StickBundle::count(bond.kind) > 1);
+            let mut neighbours = memory::filled([NO_ATOM; 2], if is_needed { structure.len() } else { 0 })?;
+            if is_needed {
+                shown().filter(|bond| bond.kind != BondKind::Coordination).for_each(
+                    |&Bond { atoms: [a, b], .. }| {
+                        neighbours[a as usize] = [b, neighbours[a as usize][0]];
+                        neighbours[b as usize] = [a, neighbours[b as usize][0]];
+                    },
+                );
+            }
+            Ok((neighbours, atoms_of(true)))
+        };
+        let (bonded, found) = rayon::join(|| atoms_of(false), find_neighbours);
+        let (neighbours, coordinated) = found?;
+        Ok(Self { structure, bonds, is_sorted, drawn, between_copies, bonded, coordinated, neighbours })
     }
 
     /// The bonds that join one copy of the cell to another.
@@ -118,8 +158,9 @@ impl<'a> BondGraph<'a> {
     }
 
     /// Whether a covalent bond is drawn from this atom.
+    #[inline]
     pub fn is_bonded(&self, atom: u32) -> bool {
-        self.neighbours[atom as usize][0] != NO_ATOM
+        self.bonded.contains(atom as usize)
     }
 
     /// The radius of the least ball that covers the flat ends of an atom's sticks, if a single bond's has this radius.
@@ -134,30 +175,45 @@ impl<'a> BondGraph<'a> {
     }
 
     /// The sticks among `atoms`, which are in the order of their spheres. A stick is as thin as either atom asks.
-    pub fn sticks(
+    pub fn sticks<R: Fn(u32) -> Radii + Sync + Copy>(
         &self,
         atoms: &[u32],
-        origin: Vec3,
-        radii: impl Fn(u32) -> Radii + Sync,
-    ) -> Result<Vec<Stick>, Stopped> {
-        let first = atoms.iter().copied().fold(NO_ATOM, u32::min);
-        let last = atoms.iter().copied().fold(0, u32::max);
-        let mut spheres = memory::filled(NO_ATOM, (last - first) as usize + 1)?;
-        atoms.iter().zip(0..).for_each(|(&atom, sphere)| spheres[(atom - first) as usize] = sphere);
-        let sphere_of =
-            |atom: u32| spheres.get(atom.checked_sub(first)? as usize).copied().filter(|&sphere| sphere != NO_ATOM);
-
-        let bonds = &self.bonds[self.offsets.span(first as usize..last as usize + 1)];
-        let add = |mut sticks: Vec<Stick>, bond: &Bond| {
-            let [Some(first_sphere), Some(second_sphere)] = bond.atoms.map(sphere_of) else { return Ok(sticks) };
-            let ends = bond.atoms.map(|atom| self.position(atom));
-            for (offset, radius) in self.parallel_sticks(bond, ends[1] - ends[0], &radii) {
-                let ends = ends.map(|end| end - origin + offset);
-                sticks.try_push(Stick { ends, radius, joins: [first_sphere, second_sphere] })?;
-            }
-            Ok(sticks)
+        radii: R,
+    ) -> Result<StickList<impl Fn(usize) -> StickShape + Sync + use<'_, 'a, R>>, Stopped> {
+        let (first, last) =
+            rayon::join(|| atoms.iter().copied().fold(NO_ATOM, u32::min), || atoms.iter().copied().fold(0, u32::max));
+        let spheres = places_in(atoms, first..last + 1)?;
+        let sphere_of = |atom: u32| spheres.get(atom.wrapping_sub(first) as usize).copied().unwrap_or(NO_ATOM);
+        let bonds_before = |atom: u32| self.bonds.partition_point(|bond| bond.atoms[0] < atom);
+        let span = if self.is_sorted { bonds_before(first)..bonds_before(last + 1) } else { 0..self.bonds.len() };
+        let bonds = &self.bonds[span.clone()];
+        let joins_of = |bond: usize| {
+            let [a, b] = bonds[bond].atoms;
+            let joins = [sphere_of(a), sphere_of(b)];
+            if joins[0].max(joins[1]) != NO_ATOM && self.drawn.contains(span.start + bond) { joins } else { NO_STICK }
         };
-        memory::concat(bonds.par_iter().with_min_len(MIN_TASK).try_fold(Vec::new, add).collect::<Result<_, Stopped>>()?)
+
+        // The first stick of each bond has the bond's index, and the further ones follow them all.
+        let further = bonds.par_iter().enumerate().with_min_len(MIN_TASK);
+        let further = further.filter(|(_, bond)| StickBundle::count(bond.kind) > 1).flat_map_iter(|(index, bond)| {
+            (1..StickBundle::count(bond.kind)).map(move |place| FurtherStick { bond: index as u32, place })
+        });
+        let further = further.try_collect_vec()?;
+        let count = bonds.len() + further.len();
+        let stick = move |index: usize| match index.checked_sub(bonds.len()) {
+            None => (index, 0),
+            Some(index) => (further[index].bond as usize, further[index].place),
+        };
+        let joins = (0..count).into_par_iter().with_min_len(MIN_TASK).map(|index| joins_of(stick(index).0));
+        let joins = joins.try_collect_vec()?;
+        let shape = move |index: usize| {
+            let (bond, place) = stick(index);
+            let bond = &bonds[bond];
+            let step = || self.position(bond.atoms[1]) - self.position(bond.atoms[0]);
+            let (offset, radius) = self.parallel_sticks(bond, step, radii).nth(place.into()).unwrap_or_default();
+            StickShape { offsets: [offset; 2], radius }
+        };
+        Ok(StickList { joins, shape })
     }
 
     /// The offset from the axis and the radius of each stick of a bond, whose second atom is a step from its first.
@@ -165,13 +221,14 @@ impl<'a> BondGraph<'a> {
     pub fn parallel_sticks(
         &self,
         bond: &Bond,
-        step: Vec3,
+        step: impl FnOnce() -> Vec3,
         radii: impl Fn(u32) -> Radii,
     ) -> impl Iterator<Item = (Vec3, f32)> {
-        let [start, end] = bond.atoms.map(radii);
+        let start = radii(bond.atoms[0]);
+        let end = radii(bond.atoms[1]);
         let radius = start.stick.min(end.stick);
         let StickBundle { offsets, thickness } = StickBundle::of(bond.kind, start.ball.min(end.ball) / radius);
-        let sideways = if offsets.len() > 1 { self.sideways(bond, step.normalize()) * radius } else { Vec3::ZERO };
+        let sideways = if offsets.len() > 1 { self.sideways(bond, step().normalize()) * radius } else { Vec3::ZERO };
         offsets.iter().map(move |offset| (sideways * *offset, radius * thickness))
     }
 

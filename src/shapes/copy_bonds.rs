@@ -6,12 +6,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use glam::{IVec3, UVec3, Vec3};
+use glam::{IVec3, UVec3};
 
 use super::bond_sticks::{BondGraph, Radii};
 use super::instanced::{InstancedBody, inverse_permutation};
 use super::styles::StyleInput;
-use crate::cull::{Body, Stick};
+use crate::cull::{Body, StickList, StickShape};
 use crate::model::{AssemblyPart, AtomSet};
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect, TryGrow};
@@ -23,14 +23,7 @@ const HIDDEN_SPHERE_SCALE: f32 = 0.01;
 #[derive(Clone, Copy)]
 struct HalfStick {
     atom: u32,
-    ends: [Vec3; 2],
-    radius: f32,
-}
-
-impl HalfStick {
-    fn stick(&self, sphere: u32, origin: Vec3) -> Stick {
-        Stick { ends: self.ends.map(|end| end - origin), radius: self.radius, joins: [sphere; 2] }
-    }
+    shape: StickShape,
 }
 
 /// Adds the bonds between its copies to the one body that a replicated cell has.
@@ -51,10 +44,9 @@ pub fn join_copies(
         if !(shown.contains(first as usize) && shown.contains(second as usize)) {
             continue;
         }
-        for (offset, radius) in graph.parallel_sticks(&image.bond, image.step, &radii) {
+        for (offset, radius) in graph.parallel_sticks(&image.bond, || image.step, &radii) {
             for (atom, cells, step) in [(first, image.cells, image.step), (second, -image.cells, -image.step)] {
-                let start = input.structure.positions[atom as usize] + offset;
-                let half = HalfStick { atom, ends: [start, start + step / 2.0], radius };
+                let half = HalfStick { atom, shape: StickShape { offsets: [offset, offset + step / 2.0], radius } };
                 by_neighbour.entry(cells.to_array()).or_default().try_push(half)?;
             }
         }
@@ -104,11 +96,13 @@ fn cell_with_halves(
     input: &StyleInput,
     radii: impl Fn(u32) -> Radii + Sync,
 ) -> Result<Option<InstancedBody>, Stopped> {
-    let build = |spheres, atoms: &[u32], origin: Vec3| {
+    let build = |spheres, atoms: &[u32]| {
         let sphere_of: HashMap<u32, u32> = atoms.iter().copied().zip(0..).collect();
-        let mut sticks = graph.sticks(atoms, origin, &radii)?;
-        sticks.try_extend(halves.iter().map(|half| half.stick(sphere_of[&half.atom], origin)))?;
-        Body::new(spheres, sticks)
+        let StickList { mut joins, shape } = graph.sticks(atoms, &radii)?;
+        let whole = joins.len();
+        joins.try_extend(halves.iter().map(|half| [sphere_of[&half.atom]; 2]))?;
+        let shape = |stick: usize| if stick < whole { shape(stick) } else { halves[stick - whole].shape };
+        Body::new(spheres, StickList { joins, shape })
     };
     let ball = |atom| radii(atom).ball;
     InstancedBody::of_spheres(&input.structure.positions, &part.atoms, None, ball, build, input.progress)
@@ -117,10 +111,10 @@ fn cell_with_halves(
 /// Some halves, if there are any, each on a hidden sphere of its own.
 fn halves_alone(halves: &[HalfStick], input: &StyleInput) -> Result<Option<InstancedBody>, Stopped> {
     let centres = halves.iter().map(|half| input.structure.positions[half.atom as usize]).try_collect_vec()?;
-    let radius = |half: u32| halves[half as usize].radius * HIDDEN_SPHERE_SCALE;
-    let build = |spheres, order: &[u32], origin: Vec3| {
-        let sticks = halves.iter().zip(inverse_permutation(order)?).map(|(half, sphere)| half.stick(sphere, origin));
-        Body::of_lines(spheres, sticks.try_collect_vec()?)
+    let radius = |half: u32| halves[half as usize].shape.radius * HIDDEN_SPHERE_SCALE;
+    let build = |spheres, order: &[u32]| {
+        let joins = inverse_permutation(order)?.into_iter().map(|sphere| [sphere; 2]).try_collect_vec()?;
+        Body::of_lines(spheres, StickList { joins, shape: |half: usize| halves[half].shape })
     };
     let all = 0..halves.len() as u32;
     let built = InstancedBody::of_spheres(&centres, std::slice::from_ref(&all), None, radius, build, input.progress)?;

@@ -2,21 +2,26 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, Vec3};
 use rayon::prelude::*;
 
 use super::Mesh;
-use crate::cull::{Body, Spheres};
-use crate::progress::memory::{self, ParTryCollect, TryCollect};
+use super::point_runs::PointRuns;
+use crate::cull::{Body, IndexedSpheres, Leaves, Spheres};
+use crate::model::Shared;
+use crate::progress::memory::{self, PaletteArray, ParTryCollect};
 use crate::progress::{Progress, Stopped};
 
 /// Chunks are made anew once moving atoms have made them this many times looser.
 const MAX_LOOSENING: f32 = 1.3;
 /// A component of 1 in a normal that is stored as signed bytes.
 const NORMAL_SCALE: f32 = 127.0;
-/// The centroid is summed in blocks of so many points, so that it does not depend on the number of threads.
-const POINTS_PER_SUM: usize = 1 << 16;
+/// From so many spheres on, a body looks up their centres in the structure, and does not store them.
+const MIN_INDEXED_SPHERES: usize = 1 << 19;
+/// Fewer points are not worth sharing between cores.
+const MIN_TASK: usize = 1 << 14;
 
 #[derive(Debug, Clone)]
 pub struct InstancedBody {
@@ -46,48 +51,96 @@ pub struct SpatialSort {
     looseness: f32,
 }
 
+/// Some points in the order of their spheres.
+struct SortedPoints {
+    sources: Arc<Vec<u32>>,
+    centroid: Vec3,
+    sort: SpatialSort,
+}
+
+impl SortedPoints {
+    /// None if there are no points. They keep the order of an earlier body while that is tight.
+    fn new(
+        positions: &[Vec3],
+        runs: &[Range<u32>],
+        earlier: Option<&InstancedBody>,
+        progress: &Progress,
+    ) -> Result<Option<Self>, Stopped> {
+        let position = move |source: u32| positions[source as usize];
+        let points = PointRuns::new(runs)?;
+        let Some(centroid) = points.centroid(positions) else { return Ok(None) };
+        if let Some(InstancedBody { sources, sort: Some(sort), .. }) = earlier
+            && *sort.runs == runs
+            && Spheres::looseness(sources, position) < MAX_LOOSENING * sort.looseness
+        {
+            return Ok(Some(Self { sources: sources.clone(), centroid, sort: sort.clone() }));
+        }
+        let mut sources = points.listed()?;
+        Spheres::sort(&mut sources, position, progress)?;
+        let sort =
+            SpatialSort { runs: Arc::new(memory::cloned(runs)?), looseness: Spheres::looseness(&sources, position) };
+        Ok(Some(Self { sources: Arc::new(sources), centroid, sort }))
+    }
+
+    fn spheres(&self, positions: &[Vec3], radius: impl Fn(u32) -> f32 + Sync) -> Result<Spheres, Stopped> {
+        Spheres::refit(&self.sources, |source| (positions[source as usize] - self.centroid).extend(radius(source)))
+    }
+
+    fn with_body(self, body: Body) -> InstancedBody {
+        InstancedBody { sort: Some(self.sort), ..InstancedBody::new(body, self.sources, self.centroid) }
+    }
+}
+
 impl InstancedBody {
-    /// A sphere at each of some points, if there are any. `body` is given the spheres, their order and their centroid.
+    /// A sphere at each of some points, if there are any. `body` is given the spheres and their order.
     pub fn of_spheres(
         positions: &[Vec3],
         runs: &[Range<u32>],
         earlier: Option<&Self>,
         radius: impl Fn(u32) -> f32 + Sync,
-        body: impl Fn(Spheres, &[u32], Vec3) -> Result<Body, Stopped>,
+        body: impl Fn(Spheres, &[u32]) -> Result<Body, Stopped>,
         progress: &Progress,
     ) -> Result<Option<Self>, Stopped> {
-        let mut sources = memory::with_capacity(runs.iter().map(ExactSizeIterator::len).sum())?;
-        runs.iter().for_each(|run| sources.extend(run.clone()));
-        let Some(centroid) = centroid(positions, &sources) else { return Ok(None) };
-        let position = |source: u32| positions[source as usize] - centroid;
-        let tight = earlier.and_then(|earlier| {
-            let sort = earlier.sort.as_ref().filter(|sort| *sort.runs == runs)?;
-            let is_tight = Spheres::looseness(&earlier.sources, position) < MAX_LOOSENING * sort.looseness;
-            is_tight.then_some((earlier, sort.looseness))
-        });
-        let (spheres, looseness) = match tight {
-            Some((earlier, looseness)) => {
-                sources.copy_from_slice(&earlier.sources);
-                (Spheres::refit(&sources, |source| position(source).extend(radius(source)))?, looseness)
-            }
-            None => {
-                (Spheres::arrange(&mut sources, position, radius, progress)?, Spheres::looseness(&sources, position))
-            }
-        };
-        let body = body(spheres, &sources, centroid)?;
+        let Some(points) = SortedPoints::new(positions, runs, earlier, progress)? else { return Ok(None) };
+        let body = body(points.spheres(positions, radius)?, &points.sources)?;
         progress.check()?;
-        Ok(Some(Self {
-            sort: Some(SpatialSort { runs: Arc::new(memory::cloned(runs)?), looseness }),
-            ..Self::new(body, sources, centroid)
-        }))
+        Ok(Some(points.with_body(body)))
+    }
+
+    /// The same with no sticks. Few of very many such spheres are ever seen, so they refer to shared positions.
+    pub fn of_spheres_alone(
+        positions: &Shared<Vec<Vec3>>,
+        runs: &[Range<u32>],
+        earlier: Option<&Self>,
+        radius: impl Fn(u32) -> f32 + Sync + Copy,
+        progress: &Progress,
+    ) -> Result<Option<Self>, Stopped> {
+        let Some(points) = SortedPoints::new(positions, runs, earlier, progress)? else { return Ok(None) };
+        let sources = &points.sources[..];
+        // A body must not keep many more positions alive than it shows.
+        let is_large = sources.len() >= MIN_INDEXED_SPHERES.max(positions.len() / 2);
+        let leaves = match positions.as_shared().filter(|_| is_large) {
+            Some(positions) => Leaves::Indexed(IndexedSpheres {
+                positions: positions.clone(),
+                sources: points.sources.clone(),
+                origin: points.centroid,
+                radii: PaletteArray::new(sources.len(), |sphere| radius(sources[sphere]))?,
+            }),
+            None => Leaves::Stored(points.spheres(positions, radius)?),
+        };
+        let body = Body::of_spheres(leaves)?;
+        progress.check()?;
+        Ok(Some(points.with_body(body)))
     }
 
     /// A mesh, if it has a triangle.
     pub fn of_mesh(mesh: Mesh, progress: &Progress) -> Result<Option<Self>, Stopped> {
         let Mesh { positions, normals, atoms, mut triangles } = mesh;
 
-        let mut order: Vec<u32> = (0..positions.len() as u32).try_collect_vec()?;
-        let Some(centroid) = centroid(&positions, &order).filter(|_| !triangles.is_empty()) else { return Ok(None) };
+        let all = 0..positions.len() as u32;
+        let all = PointRuns::new(std::slice::from_ref(&all))?;
+        let Some(centroid) = all.centroid(&positions).filter(|_| !triangles.is_empty()) else { return Ok(None) };
+        let mut order = all.listed()?;
         let vertices = Spheres::arrange(&mut order, |vertex| positions[vertex as usize] - centroid, |_| 0.0, progress)?;
         drop(positions);
         let scaled = order.par_iter().map(move |&vertex| (normals[vertex as usize] * NORMAL_SCALE).round().as_i8vec3());
@@ -99,10 +152,10 @@ impl InstancedBody {
         Ok(Some(Self { sources_are_atoms: !atoms.is_empty(), ..Self::new(body, order, centroid) }))
     }
 
-    fn new(body: Body, sources: Vec<u32>, centroid: Vec3) -> Self {
+    fn new(body: Body, sources: impl Into<Arc<Vec<u32>>>, centroid: Vec3) -> Self {
         Self {
             body: Arc::new(body),
-            sources: Arc::new(sources),
+            sources: sources.into(),
             sources_are_atoms: true,
             part: 0,
             operators: Vec::new(),
@@ -131,15 +184,17 @@ impl InstancedBody {
     }
 }
 
-fn centroid(positions: &[Vec3], sources: &[u32]) -> Option<Vec3> {
-    let sum = |sources: &[u32]| sources.iter().map(|&source| positions[source as usize].as_dvec3()).sum();
-    let sums: Vec<DVec3> = sources.par_chunks(POINTS_PER_SUM).map(sum).collect();
-    (!sources.is_empty()).then(|| (sums.iter().sum::<DVec3>() / sources.len() as f64).as_vec3())
-}
-
 /// Where each of 0, 1, 2, … stands in `order`.
 pub fn inverse_permutation(order: &[u32]) -> Result<Vec<u32>, Stopped> {
-    let mut places = memory::zeroed(order.len())?;
-    order.iter().zip(0..).for_each(|(&source, place)| places[source as usize] = place);
-    Ok(places)
+    places_in(order, 0..order.len() as u32)
+}
+
+/// Where each of a run of numbers stands in `order`, which must have no others; or `u32::MAX` if it is not there.
+pub fn places_in(order: &[u32], Range { start, end }: Range<u32>) -> Result<Vec<u32>, Stopped> {
+    let places = (start..end).into_par_iter().with_min_len(MIN_TASK).map(|_| AtomicU32::new(u32::MAX));
+    let places = places.try_collect_vec()?;
+    order.par_iter().enumerate().with_min_len(MIN_TASK).for_each(|(place, &number)| {
+        places[(number - start) as usize].store(place as u32, Relaxed);
+    });
+    Ok(places.into_iter().map(AtomicU32::into_inner).collect())
 }

@@ -8,6 +8,7 @@ mod figure;
 mod instanced;
 mod mesh;
 mod paint;
+mod point_runs;
 mod styles;
 mod surface;
 
@@ -26,7 +27,7 @@ pub use surface::MolecularSurface;
 
 use self::instanced::InstancedBody;
 use self::styles::StyleInput;
-use crate::cull::{Body, Stick, TooManyCopies, WorldError};
+use crate::cull::{Body, Spheres, StickList, StickShape, TooManyCopies, WorldError};
 use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
 use crate::progress::memory::TryCollect;
 use crate::progress::{Progress, Stopped};
@@ -112,12 +113,11 @@ impl Shapes {
     /// Lines with round ends, painted as if each were an atom.
     pub fn lines(lines: &[[Vec3; 2]], radius: f32, progress: &Progress) -> Result<Self, Error> {
         let points = lines.as_flattened();
-        let body = |ends, order: &[u32], origin: Vec3| {
-            let joins = instanced::inverse_permutation(order)?;
-            let stick = |(ends, &joins): (&[Vec3; 2], _)| Stick { ends: ends.map(|end| end - origin), radius, joins };
-            let mut sticks = lines.iter().zip(joins.as_chunks().0).map(stick).try_collect_vec()?;
-            sticks.retain(|stick| stick.ends[0] != stick.ends[1]);
-            Body::of_lines(ends, sticks)
+        let body = |ends: Spheres, order: &[u32]| {
+            let places = instanced::inverse_permutation(order)?;
+            let has_length = |&[start, end]: &[u32; 2]| ends.centre(start) != ends.centre(end);
+            let joins = places.as_chunks().0.iter().copied().filter(has_length).try_collect_vec()?;
+            Body::of_lines(ends, StickList { joins, shape: |_| StickShape { offsets: [Vec3::ZERO; 2], radius } })
         };
         let all = 0..points.len() as u32;
         let ends = InstancedBody::of_spheres(points, std::slice::from_ref(&all), None, |_| radius, body, progress)?;

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{U8Vec4, Vec4};
 use rayon::prelude::*;
 
 use super::Shapes;
 use super::instanced::InstancedBody;
 use crate::cull::{Body, LANES};
 use crate::progress::Stopped;
-use crate::progress::memory::{self, ParTryCollect};
+use crate::progress::memory::{self, PaletteArray};
 
 /// An atom's colour, or a rule that gives one for each of its copies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,8 +31,8 @@ const LOD_PROXY: u8 = 4;
 
 /// Keeps the weights of a mesh's vertices, which have no radius, above zero.
 const MIN_AREA: f32 = 1e-6;
-/// Fewer spheres or sticks are not worth sharing between cores.
-const MIN_TASK: usize = 4096;
+/// Fewer LOD proxies are not worth sharing between cores.
+const MIN_TASK: usize = 512;
 
 /// The colours of some shapes.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -45,28 +45,32 @@ pub struct Paint {
 /// The colours of one body.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct BodyColours {
-    /// One for each sphere or vertex, and then for each LOD proxy, level by level.
-    spheres: Vec<Texel>,
-    /// Two for each stick.
-    sticks: Vec<Texel>,
+    /// One for each sphere or vertex. A half of a stick has its sphere's.
+    leaves: PaletteArray<Texel>,
+    /// One for each LOD proxy, level by level.
+    proxies: Vec<Texel>,
 }
 
 impl BodyColours {
     /// Those of a run of slots: the spheres or vertices, and then the LOD proxies, level by level.
     pub fn spheres(&self, run: Range<usize>) -> Vec<Texel> {
-        self.spheres[run].to_vec()
+        let count = self.leaves.len();
+        let leaves = (run.start..run.end.min(count)).map(|leaf| self.leaves.get(leaf));
+        leaves
+            .chain(self.proxies[run.start.saturating_sub(count)..run.end.saturating_sub(count)].iter().copied())
+            .collect()
     }
 
     /// Two for each of a run of the body's sticks.
-    pub fn sticks(&self, _body: &Body, run: Range<usize>) -> Vec<Texel> {
-        self.sticks[2 * run.start..2 * run.end].to_vec()
+    pub fn sticks(&self, body: &Body, run: Range<usize>) -> Vec<Texel> {
+        body.stick_joins()[run].as_flattened().iter().map(|&leaf| self.leaves.get(leaf as usize)).collect()
     }
 }
 
 impl Paint {
     /// The bytes that it has allocated.
     pub fn bytes(&self) -> usize {
-        self.bodies.iter().map(|body| memory::bytes_of(&body.spheres) + memory::bytes_of(&body.sticks)).sum()
+        self.bodies.iter().map(|body| body.leaves.bytes() + memory::bytes_of(&body.proxies)).sum()
     }
 }
 
@@ -75,47 +79,47 @@ impl Shapes {
     pub fn paint(&self, colour_of: impl Fn(usize) -> ColourSource + Sync) -> Result<Paint, Stopped> {
         let bodies: Vec<_> =
             self.bodies.iter().map(|instanced| paint(instanced, &colour_of)).collect::<Result<_, _>>()?;
-        let texels = bodies.iter().flat_map(|body| &body.spheres);
-        let [.., flags] = texels.fold(0, |union, texel| union | u32::from_le_bytes(*texel)).to_le_bytes();
-        Ok(Paint { bodies, has_rules: flags & !LOD_PROXY != 0 })
+        let has_rules = bodies.iter().flat_map(|body| body.leaves.entries()).any(|&[.., flags]| flags != 0);
+        Ok(Paint { bodies, has_rules })
     }
 }
 
 fn paint(
     InstancedBody { body, sources, .. }: &InstancedBody,
-    colour_of: impl Fn(usize) -> ColourSource + Sync,
+    colour_of: &(impl Fn(usize) -> ColourSource + Sync),
 ) -> Result<BodyColours, Stopped> {
-    let mut spheres: Vec<Texel> = memory::zeroed(body.level_lengths().sum())?;
-    let mut rest = &mut spheres[..];
-    let mut levels = body.level_lengths().filter_map(move |length| rest.split_off_mut(..length));
-    let leaves = levels.next().unwrap_or_default();
-    leaves.par_iter_mut().zip(&sources[..]).with_min_len(MIN_TASK).for_each(|(texel, &source)| {
-        *texel = match colour_of(source as usize) {
-            ColourSource::Rgb([red, green, blue]) => [red, green, blue, 0],
-            ColourSource::ByCopy => [0, 0, 0, BY_COPY],
-            ColourSource::ByDistance => [0, 0, 0, BY_DISTANCE],
-        };
-    });
-    let halves = |stick: usize| body.stick(stick).joins.map(|sphere| leaves[sphere as usize]);
-    let sticks: Vec<_> =
-        (0..body.stick_count()).into_par_iter().with_min_len(MIN_TASK).map(halves).try_collect_vec()?;
-
-    // An LOD proxy has the mean colour of its children, weighted by their areas, and the flags of the first.
-    let mut below = &*leaves;
-    for (level, proxies) in levels.enumerate() {
-        let nodes = proxies.par_iter_mut().zip(below.par_chunks(LANES)).enumerate();
-        nodes.with_min_len(MIN_TASK / LANES).for_each(|(node, (texel, children))| {
-            let mut sum = Vec3::ZERO;
-            let mut total_area = 0.0;
-            for (&[red, green, blue, _], child) in children.iter().zip(node * LANES..) {
-                let area = body.sphere(level, child).w.powi(2) + MIN_AREA;
-                sum += Vec3::new(red.into(), green.into(), blue.into()) * area;
-                total_area += area;
-            }
-            let [.., flags] = children[0];
-            *texel = (sum / total_area + 0.5).as_u8vec3().extend(flags | LOD_PROXY).to_array();
+    let leaves = PaletteArray::new(sources.len(), |leaf| match (*colour_of)(sources[leaf] as usize) {
+        ColourSource::Rgb([red, green, blue]) => [red, green, blue, 0],
+        ColourSource::ByCopy => [0, 0, 0, BY_COPY],
+        ColourSource::ByDistance => [0, 0, 0, BY_DISTANCE],
+    })?;
+    let mut proxies: Vec<Texel> = memory::zeroed(body.level_lengths().skip(1).sum())?;
+    let mut rest = &mut proxies[..];
+    let mut below: &[Texel] = &[];
+    for (level, length) in body.level_lengths().skip(1).enumerate() {
+        let above = rest.split_off_mut(..length).unwrap_or_default();
+        above.par_iter_mut().enumerate().with_min_len(MIN_TASK).for_each(|(node, texel)| {
+            let first = node * LANES;
+            *texel = if level == 0 {
+                let children = leaves.aligned::<LANES>(first);
+                proxy_colour(&children[..LANES.min(leaves.len() - first)], body.radii(level, node))
+            } else {
+                proxy_colour(&below[first..below.len().min(first + LANES)], body.radii(level, node))
+            };
         });
-        below = proxies;
+        below = above;
     }
-    Ok(BodyColours { spheres, sticks: sticks.into_flattened() })
+    Ok(BodyColours { leaves, proxies })
+}
+
+/// An LOD proxy has the mean colour of its children, weighted by their areas, and the flags of the first.
+#[inline]
+fn proxy_colour(children: &[Texel], radii: [f32; LANES]) -> Texel {
+    // The weights are summed in `w`.
+    let mut sum = Vec4::ZERO;
+    for (&child, radius) in children.iter().zip(radii) {
+        sum += U8Vec4::from(child).with_w(1).as_vec4() * (radius * radius + MIN_AREA);
+    }
+    let [.., flags] = children[0];
+    (sum / sum.w + 0.5).as_u8vec4().with_w(flags | LOD_PROXY).to_array()
 }

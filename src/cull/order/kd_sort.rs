@@ -44,7 +44,7 @@ impl KdSorter {
         let [x, y, z, numbers] = take_columns(&mut scratch, count);
         numbers[..count].copy_from_slice(bytemuck::cast_slice(sources));
         gather(sources, position, x, y, z);
-        dispatch!(fearless_simd::Level::new(), simd => {
+        dispatch!(crate::simd::level(), simd => {
             for column in [&mut *x, &mut *y, &mut *z] {
                 column.iter_mut().for_each(|key| *key = sort_key(bytemuck::cast(*key)).min(PADDING - 1));
             }

@@ -12,6 +12,7 @@
 //! | `reserve`, `push`, `extend`, `resize` | [`TryGrow`] |
 //! | `collect()`, on one core or all | [`TryCollect`], [`ParTryCollect`] |
 //! | A counting sort | [`Offsets`], [`Buckets`]; on all cores, [`Histogram`] |
+//! | A long array of few distinct values | [`PaletteArray`] |
 //! | Memory that a driver or a library allocates | [`claim`] |
 //!
 //! Small arrays may come here too, and should where there can be many. They cost one addition for each allocation, and
@@ -21,6 +22,7 @@ mod allocator;
 mod buckets;
 mod budget;
 mod histogram;
+mod palette;
 mod system;
 
 use std::collections::{HashMap, LinkedList};
@@ -36,6 +38,7 @@ pub use buckets::{Buckets, Offsets};
 use budget::BUDGET;
 pub use budget::MemoryClaim;
 pub use histogram::{BlockTarget, Histogram};
+pub use palette::{PaletteArray, padded};
 
 /// The least capacity of a vector that has grown.
 const MIN_CAPACITY: usize = 4;

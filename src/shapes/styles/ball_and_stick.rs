@@ -1,7 +1,5 @@
 //! Ball-and-stick: small spheres joined by thin sticks.
 
-use glam::Vec3;
-
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
 use crate::cull::Body;
 use crate::parameter::parameters;
@@ -40,14 +38,15 @@ pub(super) fn balls_and_sticks<P: StyleParameters + Sync>(
     input: &StyleInput,
     radii: impl Fn(&P, f32, bool) -> Radii + Sync,
 ) -> Result<Vec<InstancedBody>, Error> {
-    let graph = BondGraph::new(input.structure, input.bonds, input.replicate)?;
+    let graph = BondGraph::new(input)?;
+    let defaults = P::default();
     let radii = |atom: u32| {
         let sizes = values.at(atom);
         let Radii { ball, stick } = radii(sizes, input.structure.radius(atom as usize), graph.is_bonded(atom));
-        let least = if *sizes == P::default() { 0.0 } else { graph.covering_radius(atom, stick) };
+        let least = if *sizes == defaults { 0.0 } else { graph.covering_radius(atom, stick) };
         Radii { ball: ball.max(least), stick }
     };
-    let body = |spheres, atoms: &[u32], origin: Vec3| Body::new(spheres, graph.sticks(atoms, origin, radii)?);
+    let body = |spheres, atoms: &[u32]| Body::new(spheres, graph.sticks(atoms, radii)?);
     let mut bodies = input.spheres(|atom| radii(atom).ball, body)?;
     copy_bonds::join_copies(&mut bodies, &graph, input, radii)?;
     Ok(bodies)

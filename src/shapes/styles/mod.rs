@@ -13,7 +13,6 @@ mod varying;
 
 pub use ball_and_stick::BallAndStickParameters;
 pub use cartoon::CartoonParameters;
-use glam::Vec3;
 pub use lines::LineParameters;
 pub use nb_spheres::NbSphereParameters;
 pub use nonbonded::NonbondedParameters;
@@ -128,12 +127,20 @@ impl StyleInput<'_> {
     /// A sphere at each atom of each part. `body` is as for [`InstancedBody::of_spheres`].
     fn spheres(
         &self,
-        radius: impl Fn(u32) -> f32 + Sync,
-        body: impl Fn(Spheres, &[u32], Vec3) -> Result<Body, Stopped> + Sync,
+        radius: impl Fn(u32) -> f32 + Sync + Copy,
+        body: impl Fn(Spheres, &[u32]) -> Result<Body, Stopped> + Sync,
     ) -> Result<Vec<InstancedBody>, Error> {
         let positions = &self.structure.positions;
         self.for_each_part(|part, earlier| {
-            Ok(InstancedBody::of_spheres(positions, &part.atoms, earlier, &radius, &body, self.progress)?)
+            Ok(InstancedBody::of_spheres(positions, &part.atoms, earlier, radius, &body, self.progress)?)
+        })
+    }
+
+    /// The same with no sticks.
+    fn spheres_alone(&self, radius: impl Fn(u32) -> f32 + Sync + Copy) -> Result<Vec<InstancedBody>, Error> {
+        let positions = &self.structure.positions;
+        self.for_each_part(|part, earlier| {
+            Ok(InstancedBody::of_spheres_alone(positions, &part.atoms, earlier, radius, self.progress)?)
         })
     }
 

@@ -2,7 +2,6 @@
 
 use super::nonbonded::nonbonded_parts;
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
-use crate::cull::Body;
 use crate::parameter::parameters;
 
 parameters! {
@@ -19,6 +18,6 @@ impl StyleParameters for NbSphereParameters {
 
     fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
         let nonbonded = StyleInput { parts: &nonbonded_parts(input), ..*input };
-        nonbonded.spheres(|atom| values.at(atom).nb_spheres_size, |spheres, _, _| Body::new(spheres, Vec::new()))
+        nonbonded.spheres_alone(|atom| values.at(atom).nb_spheres_size)
     }
 }

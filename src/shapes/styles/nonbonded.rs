@@ -4,10 +4,13 @@ use glam::Vec3;
 
 use super::lines::radius_per_width;
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
-use crate::cull::{Body, Stick};
+use crate::cull::{Body, NO_STICK, Spheres, StickList, StickShape};
 use crate::model::{AssemblyPart, AtomSet, Bond, BondKind};
 use crate::parameter::parameters;
 use crate::progress::memory::TryCollect;
+
+/// A cross has a stick along each axis.
+const AXES: usize = Vec3::AXES.len();
 
 parameters! {
     /// The sizes of crosses.
@@ -26,19 +29,17 @@ impl StyleParameters for NonbondedParameters {
     fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
         let radius_per_width = radius_per_width(input);
         let radius = |atom: u32| values.at(atom).line_width * radius_per_width;
-        let body = |spheres, atoms: &[u32], origin: Vec3| {
-            let cross = |(&atom, sphere): (&u32, u32)| {
-                let centre = input.structure.positions[atom as usize] - origin;
-                let arm = values.at(atom).nonbonded_size;
-                let radius = radius(atom);
-                Vec3::AXES.map(|axis| Stick {
-                    ends: [centre - axis * arm, centre + axis * arm],
-                    radius,
-                    joins: [sphere; 2],
-                })
+        let body = |spheres: Spheres, atoms: &[u32]| {
+            let arm = |stick: usize| Vec3::AXES[stick % AXES] * values.at(atoms[stick / AXES]).nonbonded_size;
+            let joins = |stick: usize| {
+                let sphere = (stick / AXES) as u32;
+                let has_length = spheres.centre(sphere) - arm(stick) != spheres.centre(sphere) + arm(stick);
+                if has_length { [sphere; 2] } else { NO_STICK }
             };
-            let sticks = atoms.iter().zip(0..).flat_map(cross).filter(|stick| stick.ends[0] != stick.ends[1]);
-            Body::new(spheres, sticks.try_collect_vec()?)
+            let joins = (0..AXES * atoms.len()).map(joins).try_collect_vec()?;
+            let shape =
+                |stick: usize| StickShape { offsets: [-arm(stick), arm(stick)], radius: radius(atoms[stick / AXES]) };
+            Body::new(spheres, StickList { joins, shape })
         };
         StyleInput { parts: &nonbonded_parts(input), ..*input }.spheres(radius, body)
     }

@@ -1,7 +1,6 @@
 //! Spacefill: a sphere of van der Waals radius for each atom.
 
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
-use crate::cull::Body;
 use crate::parameter::parameters;
 
 parameters! {
@@ -18,6 +17,6 @@ impl StyleParameters for SpacefillParameters {
 
     fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
         let radius = |atom: u32| input.structure.radius(atom as usize) * values.at(atom).sphere_scale;
-        input.spheres(radius, |spheres, _, _| Body::new(spheres, Vec::new()))
+        input.spheres_alone(radius)
     }
 }
