@@ -1,9 +1,11 @@
 //! Triangles that share vertices.
 
 use bytemuck::Zeroable;
+use fearless_simd::Simd;
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::contour::packet::{LANES, Vec3Packet};
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect, TryGrow};
 
@@ -79,6 +81,20 @@ impl Mesh {
         let ((triangles, atoms), (positions, normals)) =
             rayon::join(|| rayon::join(triangles, atoms), || rayon::join(positions, normals));
         triangles.and(atoms).and(positions).and(normals)
+    }
+
+    /// Adds the vertices in so many first lanes, for which there must be room.
+    #[inline(always)]
+    pub(super) fn extend<S: Simd>(
+        &mut self,
+        count: usize,
+        positions: Vec3Packet<S>,
+        normals: Vec3Packet<S>,
+        atoms: [u32; LANES],
+    ) {
+        self.positions.extend_from_slice(&positions.to_vectors()[..count]);
+        self.normals.extend_from_slice(&normals.to_vectors()[..count]);
+        self.atoms.extend_from_slice(&atoms[..count]);
     }
 
     /// Adds a vertex, for which there must be room.

@@ -6,7 +6,7 @@ use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
 use glam::{UVec3, Vec3, Vec4};
 
 use super::cases::{CASES, EDGES, edge_ends, set_bits};
-use super::packet::{LANES, first_lanes, gather};
+use super::packet::{LANES, Vec3Packet, first_lanes, gather};
 use super::table::Table;
 use crate::progress::Stopped;
 
@@ -56,18 +56,6 @@ impl Crossing {
         (self.sample ^ other.sample) & BRICK_BITS == 0
     }
 
-    /// The sample at a corner of the cell. Bit 0 of the corner steps along x, 1 along y and 2 along z.
-    #[inline(always)]
-    pub fn corner(self, samples: &Samples, corner: usize) -> f32 {
-        samples.as_flattened().as_flattened()[(usize::from(self.sample) + corner_step(corner)) % BLOCK_SAMPLES]
-    }
-
-    /// How fast the samples grow along each axis.
-    pub fn gradient(self, samples: &Samples) -> Vec3 {
-        let rise = |corner: usize| (corner_offset(corner).as_vec3() * 2.0 - 1.0) * self.corner(samples, corner);
-        (0..8).map(rise).sum::<Vec3>() / 4.0
-    }
-
     /// The edges of the cell that it crosses, as bits.
     #[inline(always)]
     pub fn edges(self) -> u16 {
@@ -75,7 +63,7 @@ impl Crossing {
     }
 }
 
-/// Where a corner of a cell lies.
+/// Where a corner of a cell lies. Bit 0 of the corner steps along x, 1 along y and 2 along z.
 #[inline(always)]
 pub fn corner_offset(corner: usize) -> UVec3 {
     unflatten(corner, 2)
@@ -145,7 +133,6 @@ pub fn find_places<S: Simd>(
     crossings: &[Crossing],
     places: &mut Table<3>,
 ) -> Result<(), Stopped> {
-    let samples = samples.as_flattened().as_flattened();
     places.clear();
     for crossings in crossings.chunks(LANES) {
         let mut edges = [0; LANES];
@@ -154,14 +141,7 @@ pub fn find_places<S: Simd>(
             edges[lane] = crossing.edges().into();
             indices[lane] = crossing.sample.into();
         }
-        let face = |first: usize| {
-            let face = &samples[first..first + SAMPLES + 2];
-            Vec4::new(face[0], face[1], face[SAMPLES], face[SAMPLES + 1])
-        };
-        let faces = [
-            gather(simd, |lane| face(indices[lane] as usize)),
-            gather(simd, |lane| face(indices[lane] as usize + SAMPLES * SAMPLES)),
-        ];
+        let faces = corner_samples(simd, samples, crossings);
         let corners = faces.as_flattened();
         let edges = u32x16::load_array(simd, edges);
         let indices = u32x16::load_array(simd, indices);
@@ -175,7 +155,29 @@ pub fn find_places<S: Simd>(
     Ok(())
 }
 
-/// One coordinate of that mean.
+/// The samples at the corners of the cells of up to a packet of crossings, for each of two faces along z.
+#[inline(always)]
+pub fn corner_samples<S: Simd>(simd: S, samples: &Samples, crossings: &[Crossing]) -> [[f32x16<S>; 4]; 2] {
+    let face = |lane: usize, step: usize| {
+        let first = crossings.get(lane).map_or(0, |crossing| crossing.sample.into()) + step;
+        let face = &samples.as_flattened().as_flattened()[first..first + SAMPLES + 2];
+        Vec4::new(face[0], face[1], face[SAMPLES], face[SAMPLES + 1])
+    };
+    [gather(simd, |lane| face(lane, 0)), gather(simd, |lane| face(lane, SAMPLES * SAMPLES))]
+}
+
+/// How fast the samples at the corners of cells grow along each axis.
+#[inline(always)]
+pub fn cell_gradient<S: Simd>(corners: &[f32x16<S>]) -> Vec3Packet<S> {
+    let simd = corners[0].simd;
+    let mut sum = Vec3Packet::splat(simd, Vec3::ZERO);
+    for (corner, &samples) in corners.iter().enumerate() {
+        sum = sum + Vec3Packet::splat(simd, corner_offset(corner).as_vec3() / 2.0 - 0.25) * samples;
+    }
+    sum
+}
+
+/// One coordinate of the places of [`find_places`].
 #[inline(always)]
 fn mean_along<S: Simd, const AXIS: usize>(corners: &[f32x16<S>], edges: u32x16<S>, indices: u32x16<S>) -> f32x16<S> {
     // The edges that lie in the cell's far face add 1 each.

@@ -2,12 +2,13 @@
 
 use std::array::from_fn;
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, f32x16, mask32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 use glam::{Affine3A, IVec3, Mat3A, UVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::crossings::{CELLS, Crossing, SAMPLES, Samples};
+use super::crossings::{CELLS, Crossing, SAMPLES, Samples, cell_gradient, corner_samples};
+use super::gradients::{CellValues, PADDED_EDGE};
 use super::mates::GatheredBlock;
 use super::packet::{LANES, Vec3Packet};
 use super::surface_nets::{ScalarField, blocks_around};
@@ -17,8 +18,8 @@ use crate::analysis::{CellList, IndexedPoint};
 use crate::model::Map;
 use crate::progress::Stopped;
 use crate::progress::memory::TryCollect;
-use crate::shapes::mesh::Vertex;
 use crate::shapes::{Error, Mesh};
+use crate::simd::prefetch;
 
 /// In place of an atom, this marks a vertex that closes the surface where the map or the zone ends.
 pub const CUT: u32 = 1;
@@ -60,13 +61,17 @@ struct IndexedZone<'a> {
 }
 
 /// Where a block's samples are among the map's values, along each axis, from one before the block to one after it.
-pub struct VoxelOffsets {
-    first: IVec3,
+struct VoxelOffsets {
     /// Those beyond the map are the nearest within it.
-    offsets: [[usize; SAMPLES + 2]; 3],
-    is_in_map: [[bool; SAMPLES + 2]; 3],
-    /// The values that the offsets refer to, where those are not the map's own.
-    gathered: Option<Vec<f32>>,
+    offsets: [[usize; PADDED_EDGE]; 3],
+    is_in_map: [[bool; PADDED_EDGE]; 3],
+}
+
+/// A block with a sample that is inside.
+pub struct DensityBlock {
+    first: IVec3,
+    /// Its voxels, if it needs symmetry mates.
+    gathered: Option<GatheredBlock>,
 }
 
 impl<'a> DensityField<'a> {
@@ -129,46 +134,57 @@ impl<'a> DensityField<'a> {
             _ => index.clamp(0, size[axis] - 1) as usize * strides[axis],
         };
         VoxelOffsets {
-            first,
             offsets: from_fn(|axis| from_fn(|step| offset(axis, index(axis, step)))),
             is_in_map: from_fn(|axis| from_fn(|step| (0..size[axis]).contains(&index(axis, step)))),
-            gathered: None,
         }
-    }
-
-    /// Samples a block that needs symmetry mates, unless no sample is inside.
-    fn gather(&self, first: IVec3, samples: &mut Samples) -> Option<VoxelOffsets> {
-        let block = GatheredBlock::new(self.map, first);
-        *samples = block.samples(|value| value.map_or(OUTSIDE_MAP, |value| (value - self.level) * self.sign));
-        samples.as_flattened().as_flattened().iter().any(|&sample| sample > 0.0).then(|| VoxelOffsets {
-            first,
-            offsets: GatheredBlock::STRIDES.map(|stride| from_fn(|step| step * stride)),
-            is_in_map: [[true; SAMPLES + 2]; 3],
-            gathered: Some(block.padded_values()),
-        })
     }
 
     /// Copies a block's samples, and says whether any is inside.
-    fn copy(&self, VoxelOffsets { offsets, is_in_map, .. }: &VoxelOffsets, samples: &mut Samples) -> bool {
+    #[inline(always)]
+    fn copy<S: Simd>(
+        &self,
+        simd: S,
+        VoxelOffsets { offsets, is_in_map }: &VoxelOffsets,
+        samples: &mut Samples,
+    ) -> bool {
         let values = self.map.values();
         let columns = &offsets[0][1..=SAMPLES];
         let is_contiguous = (0..SAMPLES).all(|x| is_in_map[0][x + 1] && columns[x] == columns[0] + x);
-        let mut any = false;
+        let mut any = mask32x16::splat(simd, false);
         for (z, plane) in samples.iter_mut().enumerate() {
             for (y, row) in plane.iter_mut().enumerate() {
-                let start = offsets[2][z + 1] + offsets[1][y + 1];
+                let values = &values[offsets[2][z + 1] + offsets[1][y + 1]..];
                 let sample = |value: f32| (value - self.level) * self.sign;
-                *row = match values[start + columns[0]..].first_chunk::<SAMPLES>() {
-                    _ if !(is_in_map[2][z + 1] && is_in_map[1][y + 1]) => [OUTSIDE_MAP; SAMPLES],
-                    Some(contiguous) if is_contiguous => contiguous.map(sample),
-                    _ => {
-                        from_fn(|x| if is_in_map[0][x + 1] { sample(values[start + columns[x]]) } else { OUTSIDE_MAP })
-                    }
-                };
-                any |= row.iter().fold(false, |any, &sample| any | (sample > 0.0));
+                if !(is_in_map[2][z + 1] && is_in_map[1][y + 1]) {
+                    *row = [OUTSIDE_MAP; SAMPLES];
+                } else if is_contiguous {
+                    ((f32x16::from_slice(simd, &values[columns[0]..][..SAMPLES]) - self.level) * self.sign)
+                        .store_array(row);
+                    // The next block along x is likely to follow.
+                    prefetch(values.get(columns[0] + 2 * CELLS..=columns[0] + 2 * CELLS).unwrap_or_default());
+                } else {
+                    *row = from_fn(|x| if is_in_map[0][x + 1] { sample(values[columns[x]]) } else { OUTSIDE_MAP });
+                }
+                any |= f32x16::load_array_ref(simd, row).simd_gt(0.0);
             }
         }
-        any
+        any.any_true()
+    }
+
+    /// The voxels of a block that needs no symmetry mates, and those around it.
+    fn padded_values(&self, first: IVec3) -> Vec<f32> {
+        let [columns, rows, sections] = self.voxel_offsets(first).offsets;
+        let is_contiguous = columns.is_sorted_by(|column, next| column + 1 == *next);
+        let mut padded = Vec::with_capacity(PADDED_EDGE.pow(3));
+        for start in sections.into_iter().flat_map(|section| rows.map(|row| section + row)) {
+            let values = &self.map.values()[start..];
+            if is_contiguous {
+                padded.extend_from_slice(&values[columns[0]..][..PADDED_EDGE]);
+            } else {
+                padded.extend(columns.map(|column| values[column]));
+            }
+        }
+        padded
     }
 
     /// Scales the samples within a voxel of the zone's boundary so that they pass zero there.
@@ -205,72 +221,75 @@ impl<'a> DensityField<'a> {
         }
     }
 
-    fn vertex(
-        &self,
-        VoxelOffsets { first, offsets: [columns, rows, sections], gathered, .. }: &VoxelOffsets,
-        samples: &Samples,
-        crossing: Crossing,
-        place: Vec3,
-    ) -> Vertex {
-        let values = gathered.as_deref().unwrap_or(self.map.values());
-        let [x, y, z] = crossing.cell().as_usizevec3().to_array();
-        let value = |i: usize, j: usize, k: usize| values[columns[x + i] + rows[y + j] + sections[z + k]];
-        let mut gradient = Vec3A::ZERO;
-        let mut is_cut = false;
-        let offset = place - crossing.cell().as_vec3();
-        let weights = [1.0 - offset, offset];
-        for corner in 0..8 {
-            let sample = crossing.corner(samples, corner);
-            let [i, j, k] = [0, 1, 2].map(|axis| (corner >> axis & 1) + 1);
-            let ahead = Vec3A::new(value(i + 1, j, k), value(i, j + 1, k), value(i, j, k + 1));
-            let behind = Vec3A::new(value(i - 1, j, k), value(i, j - 1, k), value(i, j, k - 1));
-            gradient += (ahead - behind) * (weights[i - 1].x * weights[j - 1].y * weights[k - 1].z);
-            is_cut |= sample < MAX_SCALED_OUTSIDE || sample <= 0.0 && (value(i, j, k) - self.level) * self.sign > 0.0;
+    /// Whether the surface in each cell only closes the contour where the map or the zone ends.
+    #[inline(always)]
+    fn is_cut<S: Simd>(&self, samples: &[f32x16<S>], values: &[f32x16<S>]) -> mask32x16<S> {
+        let mut is_cut = mask32x16::splat(samples[0].simd, false);
+        for (&sample, &value) in samples.iter().zip(values) {
+            let is_clipped = sample.simd_le(0.0) & ((value - self.level) * self.sign).simd_gt(0.0);
+            is_cut |= is_clipped | sample.simd_lt(MAX_SCALED_OUTSIDE);
         }
+        is_cut
+    }
+
+    /// The unit vectors in space against some gradients along the grid. They are not finite where there is none.
+    #[inline(always)]
+    fn outward<S: Simd>(&self, gradient: Vec3Packet<S>) -> Vec3Packet<S> {
         // Maps come in any unit, so the gradient is scaled before it is squared.
-        let outward = |gradient: Vec3A| (self.to_normals * (gradient / -gradient.abs().max_element())).try_normalize();
-        let smooth = outward(gradient * self.sign).filter(|_| !is_cut);
-        let normal = smooth.or_else(|| outward(crossing.gradient(samples).into())).unwrap_or(Vec3A::Z);
-        let voxel = first.as_vec3() + place;
-        Vertex {
-            position: self.to_space.transform_point3(voxel),
-            normal: normal.into(),
-            atom: if is_cut { CUT } else { 0 },
-        }
+        let scale = -gradient.max_abs();
+        let scaled = Vec3Packet { x: gradient.x / scale, y: gradient.y / scale, z: gradient.z / scale };
+        scaled.transformed(&self.to_normals).normalize()
     }
 }
 
 impl ScalarField for DensityField<'_> {
-    type SampledBlock = VoxelOffsets;
+    type SampledBlock = DensityBlock;
 
-    fn sample<S: Simd>(&self, _: S, first: IVec3, samples: &mut Samples) -> Result<Option<VoxelOffsets>, Stopped> {
+    #[simd]
+    fn sample<S: Simd>(&self, simd: S, first: IVec3, samples: &mut Samples) -> Result<Option<DensityBlock>, Stopped> {
         let own = self.voxel_offsets(first);
         let needs_mates =
             self.period.is_some() && self.map.has_symmetry() && own.is_in_map.as_flattened().contains(&false);
-        let voxel_offsets =
-            if needs_mates { self.gather(first, samples) } else { self.copy(&own, samples).then_some(own) };
-        if let Some(IndexedZone { zone, cell_list }) = self.zone.as_ref().filter(|_| voxel_offsets.is_some()) {
+        let gathered = needs_mates.then(|| GatheredBlock::new(self.map, first));
+        let is_any_inside = match &gathered {
+            Some(block) => {
+                *samples = block.samples(|value| value.map_or(OUTSIDE_MAP, |value| (value - self.level) * self.sign));
+                samples.as_flattened().as_flattened().iter().any(|&sample| sample > 0.0)
+            }
+            None => self.copy(simd, &own, samples),
+        };
+        if let Some(IndexedZone { zone, cell_list }) = self.zone.as_ref().filter(|_| is_any_inside) {
             self.clip_to_zone(zone, cell_list, first, samples);
         }
-        Ok(voxel_offsets)
+        Ok(is_any_inside.then_some(DensityBlock { first, gathered }))
     }
 
     #[simd]
     fn place<S: Simd>(
         &self,
         simd: S,
-        voxel_offsets: VoxelOffsets,
+        block: DensityBlock,
         samples: &Samples,
         crossings: &[Crossing],
         places: &Table<3>,
         mesh: &mut Mesh,
     ) {
+        let voxels =
+            block.gathered.map_or_else(|| self.padded_values(block.first), |gathered| gathered.padded_values());
         for (start, crossings) in places.packet_starts().zip(crossings.chunks(LANES)) {
             let (_, [x, y, z]) = places.packet(simd, start);
             let places = Vec3Packet { x, y, z };
-            for (lane, &crossing) in crossings.iter().enumerate() {
-                mesh.push(self.vertex(&voxel_offsets, samples, crossing, places.get(lane)));
-            }
+            let values = CellValues::new(simd, &voxels, crossings, places);
+            let corners = corner_samples(simd, samples, crossings);
+            let is_cut = self.is_cut(corners.as_flattened(), &values.corners);
+            let smooth = self.outward(values.gradient * self.sign);
+            let flat = self.outward(cell_gradient(corners.as_flattened())).unit_or(Vec3Packet::splat(simd, Vec3::Z));
+            let normals = Vec3Packet::select(is_cut, flat, smooth.unit_or(flat));
+            let voxel = Vec3Packet::splat(simd, block.first.as_vec3()) + places;
+            let positions =
+                voxel.transformed(&self.to_space.matrix3) + Vec3Packet::splat(simd, self.to_space.translation.into());
+            let marks = is_cut.select(u32x16::splat(simd, CUT), u32x16::splat(simd, 0));
+            mesh.extend(crossings.len(), positions, normals, marks.to_array());
         }
     }
 }

@@ -3,6 +3,7 @@
 pub(super) mod cases;
 pub(super) mod crossings;
 mod density;
+mod gradients;
 mod mates;
 pub(super) mod packet;
 mod quads;

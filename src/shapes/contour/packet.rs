@@ -3,10 +3,12 @@
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::{Simd, f32x4, f32x16, mask32x16, prelude::*, u32x16};
-use glam::{Vec3, Vec4};
+use glam::{Mat3A, Vec3, Vec4};
 
 /// The items in a packet.
 pub const LANES: usize = 16;
+/// How far a unit vector's squared length may be from 1.
+const UNIT_TOLERANCE: f32 = 1e-4;
 
 /// A vector in each lane.
 #[derive(Clone, Copy)]
@@ -64,6 +66,35 @@ impl<S: Simd> Vec3Packet<S> {
     #[inline(always)]
     pub fn normalize(self) -> Self {
         self * self.length().recip()
+    }
+
+    /// Whether [`Self::normalize`] has given a unit vector.
+    #[inline(always)]
+    pub fn is_unit(self) -> mask32x16<S> {
+        (self.length_squared() - 1.0).abs().simd_lt(UNIT_TOLERANCE)
+    }
+
+    /// Itself where it is a unit vector, and another elsewhere.
+    #[inline(always)]
+    pub fn unit_or(self, other: Self) -> Self {
+        Self::select(self.is_unit(), self, other)
+    }
+
+    /// A matrix times it.
+    #[inline(always)]
+    pub fn transformed(self, matrix: &Mat3A) -> Self {
+        let simd = self.x.simd;
+        Self {
+            x: self.dot(Self::splat(simd, matrix.row(0).into())),
+            y: self.dot(Self::splat(simd, matrix.row(1).into())),
+            z: self.dot(Self::splat(simd, matrix.row(2).into())),
+        }
+    }
+
+    /// The greatest size of a component.
+    #[inline(always)]
+    pub fn max_abs(self) -> f32x16<S> {
+        self.x.abs().max(self.y.abs()).max(self.z.abs())
     }
 
     /// Two unit vectors that make a right-handed basis with a unit vector (Duff and others, 2017).

@@ -25,10 +25,12 @@ struct Groups<'a> {
 }
 
 impl Groups<'_> {
+    #[inline(always)]
     fn of(self, vertex: u32) -> u32 {
         self.sphere_groups[self.atoms[vertex as usize] as usize]
     }
 
+    #[inline(always)]
     fn are_mixed(self, [a, b, c]: [u32; 3]) -> bool {
         (self.of(a) != self.of(b)) | (self.of(b) != self.of(c))
     }
@@ -151,7 +153,7 @@ impl Vertices<'_> {
         let fraction = sum.simd_gt(0.0).select((lead / sum).clamp(MIN_CUT, 1.0 - MIN_CUT), f32x16::splat(simd, 0.5));
         let position = start.position + (end.position - start.position) * fraction;
         let normal = start.normal + (end.normal - start.normal) * fraction;
-        let normal = Vec3Packet::select(normal.length_squared().is_normal(), normal.normalize(), start.normal);
+        let normal = normal.normalize().unit_or(start.normal);
         for lane in 0..edges.len() {
             positions[lane] = [position.get(lane); 2];
             normals[lane] = [normal.get(lane); 2];

@@ -15,7 +15,9 @@ use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect};
 use crate::shapes::Mesh;
 use crate::shapes::contour::cases::set_bits;
-use crate::shapes::contour::crossings::{BRICK, BRICKS, Crossing, SAMPLES, Samples, brick_corner};
+use crate::shapes::contour::crossings::{
+    BRICK, BRICKS, Crossing, SAMPLES, Samples, brick_corner, cell_gradient, corner_samples,
+};
 use crate::shapes::contour::packet::{LANES, Vec3Packet, first_lanes, lane_numbers};
 use crate::shapes::contour::surface_nets::ScalarField;
 use crate::shapes::contour::table::Table;
@@ -237,18 +239,16 @@ impl<'a> ScalarField for ExcludedSurfaceField<'a> {
                 let (_, [x, y, z]) = places.packet(simd, mesh.positions.len() - earlier_vertices);
                 let points = (first + Vec3Packet { x, y, z }) * self.spacing;
                 let [nearest] = block.features.nearest(simd, &indices, &[points], |_, _| (), |_, _| ());
-                let normals = block.features.outward(simd, points, &nearest);
-                let is_placed = nearest.depth.abs().simd_lt(self.spacing) & normals.length_squared().is_normal();
+                let mut normals = block.features.outward(simd, points, &nearest);
+                let is_placed = nearest.depth.abs().simd_lt(self.spacing) & normals.is_unit();
                 let positions = Vec3Packet::select(is_placed, points + normals * nearest.depth, points);
-                let count = crossings.len();
-                let first_vertex = mesh.positions.len();
-                mesh.positions.extend(&positions.to_vectors()[..count]);
-                mesh.normals.extend(&normals.to_vectors()[..count]);
-                mesh.atoms
-                    .extend(nearest.sphere.to_array()[..count].iter().map(|&near| block.sphere_indices[near as usize]));
-                for lane in set_bits((first_lanes(simd, count) & !is_placed).to_bitmask()) {
-                    mesh.normals[first_vertex + lane] = -crossings[lane].gradient(samples).normalize_or(Vec3::Z);
+                if (first_lanes(simd, crossings.len()) & !is_placed).any_true() {
+                    let downhill = cell_gradient(corner_samples(simd, samples, crossings).as_flattened()) * -1.0;
+                    let downhill = downhill.normalize().unit_or(Vec3Packet::splat(simd, Vec3::Z));
+                    normals = Vec3Packet::select(is_placed, normals, downhill);
                 }
+                let spheres = nearest.sphere.to_array().map(|near| block.sphere_indices[near as usize]);
+                mesh.extend(crossings.len(), positions, normals, spheres);
             }
         }
     }

@@ -120,8 +120,7 @@ impl Features<'_> {
         let is_exposed = mask32x16::splat(simd, false);
         let mut nearest = [Nearest { sphere: no_index, radial: points[0], is_exposed, arc: no_index, depth: zero }; N];
         for packet in 0..N {
-            let Vec3Packet { x, y, z } = points[packet];
-            let rounding = (x.abs().max(y.abs()).max(z.abs()) + radii[packet]) * ROUNDING;
+            let rounding = (points[packet].max_abs() + radii[packet]) * ROUNDING;
             let to_sphere = spheres[packet].value;
             let is_exposed = to_sphere.simd_ge(0.0) | powers[packet].simd_ge(radii[packet] * rounding * -2.0);
             nearest[packet] = Nearest {
