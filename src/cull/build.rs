@@ -3,24 +3,16 @@
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 
-use super::body::{CHUNK_LEVEL, Chunk, LozengeBundle};
-use super::bvh::{BvhLevel, LANES, add_upper_levels};
+use super::body::{Chunk, LozengeBundle};
+use super::bvh::{LANES, add_upper_levels};
 use super::leaves::LeafBounds;
 use super::sticks::{SortedSticks, first_chunk, last_chunk};
 use super::{Body, Leaves, Spheres, StickList, StickShape};
 use crate::progress::Stopped;
-use crate::progress::memory::{self, Buckets, TryGrow};
+use crate::progress::memory::{self, TryGrow};
 
 /// How many chunks are fitted by one task. It is a whole number of packets.
 const CHUNKS_PER_TASK: usize = 32 * LANES;
-
-/// A chunk with its indexed primitives, before it has its place in a body.
-pub(super) struct FittedChunk {
-    pub chunk: Chunk,
-    /// The radius that holds its bundles too.
-    pub outer_radius: f32,
-    pub bundles: Vec<LozengeBundle>,
-}
 
 /// The bundles of some consecutive chunks.
 #[derive(Default)]
@@ -116,37 +108,4 @@ impl Body {
         add_upper_levels(&mut levels)?;
         Ok(Self { levels, indexed_spheres, chunks, bundles, sticks, max_radius, max_primitive_size, ..Self::default() })
     }
-
-    /// Completes the BVH, given its levels up to the chunks'.
-    pub(super) fn from_chunks(
-        levels: Vec<BvhLevel>,
-        fitted: Vec<Result<FittedChunk, Stopped>>,
-        indexed_count: usize,
-    ) -> Result<Self, Stopped> {
-        let mut body = Self {
-            levels,
-            chunks: memory::with_capacity(fitted.len() + 1)?,
-            bundles: memory::with_capacity(fitted.iter().flatten().map(|fitted| fitted.bundles.len()).sum())?,
-            ..Self::default()
-        };
-        for (index, fitted) in fitted.into_iter().enumerate() {
-            let FittedChunk { chunk, outer_radius, bundles } = fitted?;
-            body.levels[CHUNK_LEVEL].packets[index / LANES].radius[index % LANES] = outer_radius;
-            body.chunks.push(Chunk { first_bundle: body.bundles.len() as u32, ..chunk });
-            body.bundles.extend(bundles);
-        }
-        let first_bundle = body.bundles.len() as u32;
-        body.chunks.push(Chunk { first_indexed: indexed_count as u32, first_bundle, ..Chunk::default() });
-        add_upper_levels(&mut body.levels)?;
-        Ok(body)
-    }
-}
-
-/// Each bucket gets its items last first. That order gives them their ids, and so decides pixels of equal depth.
-pub(super) fn into_buckets<T: Copy>(
-    items: Vec<T>,
-    buckets: usize,
-    bucket: impl Fn(&T) -> usize,
-) -> Result<Buckets<T>, Stopped> {
-    Buckets::sort(buckets, items.iter().rev().map(|item| (bucket(item), *item)))
 }

@@ -1,52 +1,77 @@
 //! Builds the [`Body`] of a mesh. Each triangle goes with the first group of eight vertices that it touches.
 
-use glam::{I8Vec3, Vec3A, Vec4};
+use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
+use fearless_simd_macros::simd;
+use glam::{I8Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::body::Chunk;
-use super::build::{FittedChunk, into_buckets};
-use super::bvh::{BvhLevel, LANES, Packet};
+use super::bvh::{BvhLevel, LANES, Packet, add_upper_levels, bounding_sphere};
 use super::{Body, Spheres};
 use crate::progress::Stopped;
-use crate::progress::memory::{Buckets, ParTryCollect, TryCollect};
+use crate::progress::memory::{self, Buckets, TryCollect};
 
-/// A chunk of a mesh, before it has its place in a body.
-struct MeshChunk {
-    /// A sphere round each group's vertices and triangles.
-    groups: Packet,
-    /// One round them all.
-    bound: Vec4,
-    max_edge_squared: f32,
+/// The fewest chunks that are worth handing to another thread.
+const MIN_PARALLEL_CHUNKS: usize = 32;
+
+/// Finds the bounds of one chunk after another.
+struct ChunkFitter<'a> {
+    vertices: &'a [Packet],
+    triangles: &'a Buckets<[u32; 3]>,
+    /// The vertices of each of a chunk's groups, each followed by the corners of its triangles.
+    points: Vec<Packet>,
 }
 
-impl MeshChunk {
-    /// `points` is room for its vertices and the corners of its triangles.
-    fn new(index: usize, vertices: &BvhLevel, triangles: &Buckets<[u32; 3]>, points: &mut Vec<Vec3A>) -> Self {
-        let point = |vertex: usize| Vec3A::from_vec4(vertices.get(vertex));
-        let mut max_edge_squared = 0.0f32;
-        points.clear();
-        let groups = Packet::new(vertices.packets.len() - index * LANES, |lane| {
-            let group = index * LANES + lane;
-            let first = points.len();
-            points.extend(vertices.descendants(1, group).map(point));
-            for triangle in triangles.get(group) {
-                let [a, b, c] = triangle.map(|vertex| point(vertex as usize));
-                max_edge_squared =
-                    [a - b, b - c, c - a].map(Vec3A::length_squared).into_iter().fold(max_edge_squared, f32::max);
-                points.extend([a, b, c]);
+impl ChunkFitter<'_> {
+    /// Fits spheres round the vertices and triangles of each group and of all. It gives the longest edge, squared.
+    #[simd]
+    fn fit<S: Simd>(&mut self, simd: S, chunk: usize, groups: &mut Packet, bound: &mut Vec4) -> f32 {
+        let first_group = chunk * LANES;
+        let group_count = LANES.min(self.vertices.len() - first_group);
+        let mut max_edge_squared = f32x8::splat(simd, 0.0);
+        let mut starts = [0; LANES + 1];
+        self.points.clear();
+        for lane in 0..group_count {
+            self.points.push(self.vertices[first_group + lane]);
+            for triangles in self.triangles.get(first_group + lane).chunks(LANES) {
+                let corners = [self.corners(triangles, 0), self.corners(triangles, 1), self.corners(triangles, 2)];
+                for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+                    max_edge_squared = max_edge_squared.max(distances_squared(simd, &corners[from], &corners[to]));
+                }
+                self.points.extend(corners);
             }
-            sphere_round(&points[first..])
-        });
-        Self { groups, bound: sphere_round(points), max_edge_squared }
+            starts[lane + 1] = self.points.len();
+        }
+        let mut spheres = [Vec4::ZERO; LANES];
+        for lane in 0..group_count {
+            spheres[lane] = bounding_sphere(simd, &self.points[starts[lane]..starts[lane + 1]]);
+        }
+        *groups = Packet::new(group_count, |lane| spheres[lane]);
+        *bound = bounding_sphere(simd, &self.points);
+        max_edge_squared.reduce_max()
+    }
+
+    /// One corner of each of up to eight triangles. The last is repeated.
+    #[inline(always)]
+    fn corners(&self, triangles: &[[u32; 3]], corner: usize) -> Packet {
+        let mut corners = Packet::default();
+        for lane in 0..LANES {
+            let vertex = triangles[lane.min(triangles.len() - 1)][corner] as usize;
+            let packet = &self.vertices[vertex / LANES];
+            corners.x[lane] = packet.x[vertex % LANES];
+            corners.y[lane] = packet.y[vertex % LANES];
+            corners.z[lane] = packet.z[vertex % LANES];
+        }
+        corners
     }
 }
 
-/// A sphere about the middle of the bounding box.
-fn sphere_round(points: &[Vec3A]) -> Vec4 {
-    let (low, high) = points.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), &p| (low.min(p), high.max(p)));
-    let centre = low.midpoint(high);
-    let distances = points.iter().map(|point| Vec3A::splat(point.distance_squared(centre)));
-    centre.extend(distances.fold(Vec3A::ZERO, Vec3A::max).x.sqrt())
+#[inline(always)]
+fn distances_squared<S: Simd>(simd: S, from: &Packet, to: &Packet) -> f32x8<S> {
+    let x = f32x8::load_array_ref(simd, &to.x) - f32x8::load_array_ref(simd, &from.x);
+    let y = f32x8::load_array_ref(simd, &to.y) - f32x8::load_array_ref(simd, &from.y);
+    let z = f32x8::load_array_ref(simd, &to.z) - f32x8::load_array_ref(simd, &from.z);
+    x * x + y * y + z * z
 }
 
 impl Body {
@@ -58,27 +83,26 @@ impl Body {
     ) -> Result<Self, Stopped> {
         let group_count = vertices.packets.len();
         let chunk_count = group_count.div_ceil(LANES);
-        let group_of = |&[a, b, c]: &[u32; 3]| a.min(b).min(c) as usize / LANES;
-        let triangles = into_buckets(triangles, chunk_count * LANES, group_of)?;
-        let fit = |points: &mut _, index| MeshChunk::new(index, &vertices, &triangles, points);
-        let chunks = (0..chunk_count).into_par_iter().map_init(Vec::new, fit).try_collect_vec()?;
+        let triangles =
+            Buckets::par_sort(chunk_count * LANES, triangles, |[a, b, c]| a.min(b).min(c) as usize / LANES)?;
 
-        let groups = BvhLevel { packets: chunks.iter().map(|chunk| chunk.groups).try_collect_vec()?, len: group_count };
-        let bounds = BvhLevel::new(chunk_count, |index| chunks[index].bound)?;
-        let fitted = |(index, &MeshChunk { bound, .. }): (usize, _)| {
+        let mut groups = BvhLevel { packets: memory::zeroed(chunk_count)?, len: group_count };
+        let mut bounds: Vec<Vec4> = memory::zeroed(chunk_count)?;
+        let new_fitter = || ChunkFitter { vertices: &vertices.packets, triangles: &triangles, points: Vec::new() };
+        let fit = |fitter: &mut ChunkFitter, (chunk, (groups, bound))| dispatch!(crate::simd::level(), simd => fitter.fit(simd, chunk, groups, bound));
+        let unfitted = (&mut groups.packets, &mut bounds).into_par_iter().enumerate().with_min_len(MIN_PARALLEL_CHUNKS);
+        let max_primitive_size = unfitted.map_init(new_fitter, fit).reduce(|| 0.0, f32::max).sqrt();
+
+        let chunk = |(index, bound): (usize, &Vec4)| {
             let run = triangles.offsets.span(index * LANES..(index + 1) * LANES);
-            let chunk = Chunk {
-                radius: bound.w,
-                first_indexed: run.start as u32,
-                inner_indexed: run.len() as u32,
-                first_bundle: 0,
-            };
-            Ok(FittedChunk { chunk, outer_radius: bound.w, bundles: Vec::new() })
+            Chunk { radius: bound.w, first_indexed: run.start as u32, inner_indexed: run.len() as u32, first_bundle: 0 }
         };
-        let fitted = chunks.iter().enumerate().map(fitted).try_collect_vec()?;
-        let max_primitive_size = chunks.iter().map(|chunk| chunk.max_edge_squared).fold(0.0, f32::max).sqrt();
+        let end = Chunk { first_indexed: triangles.items.len() as u32, ..Chunk::default() };
+        let chunks = bounds.iter().enumerate().map(chunk).chain([end]).try_collect_vec()?;
+        let mut levels = vec![vertices, groups, BvhLevel::new(chunk_count, |index| bounds[index])?];
+        add_upper_levels(&mut levels)?;
         let Buckets { offsets, items: triangles } = triangles;
-        let body = Self::from_chunks(vec![vertices, groups, bounds], fitted, triangles.len())?;
-        Ok(Self { triangles, first_triangles: offsets.into_starts(), normals, max_primitive_size, ..body })
+        let first_triangles = offsets.into_starts();
+        Ok(Self { levels, chunks, triangles, first_triangles, normals, max_primitive_size, ..Self::default() })
     }
 }

@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use glam::{DAffine3, Vec3};
 use rayon::prelude::*;
 
-use super::Mesh;
 use super::point_runs::PointRuns;
 use crate::cull::{Body, IndexedSpheres, Leaves, Spheres};
 use crate::model::Shared;
@@ -16,8 +15,6 @@ use crate::progress::{Progress, Stopped};
 
 /// Chunks are made anew once moving atoms have made them this many times looser.
 const MAX_LOOSENING: f32 = 1.3;
-/// A component of 1 in a normal that is stored as signed bytes.
-const NORMAL_SCALE: f32 = 127.0;
 /// From so many spheres on, a body looks up their centres in the structure, and does not store them.
 const MIN_INDEXED_SPHERES: usize = 1 << 19;
 /// Fewer points are not worth sharing between cores.
@@ -133,26 +130,7 @@ impl InstancedBody {
         Ok(Some(points.with_body(body)))
     }
 
-    /// A mesh, if it has a triangle.
-    pub fn of_mesh(mesh: Mesh, progress: &Progress) -> Result<Option<Self>, Stopped> {
-        let Mesh { positions, normals, atoms, mut triangles } = mesh;
-
-        let all = 0..positions.len() as u32;
-        let all = PointRuns::new(std::slice::from_ref(&all))?;
-        let Some(centroid) = all.centroid(&positions).filter(|_| !triangles.is_empty()) else { return Ok(None) };
-        let mut order = all.listed()?;
-        let vertices = Spheres::arrange(&mut order, |vertex| positions[vertex as usize] - centroid, |_| 0.0, progress)?;
-        drop(positions);
-        let scaled = order.par_iter().map(move |&vertex| (normals[vertex as usize] * NORMAL_SCALE).round().as_i8vec3());
-        let (normals, places) = rayon::join(|| scaled.try_collect_vec(), || inverse_permutation(&order));
-        let places = places?;
-        triangles.as_flattened_mut().par_iter_mut().for_each(|vertex| *vertex = places[*vertex as usize]);
-        order.par_iter_mut().for_each(|vertex| *vertex = atoms.get(*vertex as usize).copied().unwrap_or(0));
-        let body = Body::of_mesh(vertices, normals?, triangles)?;
-        Ok(Some(Self { sources_are_atoms: !atoms.is_empty(), ..Self::new(body, order, centroid) }))
-    }
-
-    fn new(body: Body, sources: impl Into<Arc<Vec<u32>>>, centroid: Vec3) -> Self {
+    pub(super) fn new(body: Body, sources: impl Into<Arc<Vec<u32>>>, centroid: Vec3) -> Self {
         Self {
             body: Arc::new(body),
             sources: sources.into(),

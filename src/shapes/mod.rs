@@ -7,6 +7,7 @@ mod copy_bonds;
 mod figure;
 mod instanced;
 mod mesh;
+mod mesh_body;
 mod paint;
 mod point_runs;
 mod styles;
@@ -26,6 +27,7 @@ pub use styles::{CartoonParameters, Override, Representation, Style, Varying};
 pub use surface::MolecularSurface;
 
 use self::instanced::InstancedBody;
+use self::mesh_body::VertexOrder;
 use self::styles::StyleInput;
 use crate::cull::{Body, Spheres, StickList, StickShape, TooManyCopies, WorldError};
 use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
@@ -107,7 +109,7 @@ impl Shapes {
 
     /// One copy of a mesh, such as a map's contour. If it names no atoms, it is painted as atom 0.
     pub fn from_mesh(mesh: Mesh, progress: &Progress) -> Result<Self, Error> {
-        Ok(Self::single(InstancedBody::of_mesh(mesh, progress)?))
+        Ok(Self::single(InstancedBody::of_mesh(mesh, VertexOrder::Scattered, progress)?))
     }
 
     /// Lines with round ends, painted as if each were an atom.

@@ -1,14 +1,25 @@
 //! Settings of glibc's allocator that suit a few very large arrays. Other allocators are left as they are.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 /// From this size on a block goes back to the system when it is freed, and is not kept for each thread apart.
 const RETURNED_BYTES: i32 = 1 << 19;
 /// The same while blocks are reused. It is the most that glibc allows.
 const RETURNED_BYTES_WHILE_REUSING: i32 = 32 << 20;
 
+static IS_REUSING: AtomicBool = AtomicBool::new(false);
+
 /// To be called by a program before it starts any thread.
 pub fn tune_allocator() {
     system::return_blocks_from(RETURNED_BYTES);
     system::limit_arenas();
+}
+
+/// Gives the system the pages that are free between small blocks, unless freed blocks are being reused.
+pub fn return_free_pages() {
+    if !IS_REUSING.load(Relaxed) {
+        system::return_free_pages();
+    }
 }
 
 /// While it is held, freed blocks are kept for reuse. That spares the page faults of work that repeats, such as playing.
@@ -18,6 +29,7 @@ impl FreedBlockReuse {
     /// Only one should be held at a time.
     pub fn begin() -> Self {
         system::return_blocks_from(RETURNED_BYTES_WHILE_REUSING);
+        IS_REUSING.store(true, Relaxed);
         Self(())
     }
 }
@@ -25,7 +37,8 @@ impl FreedBlockReuse {
 impl Drop for FreedBlockReuse {
     fn drop(&mut self) {
         system::return_blocks_from(RETURNED_BYTES);
-        system::return_free_pages();
+        IS_REUSING.store(false, Relaxed);
+        return_free_pages();
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Offsets are 32 bits wide, so there must be fewer than 2³² items.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
@@ -98,19 +99,37 @@ impl<T: Copy> Buckets<T> {
 
 impl<T: Copy + Zeroable + Send + Sync> Buckets<T> {
     /// The same as [`Buckets::sort`] on all cores, for items that are stored. Each bin is then sorted in a core's cache.
-    pub fn par_sort(buckets: usize, unsorted: &[T], bucket_of: impl Fn(T) -> usize + Sync) -> Result<Self, Stopped> {
+    ///
+    /// A vector that is given, and is nearly in order, is sorted in place.
+    pub fn par_sort<'a>(
+        buckets: usize,
+        unsorted: impl Into<Cow<'a, [T]>>,
+        bucket_of: impl Fn(T) -> usize + Sync,
+    ) -> Result<Self, Stopped>
+    where
+        T: 'a,
+    {
+        let unsorted = unsorted.into();
+        let count = unsorted.len();
         let shift = (buckets / BINS).next_power_of_two().ilog2();
         let bin_of = |item: T| bucket_of(item) >> shift;
-        let histogram = Histogram::new(unsorted, (buckets >> shift) + 1, bin_of)?;
-        let mut items = zeroed(unsorted.len())?;
-        histogram.targets(&mut items)?.into_par_iter().for_each(|target| {
-            let block = &unsorted[target.items.clone()];
-            target.fill(block.iter().map(|&item| (bin_of(item), item)));
-        });
+        let histogram = Histogram::new(&unsorted, (buckets >> shift) + 1, bin_of)?;
+        let mut items = match unsorted {
+            Cow::Owned(items) if items.par_windows(2).all(|pair| bin_of(pair[0]) <= bin_of(pair[1])) => items,
+            unsorted => {
+                let mut items = zeroed(count)?;
+                histogram.targets(&mut items)?.into_par_iter().for_each(|target| {
+                    let block = &unsorted[target.items.clone()];
+                    target.fill(block.iter().map(|&item| (bin_of(item), item)));
+                });
+                items
+            }
+        };
+        items.shrink_to_fit();
 
         let mut starts = zeroed::<u32>(buckets + 1)?;
         let mut rest = &mut items[..];
-        let bin = |length: usize| (unsorted.len() - rest.len(), rest.split_off_mut(..length).unwrap_or_default());
+        let bin = |length: usize| (count - rest.len(), rest.split_off_mut(..length).unwrap_or_default());
         let bins = histogram.totals().into_iter().map(bin).try_collect_vec()?;
         bins.into_par_iter().zip(starts.par_chunks_mut(1 << shift)).try_for_each(|((first, items), starts)| {
             let place_in_bin = |item: T| bucket_of(item) & ((1 << shift) - 1);
@@ -176,8 +195,10 @@ mod tests {
         for (count, length) in [(0, 0), (1, 5), (127, 1000), (256, 0), (4096, 50_000), (70_001, 40_000)] {
             let pairs: Vec<[usize; 2]> = (0..length).map(|item| [random.usize(..count), item]).collect();
             let expected = Buckets::sort(count, pairs.iter().map(|&pair| (pair[0], pair))).unwrap();
-            let sorted = Buckets::par_sort(count, &pairs, |pair| pair[0]).unwrap();
-            assert!(sorted.items == expected.items && sorted.offsets.starts() == expected.offsets.starts());
+            for given in [pairs, expected.items.clone()] {
+                let sorted = Buckets::par_sort(count, given, |pair| pair[0]).unwrap();
+                assert!(sorted.items == expected.items && sorted.offsets.starts() == expected.offsets.starts());
+            }
         }
     }
 }

@@ -33,7 +33,7 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::Stopped;
-pub use allocator::{FreedBlockReuse, tune_allocator};
+pub use allocator::{FreedBlockReuse, return_free_pages, tune_allocator};
 pub use buckets::{Buckets, Offsets};
 use budget::BUDGET;
 pub use budget::MemoryClaim;

@@ -3,6 +3,7 @@
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
 use crate::parameter::parameters;
 use crate::shapes::Cartoon;
+use crate::shapes::mesh_body::VertexOrder;
 
 parameters! {
     /// The sizes of a cartoon's cross-sections, under PyMOL's names.
@@ -28,6 +29,9 @@ impl StyleParameters for CartoonParameters {
 
     fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
         let cartoon = Cartoon::new(input.structure, input.parts, values)?;
-        input.for_each_part(|part, _| Ok(InstancedBody::of_mesh(cartoon.mesh(part, input.progress)?, input.progress)?))
+        input.for_each_part(|part, _| {
+            let mesh = cartoon.mesh(part, input.progress)?;
+            Ok(InstancedBody::of_mesh(mesh, VertexOrder::Compact, input.progress)?)
+        })
     }
 }

@@ -3,6 +3,7 @@
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
 use crate::parameter::parameters;
 use crate::shapes::MolecularSurface;
+use crate::shapes::mesh_body::VertexOrder;
 
 parameters! {
     /// A surface has no sizes of its own: it follows the atoms' radii.
@@ -15,6 +16,9 @@ impl StyleParameters for SurfaceParameters {
 
     fn bodies(_: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
         let surface = MolecularSurface::new(input.structure, input.parts);
-        input.for_each_part(|part, _| Ok(InstancedBody::of_mesh(surface.mesh(part, input.progress)?, input.progress)?))
+        input.for_each_part(|part, _| {
+            let mesh = surface.mesh(part, input.progress)?;
+            Ok(InstancedBody::of_mesh(mesh, VertexOrder::Scattered, input.progress)?)
+        })
     }
 }
