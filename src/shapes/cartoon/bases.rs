@@ -11,6 +11,8 @@ use crate::progress::Stopped;
 const PLATE_RADIUS: f32 = 0.3;
 /// A little less than the plate's, so that the rod's end does not z-fight with it.
 const ROD_RADIUS: f32 = 0.97 * PLATE_RADIUS;
+/// A thicker backbone hides the end of a rod, however it bends and twists.
+const MIN_HIDING_RADIUS: f32 = 1.3 * ROD_RADIUS;
 /// The corners of a plate are rounded where half a cross-section has more vertices than this.
 const MAX_SHARP_VERTICES: usize = 4;
 /// No side of a ring is longer, in angstroms.
@@ -56,10 +58,10 @@ impl<'a> Bases<'a> {
 }
 
 impl Base {
-    /// Adds the plate, and the rod to it from a point of the backbone.
-    pub fn draw(&self, backbone: Vec3, sweep: &mut Sweep) -> Result<(), Stopped> {
+    /// Adds the plate, and the rod to it from the middle of a backbone that is twice `backbone_radius` thick.
+    pub fn draw(&self, backbone: Vec3, backbone_radius: f32, sweep: &mut Sweep) -> Result<(), Stopped> {
         sweep.atom = self.atom;
-        sweep.rod([backbone, self.root], ROD_RADIUS)?;
+        sweep.rod([backbone, self.root], ROD_RADIUS, backbone_radius > MIN_HIDING_RADIUS)?;
 
         let centre = self.outline.iter().sum::<Vec3>() / self.outline.len() as f32;
         let areas = sides(&self.outline).map(|[from, to]| (from - centre).cross(to - centre));

@@ -86,7 +86,7 @@ impl<'a> ChainPath<'a> {
             sweep.cap(frames[frames.len() - 1], section(1.0), TubeEnd::Last)?;
         }
         match self.bases[index].as_ref().filter(|base| part.contains(base.atom)) {
-            Some(base) => base.draw(frames[frames.len() / 2].centre, sweep),
+            Some(base) => base.draw(frames[frames.len() / 2].centre, section(0.5).radius, sweep),
             None => Ok(()),
         }
     }

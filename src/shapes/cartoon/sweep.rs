@@ -122,12 +122,14 @@ impl Sweep {
         mesh.atoms.extend(ring.iter().map(|_| *atom));
         let count = last_ring.len();
         mesh.triangles.make_room(2 * count)?;
+        // They come in the order of their least vertices, in which a body keeps them.
         for this in 0..count {
+            let before = if this == 0 { count - 1 } else { this - 1 };
             let next = if this + 1 == count { 0 } else { this + 1 };
             let old = |place: usize| (first - (count - place) as u32, last_ring[place].position);
             let new = |place: usize| (first + place as u32, ring[place].position);
             for [(a, at_a), (b, at_b), (c, at_c)] in
-                [[old(this), old(next), new(next)], [old(this), new(next), new(this)]]
+                [[old(before), old(this), new(this)], [old(this), new(next), new(this)]]
             {
                 if (at_a != at_b) & (at_b != at_c) & (at_c != at_a) {
                     mesh.triangles.push([a, b, c]);
@@ -168,8 +170,22 @@ impl Sweep {
 
     /// Rounds off the start of a tube, or its end.
     pub fn cap(&mut self, frame: PathFrame, section: CrossSection, end: TubeEnd) -> Result<(), Stopped> {
+        self.cap_in_steps(frame, section, end, self.cap_steps())
+    }
+
+    /// The strips from the rim of a round cap to its tip.
+    fn cap_steps(&self) -> u32 {
+        self.semicircle.len() as u32 / 2
+    }
+
+    fn cap_in_steps(
+        &mut self,
+        frame: PathFrame,
+        section: CrossSection,
+        end: TubeEnd,
+        steps: u32,
+    ) -> Result<(), Stopped> {
         let is_end = end == TubeEnd::Last;
-        let steps = self.semicircle.len() as u32 / 2;
         let outward = if is_end { frame.tangent } else { -frame.tangent };
         self.break_strip();
         for step in (0..=steps).map(|step| if is_end { step } else { steps - step }) {
@@ -183,14 +199,14 @@ impl Sweep {
         Ok(())
     }
 
-    /// Adds a round rod with round ends.
-    pub fn rod(&mut self, [from, to]: [Vec3; 2], radius: f32) -> Result<(), Stopped> {
+    /// Adds a round rod that ends within another solid. A hidden end is only closed, and not rounded.
+    pub fn rod(&mut self, [from, to]: [Vec3; 2], radius: f32, is_start_hidden: bool) -> Result<(), Stopped> {
         let tangent = (to - from).normalize_or(Vec3::X);
         let start = PathFrame { centre: from, tangent, side: tangent.any_orthonormal_vector() };
         let section = CrossSection::round(radius);
-        self.cap(start, section, TubeEnd::First)?;
+        self.cap_in_steps(start, section, TubeEnd::First, if is_start_hidden { 1 } else { self.cap_steps() })?;
         self.ring(PathFrame { centre: to, ..start }, section, Taper::default())?;
-        self.cap(PathFrame { centre: to, ..start }, section, TubeEnd::Last)
+        self.cap_in_steps(PathFrame { centre: to, ..start }, section, TubeEnd::Last, 1)
     }
 
     /// `normal` is given the normal of a straight ribbon, and the component of it that points sideways.
