@@ -102,6 +102,31 @@ fn a_probe_touches_each_vertex_and_fits_there() {
 }
 
 #[test]
+fn a_coarse_grid_is_closed_and_exact_and_the_same_on_any_number_of_cores() {
+    // A porous ball of atoms, many blocks across, and a large one far away that makes the grid coarse.
+    let mut random = fastrand::Rng::with_seed(5);
+    let points = std::iter::repeat_with(|| Vec3::new(random.f32(), random.f32(), random.f32()) * 60.0 - 30.0);
+    let mut atoms: Vec<_> = points.filter(|point| point.length() < 30.0).take(5000).map(|point| (point, 1.7)).collect();
+    atoms.push((Vec3::X * 200.0, 60.0));
+    let structure = spheres(&atoms);
+    let on_cores = |cores| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(cores).build().unwrap();
+        pool.install(|| try_surface(&structure, &Progress::default()).unwrap())
+    };
+    let mesh = on_cores(1);
+    assert!(mesh == on_cores(5));
+    assert_closed(&mesh);
+
+    let clearance =
+        |point: Vec3| atoms.iter().map(|&(centre, radius)| point.distance(centre) - radius).fold(f32::MAX, f32::min);
+    let of_ball = mesh.positions.iter().zip(&mesh.normals).filter(|(position, _)| position.length() < 40.0);
+    let probes: Vec<Vec3> = of_ball.step_by(100).map(|(&position, &normal)| position + normal * PROBE).collect();
+    // The rest are on creases.
+    let exact = probes.iter().filter(|&&probe| (clearance(probe) - PROBE).abs() < 0.001).count();
+    assert!(probes.len() > 300 && 10 * exact > 8 * probes.len(), "{exact} of {}", probes.len());
+}
+
+#[test]
 fn colours_meet_where_atoms_are_equally_far() {
     let centres = vec![Vec3::ZERO, Vec3::new(0.7, 0.9, 0.5), Vec3::new(-1.0, 0.6, 0.4)];
     let structure = Structure::from_atoms("", centres, vec![Element::C, Element::O, Element::N], Vec::new());

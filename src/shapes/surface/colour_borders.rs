@@ -55,8 +55,12 @@ pub fn split(mesh: &mut Mesh, spheres: &[Vec4], sphere_groups: &[u32]) -> Result
     let groups = Groups { atoms: &mesh.atoms, sphere_groups };
     let cut_run = |triangles: &mut [[u32; 3]]| cut_triangles(triangles, groups, &crossed, first_cut);
     let runs: Vec<_> = mesh.triangles.par_chunks_mut(ITEMS_PER_TASK).map(cut_run).collect::<Result<_, _>>()?;
+    add_remainders(mesh, &runs)
+}
+
+fn add_remainders(mesh: &mut Mesh, runs: &[Remainders]) -> Result<(), Stopped> {
     let mut triangles = std::mem::take(&mut mesh.triangles);
-    let add_remainders = || runs.iter().try_for_each(|run| triangles.try_extend_from_slice(&run.triangles));
+    let add_triangles = || runs.iter().try_for_each(|run| triangles.try_extend_from_slice(&run.triangles));
     let middles = runs.iter().flat_map(|run| &run.middles);
     let first_middle = mesh.positions.len() as u32;
     let add_middle_vertices = || {
@@ -67,8 +71,8 @@ pub fn split(mesh: &mut Mesh, spheres: &[Vec4], sphere_groups: &[u32]) -> Result
         }
         Ok(())
     };
-    let (remainders_added, vertices_added) = rayon::join(add_remainders, add_middle_vertices);
-    remainders_added.and(vertices_added)?;
+    let (triangles_added, vertices_added) = rayon::join(add_triangles, add_middle_vertices);
+    triangles_added.and(vertices_added)?;
     triangles.try_extend(middles.zip(first_middle..).map(|(&[a, _, c], vertex)| [a, vertex, c]))?;
     mesh.triangles = triangles;
     Ok(())
