@@ -106,16 +106,12 @@ impl Mesh {
     }
 }
 
-/// All that `gather` adds to a list for each run of some items, in order. It works on all cores.
+/// All that `gather` gives for each run of some items, in order. It works on all cores.
 pub(super) fn from_runs<T: Sync, U: Copy + Zeroable + Send + Sync>(
     items: &[T],
-    gather: impl Fn(&[T], &mut Vec<U>) -> Result<(), Stopped> + Sync,
+    gather: impl Fn(&[T]) -> Result<Vec<U>, Stopped> + Sync,
 ) -> Result<Vec<U>, Stopped> {
-    let runs = items.par_chunks(ITEMS_PER_TASK).map(|run| {
-        let mut gathered = Vec::new();
-        gather(run, &mut gathered).map(|()| gathered)
-    });
-    let runs: Vec<Vec<U>> = runs.collect::<Result<_, _>>()?;
+    let runs: Vec<Vec<U>> = items.par_chunks(ITEMS_PER_TASK).map(&gather).collect::<Result<_, _>>()?;
     let lengths = runs.iter().map(Vec::len).try_collect_vec()?;
     let mut all = memory::zeroed(lengths.iter().sum())?;
     split_into(&mut all, &lengths)?.into_par_iter().zip(&runs).for_each(|(room, run)| room.copy_from_slice(run));

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use glam::{DAffine3, Vec3};
 
 pub use cartoon::Cartoon;
-pub use contour::{Contour, Zone};
+pub use contour::{Contour, Wires, Zone};
 pub use figure::{ColourRamps, CompositeLayer, Figure, FigureLayer, Pick};
 pub use mesh::Mesh;
 pub(crate) use paint::BodyColours;
@@ -31,7 +31,7 @@ use self::mesh_body::VertexOrder;
 use self::styles::StyleInput;
 use crate::cull::{Body, Spheres, StickList, StickShape, TooManyCopies, WorldError};
 use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
-use crate::progress::memory::TryCollect;
+use crate::progress::memory::{self, TryCollect};
 use crate::progress::{Progress, Stopped};
 
 /// Why shapes could not be built.
@@ -114,20 +114,26 @@ impl Shapes {
 
     /// Lines with round ends, painted as if each were an atom.
     pub fn lines(lines: &[[Vec3; 2]], radius: f32, progress: &Progress) -> Result<Self, Error> {
-        let points = lines.as_flattened();
+        let points = memory::cloned(lines.as_flattened())?;
+        let lines = (0..lines.len() as u32).map(|line| [2 * line, 2 * line + 1]).try_collect_vec()?;
+        let mut shapes = Self::wires(Wires { points, lines }, radius, progress)?;
+        let sources = shapes.bodies.iter_mut().flat_map(|instanced| Arc::make_mut(&mut instanced.sources));
+        sources.for_each(|end| *end /= 2);
+        Ok(shapes)
+    }
+
+    /// Lines with round ends that they share, painted as if each end were an atom.
+    pub fn wires(Wires { points, lines }: Wires, radius: f32, progress: &Progress) -> Result<Self, Error> {
+        let all = 0..points.len() as u32;
         let body = |ends: Spheres, order: &[u32]| {
             let places = instanced::inverse_permutation(order)?;
             let has_length = |&[start, end]: &[u32; 2]| ends.centre(start) != ends.centre(end);
-            let joins = places.as_chunks().0.iter().copied().filter(has_length).try_collect_vec()?;
+            let joins = lines.iter().map(|line| line.map(|end| places[end as usize]));
+            let joins = joins.filter(has_length).try_collect_vec()?;
             Body::of_lines(ends, StickList { joins, shape: |_| StickShape { offsets: [Vec3::ZERO; 2], radius } })
         };
-        let all = 0..points.len() as u32;
-        let ends = InstancedBody::of_spheres(points, std::slice::from_ref(&all), None, |_| radius, body, progress)?;
-        Ok(Self::single(ends.map(|ends| {
-            let mut sources = Arc::unwrap_or_clone(ends.sources);
-            sources.iter_mut().for_each(|end| *end /= 2);
-            InstancedBody { sources: Arc::new(sources), sort: None, sources_are_atoms: false, ..ends }
-        })))
+        let ends = InstancedBody::of_spheres(&points, std::slice::from_ref(&all), None, |_| radius, body, progress)?;
+        Ok(Self::single(ends.map(|ends| InstancedBody { sort: None, sources_are_atoms: false, ..ends })))
     }
 
     fn single(instanced: Option<InstancedBody>) -> Self {

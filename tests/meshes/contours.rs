@@ -1,11 +1,12 @@
 //! Contours of maps whose values are known functions.
 
+use std::collections::HashSet;
 use std::f32::consts::PI;
 
 use glam::{DAffine3, DMat3, DVec3, UVec3, Vec3};
 use lozenge::model::Map;
 use lozenge::progress::Progress;
-use lozenge::shapes::{Contour, Error, Mesh, Zone};
+use lozenge::shapes::{Contour, Error, Mesh, Wires, Zone};
 
 use crate::{area, assert_closed, assert_within, pieces, volume};
 
@@ -20,6 +21,13 @@ fn map(to_space: DAffine3, period: Option<UVec3>, mut value: impl FnMut(Vec3) ->
 
 fn mesh(map: &Map, level: f32, zone: Option<Zone>) -> Mesh {
     Contour { map, level, zone }.mesh(&Progress::default()).unwrap()
+}
+
+/// The ends of each wire. No point may be left that is on none.
+fn wires(map: &Map, level: f32, zone: Option<Zone>) -> Vec<[Vec3; 2]> {
+    let Wires { points, lines } = Contour { map, level, zone }.wires(&Progress::default()).unwrap();
+    assert_eq!(lines.as_flattened().iter().collect::<HashSet<_>>().len(), points.len());
+    lines.iter().map(|line| line.map(|end| points[end as usize])).collect()
 }
 
 #[test]
@@ -46,7 +54,7 @@ fn a_surface_closes_at_the_edge_and_wires_stay_open() {
     assert_closed(&slab);
     assert_within(volume(&slab), 39.0 * 39.0 * 19.5, 0.001);
 
-    let wires = Contour { map: &slope, level: 19.5, zone: None }.wires(&Progress::default()).unwrap();
+    let wires = wires(&slope, 19.5, None);
     assert_eq!(wires.len(), 2 * 39 * 38);
     assert!(wires.iter().all(|[a, b]| a.z == 19.5 && b.z == 19.5 && a.distance(*b) == 1.0));
     assert_eq!(mesh(&slope, 40.0, None), Mesh::default());
@@ -71,7 +79,7 @@ fn a_zone_cuts_out_what_is_near_its_points() {
     let dome = mesh(&slope, 19.5, Some(zone));
     assert_closed(&dome);
     assert_within(volume(&dome), 2.0 / 3.0 * PI * 1000.0, 0.03);
-    let wires = Contour { map: &slope, level: 19.5, zone: Some(zone) }.wires(&Progress::default()).unwrap();
+    let wires = wires(&slope, 19.5, Some(zone));
     assert!(wires.as_flattened().iter().all(|end| end.z == 19.5 && end.distance(zone.points[0]) < 10.0));
     assert_within(wires.len() as f32, 2.0 * PI * 9.0 * 9.0, 0.1);
     assert_eq!(mesh(&slope, 19.5, Some(Zone { points: &[], ..zone })), Mesh::default());

@@ -113,7 +113,7 @@ impl ContourShapes<'_> {
         let wire = voxel / WIRES_PER_VOXEL * self.parameters.mesh_width;
         Ok(match self.style {
             MapStyle::Surface => Shapes::from_mesh(contour.mesh(context.progress)?, context.progress)?,
-            MapStyle::Mesh => Shapes::lines(&contour.wires(context.progress)?, wire, context.progress)?,
+            MapStyle::Mesh => Shapes::wires(contour.wires(context.progress)?, wire, context.progress)?,
         })
     }
 }

@@ -47,7 +47,8 @@ pub fn smooth(mesh: &mut Mesh) -> Result<(), Stopped> {
 
 /// The ends of the edges along which the normal turns too fast, most of them more than once.
 fn creased_vertices(Mesh { positions, normals, triangles, .. }: &Mesh) -> Result<Vec<u32>, Stopped> {
-    from_runs(triangles.as_chunks().0, |quads, creased| {
+    from_runs(triangles.as_chunks().0, |quads| {
+        let mut creased = Vec::new();
         for &[[a, b, c], [_, d, _]] in quads {
             let ring = [a, b, c, d];
             let [sides, diagonals] = squared_steps(positions, ring);
@@ -62,7 +63,7 @@ fn creased_vertices(Mesh { positions, normals, triangles, .. }: &Mesh) -> Result
                 creased.try_extend((0..4).filter(|corner| sharp >> corner & 1 == 1).map(|corner| ring[corner]))?;
             }
         }
-        Ok(())
+        Ok(creased)
     })
 }
 

@@ -20,19 +20,18 @@ pub fn edges_where(
     may_have_one: impl Fn([u32; 3]) -> bool + Sync,
     is_wanted: impl Fn(Edge) -> bool + Sync,
 ) -> Result<Buckets<Edge>, Stopped> {
-    let edges = from_runs(&mesh.triangles, |triangles, edges| {
+    let edges = from_runs(&mesh.triangles, |triangles| {
         let indices = indices_where(triangles, &may_have_one)?;
         let mut sides = memory::with_capacity(indices.len())?;
         sides.extend(indices.into_iter().map(|index| {
             let [a, b, c] = triangles[index as usize];
             [Edge { from: a, to: b }, Edge { from: b, to: c }, Edge { from: c, to: a }]
         }));
-        *edges = sides.into_flattened();
-        retain_branchless(edges, &is_wanted);
-        edges.shrink_to_fit();
-        Ok(())
+        let mut edges = sides.into_flattened();
+        retain_branchless(&mut edges, &is_wanted);
+        memory::cloned(&edges)
     })?;
-    Buckets::par_sort(mesh.positions.len(), &edges, |edge| edge.from as usize)
+    Buckets::par_sort(mesh.positions.len(), edges, |edge| edge.from as usize)
 }
 
 /// The indices of the triangles that pass a test.
