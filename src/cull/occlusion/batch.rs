@@ -7,10 +7,10 @@
 //! A ray counts as a hit if it leaves the primitive beyond the near plane, and its depth is where it enters, even if
 //! that is before the plane. Caps then have depths as distinct as any others.
 
-use fearless_simd::{Simd, f32x16, mask32x16, prelude::*, u16x16, u32x16};
+use fearless_simd::{Simd, f32x16, mask32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
-use super::blocks::{BLOCKS, BLOCKS_ACROSS, BlockRows, PixelBounds, WIDTH};
+use super::blocks::{BLOCKS, BLOCKS_ACROSS, BlockRect, BlockRows, PixelBounds, WIDTH, append};
 use super::project::{ScreenBounds, TileProjection};
 use super::tile::{Aligned, Hits, Rays, Tile};
 
@@ -21,8 +21,9 @@ pub const BATCH: usize = 128;
 const PAIRS_AT_ONCE: usize = 256;
 /// The same when the primitives are drawn front to back.
 const SORTED_PAIRS_AT_ONCE: usize = 48;
-/// Room for those, the blocks of one more primitive, and a vector.
-const MAX_PAIRS: usize = (PAIRS_AT_ONCE + BLOCKS + WIDTH).next_power_of_two();
+/// Room for those and the blocks of one more primitive, or for a batch of small ones.
+const MAX_PAIRS: usize = 4 * BATCH;
+const _: () = assert!(PAIRS_AT_ONCE + BLOCKS <= MAX_PAIRS);
 
 const LANE_INDICES: [u32; WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
@@ -64,11 +65,12 @@ pub trait Primitives {
 pub struct Batch {
     nearest: Column,
     pixels: Aligned<[i32; BATCH]>,
-    /// For each that is to be drawn, the bits of its least depth with its index in place of the lowest.
+    /// For each that is over two blocks wide or high, the bits of its least depth with its index in place of the lowest.
     keys: [u32; BATCH + WIDTH],
     len: usize,
-    /// The index of a primitive in the high byte, and that of a block in the low byte.
-    pairs: [u16; MAX_PAIRS + WIDTH],
+    /// The index of a block in the lowest byte, and that of a primitive in the next.
+    pairs: [u32; MAX_PAIRS + WIDTH],
+    listed: usize,
 }
 
 impl Default for Batch {
@@ -78,6 +80,7 @@ impl Default for Batch {
             pixels: Aligned([0; BATCH]),
             keys: [0; BATCH + WIDTH],
             len: 0,
+            listed: 0,
             pairs: [0; MAX_PAIRS + WIDTH],
         }
     }
@@ -89,12 +92,22 @@ impl Batch {
     pub fn add<S: Simd>(&mut self, simd: S, first: usize, bounds: &ScreenBounds<S>) {
         self.nearest.set(first, bounds.nearest);
         self.pixels.as_chunks_mut().0[first % BATCH / WIDTH] = bounds.pixels.to_array();
+        let indices = u32x16::load_array(simd, LANE_INDICES) + first as u32;
+        let blocks = BlockRect::of(bounds.pixels);
+        let is_kept = mask32x16::from_bitmask(simd, bounds.lanes.into());
+        let is_small = is_kept & blocks.width.max(blocks.height).simd_le(2);
+        if is_small.any_true() {
+            let pairs = indices * BLOCKS as u32 + blocks.first.cast_unsigned();
+            let is_wide = is_small & blocks.width.simd_gt(1);
+            let is_high = is_small & blocks.height.simd_gt(1);
+            append(&mut self.pairs, &mut self.listed, pairs, is_small);
+            append(&mut self.pairs, &mut self.listed, pairs + 1, is_wide);
+            append(&mut self.pairs, &mut self.listed, pairs + BLOCKS_ACROSS as u32, is_high);
+            append(&mut self.pairs, &mut self.listed, pairs + (BLOCKS_ACROSS as u32 + 1), is_wide & is_high);
+        }
         // Depths that are not negative sort as their bits do.
         let depths = bounds.nearest.max(0.0).to_bits() & !(BATCH as u32 - 1);
-        let keys = depths | (u32x16::load_array(simd, LANE_INDICES) + first as u32);
-        let kept = keys.compress(mask32x16::from_bitmask(simd, bounds.lanes.into()));
-        kept.store_slice(&mut self.keys[self.len..self.len + WIDTH]);
-        self.len += bounds.lanes.count_ones() as usize;
+        append(&mut self.keys, &mut self.len, depths | indices, is_kept & !is_small);
     }
 
     /// Draws and forgets what was added. Sorting pays where the primitives are large and hide one another.
@@ -115,8 +128,8 @@ impl Batch {
         let pairs_at_once = if front_to_back { SORTED_PAIRS_AT_ONCE } else { PAIRS_AT_ONCE };
         let projection = *projection;
         let mut next = 0;
-        while next < len {
-            let mut listed = 0;
+        let mut listed = std::mem::take(&mut self.listed);
+        while next < len || listed > 0 {
             while next < len && listed < pairs_at_once {
                 listed = self.list_pairs(simd, self.keys[next] as usize % BATCH, listed);
                 next += 1;
@@ -137,6 +150,7 @@ impl Batch {
                 let hits = primitives.intersect(index, &projection, tile.rays(simd, block));
                 tile.write(simd, block, PixelBounds(self.pixels[index]), id_of(index), hits);
             }
+            listed = 0;
         }
     }
 
@@ -148,7 +162,7 @@ impl Batch {
         let mut first = index * BLOCKS + blocks.first;
         let mut rows_left = blocks.height;
         loop {
-            let pairs = u16x16::load_array(simd, pattern.offsets) + first as u16;
+            let pairs = u32x16::load_array(simd, pattern.offsets) + first as u32;
             pairs.store_slice(&mut self.pairs[listed % MAX_PAIRS..][..WIDTH]);
             if rows_left <= pattern.rows {
                 return listed + rows_left * blocks.width;
@@ -162,6 +176,6 @@ impl Batch {
 
 /// A pair's primitive and block.
 #[inline(always)]
-fn unpack(pair: u16) -> (usize, u8) {
-    (usize::from(pair) / BLOCKS % BATCH, pair as u8)
+fn unpack(pair: u32) -> (usize, u8) {
+    (pair as usize / BLOCKS % BATCH, pair as u8)
 }

@@ -1,6 +1,8 @@
 //! A tile's pixels in blocks of 4 × 4, each of which fills one SIMD vector.
 
-use fearless_simd::{Simd, i32x16, mask32x16, prelude::*};
+use std::ops::{Add, BitAnd, Mul, Not, Shr, Sub};
+
+use fearless_simd::{Simd, i32x16, mask32x16, prelude::*, u32x16};
 use glam::UVec2;
 
 /// Pixels to a block, and primitives to a vector.
@@ -72,29 +74,41 @@ impl PixelBounds {
 
     /// The blocks that it touches.
     #[inline(always)]
-    pub fn blocks(self) -> BlockRect {
-        const EACH_BYTE: u32 = 0x0101_0101;
-        let flipped = (self.0 ^ (MAX_COORDINATE << 8 | MAX_COORDINATE) << 16).cast_unsigned();
-        let blocks = flipped >> BLOCK_SIDE.ilog2() & (EACH_BYTE * (BLOCKS_ACROSS as u32 - 1));
-        let [left, bottom, right, top] = blocks.to_le_bytes().map(usize::from);
-        BlockRect { first: bottom * BLOCKS_ACROSS + left, width: right + 1 - left, height: top + 1 - bottom }
+    pub fn blocks(self) -> BlockRect<usize> {
+        let BlockRect { first, width, height } = BlockRect::of(self.0);
+        BlockRect { first: first as usize, width: width as usize, height: height as usize }
     }
 }
 
-/// A rectangle of blocks.
+/// A rectangle of blocks, or sixteen of them.
 #[derive(Clone, Copy)]
-pub struct BlockRect {
+pub struct BlockRect<T> {
     /// The index of the bottom left one.
-    pub first: usize,
-    pub width: usize,
-    pub height: usize,
+    pub first: T,
+    pub width: T,
+    pub height: T,
+}
+
+impl<T> BlockRect<T>
+where
+    T: Copy + Not<Output = T> + Add<Output = T> + Sub<Output = T> + Shr<u32, Output = T>,
+    T: Add<i32, Output = T> + Mul<i32, Output = T> + BitAnd<i32, Output = T>,
+{
+    /// Those that packed [`PixelBounds`] touch.
+    #[inline(always)]
+    pub fn of(bounds: T) -> Self {
+        let block = |bytes: T, byte: u32| bytes >> (8 * byte + BLOCK_SIDE.ilog2()) & (BLOCKS_ACROSS as i32 - 1);
+        let [left, bottom] = [block(bounds, 0), block(bounds, 1)];
+        let [right, top] = [block(!bounds, 2), block(!bounds, 3)];
+        Self { first: bottom * BLOCKS_ACROSS as i32 + left, width: right - left + 1, height: top - bottom + 1 }
+    }
 }
 
 /// As many whole rows of a rectangle of blocks as a vector holds.
 #[derive(Clone, Copy)]
 pub struct BlockRows {
     /// Of each block from the first.
-    pub offsets: [u16; WIDTH],
+    pub offsets: [u32; WIDTH],
     pub rows: usize,
 }
 
@@ -107,7 +121,7 @@ impl BlockRows {
             while entry < BLOCKS_ACROSS * WIDTH {
                 let width = entry / WIDTH + 1;
                 let lane = entry % WIDTH;
-                table[width - 1].offsets[lane] = (lane / width * BLOCKS_ACROSS + lane % width) as u16;
+                table[width - 1].offsets[lane] = (lane / width * BLOCKS_ACROSS + lane % width) as u32;
                 table[width - 1].rows = WIDTH / width;
                 entry += 1;
             }
@@ -116,3 +130,11 @@ impl BlockRows {
         &BY_WIDTH[(width - 1) % BLOCKS_ACROSS]
     }
 }
+
+/// Adds the chosen values to a list that has a vector's length to spare.
+#[inline(always)]
+pub fn append<S: Simd>(list: &mut [u32], len: &mut usize, values: u32x16<S>, chosen: mask32x16<S>) {
+    values.compress(chosen).store_slice(&mut list[*len..][..WIDTH]);
+    *len += chosen.to_bitmask().count_ones() as usize;
+}
+

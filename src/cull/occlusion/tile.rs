@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use fearless_simd::{Simd, f32x16, mask32x16, prelude::*, u32x16};
 use glam::UVec2;
 
-use super::blocks::{BLOCK_SIDE, BLOCKS, BLOCKS_ACROSS, PixelBounds, TILE, WIDTH};
+use super::blocks::{BLOCK_SIDE, BLOCKS, BLOCKS_ACROSS, PixelBounds, TILE, WIDTH, append};
 use super::{Detail, FallbackTile, PixelCandidate, VisibilityBuffer};
 use crate::cull::id_set::IdSetBuilder;
 use crate::cull::{DrawList, NO_PRIMITIVE, PixelRect, ViewProjection};
@@ -202,8 +202,7 @@ impl Tile {
                 | ids.simd_eq(before.slide::<{ WIDTH - 1 }>(ids))
                 | ids.simd_eq(before.slide::<{ WIDTH - BLOCK_SIDE }>(ids))
                 | ids.simd_eq(before.slide::<{ BLOCK_SIDE - 1 }>(ids));
-            ids.compress(!is_listed).store_slice(&mut self.listed[count..count + WIDTH]);
-            count += (!is_listed).to_bitmask().count_ones() as usize;
+            append(&mut self.listed, &mut count, ids, !is_listed);
             covered_columns |= u16::from(ids.simd_ne(NO_PRIMITIVE).any_true()) << (index % BLOCKS_ACROSS);
             before = ids;
         }
