@@ -1,12 +1,16 @@
 //! Dynamic resolution: decides how coarse a frame must be to keep up while the view moves, from what frames have cost.
 
+use glam::UVec2;
+
 /// After a frame of this many ms, the next might take over 33.
 const SLOW_MS: f64 = 28.0;
 
-/// What a coarse frame aims at, which with the window's own work gives 60 FPS …
-const FLUENT_MS: f64 = 11.0;
-/// … as long as it has so many rows.
-const FLUENT_MIN_ROWS: f32 = 320.0;
+/// A coarse frame aims at 60 FPS as long as it has so many rows.
+const FLUENT_MIN_ROWS: f32 = 256.0;
+const FLUENT_MS: f64 = 1000.0 / 60.0;
+
+/// What the window takes of that time, with no GPU, for each million pixels. It is left at most half.
+const WINDOW_MS_PER_MEGAPIXEL: f64 = 2.8;
 
 /// What it aims at with fewer, which leaves room for a slow frame.
 const TARGET_MS: f64 = 20.0;
@@ -48,13 +52,13 @@ pub struct DynamicResolution {
 }
 
 impl DynamicResolution {
-    /// That of a moving frame of so many rows, unless it can be exact.
-    pub fn coarseness(&self, rows: u32) -> Option<Coarseness> {
-        self.exact_ms.is_none_or(|ms| ms > SLOW_MS).then_some(STEPS[self.step(rows)])
+    /// That of a moving frame of a size, unless it can be exact.
+    pub fn coarseness(&self, size: UVec2) -> Option<Coarseness> {
+        self.exact_ms.is_none_or(|ms| ms > SLOW_MS).then_some(STEPS[self.step(size)])
     }
 
-    fn step(&self, rows: u32) -> usize {
-        self.step.or(self.exact_ms.map(|ms| finest_within_target(ms, 1.0, rows))).unwrap_or(DEFAULT_STEP)
+    fn step(&self, size: UVec2) -> usize {
+        self.step.or(self.exact_ms.map(|ms| finest_within_target(ms, 1.0, size))).unwrap_or(DEFAULT_STEP)
     }
 
     pub fn record_exact(&mut self, ms: f64) {
@@ -67,11 +71,11 @@ impl DynamicResolution {
     }
 
     /// Gets coarser at once and finer only slowly, so that the picture does not flicker between two steps.
-    pub fn record_coarse(&mut self, ms: f64, rows: u32) {
-        let step = self.step(rows);
-        let finest = finest_within_target(ms, STEPS[step].spacing, rows);
+    pub fn record_coarse(&mut self, ms: f64, size: UVec2) {
+        let step = self.step(size);
+        let finest = finest_within_target(ms, STEPS[step].spacing, size);
         self.fast_frames = if finest < step { self.fast_frames + 1 } else { 0 };
-        let is_slow = ms > SLOW_MS / TARGET_MS * target_ms(STEPS[step], rows);
+        let is_slow = ms > SLOW_MS / TARGET_MS * target_ms(STEPS[step], size);
         self.step = Some(if is_slow {
             finest
         } else if self.fast_frames >= FAST_FRAMES_TO_REFINE {
@@ -84,30 +88,46 @@ impl DynamicResolution {
 }
 
 /// The finest step to meet the target, if a frame at `spacing` took `ms`. The cost goes as the number of samples.
-fn finest_within_target(ms: f64, spacing: f32, rows: u32) -> usize {
-    let is_within = |&step: &Coarseness| ms * f64::from(spacing / step.spacing).powi(2) < target_ms(step, rows);
+fn finest_within_target(ms: f64, spacing: f32, size: UVec2) -> usize {
+    let is_within = |&step: &Coarseness| ms * f64::from(spacing / step.spacing).powi(2) < target_ms(step, size);
     STEPS.iter().position(is_within).unwrap_or(STEPS.len() - 1)
 }
 
 /// What a frame at a step may take. That is less while the next coarser step still has enough rows.
-fn target_ms(step: Coarseness, rows: u32) -> f64 {
+fn target_ms(step: Coarseness, size: UVec2) -> f64 {
+    let window_ms = WINDOW_MS_PER_MEGAPIXEL * size.as_dvec2().element_product() / 1e6;
     let coarser = STEPS.iter().find(|coarser| coarser.spacing > step.spacing);
-    if coarser.is_some_and(|coarser| rows as f32 / coarser.spacing >= FLUENT_MIN_ROWS) { FLUENT_MS } else { TARGET_MS }
+    if coarser.is_some_and(|coarser| size.y as f32 / coarser.spacing >= FLUENT_MIN_ROWS) { FLUENT_MS - window_ms.min(FLUENT_MS / 2.0) } else { TARGET_MS }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const SIZE: UVec2 = UVec2::new(1280, 720);
+
     #[test]
     fn is_exact_only_while_that_is_smooth() {
         let mut resolution = DynamicResolution::default();
         for (ms, coarse) in [(12.0, false), (34.0, true), (26.0, false)] {
             resolution.record_exact(ms);
-            assert_eq!(resolution.coarseness(720).is_some(), coarse);
+            assert_eq!(resolution.coarseness(SIZE).is_some(), coarse);
         }
         resolution.forget_exact();
-        assert!(resolution.coarseness(720).is_some());
+        assert!(resolution.coarseness(SIZE).is_some());
+    }
+
+    #[test]
+    fn a_large_picture_gives_up_rows_for_60_fps_but_only_so_many() {
+        let size = 2 * SIZE;
+        let settled_spacing = |exact: f64| {
+            let mut resolution = DynamicResolution::default();
+            for _ in 0..40 {
+                resolution.record_coarse(exact / f64::from(resolution.coarseness(size).unwrap().spacing).powi(2), size);
+            }
+            resolution.coarseness(size).unwrap().spacing
+        };
+        assert_eq!([30.0, 120.0, 400.0, 900.0].map(settled_spacing), [2.0, 4.0, 5.0, 7.0]);
     }
 
     #[test]
@@ -115,9 +135,9 @@ mod tests {
         for exact in [40.0, 100.0, 400.0, 1500.0] {
             let mut resolution = DynamicResolution::default();
             let frame = |_| {
-                let spacing = resolution.coarseness(720).unwrap().spacing;
+                let spacing = resolution.coarseness(SIZE).unwrap().spacing;
                 let ms = 3.0 + exact / f64::from(spacing * spacing);
-                resolution.record_coarse(ms, 720);
+                resolution.record_coarse(ms, SIZE);
                 ms
             };
             let times: Vec<f64> = (0..40).map(frame).collect();

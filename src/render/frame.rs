@@ -164,7 +164,7 @@ impl PendingFrame {
         }
         if self.samples_done == 0 {
             if self.plan.is_coarse() {
-                costs.resolution.record_coarse(ms, self.plan.view.picture_size().y)
+                costs.resolution.record_coarse(ms, self.plan.view.picture_size())
             } else {
                 costs.resolution.record_exact(ms)
             }

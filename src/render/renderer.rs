@@ -119,7 +119,7 @@ impl Renderer {
         let coarse =
             |Coarseness { spacing, lod_radius }| FramePlan { spacing, detail: Detail::Coarse { lod_radius }, ..exact };
         self.begin_plan(
-            self.costs.resolution.coarseness(view.picture_size().y).filter(|_| view.moving).map_or(exact, coarse),
+            self.costs.resolution.coarseness(view.picture_size()).filter(|_| view.moving).map_or(exact, coarse),
         )
     }
 
