@@ -12,6 +12,7 @@ mod counts;
 mod coverage;
 mod draw_list;
 mod duplicates;
+pub(crate) mod frame_pool;
 mod frustum_cull;
 mod id_set;
 mod ids;

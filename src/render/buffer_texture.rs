@@ -7,7 +7,8 @@ use glow::HasContext;
 use rayon::prelude::*;
 
 use super::gl::{self, Gl, GlObject};
-use super::{Error, frame_pool};
+use super::Error;
+use crate::cull::frame_pool;
 use crate::progress::memory;
 
 /// An empty one still gets one texel of the largest format.

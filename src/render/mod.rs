@@ -17,7 +17,6 @@ mod dynamic_resolution;
 mod export;
 mod flat_uniforms;
 mod frame;
-mod frame_pool;
 mod frame_resources;
 mod gl;
 mod gpu_buffers;

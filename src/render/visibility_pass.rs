@@ -8,10 +8,10 @@ use super::batches::{self, DrawQueue};
 use super::frame_resources::FrameResources;
 use super::gpu_buffers::GpuBuffers;
 use super::program::Program;
-use super::{Error, frame_pool, gl};
+use super::{Error, gl};
 use crate::cull::{
     Counts, Coverage, Detail, DrawList, FrustumCull, Level, NO_PRIMITIVE, OcclusionCull, PixelRect, ViewProjection,
-    VisibilityBuffer, World,
+    VisibilityBuffer, World, frame_pool,
 };
 
 /// The depth buffer's range goes this many times as far as anything can be, to allow for rounding.
@@ -65,7 +65,7 @@ impl CullResult {
             Level::Frustum => FrustumCull::new(world, view_projection),
             Level::Full => {
                 let mut cull = OcclusionCull::new(view_projection, Detail::Exact, None, VisibilityBuffer::default());
-                frame_pool::run(|| cull.advance(world, None));
+                cull.advance(world, None);
                 let buffer = cull.finish();
                 return Self {
                     counts: count(world, view_projection, &buffer),
@@ -152,7 +152,7 @@ impl VisibilityPass {
             target.clear(glow::DEPTH, [1.0; 4]);
             return Ok(Some(queue));
         };
-        let is_done = frame_pool::run(|| occlusion.advance(world, deadline));
+        let is_done = occlusion.advance(world, deadline);
         let finished = self.occlusion.take_if(|_| is_done).map(OcclusionCull::finish);
         self.cull_ms += ms_since(start);
         let Some(finished) = finished else { return Ok(None) };

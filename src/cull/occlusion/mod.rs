@@ -20,12 +20,11 @@ use std::time::Instant;
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 use parking_lot::Mutex;
-use rayon::prelude::*;
 
 use self::blocks::TILE;
 use self::traversal::TileTraversal;
 use super::id_set::IdSetBuilder;
-use super::{DrawList, IdSet, PixelRect, ViewProjection, World};
+use super::{DrawList, IdSet, PixelRect, ViewProjection, World, frame_pool};
 use crate::progress::Stopped;
 use crate::progress::memory::TryGrow;
 
@@ -120,7 +119,7 @@ impl OcclusionCull {
         let rect = self.buffer.rect;
         let mut ids = std::mem::take(&mut self.buffer.ids);
         let tiles = Mutex::new(tiles(rect, &mut ids).skip(self.tiles_done));
-        let work = |_| {
+        let work = || {
             let mut traversal = TileTraversal::new(world, &self.view_projection, self.detail, self.only.as_deref());
             let mut tiles_done = 0;
             let mut found = VisibilityBuffer::default();
@@ -135,8 +134,7 @@ impl OcclusionCull {
             (tiles_done, VisibilityBuffer { visible: visible.finish(), ..found })
         };
         let tile_count = ((rect.size() + TILE - 1) / TILE).element_product() as usize;
-        let per_thread: Vec<_> = (0..rayon::current_num_threads().min(tile_count)).into_par_iter().map(work).collect();
-        for (tiles_done, found) in per_thread {
+        for (tiles_done, found) in frame_pool::run_on_each_core(tile_count, work) {
             self.tiles_done += tiles_done;
             self.buffer.candidates.extend(found.candidates);
             self.buffer.fallback_tiles.extend(found.fallback_tiles);

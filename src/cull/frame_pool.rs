@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Where the system gives no more threads, work runs on the caller's.
@@ -27,4 +28,21 @@ pub fn run_beside<T>(work: impl FnOnce() + Send, meanwhile: impl FnOnce() -> T) 
             meanwhile()
         }
     }
+}
+
+/// Runs work once for each core, but at most `limit` times, and gives the results.
+///
+/// This thread takes one share. If it slept while two others woke, Linux would often put both on one core.
+pub fn run_on_each_core<T: Send>(limit: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
+    let Some(pool) = POOL.as_ref().filter(|_| limit > 1) else { return vec![work()] };
+    let results = Mutex::new(Vec::new());
+    let share = || {
+        let result = work();
+        results.lock().push(result);
+    };
+    pool.in_place_scope(|scope| {
+        (1..pool.current_num_threads().min(limit)).for_each(|_| scope.spawn(|_| share()));
+        share();
+    });
+    results.into_inner()
 }
