@@ -6,8 +6,8 @@ use bytemuck::Pod;
 use glow::HasContext;
 use rayon::prelude::*;
 
-use super::gl::{self, Gl, GlObject};
 use super::Error;
+use super::gl::{self, Gl, GlObject};
 use crate::cull::frame_pool;
 use crate::progress::memory;
 

@@ -97,7 +97,11 @@ fn finest_within_target(ms: f64, spacing: f32, size: UVec2) -> usize {
 fn target_ms(step: Coarseness, size: UVec2) -> f64 {
     let window_ms = WINDOW_MS_PER_MEGAPIXEL * size.as_dvec2().element_product() / 1e6;
     let coarser = STEPS.iter().find(|coarser| coarser.spacing > step.spacing);
-    if coarser.is_some_and(|coarser| size.y as f32 / coarser.spacing >= FLUENT_MIN_ROWS) { FLUENT_MS - window_ms.min(FLUENT_MS / 2.0) } else { TARGET_MS }
+    if coarser.is_some_and(|coarser| size.y as f32 / coarser.spacing >= FLUENT_MIN_ROWS) {
+        FLUENT_MS - window_ms.min(FLUENT_MS / 2.0)
+    } else {
+        TARGET_MS
+    }
 }
 
 #[cfg(test)]

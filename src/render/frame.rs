@@ -135,7 +135,7 @@ impl PendingFrame {
         let layer = self.shaded.len();
         let is_automatic = self.is_automatic();
         // On llvmpipe occlusion culling always wins.
-        let may_try = !view.moving && !gl::is_llvmpipe(&context.resources.gl);
+        let may_try = !view.moving && !context.resources.is_llvmpipe;
         let CostModel { auto_cull, batch_size, .. } = context.costs;
         let CullChoice { level, limit_ms } = *self.choice.get_or_insert_with(|| match view.cull {
             _ if is_automatic => auto_cull.choose(may_try),

@@ -58,6 +58,7 @@ impl FrameTargets {
 
 pub struct FrameResources {
     pub gl: Gl,
+    pub is_llvmpipe: bool,
     pub draw_calls: DrawCalls,
     /// Those of the latest frame.
     pub targets: FrameTargets,
@@ -75,6 +76,7 @@ impl FrameResources {
     pub fn new(gl: &Gl) -> Result<Self, Error> {
         Ok(Self {
             gl: gl.clone(),
+            is_llvmpipe: gl::is_llvmpipe(gl),
             draw_calls: DrawCalls::new(gl)?,
             targets: FrameTargets::new(gl, false),
             other_targets: FrameTargets::new(gl, true),

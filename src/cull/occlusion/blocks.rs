@@ -137,4 +137,3 @@ pub fn append<S: Simd>(list: &mut [u32], len: &mut usize, values: u32x16<S>, cho
     values.compress(chosen).store_slice(&mut list[*len..][..WIDTH]);
     *len += chosen.to_bitmask().count_ones() as usize;
 }
-
