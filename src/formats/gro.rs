@@ -8,7 +8,7 @@ use memchr::memmem;
 use super::detect::FileStart;
 use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
-    Fields, LineRun, NumberKind, PlainNumbers, ReadError, ResidueRecord, Result, Scanner, ShortText, StructureBuilder,
+    Fields, LineRun, NumberKind, NumberText, PlainNumbers, ReadError, ResidueRecord, Result, Scanner, StructureBuilder,
     columns, count, finite, integer, lines, real,
 };
 use crate::model::{Cell, Structure, printable};
@@ -73,7 +73,7 @@ fn add_atoms(builder: &mut StructureBuilder, text: &[u8], width: usize) -> Resul
     let velocities = builder.structure.columns.len();
     for (field, numbers) in fields.iter_mut().enumerate().take(3 + velocities) {
         let end = place(field).end;
-        numbers.convert(lines.len(), NumberKind::Real, |row| ShortText::before(lines[row], end, width))?;
+        numbers.convert(lines.len(), NumberKind::Real, |row| NumberText { text: lines[row], end, length: width })?;
     }
     for (row, &line) in lines.iter().enumerate() {
         let Some(head) = line.first_chunk::<COORDINATES_START>().filter(|_| line.len() >= place(2).end) else {

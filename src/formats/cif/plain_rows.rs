@@ -48,13 +48,6 @@ impl<'a> PlainRows<'a> {
     }
 }
 
-impl PlainRow<'_> {
-    #[inline(always)]
-    fn plain_number(&self, column: usize) -> Option<f64> {
-        self.numbers.get(column)?.as_ref()?.get(self.index)
-    }
-}
-
 impl SiteRow for PlainRow<'_> {
     #[inline(always)]
     fn text(&self, column: usize) -> &[u8] {
@@ -67,11 +60,15 @@ impl SiteRow for PlainRow<'_> {
 
     #[inline(always)]
     fn real(&self, column: usize) -> Option<f64> {
-        self.plain_number(column).or_else(|| number(self.text(column)))
+        let plain = self.numbers.get(column).and_then(|numbers| numbers.as_ref()?.get(self.index));
+        plain.or_else(|| number(self.text(column)))
     }
 
     #[inline(always)]
     fn integer(&self, column: usize) -> Option<i32> {
-        self.plain_number(column).map(|number| number as i32).or_else(|| integer(self.text(column)))
+        match self.numbers.get(column) {
+            Some(Some(numbers)) => numbers.integer(self.index, || self.text(column)),
+            _ => integer(self.text(column)),
+        }
     }
 }

@@ -24,7 +24,7 @@ pub(super) use ids::{AtomIdMap, sort_by_id};
 pub(super) use named_bonds::{AtomAddress, ChainLookup, NamedBond, operator_of_rows, resolve_named_bonds};
 pub(super) use names::{is_standard_residue, leading_letters, stated_element};
 pub(super) use numbers::{coordinate, count, finite, integer, position, real, residue_number};
-pub(super) use plain_numbers::{NumberKind, PlainNumbers, ShortText};
+pub(super) use plain_numbers::{NumberKind, NumberText, PlainNumbers};
 pub(super) use scanner::{MAX_ATOMS, Scanner};
 pub(super) use schema::{IdentityColumn, MAX_COLUMNS, RowSchema};
 pub(super) use secondary::{SecondaryRange, helix_of_class, stated_secondary};

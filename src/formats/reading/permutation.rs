@@ -10,7 +10,7 @@ use crate::progress::memory::{self, Histogram, ParTryCollect, TryGrow};
 const BIN_ROWS: usize = 1 << u16::BITS;
 
 /// A column is moved in so many steps, after each of which a part of the old one is freed.
-const STEPS: usize = 8;
+const STEPS: usize = 4;
 
 /// What a column holds.
 pub trait RowValue: Copy + PartialEq + Zeroable + Send + Sync {}

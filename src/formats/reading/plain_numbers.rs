@@ -1,18 +1,19 @@
-//! Short decimals converted eight at a time: leading blanks, perhaps a minus, and digits with at most one point.
+//! Decimals of up to sixteen bytes, converted eight at a time: leading blanks, perhaps a minus, and digits with at most one point.
 //!
 //! Nearly all numbers in a large file are such. Any other text is left to [`real`] and [`integer`].
 
-use fearless_simd::{Simd, dispatch, f64x8, prelude::*, u8x64, u16x32, u32x16, u64x8};
+use fearless_simd::{Simd, dispatch, f64x8, mask64x8, prelude::*, u8x64, u16x32, u32x16, u64x8};
 
 use super::{integer, real};
 use crate::progress::Stopped;
 use crate::progress::memory::TryGrow;
 
-/// Numbers to a vector, and the most bytes of one.
+/// Numbers to a vector, and bytes to a word. A number is one word, or a head and a tail.
 const LANES: usize = 8;
-const MAX_BYTES: usize = 8;
+const WORD: usize = 8;
 
-const BLANKS: u64 = u64::from_le_bytes([b' '; MAX_BYTES]);
+const BLANKS: u64 = u64::from_le_bytes([b' '; WORD]);
+const NO_NUMBER: u64 = 0;
 
 /// Whether numbers may have a point.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,29 +22,36 @@ pub enum NumberKind {
     Integer,
 }
 
-/// A short text at the end of a word, with each byte XORed with a blank. Any other text is all blanks.
-#[derive(Clone, Copy)]
-pub struct ShortText(u64);
+/// The last bytes of a text, up to `end`, that may be a number.
+#[derive(Clone, Copy, Default)]
+pub struct NumberText<'a> {
+    pub text: &'a [u8],
+    pub end: usize,
+    pub length: usize,
+}
 
-impl ShortText {
-    pub const NONE: Self = Self(0);
-
-    /// The `length` bytes of a text before `end`. They should have some more before them, or they are not taken.
+impl NumberText<'_> {
+    /// The word that ends so many bytes before its end, filled up with blanks. It is no number if the text is too short
+    /// to load it from.
     #[inline(always)]
-    pub fn before(text: &[u8], end: usize, length: usize) -> Self {
-        /// By the length, the bytes of a word that are kept.
-        const KEPT: [u64; MAX_BYTES + 2] = {
-            let mut masks = [0; MAX_BYTES + 2];
-            let mut length = 1;
-            while length <= MAX_BYTES {
-                masks[length] = u64::MAX << (8 * (MAX_BYTES - length));
-                length += 1;
+    fn word(self, skipped: usize) -> u64 {
+        /// By their number, the last bytes of a word.
+        const KEPT: [u64; WORD + 1] = {
+            let mut masks = [0; WORD + 1];
+            let mut count = 1;
+            while count <= WORD {
+                masks[count] = u64::MAX << (8 * (WORD - count));
+                count += 1;
             }
             masks
         };
-        match text.get(end.wrapping_sub(MAX_BYTES)..end).and_then(<[u8]>::first_chunk) {
-            Some(&bytes) => Self((u64::from_le_bytes(bytes) ^ BLANKS) & KEPT[length.min(MAX_BYTES + 1)]),
-            None => Self::NONE,
+        let end = self.end.wrapping_sub(skipped);
+        match self.text.get(end.wrapping_sub(WORD)..end).and_then(<[u8]>::first_chunk) {
+            Some(&bytes) => {
+                let kept = KEPT[self.length.saturating_sub(skipped).min(WORD)];
+                (u64::from_le_bytes(bytes) ^ BLANKS) & kept ^ BLANKS
+            }
+            None => NO_NUMBER,
         }
     }
 }
@@ -51,24 +59,37 @@ impl ShortText {
 /// The values of some texts, as far as they are short and plain.
 #[derive(Default)]
 pub struct PlainNumbers {
-    /// The texts, and then the bits of their values, which are NaN for the others.
+    /// The tails of the texts, and then the bits of their values, which are NaN for the others.
     words: Vec<u64>,
+    /// Their heads, if any has one.
+    heads: Vec<u64>,
 }
 
 impl PlainNumbers {
     /// Replaces the values by those of so many texts.
     #[inline(always)]
-    pub fn convert(
+    pub fn convert<'a>(
         &mut self,
         count: usize,
         kind: NumberKind,
-        text: impl Fn(usize) -> ShortText,
+        text: impl Fn(usize) -> NumberText<'a>,
     ) -> Result<(), Stopped> {
-        self.words.try_resize(count.next_multiple_of(LANES), 0)?;
+        self.words.try_resize(count.next_multiple_of(LANES), NO_NUMBER)?;
+        let mut longest = 0;
         for (index, word) in self.words[..count].iter_mut().enumerate() {
-            *word = text(index).0;
+            let text = text(index);
+            *word = text.word(0);
+            longest = longest.max(text.length);
         }
-        convert_words(&mut self.words, kind);
+        self.heads.clear();
+        if longest > WORD {
+            self.heads.try_resize(self.words.len(), NO_NUMBER)?;
+            for (index, head) in self.heads[..count].iter_mut().enumerate() {
+                let text = text(index);
+                *head = if text.length <= 2 * WORD { text.word(WORD) } else { NO_NUMBER };
+            }
+        }
+        convert_words(&mut self.words, &self.heads, kind);
         Ok(())
     }
 
@@ -90,10 +111,8 @@ impl PlainNumbers {
     /// The same for [`integer`], if they were converted as integers.
     #[inline(always)]
     pub fn integer<'a>(&self, index: usize, text: impl FnOnce() -> &'a [u8]) -> Option<i32> {
-        match self.get(index) {
-            None => other_integer(text()),
-            Some(plain) => Some(plain as i32),
-        }
+        let value = f64::from_bits(self.words[index]);
+        if value.abs() <= i32::MAX.into() { Some(value as i32) } else { other_integer(text()) }
     }
 }
 
@@ -108,38 +127,80 @@ fn other_integer(text: &[u8]) -> Option<i32> {
     integer(text)
 }
 
-fn convert_words(words: &mut [u64], kind: NumberKind) {
+fn convert_words(words: &mut [u64], heads: &[u64], kind: NumberKind) {
     dispatch!(crate::simd::level(), simd => {
-        for words in words.as_chunks_mut::<LANES>().0 {
-            *words = values(simd, u64x8::load_array(simd, *words) ^ BLANKS, kind).bitcast::<u64x8<_>>().to_array();
+        let heads = heads.as_chunks().0;
+        for (index, words) in words.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            let mut numbers = Decimals::of(simd, u64x8::load_array(simd, *words), kind);
+            if let Some(&heads) = heads.get(index) {
+                numbers = numbers.after(Decimals::of(simd, u64x8::load_array(simd, heads), kind));
+            }
+            *words = numbers.values().bitcast::<u64x8<_>>().to_array();
         }
     });
 }
 
-#[inline(always)]
-fn values<S: Simd>(simd: S, words: u64x8<S>, kind: NumberKind) -> f64x8<S> {
-    // These are masks of whole bytes. The first byte of a text is the lowest of its word.
-    let bytes: u8x64<S> = words.bitcast();
-    let digits: u64x8<S> = (bytes - b'0').simd_lt(10).to_vector().bitcast();
-    let blanks: u64x8<S> = bytes.simd_eq(b' ').to_vector().bitcast();
-    let minus: u64x8<S> = bytes.simd_eq(b'-').to_vector().bitcast();
-    let point: u64x8<S> = bytes.simd_eq(b'.').to_vector().bitcast();
+/// Eight texts, taken apart.
+#[derive(Clone, Copy)]
+struct Decimals<S: Simd> {
+    /// Whether they have leading blanks, a minus, digits and a point, or some of those, and nothing else.
+    is_plain: mask64x8<S>,
+    /// These are masks of whole bytes. The first byte of a text is the lowest of its word.
+    blanks: u64x8<S>,
+    minus: u64x8<S>,
+    digits: u64x8<S>,
+    has_point: mask64x8<S>,
+    /// The digits as one number, and the power of ten that the point divides it by.
+    number: f64x8<S>,
+    divisor: f64x8<S>,
+}
 
-    let point_bit = point & (!point + 1);
-    let allowed_point = if kind == NumberKind::Real { (point_bit << 8) - point_bit } else { u64x8::splat(simd, 0) };
-    let allowed_minus = minus & (blanks << 8 | 0xff);
-    let allowed_blanks = blanks & !(blanks + 1);
-    let is_plain = (digits | allowed_point | allowed_minus | allowed_blanks).simd_eq(u64::MAX) & digits.simd_ne(0);
+impl<S: Simd> Decimals<S> {
+    #[inline(always)]
+    fn of(simd: S, words: u64x8<S>, kind: NumberKind) -> Self {
+        let bytes: u8x64<S> = words.bitcast();
+        let digits: u64x8<S> = (bytes - b'0').simd_lt(10).to_vector().bitcast();
+        let blanks: u64x8<S> = bytes.simd_eq(b' ').to_vector().bitcast();
+        let minus: u64x8<S> = bytes.simd_eq(b'-').to_vector().bitcast();
+        let point: u64x8<S> = bytes.simd_eq(b'.').to_vector().bitcast();
 
-    // The digits before the point move up into its place, which is then that of the units.
-    let has_point = point.simd_ne(0);
-    let before_point = has_point.select(point_bit - 1, point);
-    let digits = words & digits & u64::from_le_bytes([0x0f; MAX_BYTES]);
-    let number = decimal(digits & !before_point | (digits & before_point) << 8);
-    let one = decimal(has_point.select(point_bit, u64x8::splat(simd, 1 << 56)));
-    let value = number / one;
-    let value = minus.simd_eq(0).select(value, f64x8::splat(simd, 0.0) - value);
-    is_plain.select(value, f64x8::splat(simd, f64::NAN))
+        let point_bit = point & (!point + 1);
+        let allowed_point = if kind == NumberKind::Real { (point_bit << 8) - point_bit } else { u64x8::splat(simd, 0) };
+        let allowed_minus = minus & (blanks << 8 | 0xff);
+        let allowed_blanks = blanks & !(blanks + 1);
+        let is_plain = (digits | allowed_point | allowed_minus | allowed_blanks).simd_eq(u64::MAX);
+
+        // The digits before the point move up into its place, which is then that of the units.
+        let has_point = point.simd_ne(0);
+        let before_point = has_point.select(point_bit - 1, point);
+        let values = words & digits & u64::from_le_bytes([0x0f; WORD]);
+        let number = decimal(values & !before_point | (values & before_point) << 8);
+        let divisor = decimal(has_point.select(point_bit, u64x8::splat(simd, 1 << 56)));
+        Self { is_plain, blanks, minus, digits, has_point, number, divisor }
+    }
+
+    /// These as the tails of some heads. The products are exact, and a sum is rounded only where nothing divides it.
+    #[inline(always)]
+    fn after(self, head: Self) -> Self {
+        let whole_word = f64x8::splat(self.number.simd, 1e8);
+        let may_follow = (self.blanks | self.minus).simd_eq(0) & !(head.has_point & self.has_point);
+        Self {
+            is_plain: self.is_plain & head.is_plain & (may_follow | head.blanks.simd_eq(u64::MAX)),
+            minus: head.minus | self.minus,
+            number: head.number * self.has_point.select(whole_word / 10.0, whole_word) + self.number,
+            divisor: head.has_point.select(head.divisor * whole_word, self.divisor),
+            ..self
+        }
+    }
+
+    /// NaN where a text is no plain number.
+    #[inline(always)]
+    fn values(self) -> f64x8<S> {
+        let simd = self.number.simd;
+        let value = self.number / self.divisor;
+        let value = self.minus.simd_eq(0).select(value, f64x8::splat(simd, 0.0) - value);
+        (self.is_plain & self.digits.simd_ne(0)).select(value, f64x8::splat(simd, f64::NAN))
+    }
 }
 
 /// The number that each word's bytes are the digits of. Neighbours are joined in twos, fours and eights.
@@ -162,12 +223,21 @@ mod tests {
     fn values_are_those_of_the_standard_library() {
         let mut random = fastrand::Rng::with_seed(1);
         let alphabet = b"01234567890123456789  ..--+e\t/:\0\xb0";
-        let text = |_| (0..random.usize(..10)).map(|_| alphabet[random.usize(..alphabet.len())]).collect();
-        let texts: Vec<Vec<u8>> = (0..100_000).map(text).collect();
-        let short = |index: usize| {
-            let text = &texts[index];
-            ShortText::before(&[b"12345678", &text[..]].concat(), 8 + text.len(), text.len())
+        let text = |index: usize| {
+            // Every second text is mostly digits, so that long ones are numbers too.
+            let mut byte = || {
+                if index % 2 == 1 && random.u8(..) < 200 {
+                    random.u8(b'0'..=b'9')
+                } else {
+                    alphabet[random.usize(..alphabet.len())]
+                }
+            };
+            (0..index % 17).map(|_| byte()).collect()
         };
+        let texts: Vec<Vec<u8>> = (0..100_000).map(text).collect();
+        let padded: Vec<Vec<u8>> = texts.iter().map(|text| [b"1234567812345678", &text[..]].concat()).collect();
+        let short =
+            |index: usize| NumberText { text: &padded[index], end: padded[index].len(), length: texts[index].len() };
         let mut reals = PlainNumbers::default();
         let mut integers = PlainNumbers::default();
         reals.convert(texts.len(), NumberKind::Real, short).unwrap();
@@ -177,6 +247,7 @@ mod tests {
             assert_eq!(reals.real(index, || text), trimmed.parse().ok(), "{text:?}");
             assert_eq!(integers.integer(index, || text), trimmed.parse().ok(), "{text:?}");
         }
-        assert!((0..texts.len()).filter(|&index| reals.real(index, || b"").is_some()).count() > 10_000);
+        let plain = (0..texts.len()).filter(|&index| reals.get(index).is_some());
+        assert!(plain.filter(|&index| texts[index].len() > WORD).count() > 5000);
     }
 }

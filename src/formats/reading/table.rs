@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch, mask8x64, prelude::*, u8x64};
 use fearless_simd_macros::simd;
 
-use super::plain_numbers::{NumberKind, PlainNumbers, ShortText};
+use super::plain_numbers::{NumberKind, NumberText, PlainNumbers};
 use super::scanner::without_line_end;
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryGrow};
@@ -143,15 +143,20 @@ impl<'a> WordTable<'a> {
         let words = self.edges.as_chunks().0;
         let firsts = &self.first_words[..self.len()];
         let ends = &self.first_words[1..][..firsts.len()];
-        numbers.convert(firsts.len(), kind, move |row| {
-            let index = firsts[row] as usize + column;
-            match words.get(index) {
-                Some(&[start, end]) if index < ends[row] as usize => {
-                    ShortText::before(text, end as usize, (end - start) as usize)
+        numbers.convert(
+            firsts.len(),
+            kind,
+            #[inline(always)]
+            move |row| {
+                let index = firsts[row] as usize + column;
+                match words.get(index) {
+                    Some(&[start, end]) if index < ends[row] as usize => {
+                        NumberText { text, end: end as usize, length: (end - start) as usize }
+                    }
+                    _ => NumberText::default(),
                 }
-                _ => ShortText::NONE,
-            }
-        })
+            },
+        )
     }
 
     #[inline(always)]
