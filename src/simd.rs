@@ -29,6 +29,15 @@ fn lower(_: Level, _: &str) -> Option<Level> {
     None
 }
 
+/// Whether it can move lanes by indices that are known only when it runs. SSE2 cannot, and takes long to emulate that.
+#[inline(always)]
+pub fn can_shuffle(level: Level) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return level.as_sse4_2().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    return !level.is_fallback();
+}
+
 /// Asks the processor to bring some items into its cache, and does not wait for them. It does so on x86 alone, for which
 /// Rust has a stable way.
 #[inline(always)]

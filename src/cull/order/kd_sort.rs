@@ -137,14 +137,45 @@ impl Halves<'_> {
     /// Adds the points of a run's next vector, which has this index.
     #[inline(always)]
     fn add<S: Simd>(&mut self, simd: S, run: &[&mut [i32]; COLUMNS], index: usize, is_left: mask32x16<S>) {
-        let start = index * WIDTH;
-        for (column, values) in run.iter().enumerate() {
-            let values = i32x16::from_slice(simd, &values[start..start + WIDTH]);
-            let right_count = start - self.left_count;
-            values.compress(is_left).store_slice(&mut self.left[column][self.left_count..self.left_count + WIDTH]);
-            values.compress(!is_left).store_slice(&mut self.right[column][right_count..right_count + WIDTH]);
+        // Compressing is quick only at the processor's own width.
+        let width = S::i32s::LEN;
+        let is_left = is_left.to_bitmask();
+        if !crate::simd::can_shuffle(simd.level()) {
+            return self.add_singly(run, index, is_left);
         }
-        self.left_count += is_left.to_bitmask().count_ones() as usize;
+        for first in (0..WIDTH).step_by(width) {
+            let lanes = is_left >> first & ((1 << width) - 1);
+            let is_left = S::mask32s::from_bitmask(simd, lanes);
+            let start = index * WIDTH + first;
+            let right_count = start - self.left_count;
+            for (column, values) in run.iter().enumerate() {
+                let values = S::i32s::from_slice(simd, &values[start..start + width]);
+                values.compress(is_left).store_slice(&mut self.left[column][self.left_count..self.left_count + width]);
+                values.compress(!is_left).store_slice(&mut self.right[column][right_count..right_count + width]);
+            }
+            self.left_count += lanes.count_ones() as usize;
+        }
+    }
+
+    /// The same a point at a time, given a bit for each. Each value is stored on both sides, so that nothing branches.
+    #[inline(always)]
+    fn add_singly(&mut self, run: &[&mut [i32]; COLUMNS], index: usize, is_left: u64) {
+        let start = index * WIDTH;
+        let mut lefts_before = [0; WIDTH];
+        let mut lefts = 0;
+        for (lane, before) in lefts_before.iter_mut().enumerate() {
+            *before = lefts;
+            lefts += (is_left >> lane & 1) as usize;
+        }
+        for (column, values) in run.iter().enumerate() {
+            let left = &mut self.left[column][self.left_count..][..WIDTH];
+            let right = &mut self.right[column][start - self.left_count..][..WIDTH];
+            for (lane, &value) in values[start..][..WIDTH].iter().enumerate() {
+                left[lefts_before[lane] % WIDTH] = value;
+                right[(lane - lefts_before[lane]) % WIDTH] = value;
+            }
+        }
+        self.left_count += lefts;
     }
 
     #[inline(always)]
