@@ -15,7 +15,7 @@ use crate::progress::{Progress, Stopped};
 const NORMAL_SCALE: f32 = 127.0;
 /// Adding this rounds a small number to an integer in the lowest bits. Unlike `round`, that needs no call.
 const ROUNDER: f32 = (3 << (f32::MANTISSA_DIGITS - 2)) as f32;
-/// Making so many vertices leaves megabytes of small blocks free.
+/// Making so many vertices leaves megabytes of blocks free. Kept from frame to frame, they would nearly double the peak.
 const MIN_VERTICES_TO_RETURN_PAGES: usize = 1 << 18;
 
 /// How the vertices of a mesh come.

@@ -15,11 +15,12 @@ pub fn tune_allocator() {
     system::limit_arenas();
 }
 
-/// Gives the system the pages that are free between small blocks, unless freed blocks are being reused.
+/// Gives the system all pages that are free, and ends any reuse of freed blocks.
 pub fn return_free_pages() {
-    if !IS_REUSING.load(Relaxed) {
-        system::return_free_pages();
+    if IS_REUSING.swap(false, Relaxed) {
+        system::return_blocks_from(RETURNED_BYTES);
     }
+    system::return_free_pages();
 }
 
 /// While it is held, freed blocks are kept for reuse. That spares the page faults of work that repeats, such as playing.
@@ -36,8 +37,6 @@ impl FreedBlockReuse {
 
 impl Drop for FreedBlockReuse {
     fn drop(&mut self) {
-        system::return_blocks_from(RETURNED_BYTES);
-        IS_REUSING.store(false, Relaxed);
         return_free_pages();
     }
 }
