@@ -8,7 +8,7 @@ use lozenge::model::Map;
 use lozenge::progress::Progress;
 use lozenge::shapes::{Contour, Error, Mesh, Wires, Zone};
 
-use crate::{area, assert_closed, assert_within, pieces, volume};
+use crate::{area, assert_closed, assert_edges_pair_up, assert_within, pieces, volume};
 
 const SIZE: u32 = 40;
 const CUBIC: DAffine3 = DAffine3::IDENTITY;
@@ -64,11 +64,7 @@ fn a_surface_closes_at_the_edge_and_wires_stay_open() {
 fn noise_is_closed_too() {
     let mut random = fastrand::Rng::with_seed(2);
     let noise = mesh(&map(CUBIC, None, |_| random.f32()), 0.5, None);
-    let mut edges: Vec<_> = noise.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
-    let mut reversed: Vec<_> = edges.iter().map(|&[a, b]| [b, a]).collect();
-    edges.sort_unstable();
-    reversed.sort_unstable();
-    assert!(edges == reversed && edges.iter().all(|[a, b]| a != b));
+    assert_edges_pair_up(&noise);
     assert!((0.0..39.0f32.powi(3)).contains(&volume(&noise)));
 }
 

@@ -84,6 +84,16 @@ fn assert_closed(mesh: &Mesh) {
     assert!(volume(mesh) > 0.0);
 }
 
+/// The mesh is closed by the numbers of its vertices, wherever they lie.
+#[track_caller]
+fn assert_edges_pair_up(mesh: &Mesh) {
+    let mut edges: Vec<_> = mesh.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
+    let mut reversed: Vec<_> = edges.iter().map(|&[a, b]| [b, a]).collect();
+    edges.sort_unstable();
+    reversed.sort_unstable();
+    assert!(edges == reversed && edges.iter().all(|[a, b]| a != b));
+}
+
 #[track_caller]
 fn assert_within(found: f32, expected: f32, share: f32) {
     assert!((found - expected).abs() <= share * expected.abs(), "{found} is not within {share} of {expected}");

@@ -8,7 +8,7 @@ use lozenge::progress::{Progress, Stopped};
 use lozenge::shapes::{Error, Mesh, MolecularSurface};
 
 use crate::polymers::{ALPHA, peptide, protein};
-use crate::{area, assert_closed, assert_within, corners, pieces, volume, whole};
+use crate::{area, assert_closed, assert_edges_pair_up, assert_within, corners, pieces, volume, whole};
 
 const PROBE: f32 = 1.4;
 
@@ -150,6 +150,18 @@ fn hidden_repeated_and_stray_atoms_do_no_harm() {
     let mesh = surface(&spheres(&atoms));
     assert_within(area(&mesh), 2.0 * 16.0 * PI, 0.02);
     assert_eq!(pieces(&mesh), 2);
+}
+
+#[test]
+fn a_surface_stays_closed_where_coordinates_are_coarse() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut atom = |_| (Vec3::new(random.f32(), random.f32(), random.f32()) * 25.0, 1.2 + 1.5 * random.f32());
+    let atoms: Vec<_> = (0..500).map(&mut atom).collect();
+    let far: Vec<_> = atoms.iter().map(|&(centre, radius)| (centre + Vec3::new(6e5, -6e5, 0.0), radius)).collect();
+    let mesh = try_surface(&spheres(&far), &Progress::default()).unwrap();
+    // Rounding may put two vertices in one place, so edges are matched by their numbers.
+    assert_edges_pair_up(&mesh);
+    assert_within(volume(&mesh), volume(&surface(&spheres(&atoms))), 0.02);
 }
 
 #[test]

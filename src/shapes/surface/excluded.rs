@@ -9,7 +9,7 @@ use glam::{IVec3, Vec3};
 
 use super::PROBE_RADIUS;
 use super::accessible::BinArcs;
-use super::nearest::{Features, Searches};
+use super::nearest::{Features, ROUNDING, Searches};
 use super::spheres::{AccessibleSpheres, Bounds};
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect};
@@ -24,7 +24,7 @@ use crate::shapes::contour::table::Table;
 
 /// The centre of a brick's cells along each axis, in cells from its first sample.
 const BRICK_CENTRE: f32 = BRICK as f32 / 2.0;
-/// The radius of the sphere around them in cells, with a margin for rounding.
+/// The radius of the sphere around them in cells, with a margin for depths just inside the surface.
 const BRICK_RADIUS: f32 = 3.55;
 /// A sample with no atom near it is taken to be this far outside, in angstroms.
 const MAX_HEIGHT: f32 = 1e3;
@@ -97,10 +97,15 @@ impl Searches<BrickLists> {
 }
 
 impl<'a> ExcludedSurfaceField<'a> {
+    /// The radius of the bricks of a block, in angstroms. Far from the origin it must allow for more rounding.
+    fn brick_radius(&self, first: IVec3) -> f32 {
+        (BRICK_RADIUS + first.as_vec3().abs().max_element() * ROUNDING) * self.spacing
+    }
+
     /// How far from the centre of a brick a feature can matter. That makes the sign of each sample exact, and
     /// the depth of all but a few corners.
-    fn limits(&self) -> Searches<f32> {
-        let radius = BRICK_RADIUS * self.spacing;
+    fn limits(&self, first: IVec3) -> Searches<f32> {
+        let radius = self.brick_radius(first);
         Searches {
             spheres: radius + (self.spacing - PROBE_RADIUS).max(0.0),
             covers: radius + PROBE_RADIUS,
@@ -111,7 +116,7 @@ impl<'a> ExcludedSurfaceField<'a> {
     /// The features near a block, if there are any.
     #[inline(always)]
     fn near_block<S: Simd>(&self, simd: S, first: IVec3) -> Result<Option<NearBlock<'a>>, Stopped> {
-        let limits = self.limits();
+        let limits = self.limits(first);
         let centre = |corner: usize| (first.as_vec3() + corner as f32 + BRICK_CENTRE) * self.spacing;
         let centres = Bounds { low: centre(0), high: centre(SAMPLES - BRICK) };
         let reach = limits.covers.max(limits.spheres);
@@ -158,7 +163,7 @@ impl<'a> ExcludedSurfaceField<'a> {
     #[simd]
     fn survey<S: Simd>(&self, simd: S, block: &mut NearBlock) -> Result<[f32; BRICKS], Stopped> {
         let NearBlock { first, features, lists, .. } = block;
-        let limits = self.limits();
+        let limits = self.limits(*first);
         let indices = (0..features.spheres.len().max(features.arcs.len()) as u32).try_collect_vec()?;
         let spheres = &indices[..features.spheres.len()];
         let nearest = features.nearest(
@@ -200,7 +205,7 @@ impl<'a> ScalarField for ExcludedSurfaceField<'a> {
     fn sample<S: Simd>(&self, simd: S, first: IVec3, samples: &mut Samples) -> Result<Option<NearBlock<'a>>, Stopped> {
         let Some(mut block) = self.near_block(simd, first)? else { return Ok(None) };
         let centre_depths = self.survey(simd, &mut block)?;
-        let radius = BRICK_RADIUS * self.spacing;
+        let radius = self.brick_radius(first);
         if centre_depths.iter().all(|depth| depth.abs() > radius) {
             return Ok(None);
         }

@@ -10,7 +10,7 @@ use super::accessible::ProbeArc;
 use crate::shapes::contour::packet::{Vec3Packet, gather};
 
 /// How far rounding may move a point, over the size of its coordinates.
-const ROUNDING: f32 = 4.0 * f32::EPSILON;
+pub const ROUNDING: f32 = 4.0 * f32::EPSILON;
 
 /// The spheres and arcs near a block. There is at least one sphere.
 pub struct Features<'a> {
@@ -87,22 +87,22 @@ impl Features<'_> {
 
         let mut radials = *points;
         let mut probes = *points;
-        let mut radii = [zero; N];
+        let mut exposed_powers = [zero; N];
         for packet in 0..N {
             let nearest = spheres[packet].index.to_array();
             let (centre, radius) = Vec3Packet::split(gather(simd, |lane| self.spheres[nearest[lane] as usize]));
-            radii[packet] = radius;
             radials[packet] = points[packet] - centre;
             probes[packet] = centre + radials[packet] * (radius / (spheres[packet].value + radius));
+            // Rounding may put the place inside its own sphere, which does not cover it.
+            exposed_powers[packet] = power(probes[packet] - centre, radius).min(0.0) - radius * radius * ROUNDING;
         }
-        // The power of a point is negative inside a sphere.
         let mut powers = [zero; N];
         for &index in indices.covers {
             let sphere = &self.spheres[index as usize];
             let radius = f32x16::splat(simd, sphere.w);
             for packet in 0..N {
-                let Vec3Packet { x, y, z } = probes[packet] - Vec3Packet::splat(simd, sphere.truncate());
-                powers[packet] = powers[packet].min(z.mul_add(z, y.mul_add(y, x.mul_sub(x, radius * radius))));
+                let step = probes[packet] - Vec3Packet::splat(simd, sphere.truncate());
+                powers[packet] = powers[packet].min(power(step, radius));
             }
         }
 
@@ -120,9 +120,8 @@ impl Features<'_> {
         let is_exposed = mask32x16::splat(simd, false);
         let mut nearest = [Nearest { sphere: no_index, radial: points[0], is_exposed, arc: no_index, depth: zero }; N];
         for packet in 0..N {
-            let rounding = (points[packet].max_abs() + radii[packet]) * ROUNDING;
             let to_sphere = spheres[packet].value;
-            let is_exposed = to_sphere.simd_ge(0.0) | powers[packet].simd_ge(radii[packet] * rounding * -2.0);
+            let is_exposed = to_sphere.simd_ge(0.0) | powers[packet].simd_ge(exposed_powers[packet]);
             nearest[packet] = Nearest {
                 sphere: spheres[packet].index,
                 radial: radials[packet],
@@ -155,6 +154,12 @@ impl Features<'_> {
         let to_arc = (middle * cos + across * sin) * radius - step;
         Vec3Packet::select(nearest.is_exposed, nearest.radial, to_arc).normalize()
     }
+}
+
+/// The power of a point some step from the centre of a sphere. It is negative inside.
+#[inline(always)]
+fn power<S: Simd>(Vec3Packet { x, y, z }: Vec3Packet<S>, radius: f32x16<S>) -> f32x16<S> {
+    z.mul_add(z, y.mul_add(y, x.mul_sub(x, radius * radius)))
 }
 
 #[inline(always)]
