@@ -16,7 +16,7 @@ use crate::progress::{Progress, Stopped};
 /// Chunks are made anew once moving atoms have made them this many times looser.
 const MAX_LOOSENING: f32 = 1.3;
 /// From so many spheres on, a body looks up their centres in the structure, and does not store them.
-const MIN_INDEXED_SPHERES: usize = 1 << 19;
+const MIN_INDEXED_SPHERES: usize = 1 << 18;
 /// Fewer points are not worth sharing between cores.
 const MIN_TASK: usize = 1 << 14;
 
