@@ -92,7 +92,7 @@ pub struct BondGraph<'a> {
     bonded: AtomSet,
     /// The atoms that have a coordination bond.
     coordinated: AtomSet,
-    /// Up to two neighbours of each atom, if any bond has several sticks.
+    /// Each atom's last two neighbours in the file, if any bond has several sticks.
     neighbours: Vec<[u32; 2]>,
 }
 
@@ -138,10 +138,10 @@ impl<'a> BondGraph<'a> {
             let is_needed = all.iter().any(|bond| StickBundle::count(bond.kind) > 1);
             let mut neighbours = memory::filled([NO_ATOM; 2], if is_needed { structure.len() } else { 0 })?;
             if is_needed {
-                shown().filter(|bond| bond.kind != BondKind::Coordination).for_each(
+                within().filter(|bond| bond.kind != BondKind::Coordination).for_each(
                     |&Bond { atoms: [a, b], .. }| {
-                        neighbours[a as usize] = [b, neighbours[a as usize][0]];
-                        neighbours[b as usize] = [a, neighbours[b as usize][0]];
+                        keep_highest(&mut neighbours[a as usize], b);
+                        keep_highest(&mut neighbours[b as usize], a);
                     },
                 );
             }
@@ -246,6 +246,17 @@ impl<'a> BondGraph<'a> {
 
     fn position(&self, atom: u32) -> Vec3 {
         self.structure.positions[atom as usize]
+    }
+}
+
+/// Adds an atom to a list of the highest two, highest first, so that the order of the bonds has no effect.
+#[inline]
+fn keep_highest(atoms: &mut [u32; 2], atom: u32) {
+    let is_higher = |known: u32| known == NO_ATOM || atom > known;
+    if is_higher(atoms[0]) {
+        *atoms = [atom, atoms[0]];
+    } else if is_higher(atoms[1]) {
+        atoms[1] = atom;
     }
 }
 
