@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use glam::{Affine3A, Mat4, Vec4};
+use glam::{Affine3A, Mat4};
 
 use super::Error;
 use super::buffer_texture::BufferTexture;
@@ -66,24 +66,22 @@ impl GpuBuffers {
         let max_unpaged = if sticks.is_empty() { MAX_UNPAGED_SLOTS } else { MAX_UNPAGED_SLOTS_WITH_STICKS };
         let is_paged = sticks.end > max_unpaged && world.triangle_slots().is_empty() && gl::is_llvmpipe(gl);
         let texels = SlotTexels::new(world, layers);
-        let slots = if is_paged { 0..0 } else { texels.slots() };
-        let len = texels.places(&slots).len();
-        let pieces = pieces(slots);
+        let pieces = pieces(if is_paged { 0..0 } else { texels.slots() });
+        let len_of = |slots: &Range<usize>| texels.places(slots).len();
 
         let geometry = match find_earlier(|a, b| Arc::ptr_eq(&a.shapes, &b.shapes)) {
             Some(buffers) => buffers.geometry.clone(),
             None => {
-                let points = BufferTexture::new::<Vec4>(gl, glow::RGBA32F, len)?;
-                points.fill(0, &pieces, |slots| texels.points(slots.clone()));
+                let points = |slots: &Range<usize>| texels.points(slots.clone());
+                let points = BufferTexture::from_pieces(gl, glow::RGBA32F, &pieces, len_of, points)?;
                 Rc::new(GeometryBuffers { points, operators: operators(gl, world)?, triangles: triangles(gl, world)? })
             }
         };
         let colours = match find_earlier(|a, b| Arc::ptr_eq(&a.paint, &b.paint)) {
             Some(buffers) => buffers.colours.clone(),
             None => {
-                let colours = BufferTexture::new::<[u8; 4]>(gl, glow::RGBA8UI, len)?;
-                colours.fill(0, &pieces, |slots| texels.colours(slots.clone()));
-                Rc::new(colours)
+                let colours = |slots: &Range<usize>| texels.colours(slots.clone());
+                Rc::new(BufferTexture::from_pieces(gl, glow::RGBA8UI, &pieces, len_of, colours)?)
             }
         };
         let pages = match find_earlier(|a, b| Arc::ptr_eq(&a.shapes, &b.shapes) && Arc::ptr_eq(&a.paint, &b.paint)) {
@@ -177,12 +175,11 @@ fn triangle_texture<T: Pod + Send>(
     format: u32,
     texel: impl Fn([u32; 3]) -> T + Sync,
 ) -> Result<BufferTexture, Error> {
-    let texture = BufferTexture::new::<T>(gl, format, world.triangle_slots().len())?;
     let bodies = world.bodies().zip(world.first_slots());
     let pieces: Vec<_> =
         bodies.flat_map(|(body, first)| body.triangles().chunks(PIECE).map(move |run| (run, first))).collect();
-    texture.fill(0, &pieces, |&(run, first)| {
+    let texels = |&(run, first): &(&[[u32; 3]], u32)| {
         run.iter().map(|corners| texel(corners.map(|corner| first + corner))).collect()
-    });
-    Ok(texture)
+    };
+    BufferTexture::from_pieces(gl, format, &pieces, |(run, _)| run.len(), texels)
 }
