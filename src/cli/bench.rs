@@ -64,7 +64,10 @@ pub(super) fn run(mut arguments: BenchArguments) -> anyhow::Result<()> {
     let mut renderer = Renderer::new(context.gl())?;
     let scene = options::finish(&mut app)?;
     renderer.show(&scene.figure)?;
+    // Placing the benchmark's own camera is no part of opening a file.
+    let placing = Instant::now();
     let atoms = extent(&scene)?;
+    let start = start + placing.elapsed();
     let still = app.session().export_view();
     let view = |nearness: f64, turns: usize| {
         let back = DQuat::from_rotation_y((TURN * turns as f64).to_radians()) * DVec3::Z;
