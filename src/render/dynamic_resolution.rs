@@ -146,7 +146,8 @@ mod tests {
             };
             let times: Vec<f64> = (0..40).map(frame).collect();
             assert!(times[2..].iter().all(|&ms| ms <= 33.0), "{times:?}");
-            assert!(times[12..].iter().all(|&ms| ms == times[12] && ms > TARGET_MS / 2.0), "{times:?}");
+            let least_target = target_ms(STEPS[0], SIZE);
+            assert!(times[12..].iter().all(|&ms| ms == times[12] && ms > least_target / 2.0), "{times:?}");
         }
     }
 }
