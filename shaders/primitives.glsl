@@ -1,5 +1,5 @@
 // Spheres, sticks and triangles: where they are stored, and where a pixel's ray hits them.
-// `src/cull/occlusion/intersect.rs` does the same on the CPU, and the two must agree to within rounding.
+// `src/cull/occlusion` does the same on the CPU, and the two must agree to within rounding.
 
 uniform mat4 projection;
 uniform mat4 modelview;

@@ -64,7 +64,7 @@ impl FrameStats {
 
 /// A renderer, and what it has been asked for.
 pub struct ProgressiveRenderer {
-    /// It holds the newest picture.
+    /// After an update, it holds the picture.
     pub renderer: Renderer,
     begun: Option<FrameRequest>,
     /// Whether the renderer has taken the scene.

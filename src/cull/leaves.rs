@@ -62,7 +62,7 @@ impl IndexedSpheres {
 
     /// The positions count as if they were its own, as it may outlive their owner.
     pub(super) fn bytes(&self) -> usize {
-        self.radii.len() * size_of::<Vec3>() + self.radii.bytes()
+        size_of_val(&self.positions[..]) + self.radii.bytes()
     }
 }
 

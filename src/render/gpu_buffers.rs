@@ -1,4 +1,5 @@
-//! A composite layer's geometry and colours as buffer textures. They are uploaded once; a frame sends only ids.
+//! A composite layer's geometry and colours as buffer textures. They are uploaded once, whole or by pages, and a frame
+//! sends ids.
 
 use std::cell::RefCell;
 use std::ops::Range;

@@ -78,7 +78,7 @@ impl PageCache {
             if capacity > self.capacity {
                 // The old buffers go first, so that the two are never held at once.
                 self.allocate(0)?;
-                self.allocate(capacity)?;
+                self.allocate(capacity).or_else(|_| self.allocate(self.used))?;
             }
         }
         let slots = |&page: &usize| slots_of(page, texels);

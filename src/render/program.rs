@@ -182,7 +182,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let passes: [(ShaderPass, &[&str]); 6] = [
             (ShaderPass::Impostor, &["STICKS", "MESHES", "PACKED_TRIANGLES", "COPIES", "PAGED"]),
-            (ShaderPass::Shade, &["STICKS", "MESHES", "COPIES", "RAMPS", "DEFERRED"]),
+            (ShaderPass::Shade, &["STICKS", "MESHES", "COPIES", "PAGED", "RAMPS", "DEFERRED"]),
             (ShaderPass::Ssao, &[]),
             (ShaderPass::Present, &[]),
             (ShaderPass::SsaoBlur, &[]),

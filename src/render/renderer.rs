@@ -181,7 +181,8 @@ impl Renderer {
         self.snapshot.as_ref()
     }
 
-    /// The picture as RGBA that is not premultiplied, top row first. A coarse one is stretched to its view's size.
+    /// The picture as RGBA that is not premultiplied, top row first, once the frame has reported one. A coarse one is
+    /// stretched to its view's size.
     pub fn pixels(&self) -> Result<Vec<u8>, Error> {
         let guard = self.driver_lock.acquire();
         let picture = &self.resources.targets.picture;

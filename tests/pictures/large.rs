@@ -1,7 +1,7 @@
 //! Worlds so large that GL holds them in another way: by pages, or with wider indices.
 
 use fastrand::Rng;
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DAffine3, DVec2, DVec3, Vec3};
 use lozenge::cull::Level;
 use lozenge::progress::Progress;
 use lozenge::render::View;
@@ -13,7 +13,8 @@ use crate::scenes::{SIZE, Scene, TestRenderer, camera, covered, differing, globe
 #[test]
 fn a_paged_world_shows_each_atom_in_its_own_colour_from_every_side() {
     let mut random = Rng::with_seed(1);
-    let Scene { structure, parts } = Scene::lattice(82);
+    let Scene { structure, mut parts } = Scene::lattice(82);
+    parts[0].operators.push(DAffine3::from_translation(DVec3::X * 170.5));
     let shapes = Shapes::build(&structure, &parts, &[], Style::Spacefill, &Progress::default()).unwrap();
     let channel = |atom: usize| Rng::with_seed(atom as u64).usize(..3);
     let colour = |atom| ColourSource::Rgb(std::array::from_fn(|index| if index == channel(atom) { 255 } else { 0 }));

@@ -24,6 +24,7 @@ pub fn return_free_pages() {
 }
 
 /// While it is held, freed blocks are kept for reuse. That spares the page faults of work that repeats, such as playing.
+/// [`return_free_pages`] ends that early, as a large mesh does, whose scratch space would double the peak.
 pub struct FreedBlockReuse(());
 
 impl FreedBlockReuse {

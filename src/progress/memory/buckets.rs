@@ -41,12 +41,6 @@ impl Offsets {
     }
 
     /// The start of each bucket, and then the end of the last.
-    #[inline]
-    pub fn starts(&self) -> &[u32] {
-        &self.starts
-    }
-
-    /// The same, as a vector.
     pub fn into_starts(self) -> Vec<u32> {
         self.starts
     }
@@ -197,7 +191,7 @@ mod tests {
             let expected = Buckets::sort(count, pairs.iter().map(|&pair| (pair[0], pair))).unwrap();
             for given in [pairs, expected.items.clone()] {
                 let sorted = Buckets::par_sort(count, given, |pair| pair[0]).unwrap();
-                assert!(sorted.items == expected.items && sorted.offsets.starts() == expected.offsets.starts());
+                assert!(sorted.items == expected.items && sorted.offsets.starts == expected.offsets.starts);
             }
         }
     }

@@ -41,10 +41,11 @@ struct NearestBounds {
 
 impl NearestBoundsSearch {
     fn of(&mut self, context: &Context, scene: &Arc<Scene>, snapshot: &Snapshot) -> &NearestBounds {
-        let is_new = self
-            .searched
-            .as_ref()
-            .is_none_or(|(old_scene, old_view)| old_scene.as_ptr() != Arc::as_ptr(scene) || *old_view != snapshot.view);
+        // A search culls exactly, which would take the cores from a drag.
+        let is_new = !snapshot.view.moving
+            && self.searched.as_ref().is_none_or(|(old_scene, old_view)| {
+                old_scene.as_ptr() != Arc::as_ptr(scene) || *old_view != snapshot.view
+            });
         if is_new && self.search.is_none() {
             self.searched = Some((Arc::downgrade(scene), snapshot.view));
             let snapshot = snapshot.clone();
