@@ -236,9 +236,7 @@ impl<'a> BondGraph<'a> {
     fn sideways(&self, bond: &Bond, axis: Vec3) -> Vec3 {
         let steps_from = |atom: u32| {
             let neighbours = self.neighbours[atom as usize].into_iter().filter(|&next| next != NO_ATOM);
-            let drawn =
-                neighbours.filter(move |&next| !analysis::wraps(self.structure, Bond::new(atom, next, bond.kind)));
-            drawn.map(move |next| self.position(next) - self.position(atom))
+            neighbours.map(move |next| self.position(next) - self.position(atom))
         };
         let mut across = bond.atoms.into_iter().flat_map(steps_from).map(|step| step.reject_from_normalized(axis));
         across.find(|across| across.length() > MIN_SIDEWAYS).map_or(axis.any_orthonormal_vector(), Vec3::normalize)
