@@ -153,12 +153,8 @@ pub fn bounding_sphere<S: Simd>(simd: S, packets: &[Packet]) -> Vec4 {
     centre.extend(farthest.reduce_max())
 }
 
-/// The set bits of `mask`, lowest first.
+/// The lanes of a packet whose bits are set, lowest first.
 #[inline(always)]
-pub fn each_lane(mut mask: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % LANES);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
+pub fn each_lane(mask: u32) -> impl Iterator<Item = usize> {
+    crate::simd::each_bit(mask.into()).map(|lane| lane % LANES)
 }

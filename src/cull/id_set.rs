@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::DrawList;
+use crate::simd::each_bit;
 
 /// Ids to a word.
 pub const WORD: u32 = u64::BITS;
@@ -54,12 +55,8 @@ impl IdSet {
     /// The same ids, as runs.
     pub fn to_list(&self) -> DrawList {
         let mut list = DrawList::default();
-        for &IdWord { first, mut bits } in &self.0 {
-            while bits != 0 {
-                let id = first + bits.trailing_zeros();
-                list.push(id..id + 1);
-                bits &= bits - 1;
-            }
+        for &IdWord { first, bits } in &self.0 {
+            each_bit(bits).map(|bit| first + bit as u32).for_each(|id| list.push(id..id + 1));
         }
         list
     }

@@ -19,9 +19,9 @@ impl PixelRect {
 
     /// The smallest that holds both.
     pub fn union(self, other: Self) -> Self {
-        match [self, other].map(|rect| rect.size().min_element()) {
-            [_, 0] => self,
-            [0, _] => other,
+        match [self.is_empty(), other.is_empty()] {
+            [_, true] => self,
+            [true, _] => other,
             _ => Self { low: self.low.min(other.low), high: self.high.max(other.high) },
         }
     }

@@ -83,10 +83,7 @@ impl SsaoMap {
             if !coverage.is_whole(size) {
                 target.clear_integers(0, BACKGROUND);
             }
-            for rect in coverage.rects() {
-                target.draw_to(0, size, rect);
-                draw_calls.fullscreen(0);
-            }
+            draw_calls.cover(target, 0, size, &coverage, 0);
         };
         bind_layers(&programs.sample, layers, view_projection)
             .floats("layer_scale", scale.as_ref())

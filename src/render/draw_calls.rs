@@ -3,12 +3,14 @@
 #![expect(unsafe_code, reason = "GL is a C interface")]
 
 use bytemuck::{Pod, Zeroable};
+use glam::UVec2;
 use glow::HasContext;
 
 use super::Error;
 use super::gl::{self, Gl, GlObject};
 use super::program::Program;
-use crate::cull::{CHUNK, PixelCandidate};
+use super::render_target::RenderTarget;
+use crate::cull::{CHUNK, Coverage, PixelCandidate};
 
 /// Primitives to an instance of the impostor pass.
 pub const MAX_RUN: u32 = CHUNK as u32;
@@ -35,7 +37,7 @@ enum ImpostorShape {
     Pixel = 2,
 }
 
-/// Each call draws with the active program, into the render target that was last drawn to.
+/// Each call draws with the active program, and impostors into the render target that was last drawn to.
 pub struct DrawCalls {
     gl: Gl,
     vertex_array: GlObject<glow::VertexArray>,
@@ -109,8 +111,16 @@ impl DrawCalls {
         }
     }
 
-    /// Shades every pixel, and averages the result with the `earlier_samples` that the target holds.
-    pub fn fullscreen(&self, earlier_samples: usize) {
+    /// Shades the covered pixels of a viewport of `size` in a layer of a target, and averages the result with the
+    /// `earlier_samples` that it holds.
+    pub fn cover(&self, target: &RenderTarget, layer: usize, size: UVec2, coverage: &Coverage, earlier_samples: usize) {
+        for rect in coverage.rects() {
+            target.draw_to(layer, size, rect);
+            self.fullscreen(earlier_samples);
+        }
+    }
+
+    fn fullscreen(&self, earlier_samples: usize) {
         // SAFETY: the triangle reads no attribute.
         unsafe {
             if earlier_samples > 0 {

@@ -164,10 +164,7 @@ impl FrameResources {
         if !coverage.is_whole(view_projection.size) {
             shaded_layers.clear_integers(layer, INFINITE_DEPTH.to_bits());
         }
-        for rect in coverage.rects() {
-            shaded_layers.draw_to(layer, view_projection.size, rect);
-            self.draw_calls.fullscreen(0);
-        }
+        self.draw_calls.cover(shaded_layers, layer, view_projection.size, coverage, 0);
     }
 
     /// Adds a sample to the picture, once each composite layer has been shaded.
@@ -210,9 +207,6 @@ impl FrameResources {
         if sample == 0 && !coverage.is_whole(plan.grid_size()) {
             picture.clear(glow::COLOR, plan.view.premultiplied_background());
         }
-        for rect in coverage.rects() {
-            picture.draw_to(0, plan.grid_size(), rect);
-            self.draw_calls.fullscreen(sample);
-        }
+        self.draw_calls.cover(picture, 0, plan.grid_size(), coverage, sample);
     }
 }

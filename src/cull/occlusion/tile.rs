@@ -9,6 +9,7 @@ use super::blocks::{BLOCK_SIDE, BLOCKS, BLOCKS_ACROSS, PixelBounds, TILE, WIDTH,
 use super::{Detail, FallbackTile, PixelCandidate, VisibilityBuffer};
 use crate::cull::id_set::IdSetBuilder;
 use crate::cull::{DrawList, NO_PRIMITIVE, PixelRect, ViewProjection};
+use crate::simd::each_bit;
 
 const PIXELS: usize = BLOCKS * WIDTH;
 
@@ -175,11 +176,9 @@ impl Tile {
     }
 
     #[cold]
-    fn record_overlaps(&mut self, block: u8, mut lanes: u64, ids: &[u32; WIDTH], min_depths: &[f32; WIDTH]) {
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize % WIDTH;
+    fn record_overlaps(&mut self, block: u8, lanes: u64, ids: &[u32; WIDTH], min_depths: &[f32; WIDTH]) {
+        for lane in each_bit(lanes) {
             self.overlaps.push(DepthOverlap { block, lane: lane as u8, id: ids[lane], min_depth: min_depths[lane] });
-            lanes &= lanes - 1;
         }
         if self.overlaps.len() > MAX_OVERLAPS {
             let ids = self.left_to_gl.get_or_insert_default();
