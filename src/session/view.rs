@@ -7,7 +7,7 @@ use crate::cull::Level;
 use crate::geometry::Camera;
 use crate::parameter::{Parameters, Value};
 use crate::progress::Progress;
-use crate::render::{Clip, View};
+use crate::render::View;
 use crate::scene::ViewState;
 
 /// What belongs to the picture and not to the document.
@@ -39,15 +39,7 @@ impl Viewport {
 
     /// The view at rest.
     fn view(&self, state: &ViewState) -> View {
-        let [red, green, blue] = state.settings.background.0;
-        View {
-            background: [red, green, blue, u8::MAX],
-            look: state.settings.look,
-            outlines: state.settings.outlines,
-            clip: Clip { slab: state.slab, plane: state.plane() },
-            cull: self.settings.cull.level(),
-            ..View::new(state.camera(), self.size)
-        }
+        View { cull: self.settings.cull.level(), ..state.view(self.size) }
     }
 }
 

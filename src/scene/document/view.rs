@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Camera, Plane, Sphere};
 use crate::parameter::{Colour, parameters};
-use crate::render::Look;
+use crate::render::{Clip, Look, View};
 
 parameters! {
     /// The projection, the light and what is written on the picture.
@@ -69,6 +69,18 @@ impl ViewState {
     pub fn camera(&self) -> Camera {
         let CameraPose { eye, target, up } = self.pose;
         Camera { eye, target, up, orthographic: self.settings.orthoscopic }
+    }
+
+    /// What the renderer is asked for, at rest and at a size in pixels.
+    pub fn view(&self, size: [u32; 2]) -> View {
+        let [red, green, blue] = self.settings.background.0;
+        View {
+            background: [red, green, blue, u8::MAX],
+            look: self.settings.look,
+            outlines: self.settings.outlines,
+            clip: Clip { slab: self.slab, plane: self.plane() },
+            ..View::new(self.camera(), size)
+        }
     }
 
     /// Keeps the picture of a scene that has been scaled about its origin.
