@@ -39,7 +39,7 @@ pub use driver_lock::DriverLock;
 pub use gl::Gl;
 pub use renderer::Renderer;
 pub use service::{RenderService, WindowRenderer};
-pub use snapshot::Snapshot;
+pub use snapshot::{Obstacle, Snapshot};
 pub use swap_chain::{PresentedFrame, Presenter, ReleasedFrame, Transfer};
 pub use view::{Look, Report, View};
 

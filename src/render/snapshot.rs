@@ -1,18 +1,23 @@
-//! What a picture was made from, and what can be asked of that with no GL context: picks and bounds.
+//! What a picture was made from, and what can be asked of that with no GL context: picks, obstacles and bounds.
 
 use std::sync::Arc;
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, DVec3, UVec2};
 
 use super::View;
 use super::view::FramePlan;
 use super::visibility_pass::CullResult;
-use crate::cull::{Detail, Level, NO_PRIMITIVE, OcclusionCull, PlacedSphere, ViewProjection, VisibilityBuffer};
-use crate::geometry::{Lozenge, Sphere};
+use crate::cull::{
+    Detail, DrawList, Level, NO_PRIMITIVE, OcclusionCull, PlacedSphere, ViewProjection, VisibilityBuffer, World,
+};
+use crate::geometry::{Camera, Lozenge, Sphere};
 use crate::shapes::{Figure, Pick};
 
 /// The most chunks and lozenges among which the nearest are sought, when their bounds are asked for.
 const MAX_BOUNDS: usize = 200_000;
+
+/// The side of the square picture whose pixel stands for a ray to a point.
+const RAY_PICTURE_SIDE: u32 = 4096;
 
 /// A picture without its pixels.
 #[derive(Clone)]
@@ -50,11 +55,7 @@ impl Snapshot {
         let view_projection =
             ViewProjection::of_part(camera, layer.clip(*clip), world, size, [pixel, pixel + 1.0], UVec2::ONE);
         let only = self.frozen.as_ref().map(|frozen| frozen[index].list.clone());
-        // One id whatever the rounding, and never an LOD proxy.
-        let detail = Detail::Coarse { lod_radius: 0.0 };
-        let mut cull = OcclusionCull::new(&view_projection, detail, only, VisibilityBuffer::default());
-        cull.advance(world, None);
-        let id = cull.finish().ids.first().copied().filter(|&id| id != NO_PRIMITIVE)?;
+        let id = nearest_primitive(world, &view_projection, only)?;
 
         let (origin, direction) = camera.ray(ndc, f64::from(size.x) / f64::from(size.y));
         let distance_from_ray = |found: &PlacedSphere| (found.centre - origin).cross(direction).length();
@@ -86,6 +87,60 @@ impl Snapshot {
         keep_nearest(&mut lozenges, limit, |lozenge| lozenge.ends[0].distance_squared(eye));
         (spheres, lozenges)
     }
+}
+
+/// The nearest primitive on the eye's ray through a point.
+#[derive(Debug)]
+pub struct Obstacle {
+    /// Its sphere, the ends of its stick, or the corners of its triangle.
+    pub picks: Vec<Pick>,
+    /// Whether it is a triangle.
+    pub is_mesh: bool,
+    /// How far the farthest of those lies in front of the point. It is infinite for the cap of a mesh that is cut.
+    pub lead: f64,
+}
+
+impl Obstacle {
+    /// That in the first composite layer of a figure, whatever the size of the view and its level of culling.
+    pub fn towards(point: DVec3, figure: &Figure, view: &View) -> Option<Self> {
+        let layer = figure.composite_layers().first()?;
+        let camera = &view.camera;
+        let in_camera = camera.view().transform_point3(point);
+        if -in_camera.z < Camera::NEAR {
+            return None;
+        }
+        let size = UVec2::splat(RAY_PICTURE_SIDE);
+        let ndc = camera.projection(1.0, 1.0, 2.0).project_point3(in_camera).truncate();
+        let middle = (ndc + 1.0) / 2.0 * size.as_dvec2();
+        let pixel = [middle - 0.5, middle + 0.5];
+        let view_projection =
+            ViewProjection::of_part(camera, layer.clip(view.clip), &layer.world, size, pixel, UVec2::ONE);
+        let spheres = layer.world.spheres_of(nearest_primitive(&layer.world, &view_projection, None)?);
+
+        let (_, direction) = camera.ray(ndc, 1.0);
+        let normal = match spheres[..] {
+            [a, b, c] => Some((b.centre - a.centre).cross(c.centre - a.centre)),
+            _ => None,
+        };
+        // Only through a cut is the back of a triangle seen, and it is then drawn as a cap.
+        let is_cap = view_projection.shows_back_faces && normal.is_some_and(|normal| normal.dot(direction) > 0.0);
+        let leads = spheres.iter().map(|sphere| (point - sphere.centre).dot(direction));
+        let lead = if is_cap { f64::INFINITY } else { leads.fold(f64::INFINITY, f64::min) };
+        Some(Self {
+            picks: spheres.into_iter().filter_map(|sphere| layer.pick(sphere)).collect(),
+            is_mesh: normal.is_some(),
+            lead,
+        })
+    }
+}
+
+/// The id of what is seen in a view of one pixel.
+fn nearest_primitive(world: &World, view_projection: &ViewProjection, only: Option<Arc<DrawList>>) -> Option<u32> {
+    // One id whatever the rounding, and never an LOD proxy.
+    let detail = Detail::Coarse { lod_radius: 0.0 };
+    let mut cull = OcclusionCull::new(view_projection, detail, only, VisibilityBuffer::default());
+    cull.advance(world, None);
+    cull.finish().ids.first().copied().filter(|&id| id != NO_PRIMITIVE)
 }
 
 fn keep_nearest<T>(items: &mut Vec<T>, limit: usize, distance: impl Fn(&T) -> f64) {

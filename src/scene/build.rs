@@ -11,22 +11,20 @@ use super::query::{
 };
 use super::visibility::{ColouredAtoms, DrawnAtoms, Visibility};
 use super::{
-    CURRENT, Colouring, Document, Error, File, FileId, FrameEvaluator, Legend, LoadedFile, MapView, Scene, Scheme,
-    Transform, atom_colours, palette, places,
+    CURRENT, Colouring, DashParameters, Document, Error, File, FileId, FrameEvaluator, Legend, LoadedFile, MapStyle,
+    MapView, Reading, Scene, Scheme, Transform, atom_colours, labels, places,
 };
 use crate::geometry::box_edges;
 use crate::model::{AtomSet, atoms_in};
 use crate::parameter::Colour;
-use crate::progress::memory::TryCollect;
+use crate::progress::memory::{TryCollect, TryGrow};
 use crate::render::Look;
-use crate::shapes::{Figure, FigureLayer, Paint, Representation, Shapes};
+use crate::shapes::{ColourRamps, Figure, FigureLayer, Paint, Representation, Shapes, Style};
 
 const CELL_COLOUR: Colour = Colour::hex(0x8a93a0);
 /// How many radii of a cell's edges make its mean side, and their least radius in angstroms.
 const CELL_SIDE_RADII: f32 = 600.0;
 const MIN_CELL_RADIUS: f32 = 0.03;
-/// In angstroms.
-const DASH_RADIUS: f32 = 0.055;
 
 /// The shapes of atoms, by a key that holds from one frame to the next.
 pub(super) type ReusableShapes = HashMap<CacheKey, Keyed<Shapes>>;
@@ -38,6 +36,8 @@ struct BuiltLayer {
     highlighted: Arc<Paint>,
     /// The file whose atoms it shows, if it shows any.
     file: Option<FileId>,
+    /// Whether it is of lines, which are too thin to hide a label.
+    is_thin: bool,
 }
 
 /// A colouring, and the atoms that it is given in some shapes.
@@ -94,10 +94,10 @@ impl<'a> SceneBuilder<'a> {
         }
         let readings = inputs.measurements.iter().map(|measurement| evaluator.read(measurement));
         let readings = readings.collect::<Result<Vec<_>, _>>()?;
-        let dashes = readings.iter().flat_map(|reading| &reading.dashes).copied().try_collect_vec()?;
-        self.add_lines(&dashes, DASH_RADIUS, palette::DASHES, false)?;
-        let labels = evaluator.labels(&mut self.visibility)?;
-        let texts = readings.iter().flat_map(|reading| reading.texts.clone()).chain(labels).collect();
+        self.add_dashes(&readings)?;
+        let mut texts = labels::measured_texts(inputs, &readings);
+        texts.extend(evaluator.labels(&mut self.visibility)?);
+        let occluders = if texts.is_empty() { Figure::default() } else { self.occluders()? };
 
         let by_distance =
             self.colourings.iter().find(|used| *used.coloured.colouring == Colouring::Scheme(Scheme::Distance));
@@ -121,8 +121,35 @@ impl<'a> SceneBuilder<'a> {
             legends,
             warnings: evaluator.warnings()?,
             refitted: self.previous.is_some(),
+            occluders,
             layer_files: self.layers.iter().map(|built| built.file).collect(),
             reusable: self.reusable,
+        })
+    }
+
+    fn occluders(&self) -> Result<Figure, Error> {
+        let layer = |built: &BuiltLayer| {
+            let is_occluder = built.layer.opacity >= 1.0 && !built.is_thin;
+            FigureLayer { opacity: if is_occluder { 1.0 } else { 0.0 }, ..built.layer.clone() }
+        };
+        Ok(Figure::new(self.layers.iter().map(layer).collect(), ColourRamps::default())?)
+    }
+
+    /// Adds a layer for each radius and colour of dashes.
+    fn add_dashes(&mut self, readings: &[Arc<Reading>]) -> Result<(), Error> {
+        let mut groups: Vec<(DashParameters, Vec<[Vec3; 2]>)> = Vec::new();
+        let styles = self.evaluator.document.measurements.iter().map(|measurement| &measurement.style);
+        for (style, reading) in styles.zip(readings).filter(|(style, _)| !style.is_hidden) {
+            let own = style.dashes;
+            let is_alike =
+                |other: &DashParameters| other.dash_radius == own.dash_radius && other.dash_color == own.dash_color;
+            match groups.iter_mut().find(|(parameters, _)| is_alike(parameters)) {
+                Some((_, dashes)) => dashes.try_extend(reading.dashes(own))?,
+                None => groups.push((own, reading.dashes(own).try_collect_vec()?)),
+            }
+        }
+        groups.iter().try_for_each(|(parameters, dashes)| {
+            self.add_lines(dashes, parameters.dash_radius, parameters.dash_color, false)
         })
     }
 
@@ -222,6 +249,7 @@ impl<'a> SceneBuilder<'a> {
             },
             highlighted: context.get(&AtomPaint { highlighted: tinted.as_ref(), ..paint })?,
             file: Some(file.id),
+            is_thin: matches!(layer.style, Style::Lines | Style::Nonbonded),
         });
         let used = |coloured| UsedColouring { coloured, shapes: shapes.value.clone(), file: index };
         self.colourings.extend(colourings.into_iter().map(used));
@@ -261,7 +289,7 @@ impl<'a> SceneBuilder<'a> {
             parameters: view.parameters,
             zone: view.zone.as_ref().map(|zone| ZonePoints { points: Floats(&points), radius: Floats(zone.radius) }),
         })?;
-        self.add_uniform(&shapes, view.transform, view.colour, view.opacity)
+        self.add_uniform(&shapes, view.transform, view.colour, view.opacity, view.style == MapStyle::Mesh)
     }
 
     fn add_lines(&mut self, lines: &[[Vec3; 2]], radius: f32, colour: Colour, is_unclipped: bool) -> Result<(), Error> {
@@ -270,7 +298,7 @@ impl<'a> SceneBuilder<'a> {
         }
         let shapes =
             self.evaluator.context.keyed(&LineShapes { lines: Floats(lines), radius: Floats(radius), is_unclipped })?;
-        self.add_uniform(&shapes, Transform::default(), colour, 1.0)
+        self.add_uniform(&shapes, Transform::default(), colour, 1.0, true)
     }
 
     fn add_uniform(
@@ -279,11 +307,12 @@ impl<'a> SceneBuilder<'a> {
         transform: Transform,
         colour: Colour,
         opacity: f32,
+        is_thin: bool,
     ) -> Result<(), Error> {
         let context = self.evaluator.context;
         let paint = context.get(&UniformPaint { shapes, colour })?;
         let layer = FigureLayer { shapes: shapes.placed(context, transform)?, paint: paint.clone(), opacity };
-        self.layers.push(BuiltLayer { layer, highlighted: paint, file: None });
+        self.layers.push(BuiltLayer { layer, highlighted: paint, file: None, is_thin });
         Ok(())
     }
 }

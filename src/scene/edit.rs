@@ -6,7 +6,9 @@ use std::str::FromStr;
 
 use glam::DVec3;
 
-use super::{CameraPose, Caption, Colouring, MapStyle, MapZone, MeasurementKind, ParticleType, Property, Quantity};
+use super::{
+    CameraPose, Caption, Colouring, LabelOffset, MapStyle, MapZone, MeasurementKind, ParticleType, Property, Quantity,
+};
 use crate::parameter::{Colour, Value, ValueType};
 use crate::shapes::Style;
 
@@ -44,7 +46,7 @@ pub enum Edit {
     Rule { style: Option<Style>, selection: Option<String>, property: Property },
     /// Removes the rule at this index of [`super::Document::rules`].
     RemoveRule(usize),
-    /// Switches atoms, or the map of this name, on or off. Their layers stay as they are.
+    /// Switches atoms, or the map or measurement of this name, on or off. Their layers stay as they are.
     Enable { selection: String, on: bool },
     /// Switches these atoms on, and all others off.
     Isolate(String),
@@ -63,6 +65,13 @@ pub enum Edit {
     MeasureAsShown { name: String, on: bool },
     /// Labels atoms, or with [`Caption::None`] takes their labels away.
     Label { selection: String, caption: Caption },
+    /// Colours the labels of some atoms, the numbers of the measurement of this name, or else all of both.
+    LabelColour { selection: Option<String>, colour: Option<Colour> },
+    /// Moves the labels of some atoms, or the numbers of the measurement of this name: all, or one by its order. With no
+    /// offset, the program places them again.
+    MoveLabel { selection: String, number: Option<usize>, offset: Option<LabelOffset> },
+    /// Changes the field of [`super::DashParameters`] that has this name, for one measurement or else for all.
+    Dashes { measurement: Option<String>, name: &'static str, value: Value },
     /// Adds a plot.
     Plot(Quantity<String>),
     /// Removes the plot at this index of [`super::Document::plots`], or all plots.
@@ -72,7 +81,7 @@ pub enum Edit {
     Aim(Aim),
     /// Changes the clipping.
     Clip(ClipChange),
-    /// Changes the field of [`super::ViewSettings`] that has this name.
+    /// Changes the field of [`super::ViewSettings`] or [`super::PictureSettings`] that has this name.
     Set(&'static str, Value),
 }
 
@@ -82,7 +91,7 @@ impl Edit {
         Self::Rule { style: None, selection: Some(selection.into()), property: Property::Colouring(Some(colouring)) }
     }
 
-    /// Changes the field of [`super::ViewSettings`] that has a name.
+    /// Changes the field of [`super::ViewSettings`] or [`super::PictureSettings`] that has a name.
     pub fn set(name: &'static str, value: impl ValueType) -> Self {
         Self::Set(name, value.into_value())
     }

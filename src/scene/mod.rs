@@ -20,6 +20,7 @@ mod painting;
 pub mod palette;
 mod places;
 mod query;
+mod template;
 mod visibility;
 
 use std::sync::Arc;
@@ -36,9 +37,10 @@ pub use labels::Text;
 pub use measure::Reading;
 pub use places::Atom;
 pub use query::{Cache, QueryContext};
+pub use template::{Template, column_name, one_letter_code};
 
 use crate::formats::{self, Source};
-use crate::model::{AssemblyPart, AtomSet, Map, Structure};
+use crate::model::{AssemblyPart, AtomSet, LengthUnit, Map, Structure};
 use crate::progress::Stopped;
 use crate::select;
 use crate::shapes::{self, Figure};
@@ -99,6 +101,8 @@ pub struct Scene {
     pub warnings: Vec<String>,
     /// Whether its shapes may have been refitted from another frame's.
     pub refitted: bool,
+    /// Those layers of the figure that can hide a text, in their places. It is empty unless there are texts.
+    occluders: Figure,
     /// The file of each layer of the figure.
     layer_files: Vec<Option<FileId>>,
     reusable: build::ReusableShapes,
@@ -126,6 +130,11 @@ impl Scene {
     /// The data of the file that has an id.
     pub fn file(&self, id: FileId) -> Option<&LoadedFile> {
         self.document.file_index(id).map(|index| &self.files[index])
+    }
+
+    /// The unit for lengths that belong to no one file: that of the first.
+    pub fn unit(&self) -> LengthUnit {
+        self.files.first().map(|file| file.structure.unit).unwrap_or_default()
     }
 
     /// How many atoms there are in all files and copies together, drawn or not.

@@ -9,11 +9,11 @@ use glam::DQuat;
 
 use super::output::{GifTiming, extension, folder_of, write_apng, write_gif};
 use super::pipe::{pipe, spawn_in};
-use super::{Error, Export, Shots, overlay, save_png, write_atomically};
+use super::{Error, Export, Overlay, OverlaySettings, Shots, save_png, write_atomically};
 use crate::geometry::Camera;
 use crate::progress::Progress;
 use crate::render::{RenderService, Report, View};
-use crate::scene::{FrameEvaluator, FrameIndex, QueryContext, Scene, ViewSettings};
+use crate::scene::{FrameEvaluator, FrameIndex, QueryContext, Scene};
 
 /// The longest side of a picture, in pixels.
 pub const MAX_SIDE: u32 = 16_384;
@@ -102,7 +102,7 @@ pub(super) fn export(
             progress.begin("Drawing")?;
             progress.report(done as f32 / shots.len() as f32)?;
             let view = View { camera: shot.camera, ..view };
-            let settings = &evaluator.document.view.settings;
+            let settings = OverlaySettings::of(evaluator.document);
             let supersampling = request.supersampling.unwrap_or(1);
             let (pixels, report) = render_image(renderer, &scene?, settings, &view, supersampling, of_picture)?;
             last = Some((view, report));
@@ -144,13 +144,13 @@ fn write(
 pub(super) fn render_image(
     renderer: &RenderService,
     scene: &Scene,
-    settings: &ViewSettings,
+    settings: OverlaySettings,
     view: &View,
     supersampling: u32,
     progress: &Progress,
 ) -> Result<(Vec<u8>, Report), Error> {
     let (mut pixels, report) = renderer.export(&scene.figure, view, supersampling, progress)?;
-    overlay::sprites(scene, view, settings).iter().for_each(|sprite| sprite.paint(&mut pixels, view.size));
+    Overlay::new(scene, view, settings).sprites.iter().for_each(|sprite| sprite.paint(&mut pixels, view.size));
     Ok((pixels, report))
 }
 

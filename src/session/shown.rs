@@ -12,7 +12,8 @@ use crate::scene::{Document, History, Scene, ViewState};
 #[derive(Clone, Default)]
 pub(super) struct Shown {
     scene: Option<Arc<Scene>>,
-    /// The history that goes with it.
+    /// The latest document that it suits, and the history that goes with that.
+    document: Arc<Document>,
     history: History,
     /// How it was looked at before the last change.
     view: ViewState,
@@ -62,6 +63,7 @@ impl Session {
             self.viewport.unfreeze();
         }
         let warnings = self.untold(scene.warnings.clone());
+        self.shown.document = scene.document.clone().into();
         self.shown.scene = Some(Arc::new(scene));
         self.shown.history = history;
         warnings
@@ -69,6 +71,7 @@ impl Session {
 
     /// Notes that the scene still suits the document, so that no failure takes back what has been done since it was built.
     pub fn confirm_scene(&mut self) {
+        self.shown.document = self.work.document.clone();
         self.shown.history = self.history().clone();
     }
 
@@ -88,7 +91,7 @@ impl Session {
     /// Goes back to wanting what is shown, and says whether that is a change.
     pub fn revert(&mut self) -> bool {
         self.work.last_gesture = None;
-        let shown = self.scene().map(|scene| scene.document.clone()).unwrap_or_default();
+        let shown = Document::clone(&self.shown.document);
         if shown.has_same_scene(self.document()) {
             return false;
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Error, Session, ViewInput, WindowSettings, export};
+use super::{Error, OverlaySettings, Session, ViewInput, WindowSettings, export};
 use crate::cull::Level;
 use crate::geometry::Camera;
 use crate::parameter::{Parameters, Value};
@@ -105,7 +105,7 @@ impl Session {
     /// The pixels of the scene that is shown, exactly as `png` would save them.
     pub fn picture(&self, progress: &Progress) -> Result<Vec<u8>, Error> {
         let scene = self.scene().ok_or_else(|| Error::Refused("nothing is open".into()))?;
-        let settings = &self.document().view.settings;
+        let settings = OverlaySettings::of(self.document());
         let (pixels, _) = export::render_image(&self.renderer, scene, settings, &self.export_view(), 1, progress)?;
         Ok(pixels)
     }

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3};
 use lozenge::app::MessageKind;
 use lozenge::render::{Headless, Renderer};
 use lozenge::scene::{ColourMap, Edit, LayerChange, LegendKey, MeasurementKind, PickLevel, Property, Scene};
-use lozenge::session::{Command, Open, ViewInput, sprites};
+use lozenge::session::{Command, Open, Overlay, OverlaySettings, ViewInput};
 
 use crate::fixtures::{ATOMS, COPY_SHIFT, sites};
 use crate::{Desk, drawn};
@@ -198,7 +198,12 @@ fn labels_lie_on_their_atoms_scale_with_the_picture_and_are_clipped() {
     assert_eq!(scene.texts.iter().map(|text| &*text.words).collect::<Vec<_>>(), ["zinc, #1", "ALA 1"]);
     let scene = viewer.run("unlabel resi 1");
     let laid_out = |viewer: &crate::Viewer, size| {
-        sprites(&scene, &lozenge::render::View { size, ..viewer.app.view() }, &viewer.app.document().view.settings)
+        Overlay::new(
+            &scene,
+            &lozenge::render::View { size, ..viewer.app.view() },
+            OverlaySettings::of(viewer.app.document()),
+        )
+        .sprites
     };
     let [small, large] = [[800, 600], [2400, 1800]].map(|size| laid_out(&viewer, size).remove(0));
     assert!(

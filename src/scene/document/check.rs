@@ -35,7 +35,7 @@ impl Document {
     pub(in crate::scene) fn check_edit(&self) -> Result<(), Error> {
         self.view.check()?;
         let lists = [self.files.len(), self.layers.len(), self.rules.len()];
-        let marks = [self.measurements.len(), self.labels.len(), self.selections.len()];
+        let marks = [self.measurements.len(), self.labels.len(), self.label_rules.len(), self.selections.len()];
         ensure(
             lists.iter().chain(&marks).all(|&count| count <= MAX_ITEMS),
             "there would be over 100,000 files, layers, colourings, measurements, labels or selections",
@@ -47,8 +47,7 @@ impl Document {
         )?;
         let has_no_reach = |kind: &_| matches!(kind, MeasurementKind::Pairs { cutoff, .. } if cutoff.0 <= 0.0);
         ensure(!self.measurements.iter().any(|item| has_no_reach(&item.kind)), "a cutoff must be above 0")?;
-        let is_long =
-            |caption: &Caption| matches!(caption, Caption::Text(words) if words.chars().count() > MAX_CAPTION);
+        let is_long = |caption: &Caption| matches!(caption, Caption::Text(words) | Caption::Template(words) if words.chars().count() > MAX_CAPTION);
         ensure(!self.labels.iter().any(|label| is_long(&label.caption)), "a label can have 200 characters at most")
     }
 

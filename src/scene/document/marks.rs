@@ -1,11 +1,14 @@
 //! What is measured, written and plotted at atoms. An edit gives their selections as text.
 
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
 use super::Selection;
 use crate::model::LengthUnit;
+use crate::parameter::{Colour, parameters};
+use crate::scene::palette;
 
 /// What is measured.
 #[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
@@ -79,6 +82,39 @@ pub struct Measurement {
     /// Whether it runs between the atoms where they are shown, even in a periodic box.
     #[serde(default)]
     pub as_shown: bool,
+    /// How it is drawn.
+    #[serde(default)]
+    pub style: MeasurementStyle,
+}
+
+parameters! {
+    /// How the lines of a measurement are drawn.
+    pub struct DashParameters {
+        /// The colour of a measurement's dashes
+        dash_color: Colour = palette::DASHES, "Colour", also "dash_colour";
+        /// The radius of dashes, in Å
+        dash_radius: f32 = 0.055, "Radius", from 0.005 to 10;
+        /// The length of a dash, in Å
+        dash_length: f32 = 0.168, "Length", from 0.01 to 100;
+        /// The gap between dashes, in Å; with 0 the line is solid
+        dash_gap: f32 = 0.252, "Gap", from 0 to 2;
+        /// Off to draw a measurement without its numbers
+        dash_labels: bool = true, "Write the values";
+    }
+}
+
+/// How a measurement is drawn.
+#[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MeasurementStyle {
+    /// Whether it is left out of the picture.
+    pub is_hidden: bool,
+    /// Its lines.
+    pub dashes: DashParameters,
+    /// The colour of its numbers, unless it is that of all labels.
+    pub label_colour: Option<Colour>,
+    /// The numbers that have been moved, by their order among its numbers.
+    pub label_offsets: BTreeMap<usize, LabelOffset>,
 }
 
 /// What a label says.
@@ -97,6 +133,15 @@ pub enum Caption {
     Column(String),
     /// These words, once, in the middle of the atoms.
     Text(String),
+    /// Words with fields in braces, such as `{oneletter}{resi}`.
+    Template(String),
+}
+
+impl Caption {
+    /// Each residue's one-letter code and number.
+    pub fn one_letter() -> Self {
+        Self::Template("{oneletter}{resi}".into())
+    }
 }
 
 /// Texts at some atoms.
@@ -106,6 +151,34 @@ pub struct Label {
     pub selection: Selection,
     /// What is written there.
     pub caption: Caption,
+}
+
+/// From what a label names to the label's middle, in pixels of a picture that is 720 high.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LabelOffset {
+    /// To the right.
+    pub right: i16,
+    /// Upwards.
+    pub up: i16,
+}
+
+/// What a label can be given. With none, it has what the program chooses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LabelProperty {
+    /// The colour of its letters.
+    Colour(Option<Colour>),
+    /// Its place.
+    Offset(Option<LabelOffset>),
+}
+
+/// A property of the labels that name any of some atoms. Where rules overlap, the later one counts.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LabelRule {
+    /// The atoms.
+    pub selection: Selection,
+    /// What their labels are given.
+    pub property: LabelProperty,
 }
 
 /// Something that can be plotted over the frames.

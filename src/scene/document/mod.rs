@@ -9,6 +9,7 @@ mod layer;
 mod map;
 mod marks;
 mod names;
+mod picture;
 mod selection;
 mod source;
 mod version_1;
@@ -23,9 +24,13 @@ pub use colouring::{ColourMap, Colouring, Legend, LegendKey, Scheme};
 pub use file::{File, FileId, Modifiers, ParticleType, RADII, Switch, Transform};
 pub use layer::{Layer, LayerId, Property, Rule, Scope, style_parameters};
 pub use map::{MapParameters, MapStyle, MapView, MapZone};
-pub use marks::{Caption, Cutoff, Label, Measurement, MeasurementKind, Quantity};
+pub use marks::{
+    Caption, Cutoff, DashParameters, Label, LabelOffset, LabelProperty, LabelRule, Measurement, MeasurementKind,
+    MeasurementStyle, Quantity,
+};
 pub use names::CURRENT;
 pub(super) use names::NameTable;
+pub use picture::{HiddenLabels, PictureSettings};
 pub use selection::{Binding, Selection};
 pub(super) use selection::{index_list, with_copy};
 use serde::{Deserialize, Serialize};
@@ -34,6 +39,7 @@ pub use version_1::DocumentV1;
 pub use view::{CameraPose, ViewSettings, ViewState};
 
 use super::Error;
+use crate::parameter::{Colour, Parameters, Value};
 
 /// Everything that decides the picture.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -55,12 +61,18 @@ pub struct Document {
     pub highlight: bool,
     /// Distances, angles, dihedrals and polar contacts.
     pub measurements: Vec<Measurement>,
+    /// The dashes that a new measurement gets.
+    pub dashes: DashParameters,
     /// Texts at atoms and residues.
     pub labels: Vec<Label>,
+    /// Their colours and places, oldest first.
+    pub label_rules: Vec<LabelRule>,
     /// What is plotted over the frames.
     pub plots: Vec<Quantity>,
     /// How it is all looked at.
     pub view: ViewState,
+    /// What is added to the picture.
+    pub picture: PictureSettings,
     /// The id of the next file. No id is used twice.
     pub next_file: FileId,
     /// The id of the next layer.
@@ -96,6 +108,30 @@ impl Document {
         found.ok_or_else(|| format!("there is no measurement {name:?}").into())
     }
 
+    /// The colour that has been set for all labels and values, if any.
+    pub fn label_colour(&self) -> Option<Colour> {
+        let everything = Selection::everything();
+        let colour = |rule: &LabelRule| match rule.property {
+            LabelProperty::Colour(colour) if rule.selection == everything => colour,
+            _ => None,
+        };
+        self.label_rules.iter().find_map(colour)
+    }
+
+    /// The field of [`ViewSettings`] or [`PictureSettings`] that has a name.
+    pub fn setting(&self, name: &str) -> Option<Value> {
+        self.view.settings.get(name).or_else(|| self.picture.get(name))
+    }
+
+    /// Changes that field.
+    pub(super) fn set(&mut self, name: &str, value: &Value) -> Result<(), String> {
+        if self.picture.get(name).is_some() {
+            self.picture.set(name, value)
+        } else {
+            self.view.settings.set(name, value)
+        }
+    }
+
     /// The document without all that only decides how its scene is looked at. Scenes are built from this, so whatever
     /// is left out here cannot make one stale.
     pub(super) fn scene_inputs(&self) -> Self {
@@ -105,7 +141,7 @@ impl Document {
             slab: spares_cell.then_some([0.0, 1.0]),
             ..ViewState::default()
         };
-        Self { view, plots: Vec::new(), ..self.clone() }
+        Self { view, picture: PictureSettings::default(), plots: Vec::new(), ..self.clone() }
     }
 
     /// Whether both give the same scene, however it is looked at.

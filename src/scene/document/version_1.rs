@@ -187,7 +187,8 @@ impl DocumentV1 {
             document.selections.insert(name, parse(&text)?);
         }
         for MeasurementV1 { name, gauge } in self.measurements {
-            document.measurements.push(Measurement { name, kind: gauge.try_map(parse)?, as_shown: true });
+            let kind = gauge.try_map(parse)?;
+            document.measurements.push(Measurement { name, kind, as_shown: true, style: Default::default() });
         }
         for LabelV1 { selection, caption } in self.labels {
             document.labels.push(Label { selection: parse(&selection)?, caption });

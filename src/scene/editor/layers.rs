@@ -150,6 +150,10 @@ impl Editor<'_> {
     }
 
     pub(super) fn enable(&mut self, typed: &str, on: bool) -> Result<(), Error> {
+        if let Some(style) = self.measurement_style(typed) {
+            style.is_hidden = !on;
+            return Ok(());
+        }
         let maps = self.document.maps.iter_mut().filter(|map| typed == "all" || map.name == typed);
         maps.for_each(|map| map.visible = on);
         if self.is_map(typed) || typed == "all" && self.document.files.is_empty() {

@@ -1,9 +1,9 @@
-//! Edits of what marks atoms: selections, measurements, labels and plots.
+//! Edits of what marks atoms: selections, measurements and plots.
 
 use super::{Editor, no_atoms};
-use crate::scene::labels::MAX_LABELLED;
+use crate::parameter::{Parameters, Value};
 use crate::scene::{
-    Answer, Binding, CURRENT, Caption, Error, Label, Measurement, MeasurementKind, Quantity, Selection,
+    Answer, Binding, CURRENT, Error, Measurement, MeasurementKind, MeasurementStyle, Quantity, Selection,
 };
 
 impl Editor<'_> {
@@ -57,7 +57,8 @@ impl Editor<'_> {
             Some(old) => old.kind = kind,
             None => {
                 self.check_new_name(&name)?;
-                self.document.measurements.push(Measurement { name: name.clone(), kind, as_shown: false });
+                let style = MeasurementStyle { dashes: self.document.dashes, ..MeasurementStyle::default() };
+                self.document.measurements.push(Measurement { name: name.clone(), kind, as_shown: false, style });
             }
         }
         self.answers.push(self.measurement_answer(self.document.measurement(&name)?)?);
@@ -83,27 +84,20 @@ impl Editor<'_> {
         (1..).map(|number| format!("{stem}{number}")).find(|name| !taken.contains(&**name)).unwrap_or_default()
     }
 
-    pub(super) fn label(&mut self, typed: &str, caption: Caption) -> Result<(), Error> {
-        let selection = self.resolve(typed)?;
-        match self.count(&selection)? {
-            _ if caption == Caption::None => {}
-            0 => return Err(no_atoms(typed)),
-            count if count > MAX_LABELLED => {
-                return Err(format!("that is {count} atoms, and {MAX_LABELLED} can be labelled").into());
-            }
-            _ => {}
+    /// The style of the measurement of a name, if there is one.
+    pub(super) fn measurement_style(&mut self, name: &str) -> Option<&mut MeasurementStyle> {
+        Some(&mut self.document.measurements.iter_mut().find(|measurement| measurement.name == name)?.style)
+    }
+
+    pub(super) fn set_dashes(&mut self, measurement: Option<&str>, name: &str, value: &Value) -> Result<(), Error> {
+        let only = measurement.filter(|&measurement| measurement != "all");
+        match only {
+            Some(only) => drop(self.document.measurement(only)?),
+            None => self.document.dashes.set(name, value)?,
         }
-        if let Caption::Column(name) = &caption {
-            let mut structures = self.document.files.iter().map(|file| self.evaluator().structure(file));
-            if !structures.any(|structure| structure.is_ok_and(|structure| structure.column(name).is_some())) {
-                let kinds = "residue, atom, element, a column nor words in double quotes";
-                return Err(format!("{name:?} is neither {kinds}").into());
-            }
-        }
-        let labels = &mut self.document.labels;
-        labels.retain(|label| !selection.covers(&label.selection));
-        if caption != Caption::None || !labels.is_empty() {
-            labels.push(Label { selection, caption });
+        let measurements = self.document.measurements.iter_mut();
+        for measurement in measurements.filter(|measurement| only.is_none_or(|only| only == measurement.name)) {
+            measurement.style.dashes.set(name, value)?;
         }
         Ok(())
     }

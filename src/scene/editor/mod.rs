@@ -2,6 +2,7 @@
 
 mod camera;
 mod files;
+mod labels;
 mod layers;
 mod maps;
 mod marks;
@@ -15,7 +16,6 @@ pub use questions::Question;
 
 use super::query::{self, QueryContext};
 use super::{Answer, CURRENT, Document, Edit, Error, File, FrameEvaluator, Framing, NameTable, Selection};
-use crate::parameter::Parameters;
 
 /// A document that is being changed. After a failure it is of no further use.
 pub struct Editor<'a> {
@@ -81,11 +81,14 @@ impl<'a> Editor<'a> {
             Edit::Measure { name, kind } => self.measure(name, &kind)?,
             Edit::MeasureAsShown { name, on } => self.measure_as_shown(&name, on)?,
             Edit::Label { selection, caption } => self.label(&selection, caption)?,
+            Edit::LabelColour { selection, colour } => self.colour_labels(selection.as_deref(), colour)?,
+            Edit::MoveLabel { selection, number, offset } => self.move_labels(&selection, number, offset)?,
+            Edit::Dashes { measurement, name, value } => self.set_dashes(measurement.as_deref(), name, &value)?,
             Edit::Plot(quantity) => self.plot(quantity)?,
             Edit::Unplot(index) => self.unplot(index)?,
             Edit::Aim(aim) => self.aim(aim)?,
             Edit::Clip(clip) => self.clip(clip)?,
-            Edit::Set(name, value) => self.document.view.settings.set(name, &value)?,
+            Edit::Set(name, value) => self.document.set(name, &value)?,
         }
         self.document.check_edit()
     }

@@ -113,7 +113,8 @@ impl Editor<'_> {
     pub(super) fn delete(&mut self, name: &str) -> Result<(), Error> {
         let document = &mut self.document;
         if name == "all" {
-            *document = Document { view: ViewState { slab: None, cut: None, ..document.view }, ..Document::default() };
+            let view = ViewState { slab: None, cut: None, ..document.view };
+            *document = Document { view, picture: document.picture, ..Document::default() };
             return Ok(());
         }
         if !document.names().any(|known| known == name) {
@@ -151,6 +152,7 @@ impl Editor<'_> {
             *selection == Selection::everything() || !self.document.file_indices(selection.files()).is_empty()
         };
         document.rules.retain(|rule| has_files(&rule.selection));
+        document.label_rules.retain(|rule| has_files(&rule.selection));
         self.document = document;
         Ok(())
     }

@@ -25,6 +25,13 @@ impl Editor<'_> {
                 Property::Parameter { name, .. } => Err(format!("{name} is for atoms, and {map} is a map").into()),
             };
         }
+        if let Some(measurement) = typed.and_then(|name| self.measurement_style(name)) {
+            let Property::Colouring(Some(Colouring::Uniform(colour))) = property else {
+                return Err("a measurement has one colour, and the settings that begin with dash_".into());
+            };
+            measurement.dashes.dash_color = colour;
+            return Ok(());
+        }
         let scope = style.map_or(Scope::All, Scope::Style);
         let Some(typed) = typed else {
             let property = self.complete(property, &Selection::everything())?;

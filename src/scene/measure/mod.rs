@@ -22,7 +22,7 @@ impl Document {
         let (measurement, selections) = match quantity {
             Quantity::Measurement(name) => {
                 let measurement = self.measurement(name)?;
-                (Some(measurement), measurement.kind.selections())
+                (Some((&measurement.kind, measurement.as_shown)), measurement.kind.selections())
             }
             Quantity::Rmsd(selection) => (None, std::slice::from_ref(selection)),
         };

@@ -65,7 +65,7 @@ impl Query for Measured<'_> {
     }
 
     fn bytes(reading: &Reading) -> usize {
-        memory::bytes_of(&reading.dashes)
+        memory::bytes_of(&reading.lines)
     }
 
     fn frame(&self) -> Option<usize> {

@@ -1,16 +1,12 @@
-//! The value of a measurement, and the dashes and texts that show it.
+//! The value of a measurement, and the lines and numbers that show it.
 
 use glam::{DVec3, Vec3};
 
 use crate::analysis;
 use crate::model::LengthUnit;
-use crate::progress::memory::TryCollect;
-use crate::scene::{Error, Text};
+use crate::progress::memory;
+use crate::scene::{DashParameters, Error};
 
-/// From the start of one dash to the start of the next, in angstroms.
-const DASH_PERIOD: f64 = 0.42;
-/// Where in its period a dash begins and ends.
-const DASH_ENDS: [f64; 2] = [0.3, 0.7];
 /// A longer line has longer dashes.
 const MAX_DASHES: f64 = 200.0;
 /// More pairs than this are drawn without their lengths.
@@ -33,8 +29,17 @@ pub struct Reading {
     pub is_periodic: bool,
     /// Whether it runs to a periodic image other than the one that is shown.
     pub is_image: bool,
-    pub(in crate::scene) dashes: Vec<[Vec3; 2]>,
-    pub(in crate::scene) texts: Vec<Text>,
+    pub(in crate::scene) lines: Vec<[DVec3; 2]>,
+    pub(in crate::scene) values: Vec<WrittenValue>,
+}
+
+/// A number that is written in the picture.
+#[derive(Debug, Clone, PartialEq)]
+pub(in crate::scene) struct WrittenValue {
+    pub position: DVec3,
+    pub words: String,
+    /// The points that it is measured between.
+    pub points: Vec<DVec3>,
 }
 
 impl Reading {
@@ -58,14 +63,27 @@ impl Reading {
         Ok(Self { value: Some(unit.shown(mean)), text, ..Self::drawn(pairs, unit)? })
     }
 
+    /// The ends of its dashes. A whole number of them fits each line, with half a gap at either end.
+    pub(in crate::scene) fn dashes(&self, parameters: DashParameters) -> impl Iterator<Item = [Vec3; 2]> {
+        let gap = f64::from(parameters.dash_gap);
+        let period = f64::from(parameters.dash_length) + gap;
+        let shares = [gap / 2.0 / period, 1.0 - gap / 2.0 / period];
+        let most = if gap == 0.0 { 1.0 } else { MAX_DASHES };
+        self.lines.iter().filter(|[from, to]| from != to).flat_map(move |&[from, to]| {
+            let count = (from.distance(to) / period).round().clamp(1.0, most);
+            (0..count as usize)
+                .map(move |dash| shares.map(|share| from.lerp(to, (dash as f64 + share) / count).as_vec3()))
+        })
+    }
+
     fn drawn(pairs: &[[DVec3; 2]], unit: LengthUnit) -> Result<Self, Error> {
         let labelled = if pairs.len() <= MAX_LABELLED { pairs } else { &[] };
-        let label = |&[from, to]: &[DVec3; 2]| Text::measured(from.midpoint(to), unit.number(from.distance(to), 1));
-        Ok(Self {
-            dashes: pairs.iter().flat_map(|&[from, to]| dashes(from, to)).try_collect_vec()?,
-            texts: labelled.iter().map(label).collect(),
-            ..Self::default()
-        })
+        let label = |&[from, to]: &[DVec3; 2]| WrittenValue {
+            position: from.midpoint(to),
+            words: unit.number(from.distance(to), 1),
+            points: vec![from, to],
+        };
+        Ok(Self { lines: memory::cloned(pairs)?, values: labelled.iter().map(label).collect(), ..Self::default() })
     }
 
     /// The distance, angle or dihedral of two, three or four points.
@@ -82,8 +100,8 @@ impl Reading {
         };
         Self {
             value: Some(value),
-            dashes: points.array_windows().flat_map(|&[from, to]| dashes(from, to)).collect(),
-            texts: vec![Text::measured(position, text.clone())],
+            lines: points.array_windows().copied().collect(),
+            values: vec![WrittenValue { position, words: text.clone(), points: points.into() }],
             text,
             ..Self::default()
         }
@@ -92,9 +110,4 @@ impl Reading {
 
 fn counted(pairs: &[[DVec3; 2]], noun: &str) -> String {
     format!("{} {noun}{}", pairs.len(), if pairs.len() == 1 { "" } else { "s" })
-}
-
-fn dashes(from: DVec3, to: DVec3) -> impl Iterator<Item = [Vec3; 2]> {
-    let count = (from.distance(to) / DASH_PERIOD).round().min(MAX_DASHES);
-    (0..count as usize).map(move |dash| DASH_ENDS.map(|share| from.lerp(to, (dash as f64 + share) / count).as_vec3()))
 }

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::CommandSpec;
 use crate::parameter::Choice;
 pub(super) use crate::parameter::parse_switch as switch;
-use crate::scene::{ColourMap, Colouring, Scheme};
+use crate::scene::{ColourMap, Colouring, Scheme, column_name};
 
 pub(super) type Parsed<T> = Result<T, String>;
 
@@ -158,12 +158,6 @@ pub fn expand_home(typed: &str) -> PathBuf {
     at_home.map_or_else(|| typed.into(), |(rest, home)| home.join(rest))
 }
 
-/// A column, by its own name or by PyMOL's.
-pub(super) fn column(text: &str) -> String {
-    let aliases = [("b", "b_factor"), ("q", "occupancy"), ("partial_charge", "charge"), ("pc", "charge")];
-    aliases.iter().find(|alias| alias.0 == text).map_or(text, |alias| alias.1).into()
-}
-
 impl FromStr for Colouring {
     type Err = String;
 
@@ -171,7 +165,9 @@ impl FromStr for Colouring {
     fn from_str(text: &str) -> Parsed<Self> {
         match text.split_once(' ').map(|(word, rest)| (word, rest.trim())) {
             Some(("carbons", colour)) => colour.parse().map(Self::Carbons),
-            Some(("column", name)) => Ok(Self::Column { name: column(name), map: ColourMap::Viridis, range: None }),
+            Some(("column", name)) => {
+                Ok(Self::Column { name: column_name(name).into(), map: ColourMap::Viridis, range: None })
+            }
             _ => Scheme::named(text).map(Self::Scheme).or_else(|_| {
                 text.parse()
                     .map(Self::Uniform)

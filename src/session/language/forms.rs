@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::Setting;
-use super::arguments::{CommandArguments, Parsed, column, path, real, reals, single, switch, unquoted, value, whole};
+use super::arguments::{CommandArguments, Parsed, path, real, reals, single, switch, unquoted, value, whole};
 use crate::parameter::Choice;
 use crate::scene::{
-    CURRENT, Caption, ClipChange, ColourMap, Colouring, Cutoff, Edit, LayerChange, MapChange, MeasurementKind,
-    ParticleType, Periodic, Property, Quantity, Scheme, style_parameters,
+    CURRENT, Caption, ClipChange, ColourMap, Colouring, Cutoff, Edit, LabelOffset, LayerChange, MapChange,
+    MeasurementKind, ParticleType, Periodic, Property, Quantity, Scheme, Template, column_name, style_parameters,
 };
 use crate::session::{Command, Export, Open, Shots};
 use crate::shapes::Style;
@@ -40,6 +40,9 @@ pub(super) fn fetch(arguments: &CommandArguments) -> Parsed<Command> {
 pub(super) fn show(arguments: &CommandArguments) -> Parsed<Command> {
     match arguments.get("style") {
         Some("cell") => periodic(arguments, Periodic::Cell(true)),
+        Some("labels" | "label") => {
+            Ok(Edit::Label { selection: arguments.selection(), caption: Caption::Residue }.into())
+        }
         _ => Ok(Edit::Show { style: arguments.read("style", Style::named)?, selection: arguments.selection() }.into()),
     }
 }
@@ -111,7 +114,7 @@ pub(super) fn spectrum(arguments: &CommandArguments) -> Parsed<Command> {
         name @ ("count" | "resi") => {
             Colouring::Column { name: name.into(), map: palette.unwrap_or(ColourMap::Turbo), range }
         }
-        name => Colouring::Column { name: column(name), map: palette.unwrap_or(ColourMap::Viridis), range },
+        name => Colouring::Column { name: column_name(name).into(), map: palette.unwrap_or(ColourMap::Viridis), range },
     };
     Ok(Edit::colour(colouring, arguments.selection()).into())
 }
@@ -170,11 +173,22 @@ pub(super) fn label(arguments: &CommandArguments) -> Parsed<Command> {
         (Some(words), _) => Caption::Text(words.into()),
         (_, "name" | "atom") => Caption::Atom,
         (_, "elem" | "element") => Caption::Element,
+        _ if text.contains('{') => Caption::Template(text.into()),
+        _ if Template::is_field(text) => Caption::Template(format!("{{{text}}}")),
         // PyMOL takes Python here, and nearly all of it is some way to join a residue's name and number.
+        _ if text == "code" || text.contains("oneletter") => Caption::one_letter(),
         _ if text.contains("resi") || text.contains("resn") => Caption::Residue,
-        _ => Caption::Column(column(text)),
+        _ => Caption::Column(column_name(text).into()),
     };
     Ok(Edit::Label { selection: arguments.selection(), caption }.into())
+}
+
+pub(super) fn move_label(arguments: &CommandArguments) -> Parsed<Command> {
+    let offset = match [arguments.maybe("right", whole)?, arguments.maybe("up", whole)?] {
+        [None, None] => None,
+        [right, up] => Some(LabelOffset { right: right.unwrap_or(0), up: up.unwrap_or(0) }),
+    };
+    Ok(Edit::MoveLabel { selection: arguments.selection(), number: arguments.maybe("number", whole)?, offset }.into())
 }
 
 pub(super) fn plot(arguments: &CommandArguments) -> Parsed<Command> {

@@ -3,7 +3,10 @@
 use super::arguments::{Parsed, real, single};
 use super::unknown;
 use crate::parameter::{Choice, Domain, Parameter, Parameters, Value, ValueType};
-use crate::scene::{self, Edit, Editor, MapChange, MapParameters, Property, ViewSettings, style_parameters};
+use crate::scene::{
+    self, DashParameters, Edit, Editor, MapChange, MapParameters, PictureSettings, Property, ViewSettings,
+    style_parameters,
+};
 use crate::session::{Command, WindowSettings};
 use crate::shapes::Style;
 
@@ -20,7 +23,11 @@ pub enum Setting {
     Style(&'static Parameter),
     /// A field of [`MapParameters`].
     Map(&'static Parameter),
-    /// A field of [`ViewSettings`].
+    /// The colour of labels, and of the values of measurements.
+    LabelColour,
+    /// A field of [`DashParameters`].
+    Dash(&'static Parameter),
+    /// A field of [`ViewSettings`] or of [`PictureSettings`].
     View(&'static Parameter),
     /// A field of [`WindowSettings`].
     Window(&'static Parameter),
@@ -38,7 +45,9 @@ impl Setting {
             all.extend((!is_listed).then_some(Self::Style(parameter)));
         }
         all.extend(MapParameters::ALL.iter().map(Self::Map));
-        all.extend(ViewSettings::ALL.iter().map(Self::View));
+        all.extend(DashParameters::ALL.iter().map(Self::Dash));
+        all.push(Self::LabelColour);
+        all.extend(ViewSettings::ALL.iter().chain(PictureSettings::ALL).map(Self::View));
         all.extend(WindowSettings::ALL.iter().map(Self::Window));
         all
     }
@@ -56,10 +65,12 @@ impl Setting {
     /// What is declared of it, if it is a field of a struct.
     pub fn parameter(self) -> Option<&'static Parameter> {
         match self {
-            Self::Opacity | Self::Transparency(_) | Self::Colour(_) => None,
-            Self::Style(parameter) | Self::Map(parameter) | Self::View(parameter) | Self::Window(parameter) => {
-                Some(parameter)
-            }
+            Self::Opacity | Self::Transparency(_) | Self::Colour(_) | Self::LabelColour => None,
+            Self::Style(parameter)
+            | Self::Map(parameter)
+            | Self::Dash(parameter)
+            | Self::View(parameter)
+            | Self::Window(parameter) => Some(parameter),
         }
     }
 
@@ -70,6 +81,7 @@ impl Setting {
             Self::Transparency(Style::Surface) => vec!["transparency".into(), "surface_transparency".into()],
             Self::Transparency(style) => vec![format!("{}_transparency", style.traits().prefix)],
             Self::Colour(style) => ["color", "colour"].map(|word| format!("{}_{word}", style.traits().prefix)).into(),
+            Self::LabelColour => vec!["label_color".into(), "label_colour".into()],
             _ => self.parameter().iter().flat_map(|parameter| parameter.names.all()).map(String::from).collect(),
         }
     }
@@ -86,6 +98,7 @@ impl Setting {
             Self::Transparency(Style::Surface) => "The transparency of surfaces, or of a map".into(),
             Self::Transparency(style) => format!("The transparency of {} alone", style.name()),
             Self::Colour(style) => format!("The colour of {} alone, which `color` does not change", style.name()),
+            Self::LabelColour => "The colour of labels and values: of all, of some atoms, or of a measurement".into(),
             _ => self.parameter().map(|parameter| parameter.about.into()).unwrap_or_default(),
         }
     }
@@ -94,6 +107,7 @@ impl Setting {
     pub(super) fn values(self) -> String {
         match self.parameter().map(|parameter| parameter.domain) {
             None if matches!(self, Self::Colour(_)) => "as for `color`".into(),
+            None if matches!(self, Self::LabelColour) => "a colour".into(),
             None => "0 to 1".into(),
             Some(Domain::Switch) => "on, off".into(),
             Some(Domain::Number { min, max, .. }) => format!("{min} to {max}"),
@@ -110,6 +124,7 @@ impl Setting {
             Self::Opacity => "1".into(),
             Self::Transparency(_) => "0".into(),
             Self::Colour(_) => "none".into(),
+            Self::LabelColour => "by the background".into(),
             Self::Style(parameter) if style_parameters().filter(|own| own.name() == parameter.name()).count() > 1 => {
                 let of_style = |style: &Style| {
                     let own = style.parameters().iter().find(|own| own.name() == parameter.name())?;
@@ -146,6 +161,10 @@ impl Setting {
                 Edit::Rule { style: None, selection, property }
             }
             Self::Map(parameter) => Edit::Map(or_all(), MapChange::Parameter(parameter.name(), value(parameter)?)),
+            Self::LabelColour => Edit::LabelColour { selection, colour: text.map(str::parse).transpose()? },
+            Self::Dash(parameter) => {
+                Edit::Dashes { measurement: selection, name: parameter.name(), value: value(parameter)? }
+            }
             Self::View(parameter) => Edit::Set(parameter.name(), value(parameter)?),
             Self::Window(parameter) => return Ok(Command::Set(parameter.name(), value(parameter)?)),
         }))
@@ -160,6 +179,7 @@ impl Setting {
     ) -> Result<Value, scene::Error> {
         /// Rounding to so many parts takes away what subtracting from 1 has added.
         const PARTS: f32 = 1e6;
+        let named = selection;
         let selection = selection.unwrap_or("all");
         let field = |value: Option<Value>, parameter: &Parameter| value.unwrap_or_else(parameter.default);
         Ok(match self {
@@ -170,7 +190,17 @@ impl Setting {
             Self::Colour(style) => Value::Text(editor.style_colouring(style, selection)?),
             Self::Style(parameter) => editor.style_parameter(parameter.name(), selection)?,
             Self::Map(parameter) => editor.map_parameter(parameter, selection)?,
-            Self::View(parameter) => field(editor.document.view.settings.get(parameter.name()), parameter),
+            Self::LabelColour => {
+                editor.label_colour(named)?.map_or(Value::Text("default".into()), ValueType::into_value)
+            }
+            Self::Dash(parameter) => {
+                let dashes = match selection {
+                    "all" => editor.document.dashes,
+                    name => editor.document.measurement(name)?.style.dashes,
+                };
+                field(dashes.get(parameter.name()), parameter)
+            }
+            Self::View(parameter) => field(editor.document.setting(parameter.name()), parameter),
             Self::Window(parameter) => field(window.get(parameter.name()), parameter),
         })
     }

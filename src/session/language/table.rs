@@ -97,7 +97,7 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Draws atoms in this style and no other."
             => |a| edit(Edit::ShowAs { style: a.read("style", Style::named)?, selection: a.selection() });
         "disable" "" "[selection]" "disable chain B"
-            "Switches atoms or a map off, and leaves their layers alone."
+            "Switches atoms, a map or a measurement off, and leaves their layers alone."
             => |a| edit(Edit::Enable { selection: a.selection(), on: false });
         "enable" "" "[selection]" "enable all"
             "Switches them on again."
@@ -111,7 +111,7 @@ pub const COMMANDS: &[CommandSpec] = table! {
             the numbers."
             => forms::layer;
         "color" "colour" "color, [selection]" "color carbons orange, site"
-            "Colours atoms or a map: with a colour, a scheme, or `carbons` and a colour."
+            "Colours atoms, a map or a measurement: with a colour, a scheme, or `carbons` and a colour."
             => |a| edit(Edit::colour(a.read("color", value)?, a.selection()));
         "spectrum" "" "[column], [palette], [selection], [minimum], [maximum]" "spectrum b, cividis, polymer, 0, 80"
             "Colours by a column, or by `x`, `y`, `z`, `resi` or `count`, the place in the file. The range is that of \
@@ -125,7 +125,7 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Sets the background."
             => |a| edit(Edit::set("background", a.read("color", value::<Colour>)?));
         "set" "" "setting, [value], [selection]" "set cartoon_transparency, 0.5, chain A"
-            "Changes a setting. Those of atoms take a selection, and those of maps take a map's name."
+            "Changes a setting. Those of atoms take a selection, and those of maps and dashes the name of a map or a measurement."
             => |a| forms::set(a, Some(&a.text("value")));
         "unset" "" "setting, [selection]" "unset cartoon_transparency, chain A"
             "Gives a setting its default again."
@@ -172,11 +172,15 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Takes a measurement between its atoms where they are shown, and not across the faces of a periodic box."
             => |a| Ok(Edit::MeasureAsShown { name: a.text("name"), on: a.read("on", switch)? }.into());
         "label" "" "selection, [text]" "label site, residue"
-            "Labels each `residue` (the default), or each atom by `name`, `element` or a column; or writes words in \
-            double quotes."
+            "Labels each `residue` (the default), or each by its one-letter `code` and number; or writes a field, a \
+            column, any of those in braces among other words, or words in double quotes."
             => forms::label;
+        "move_label" "" "selection, [right], [up], [number]" "move_label resi 14, 60, -25"
+            "Puts labels beside their atoms, with a leader line, in pixels of a picture that is 720 high. A measurement's \
+            name moves its values, or one `number` of them. With no offset, they are placed automatically again."
+            => forms::move_label;
         "unlabel" "" "[selection]" "unlabel resi 3"
-            "Takes labels away."
+            "Takes labels away, or the values of a measurement."
             => |a| edit(Edit::Label { selection: a.selection(), caption: Caption::None });
     }
     "View" {

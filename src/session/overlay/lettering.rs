@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, Glyph, Outline, OutlinedGlyph, Point, PxScale, ScaleFont, point};
 
-use crate::parameter::Colour;
+use super::sprite::HaloedColour;
 use crate::session::fallback_font;
 
 /// The height of the letters, by how much the light font is thickened, and the halo's reach: all in lines.
@@ -76,7 +76,7 @@ pub(super) fn size(words: &str, line: f64) -> [u32; 2] {
 }
 
 /// Premultiplied RGBA of a size that [`size`] gave.
-pub(super) fn draw(words: &str, size: [u32; 2], fill: Colour, halo: Colour) -> Vec<[u8; 4]> {
+pub(super) fn draw(words: &str, size: [u32; 2], colour: HaloedColour) -> Vec<[u8; 4]> {
     let [width, height] = size.map(|side| side as usize);
     let line = size[1] as f32;
     let mut cover = vec![0.0; width * height];
@@ -92,12 +92,7 @@ pub(super) fn draw(words: &str, size: [u32; 2], fill: Colour, halo: Colour) -> V
     }
     let letters = spread(&cover, width, WEIGHT * line, |sum, next| sum + next / 9.0);
     let around = spread(&letters, width, HALO * line, f32::max);
-    let pixel = |(&letter, around): (&f32, f32)| {
-        let under = 0.9 * (1.6 * around).min(1.0) * (1.0 - letter);
-        let [red, green, blue] = [0, 1, 2].map(|i| f32::from(fill.0[i]) * letter + f32::from(halo.0[i]) * under);
-        [red, green, blue, 255.0 * (letter + under)].map(|channel| (channel + 0.5) as u8)
-    };
-    letters.iter().zip(around).map(pixel).collect()
+    letters.iter().zip(around).map(|(&letter, around)| colour.pixel(letter, (1.6 * around).min(1.0))).collect()
 }
 
 /// Joins each pixel's cover with that at points on a circle around it.

@@ -23,6 +23,7 @@ const MOUSE: &[HelpRow] = &[
     gesture("Right drag", "Pan; so do middle drag and Ctrl+drag"),
     gesture("Wheel, pinch", "Zoom to the pointer"),
     gesture("Shift+wheel", "Move the slab's front; with Ctrl, its back"),
+    gesture("Drag a label", "Move it, with a leader line"),
     gesture("Hover", "Name an atom"),
     gesture("Click", "Select; on nothing, deselect"),
     gesture("Shift+click", "Add to the selection, or take out"),

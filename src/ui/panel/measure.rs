@@ -2,13 +2,15 @@
 
 use egui::Ui;
 
-use crate::scene::{Caption, Edit, Quantity, Scene};
+use crate::parameter::{Colour, Parameters};
+use crate::scene::{CURRENT, Caption, Colouring, DashParameters, Document, Edit, LabelProperty, Quantity, Scene};
 use crate::ui::UiContext;
-use crate::ui::theme::palette;
+use crate::ui::theme::{ROW_HEIGHT, palette};
 use crate::ui::viewport::{MEASURE_MODES, MeasureTool};
 use crate::ui::widgets::{
-    Icon, common_selections, icon_button, labelled_button, left_to_right, menu, right_to_left, row, section,
-    segmented_control, slider, small, small_switch, strong, truncated_label,
+    self, Icon, SWATCH_SPACE, SWATCH_WIDTH, colour, common_selections, deferred_text_field, icon_button,
+    labelled_button, left_to_right, menu, option, right_to_left, row, section, segmented_control, separator, slider,
+    small, small_switch, strong, truncated_label, visibility_toggle,
 };
 
 pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
@@ -30,6 +32,11 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
             right_to_left(ui, |ui| {
                 let remove = icon_button(ui, Icon::Trash2, false, &format!("Remove {name}"), "Remove this measurement");
                 cx.send_if(remove.clicked().then(|| Edit::Delete(name.clone())));
+                let style = &document.measurement(name).unwrap_or(measurement).style;
+                let on = visibility_toggle(ui, !style.is_hidden, name);
+                cx.send_if(on.map(|on| Edit::Enable { selection: name.clone(), on }));
+                let dashes = colour(ui, ROW_HEIGHT, style.dashes.dash_color, &format!("Colour of {name}"));
+                cx.send_if(dashes.map(|colour| Edit::colour(Colouring::Uniform(colour), name)));
                 if moves
                     && icon_button(ui, Icon::ChartLine, false, &format!("Plot {name}"), "Plot it over the frames")
                         .clicked()
@@ -59,18 +66,80 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
         cx.send_if(menu(&rmsd, |ui| common_selections(ui, "")).map(|atoms| Edit::Plot(Quantity::Rmsd(atoms.into()))));
     }
 
-    let clear = section(ui, "Labels", |ui| {
-        !document.labels.is_empty()
-            && icon_button(ui, Icon::Trash2, false, "Remove all labels", "Remove all labels").clicked()
+    if !document.measurements.is_empty() {
+        dashes(ui, cx);
+    }
+    labels(ui, cx, scene);
+}
+
+/// The controls for the dashes of all measurements.
+fn dashes(ui: &mut Ui, cx: &mut UiContext) {
+    section(ui, "Dashes", |_| ());
+    let dashes = cx.app.document().dashes;
+    for parameter in DashParameters::ALL {
+        let value = dashes.get(parameter.name()).and_then(|value| widgets::parameter(ui, parameter, &value));
+        cx.send_if(value.map(|value| Edit::Dashes { measurement: None, name: parameter.name(), value }));
+    }
+}
+
+fn labels(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
+    let document = cx.app.document();
+    section(ui, "Labels", |ui| {
+        if !document.labels.is_empty() {
+            let remove = icon_button(ui, Icon::Trash2, false, "Remove all labels", "Remove all labels");
+            cx.send_if(remove.clicked().then(|| Edit::Label { selection: "all".into(), caption: Caption::None }));
+        }
+        if scene.texts.iter().any(|text| text.offset.is_some()) {
+            let reset =
+                icon_button(ui, Icon::RotateCcw, false, "Put labels back", "Put all labels back on their atoms");
+            cx.send_if(reset.clicked().then(|| Edit::MoveLabel {
+                selection: "all".into(),
+                number: None,
+                offset: None,
+            }));
+        }
     });
-    cx.send_if(clear.then(|| Edit::Label { selection: "all".into(), caption: Caption::None }));
     let size = document.view.settings.label_size.into();
     let tip = "The height of labels and values, in a picture 720 pixels high";
     let size = row(ui, "Size", |ui| slider(ui, size, 8.0..=48.0, " px", "Size of labels", tip));
     cx.send_if(size.map(|size| Edit::set("label_size", size as f32)));
-    if document.labels.is_empty() {
-        ui.label(small("Select atoms, then choose Label in the bar over the picture."));
+    let has_selection = scene.files.iter().any(|file| !file.selected.is_empty());
+    if !scene.texts.is_empty() {
+        cx.send_if(label_colour(ui, document, has_selection));
+        cx.send_if(widgets::setting(ui, document, "hidden_labels"));
     }
+    if has_selection {
+        let tip =
+            "Words of your own for the selection. A field in braces, such as {resn}, {chain} or {b:.1}, is filled in";
+        let typed =
+            row(ui, "Text", |ui| deferred_text_field(ui, "", "{chain}:{oneletter}{resi}", "Text of labels", tip));
+        let caption = typed.map(|text| if text.contains('{') { Caption::Template(text) } else { Caption::Text(text) });
+        cx.send_if(caption.map(|caption| Edit::Label { selection: CURRENT.into(), caption }));
+    }
+    ui.label(small(match scene.texts.is_empty() {
+        true => "Select atoms, then choose Label in the bar over the picture.",
+        false => "Drag a label in the picture to move it.",
+    }));
+    separator(ui);
+    cx.send_if(widgets::setting(ui, document, "scale_bar"));
+}
+
+/// The colour of the selection's labels, or else of all.
+fn label_colour(ui: &mut Ui, document: &Document, has_selection: bool) -> Option<Edit> {
+    let selection = has_selection.then(|| CURRENT.to_owned());
+    let own = document.label_rules.iter().rev().find_map(|rule| match rule.property {
+        LabelProperty::Colour(colour) if document.selections.get(CURRENT) == Some(&rule.selection) => Some(colour),
+        _ => None,
+    });
+    let current = own.unwrap_or(document.label_colour());
+    let automatic = if document.view.settings.background.is_light() { Colour::DARK } else { Colour::WHITE };
+    let name = if has_selection { "Colour of the selection's labels" } else { "Colour of labels" };
+    let chosen = row(ui, "Colour", |ui| {
+        let options = [option((), "Automatic", "Dark or light, to suit the background")];
+        let reset = segmented_control(ui, ui.available_width() - SWATCH_SPACE, &options, |()| current.is_none());
+        colour(ui, SWATCH_WIDTH, current.unwrap_or(automatic), name).map(Some).or(reset.map(|()| None))
+    });
+    chosen.map(|colour| Edit::LabelColour { selection, colour })
 }
 
 /// For a measurement in a periodic box: its switch, and a mark if it goes to an image that is not shown.

@@ -6,7 +6,7 @@ use egui::accesskit::Role;
 use egui::{Align2, FontId, Panel, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
 use crate::model::AtomSet;
-use crate::scene::{Aim, Edit, Scene};
+use crate::scene::{Aim, Edit, Scene, one_letter_code};
 use crate::ui::UiContext;
 use crate::ui::hierarchy::{Hierarchy, SequenceChain};
 use crate::ui::theme::{CODE, palette};
@@ -26,10 +26,6 @@ const NAME_COLUMNS: usize = 7;
 const ZOOM_MARGIN: f64 = 4.0;
 /// How many blank columns follow each chain.
 const GAP: usize = 3;
-/// Each letter, and the residues that it stands for.
-const CODES: &str = "A:ALA:ADE C:CYS:CYX:CYM:CYSH:CYS2:CYT D:ASP:ASH:ASPH E:GLU:GLH:GLUH F:PHE G:GLY:GUA \
-                     H:HIS:HID:HIE:HIP:HSD:HSE:HSP:HISA:HISB:HISD:HISE:HISH I:ILE K:LYS:LYN:LYSH L:LEU M:MET:MSE N:ASN \
-                     O:PYL P:PRO:HYP Q:GLN R:ARG S:SER T:THR:THY U:SEC:URA V:VAL W:TRP Y:TYR";
 
 #[derive(Default)]
 pub struct SequenceStrip {
@@ -191,12 +187,7 @@ impl SequenceStrip {
 
 /// The one-letter code of an amino acid or a nucleotide, or X.
 fn letter(name: &str) -> char {
-    let base = match name.trim_end_matches(['3', '5']).as_bytes() {
-        [base] | [b'D' | b'R', base] => Some(char::from(*base)),
-        _ => None,
-    };
-    let code = || CODES.split(' ').find(|row| row.split(':').any(|known| known == name))?.chars().next();
-    base.or_else(code).unwrap_or('X')
+    one_letter_code(name).unwrap_or('X')
 }
 
 #[cfg(test)]

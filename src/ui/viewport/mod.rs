@@ -1,5 +1,7 @@
 //! The 3D viewport: its rectangle in the window, pointer input there, and the overlays.
 
+mod hidden_labels;
+mod label_drag;
 mod measure_tool;
 mod notices;
 mod outlines;
@@ -46,14 +48,15 @@ impl ViewportPanel {
             Some(scene) => {
                 // The picture may be a scene behind, and the pointer and the labels go by what is seen.
                 let seen = cx.renderer.scene().unwrap_or(scene);
-                self.pointer.show(ui, area, cx, seen);
-                self.sprites.show(&painter, area, cx, seen);
+                self.pointer.show(ui, area, cx, seen, &self.sprites.labels);
+                self.sprites.show(&painter, area, cx, seen, self.pointer.moved_label());
                 let marks = cx.state.measure_tool.as_ref().map(MeasureTool::marks).unwrap_or_default();
                 let settings = cx.app.session().settings();
                 let frozen = cx.app.view().frozen.is_some();
                 self.has_overlays = settings.chunk_spheres
                     || settings.lozenges
                     || frozen
+                    || cx.app.document().picture.scale_bar
                     || !marks.is_empty()
                     || !seen.texts.is_empty();
                 outlines::show(&painter, area, cx, &mut self.bounds, &marks);

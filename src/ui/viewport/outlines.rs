@@ -23,6 +23,8 @@ const LOZENGE_COLOUR: Color32 = Color32::from_rgb(255, 214, 102);
 const AXES_INSET: f32 = 44.0;
 const AXES_RADIUS: f32 = 34.0;
 const AXIS_LENGTH: f32 = 23.0;
+/// The share of the picture's height that the axes leave to a scale bar.
+const SCALE_BAR_ROOM: f32 = 0.07;
 
 /// The nearest bounds that a picture draws. In a large scene they take long to find, and lag behind it.
 #[derive(Default)]
@@ -91,7 +93,8 @@ pub(super) fn show(painter: &Painter, area: Rect, cx: &UiContext, bounds: &mut N
         }
     }
     let [red, green, blue, _] = view.background;
-    let centre = area.left_bottom() + vec2(AXES_INSET, -AXES_INSET);
+    let foot = if app.document().picture.scale_bar { SCALE_BAR_ROOM * area.height() } else { 0.0 };
+    let centre = area.left_bottom() + vec2(AXES_INSET, -AXES_INSET - foot);
     painter.circle_filled(centre, AXES_RADIUS, Color32::from_rgb(red, green, blue).gamma_multiply(0.85));
     axes(painter, centre, view.camera);
 }

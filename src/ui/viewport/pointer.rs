@@ -1,12 +1,16 @@
-//! What the pointer does in the viewport: it moves the camera, clips, names atoms and picks them.
+//! What the pointer does in the viewport: it moves the camera and labels, clips, names atoms and picks them.
+
+use std::sync::Arc;
 
 use egui::{CursorIcon, Event, Grid, Modifiers, MouseWheelUnit, PointerButton, Pos2, Rect, Sense, Ui};
 use glam::{DVec2, dvec2};
 
+use super::label_drag::LabelDrag;
 use super::measure_tool;
+use super::sprites::MovedLabel;
 use crate::app::ViewportRenderer;
 use crate::scene::{Aim, CURRENT, ClipChange, Description, Edit, Scene};
-use crate::session::ViewInput;
+use crate::session::{LabelBox, ViewInput};
 use crate::shapes::Pick;
 use crate::ui::UiContext;
 use crate::ui::widgets::{selection_edit, small, strong};
@@ -43,6 +47,8 @@ struct PointerDrag {
     pans: bool,
     last: Pos2,
     begun: bool,
+    /// The label that it moves in place of the camera.
+    label: Option<LabelDrag>,
 }
 
 #[derive(Default)]
@@ -50,6 +56,8 @@ pub(super) struct PointerController {
     drag: Option<PointerDrag>,
     /// Whether the wheel has clipped since Shift went down. All that is one step of undo.
     clipping: bool,
+    /// The label that was last dropped, until the picture has it there.
+    dropped: Option<MovedLabel>,
 }
 
 /// Converts window positions to view coordinates.
@@ -73,7 +81,14 @@ impl ViewportMapping<'_> {
 }
 
 impl PointerController {
-    pub fn show(&mut self, ui: &mut Ui, area: Rect, cx: &mut UiContext, scene: &Scene) {
+    /// The label that is not where the scene has it.
+    pub fn moved_label(&self) -> Option<MovedLabel> {
+        self.drag.as_ref().and_then(|drag| drag.label.as_ref()?.moved()).or(self.dropped)
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, area: Rect, cx: &mut UiContext, scene: &Arc<Scene>, labels: &[LabelBox]) {
+        let is_current = cx.app.scene().is_some_and(|newest| Arc::ptr_eq(newest, scene));
+        self.dropped.take_if(|_| is_current && cx.app.is_idle() || cx.app.player().playing);
         let response = ui.allocate_rect(area, Sense::CLICK | Sense::DRAG);
         let mapping = ViewportMapping { area, renderer: cx.renderer };
         let is_free =
@@ -87,13 +102,18 @@ impl PointerController {
             match (event, &mut self.drag) {
                 (Event::PointerButton { pos, button, pressed: true, modifiers }, None) if is_free(pos) && !in_menu => {
                     let pans = button != PointerButton::Primary || modifiers.ctrl || modifiers.command;
-                    self.drag = Some(PointerDrag { button, pans, last: pos, begun: false });
+                    let label = LabelDrag::at(ui, area, pos, scene, labels).filter(|_| !pans);
+                    self.drag = Some(PointerDrag { button, pans, last: pos, begun: false, label });
                 }
                 (Event::PointerButton { button, pressed: false, modifiers, .. }, Some(drag))
                     if button == drag.button =>
                 {
                     if !drag.begun && !drag.pans {
                         click(cx, scene, mapping.pick(ui, drag.last), modifiers);
+                    }
+                    if let Some(label) = &drag.label {
+                        cx.send_if(label.edit());
+                        self.dropped = label.moved();
                     }
                     self.drag = None;
                 }
@@ -102,8 +122,11 @@ impl PointerController {
                     if to.distance(drag.last) > if drag.begun { 0.0 } else { CLICK_TOLERANCE } =>
                 {
                     let from = mapping.in_view(std::mem::replace(&mut drag.last, to));
-                    let to = mapping.in_view(to);
-                    cx.send(if drag.pans { ViewInput::Pan(to - from) } else { ViewInput::Orbit { from, to } });
+                    match &mut drag.label {
+                        Some(label) => label.drag_to(to),
+                        None if drag.pans => cx.send(ViewInput::Pan(mapping.in_view(to) - from)),
+                        None => cx.send(ViewInput::Orbit { from, to: mapping.in_view(to) }),
+                    }
                     drag.begun = true;
                 }
                 (Event::MouseWheel { unit, delta, modifiers, .. }, _) => {
@@ -124,6 +147,11 @@ impl PointerController {
 
         let Some(position) = ui.pointer_latest_pos().filter(|&position| is_free(position)) else { return };
         let point = || mapping.pick(ui, position).map(|pick| pick.point);
+        match &self.drag {
+            Some(PointerDrag { label: Some(_), begun: true, .. }) => ui.set_cursor_icon(CursorIcon::Grabbing),
+            None if LabelDrag::at(ui, area, position, scene, labels).is_some() => ui.set_cursor_icon(CursorIcon::Grab),
+            _ => {}
+        }
         if zoom.is_normal() {
             let factor = f64::from(-zoom).clamp(-MAX_ZOOM, MAX_ZOOM).exp();
             cx.send(ViewInput::Zoom { cursor: mapping.in_view(position), surface: point(), factor });

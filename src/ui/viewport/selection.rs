@@ -6,20 +6,14 @@ use glam::DVec3;
 use crate::scene::{Aim, CURRENT, Caption, ClipChange, Edit, MeasurementKind, Scene};
 use crate::shapes::Style;
 use crate::ui::widgets::{
-    self, Icon, SelectOption, format_lengths, icon_button, labelled_button, menu, menu_item, menu_items, option,
-    pluralise, popup, small, strong, with_options,
+    self, Icon, format_lengths, icon_button, labelled_button, menu, menu_item, menu_items, option, pluralise, popup,
+    small, strong, with_options,
 };
 use crate::ui::{UiContext, ZOOM_MARGIN, keys};
 
 /// How far a selection's pocket and its wider surroundings reach, in the scene.
 const POCKET_REACH: f64 = 4.0;
 const WIDE_REACH: f64 = 8.0;
-const CAPTIONS: [SelectOption<Caption>; 4] = [
-    option(Caption::Residue, "Residues", "Each residue's name and number"),
-    option(Caption::Atom, "Atom names", "Each atom's name"),
-    option(Caption::Element, "Elements", "Each atom's element"),
-    option(Caption::None, "No labels", "Take the selection's labels away"),
-];
 
 /// A narrower viewport, in points, has room for the buttons alone.
 const MIN_WIDTH_FOR_SUMMARY: f32 = 420.0;
@@ -49,8 +43,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene, viewport_widt
         widgets::quick_colouring(ui, scene)
     });
     cx.send_if(colouring.map(|colouring| Edit::colour(colouring, CURRENT)));
-    let caption =
-        menu(&labelled_button(ui, Icon::Tag, "Label", "Write names on it"), |ui| menu_items(ui, None, &CAPTIONS));
+    let caption = menu(&labelled_button(ui, Icon::Tag, "Label", "Write names on it"), |ui| captions(ui, scene));
     cx.send_if(caption.map(|caption| Edit::Label { selection: current(), caption }));
     cx.send_if(measurements(&labelled_button(
         ui,
@@ -66,6 +59,23 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene, viewport_widt
     aim(&icon_button(ui, Icon::Rotate3d, false, "Aim", "Centre on it, uncover it, or look along its axes"), cx);
     let cleared = icon_button(ui, Icon::X, false, "Deselect", "Select nothing (Escape)");
     cx.send_if((keys::CANCEL.count_uses(&cleared) > 0).then_some(Edit::Deselect));
+}
+
+/// The lines of a menu of what labels can say. Gives the one that is chosen.
+fn captions(ui: &mut Ui, scene: &Scene) -> Option<Caption> {
+    let common = [
+        option(Caption::Residue, "Residues", "Each residue's name and number, as in HIS 57"),
+        option(Caption::one_letter(), "One-letter codes", "Each residue's code and number, as in H57"),
+        option(Caption::Template("{chain}".into()), "Chains", "Each chain's name"),
+        option(Caption::Atom, "Atom names", "Each atom's name"),
+        option(Caption::Element, "Elements", "Each atom's element"),
+        option(Caption::None, "No labels", "Take the selection's labels away"),
+    ];
+    let chosen = menu_items(ui, None, &common);
+    ui.label(small("  Values"));
+    let columns = scene.columns();
+    let column = |name| option(Caption::Template(format!("{{{name}}}")), name, "Each atom's value");
+    chosen.or(menu_items(ui, None, &Vec::from_iter(columns.iter().map(String::as_str).map(column))))
 }
 
 /// The lines of a menu of larger selections. Gives the one that is chosen.

@@ -15,7 +15,7 @@ const MAX_FINE_EXTENT: f64 = 1000.0;
 
 /// The unit for lengths that belong to no one file: that of the first.
 pub fn scene_unit(scene: &Scene) -> LengthUnit {
-    scene.files.first().map(|file| file.structure.unit).unwrap_or_default()
+    scene.unit()
 }
 
 /// Some lengths to four figures, such as "30 × 30 × 45 Å".

@@ -6,7 +6,8 @@ use super::{
     LABEL_WIDTH, NUMBER_WIDTH, SliderTrack, colour, dropdown, number_field, option, popup, row, segmented_control,
     toggle_switch, wide_row,
 };
-use crate::parameter::{Colour, Domain, Parameter, Value, ValueType};
+use crate::parameter::{Colour, Domain, Parameter, Parameters, Value, ValueType, find};
+use crate::scene::{Document, Edit, PictureSettings};
 use crate::ui::theme::ROW_HEIGHT;
 
 /// A slider's track reaches from a number's default divided by this to that default times this.
@@ -20,6 +21,11 @@ const MAX_ROWS: usize = 2;
 /// A control for a parameter. Gives its new value.
 pub fn parameter(ui: &mut Ui, parameter: &Parameter, value: &Value) -> Option<Value> {
     control(ui, LABEL_WIDTH, parameter, value)
+}
+
+/// The control for the field of [`PictureSettings`] that has a name.
+pub fn setting(ui: &mut Ui, document: &Document, name: &'static str) -> Option<Edit> {
+    Some(Edit::Set(name, parameter(ui, find(PictureSettings::ALL, name)?, &document.setting(name)?)?))
 }
 
 /// Controls for some parameters: rows for a few, and a popup for many. Gives the one that has changed, and its value.

@@ -1,0 +1,150 @@
+//! Where labels go: where they have been put, or else as near to their atoms as the others leave room for.
+
+use glam::{DVec2, DVec3, IVec2, UVec2, dvec2};
+
+use super::{Overlay, OverlaySettings, REFERENCE_HEIGHT, Sprite, TextStyle};
+use crate::geometry::Camera;
+use crate::render::View;
+use crate::scene::{HiddenLabels, LabelOffset, Scene, Text};
+
+/// The most labels that are tried, nearest first.
+const MAX_LABELS: usize = 1000;
+/// Up to so many labels are looked at one by one. They keep their order as the view turns, and so their places, and
+/// may go far from their atoms. Of more, the nearest come first.
+const FEW_LABELS: usize = 100;
+/// The height of a line over the size of its letters.
+const LINE_SPACING: f64 = 1.4;
+/// Where a label may go from its place, in its own widths and heights. The first that is free is taken.
+const NEAR_SHIFTS: &[[f64; 2]] = &[[0.0, 0.0], [0.0, -0.8], [0.0, 0.8], [0.55, 0.0], [-0.55, 0.0]];
+const FAR_SHIFTS: &[[f64; 2]] = &[
+    [0.0, -1.6],
+    [0.0, 1.6],
+    [0.9, -1.2],
+    [-0.9, -1.2],
+    [0.9, 1.2],
+    [-0.9, 1.2],
+    [1.3, 0.0],
+    [-1.3, 0.0],
+    [0.0, -2.4],
+    [0.0, 2.4],
+    [0.9, -2.4],
+    [-0.9, -2.4],
+    [0.9, 2.4],
+    [-0.9, 2.4],
+];
+/// The shortest leader line, and the width of one, in lines.
+const MIN_LEADER: f64 = 0.5;
+const LEADER_WIDTH: f64 = 0.055;
+
+/// A text that is in view.
+#[derive(Debug, Clone, Copy)]
+pub struct ProjectedText {
+    /// Its index among the scene's texts.
+    pub index: usize,
+    /// Whether other things cover its atoms.
+    pub is_hidden: bool,
+    /// Where it has been moved to.
+    pub offset: Option<LabelOffset>,
+    depth: f64,
+    /// Its position, in pixels from the picture's top left.
+    anchor: DVec2,
+}
+
+impl ProjectedText {
+    /// The nearest texts that are neither out of view nor clipped away. None counts as hidden yet.
+    pub fn in_view(scene: &Scene, view: &View) -> Vec<Self> {
+        let size = UVec2::from(view.size).as_dvec2();
+        let distance = view.camera.distance();
+        let modelview = view.camera.view();
+        let projection = view.camera.projection(size.x / size.y, 1.0, 2.0);
+        let project = |(index, text): (usize, &Text)| {
+            let point = modelview.transform_point3(text.position);
+            let depth = -point.z;
+            let in_slab = view.clip.slab.is_none_or(|[front, back]| (front..=back).contains(&(depth - distance)));
+            let is_kept = in_slab && view.clip.plane.is_none_or(|plane| plane.signed_distance(text.position) >= 0.0);
+            let DVec3 { x, y, .. } = projection.project_point3(point);
+            let is_in_view = depth > Camera::NEAR && x.abs() <= 1.0 && y.abs() <= 1.0;
+            let anchor = dvec2(1.0 + x, 1.0 - y) / 2.0 * size;
+            let projected = Self { index, is_hidden: false, offset: text.offset, depth, anchor };
+            (is_kept && is_in_view && !text.words.is_empty()).then_some(projected)
+        };
+        let mut texts: Vec<_> = scene.texts.iter().enumerate().filter_map(project).collect();
+        let is_measured = |text: &Self| scene.texts[text.index].is_measured();
+        texts.sort_by(|a, b| is_measured(b).cmp(&is_measured(a)).then(a.depth.total_cmp(&b.depth)));
+        texts.truncate(MAX_LABELS);
+        texts
+    }
+}
+
+/// A label that can be dragged.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct LabelBox {
+    /// Its index among the scene's texts.
+    pub index: usize,
+    /// The position of what it names, in pixels from the picture's top left.
+    pub anchor: DVec2,
+    /// Its own middle.
+    pub middle: DVec2,
+    /// Its width and height.
+    pub size: DVec2,
+}
+
+impl Overlay {
+    /// No two labels overlap, unless they have been put so: one that finds no room is left out.
+    pub(super) fn add_labels(
+        &mut self,
+        scene: &Scene,
+        picture: DVec2,
+        settings: OverlaySettings,
+        is_light: bool,
+        mut texts: Vec<ProjectedText>,
+    ) {
+        let scale = picture.y / REFERENCE_HEIGHT;
+        let style = TextStyle { line: LINE_SPACING * f64::from(settings.view.label_size) * scale, is_light };
+        let are_few = texts.len() <= FEW_LABELS;
+        texts.retain(|text| !text.is_hidden || settings.picture.hidden_labels != HiddenLabels::Hide);
+        texts.sort_by_key(|text| (text.offset.is_none(), text.is_hidden, are_few.then_some(text.index)));
+        let shifts = [NEAR_SHIFTS, if are_few { FAR_SHIFTS } else { &[] }].concat();
+
+        let mut leaders = Vec::new();
+        for ProjectedText { index, is_hidden, offset, anchor, .. } in texts {
+            let text = &scene.texts[index];
+            let default = if text.is_measured() { style.measured() } else { style.plain() };
+            let colour = text.colour.map_or(default, |colour| style.haloed(colour));
+            let mut sprite = Sprite { is_faint: is_hidden, ..style.words(&text.words, colour, anchor) };
+            let size = sprite.extent();
+            // The picture's edge cuts no label that fits.
+            let corner = |shift: DVec2| (anchor + shift - size / 2.0).min(picture - size).max(DVec2::ZERO).round();
+            let is_free =
+                |corner: &DVec2| !self.sprites.iter().any(|other| overlaps(corner.as_ivec2(), sprite.size, other));
+            let place = match offset {
+                Some(LabelOffset { right, up }) => Some(corner(dvec2(right.into(), -f64::from(up)) * scale)),
+                None => shifts.iter().map(|&shift| corner(DVec2::from(shift) * size)).find(is_free),
+            };
+            let Some(place) = place else { continue };
+            sprite.corner = place.as_ivec2().into();
+            self.sprites.push(sprite);
+
+            let middle = place + size / 2.0;
+            // The leader points at the label's middle, and ends at its edge.
+            let edge = middle.lerp(anchor, (size / 2.0 / (anchor - middle).abs()).min_element().min(1.0));
+            if edge.distance(anchor) > MIN_LEADER * style.line {
+                let pieces = Sprite::line([anchor, edge], (LEADER_WIDTH * style.line).max(1.0), colour, picture);
+                leaders.extend(pieces.into_iter().map(|piece| Sprite { is_faint: is_hidden, ..piece }));
+            }
+            // In a crowd of labels, a drag must still turn the scene.
+            self.labels.extend(are_few.then_some(LabelBox { index, anchor, middle, size }));
+        }
+        self.sprites.splice(..0, leaders);
+    }
+}
+
+/// Whether a label of some size would be in the way of a sprite.
+fn overlaps(corner: IVec2, size: [u32; 2], other: &Sprite) -> bool {
+    let size = UVec2::from(size).as_ivec2();
+    // The margins above and below the letters may overlap. Side by side, two labels must not read as one.
+    let gap = IVec2::new(size.y / 3, -size.y / 4);
+    let other_corner = IVec2::from(other.corner);
+    let other_end = other_corner + UVec2::from(other.size).as_ivec2();
+    (corner + size + gap).cmpgt(other_corner).all() && (other_end + gap).cmpgt(corner).all()
+}
