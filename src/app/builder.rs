@@ -43,6 +43,7 @@ impl App {
         let dropped = self.queue.clear();
         self.warn_of_dropped_saves(&dropped);
         self.player.stop();
+        self.animation.end_movie();
         self.build = None;
         if self.session.revert() {
             self.mark_lost_opened(false);

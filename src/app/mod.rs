@@ -3,6 +3,7 @@
 //! A command that needs data runs on a thread of its own, on a copy of the session. Once the queue is empty, the scene
 //! is built in the background. A failure leaves what was shown.
 
+mod animation;
 mod builder;
 mod confirmation;
 mod job;
@@ -19,6 +20,7 @@ mod writer;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use animation::MovieState;
 pub use confirmation::Confirmation;
 pub(crate) use job::Job;
 pub use log::{Message, MessageKind};
@@ -60,6 +62,7 @@ pub struct App {
     queue: queue::Queue,
     build: Option<Job<BuiltScene>>,
     player: player::Player,
+    animation: animation::Animation,
     plots: plots::BackgroundPlots,
     recovery: Option<recovery::Recovery>,
     log: log::Log,
@@ -95,8 +98,10 @@ impl App {
         let worked = self.work(Duration::ZERO);
         let is_ready = self.player.is_playing() && self.is_idle();
         let played = self.player.advance(&mut self.session, is_ready, &mut self.log);
+        let animated =
+            self.animation.advance(&self.session).inspect_err(|error| self.log.say(MessageKind::Error, error));
         self.start_build();
-        worked | played | std::mem::take(&mut self.queue.changed)
+        worked | played | animated.unwrap_or(true) | std::mem::take(&mut self.queue.changed)
     }
 
     /// How soon [`App::poll`] may have something to do, if ever.
@@ -104,7 +109,8 @@ impl App {
         let jobs = self.queue.running().map(|task| task.job.next_poll()).chain(self.build.as_ref().map(Job::next_poll));
         let now = self.queue.changed.then_some(Duration::ZERO);
         let rest = self.moved.map(|moved| REST.saturating_sub(moved.elapsed()));
-        let timers = [now, rest, self.plots.next_poll(), self.player.next_poll(&self.session)];
+        let timers =
+            [now, rest, self.animation.next_poll(), self.plots.next_poll(), self.player.next_poll(&self.session)];
         jobs.chain(timers.into_iter().flatten()).min()
     }
 
@@ -141,12 +147,32 @@ impl App {
 
     /// Whether the camera is being moved.
     pub fn is_moving(&self) -> bool {
-        self.moved.is_some()
+        self.moved.is_some() || self.animation.is_moving()
     }
 
     /// The view to draw.
     pub fn view(&self) -> View {
-        self.session.view(self.is_moving())
+        self.session.view(&self.animation.view(&self.session), self.is_moving())
+    }
+
+    /// The scene to draw: that of the movie while it is played or paused, and else the document's.
+    pub fn scene_to_draw(&self) -> Option<&Arc<Scene>> {
+        self.animation.scene().or(self.scene())
+    }
+
+    /// The document whose settings go with that scene.
+    pub fn document_to_draw(&self) -> &Document {
+        self.animation.scene().map_or(self.document(), |scene| &scene.document)
+    }
+
+    /// From now on, the view glides to where a clicked or typed command has aimed the camera.
+    pub fn allow_glides(&mut self) {
+        self.animation.may_glide = true;
+    }
+
+    /// How far the movie has come, while it is played or paused.
+    pub fn movie(&self) -> Option<MovieState> {
+        self.animation.movie_state()
     }
 
     /// The state of the player.
@@ -156,6 +182,7 @@ impl App {
 
     /// To be called after each picture, with its scene.
     pub fn notice_drawn(&mut self, drawn: &Arc<Scene>) {
+        self.animation.notice_drawn();
         self.player.notice_drawn(&self.session, drawn);
     }
 
@@ -177,7 +204,7 @@ impl App {
     /// The command or build that is under way. Building the next frame of a movie that plays is none.
     pub fn activity(&self) -> Option<Activity> {
         let task = self.queue.running().next().map(|task| task.job.activity(task.title.clone()));
-        task.or_else(|| {
+        task.or_else(|| Some(self.animation.movie_job()?.activity("The movie".into()))).or_else(|| {
             Some(self.build.as_ref().filter(|_| !self.player.is_playing())?.activity(self.document().title()))
         })
     }

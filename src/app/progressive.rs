@@ -28,7 +28,7 @@ impl PartialEq for FrameRequest {
 impl App {
     /// The picture that the window should show.
     pub fn frame_request(&self) -> Option<FrameRequest> {
-        Some(FrameRequest { scene: self.scene()?.clone(), view: self.view(), is_dragged: self.is_moving() })
+        Some(FrameRequest { scene: self.scene_to_draw()?.clone(), view: self.view(), is_dragged: self.is_moving() })
     }
 }
 

@@ -159,7 +159,7 @@ impl App {
 
     /// Brings the copy up to date with what has been drawn, so that it never holds the change that ends the program.
     pub(super) fn keep_work(&mut self) {
-        let is_calm = self.queue.task.is_none() && self.queue.gesture.is_none() && !self.is_moving();
+        let is_calm = self.queue.task.is_none() && self.queue.gesture.is_none() && self.moved.is_none();
         let Some((recovery, scene)) = self.recovery.as_ref().zip(self.session.scene()) else { return };
         if !is_calm || self.player.is_unseen() {
             return;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::queue::{Finished, Queue, Running};
 use super::{App, Confirmation, Job, MessageKind};
 use crate::progress::Progress;
-use crate::scene::Edit;
+use crate::scene::{Aim, Edit, SceneChange};
 use crate::session::{Command, Error, Open, Origin, Outcome, Pending, Playback, ViewInput, parse};
 
 impl App {
@@ -39,7 +39,13 @@ impl App {
             }
             ViewInput::Cancel => self.revert(),
             input => {
-                self.session.take_input(input);
+                let is_resize = matches!(input, ViewInput::Resize(_) | ViewInput::FullSize(_));
+                let reached = if is_resize { None } else { self.animation.interrupt(&self.session) };
+                reached
+                    .map(ViewInput::Interrupt)
+                    .into_iter()
+                    .chain([input])
+                    .for_each(|input| self.session.take_input(input));
                 self.moved = self.scene().map(|_| Instant::now());
             }
         }
@@ -95,6 +101,9 @@ impl App {
             return Ok(());
         }
         let Pending { command, origin } = pending;
+        if ends_movie(&command) {
+            self.animation.end_movie();
+        }
         match command {
             Command::Quit if origin.is_interactive() => {
                 self.queue.question = Some(Confirmation::Quit);
@@ -106,6 +115,8 @@ impl App {
             }
             Command::Player(Playback::Play(true)) => self.player.play(&mut self.session),
             Command::Player(Playback::Play(false)) => self.player.stop(),
+            Command::Player(Playback::PlayMovie) => self.show_movie(None),
+            Command::Player(Playback::PauseMovie(seconds)) => self.show_movie(Some(seconds)),
             Command::DiscardLost => self.discard_lost(),
             Command::Recover if let Some(lost) = self.lost_session() => {
                 self.start(Open { files: vec![lost], is_recovery: true, ..Open::default() }.into(), origin);
@@ -119,6 +130,11 @@ impl App {
             }
         }
         Ok(())
+    }
+
+    fn show_movie(&mut self, pause: Option<f64>) {
+        self.player.stop();
+        self.animation.show_movie(&self.session, pause);
     }
 
     fn start(&mut self, command: Command, origin: Origin) {
@@ -176,7 +192,11 @@ impl App {
             self.queue.waiting = running.rest;
         }
         if let Some(before) = &running.before {
+            let seen = self.animation.gliding_view(&self.session);
             self.session.adopt(before, finished.session);
+            if running.origin.is_interactive() && glides(&running.command) {
+                self.animation.glide_from(seen, &self.session);
+            }
         }
         if matches!(running.command, Command::Open(Open { is_recovery: true, .. })) {
             self.mark_lost_opened(true);
@@ -188,4 +208,20 @@ impl App {
         self.log.warn(outcome.warnings);
         outcome.answers.iter().for_each(|answer| self.log.say(MessageKind::Output, answer));
     }
+}
+
+/// Whether the camera glides to where a command puts it. Exact turns and places are taken at once.
+fn glides(command: &Command) -> bool {
+    match command {
+        Command::Edit(Edit::Aim(aim)) => !matches!(aim, Aim::Turn(..) | Aim::Move(_) | Aim::Place(_)),
+        Command::Edit(Edit::Scene(change)) => matches!(change, SceneChange::Recall(_) | SceneChange::Step(_)),
+        _ => false,
+    }
+}
+
+/// Whether what a command does must be seen, so that the movie has to make way for the document.
+fn ends_movie(command: &Command) -> bool {
+    let replaces =
+        matches!(command, Command::Open(_) | Command::Undo | Command::Redo | Command::Restore | Command::Recover);
+    replaces || matches!(command, Command::Edit(_) | Command::Player(Playback::Play(_) | Playback::Step(_)))
 }

@@ -18,6 +18,9 @@ use crate::shapes::Style;
 
 pub(super) use super::terminal::finish;
 
+/// That of a picture, in pixels.
+pub(super) const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+
 #[derive(Args)]
 #[command(next_help_heading = "Scene options")]
 pub(super) struct SceneOptions {

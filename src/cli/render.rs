@@ -15,12 +15,15 @@ use crate::session::{Export, Origin, Outcome, Session, Shots, printable_lines};
 #[derive(Args)]
 #[group(skip)]
 pub(super) struct RenderArguments {
-    /// The PNG file to write. A movie's are numbered, or it is one animated .gif or .apng
+    /// The PNG file to write. A movie's are numbered, or it is one .mp4 (with ffmpeg), .gif or .apng
     #[arg(short, long, value_name = "OUT.png")]
     output: Option<PathBuf>,
-    /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = options::size)]
-    size: [u32; 2],
+    /// The picture's size in pixels [default: 1280x720, or 720 high if picture_shape is set]
+    #[arg(long, value_name = "WxH", value_parser = options::size)]
+    size: Option<[u32; 2]>,
+    /// The pixels to an inch, to be written into a PNG
+    #[arg(long, value_name = "N", requires = "output")]
+    dpi: Option<f32>,
     /// Samples along each side of a pixel, from 1 to 4, on top of the look's own antialiasing
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=4), requires = "output")]
     supersampling: Option<u32>,
@@ -30,6 +33,12 @@ pub(super) struct RenderArguments {
     /// Make a movie of one whole turn, in so many pictures
     #[arg(long, value_name = "N", requires = "output", conflicts_with = "frames")]
     turntable: Option<usize>,
+    /// Make the movie whose steps the session or the commands give
+    #[arg(long, requires = "output", conflicts_with_all = ["frames", "turntable"])]
+    movie: bool,
+    /// Save each stored scene, as OUT_NAME.png
+    #[arg(long, requires = "output", conflicts_with_all = ["frames", "turntable", "movie"])]
+    panels: bool,
     /// Pictures a second, in an animated file
     #[arg(long, value_name = "N", default_value = "25")]
     fps: NonZeroU16,
@@ -41,16 +50,20 @@ pub(super) struct RenderArguments {
 }
 
 pub(super) fn run(arguments: RenderArguments) -> anyhow::Result<()> {
-    let RenderArguments { output, size, supersampling, frames, turntable, fps, json, scene } = arguments;
-    let shots = frames.or(turntable.map(Shots::Turntable)).unwrap_or(Shots::Still);
-    let export = output.map(|path| Export { supersampling, shots, rate: fps.get(), ..Export::new(path) });
+    let RenderArguments { output, size, dpi, supersampling, frames, turntable, movie, panels, fps, json, scene } =
+        arguments;
+    let stored = movie.then_some(Shots::Movie).or(panels.then_some(Shots::Scenes));
+    let shots = frames.or(turntable.map(Shots::Turntable)).or(stored).unwrap_or(Shots::Still);
+    let sides = size.map_or([None; 2], |size| size.map(Some));
+    let export =
+        output.map(|path| Export { size: sides, dpi, supersampling, shots, rate: fps.get(), ..Export::new(path) });
     match &export {
         Some(export) => export.check().map_err(|error| wrong_call(&error.to_string()))?,
         None if scene.has_commands() => {}
         None => return Err(wrong_call("give a file to write with -o, or commands with -c or --script").into()),
     }
     let will_draw = export.is_some();
-    let commands = scene.commands(size)?.into_iter().chain(export.map(Into::into));
+    let commands = scene.commands(size.unwrap_or(options::DEFAULT_SIZE))?.into_iter().chain(export.map(Into::into));
     let mut output = AnswerPrinter { is_json: json, answers: Vec::new(), picture: None, written: Ok(()) };
     let mut session = Session::default();
     if will_draw {

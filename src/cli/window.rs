@@ -27,7 +27,7 @@ pub(super) fn run(arguments: WindowArguments) -> anyhow::Result<()> {
     if arguments.scene.is_transparent() {
         return Err(wrong_call("the window cannot be transparent; `lozenge render` can").into());
     }
-    let mut app = arguments.scene.start(arguments.size.unwrap_or([1280, 720]))?;
+    let mut app = arguments.scene.start(arguments.size.unwrap_or(options::DEFAULT_SIZE))?;
     let append = |path: PathBuf| {
         File::options().create(true).append(true).open(&path).with_context(|| path.display().to_string())
     };

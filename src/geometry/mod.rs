@@ -17,6 +17,7 @@
 //! ```
 
 mod camera;
+mod flight;
 mod frustum;
 mod plane;
 mod solids;

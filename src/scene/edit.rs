@@ -7,7 +7,8 @@ use std::str::FromStr;
 use glam::DVec3;
 
 use super::{
-    CameraPose, Caption, Colouring, LabelOffset, MapStyle, MapZone, MeasurementKind, ParticleType, Property, Quantity,
+    CameraMotion, CameraPose, Caption, Colouring, LabelOffset, MapStyle, MapZone, MeasurementKind, ParticleType,
+    Property, Quantity,
 };
 use crate::parameter::{Colour, Value, ValueType};
 use crate::shapes::Style;
@@ -76,6 +77,11 @@ pub enum Edit {
     Plot(Quantity<String>),
     /// Removes the plot at this index of [`super::Document::plots`], or all plots.
     Unplot(Option<usize>),
+
+    /// Stores, recalls or changes a scene.
+    Scene(SceneChange),
+    /// Changes the steps of the movie.
+    Movie(MovieChange),
 
     /// Moves the camera.
     Aim(Aim),
@@ -177,6 +183,42 @@ pub enum MapChange {
     Reach(f32),
     /// Changes the field of [`super::MapParameters`] that has this name.
     Parameter(&'static str, Value),
+}
+
+/// Something that is done with the stored scenes.
+#[derive(Debug, Clone, PartialEq)]
+pub enum SceneChange {
+    /// Stores what is shown: in place of the scene of this name, or as a new one.
+    Store(Option<String>),
+    /// Shows the scene of this name.
+    Recall(String),
+    /// Shows the scene that lies so many places after the last that was stored or recalled, going round at the ends.
+    Step(isize),
+    /// Gives a scene another name.
+    Rename {
+        /// The one that it has.
+        name: String,
+        /// The one that it gets.
+        new_name: String,
+    },
+    /// Removes the scene of this name, or all, and the flights to it.
+    Delete(Option<String>),
+    /// Gives the scene of this name, or all, the document's light, background and other settings.
+    TakeLook(Option<String>),
+}
+
+/// A change to the steps of the movie, which are counted from 0.
+#[derive(Debug, Clone, PartialEq)]
+#[expect(missing_docs, reason = "each variant's line explains its fields")]
+pub enum MovieChange {
+    /// Adds a step at the end. Its length follows from its motion, unless it is given.
+    Add { motion: CameraMotion, seconds: Option<f32> },
+    /// Changes a step's length, its angle or both.
+    Set { index: usize, seconds: Option<f32>, degrees: Option<f32> },
+    /// Gives a step another place.
+    Move { index: usize, to: usize },
+    /// Removes a step, or all.
+    Remove(Option<usize>),
 }
 
 /// A move of the camera.

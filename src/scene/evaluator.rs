@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::query::{self, FileFrame, OpenFiles, QueryContext, SelectedAtoms};
-use super::{Cache, Document, Error, File, FileId, Selection};
+use super::{Cache, Document, Error, File, FileId, Selection, StoredScene};
 use crate::formats::Source;
 use crate::model::Structure;
 use crate::progress::Progress;
@@ -44,6 +44,23 @@ impl<'a> FrameEvaluator<'a> {
     /// The number of frames of the longest file that follows the document's frame. It may take a pass over the files.
     pub fn frames(self) -> Result<usize, Error> {
         self.playing_files().try_fold(1, |most, file| Ok(most.max(self.frames_of(file)?)))
+    }
+
+    /// Its frame, or the last that the files which follow it have.
+    pub(super) fn clamped_frame(self) -> Result<usize, Error> {
+        Ok(if self.frame > 0 { self.frame.min(self.frames()? - 1) } else { 0 })
+    }
+
+    /// The document as a stored scene shows it, although the file that had the scene's frame may have been closed.
+    pub fn in_scene(self, stored: &StoredScene) -> Result<Document, Error> {
+        let document = self.document.in_scene(stored);
+        let frame = self.of(&document).clamped_frame()?;
+        Ok(Document { frame, ..document })
+    }
+
+    /// Another document, at its own frame.
+    pub fn of(self, document: &'a Document) -> Self {
+        Self { document, frame: document.frame, ..self }
     }
 
     pub(super) fn frames_of(self, file: &File) -> Result<usize, Error> {

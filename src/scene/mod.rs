@@ -21,6 +21,7 @@ pub mod palette;
 mod places;
 mod query;
 mod template;
+mod timeline;
 mod visibility;
 
 use std::sync::Arc;
@@ -38,6 +39,7 @@ pub use measure::Reading;
 pub use places::Atom;
 pub use query::{Cache, QueryContext};
 pub use template::{Template, column_name, one_letter_code};
+pub use timeline::{MovieFrame, Timeline};
 
 use crate::formats::{self, Source};
 use crate::model::{AssemblyPart, AtomSet, LengthUnit, Map, Structure};

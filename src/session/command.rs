@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use super::storage;
 use crate::formats::Format;
 use crate::parameter::{Value, ValueType};
-use crate::scene::{DataSource, Edit, FrameIndex, Question};
+use crate::scene::{CameraPose, DataSource, Edit, FrameIndex, Question};
 use crate::shapes::Style;
 
 /// Something that the user asks for. Commands wait their turn, except the view's input, which acts at once.
@@ -121,9 +121,9 @@ pub struct Open {
 /// Pictures to save.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Export {
-    /// A `.png`, which for a movie is numbered; or for one animated file, a `.gif` or `.apng`.
+    /// A `.png`, which for several pictures is numbered or named; or for one animated file, an `.mp4`, `.gif` or `.apng`.
     pub path: PathBuf,
-    /// In pixels. A side that is left out follows from the shape of the view.
+    /// In pixels. A side that is left out follows from the shape of exports.
     pub size: [Option<u32>; 2],
     /// How many samples lie along each side of a pixel, if not the look's own number.
     pub supersampling: Option<u32>,
@@ -133,12 +133,22 @@ pub struct Export {
     pub shots: Shots,
     /// Pictures a second, in an animated file.
     pub rate: u16,
+    /// The pixels to an inch that a PNG says it has.
+    pub dpi: Option<f32>,
 }
 
 impl Export {
     /// The view as it is.
     pub fn new(path: PathBuf) -> Self {
-        Self { path, size: [None; 2], supersampling: None, transparent: false, shots: Shots::Still, rate: 25 }
+        Self {
+            path,
+            size: [None; 2],
+            supersampling: None,
+            transparent: false,
+            shots: Shots::Still,
+            rate: 25,
+            dpi: None,
+        }
     }
 }
 
@@ -149,6 +159,10 @@ pub enum Shots {
     Still,
     /// One whole turn about the vertical, in so many pictures.
     Turntable(usize),
+    /// One picture of each stored scene.
+    Scenes,
+    /// The document's movie.
+    Movie,
     /// Frames of the trajectory.
     Frames {
         /// The first.
@@ -163,8 +177,12 @@ pub enum Shots {
 /// A control of the player.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Playback {
-    /// Plays or pauses.
+    /// Plays the frames; or pauses them, and ends the movie.
     Play(bool),
+    /// Plays the document's movie, from where it is paused or else from its start.
+    PlayMovie,
+    /// Pauses that movie so many seconds after its start.
+    PauseMovie(f64),
     /// Goes so many strides forward or back, no further than the ends.
     Step(isize),
 }
@@ -194,6 +212,10 @@ pub enum ViewInput {
     },
     /// Sets the size of the picture, in pixels.
     Resize([u32; 2]),
+    /// Sets the size that the window's picture would have with no strips open. Exports follow that from then on.
+    FullSize([u32; 2]),
+    /// Stops the camera where it is seen, on its way to the document's view.
+    Interrupt(CameraPose),
     /// Says that a drag begins or has ended. All edits in between are one step of undo.
     Hold(bool),
     /// Gives up the work that is under way or waiting, and keeps what is shown. An export is given up only while it is

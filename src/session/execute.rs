@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::output::extension;
-use super::{Command, Error, Export, Origin, Outcome, Playback, Session, Setting, export, language, plots, storage};
+use super::{Command, Error, Export, Origin, Outcome, Playback, Session, Setting, language, plots, storage};
 use crate::progress::Progress;
 use crate::scene::{Aim, Answer, Document, Edit, Editor, FrameIndex, Framing};
 
@@ -49,7 +49,7 @@ impl Session {
             Command::Recover => return Ok(Outcome::note("there is no work to recover")),
             Command::Set(name, value) => self.set(name, &value)?,
             Command::ViewInput(input) => self.take_input(input),
-            Command::Player(Playback::Play(_)) | Command::DiscardLost | Command::Quit => {}
+            Command::Player(_) | Command::DiscardLost | Command::Quit => {}
             Command::Line(_) | Command::Script(_) => {
                 return Err(Error::Refused("a script is no single command".into()));
             }
@@ -58,7 +58,11 @@ impl Session {
     }
 
     pub(super) fn editor<'a>(&'a self, progress: &'a Progress) -> Editor<'a> {
-        Editor::new(self.document().clone(), self.viewport.aspect(), self.evaluator(progress).context)
+        Editor::new(
+            self.document().clone(),
+            self.viewport.framing_aspect(self.document()),
+            self.evaluator(progress).context,
+        )
     }
 
     fn edit(&mut self, edit: Edit, origin: &Origin, progress: &Progress) -> Result<Outcome, Error> {
@@ -67,7 +71,11 @@ impl Session {
         let is_reset = edit == Edit::Aim(Aim::Reset);
         let mut editor = self.editor(progress);
         editor.apply(edit)?;
-        let Editor { document, answers, framing, .. } = editor;
+        let Editor { mut document, answers, mut framing, .. } = editor;
+        if document.picture.picture_shape != self.document().picture.picture_shape {
+            framing = self.work.framing.as_deref().cloned();
+            framing.iter().for_each(|framing| self.viewport.frame(framing, &mut document));
+        }
         let was_saved = origin.startup && !self.is_unsaved();
         self.commit(document, framing, &Origin { gesture, ..origin.clone() });
         self.work.is_unframed &= !is_reset;
@@ -145,10 +153,5 @@ impl Session {
             }
         }
         Ok(outcome)
-    }
-
-    fn export(&self, request: &Export, progress: &Progress) -> Result<Outcome, Error> {
-        let exported = export::export(request, self.export_view(), self.evaluator(progress), &self.renderer)?;
-        Ok(Outcome { exported: Some((exported.view, exported.report)), ..Outcome::note(exported.note) })
     }
 }

@@ -28,7 +28,7 @@ use std::sync::Arc;
 
 pub use command::{Command, Export, Open, Playback, Shots, ViewInput};
 pub use error::Error;
-pub use export::{MAX_SIDE, check_size};
+pub use export::{MAX_DPI, MAX_SIDE, check_size, scaled_side};
 pub use fonts::{FallbackFont, fallback_font};
 pub use language::{COMMANDS, Completion, Setting, expand_home, numbers, parse, reference};
 pub use output::{printable_lines, save_png, write_atomically};
@@ -36,7 +36,7 @@ pub use overlay::{LabelBox, Overlay, OverlaySettings, ProjectedText, REFERENCE_H
 pub use plots::{Plot, Sample};
 pub use script::{Origin, Pending};
 pub use settings::{CullMode, WindowSettings};
-pub use shown::BuiltScene;
+pub use shown::{BuiltMovie, BuiltScene};
 pub use storage::{is_session, save_quickly, title_of};
 
 use crate::progress::Progress;
@@ -128,7 +128,7 @@ impl Session {
         self.keep_shown_view();
         self.work = Work { document: document.into(), framing, ..after.work };
         self.shown.adopt_warnings(after.shown);
-        if is_reframed && self.viewport.size != before.viewport.size {
+        if is_reframed && !self.viewport.has_sizes_of(&before.viewport) {
             self.reframe();
         }
     }

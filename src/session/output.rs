@@ -56,8 +56,21 @@ pub(super) fn extension(path: &Path) -> String {
 
 /// Saves RGBA pixels, top row first, as a PNG.
 pub fn save_png(path: &Path, size: [u32; 2], pixels: &[u8]) -> Result<(), Error> {
+    save_png_with_dpi(path, size, None, pixels)
+}
+
+/// The same, and perhaps says in the file how many of its pixels make an inch.
+pub(super) fn save_png_with_dpi(path: &Path, size: [u32; 2], dpi: Option<f32>, pixels: &[u8]) -> Result<(), Error> {
+    const METRES_PER_INCH: f32 = 0.0254;
     write_atomically(path, |file| {
-        let mut writer = png_encoder(file, size).write_header()?;
+        let mut encoder = png_encoder(file, size);
+        let per_metre = dpi.map(|dpi| (dpi / METRES_PER_INCH).round() as u32);
+        encoder.set_pixel_dims(per_metre.map(|count| png::PixelDimensions {
+            xppu: count,
+            yppu: count,
+            unit: png::Unit::Meter,
+        }));
+        let mut writer = encoder.write_header()?;
         let mut stream = writer.stream_writer_with_size(1 << 16)?;
         stream.write_all(pixels)?;
         stream.finish()?;
@@ -72,7 +85,7 @@ fn png_encoder<W: Write>(file: W, [width, height]: [u32; 2]) -> png::Encoder<'st
     encoder
 }
 
-type Pictures<'a> = &'a mut dyn ExactSizeIterator<Item = io::Result<Vec<u8>>>;
+pub(super) type Pictures<'a> = &'a mut (dyn ExactSizeIterator<Item = io::Result<Vec<u8>>> + Send);
 
 pub(super) fn write_apng(file: &mut dyn Write, size: [u32; 2], rate: u16, pictures: Pictures) -> io::Result<()> {
     let mut encoder = png_encoder(file, size);

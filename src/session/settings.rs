@@ -26,7 +26,7 @@ impl CullMode {
 }
 
 parameters! {
-    /// How frames are played and culled. None of them changes a picture at rest.
+    /// How the window plays, moves and culls. None of them changes an exported picture.
     pub struct WindowSettings {
         /// On to start again after the last frame
         movie_loop: bool = true, "Loop", also "loop";
@@ -36,6 +36,12 @@ parameters! {
         stride: u32 = 1, "Stride", from 1 to 1_000_000_000;
         /// On to watch for new frames and show the newest
         follow: bool = false, "Follow";
+        /// On to swing the view to and fro
+        rock: bool = false, "Rock";
+        /// How many seconds the camera glides to a new view; with 0 it jumps
+        animation_duration: f32 = 0.5, "Glide", from 0 to 10;
+        /// On to show just what an exported picture holds
+        preview_frame: bool = false, "Preview the frame";
         /// How deep culling goes
         cull: CullMode = CullMode::Auto, "Culling";
         /// On to hold the culling camera where it is

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Error, Session};
 use crate::formats::Source;
 use crate::progress::Progress;
-use crate::scene::{Document, History, Scene, ViewState};
+use crate::scene::{Document, History, Scene, Timeline, ViewState};
 
 /// What is shown.
 #[derive(Clone, Default)]
@@ -37,6 +37,14 @@ pub struct BuiltScene {
     history: History,
 }
 
+/// The document's movie, ready to play.
+pub struct BuiltMovie {
+    /// What it shows when.
+    pub timeline: Timeline,
+    /// The scene of each of the timeline's documents.
+    pub scenes: Vec<Arc<Scene>>,
+}
+
 impl Session {
     /// What is shown. Its document lags behind until the next scene is built.
     pub fn scene(&self) -> Option<&Arc<Scene>> {
@@ -55,6 +63,14 @@ impl Session {
     pub fn build_scene(&self, refitted: bool, progress: &Progress) -> Result<BuiltScene, Error> {
         let previous = self.shown.scene.as_deref().filter(|_| refitted);
         Ok(BuiltScene { scene: Scene::build(self.evaluator(progress), previous)?, history: self.history().clone() })
+    }
+
+    /// Builds all that the document's movie shows.
+    pub fn build_movie(&self, progress: &Progress) -> Result<BuiltMovie, Error> {
+        let evaluator = self.evaluator(progress);
+        let timeline = Timeline::new(evaluator)?;
+        let scenes = timeline.documents.iter().map(|document| Scene::build(evaluator.of(document), None).map(Arc::new));
+        Ok(BuiltMovie { scenes: scenes.collect::<Result<_, _>>()?, timeline })
     }
 
     /// Makes a scene the one that is shown, and gives its warnings that have not been told.
@@ -121,7 +137,7 @@ impl Session {
     }
 
     /// How the scene that is shown is looked at. A camera for other files waits for their scene.
-    pub(super) fn shown_view(&self) -> &ViewState {
+    pub fn shown_view(&self) -> &ViewState {
         if self.shows_subject() { &self.document().view } else { &self.shown.view }
     }
 

@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use super::{Error, OverlaySettings, Session, ViewInput, WindowSettings, export};
+use super::{Error, MAX_SIDE, OverlaySettings, Session, ViewInput, WindowSettings, export};
 use crate::cull::Level;
 use crate::geometry::Camera;
 use crate::parameter::{Parameters, Value};
 use crate::progress::Progress;
 use crate::render::View;
-use crate::scene::ViewState;
+use crate::scene::{Document, FrameEvaluator, Framing, Scene, StoredScene, ViewState};
 
 /// What belongs to the picture and not to the document.
 #[derive(Clone)]
 pub(super) struct Viewport {
     /// In pixels.
-    pub size: [u32; 2],
+    size: [u32; 2],
+    /// The same with no strips open, where there is a window.
+    full_size: Option<[u32; 2]>,
     settings: WindowSettings,
     /// The camera that culls, while that is not the one that draws.
     frozen: Option<Camera>,
@@ -22,14 +24,28 @@ pub(super) struct Viewport {
 
 impl Default for Viewport {
     fn default() -> Self {
-        Self { size: [1280, 720], settings: WindowSettings::default(), frozen: None }
+        Self { size: [1280, 720], full_size: None, settings: WindowSettings::default(), frozen: None }
     }
 }
 
 impl Viewport {
-    /// The picture's width over its height.
-    pub fn aspect(&self) -> f64 {
-        f64::from(self.size[0]) / f64::from(self.size[1])
+    /// The width of a document's exports over their height.
+    fn export_aspect(&self, document: &Document) -> f64 {
+        document.picture.picture_shape.aspect().unwrap_or(aspect(self.full_size.unwrap_or(self.size)))
+    }
+
+    /// The same for what lies within both the picture and the exports, which show as much from top to bottom.
+    pub fn framing_aspect(&self, document: &Document) -> f64 {
+        aspect(self.size).min(self.export_aspect(document))
+    }
+
+    /// Aims a document's camera so that some points fill that.
+    pub fn frame(&self, framing: &Framing, document: &mut Document) {
+        document.view.pose = framing.camera(document.view.camera(), self.framing_aspect(document)).into();
+    }
+
+    pub fn has_sizes_of(&self, other: &Self) -> bool {
+        self.size == other.size && self.full_size == other.full_size
     }
 
     pub fn unfreeze(&mut self) {
@@ -41,6 +57,10 @@ impl Viewport {
     fn view(&self, state: &ViewState) -> View {
         View { cull: self.settings.cull.level(), ..state.view(self.size) }
     }
+}
+
+fn aspect([width, height]: [u32; 2]) -> f64 {
+    f64::from(width) / f64::from(height)
 }
 
 impl Session {
@@ -66,6 +86,11 @@ impl Session {
                 self.viewport.size = size.map(|side| side.max(1));
                 return self.reframe();
             }
+            ViewInput::FullSize(size) => {
+                self.viewport.full_size = Some(size.map(|side| side.max(1)));
+                return self.reframe();
+            }
+            ViewInput::Interrupt(pose) => ViewState { pose, ..self.document().view }.camera(),
             ViewInput::Orbit { from, to } => camera.orbited(from, to),
             ViewInput::Pan(shift) => camera.panned(shift),
             ViewInput::Zoom { cursor, surface, factor } => {
@@ -81,14 +106,23 @@ impl Session {
 
     pub(super) fn reframe(&mut self) {
         if let Some(framing) = &self.work.framing {
-            let camera = framing.camera(self.document().view.camera(), self.viewport.aspect());
-            Arc::make_mut(&mut self.work.document).view.pose = camera.into();
+            self.viewport.frame(framing, Arc::make_mut(&mut self.work.document));
         }
     }
 
-    /// The view of the scene that is shown. It may be coarser if it `is_moving`.
-    pub fn view(&self, is_moving: bool) -> View {
-        let view = self.viewport.view(self.shown_view());
+    /// The size that the window's picture would have with no strips open, if there is a window.
+    pub fn full_size(&self) -> Option<[u32; 2]> {
+        self.viewport.full_size
+    }
+
+    /// The width of exported pictures over their height, unless both are given.
+    pub fn export_aspect(&self) -> f64 {
+        self.viewport.export_aspect(self.document())
+    }
+
+    /// What the window's picture is drawn with. It may be coarser if it `is_moving`.
+    pub fn view(&self, state: &ViewState, is_moving: bool) -> View {
+        let view = self.viewport.view(state);
         let frozen = self.viewport.frozen;
         // Frozen culling is there to be looked at, so its depth must not follow the timings.
         let cull = view.cull.or(frozen.map(|_| Level::Full));
@@ -97,9 +131,24 @@ impl Session {
 
     /// The view that a saved picture has.
     pub fn export_view(&self) -> View {
-        let state = &self.document().view;
+        let [_, height] = self.viewport.full_size.unwrap_or(self.viewport.size);
+        let size = [export::scaled_side(height, self.export_aspect()).min(MAX_SIDE), height];
+        self.exported_view(&self.document().view, size, !self.document().view.settings.opaque_background)
+    }
+
+    pub(super) fn exported_view(&self, state: &ViewState, size: [u32; 2], is_transparent: bool) -> View {
         let view = self.viewport.view(state);
-        View { background: if state.settings.opaque_background { view.background } else { [0; 4] }, ..view }
+        View { size, background: if is_transparent { [0; 4] } else { view.background }, ..view }
+    }
+
+    /// A small picture of a stored scene, without its labels.
+    pub fn thumbnail(&self, stored: &StoredScene, size: [u32; 2], progress: &Progress) -> Result<Vec<u8>, Error> {
+        // With the cache itself, it would evict what the window shows.
+        let cache = self.cache.fork();
+        let evaluator = FrameEvaluator::new(self.document(), &cache, progress);
+        let document = evaluator.in_scene(stored)?.pictured();
+        let scene = Scene::build(evaluator.of(&document), None)?;
+        Ok(self.renderer.export(&scene.figure, &self.exported_view(&document.view, size, false), 1, progress)?.0)
     }
 
     /// The pixels of the scene that is shown, exactly as `png` would save them.

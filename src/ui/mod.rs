@@ -142,6 +142,7 @@ impl Interface {
 
         toolbar::show(ui, cx, self.hierarchy.has_sequence);
         let status = status::reserve(ui);
+        let rows = ui.available_rect_before_wrap().y_range();
         // In a narrow window, the timeline needs the width of the side panel too.
         let is_narrow = ui.content_rect().width() < theme::NARROW_WIDTH;
         if is_narrow {
@@ -156,14 +157,15 @@ impl Interface {
         if self.hierarchy.has_sequence && cx.state.settings.sequence {
             self.sequence.show(ui, cx, hierarchy.as_ref());
         }
-        self.viewport.show(ui, cx);
+        self.viewport.show(ui, cx, rows);
         status::show(ui, status, cx);
         dialogs::show(ui, cx);
 
         cx.send_if(released.then_some(ViewInput::Hold(false)));
         // The next action dismisses the messages. The console keeps them.
-        let is_user_action =
-            |command: &Command| !matches!(command, Command::ViewInput(ViewInput::Hold(_) | ViewInput::Resize(_)));
+        let is_user_action = |command: &Command| {
+            !matches!(command, Command::ViewInput(ViewInput::Hold(_) | ViewInput::Resize(_) | ViewInput::FullSize(_)))
+        };
         if cx.commands.iter().any(is_user_action) && !app.is_moving() {
             cx.state.answer = None;
             cx.state.notices.clear();

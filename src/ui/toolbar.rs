@@ -90,7 +90,7 @@ fn history(ui: &mut Ui, cx: &mut UiContext) {
 
 /// From right to left.
 fn camera(ui: &mut Ui, cx: &mut UiContext) {
-    let camera = cx.app.view().camera;
+    let camera = cx.app.session().shown_view().camera();
     let facing = |axis: DVec3| camera.basis().back.dot(axis) > PARALLEL_COSINE;
     cx.send_if((keys::RESET.icon_button(ui, Icon::House, false) > 0).then_some(Edit::Aim(Aim::Reset)));
     let axis = segmented_control(ui, AXES_WIDTH, &AXES, |axis| facing(axis) || facing(-axis));

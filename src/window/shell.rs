@@ -27,13 +27,13 @@ struct PendingRepaint {
     longest_blocked: Duration,
 }
 
-/// The fields are in the order in which they must be dropped: GL objects first, their context last.
+/// The fields are in the order in which they must be dropped: the interface, whose jobs may draw; GL objects; their context.
 pub(super) struct Shell {
+    interface: Interface,
     viewport: ViewportRenderer,
     painter: egui_glow::Painter,
     egui: egui_winit::State,
     surface: GlWindow,
-    interface: Interface,
     shapes: Vec<ClippedShape>,
     pending: PendingRepaint,
     schedule: RepaintSchedule,
@@ -64,6 +64,7 @@ impl Shell {
         let wake = move || proxy.send_event(UserEvent::Wake).unwrap_or_default();
         let viewport = ViewportRenderer::new(&app.renderer, &surface.context, wake)?;
         app.guard_work();
+        app.allow_glides();
         let log = options.log.map(FrameLog::new);
         let egui =
             egui_winit::State::new(context, ViewportId::ROOT, event_loop, None, None, Some(painter.max_texture_side()));

@@ -158,6 +158,6 @@ fn an_export_knows_the_numbered_files_that_it_would_replace() {
         (frames(FrameIndex::Last), &["a_b_00001.png", "a_b_00007.png"]),
     ] {
         let paths: Vec<_> = names.iter().map(|name| desk.path(name)).collect();
-        assert_eq!(Export { shots, ..Export::new(desk.path("a_b.png")) }.existing_files(), paths);
+        assert_eq!(Export { shots, ..Export::new(desk.path("a_b.png")) }.existing_files(&Default::default()), paths);
     }
 }

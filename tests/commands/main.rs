@@ -8,18 +8,23 @@ mod fixtures;
 #[path = "../common/helix.rs"]
 mod helix;
 mod jobs;
+mod labels;
 mod language;
 mod lettering;
 mod library;
 #[path = "../common/map.rs"]
 mod map;
 mod moved_data;
+mod movies;
+#[cfg(unix)]
+mod mp4;
 mod periodic;
 mod placement;
 mod random;
 mod resources;
 mod round_trip;
 mod rules;
+mod scenes;
 mod sessions;
 mod settings;
 mod styles;

@@ -30,7 +30,9 @@ fn values(parameter: &str) -> &'static str {
         "column" => "b|x|c_csym|count",
         "palette" => "viridis|turbo",
         "element" => "Cu|O",
-        "text" => "residue|name|b|\"words\"",
+        "text" => "residue|name|b|\"words\"|code|{chain}{x:.1}|{",
+        "scene" | "new_name" => "one|one|two|Two|new|*|../x",
+        "action" => "store|store|store|recall|recall|rename|delete|next|previous|look",
         "axis" => "x|-y|z",
         "on" => "on|off",
         "id" => "1|off",
@@ -41,8 +43,10 @@ fn values(parameter: &str) -> &'static str {
 }
 
 fn command(random: &mut Rng) -> String {
-    let is_local =
-        |name| !["fetch", "png", "turntable", "movie", "quit", "run", "mplay", "undo", "redo", "save"].contains(&name);
+    let is_local = |name| {
+        !["fetch", "quit", "run", "mplay", "movie.play", "undo", "redo", "save"].contains(&name)
+            && !["png", "turntable", "movie", "panels", "movie.produce"].contains(&name)
+    };
     let specs: Vec<_> = COMMANDS.iter().filter(|spec| is_local(spec.name)).collect();
     let spec = random.choice(specs).unwrap();
     let mut arguments = Vec::new();

@@ -34,10 +34,16 @@ fn script(random: &mut Rng) -> Vec<String> {
         format!("turn x, {}; clip slab, {}; clip plane, 1 2 3 {}", number(1.0, 90.0), number(20.0, 90.0), number(1.0, 90.0)),
     ];
     for setting in Setting::all().into_iter().filter(|setting| !matches!(setting, Setting::Window(_))) {
-        let atoms = if matches!(setting, Setting::Map(_)) { "density" } else { "chain A and resi 9-12" };
+        let atoms = match setting {
+            Setting::Map(_) => "density",
+            Setting::Dash(_) => "all",
+            _ => "chain A and resi 9-12",
+        };
         lines
             .insert(random.usize(2..lines.len()), format!("set {}, {}, {atoms}", setting.name(), other_value(setting)));
     }
+    lines.push("set label_color, red, gap; move_label gap, 5, 9; move_label site, -7, 3; disable near".into());
+    lines.push("scene one, store; movie.add_scene one, 1.7; movie.add_roll; movie.add_rock; movie.add_blank".into());
     lines.push("select wider".into());
     lines
 }
@@ -54,18 +60,17 @@ fn note_fields(value: &Value, path: &str, fields: &mut BTreeMap<String, bool>) {
     };
     *fields.entry(path.into()).or_default() |= is_set;
     value.as_array().into_iter().flatten().for_each(|item| note_fields(item, path, fields));
-    value
-        .as_object()
-        .into_iter()
-        .flatten()
-        .for_each(|(key, member)| note_fields(member, &format!("{path}.{key}"), fields));
+    // A stored scene has its files by their ids and its measurements by their names, which are like indices.
+    let is_list = [".scenes.files", ".scenes.measurements"].contains(&path);
+    let path_of = |key: &String| if is_list { format!("{path}.*") } else { format!("{path}.{key}") };
+    value.as_object().into_iter().flatten().for_each(|(key, member)| note_fields(member, &path_of(key), fields));
 }
 
 /// The fields of a document that hold nothing. Those of a selection, and the settings, are left to their commands.
 fn unset_fields(document: &Document) -> Vec<String> {
     let mut fields = BTreeMap::new();
     note_fields(&serde_json::to_value(document).unwrap(), "", &mut fields);
-    let is_exempt = |path: &str| [".names.", ".settings."].iter().any(|part| path.contains(part));
+    let is_exempt = |path: &str| [".names.", ".settings.", ".dashes."].iter().any(|part| path.contains(part));
     fields.into_iter().filter(|(path, is_set)| !is_set && !is_exempt(path)).map(|(path, _)| path).collect()
 }
 

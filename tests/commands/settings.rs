@@ -6,16 +6,22 @@ use lozenge::{Answer, Viewer};
 
 use crate::Desk;
 
-/// A scene in which every setting shows: each style and kind of ribbon, a mesh, a label and a legend.
+/// A scene in which every setting shows: each style and kind of ribbon, a mesh, a label in view and a hidden one,
+/// a measurement and a legend.
 pub const EVERYTHING: &str = "hide; show cartoon; show surface, protein_1 and chain B and resi 1-3; \
     show sticks, chain A and resi 4-9; show ball-and-stick, organic; show spheres, ion; isomesh density; \
     show lines, chain B and resi 6-9; show ribbon, chain S; show nonbonded, W/1/; show nb_spheres, W/2/; \
-    isolevel density, 10; spectrum b, viridis, organic; label ion; camera 16 110 14, 16 20 14, 0 0 1";
+    isolevel density, 10; spectrum b, viridis, organic; label ion; label chain B and resi 2, name; \
+    distance gap, W/1/, W/2/; camera 16 110 14, 16 20 14, 0 0 1";
 
 /// A value of a setting that is not its default.
 pub fn other_value(setting: Setting) -> Value {
     let Some(parameter) = setting.parameter() else {
-        return if let Setting::Colour(_) = setting { Value::Text("#ff00ff".into()) } else { Value::Number(0.5) };
+        return if let Setting::Colour(_) | Setting::LabelColour = setting {
+            Value::Text("#ff00ff".into())
+        } else {
+            Value::Number(0.5)
+        };
     };
     match (parameter.domain, (parameter.default)()) {
         (Domain::Switch, default) => Value::Switch(default == Value::Switch(false)),

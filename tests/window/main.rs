@@ -18,6 +18,7 @@ mod picking;
 mod player;
 mod questions;
 mod saving;
+mod scenes;
 mod shell;
 mod sizes;
 mod window;

@@ -94,7 +94,7 @@ fn damaged_settings_give_the_defaults() {
 fn every_control_has_a_name_and_a_tooltip() {
     let desktop = Desktop::new();
     desktop.write("gas.xyz", crystal(2).repeat(3)).write("pair.pdb", crate::protein());
-    let script = "select chain A; spectrum b; clip plane; clip slab, 20; distance index 0 and pair, index 5 and pair; plot dist1";
+    let script = "select chain A; spectrum b; clip plane; clip slab, 20; distance index 0 and pair, index 5 and pair; plot dist1; scene a, store; movie.add_roll";
     let mut window = Window::open(&desktop, &["gas.xyz", "pair.pdb", "-c", script]);
     let stops = [
         ("Console", "Command"),
@@ -102,6 +102,7 @@ fn every_control_has_a_name_and_a_tooltip() {
         ("Model", "Draw the cell"),
         ("Measure", "Dihedral"),
         ("View", "Flip"),
+        ("Scenes", "Angle of step 0"),
         ("Speed", "Occlusion"),
         ("Layers", "Opacity"),
         ("Open", "Up"),

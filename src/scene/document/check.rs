@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use glam::DVec3;
 
 use super::{
-    Caption, Colouring, Document, File, MapView, MeasurementKind, NameTable, Property, Quantity, RADII, Scope,
-    Transform, ViewState, style_parameters,
+    CameraMotion, Caption, Colouring, Document, File, MAX_STEP_DEGREES, MAX_STEP_SECONDS, MapView, MeasurementKind,
+    NameTable, Property, Quantity, RADII, Scope, Transform, ViewState, style_parameters,
 };
 use crate::model::{Element, MAX_COORDINATE};
 use crate::scene::Error;
@@ -17,6 +17,11 @@ pub const MIN_DISTANCE: f64 = 1e-3;
 const MAX_ITEMS: usize = 100_000;
 /// The most characters of a label's own words.
 const MAX_CAPTION: usize = 200;
+
+/// The most stored scenes, and the most steps of a movie.
+const MAX_SCENES: usize = 1000;
+/// The longest name of a stored scene, in bytes.
+const MAX_SCENE_NAME: usize = 64;
 
 fn ensure(holds: bool, rule: &str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(rule.into()) }
@@ -40,6 +45,7 @@ impl Document {
             lists.iter().chain(&marks).all(|&count| count <= MAX_ITEMS),
             "there would be over 100,000 files, layers, colourings, measurements, labels or selections",
         )?;
+        self.check_scenes_and_movie()?;
         self.maps.iter().try_for_each(MapView::check)?;
         ensure(
             self.measurements.iter().all(|item| (2..=4).contains(&item.kind.selections().len())),
@@ -51,8 +57,35 @@ impl Document {
         ensure(!self.labels.iter().any(|label| is_long(&label.caption)), "a label can have 200 characters at most")
     }
 
+    fn check_scenes_and_movie(&self) -> Result<(), Error> {
+        ensure(self.scenes.len().max(self.movie.len()) <= MAX_SCENES, "there would be over 1,000 scenes or steps")?;
+        let mut names = HashSet::new();
+        for name in self.scenes.iter().map(|scene| &scene.name) {
+            // It becomes a part of a file's name.
+            let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter));
+            let rule = "a scene's name has up to 64 letters, digits, spaces, hyphens and underscores";
+            ensure(is_plain && (1..=MAX_SCENE_NAME).contains(&name.len()) && name.trim() == name, rule)?;
+            ensure(names.insert(name.to_lowercase()), "another scene has that name")?;
+        }
+        for step in &self.movie {
+            ensure((0.0..=MAX_STEP_SECONDS).contains(&step.seconds), "a step lasts from 0 to 600 seconds")?;
+            let has_range = step.motion.degrees().is_none_or(|degrees| degrees.abs() <= MAX_STEP_DEGREES);
+            ensure(has_range, "a step's angle is at most 36,000 degrees")?;
+            let is_lost = matches!(&step.motion, CameraMotion::Fly(name) if !names.contains(&name.to_lowercase()));
+            ensure(!is_lost, "the movie flies to a scene that is not stored")?;
+        }
+        Ok(())
+    }
+
     /// Fails if any value is out of its range, or a name or an id is of no use. Edits never make such a document.
     pub fn check(&self) -> Result<(), Error> {
+        self.check_shown()?;
+        let bare = Self { scenes: Vec::new(), movie: Vec::new(), ..self.clone() };
+        self.scenes.iter().try_for_each(|scene| bare.in_scene(scene).check_shown())
+    }
+
+    /// The same, but for what its stored scenes hold.
+    fn check_shown(&self) -> Result<(), Error> {
         self.check_edit()?;
         let mut names = NameTable::default();
         self.names().try_for_each(|name| names.claim(name).map(drop))?;

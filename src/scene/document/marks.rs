@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
-use super::Selection;
+use super::{Selection, is_default};
 use crate::model::LengthUnit;
 use crate::parameter::{Colour, parameters};
 use crate::scene::palette;
@@ -83,7 +83,7 @@ pub struct Measurement {
     #[serde(default)]
     pub as_shown: bool,
     /// How it is drawn.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub style: MeasurementStyle,
 }
 

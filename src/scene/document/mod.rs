@@ -8,10 +8,12 @@ mod file;
 mod layer;
 mod map;
 mod marks;
+mod movie;
 mod names;
 mod picture;
 mod selection;
 mod source;
+mod stored_scene;
 mod version_1;
 mod view;
 
@@ -28,13 +30,15 @@ pub use marks::{
     Caption, Cutoff, DashParameters, Label, LabelOffset, LabelProperty, LabelRule, Measurement, MeasurementKind,
     MeasurementStyle, Quantity,
 };
+pub use movie::{CameraMotion, MAX_STEP_DEGREES, MAX_STEP_SECONDS, MovieStep};
 pub use names::CURRENT;
 pub(super) use names::NameTable;
-pub use picture::{HiddenLabels, PictureSettings};
+pub use picture::{HiddenLabels, PictureSettings, PictureShape};
 pub use selection::{Binding, Selection};
 pub(super) use selection::{index_list, with_copy};
 use serde::{Deserialize, Serialize};
 pub use source::{DataSource, FileList};
+pub use stored_scene::StoredScene;
 pub use version_1::DocumentV1;
 pub use view::{CameraPose, ViewSettings, ViewState};
 
@@ -62,6 +66,7 @@ pub struct Document {
     /// Distances, angles, dihedrals and polar contacts.
     pub measurements: Vec<Measurement>,
     /// The dashes that a new measurement gets.
+    #[serde(skip_serializing_if = "is_default")]
     pub dashes: DashParameters,
     /// Texts at atoms and residues.
     pub labels: Vec<Label>,
@@ -71,12 +76,24 @@ pub struct Document {
     pub plots: Vec<Quantity>,
     /// How it is all looked at.
     pub view: ViewState,
-    /// What is added to the picture.
+    /// The shape of exports, and what is added to the picture.
+    #[serde(skip_serializing_if = "is_default")]
     pub picture: PictureSettings,
+    /// The scenes that have been stored.
+    pub scenes: Vec<Arc<StoredScene>>,
+    /// The name of the one that was last stored or recalled.
+    pub last_scene: Option<String>,
+    /// The steps of its movie.
+    pub movie: Vec<MovieStep>,
     /// The id of the next file. No id is used twice.
     pub next_file: FileId,
     /// The id of the next layer.
     pub next_layer: LayerId,
+}
+
+/// Whether a session can leave a value out.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Document {
@@ -141,7 +158,15 @@ impl Document {
             slab: spares_cell.then_some([0.0, 1.0]),
             ..ViewState::default()
         };
-        Self { view, picture: PictureSettings::default(), plots: Vec::new(), ..self.clone() }
+        Self {
+            view,
+            picture: PictureSettings::default(),
+            plots: Vec::new(),
+            scenes: Vec::new(),
+            last_scene: None,
+            movie: Vec::new(),
+            ..self.clone()
+        }
     }
 
     /// Whether both give the same scene, however it is looked at.

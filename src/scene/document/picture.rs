@@ -1,6 +1,6 @@
-//! What is added to a picture once it is drawn.
+//! The shape of exported pictures, and what is added to a picture once it is drawn.
 
-use crate::parameter::{choices, parameters};
+use crate::parameter::{Choice, choices, parameters};
 
 choices! {
     /// What becomes of a label whose atoms lie behind something opaque.
@@ -11,6 +11,26 @@ choices! {
     }
 }
 
+choices! {
+    /// The width of exported pictures to their height.
+    PictureShape "shape" {
+        Window "window" "That of the window's picture with no strips open, or of --size",
+        Wide "16:9" "For a slide or a video",
+        Photograph "3:2" "A little wider than 4:3",
+        Standard "4:3" "For a panel of a figure",
+        Square "1:1" "As high as it is wide",
+        Upright "3:4" "Higher than it is wide",
+    }
+}
+
+impl PictureShape {
+    /// The width over the height, unless it is the window's.
+    pub fn aspect(self) -> Option<f64> {
+        let (width, height) = self.name().split_once(':')?;
+        Some(width.parse::<f64>().ok()? / height.parse::<f64>().ok()?)
+    }
+}
+
 parameters! {
     /// The settings that the renderer has no use for.
     pub struct PictureSettings {
@@ -18,5 +38,7 @@ parameters! {
         hidden_labels: HiddenLabels = HiddenLabels::Hide, "If hidden";
         /// Shows a bar of a round length, which is true at the depth of the view's middle
         scale_bar: bool = false, "Scale bar";
+        /// The shape of exported pictures, where a side is left out
+        picture_shape: PictureShape = PictureShape::Window, "Shape";
     }
 }

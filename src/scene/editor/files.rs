@@ -52,9 +52,7 @@ impl Editor<'_> {
 
     /// Keeps the document's frame to those that the files which follow it have.
     pub(super) fn clamp_frame(&mut self) -> Result<(), Error> {
-        if self.document.frame > 0 {
-            self.document.frame = self.document.frame.min(self.evaluator().frames()? - 1);
-        }
+        self.document.frame = self.evaluator().clamped_frame()?;
         Ok(())
     }
 

@@ -9,6 +9,7 @@ mod marks;
 mod opening;
 mod questions;
 mod rules;
+mod scenes;
 
 use std::sync::Arc;
 
@@ -86,6 +87,8 @@ impl<'a> Editor<'a> {
             Edit::Dashes { measurement, name, value } => self.set_dashes(measurement.as_deref(), name, &value)?,
             Edit::Plot(quantity) => self.plot(quantity)?,
             Edit::Unplot(index) => self.unplot(index)?,
+            Edit::Scene(change) => self.change_scenes(change)?,
+            Edit::Movie(change) => self.change_movie(change)?,
             Edit::Aim(aim) => self.aim(aim)?,
             Edit::Clip(clip) => self.clip(clip)?,
             Edit::Set(name, value) => self.document.set(name, &value)?,

@@ -132,6 +132,9 @@ impl Editor<'_> {
         let Document { plots, measurements, .. } = &mut self.document;
         let names: HashSet<_> = measurements.iter().map(|item| &item.name).collect();
         plots.retain(|plot| !matches!(plot, Quantity::Measurement(name) if !names.contains(name)));
+        let mut scenes = std::mem::take(&mut self.document.scenes);
+        scenes.iter_mut().for_each(|scene| Arc::make_mut(scene).forget_deleted(&self.document));
+        self.document.scenes = scenes;
         Ok(())
     }
 
@@ -147,6 +150,7 @@ impl Editor<'_> {
         document.labels.retain(|label| has_atoms(&label.selection));
         document.plots.retain(|plot| !matches!(plot, Quantity::Rmsd(selection) if !has_atoms(selection)));
         document.maps.iter_mut().for_each(|map| drop(map.zone.take_if(|zone| !has_atoms(&zone.selection))));
+        document.scenes.iter_mut().for_each(|scene| Arc::make_mut(scene).drop_empty_zones(has_atoms));
         // A rule may have atoms in another frame, for as long as any of its files is open.
         let has_files = |selection: &Selection| {
             *selection == Selection::everything() || !self.document.file_indices(selection.files()).is_empty()

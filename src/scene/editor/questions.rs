@@ -89,6 +89,11 @@ impl Editor<'_> {
         for measurement @ Measurement { name, .. } in &document.measurements {
             lines.push(format!("measurement {name}: {}", self.evaluator().read(measurement)?.text));
         }
+        lines.extend(document.scenes.iter().map(|scene| format!("scene {}", scene.name)));
+        for (index, step) in document.movie.iter().enumerate() {
+            let angle = step.motion.degrees().map(|degrees| format!(" {degrees}°")).unwrap_or_default();
+            lines.push(format!("step {index}: {step}{angle}, {} s", step.seconds));
+        }
         Ok(lines.join("\n"))
     }
 

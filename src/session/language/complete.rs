@@ -48,6 +48,8 @@ impl Session {
             "column" => self.scene().map(|scene| scene.columns()).unwrap_or_default(),
             "map" => document.maps.iter().map(|map| map.name.clone()).collect(),
             "file" => document.files.iter().map(|file| file.name.clone()).collect(),
+            "scene" => document.scenes.iter().map(|scene| scene.name.clone()).collect(),
+            "action" => owned(super::scenes::ACTIONS.into()),
             "mode" => owned(vec!["near", "far", "move", "slab", "atoms", "plane", "off"]),
             "property" => owned(vec!["name", "selection", "style", "color", "opacity", "visible", "remove"]),
             _ if parameter.starts_with("selection") || ["name", "what"].contains(&parameter) => {

@@ -221,7 +221,7 @@ pub(super) fn clip(arguments: &CommandArguments) -> Parsed<Command> {
 pub(super) fn export(arguments: &CommandArguments, shots: Shots) -> Parsed<Command> {
     let mut file = arguments.read("path", path)?;
     if file.extension().is_none() {
-        file.set_extension("png");
+        file.set_extension(if shots == Shots::Movie { "mp4" } else { "png" });
     }
     // As in PyMOL, a side of 0 is one that is left out.
     let side = |name| Ok::<_, String>(arguments.maybe(name, whole)?.filter(|&side| side > 0));
@@ -230,7 +230,9 @@ pub(super) fn export(arguments: &CommandArguments, shots: Shots) -> Parsed<Comma
     let supersampling = arguments.maybe("supersampling", whole)?;
     let transparent = arguments.maybe("transparent", switch)?.unwrap_or(false);
     let rate = arguments.maybe("fps", whole)?.map_or(plain.rate, std::num::NonZero::get);
-    Ok(Export { size, supersampling, transparent, shots, rate, ..plain }.into())
+    // PyMOL's scripts give -1 or 0 for none.
+    let dpi = arguments.maybe("dpi", single)?.filter(|&dpi| dpi > 0.0);
+    Ok(Export { size, supersampling, transparent, shots, rate, dpi, ..plain }.into())
 }
 
 impl std::str::FromStr for Shots {

@@ -4,6 +4,7 @@ mod arguments;
 mod complete;
 mod forms;
 mod reference;
+mod scenes;
 mod settings;
 mod table;
 

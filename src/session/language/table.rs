@@ -3,10 +3,11 @@
 use glam::DVec3;
 
 use super::arguments::{Parsed, axis, path, point, real, single, switch, value, whole};
-use super::{CommandSpec, forms};
+use super::{CommandSpec, forms, scenes};
 use crate::parameter::{Choice, Colour};
 use crate::scene::{
-    Aim, CameraPose, Caption, Edit, MapChange, MapStyle, MapZone, MeasurementKind, Motion, Periodic, Question,
+    Aim, CameraMotion, CameraPose, Caption, Edit, MapChange, MapStyle, MapZone, MeasurementKind, Motion, MovieChange,
+    Periodic, Question,
 };
 use crate::session::{Command, Open, Playback, Shots};
 use crate::shapes::Style;
@@ -60,7 +61,7 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Removes a file, a map, a measurement, a named selection, or `all`."
             => |a| edit(Edit::Delete(a.text("name")));
         "list" "get_names" "" "list"
-            "Lists the files, maps, layers, selections and measurements."
+            "Lists the files, maps, layers, selections, measurements, scenes and steps of the movie."
             => |_| Ok(Question::List.into());
         "save" "" "path" "save figure.lozenge"
             "Saves the session (`.lozenge`), the plots (`.csv`) or a picture (`.png`)."
@@ -208,6 +209,9 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "camera" "" "eye, target, [up]" "camera 0 0 80, 0 0 0, 0 1 0"
             "Puts the camera in a place."
             => |a| aim(Aim::Place(CameraPose { eye: a.read("eye", point)?, target: a.read("target", point)?, up: a.maybe("up", point)?.unwrap_or(DVec3::Y) }));
+        "rock" "" "[on]" "rock off"
+            "Swings the view to and fro in the window, until `off`."
+            => |a| Ok(Command::set("rock", a.read("on", switch)?));
         "get_view" "" "" "get_view"
             "Tells the `camera` command of the current view."
             => |_| Ok(Question::View.into());
@@ -232,7 +236,7 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Plays, in the window."
             => |_| Ok(Playback::Play(true).into());
         "mstop" "pause" "" "mstop"
-            "Pauses."
+            "Pauses, or ends the movie that `movie.play` began."
             => |_| Ok(Playback::Play(false).into());
         "whole" "" "[on], [file]" "whole on"
             "Joins the molecules that the cell's faces have split."
@@ -253,13 +257,49 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Removes a plot, counted from 0, or all."
             => |a| edit(Edit::Unplot(a.maybe("number", whole)?));
     }
+    "Scenes" {
+        "scene" "" "[scene], [action], [new_name]" "scene site, store"
+            "Does `store` the view with all that is shown, or `recall` it (the default), `rename` it or `delete` it. `next` \
+            and `previous` go through the scenes. `look` gives a scene the present light and background, and `*` means all."
+            => scenes::scene;
+        "panels" "" "path, [width], [height], [dpi], [supersampling], [transparent]" "panels figure.png, 600, dpi=300"
+            "Saves every scene at one size, as `figure_NAME.png`."
+            => |a| forms::export(a, Shots::Scenes);
+        "movie.add_scene" "" "scene, [duration]" "movie.add_scene site"
+            "Adds a flight to a scene to the movie, of 4 seconds unless told. With 0, as for a first step, it is a cut."
+            => scenes::add_flight;
+        "movie.add_roll" "movie.add_turn" "[duration], [angle]" "movie.add_roll 6"
+            "Adds a turn about the vertical, of 8 seconds and 360° unless told."
+            => |a| scenes::add_step(a, CameraMotion::TURN);
+        "movie.add_rock" "" "[duration], [angle]" "movie.add_rock 4, 20"
+            "Adds swings to and fro, of 8 seconds and 30° from side to side unless told."
+            => |a| scenes::add_step(a, CameraMotion::ROCK);
+        "movie.add_blank" "movie.add_hold" "[duration]" "movie.add_blank 1"
+            "Adds a pause, of 2 seconds unless told."
+            => |a| scenes::add_step(a, CameraMotion::Hold);
+        "movie.set" "" "number, [duration], [angle]" "movie.set 1, 3, 180"
+            "Changes a step, counted from 0. `list` gives the numbers."
+            => scenes::set_step;
+        "movie.move" "" "number, to" "movie.move 3, 1"
+            "Gives a step another place."
+            => |a| edit(Edit::Movie(MovieChange::Move { index: a.read("number", whole)?, to: a.read("to", whole)? }));
+        "movie.remove" "" "[number]" "movie.remove 1"
+            "Removes a step, or all."
+            => |a| edit(Edit::Movie(MovieChange::Remove(a.maybe("number", whole)?)));
+        "movie.play" "" "[time]" "movie.play"
+            "Plays the movie in the window, or pauses it at a time in seconds."
+            => |a| Ok(a.maybe("time", real)?.map_or(Playback::PlayMovie, Playback::PauseMovie).into());
+        "movie.produce" "" "path, [width], [height], [fps], [supersampling], [transparent]" "movie.produce talk.mp4, 160, fps=5"
+            "Saves the movie: as one `.mp4`, which needs ffmpeg, one `.gif` or `.apng`, or numbered `.png` files."
+            => |a| forms::export(a, Shots::Movie);
+    }
     "Export" {
         "png" "" "path, [width], [height], [dpi], [ray], [supersampling], [transparent]" "png figure.png, 600, transparent=on"
-            "Saves a picture, up to 16,384 pixels a side. A side that is left out follows from the view's shape. \
-            `dpi` and `ray` are there for PyMOL's scripts, and change nothing."
+            "Saves a picture, up to 16,384 pixels a side. A side that is left out follows from `picture_shape`. \
+            `dpi` is written into the file. `ray` is there for PyMOL's scripts, and changes nothing."
             => |a| forms::export(a, Shots::Still);
         "turntable" "" "path, [pictures], [width], [height], [fps], [supersampling], [transparent]" "turntable spin.gif, 6, 160"
-            "Saves one whole turn, in 120 pictures unless told: as numbered `.png` files, or one `.gif` or `.apng`."
+            "Saves one whole turn, in 120 pictures unless told: as numbered `.png` files, or one `.mp4`, `.gif` or `.apng`."
             => |a| forms::export(a, Shots::Turntable(a.maybe("pictures", whole)?.unwrap_or(120)));
         "movie" "mpng" "path, [frames], [width], [height], [fps], [supersampling], [transparent]" "movie run.png, 0:last:2, 160"
             "Saves frames `A:B:STEP` of the trajectory, or all, in the same ways."

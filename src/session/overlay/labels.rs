@@ -101,8 +101,8 @@ impl Overlay {
     ) {
         let scale = picture.y / REFERENCE_HEIGHT;
         let style = TextStyle { line: LINE_SPACING * f64::from(settings.view.label_size) * scale, is_light };
-        let are_few = texts.len() <= FEW_LABELS;
         texts.retain(|text| !text.is_hidden || settings.picture.hidden_labels != HiddenLabels::Hide);
+        let are_few = texts.len() <= FEW_LABELS;
         texts.sort_by_key(|text| (text.offset.is_none(), text.is_hidden, are_few.then_some(text.index)));
         let shifts = [NEAR_SHIFTS, if are_few { FAR_SHIFTS } else { &[] }].concat();
 

@@ -1,4 +1,4 @@
-//! The dialog that exports a picture, a turntable or a movie of the frames.
+//! The dialog that exports a picture, the stored scenes as panels, or a movie.
 
 use egui::{DragValue, Ui};
 
@@ -6,27 +6,57 @@ use super::replace::ReplaceDialog;
 use super::save::{Destination, SavePathField};
 use crate::app::App;
 use crate::scene::FrameIndex;
-use crate::session::{self, MAX_SIDE, Shots};
+use crate::session::{self, MAX_DPI, MAX_SIDE, Shots, scaled_side};
 use crate::ui::UiContext;
-use crate::ui::widgets::{SelectOption, number_field, option, row, segmented_control, split_width, toggle_switch};
+use crate::ui::widgets::{
+    SelectOption, format_significant, number_field, option, picture_shape, row, segmented_control, small, split_width,
+    toggle_switch,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum ExportKind {
+pub enum ExportKind {
     Picture,
+    Scenes,
+    Movie,
     Turntable,
     Frames,
 }
 
-const KINDS: [SelectOption<ExportKind>; 3] = [
+impl ExportKind {
+    fn is_still(self) -> bool {
+        matches!(self, Self::Picture | Self::Scenes)
+    }
+
+    fn is_possible(self, app: &App) -> bool {
+        match self {
+            Self::Picture | Self::Turntable => true,
+            Self::Scenes => !app.document().scenes.is_empty(),
+            Self::Movie => app.document().movie_seconds() > 0.0,
+            Self::Frames => app.player().frames > 1,
+        }
+    }
+}
+
+const KINDS: [SelectOption<ExportKind>; 5] = [
     option(ExportKind::Picture, "Picture", "The view as it is"),
+    option(ExportKind::Scenes, "Panels", "A file for each stored scene, named after it"),
+    option(ExportKind::Movie, "Movie", "The steps that are listed under Scenes"),
     option(ExportKind::Turntable, "Turntable", "One whole turn about the vertical"),
     option(ExportKind::Frames, "Trajectory", "One picture for each frame"),
 ];
-const FORMATS: [SelectOption<&str>; 3] = [
+const FORMATS: [SelectOption<&str>; 4] = [
+    option("mp4", "MP4", "A video for slides and journals. It needs the program ffmpeg"),
     option("gif", "GIF", "One animated file of 256 colours, which plays anywhere"),
     option("apng", "Animated PNG", "One animated file in full colour"),
     option("png", "Numbered PNGs", "A file for each picture, for a video encoder"),
 ];
+const PRINT_WIDTHS: [SelectOption<u32>; 3] = [
+    option(1200, "1200", "For a slide"),
+    option(2400, "2400", "For a journal's page"),
+    option(4800, "4800", "For a poster"),
+];
+const VIDEO_WIDTHS: [SelectOption<u32>; 3] =
+    [option(1280, "1280", "HD video"), option(1920, "1920", "Full HD video"), option(3840, "3840", "4K video")];
 const SAMPLES: [SelectOption<u32>; 3] = [
     option(1, "As in the window", "The look's own smoothing"),
     option(2, "2 × 2", "Four times the samples"),
@@ -37,13 +67,18 @@ const DEFAULT_TURNTABLE_FRAMES: usize = 72;
 const MAX_TURNTABLE_FRAMES: usize = 3600;
 const DEFAULT_FPS: u16 = 25;
 const MAX_FPS: u16 = 60;
+/// In points.
+const FIELD_WIDTH: f32 = 68.0;
+const DEFAULT_DPI: f32 = 300.0;
+const CENTIMETRES_PER_INCH: f32 = 2.54;
 
 pub struct ExportDialog {
     kind: ExportKind,
     /// That of a movie.
     format: &'static str,
-    /// The view's own size, whose shape a new width keeps.
+    /// The size that follows from the window, and the shape that a new width keeps.
     view: [u32; 2],
+    aspect: f64,
     size: [u32; 2],
     samples: u32,
     transparent: bool,
@@ -52,21 +87,37 @@ pub struct ExportDialog {
     last_frame: usize,
     frame_step: usize,
     rate: u16,
+    dpi: f32,
     destination: SavePathField,
 }
 
 impl ExportDialog {
     /// With the choices of the last export, if there was one.
     pub(in crate::ui) fn resume(cx: &mut UiContext) -> Self {
-        cx.state.export.take().unwrap_or_else(|| Self::new(cx.app)).for_view(cx.app)
+        cx.state.export.take().unwrap_or_else(|| Self::new(cx.app)).for_frames(cx.app)
+    }
+
+    /// The same choices for another kind of export. The document's movie is a video until another format is chosen.
+    pub fn of_kind(mut self, kind: ExportKind) -> Self {
+        self.set_kind(kind);
+        self
+    }
+
+    fn set_kind(&mut self, kind: ExportKind) {
+        if kind == ExportKind::Movie && self.kind != kind {
+            self.format = "mp4";
+        }
+        self.kind = kind;
+        self.destination.set_extension(self.extension());
     }
 
     fn new(app: &App) -> Self {
         Self {
             kind: ExportKind::Picture,
             format: "gif",
-            view: app.view().size,
-            size: app.view().size,
+            view: app.session().export_view().size,
+            aspect: app.session().export_aspect(),
+            size: app.session().export_view().size,
             samples: 1,
             transparent: !app.document().view.settings.opaque_background,
             turntable_frames: DEFAULT_TURNTABLE_FRAMES,
@@ -74,16 +125,16 @@ impl ExportDialog {
             last_frame: 0,
             frame_step: 1,
             rate: DEFAULT_FPS,
+            dpi: DEFAULT_DPI,
             destination: SavePathField::new(app, "png"),
         }
     }
 
-    /// The same choices for the view and the frames as they now are.
-    fn for_view(mut self, app: &App) -> Self {
-        let before = std::mem::replace(&mut self.view, app.view().size);
+    /// The same choices for the frames and the scenes as they now are.
+    fn for_frames(mut self, app: &App) -> Self {
         let frames = app.player().frames;
-        if before != self.view {
-            self.set_width(if self.size == before { self.view[0] } else { self.size[0] });
+        if !self.kind.is_possible(app) {
+            self.set_kind(ExportKind::Picture);
         }
         if self.kind != ExportKind::Frames {
             self.first_frame = 0;
@@ -93,32 +144,50 @@ impl ExportDialog {
         self
     }
 
+    /// Keeps the size in step with the window and the shape of exports.
+    fn follow_view(&mut self, app: &App) {
+        let before = std::mem::replace(&mut self.view, app.session().export_view().size);
+        self.aspect = app.session().export_aspect();
+        if self.size == before {
+            self.size = self.view;
+        } else if before != self.view {
+            self.set_width(self.size[0]);
+        }
+    }
+
     fn set_width(&mut self, width: u32) {
-        let height = f64::from(width) * f64::from(self.view[1]) / f64::from(self.view[0]);
-        self.size = [width, (height.round() as u32).clamp(1, MAX_SIDE)];
+        self.size = [width, scaled_side(width, self.aspect.recip()).min(MAX_SIDE)];
     }
 
     fn extension(&self) -> &'static str {
-        if self.kind == ExportKind::Picture { "png" } else { self.format }
+        if self.kind.is_still() { "png" } else { self.format }
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
-        let frames = cx.app.player().frames;
+        self.follow_view(cx.app);
+        let kinds: Vec<_> = KINDS.into_iter().filter(|kind| kind.value.is_possible(cx.app)).collect();
+        if let Some(kind) = segmented_control(ui, ui.available_width(), &kinds, |kind| kind == self.kind) {
+            self.set_kind(kind);
+        }
         let extension = self.extension();
-        let kinds = &KINDS[..if frames > 1 { 3 } else { 2 }];
-        self.kind = segmented_control(ui, ui.available_width(), kinds, |kind| kind == self.kind).unwrap_or(self.kind);
         ui.add_space(4.0);
+        cx.send_if(row(ui, "Shape", |ui| picture_shape(ui, cx.app.document())));
         row(ui, "Size", |ui| self.size(ui));
         let samples = row(ui, "Samples", |ui| {
             segmented_control(ui, ui.available_width(), &SAMPLES, |count| count == self.samples)
         });
         self.samples = samples.unwrap_or(self.samples);
-        if self.kind != ExportKind::Picture {
-            self.movie(ui, frames);
+        if self.kind.is_still() {
+            row(ui, "Print", |ui| self.print_size(ui));
+        } else {
+            self.movie(ui, cx.app);
         }
-        let transparent =
-            row(ui, "", |ui| toggle_switch(ui, self.transparent, "Transparent background", "Leave the background out"));
-        self.transparent = transparent.unwrap_or(self.transparent);
+        let has_alpha = self.extension() != "mp4";
+        if has_alpha {
+            let tip = "Leave the background out";
+            let transparent = row(ui, "", |ui| toggle_switch(ui, self.transparent, "Transparent background", tip));
+            self.transparent = transparent.unwrap_or(self.transparent);
+        }
         if self.extension() != extension {
             self.destination.set_extension(self.extension());
         }
@@ -128,6 +197,8 @@ impl ExportDialog {
         };
         let shots = match self.kind {
             ExportKind::Picture => Shots::Still,
+            ExportKind::Scenes => Shots::Scenes,
+            ExportKind::Movie => Shots::Movie,
             ExportKind::Turntable => Shots::Turntable(self.turntable_frames),
             ExportKind::Frames => Shots::Frames {
                 first: self.first_frame,
@@ -137,9 +208,10 @@ impl ExportDialog {
         };
         let size = self.size.map(Some);
         let supersampling = Some(self.samples);
-        let export =
-            session::Export { path, size, supersampling, transparent: self.transparent, shots, rate: self.rate };
-        let mut existing = export.existing_files();
+        let transparent = self.transparent && has_alpha;
+        let dpi = self.kind.is_still().then_some(self.dpi);
+        let export = session::Export { path, size, supersampling, transparent, shots, rate: self.rate, dpi };
+        let mut existing = export.existing_files(cx.app.document());
         existing.retain(|file| !may_replace || *file != export.path);
         ReplaceDialog::send_or_ask(export.into(), existing, cx);
         ui.close();
@@ -149,7 +221,7 @@ impl ExportDialog {
         let mut side = |ui: &mut Ui, axis: usize, name, tip| {
             number_field(
                 ui,
-                68.0,
+                FIELD_WIDTH,
                 DragValue::new(&mut self.size[axis]).range(1..=MAX_SIDE).speed(4).suffix(" px"),
                 name,
                 tip,
@@ -158,25 +230,31 @@ impl ExportDialog {
         let widened = side(ui, 0, "Width", "The width; the height follows it");
         ui.weak("×");
         side(ui, 1, "Height", "The height; the picture shows as much as the view does from top to bottom");
-        let widths = [
-            option(self.view[0], "View", "As many pixels as the window has"),
-            option(1200, "1200", "For a slide"),
-            option(2400, "2400", "For a journal's page"),
-            option(4800, "4800", "For a poster"),
-        ];
+        let own = option(self.view[0], "View", "As many pixels as the window has");
+        let widths = [&[own][..], if self.kind.is_still() { &PRINT_WIDTHS } else { &VIDEO_WIDTHS }].concat();
         let chosen = segmented_control(ui, ui.available_width(), &widths, |width| width == self.size[0]);
         if let Some(width) = chosen.or(widened.then_some(self.size[0])) {
             self.set_width(width);
         }
     }
 
-    fn movie(&mut self, ui: &mut Ui, frames: usize) {
+    fn print_size(&mut self, ui: &mut Ui) {
+        let value = DragValue::new(&mut self.dpi).range(1.0..=MAX_DPI).max_decimals(0).suffix(" dpi");
+        number_field(ui, FIELD_WIDTH, value, "Resolution", "The pixels to an inch that the file says it has");
+        let [width, height] = self.size.map(|side| side as f32 / self.dpi * CENTIMETRES_PER_INCH);
+        ui.label(small(format!("{width:.1} × {height:.1} cm")));
+    }
+
+    fn movie(&mut self, ui: &mut Ui, app: &App) {
+        let frames = app.player().frames;
         let format = row(ui, "Format", |ui| {
             segmented_control(ui, ui.available_width(), &FORMATS, |format| format == self.format)
         });
         self.format = format.unwrap_or(self.format);
         row(ui, "Length", |ui| {
-            if self.kind == ExportKind::Turntable {
+            if self.kind == ExportKind::Movie {
+                ui.label(format!("{} s, at", format_significant(app.document().movie_seconds())));
+            } else if self.kind == ExportKind::Turntable {
                 let value =
                     DragValue::new(&mut self.turntable_frames).range(2..=MAX_TURNTABLE_FRAMES).suffix(" pictures");
                 number_field(ui, split_width(ui, 2), value, "Pictures", "How many pictures make one turn");
@@ -189,7 +267,7 @@ impl ExportDialog {
                 frame_field(&mut self.last_frame, "to ", 0, "The last frame");
                 frame_field(&mut self.frame_step, "step ", 1, "The step between frames");
             }
-            ui.add_enabled_ui(self.format != "png", |ui| {
+            ui.add_enabled_ui(self.format != "png" || self.kind == ExportKind::Movie, |ui| {
                 let value = DragValue::new(&mut self.rate).range(1..=MAX_FPS).speed(0.2).suffix(" a second");
                 number_field(
                     ui,

@@ -12,7 +12,7 @@ mod replace;
 mod save;
 
 use egui::{Color32, Id, Margin, Modal, Ui};
-pub(super) use export::ExportDialog;
+pub(super) use export::{ExportDialog, ExportKind};
 use locate::LocateDialog;
 pub(super) use open::OpenDialog;
 use replace::ReplaceDialog;

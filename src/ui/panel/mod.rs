@@ -6,9 +6,12 @@ mod layers;
 mod maps;
 mod measure;
 mod model;
+mod movie;
 mod performance;
 mod placement;
 mod rules;
+mod scenes;
+mod thumbnails;
 mod tree;
 mod view;
 
@@ -34,6 +37,7 @@ enum Tab {
     Model,
     Measure,
     View,
+    Scenes,
     Speed,
 }
 
@@ -44,7 +48,7 @@ struct TabButton {
     tip: &'static str,
 }
 
-const TABS: [TabButton; 6] = [
+const TABS: [TabButton; 7] = [
     TabButton {
         tab: Tab::Layers,
         icon: Icon::Layers,
@@ -61,6 +65,12 @@ const TABS: [TabButton; 6] = [
     TabButton { tab: Tab::Measure, icon: Icon::Ruler, name: "Measure", tip: "Distances, angles, labels and plots" },
     TabButton { tab: Tab::View, icon: Icon::Aperture, name: "View", tip: "Light, background and clipping" },
     TabButton {
+        tab: Tab::Scenes,
+        icon: Icon::Clapperboard,
+        name: "Scenes",
+        tip: "Stored scenes, the frame of exports, and the movie",
+    },
+    TabButton {
         tab: Tab::Speed,
         icon: Icon::Gauge,
         name: "Speed",
@@ -76,6 +86,7 @@ pub(super) struct SidePanel {
     layers: layers::LayersPage,
     tree: tree::TreePage,
     model: model::ModelPage,
+    thumbnails: thumbnails::Thumbnails,
 }
 
 impl Default for SidePanel {
@@ -86,6 +97,7 @@ impl Default for SidePanel {
             layers: Default::default(),
             tree: Default::default(),
             model: Default::default(),
+            thumbnails: Default::default(),
         }
     }
 }
@@ -110,6 +122,7 @@ impl SidePanel {
                 Tab::Model => drop(page.show(ui, |ui| self.model.show(ui, cx, scene))),
                 Tab::Measure => drop(page.show(ui, |ui| measure::show(ui, cx, scene))),
                 Tab::View => drop(page.show(ui, |ui| view::show(ui, cx, scene))),
+                Tab::Scenes => drop(page.show(ui, |ui| scenes::show(ui, cx, &mut self.thumbnails))),
                 Tab::Speed => drop(page.show(ui, |ui| speed(ui, cx, scene))),
             }
         });

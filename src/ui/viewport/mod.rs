@@ -3,20 +3,24 @@
 mod hidden_labels;
 mod label_drag;
 mod measure_tool;
+mod movie_bar;
 mod notices;
 mod outlines;
 mod pointer;
 mod selection;
 mod sprites;
 
-use egui::{Align2, Area, Id, Margin, Rect, Ui, Vec2, vec2};
+use egui::{Align2, Area, Id, Margin, Rangef, Rect, Stroke, StrokeKind, Ui, Vec2, vec2};
 pub(super) use measure_tool::{MEASURE_MODES, MeasureTool};
 pub(super) use notices::Notices;
 pub(super) use outlines::MAX_OUTLINES;
 
-use super::UiContext;
 use super::theme::{TITLE, card, palette};
-use crate::session::ViewInput;
+use super::{UiContext, keys};
+use crate::session::{Playback, ViewInput};
+
+/// The least room around the preview of an export, in points.
+const FRAME_MARGIN: f32 = 8.0;
 
 #[derive(Default)]
 pub(super) struct ViewportPanel {
@@ -30,20 +34,30 @@ pub(super) struct ViewportPanel {
 }
 
 impl ViewportPanel {
-    /// Takes the rest of the window.
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
+    /// Takes the rest of the window, which would have all of `rows` with no strips open.
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut UiContext, rows: Rangef) {
         let scale = ui.pixels_per_point();
+        let in_pixels = |rect: Rect| Rect::from_min_max((rect.min * scale).round(), (rect.max * scale).round());
+        let whole_size = |rect: Rect| [rect.width(), rect.height()].map(|side| side.max(1.0) as u32);
         let available = ui.available_rect_before_wrap();
-        let corner = (available.min.to_vec2() * scale).round();
-        let size = ((available.max.to_vec2() * scale).round() - corner).max(Vec2::splat(1.0));
-        let area = Rect::from_min_size(corner.to_pos2() / scale, size / scale);
-        self.pixels = [corner.x, corner.y, size.x, size.y].map(|pixels| pixels as u32);
-        let [.., width, height] = self.pixels;
-        cx.send_if((cx.app.view().size != [width, height]).then_some(ViewInput::Resize([width, height])));
+        let full_size = whole_size(in_pixels(Rect::from_x_y_ranges(available.x_range(), rows)));
+        cx.send_if((cx.app.session().full_size() != Some(full_size)).then_some(ViewInput::FullSize(full_size)));
+
+        let is_preview = cx.app.session().settings().preview_frame;
+        let picture = in_pixels(if is_preview {
+            export_frame(ui, available, cx.app.session().export_aspect())
+        } else {
+            available
+        });
+        let size @ [width, height] = whole_size(picture);
+        let area = Rect::from_min_size(picture.min / scale, vec2(width as f32, height as f32) / scale);
+        self.pixels = [picture.left() as u32, picture.top() as u32, width, height];
+        cx.send_if((cx.app.view().size != size).then_some(ViewInput::Resize(size)));
 
         let painter = ui.painter_at(area);
-        // Escape goes to what is nearest the user: work and notices, then the measuring tool, then the selection.
-        notices::show(ui, area, cx);
+        // Escape goes to what is nearest the user: work and notices, the movie, the measuring tool, then the selection.
+        notices::show(ui, available, cx);
+        cx.send_if((cx.app.movie().is_some() && keys::CANCEL.pressed(ui)).then_some(Playback::Play(false)));
         match cx.app.scene().filter(|scene| scene.document.sources().next().is_some()) {
             Some(scene) => {
                 // The picture may be a scene behind, and the pointer and the labels go by what is seen.
@@ -56,14 +70,16 @@ impl ViewportPanel {
                 self.has_overlays = settings.chunk_spheres
                     || settings.lozenges
                     || frozen
-                    || cx.app.document().picture.scale_bar
+                    || cx.app.document_to_draw().picture.scale_bar
                     || !marks.is_empty()
                     || !seen.texts.is_empty();
                 outlines::show(&painter, area, cx, &mut self.bounds, &marks);
-                if cx.state.measure_tool.is_some() {
-                    floating_bar(ui, area, "measure", |ui| measure_tool::prompt(ui, cx));
+                if cx.app.movie().is_some() {
+                    floating_bar(ui, available, "movie", |ui| movie_bar::show(ui, cx));
+                } else if cx.state.measure_tool.is_some() {
+                    floating_bar(ui, available, "measure", |ui| measure_tool::prompt(ui, cx));
                 } else if scene.files.iter().any(|file| !file.selected.is_empty()) {
-                    floating_bar(ui, area, "selection", |ui| selection::show(ui, cx, scene, area.width()));
+                    floating_bar(ui, available, "selection", |ui| selection::show(ui, cx, scene, available.width()));
                 }
             }
             None if cx.app.is_idle() => {
@@ -78,6 +94,15 @@ impl ViewportPanel {
             painter.text(area.center(), Align2::CENTER_CENTER, "Drop to add to the scene", TITLE, palette(ui).accent);
         }
     }
+}
+
+/// Outlines the largest rectangle of the exports' shape that fits, and gives it.
+fn export_frame(ui: &Ui, available: Rect, aspect: f64) -> Rect {
+    let room = available.shrink(FRAME_MARGIN).size().max(Vec2::splat(1.0));
+    let height = room.y.min(room.x / aspect as f32);
+    let frame = Rect::from_center_size(available.center(), vec2(height * aspect as f32, height));
+    ui.painter().rect_stroke(frame, 0, Stroke::new(1.0, palette(ui).outside), StrokeKind::Outside);
+    frame
 }
 
 /// Shows `contents` over the viewport, at an offset from one of its corners or edges.

@@ -93,7 +93,7 @@ pub(super) fn show(painter: &Painter, area: Rect, cx: &UiContext, bounds: &mut N
         }
     }
     let [red, green, blue, _] = view.background;
-    let foot = if app.document().picture.scale_bar { SCALE_BAR_ROOM * area.height() } else { 0.0 };
+    let foot = if app.document_to_draw().picture.scale_bar { SCALE_BAR_ROOM * area.height() } else { 0.0 };
     let centre = area.left_bottom() + vec2(AXES_INSET, -AXES_INSET - foot);
     painter.circle_filled(centre, AXES_RADIUS, Color32::from_rgb(red, green, blue).gamma_multiply(0.85));
     axes(painter, centre, view.camera);

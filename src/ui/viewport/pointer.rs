@@ -88,6 +88,8 @@ impl PointerController {
 
     pub fn show(&mut self, ui: &mut Ui, area: Rect, cx: &mut UiContext, scene: &Arc<Scene>, labels: &[LabelBox]) {
         let is_current = cx.app.scene().is_some_and(|newest| Arc::ptr_eq(newest, scene));
+        // The labels of the movie are those of stored scenes.
+        let labels = if cx.app.movie().is_some() { &[] } else { labels };
         self.dropped.take_if(|_| is_current && cx.app.is_idle() || cx.app.player().playing);
         let response = ui.allocate_rect(area, Sense::CLICK | Sense::DRAG);
         let mapping = ViewportMapping { area, renderer: cx.renderer };

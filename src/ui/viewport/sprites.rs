@@ -57,7 +57,7 @@ impl SpriteTextures {
         moved: Option<MovedLabel>,
     ) {
         let Some(picture) = cx.renderer.picture() else { return };
-        let mut settings = OverlaySettings::of(cx.app.document());
+        let mut settings = OverlaySettings::of(cx.app.document_to_draw());
         settings.view.label_size *= (MIN_SCALED_HEIGHT / area.height()).clamp(1.0, 4.0);
         let longest = painter.ctx().input(|input| input.max_texture_side) as u32;
         let is_moving = cx.app.is_moving() || cx.app.player().playing;

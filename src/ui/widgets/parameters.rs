@@ -4,7 +4,7 @@ use egui::{DragValue, Ui, vec2};
 
 use super::{
     LABEL_WIDTH, NUMBER_WIDTH, SliderTrack, colour, dropdown, number_field, option, popup, row, segmented_control,
-    toggle_switch, wide_row,
+    toggle_switch, wide_row, with_options,
 };
 use crate::parameter::{Colour, Domain, Parameter, Parameters, Value, ValueType, find};
 use crate::scene::{Document, Edit, PictureSettings};
@@ -26,6 +26,13 @@ pub fn parameter(ui: &mut Ui, parameter: &Parameter, value: &Value) -> Option<Va
 /// The control for the field of [`PictureSettings`] that has a name.
 pub fn setting(ui: &mut Ui, document: &Document, name: &'static str) -> Option<Edit> {
     Some(Edit::Set(name, parameter(ui, find(PictureSettings::ALL, name)?, &document.setting(name)?)?))
+}
+
+/// The shapes of exports, across the rest of the line.
+pub fn picture_shape(ui: &mut Ui, document: &Document) -> Option<Edit> {
+    let is_current = |shape| document.picture.picture_shape == shape;
+    let chosen = with_options(|shapes| segmented_control(ui, ui.available_width(), shapes, is_current));
+    chosen.map(|shape| Edit::set("picture_shape", shape))
 }
 
 /// Controls for some parameters: rows for a few, and a popup for many. Gives the one that has changed, and its value.
