@@ -124,8 +124,8 @@ impl Animation {
         self.movie = None;
     }
 
-    pub fn notice_drawn(&mut self) {
-        self.is_drawn = true;
+    pub fn notice_drawn(&mut self, drawn: &Arc<Scene>) {
+        self.is_drawn |= self.scene().is_none_or(|wanted| Arc::ptr_eq(wanted, drawn));
     }
 
     pub fn next_poll(&self) -> Option<Duration> {
@@ -153,6 +153,7 @@ impl Animation {
         }
         let seconds = self.last_tick.replace(Instant::now()).map_or(0.0, |tick| tick.elapsed().as_secs_f64());
         let before = self.view(session);
+        let scene_before = self.scene().map(Arc::as_ptr);
         if let Some(MoviePlayback { state, built: Some(built), .. }) = &mut self.movie {
             state.seconds += seconds;
             if state.seconds >= built.timeline.seconds() {
@@ -163,7 +164,9 @@ impl Animation {
         let duration = f64::from(session.settings().animation_duration).max(f64::EPSILON);
         self.glide.iter_mut().for_each(|glide| glide.share += seconds / duration);
         self.glide.take_if(|glide| glide.share >= 1.0);
-        self.has_moved = seconds == 0.0 || self.view(session) != before;
+        // Each scene of the movie is first drawn as if at rest. Until the renderer knows what that costs, it stays coarse.
+        let is_same_scene = self.scene().map(Arc::as_ptr) == scene_before;
+        self.has_moved = self.glide.is_some() || is_same_scene && self.view(session) != before;
         self.is_drawn = false;
         Ok(has_built || !self.runs())
     }

@@ -182,7 +182,7 @@ impl App {
 
     /// To be called after each picture, with its scene.
     pub fn notice_drawn(&mut self, drawn: &Arc<Scene>) {
-        self.animation.notice_drawn();
+        self.animation.notice_drawn(drawn);
         self.player.notice_drawn(&self.session, drawn);
     }
 

@@ -203,8 +203,17 @@ pub enum SceneChange {
     },
     /// Removes the scene of this name, or all, and the flights to it.
     Delete(Option<String>),
-    /// Gives the scene of this name, or all, the document's light, background and other settings.
-    TakeLook(Option<String>),
+    /// Gives the scene of this name, or all, a part of how the document is looked at.
+    Share(Option<String>, SharedPart),
+}
+
+/// What the panels of a figure may have in common.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SharedPart {
+    /// The camera, the projection and the clipping.
+    View,
+    /// The light, the background and the other settings.
+    Look,
 }
 
 /// A change to the steps of the movie, which are counted from 0.

@@ -32,7 +32,9 @@ pub use export::{MAX_DPI, MAX_SIDE, check_size, scaled_side};
 pub use fonts::{FallbackFont, fallback_font};
 pub use language::{COMMANDS, Completion, Setting, expand_home, numbers, parse, reference};
 pub use output::{printable_lines, save_png, write_atomically};
-pub use overlay::{LabelBox, Overlay, OverlaySettings, ProjectedText, REFERENCE_HEIGHT, Sprite};
+pub use overlay::{
+    LabelBox, Overlay, OverlayLayout, OverlaySettings, PlacedLabel, ProjectedText, REFERENCE_HEIGHT, Sprite,
+};
 pub use plots::{Plot, Sample};
 pub use script::{Origin, Pending};
 pub use settings::{CullMode, WindowSettings};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Error, MAX_SIDE, OverlaySettings, Session, ViewInput, WindowSettings, export};
+use super::{Error, MAX_SIDE, Overlay, OverlaySettings, Session, ViewInput, WindowSettings, export};
 use crate::cull::Level;
 use crate::geometry::Camera;
 use crate::parameter::{Parameters, Value};
@@ -154,8 +154,9 @@ impl Session {
     /// The pixels of the scene that is shown, exactly as `png` would save them.
     pub fn picture(&self, progress: &Progress) -> Result<Vec<u8>, Error> {
         let scene = self.scene().ok_or_else(|| Error::Refused("nothing is open".into()))?;
-        let settings = OverlaySettings::of(self.document());
-        let (pixels, _) = export::render_image(&self.renderer, scene, settings, &self.export_view(), 1, progress)?;
+        let view = self.export_view();
+        let (mut pixels, _) = self.renderer.export(&scene.figure, &view, 1, progress)?;
+        Overlay::new(scene, &view, OverlaySettings::of(self.document())).paint(&mut pixels, view.size);
         Ok(pixels)
     }
 }

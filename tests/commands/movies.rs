@@ -66,6 +66,20 @@ fn the_pictures_of_a_movie_are_those_of_its_scenes() {
 }
 
 #[test]
+fn a_label_fades_as_its_atom_goes_behind_another() {
+    let desk = Desk::new();
+    desk.write("pair.xyz", "2\n\nAr 0 0 0\nAr 8 0 0\n");
+    let mut viewer = desk.open(&["pair.xyz"]);
+    viewer.run("as spheres; color black; set look, plain; label index 0, \"MM\"; set label_size, 150");
+    viewer.run("camera 0 0 60, 0 0 0; movie.add_roll 2, -90; movie.produce $/m.png, 120, fps=20");
+    let brightest =
+        |number| desk.picture(&format!("m_{number:05}.png")).pixels.iter().map(|pixel| pixel[0]).max().unwrap();
+    let levels: Vec<_> = (0..40).map(brightest).collect();
+    assert!(levels[0] > 240 && levels[39] < 120, "{levels:?}");
+    assert!(levels.array_windows().all(|[a, b]| a.abs_diff(*b) < 50), "{levels:?}");
+}
+
+#[test]
 fn one_turn_alone_is_a_turntable() {
     let desk = Desk::new();
     desk.render(&["protein.pdb", "-c", "movie.add_roll 1; turntable t.png, 4", "--movie", "--fps", "4", "-o", "m.png"]);

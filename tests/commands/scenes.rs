@@ -81,6 +81,8 @@ fn scenes_are_named_renamed_stepped_through_and_deleted() {
     viewer.run("scene c, delete");
     assert!(names(&viewer).len() == 2 && viewer.app.document().movie.is_empty());
     assert_eq!(viewer.picture("bg_color white; scene *, look; bg_color red; scene scene1").pixels[0], [255; 4]);
+    let turned = viewer.picture("turn x, 40; clip slab, 9");
+    assert!(viewer.picture("bg_color red; scene *, view; reset; scene scene2") == turned);
     viewer.run("scene *, clear");
     assert!(names(&viewer).is_empty());
 }

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Document, File, FileId, Label, LabelRule, Layer, MapParameters, MapStyle, MapView, MapZone, MeasurementStyle,
-    Modifiers, ParticleType, PictureSettings, Rule, Scope, Selection, Switch, Transform, ViewState,
+    Modifiers, ParticleType, PictureSettings, Rule, Scope, Selection, Switch, Transform, ViewSettings, ViewState,
 };
 use crate::parameter::Colour;
-use crate::scene::Error;
+use crate::scene::{Error, SharedPart};
 
 /// A view, and all that was shown in it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -97,12 +97,14 @@ impl StoredScene {
         }
     }
 
-    /// Takes the light, the background and the other settings of a document, but keeps its own projection.
-    pub(in crate::scene) fn take_look(&mut self, document: &Document) {
-        let orthoscopic = self.view.settings.orthoscopic;
-        self.view.settings = document.view.settings;
-        self.view.settings.orthoscopic = orthoscopic;
-        self.picture = document.picture;
+    /// Takes a part of how a document is looked at.
+    pub(in crate::scene) fn take(&mut self, part: SharedPart, document: &Document) {
+        let view = if part == SharedPart::View { document.view } else { self.view };
+        let look = if part == SharedPart::Look { document.view.settings } else { self.view.settings };
+        self.view = ViewState { settings: ViewSettings { orthoscopic: view.settings.orthoscopic, ..look }, ..view };
+        if part == SharedPart::Look {
+            self.picture = document.picture;
+        }
     }
 
     /// Forgets what a document no longer has, so that nothing that takes its name later is mistaken for it.

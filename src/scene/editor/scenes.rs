@@ -47,11 +47,11 @@ impl Editor<'_> {
                 document.last_scene.take_if(|name| is_gone(name));
                 document.movie.retain(|step| !matches!(&step.motion, CameraMotion::Fly(name) if is_gone(name)));
             }
-            SceneChange::TakeLook(name) => {
+            SceneChange::Share(name, part) => {
                 let only = name.map(|name| document.stored_scene_index(&name)).transpose()?;
                 let mut scenes = std::mem::take(&mut document.scenes);
                 for index in only.map_or(0..scenes.len(), |index| index..index + 1) {
-                    Arc::make_mut(&mut scenes[index]).take_look(document);
+                    Arc::make_mut(&mut scenes[index]).take(part, document);
                 }
                 document.scenes = scenes;
             }
@@ -72,7 +72,7 @@ impl Editor<'_> {
             Some(index) => document.scenes[index] = stored,
             None => document.scenes.push(stored),
         }
-        self.answers.push(Answer::Note(format!("stored the scene {name}")));
+        self.answers.push(Answer::Note(format!("{name}: stored")));
         document.last_scene = Some(name);
         Ok(())
     }

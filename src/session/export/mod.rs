@@ -2,16 +2,17 @@
 
 mod ffmpeg;
 mod shots;
+mod steady_labels;
 
 use std::sync::Arc;
 use std::{io, thread};
 
 use self::shots::{Shot, ShotList};
+use self::steady_labels::NearbyLabels;
 use super::output::{GifTiming, extension, save_png_with_dpi, write_apng, write_gif};
 use super::pipe::{pipe, spawn_in};
-use super::{Error, Export, Outcome, Overlay, OverlaySettings, Session, Shots, write_atomically};
+use super::{Error, Export, Outcome, OverlayLayout, OverlaySettings, Session, Shots, write_atomically};
 use crate::progress::Progress;
-use crate::render::{RenderService, Report, View};
 use crate::scene::{Answer, FrameEvaluator, QueryContext, Scene};
 
 /// The longest side of a picture, in pixels.
@@ -67,7 +68,7 @@ impl Session {
             let (built, scenes) = pipe(shots.len());
             let (drawn, pictures) = pipe(shots.len());
             // Pictures that differ only in the view share a scene, and with it all that the renderer keeps of one.
-            let runs = shots.chunk_by(|a, b| a.document == b.document && a.frame == b.frame);
+            let runs = shots.chunk_by(Shot::has_scene_of);
             let build = move |run: &[Shot]| {
                 let evaluator = FrameEvaluator { document: &documents[run[0].document], frame: run[0].frame, context };
                 let (scene, error) = match Scene::build(evaluator, None) {
@@ -80,14 +81,20 @@ impl Session {
             spawn_in(scope, move || built.send_all(runs.flat_map(build)))?;
 
             let mut last = None;
+            let mut nearby_labels = NearbyLabels::new(request, shots);
+            let view_of = |shot: &Shot| self.exported_view(&shot.view, size, is_transparent);
             drawn.send_all(shots.iter().zip(scenes).enumerate().map(|(done, (shot, scene))| {
                 progress.begin("Drawing")?;
                 progress.report(done as f32 / shots.len() as f32)?;
-                let view = self.exported_view(&shot.view, size, is_transparent);
+                let view = view_of(shot);
                 let settings = OverlaySettings::of(&documents[shot.document]);
                 let supersampling = request.supersampling.unwrap_or(1);
-                let (pixels, report) =
-                    render_image(&self.renderer, &*scene?, settings, &view, supersampling, of_picture)?;
+                let scene = &*scene?;
+                let (mut pixels, report) = self.renderer.export(&scene.figure, &view, supersampling, of_picture)?;
+                let layout = OverlayLayout { scene, view: &view, settings };
+                let nearby =
+                    nearby_labels.around(done, |shot| OverlayLayout { view: &view_of(shot), ..layout }.labels());
+                layout.overlay(layout.mean_labels(nearby)).paint(&mut pixels, size);
                 last = Some((view, report));
                 Ok(pixels)
             }));
@@ -145,20 +152,6 @@ fn write(
         .try_for_each(|(pixels, shot)| save_png_with_dpi(&shot.suffix.path(path), size, *dpi, &pixels?))?;
     let ends = [&shots[0]].into_iter().chain(shots[1..].last());
     Ok(ends.map(|shot| shot.suffix.path(path).display().to_string()).collect::<Vec<_>>().join(" to "))
-}
-
-/// A scene's pixels with its labels and legends, as a file gets them.
-pub(super) fn render_image(
-    renderer: &RenderService,
-    scene: &Scene,
-    settings: OverlaySettings,
-    view: &View,
-    supersampling: u32,
-    progress: &Progress,
-) -> Result<(Vec<u8>, Report), Error> {
-    let (mut pixels, report) = renderer.export(&scene.figure, view, supersampling, progress)?;
-    Overlay::new(scene, view, settings).sprites.iter().for_each(|sprite| sprite.paint(&mut pixels, view.size));
-    Ok((pixels, report))
 }
 
 /// The side of a picture that is `factor` times its other side, in whole pixels.

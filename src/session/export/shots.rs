@@ -40,6 +40,13 @@ pub(super) struct Shot {
     pub view: ViewState,
 }
 
+impl Shot {
+    /// Whether both differ only in their views.
+    pub fn has_scene_of(&self, other: &Self) -> bool {
+        self.document == other.document && self.frame == other.frame
+    }
+}
+
 /// At least one shot, and all that they show.
 pub(super) struct ShotList {
     pub documents: Vec<Document>,

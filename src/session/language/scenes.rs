@@ -1,11 +1,11 @@
 //! The commands for stored scenes and for the steps of the movie.
 
 use super::arguments::{CommandArguments, Parsed, single, unquoted, whole};
-use crate::scene::{CameraMotion, Edit, MovieChange, SceneChange};
+use crate::scene::{CameraMotion, Edit, MovieChange, SceneChange, SharedPart};
 use crate::session::Command;
 
 /// What `scene` can do.
-pub(super) const ACTIONS: [&str; 7] = ["store", "recall", "rename", "delete", "next", "previous", "look"];
+pub(super) const ACTIONS: [&str; 8] = ["store", "recall", "rename", "delete", "next", "previous", "view", "look"];
 
 fn name(arguments: &CommandArguments, parameter: &str) -> Option<String> {
     arguments.get(parameter).map(|name| unquoted(name).unwrap_or(name).into())
@@ -25,7 +25,8 @@ pub(super) fn scene(arguments: &CommandArguments) -> Parsed<Command> {
         "delete" | "clear" => SceneChange::Delete(named_or_all()?),
         "next" => SceneChange::Step(1),
         "previous" => SceneChange::Step(-1),
-        "look" => SceneChange::TakeLook(named_or_all()?),
+        "view" => SceneChange::Share(named_or_all()?, SharedPart::View),
+        "look" => SceneChange::Share(named_or_all()?, SharedPart::Look),
         other => return Err(format!("expected one of {}, but found {other:?}", ACTIONS.join(", "))),
     };
     Ok(Edit::Scene(change).into())

@@ -260,7 +260,8 @@ pub const COMMANDS: &[CommandSpec] = table! {
     "Scenes" {
         "scene" "" "[scene], [action], [new_name]" "scene site, store"
             "Does `store` the view with all that is shown, or `recall` it (the default), `rename` it or `delete` it. `next` \
-            and `previous` go through the scenes. `look` gives a scene the present light and background, and `*` means all."
+            and `previous` go through the scenes. `view` gives a scene the present camera and clipping, and `look` the \
+            present light and background. `*` means all scenes."
             => scenes::scene;
         "panels" "" "path, [width], [height], [dpi], [supersampling], [transparent]" "panels figure.png, 600, dpi=300"
             "Saves every scene at one size, as `figure_NAME.png`."

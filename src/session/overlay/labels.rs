@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, IVec2, UVec2, dvec2};
 
-use super::{Overlay, OverlaySettings, REFERENCE_HEIGHT, Sprite, TextStyle};
+use super::{HaloedColour, Overlay, OverlayLayout, REFERENCE_HEIGHT, Sprite, TextStyle};
 use crate::geometry::Camera;
 use crate::render::View;
 use crate::scene::{HiddenLabels, LabelOffset, Scene, Text};
@@ -35,6 +35,9 @@ const FAR_SHIFTS: &[[f64; 2]] = &[
 /// The shortest leader line, and the width of one, in lines.
 const MIN_LEADER: f64 = 0.5;
 const LEADER_WIDTH: f64 = 0.055;
+
+/// That of a hidden label that is faded, out of 255.
+const FADED_OPACITY: u8 = 76;
 
 /// A text that is in view.
 #[derive(Debug, Clone, Copy)]
@@ -89,53 +92,108 @@ pub struct LabelBox {
     pub size: DVec2,
 }
 
-impl Overlay {
-    /// No two labels overlap, unless they have been put so: one that finds no room is left out.
-    pub(super) fn add_labels(
-        &mut self,
-        scene: &Scene,
-        picture: DVec2,
-        settings: OverlaySettings,
-        is_light: bool,
-        mut texts: Vec<ProjectedText>,
-    ) {
-        let scale = picture.y / REFERENCE_HEIGHT;
-        let style = TextStyle { line: LINE_SPACING * f64::from(settings.view.label_size) * scale, is_light };
-        texts.retain(|text| !text.is_hidden || settings.picture.hidden_labels != HiddenLabels::Hide);
+/// A label that has been given its place.
+#[derive(Debug, Clone)]
+pub struct PlacedLabel {
+    index: usize,
+    anchor: DVec2,
+    sprite: Sprite,
+    colour: HaloedColour,
+}
+
+impl PlacedLabel {
+    /// The mean of a label's places beside its anchor in some views, at another anchor. It is fainter for each view
+    /// that leaves it out.
+    fn mean(views: &[Vec<Self>], index: usize, anchor: DVec2) -> Option<Self> {
+        let in_view = |labels: &Vec<Self>| labels.binary_search_by_key(&index, |label| label.index).ok();
+        let found: Vec<_> = views.iter().filter_map(|labels| Some(&labels[in_view(labels)?])).collect();
+        let mut mean = Self { anchor, ..Self::clone(found.first()?) };
+        let shifts = found.iter().map(|label| IVec2::from(label.sprite.corner).as_dvec2() - label.anchor);
+        mean.sprite.corner = (anchor + shifts.sum::<DVec2>() / found.len() as f64).round().as_ivec2().into();
+        let opacities = found.iter().map(|label| usize::from(label.sprite.opacity));
+        mean.sprite.opacity = (opacities.sum::<usize>() / views.len()) as u8;
+        Some(mean)
+    }
+}
+
+impl OverlayLayout<'_> {
+    fn label_style(&self) -> TextStyle {
+        self.style(LINE_SPACING * f64::from(self.settings.view.label_size) * self.size().y / REFERENCE_HEIGHT)
+    }
+
+    /// The labels, in the order of the scene's texts.
+    pub fn labels(&self) -> Vec<PlacedLabel> {
+        let Self { scene, view, settings } = *self;
+        let mut texts = ProjectedText::in_view(scene, view);
+        if settings.picture.hidden_labels != HiddenLabels::Show {
+            texts.iter_mut().for_each(|text| text.is_hidden = scene.is_hidden(&scene.texts[text.index], view));
+        }
+        self.place(texts)
+    }
+
+    /// The same as the mean of those of some views around this one, so that in a movie they slide and fade.
+    pub fn mean_labels(&self, views: &[Vec<PlacedLabel>]) -> Vec<PlacedLabel> {
+        let mut texts = ProjectedText::in_view(self.scene, self.view);
+        texts.sort_by_key(|text| text.index);
+        texts.iter().filter_map(|text| PlacedLabel::mean(views, text.index, text.anchor)).collect()
+    }
+
+    /// Places texts of which it is known whether they are hidden. No two overlap, unless they have been put so: one that
+    /// finds no room is left out.
+    pub fn place(&self, mut texts: Vec<ProjectedText>) -> Vec<PlacedLabel> {
+        let picture = self.size();
+        let style = self.label_style();
+        texts.retain(|text| !text.is_hidden || self.settings.picture.hidden_labels != HiddenLabels::Hide);
         let are_few = texts.len() <= FEW_LABELS;
         texts.sort_by_key(|text| (text.offset.is_none(), text.is_hidden, are_few.then_some(text.index)));
         let shifts = [NEAR_SHIFTS, if are_few { FAR_SHIFTS } else { &[] }].concat();
 
-        let mut leaders = Vec::new();
+        let keys = self.keys();
+        let mut labels: Vec<PlacedLabel> = Vec::new();
         for ProjectedText { index, is_hidden, offset, anchor, .. } in texts {
-            let text = &scene.texts[index];
+            let text = &self.scene.texts[index];
             let default = if text.is_measured() { style.measured() } else { style.plain() };
             let colour = text.colour.map_or(default, |colour| style.haloed(colour));
-            let mut sprite = Sprite { is_faint: is_hidden, ..style.words(&text.words, colour, anchor) };
+            let sprite = style.words(&text.words, colour, anchor);
             let size = sprite.extent();
             // The picture's edge cuts no label that fits.
-            let corner = |shift: DVec2| (anchor + shift - size / 2.0).min(picture - size).max(DVec2::ZERO).round();
-            let is_free =
-                |corner: &DVec2| !self.sprites.iter().any(|other| overlaps(corner.as_ivec2(), sprite.size, other));
+            let corner =
+                |shift: DVec2| (anchor + shift - size / 2.0).min(picture - size).max(DVec2::ZERO).round().as_ivec2();
+            let taken = || keys.iter().chain(labels.iter().map(|label| &label.sprite));
+            let is_free = |corner: &IVec2| !taken().any(|other| overlaps(*corner, sprite.size, other));
             let place = match offset {
-                Some(LabelOffset { right, up }) => Some(corner(dvec2(right.into(), -f64::from(up)) * scale)),
+                Some(LabelOffset { right, up }) => {
+                    Some(corner(dvec2(right.into(), -f64::from(up)) * picture.y / REFERENCE_HEIGHT))
+                }
                 None => shifts.iter().map(|&shift| corner(DVec2::from(shift) * size)).find(is_free),
             };
-            let Some(place) = place else { continue };
-            sprite.corner = place.as_ivec2().into();
-            self.sprites.push(sprite);
+            let opacity = if is_hidden { FADED_OPACITY } else { u8::MAX };
+            let sprite = place.map(|corner| Sprite { corner: corner.into(), opacity, ..sprite });
+            labels.extend(sprite.map(|sprite| PlacedLabel { index, anchor, sprite, colour }));
+        }
+        labels.sort_by_key(|label| label.index);
+        labels
+    }
 
-            let middle = place + size / 2.0;
+    /// Some labels with their leader lines, and the legends and the scale bar.
+    pub fn overlay(&self, labels: Vec<PlacedLabel>) -> Overlay {
+        let line = self.label_style().line;
+        let mut leaders = Vec::new();
+        let mut boxes = Vec::new();
+        for &PlacedLabel { index, anchor, ref sprite, colour } in &labels {
+            let size = sprite.extent();
+            let middle = IVec2::from(sprite.corner).as_dvec2() + size / 2.0;
             // The leader points at the label's middle, and ends at its edge.
             let edge = middle.lerp(anchor, (size / 2.0 / (anchor - middle).abs()).min_element().min(1.0));
-            if edge.distance(anchor) > MIN_LEADER * style.line {
-                let pieces = Sprite::line([anchor, edge], (LEADER_WIDTH * style.line).max(1.0), colour, picture);
-                leaders.extend(pieces.into_iter().map(|piece| Sprite { is_faint: is_hidden, ..piece }));
+            if edge.distance(anchor) > MIN_LEADER * line {
+                let pieces = Sprite::line([anchor, edge], (LEADER_WIDTH * line).max(1.0), colour, self.size());
+                leaders.extend(pieces.into_iter().map(|piece| Sprite { opacity: sprite.opacity, ..piece }));
             }
             // In a crowd of labels, a drag must still turn the scene.
-            self.labels.extend(are_few.then_some(LabelBox { index, anchor, middle, size }));
+            boxes.extend((labels.len() <= FEW_LABELS).then_some(LabelBox { index, anchor, middle, size }));
         }
-        self.sprites.splice(..0, leaders);
+        let words = labels.into_iter().map(|label| label.sprite);
+        Overlay { sprites: leaders.into_iter().chain(self.keys()).chain(words).collect(), labels: boxes }
     }
 }
 

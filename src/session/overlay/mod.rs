@@ -8,13 +8,13 @@ mod lettering;
 mod sprite;
 
 use glam::{DVec2, UVec2};
-pub use labels::{LabelBox, ProjectedText};
+pub use labels::{LabelBox, PlacedLabel, ProjectedText};
 pub use sprite::Sprite;
 
 use self::sprite::{HaloedColour, SpriteContent};
 use crate::parameter::Colour;
 use crate::render::{Look, View};
-use crate::scene::{Document, HiddenLabels, PictureSettings, Scene, ViewSettings};
+use crate::scene::{Document, PictureSettings, Scene, ViewSettings};
 
 const MAX_LEGENDS: usize = 4;
 /// The height, in pixels, of a picture whose labels have the size and the offsets that are set.
@@ -89,34 +89,55 @@ pub struct Overlay {
 impl Overlay {
     /// That of a scene in a view.
     pub fn new(scene: &Scene, view: &View, settings: OverlaySettings) -> Self {
-        let mut texts = ProjectedText::in_view(scene, view);
-        if settings.picture.hidden_labels != HiddenLabels::Show {
-            texts.iter_mut().for_each(|text| text.is_hidden = scene.is_hidden(&scene.texts[text.index], view));
-        }
-        Self::with_texts(scene, view, settings, texts)
+        let layout = OverlayLayout { scene, view, settings };
+        layout.overlay(layout.labels())
     }
 
-    /// The same with texts of which the caller has found out whether they are hidden.
-    pub fn with_texts(scene: &Scene, view: &View, settings: OverlaySettings, texts: Vec<ProjectedText>) -> Self {
-        let size = UVec2::from(view.size).as_dvec2();
-        let margin = size.y * LEGEND_MARGIN;
-        let mut overlay = Self::default();
+    /// Lays it over a picture whose RGBA is not premultiplied.
+    pub(super) fn paint(&self, picture: &mut [u8], size: [u32; 2]) {
+        self.sprites.iter().for_each(|sprite| sprite.paint(picture, size));
+    }
+}
+
+/// The steps from a scene in a view to its overlay.
+#[derive(Clone, Copy)]
+pub struct OverlayLayout<'a> {
+    /// What is shown.
+    pub scene: &'a Scene,
+    /// How that is looked at.
+    pub view: &'a View,
+    /// What is written on it.
+    pub settings: OverlaySettings,
+}
+
+impl OverlayLayout<'_> {
+    fn size(&self) -> DVec2 {
+        UVec2::from(self.view.size).as_dvec2()
+    }
+
+    fn style(&self, line: f64) -> TextStyle {
         // A transparent picture mostly ends up on paper.
-        let is_light = view.background[3] == 0 || settings.view.background.is_light();
+        TextStyle { line, is_light: self.view.background[3] == 0 || self.settings.view.background.is_light() }
+    }
+
+    /// The legends and the scale bar.
+    fn keys(&self) -> Vec<Sprite> {
+        let Self { scene, view, settings } = *self;
+        let size = self.size();
+        let margin = size.y * LEGEND_MARGIN;
+        let mut sprites = Vec::new();
         if settings.view.legends && view.look == Look::Studio {
-            let style = TextStyle { line: size.y / LEGEND_LINES, is_light };
+            let style = self.style(size.y / LEGEND_LINES);
             let backing = (view.background[3] > 0).then_some(settings.view.background);
             let mut corner = size - margin;
             for legend in scene.legends.iter().take(MAX_LEGENDS) {
-                corner.x -= style.legend(legend, backing, corner, &mut overlay.sprites) + style.line;
+                corner.x -= style.legend(legend, backing, corner, &mut sprites) + style.line;
             }
         }
         if settings.picture.scale_bar {
-            let style = TextStyle { line: size.y / SCALE_BAR_LINES, is_light };
             let corner = DVec2::new(margin, size.y - margin);
-            overlay.sprites.extend(style.scale_bar(view.camera, size, scene.unit(), corner));
+            sprites.extend(self.style(size.y / SCALE_BAR_LINES).scale_bar(view.camera, size, scene.unit(), corner));
         }
-        overlay.add_labels(scene, size, settings, is_light, texts);
-        overlay
+        sprites
     }
 }

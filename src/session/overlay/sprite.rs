@@ -8,8 +8,6 @@ use super::lettering;
 use crate::parameter::Colour;
 use crate::scene::ColourMap;
 
-/// The opacity of what is faint.
-const FAINT: f32 = 0.3;
 /// The longest piece of a line, in pixels. One image for all of a slanted line would be mostly empty.
 const LINE_PIECE: i32 = 128;
 /// How far a line's halo reaches beyond it, in widths of the line.
@@ -25,8 +23,8 @@ pub struct Sprite {
     /// Its width and height in pixels.
     pub size: [u32; 2],
     pub(super) content: SpriteContent,
-    /// Whether most of what lies under it shows through.
-    pub(super) is_faint: bool,
+    /// Out of 255.
+    pub(super) opacity: u8,
 }
 
 /// The colours of letters and lines, and of the halo that keeps them legible.
@@ -55,7 +53,7 @@ pub(super) enum SpriteContent {
 impl Sprite {
     pub(super) fn new(corner: DVec2, size: DVec2, content: SpriteContent) -> Self {
         let size = size.round().max(DVec2::ONE).as_uvec2().into();
-        Self { corner: corner.round().as_ivec2().into(), size, content, is_faint: false }
+        Self { corner: corner.round().as_ivec2().into(), size, content, opacity: u8::MAX }
     }
 
     /// The pieces of a line with round ends, as far as they lie in a picture of some size.
@@ -84,7 +82,7 @@ impl Sprite {
     /// The same for sprites that have the same pixels.
     pub fn key(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (self.size, &self.content, self.is_faint).hash(&mut hasher);
+        (self.size, &self.content, self.opacity).hash(&mut hasher);
         hasher.finish()
     }
 
@@ -115,14 +113,15 @@ impl Sprite {
                     .collect()
             }
         };
-        if self.is_faint {
-            pixels.as_flattened_mut().iter_mut().for_each(|channel| *channel = (f32::from(*channel) * FAINT) as u8);
+        if self.opacity < u8::MAX {
+            let share = f32::from(self.opacity) / 255.0;
+            pixels.as_flattened_mut().iter_mut().for_each(|channel| *channel = (f32::from(*channel) * share) as u8);
         }
         pixels
     }
 
     /// Lays it over a picture whose RGBA is not premultiplied.
-    pub(in crate::session) fn paint(&self, picture: &mut [u8], [width, height]: [u32; 2]) {
+    pub(super) fn paint(&self, picture: &mut [u8], [width, height]: [u32; 2]) {
         for (over, place) in self.pixels().into_iter().zip(0..).filter(|(over, _)| over[3] > 0) {
             let at = IVec2::from(self.corner) + IVec2::new(place % self.size[0] as i32, place / self.size[0] as i32);
             if (0..width as i32).contains(&at.x) && (0..height as i32).contains(&at.y) {

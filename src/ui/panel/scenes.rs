@@ -7,18 +7,26 @@ use egui::{Color32, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, pos2, vec2}
 
 use super::movie;
 use super::thumbnails::Thumbnails;
-use crate::scene::{CameraMotion, Edit, MovieChange, SceneChange, StoredScene};
+use crate::scene::{CameraMotion, Edit, MovieChange, SceneChange, SharedPart, StoredScene};
 use crate::session::Command;
 use crate::ui::UiContext;
 use crate::ui::dialogs::{Dialog, ExportDialog, ExportKind};
 use crate::ui::theme::palette;
 use crate::ui::widgets::{
-    Icon, button, deferred_text_field, describe_custom, icon_button, picture_shape, primary_button, section, small,
-    toggle_switch,
+    Icon, SelectOption, button, deferred_text_field, describe_custom, icon_button, menu, menu_items, option,
+    picture_shape, primary_button, section, small, toggle_switch,
 };
 
 /// The room for a thumbnail, in points.
 const THUMBNAIL: Vec2 = vec2(88.0, 54.0);
+const SHARED_PARTS: [SelectOption<SharedPart>; 2] = [
+    option(SharedPart::View, "This view for all scenes", "The camera, the projection and the clipping"),
+    option(
+        SharedPart::Look,
+        "This look for all scenes",
+        "The light, the background, the size of labels and the scale bar",
+    ),
+];
 
 pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, thumbnails: &mut Thumbnails) {
     let document = cx.app.document();
@@ -30,14 +38,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, thumbnails: &mut Thumbnails)
             if button(ui, "Panels…", "Export every scene, at one size").clicked() {
                 cx.state.dialog = Some(Dialog::Export(ExportDialog::resume(cx).of_kind(ExportKind::Scenes)));
             }
-            let look = icon_button(
-                ui,
-                Icon::Paintbrush,
-                false,
-                "Share the look",
-                "Give all scenes the present light and background",
-            );
-            cx.send_if(look.clicked().then_some(Edit::Scene(SceneChange::TakeLook(None))));
+            let share = icon_button(ui, Icon::Paintbrush, false, "Share", "Give all scenes the present view or look");
+            let part = menu(&share, |ui| menu_items(ui, None, &SHARED_PARTS));
+            cx.send_if(part.map(|part| Edit::Scene(SceneChange::Share(None, part))));
         }
     });
     if document.scenes.is_empty() {
@@ -46,6 +49,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, thumbnails: &mut Thumbnails)
         ));
     }
     for (index, scene) in document.scenes.iter().enumerate() {
+        ui.add_space(2.0);
         ui.push_id(index, |ui| ui.horizontal(|ui| scene_row(ui, cx, scene, thumbnails)));
     }
 
@@ -69,14 +73,18 @@ fn scene_row(ui: &mut Ui, cx: &mut UiContext, scene: &Arc<StoredScene>, thumbnai
             deferred_text_field(ui, name, "", &format!("Name of {name}"), "Its name, which its panel's file gets too");
         cx.send_if(typed.map(|new_name| Edit::Scene(SceneChange::Rename { name: name.clone(), new_name })));
         ui.horizontal(|ui| {
-            let mut action = |icon, verb: &str, tip, edit| {
-                cx.send_if(icon_button(ui, icon, false, &format!("{verb} {name}"), tip).clicked().then_some(edit));
+            let document = cx.app.document();
+            let is_last = document.last_scene.as_ref() == Some(name);
+            let has_changed = is_last && document.in_scene(scene).pictured() != document.pictured();
+            let mut action = |icon, on, verb: &str, tip, edit| {
+                cx.send_if(icon_button(ui, icon, on, &format!("{verb} {name}"), tip).clicked().then_some(edit));
             };
             let store = Edit::Scene(SceneChange::Store(Some(name.clone())));
-            action(Icon::RefreshCw, "Update", "Store what is shown now in its place", store);
-            let flight = MovieChange::Add { motion: CameraMotion::Fly(name.clone()), seconds: None };
-            action(Icon::Clapperboard, "Add to the movie:", "Add a flight to it to the movie", Edit::Movie(flight));
-            action(Icon::Trash2, "Remove", "Remove this scene", Edit::Scene(SceneChange::Delete(Some(name.clone()))));
+            action(Icon::RefreshCw, has_changed, "Update", "Store what is shown now in its place", store);
+            let flight = Edit::Movie(MovieChange::Add { motion: CameraMotion::Fly(name.clone()), seconds: None });
+            action(Icon::Clapperboard, false, "Add to the movie:", "Add a flight to it to the movie", flight);
+            let delete = Edit::Scene(SceneChange::Delete(Some(name.clone())));
+            action(Icon::Trash2, false, "Remove", "Remove this scene", delete);
         });
     });
 }

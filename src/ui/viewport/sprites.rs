@@ -9,13 +9,14 @@ use egui::{Color32, ColorImage, Painter, Pos2, Rect, TextureHandle, TextureOptio
 use super::hidden_labels::HiddenLabelSearch;
 use crate::render::View;
 use crate::scene::{HiddenLabels, LabelOffset, Scene};
-use crate::session::{LabelBox, Overlay, OverlaySettings, ProjectedText, Sprite};
+use crate::session::{LabelBox, Overlay, OverlayLayout, OverlaySettings, ProjectedText, Sprite};
 use crate::ui::UiContext;
 
-/// How long one pass may spend on drawing new sprites, and on looking for hidden labels. The rest follow in the next.
+/// How long one pass may spend on drawing new sprites. The rest follow in the next.
 const TIME_BUDGET: Duration = Duration::from_millis(15);
-/// How long it may look for them while pictures follow each other.
-const MOVING_BUDGET: Duration = Duration::from_millis(1);
+/// The same for finding hidden labels: at rest, and while pictures follow each other.
+const SEARCH_BUDGET: Duration = Duration::from_millis(6);
+const MOVING_SEARCH_BUDGET: Duration = Duration::from_micros(500);
 /// Labels follow the picture's height, but under this one, in points, they shrink no further.
 const MIN_SCALED_HEIGHT: f32 = 560.0;
 
@@ -96,13 +97,14 @@ impl SpriteTextures {
             Some(_) => {}
         }
         let mut texts = ProjectedText::in_view(scene, &view);
-        let budget = if is_moving { MOVING_BUDGET } else { TIME_BUDGET };
+        let budget = if is_moving { MOVING_SEARCH_BUDGET } else { SEARCH_BUDGET };
         self.is_searching = settings.picture.hidden_labels != HiddenLabels::Show
             && !self.hidden.advance(scene, &view, &mut texts, budget);
         if let Some(MovedLabel { index, offset }) = moved {
             texts.iter_mut().filter(|text| text.index == index).for_each(|text| text.offset = Some(offset));
         }
-        let Overlay { sprites, labels } = Overlay::with_texts(scene, &view, settings, texts);
+        let layout = OverlayLayout { scene, view: &view, settings };
+        let Overlay { sprites, labels } = layout.overlay(layout.place(texts));
         let fits = |sprite: &Sprite| sprite.size.iter().all(|side| (1..=longest).contains(side));
         self.laid_out = sprites.into_iter().filter(fits).map(|sprite| (sprite.key(), sprite)).collect();
         self.labels = labels;
