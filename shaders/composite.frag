@@ -1,27 +1,18 @@
-// Blends the shaded layers by depth, with ambient occlusion, outlines and fog.
+// Blends the shaded layers by depth, with outlines and fog.
 
 uniform usampler2DArray layers;
 uniform vec2 layer_size; // of the part of each layer that is in use
 uniform vec2 opacities[LAYERS]; // each with the binary logarithm of its transmittance
-uniform vec4 background; // not premultiplied
-uniform vec4 premultiplied_background;
-uniform vec2 ssao_scale; // from these pixels to the texels of the SSAO map
-uniform vec2 ssao_offset;
-uniform float fog_start;
-uniform float fog_rate; // one over the distance that the fog takes to reach its full strength
+uniform float has_outline[LAYERS]; // 1 or 0
+uniform vec4 background; // premultiplied
 uniform float line_width;
+uniform vec3 line_colour;
 
 out vec4 texel;
-
-const float UNOCCLUDED_LIGHT = 1.16; // over 1, so that occlusion does not darken the picture as a whole
-const float OCCLUSION_STRENGTH = 1.5;
-const float MIN_BILINEAR_WEIGHT = 0.001; // keeps the sum of the weights above zero
-const float FOG_STRENGTH = 0.55;
 
 // An outline begins at a step in depth of this many angstroms plus this many widths of the line.
 const float OUTLINE_STEP = 0.6;
 const float OUTLINE_STEP_IN_WIDTHS = 5.0;
-const float OUTLINE_BRIGHTNESS = 0.12;
 
 // The thickness that a ray crosses in a transparent surface: this where it faces the eye, and up to
 // 1 / GRAZING_COSINE times as much where it turns away.
@@ -40,18 +31,6 @@ float outline(int layer, float depth) {
     return clamp((farthest - depth) / threshold - 1.0, 0.0, 1.0);
 }
 
-// Upsamples the SSAO map with a bilateral filter.
-float ambient_light(float depth) {
-    vec2 point = gl_FragCoord.xy * ssao_scale + ssao_offset - 0.5;
-    vec2 sum = vec2(0.0);
-    for (int tap = 0; tap < 4; tap++) {
-        vec2 corner = floor(point) + vec2(tap & 1, tap >> 1);
-        vec2 weights = (1.0 + MIN_BILINEAR_WEIGHT) - abs(point - corner);
-        sum += bilateral_term(corner + 0.5, depth, weights.x * weights.y);
-    }
-    return UNOCCLUDED_LIGHT * exp(-OCCLUSION_STRENGTH * sum.x / sum.y);
-}
-
 void main() {
     float depths[LAYERS];
     vec4 colours[LAYERS];
@@ -65,15 +44,11 @@ void main() {
         float thickness = FACING_THICKNESS / (GRAZING_COSINE + (1.0 - GRAZING_COSINE) * facing);
         colour.a = 1.0 - exp2(opacities[layer].y * thickness);
 #endif
-#ifdef STUDIO
-        if (layer == 0) colour.rgb = min(colour.rgb * ambient_light(depth), 1.0);
-#endif
 #ifdef OUTLINES
-        colour = mix(colour, vec4(OUTLINE_BRIGHTNESS * colour.rgb, sqrt(colour.a)), outline(layer, depth));
+        colour = mix(colour, vec4(line_colour, sqrt(colour.a)), has_outline[layer] * outline(layer, depth));
 #endif
 #ifdef STUDIO
-        float fog = FOG_STRENGTH * background.a * clamp((depth - fog_start) * fog_rate, 0.0, 1.0);
-        colour.rgb = mix(colour.rgb, background.rgb, fog);
+        colour.rgb = fogged(colour.rgb, depth);
 #endif
         depths[layer] = depth;
         colours[layer] = depth < INFINITE_DEPTH ? vec4(colour.rgb, 1.0) * colour.a : vec4(0.0);
@@ -88,5 +63,5 @@ void main() {
         }
         texel += colours[layer] * transmittance;
     }
-    texel += premultiplied_background * (1.0 - texel.a);
+    texel += background * (1.0 - texel.a);
 }

@@ -4,6 +4,13 @@
 uniform float min_depth;   // the least that is possible
 uniform float depth_scale; // one over the distance from there to the greatest
 
+#ifdef PEELED
+// Only what lies behind the surface in this layer is drawn, by the factor of `src/render/peeling.rs`.
+uniform usampler2DArray layers;
+uniform float front_layer;
+uniform float peel_factor;
+#endif
+
 flat in uint id;
 invariant flat in vec4 origin_and_radius;
 #if defined STICKS || defined MESHES
@@ -24,6 +31,10 @@ void main() {
         second_and_half_length.xyz, second_and_half_length.w, third);
     Hit hit = intersect(primitive, gl_FragCoord.xy);
     if (!hit.is_hit) discard;
+#ifdef PEELED
+    float front = uintBitsToFloat(read_target(layers, gl_FragCoord.xy, int(front_layer)).r);
+    if (primitive.origin.z + hit.entry <= front * peel_factor) discard;
+#endif
     gl_FragDepth = (primitive.origin.z + (hit.entry - min_depth)) * depth_scale;
     visible_id = id;
 }

@@ -3,6 +3,7 @@
 uniform usampler2DArray visibility;
 uniform usamplerBuffer colours; // laid out as the points are; alpha holds flags
 uniform usamplerBuffer ramps;   // RAMP_STEPS colours by distance, then one for each copy
+uniform bool is_peeled;         // whether it lies behind another surface of its layer
 uniform vec3 ramp_centre;
 uniform float ramp_start;
 uniform float ramp_rate; // one over the distance from there to the ramp's end
@@ -14,8 +15,20 @@ const int RAMP_STEPS = 256;
 const uint BY_COPY = 1u;
 const uint BY_DISTANCE = 2u;
 const uint LOD_PROXY = 4u;
+const uint SOLID = 8u;
 
-#ifdef DEFERRED
+#if defined SURFACES
+// For the light map: the depth and the normal. A cap needs no light from it.
+out uvec2 texel;
+
+void write_background() {
+    texel = uvec2(floatBitsToUint(INFINITE_DEPTH), 0u);
+}
+
+void write_surface(Surface surface) {
+    if (!surface.is_cap) texel = uvec2(floatBitsToUint(surface.depth), pack_unit_vector(surface.normal));
+}
+#elif defined DEFERRED
 // The depth; and a byte each for red, green, blue and how squarely the surface faces the eye.
 out uvec2 texel;
 
@@ -23,9 +36,9 @@ void write_background() {
     texel = uvec2(floatBitsToUint(INFINITE_DEPTH), 0u);
 }
 
-void write_surface(vec3 colour, float facing, float depth) {
-    uvec4 bytes = uvec4(clamp(vec4(colour, facing), 0.0, 1.0) * 255.0 + 0.5) << uvec4(0u, 8u, 16u, 24u);
-    texel = uvec2(floatBitsToUint(depth), bytes.r | bytes.g | bytes.b | bytes.a);
+void write_surface(Surface surface) {
+    uvec4 bytes = uvec4(clamp(vec4(lit(surface), surface.facing), 0.0, 1.0) * 255.0 + 0.5) << uvec4(0u, 8u, 16u, 24u);
+    texel = uvec2(floatBitsToUint(surface.depth), bytes.r | bytes.g | bytes.b | bytes.a);
 }
 #else
 uniform vec4 background; // premultiplied
@@ -35,21 +48,15 @@ void write_background() {
     texel = background;
 }
 
-void write_surface(vec3 colour, float facing, float depth) {
-    texel = vec4(colour, 1.0);
+void write_surface(Surface surface) {
+    texel = vec4(lit(surface), 1.0);
+#ifdef STUDIO
+    texel.rgb = fogged(texel.rgb, surface.depth);
+#endif
 }
 #endif
 
-// Blinn-Phong, with a key light at the upper left and a headlight. Intensities are linear, and colours have a gamma of 2.
-const vec3 KEY_DIRECTION = normalize(vec3(-0.42, 0.55, -0.72));
-const vec3 HALFWAY = normalize(KEY_DIRECTION + vec3(0.0, 0.0, -1.0));
-const float AMBIENT_INTENSITY = 0.1;
-const float HEADLIGHT_INTENSITY = 0.32;
-const float KEY_INTENSITY = 0.66;
-const float SPECULAR_INTENSITY = 0.18;
-const int LOG2_SHININESS = 5;
-const float LOD_PROXY_LIGHT = 0.8; // the mean of a whole sphere: proxies are flat, so that they do not sparkle
-const float CAP_LIGHT = 0.72;
+const vec3 TO_EYE = vec3(0.0, 0.0, -1.0);
 
 // Where a mesh folds over, its normal overrules its winding if the two disagree by more than this cosine.
 const float FOLD_COSINE = 0.6;
@@ -60,16 +67,13 @@ vec3 unpack_normal(float bits) {
     return vec3(ivec3(bits) >> ivec3(0, 8, 16) & 255) - 128.0;
 }
 
-vec3 lit(vec3 colour, vec3 normal, float facing) {
-    float key = max(dot(normal, KEY_DIRECTION), 0.0);
-    float diffuse = sqrt(AMBIENT_INTENSITY + HEADLIGHT_INTENSITY * facing * facing + KEY_INTENSITY * key);
-    float specular = clamp(dot(normal, HALFWAY), 0.0, 1.0);
-    for (int doubling = 0; doubling < LOG2_SHININESS; doubling++) specular *= specular;
-    return colour * diffuse + SPECULAR_INTENSITY * specular;
-}
-
 void main() {
-    uint id = read_target(visibility, gl_FragCoord.xy, 0).r;
+#ifdef SURFACES
+    vec2 pixel = pixel_of_texel(gl_FragCoord.xy);
+#else
+    vec2 pixel = gl_FragCoord.xy;
+#endif
+    uint id = read_target(visibility, pixel, 0).r;
     write_background();
     if (id == NO_PRIMITIVE) return;
 
@@ -83,7 +87,7 @@ void main() {
 #ifdef MESHES
     uvec4 third_stored = texelFetch(colours, storage.texels.z);
 #endif
-    Hit hit = intersect(primitive, gl_FragCoord.xy);
+    Hit hit = intersect(primitive, pixel);
     // The t at which the ray has passed the near plane and the clip plane.
     float cut = max(near - primitive.origin.z, hit.clip_rate > 0.0 ? -hit.clip_distance / hit.clip_rate : -INFINITE_DEPTH);
     bool is_cap = cut > hit.entry;
@@ -108,19 +112,29 @@ void main() {
         colour = corner_colours * hit.barycentric;
         // A cap is wherever a back face shows.
         is_cap = shows_back_faces && dot(normal, hit.direction) > (hit.signed_area < 0.0 ? -FOLD_COSINE : FOLD_COSINE);
+        if (is_cap && is_peeled) normal = -normal;
+        is_cap = is_cap && !is_peeled;
         if ((is_cap ? cut : hit.entry) + primitive.origin.z > far) return;
     }
 #endif
+    float depth = primitive.origin.z + (is_cap ? cut : hit.entry);
+    vec3 point = vec3(unproject(ray_at(pixel), depth), depth);
+    bool is_on_plane = cut > near - primitive.origin.z;
+#ifdef CAP_MAPS
+    if (is_cap && (flags & (SOLID | LOD_PROXY)) == SOLID && (is_on_plane || primitive.kind == TRIANGLE)) {
+        colour = cap_colour(point, is_on_plane, colour);
+    }
+#endif
 #ifdef RAMPS
-    float along_ramp = clamp((length(primitive.origin - ramp_centre) - ramp_start) * ramp_rate, 0.0, 1.0);
+    vec3 on_ramp = is_cap && primitive.kind == TRIANGLE ? point : primitive.origin;
+    float along_ramp = clamp((length(on_ramp - ramp_centre) - ramp_start) * ramp_rate, 0.0, 1.0);
     int ramp_texel = int(along_ramp * float(RAMP_STEPS - 1) + 0.5);
     if ((flags & BY_COPY) != 0u) ramp_texel = RAMP_STEPS + int(id >> slot_bits);
     if ((flags & (BY_COPY | BY_DISTANCE)) != 0u) colour = vec3(texelFetch(ramps, ramp_texel).rgb);
 #endif
-    colour /= 255.0;
-
-    float facing = clamp(-dot(normal, hit.direction), 0.0, 1.0);
-    vec3 lit_colour = lit(colour, normal, facing);
-    colour = is_cap ? colour * CAP_LIGHT : (flags & LOD_PROXY) != 0u ? colour * LOD_PROXY_LIGHT : lit_colour;
-    write_surface(colour, is_cap ? 1.0 : facing, primitive.origin.z + (is_cap ? cut : hit.entry));
+    bool is_lod_proxy = (flags & LOD_PROXY) != 0u;
+    if (is_lod_proxy) normal = TO_EYE; // flat, so that it does not sparkle
+    if (is_cap) normal = is_on_plane ? -clip_plane.xyz : TO_EYE;
+    float facing = is_cap ? 1.0 : clamp(-dot(normal, hit.direction), 0.0, 1.0);
+    write_surface(Surface(colour / 255.0, normal, facing, depth, is_cap, is_lod_proxy));
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{I8Vec3, Vec3, Vec4, Vec4Swizzles};
 
 use super::Counts;
-use super::bvh::{BvhLevel, LANES, Packet};
+use super::bvh::{BvhLevel, LANES, Packet, each_lane};
 use super::leaves::IndexedSpheres;
 use super::sticks::SortedSticks;
 use crate::geometry::{Lozenge, Sphere};
@@ -104,6 +104,30 @@ impl Body {
     /// How many spheres it has.
     pub fn sphere_count(&self) -> usize {
         self.levels[0].len
+    }
+
+    /// The largest radius of a sphere.
+    pub fn max_radius(&self) -> f32 {
+        self.max_radius
+    }
+
+    /// Whether it has no sticks and no triangles.
+    pub fn has_spheres_alone(&self) -> bool {
+        self.stick_count() == 0 && !self.is_mesh() && !self.is_lines
+    }
+
+    /// Visits each sphere that passes a test, with its index. The test must pass whatever holds such a sphere.
+    pub fn visit_spheres(&self, passes: &impl Fn(Vec4) -> bool, visit: &mut impl FnMut(usize, Vec4)) {
+        let mut packets = vec![(self.levels.len() - 1, 0)];
+        while let Some((level, index)) = packets.pop() {
+            let packet = self.packet(level, index);
+            for lane in each_lane(self.levels[level].lanes(index)).filter(|&lane| passes(packet.get(lane))) {
+                match level {
+                    0 => visit(index * LANES + lane, packet.get(lane)),
+                    _ => packets.push((level - 1, index * LANES + lane)),
+                }
+            }
+        }
     }
 
     /// How many spheres each BVH level has: the body's own, then the LOD proxies for each 8, 64, … of them.

@@ -32,6 +32,11 @@ impl Coverage {
         Self(bands)
     }
 
+    /// Each rectangle changed in a way that keeps them apart. Those that are left empty are dropped.
+    pub fn map(&self, change: impl Fn(PixelRect) -> PixelRect) -> Self {
+        Self(self.rects().map(change).filter(|rect| !rect.is_empty()).collect())
+    }
+
     /// The rectangles.
     pub fn rects(&self) -> impl Iterator<Item = PixelRect> + Clone {
         self.0.iter().copied()

@@ -34,11 +34,11 @@ pub use draw_list::DrawList;
 pub use frustum_cull::FrustumCull;
 pub use id_set::IdSet;
 pub use leaves::{IndexedSpheres, Leaves};
-pub use occlusion::{Detail, OcclusionCull, PixelCandidate, VisibilityBuffer};
+pub use occlusion::{Detail, OcclusionCull, PixelCandidate, VisibilityBuffer, cast_depths};
 pub use pixel_rect::PixelRect;
 pub use spheres::Spheres;
 pub use sticks::{NO_STICK, StickList, StickShape};
-pub use view_projection::{Clip, INFINITE_DEPTH, ViewProjection};
+pub use view_projection::{Beam, Clip, INFINITE_DEPTH, ViewProjection};
 pub use world::{NO_PRIMITIVE, PlacedSphere, TooManyCopies, World, WorldError};
 
 /// How deep culling goes. The picture is the same at every level.

@@ -26,6 +26,12 @@ impl PixelRect {
         }
     }
 
+    /// The pixels that are in both.
+    pub fn intersection(self, other: Self) -> Self {
+        let low = self.low.max(other.low);
+        Self { low, high: self.high.min(other.high).max(low) }
+    }
+
     /// Whether it has no pixel.
     pub fn is_empty(&self) -> bool {
         self.size().min_element() == 0

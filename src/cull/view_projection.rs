@@ -1,6 +1,9 @@
 //! The two matrices of a frame, and all that culling derives from them.
 
-use glam::{DMat4, DVec2, DVec4, Mat4, UVec2, Vec2, Vec4};
+use std::sync::Arc;
+
+use glam::dcamera::rh::proj::opengl;
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec4};
 
 use super::{PixelRect, World};
 use crate::geometry::{Camera, Frustum, Plane, Sphere};
@@ -31,6 +34,35 @@ pub struct Clip {
     pub slab: Option<[f64; 2]>,
     /// A plane in the file's coordinates, whose positive side is kept.
     pub plane: Option<Plane>,
+}
+
+impl Clip {
+    /// The slab's front and back for a camera, in the file's coordinates.
+    pub fn slab_planes(&self, camera: &Camera) -> Option<[Plane; 2]> {
+        let ahead = -camera.basis().back;
+        let at_target = ahead.dot(camera.target);
+        self.slab.map(|[front, back]| {
+            [Plane { normal: ahead, offset: -at_target - front }, Plane { normal: -ahead, offset: at_target + back }]
+        })
+    }
+
+    /// Those and the free plane.
+    pub fn planes(&self, camera: &Camera) -> Vec<Plane> {
+        self.plane.into_iter().chain(self.slab_planes(camera).into_iter().flatten()).collect()
+    }
+}
+
+/// Parallel rays on a square grid, in the file's coordinates.
+#[derive(Debug, Clone, Copy)]
+pub struct Beam {
+    /// The middle of the square that they start from, which must be clear of everything.
+    pub start: DVec3,
+    /// Along its rows, along its columns, and against the rays. They are right-handed.
+    pub axes: DMat3,
+    /// Half the square's side.
+    pub half_width: f64,
+    /// Rays along that side.
+    pub side: u32,
 }
 
 /// How far rounding can move a surface: `constant + per_depth * depth`.
@@ -67,8 +99,12 @@ pub struct ViewProjection {
     pub cull_depth: f32,
     /// The clip plane in eye space, with depth in place of z; or zeros, which keep everything.
     pub clip_plane: Vec4,
+    /// Two more of those, for a slab that lies at an angle to a beam. Only occlusion culling heeds them.
+    pub(super) oblique_slab: [Vec4; 2],
     /// Whether a cut may open a mesh. If not, back faces are culled.
     pub shows_back_faces: bool,
+    /// For depth peeling: the depth at each pixel that a surface must lie behind. Only occlusion culling heeds it.
+    pub peeled: Option<Arc<[f32]>>,
     /// Pixels outside this rectangle show nothing.
     pub screen_bounds: PixelRect,
 }
@@ -92,7 +128,9 @@ impl ViewProjection {
             far: INFINITE_DEPTH,
             cull_depth: INFINITE_DEPTH,
             clip_plane: Vec4::ZERO,
+            oblique_slab: [Vec4::ZERO; 2],
             shows_back_faces: true,
+            peeled: None,
             screen_bounds: PixelRect::of(size),
         }
     }
@@ -118,10 +156,7 @@ impl ViewProjection {
         let modelview =
             Camera { eye: camera.eye - world.origin(), target: camera.target - world.origin(), ..*camera }.view();
         let far = slab.map_or(INFINITE_DEPTH, |[_, back]| back as f32);
-        let clip_plane = clip.plane.map_or(Vec4::ZERO, |plane| {
-            let normal = modelview.transform_vector3(plane.normal);
-            (normal.extend(plane.signed_distance(camera.eye)) * FLIP_Z).as_vec4()
-        });
+        let clip_plane = clip.plane.map_or(Vec4::ZERO, |plane| in_eye_space(&plane, modelview, camera.eye));
         let unclipped = Self::from_matrices((crop * projection).as_mat4(), modelview.as_mat4(), size);
         Self {
             far,
@@ -133,9 +168,30 @@ impl ViewProjection {
         }
     }
 
+    /// A beam's view of what up to three `cuts` leave of `world`.
+    pub fn of_beam(beam: &Beam, cuts: &[Plane], world: &World) -> Self {
+        let modelview = DMat4::from_mat3(beam.axes.transpose()) * DMat4::from_translation(world.origin() - beam.start);
+        let length = beam.start.distance(world.origin()) + world.bounds().radius;
+        let half = beam.half_width;
+        let projection = opengl::orthographic(-half, half, -half, half, 0.0, length);
+        let [clip_plane, oblique_slab @ ..]: [Vec4; 3] =
+            std::array::from_fn(|cut| cuts.get(cut).map_or(Vec4::ZERO, |cut| in_eye_space(cut, modelview, beam.start)));
+        Self {
+            clip_plane,
+            oblique_slab,
+            shows_back_faces: !cuts.is_empty(),
+            ..Self::from_matrices(projection.as_mat4(), modelview.as_mat4(), UVec2::splat(beam.side))
+        }
+    }
+
     /// A camera's whole view of `world`.
     pub fn new(camera: &Camera, world: &World, size: UVec2) -> Self {
         Self::of_part(camera, Clip::default(), world, size, [DVec2::ZERO, size.as_dvec2()], size)
+    }
+
+    /// From a camera's eye space, with depth in place of z, to the file's coordinates.
+    pub fn eye_to_file(camera: &Camera) -> DMat4 {
+        camera.view().inverse() * DMat4::from_diagonal(FLIP_Z)
     }
 
     /// Whether high ids tend to lie in front of low ones. They rise along each axis of the world.
@@ -207,4 +263,9 @@ impl ViewProjection {
         };
         world.bounding_spheres.iter().filter_map(project).fold(PixelRect::default(), PixelRect::union)
     }
+}
+
+/// A plane of the file as an eye sees it, with depth in place of z.
+fn in_eye_space(plane: &Plane, modelview: DMat4, eye: DVec3) -> Vec4 {
+    (modelview.transform_vector3(plane.normal).extend(plane.signed_distance(eye)) * FLIP_Z).as_vec4()
 }

@@ -37,6 +37,14 @@ enum ImpostorShape {
     Pixel = 2,
 }
 
+/// What a full-screen pass does with what its target holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Blend {
+    Replace,
+    Add,
+    Average { earlier_samples: usize },
+}
+
 /// Each call draws with the active program, and impostors into the render target that was last drawn to.
 pub struct DrawCalls {
     gl: Gl,
@@ -111,23 +119,28 @@ impl DrawCalls {
         }
     }
 
-    /// Shades the covered pixels of a viewport of `size` in a layer of a target, and averages the result with the
-    /// `earlier_samples` that it holds.
-    pub fn cover(&self, target: &RenderTarget, layer: usize, size: UVec2, coverage: &Coverage, earlier_samples: usize) {
+    /// Shades the covered pixels of a viewport of `size` in a layer of a target.
+    pub fn cover(&self, target: &RenderTarget, layer: usize, size: UVec2, coverage: &Coverage, blend: Blend) {
         for rect in coverage.rects() {
             target.draw_to(layer, size, rect);
-            self.fullscreen(earlier_samples);
+            self.fullscreen(blend);
         }
     }
 
-    fn fullscreen(&self, earlier_samples: usize) {
+    fn fullscreen(&self, blend: Blend) {
         // SAFETY: the triangle reads no attribute.
         unsafe {
-            if earlier_samples > 0 {
+            match blend {
+                Blend::Replace => {}
+                Blend::Add => self.gl.blend_func(glow::ONE, glow::ONE),
+                Blend::Average { earlier_samples } => {
+                    self.gl.blend_func(glow::CONSTANT_ALPHA, glow::ONE_MINUS_CONSTANT_ALPHA);
+                    self.gl.blend_color(0.0, 0.0, 0.0, 1.0 / (earlier_samples + 1) as f32);
+                }
+            }
+            if blend != Blend::Replace {
                 self.gl.enable(glow::BLEND);
                 self.gl.blend_equation(glow::FUNC_ADD);
-                self.gl.blend_func(glow::CONSTANT_ALPHA, glow::ONE_MINUS_CONSTANT_ALPHA);
-                self.gl.blend_color(0.0, 0.0, 0.0, 1.0 / (earlier_samples + 1) as f32);
             }
             self.gl.bind_vertex_array(Some(self.vertex_array.name));
             self.gl.draw_arrays(glow::TRIANGLES, 0, 3);

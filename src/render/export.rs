@@ -5,8 +5,9 @@ use std::time::Duration;
 use glam::{U8Vec4, UVec2, Vec4};
 use rayon::prelude::*;
 
-use super::view::{FramePlan, PIXEL_CENTRE};
-use super::{Error, Renderer, Report, View};
+use super::light::LightQuality;
+use super::view::FramePlan;
+use super::{Error, Look, Renderer, Report, View};
 use crate::cull::PixelRect;
 use crate::progress::{Progress, memory};
 
@@ -25,20 +26,21 @@ impl Renderer {
     pub fn export(&mut self, view: &View, supersampling: u32, progress: &Progress) -> Result<(Vec<u8>, Report), Error> {
         let size = view.picture_size();
         let factor = supersampling.clamp(1, MAX_SUPERSAMPLING);
-        let tile_side = TILE / factor;
+        // Tiles begin at even pixels, as light may be gathered by squares of four.
+        let tile_side = TILE / factor / 2 * 2;
         let tiles = (size + tile_side - 1) / tile_side;
-        let whole = FramePlan::new(View { size: (size * factor).into(), moving: false, ..*view }, &self.figure);
-        let overlap = whole.line_width() as u32;
+        let whole = FramePlan::new(View { size: (size * factor).into(), moving: false, ..*view });
+        let light_reach = if view.look == Look::Studio { LightQuality::reach(whole.target_size.y) } else { 0 };
+        let overlap = light_reach + (whole.line_width(0) as u32).next_multiple_of(2);
         let target_size = whole.target_size.min(UVec2::splat(TILE + 2 * overlap));
         let mut pixels = memory::zeroed(size.element_product() as usize)?;
 
         progress.begin("Drawing")?;
         let mut report = None;
         if tiles != UVec2::ONE {
-            // Ambient occlusion is found once, for the whole picture, so that it has no seams.
             let spacing = (whole.target_size.max_element() as f32 / TILE as f32).max(1.0);
-            report =
-                Some(self.draw_plan(FramePlan { target_size, spacing, samples: PIXEL_CENTRE, ..whole }, progress)?);
+            let view = View { look: Look::Plain, ..whole.view };
+            report = Some(self.draw_plan(FramePlan { view, target_size, spacing, ..whole }, progress)?);
         }
         for index in 0..tiles.element_product() {
             let low = UVec2::new(index % tiles.x, index / tiles.x) * tile_side;

@@ -4,10 +4,11 @@
 //! occlusion culling. It then shades each pixel from that id alone. Culling decides only how the ids are found, and so
 //! cannot change a colour.
 
-mod ambient_occlusion;
+mod array_texture;
 mod auto_cull;
 mod batches;
 mod buffer_texture;
+mod cap_maps;
 #[cfg(test)]
 mod conformance;
 mod context;
@@ -20,7 +21,11 @@ mod frame;
 mod frame_resources;
 mod gl;
 mod gpu_buffers;
+mod light;
+mod light_pass;
+mod lighting;
 mod page_cache;
+mod peeling;
 mod pixel_presenter;
 mod program;
 mod render_target;
@@ -37,6 +42,7 @@ pub use crate::cull::Clip;
 pub use context::{Headless, WindowContext, require_driver_room};
 pub use driver_lock::DriverLock;
 pub use gl::Gl;
+pub use lighting::{Effects, Lighting};
 pub use renderer::Renderer;
 pub use service::{RenderService, WindowRenderer};
 pub use snapshot::{Obstacle, Snapshot};

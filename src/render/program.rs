@@ -21,8 +21,8 @@ macro_rules! shaders {
 pub enum ShaderPass {
     Impostor,
     Shade,
-    Ssao,
-    SsaoBlur,
+    GatherLight,
+    FilterLight,
     Composite,
     Present,
 }
@@ -41,11 +41,22 @@ impl ShaderPass {
                 shaders!("rays.glsl", "primitives.glsl", "impostor.vert"),
                 shaders!("conservative_depth.glsl", "rays.glsl", "primitives.glsl", "impostor.frag"),
             ],
-            Self::Shade => [fullscreen, shaders!("rays.glsl", "primitives.glsl", "shade.frag")],
-            Self::Ssao => [fullscreen, shaders!("rays.glsl", "ssao.glsl", "ssao.frag")],
-            Self::SsaoBlur => [fullscreen, shaders!("rays.glsl", "ssao.glsl", "ssao_blur.frag")],
+            Self::Shade => [
+                fullscreen,
+                shaders!(
+                    "rays.glsl",
+                    "primitives.glsl",
+                    "light_map.glsl",
+                    "lighting.glsl",
+                    "caps.glsl",
+                    "fog.glsl",
+                    "shade.frag"
+                ),
+            ],
+            Self::GatherLight => [fullscreen, shaders!("rays.glsl", "light_map.glsl", "gather_light.frag")],
+            Self::FilterLight => [fullscreen, shaders!("rays.glsl", "light_map.glsl", "filter_light.frag")],
             Self::Present => [shaders!("present.vert"), shaders!("present.frag")],
-            Self::Composite => [fullscreen, shaders!("rays.glsl", "ssao.glsl", "composite.frag")],
+            Self::Composite => [fullscreen, shaders!("rays.glsl", "fog.glsl", "composite.frag")],
         }
     }
 }
@@ -180,12 +191,13 @@ mod tests {
     #[test]
     fn every_variant_is_valid_glsl_330() {
         let folder = tempfile::tempdir().unwrap();
-        let passes: [(ShaderPass, &[&str]); 6] = [
-            (ShaderPass::Impostor, &["STICKS", "MESHES", "PACKED_TRIANGLES", "COPIES", "PAGED"]),
-            (ShaderPass::Shade, &["STICKS", "MESHES", "COPIES", "PAGED", "RAMPS", "DEFERRED"]),
-            (ShaderPass::Ssao, &[]),
+        let passes: [(ShaderPass, &[&str]); 7] = [
+            (ShaderPass::Impostor, &["STICKS", "MESHES", "PACKED_TRIANGLES", "COPIES", "PAGED", "PEELED"]),
+            (ShaderPass::Shade, &["STICKS", "MESHES", "COPIES", "PAGED", "RAMPS", "DEFERRED", "STUDIO", "CAP_MAPS"]),
+            (ShaderPass::Shade, &["STICKS", "MESHES", "COPIES", "PAGED", "SURFACES"]),
+            (ShaderPass::GatherLight, &[]),
             (ShaderPass::Present, &[]),
-            (ShaderPass::SsaoBlur, &[]),
+            (ShaderPass::FilterLight, &[]),
             (ShaderPass::Composite, &["STUDIO", "ANGLE_DEPENDENT_OPACITY", "OUTLINES"]),
         ];
         let mut files = Vec::new();
@@ -197,7 +209,7 @@ mod tests {
                 let flat = pass.is_fullscreen().then(|| flat_uniforms::rewrite(vertex, fragment));
                 let sources = [vertex, fragment].into_iter().chain(flat.iter().flatten().map(String::as_str));
                 for (source, stage) in sources.zip(["vert", "frag", "flat.vert", "flat.frag"]) {
-                    let path = folder.path().join(format!("{pass:?}-{variant}.{stage}"));
+                    let path = folder.path().join(format!("{pass:?}-{}-{variant}.{stage}", names.len()));
                     std::fs::write(&path, whole_source(&prelude, source)).unwrap();
                     files.push(path);
                 }

@@ -2,45 +2,16 @@
 
 #![expect(unsafe_code, reason = "GL is a C interface")]
 
+use bytemuck::Pod;
 use glam::{IVec2, UVec2};
 use glow::HasContext;
 
 use super::Error;
+use super::array_texture::{ArrayTexture, TARGET, TextureFormat};
 use super::gl::{self, Gl, GlObject};
 use super::program::Program;
 use crate::cull::PixelRect;
-use crate::progress::memory::{self, TryGrow};
-
-/// What a texture holds, and how it is attached.
-#[derive(Clone, Copy)]
-pub struct TextureFormat {
-    internal: u32,
-    components: u32,
-    data_type: u32,
-    attachment: u32,
-    texel_bytes: usize,
-}
-
-pub const RGBA8: TextureFormat = TextureFormat {
-    internal: glow::RGBA8,
-    components: glow::RGBA,
-    data_type: glow::UNSIGNED_BYTE,
-    attachment: glow::COLOR_ATTACHMENT0,
-    texel_bytes: 4,
-};
-pub const R32UI: TextureFormat =
-    TextureFormat { internal: glow::R32UI, components: glow::RED_INTEGER, data_type: glow::UNSIGNED_INT, ..RGBA8 };
-pub const RG32UI: TextureFormat =
-    TextureFormat { internal: glow::RG32UI, components: glow::RG_INTEGER, texel_bytes: 8, ..R32UI };
-pub const DEPTH32F: TextureFormat = TextureFormat {
-    internal: glow::DEPTH_COMPONENT32F,
-    components: glow::DEPTH_COMPONENT,
-    data_type: glow::FLOAT,
-    attachment: glow::DEPTH_ATTACHMENT,
-    texel_bytes: 4,
-};
-
-const TARGET: u32 = glow::TEXTURE_2D_ARRAY;
+use crate::progress::memory::TryGrow;
 
 /// Bytes that are uploaded at a time.
 const UPLOAD_BYTES: usize = 1 << 18;
@@ -50,7 +21,7 @@ const UPLOAD_BYTES: usize = 1 << 18;
 pub struct RenderTarget {
     gl: Gl,
     framebuffers: Vec<GlObject<glow::Framebuffer>>,
-    textures: Vec<GlObject<glow::Texture>>,
+    textures: Vec<ArrayTexture>,
     upload_buffer: Option<GlObject<glow::Buffer>>,
     formats: &'static [TextureFormat],
     pub size: UVec2,
@@ -87,23 +58,7 @@ impl RenderTarget {
 
     fn allocate(&mut self, size: UVec2, layers: i32) -> Result<(), Error> {
         let gl = &self.gl;
-        gl::check_limit(gl, glow::MAX_TEXTURE_SIZE, size.max_element() as usize, "pixels a side")?;
-        let texture = |&TextureFormat { internal, components, data_type, texel_bytes, .. }| {
-            // A software driver takes its textures from the process, and may crash if it cannot.
-            let _claim = memory::claim(texel_bytes * size.element_product() as usize * layers as usize)?;
-            let texture = gl::texture(gl)?;
-            let [width, height] = size.as_ivec2().to_array();
-            gl::bind(&texture, TARGET, 0);
-            // SAFETY: no pixels are passed.
-            unsafe {
-                let nothing = glow::PixelUnpackData::Slice(None);
-                gl.tex_image_3d(TARGET, 0, internal as i32, width, height, layers, 0, components, data_type, nothing);
-                for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
-                    gl.tex_parameter_i32(TARGET, filter, glow::NEAREST as i32);
-                }
-            }
-            gl::check_memory(gl).map(|()| texture)
-        };
+        let texture = |&format| ArrayTexture::new(gl, format, size, layers);
         let textures = self.formats.iter().map(texture).collect::<Result<Vec<_>, _>>()?;
         let framebuffer = |layer: i32| {
             let framebuffer = gl::framebuffer(gl)?;
@@ -111,7 +66,7 @@ impl RenderTarget {
             let status = unsafe {
                 gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer.name));
                 for (texture, format) in textures.iter().zip(self.formats) {
-                    gl.framebuffer_texture_layer(glow::FRAMEBUFFER, format.attachment, Some(texture.name), 0, layer);
+                    gl.framebuffer_texture_layer(glow::FRAMEBUFFER, format.attachment, Some(texture.name()), 0, layer);
                 }
                 gl.check_framebuffer_status(glow::FRAMEBUFFER)
             };
@@ -160,7 +115,7 @@ impl RenderTarget {
 
     /// Gives it to the active program as a sampler. All the targets that one program reads must have one size.
     pub fn bind<'a>(&self, program: &'a Program, name: &str, unit: u32) -> &'a Program {
-        gl::bind(&self.textures[0], TARGET, unit);
+        self.textures[0].bind(unit);
         program.sampler(name, unit).floats("texel_size", self.size.as_vec2().recip().as_ref())
     }
 
@@ -175,7 +130,7 @@ impl RenderTarget {
         let bytes = &bytemuck::cast_slice(texels)[..texel_bytes * size.element_product() as usize];
         let row_bytes = texel_bytes * size.x.max(1) as usize;
         let band_rows = UPLOAD_BYTES.div_ceil(row_bytes);
-        gl::bind(&self.textures[0], TARGET, 0);
+        self.textures[0].bind(0);
         // SAFETY: GL copies each band before the call returns, and reads the texels from its own buffer.
         unsafe {
             gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, self.upload_buffer.as_ref().map(|buffer| buffer.name));
@@ -189,17 +144,24 @@ impl RenderTarget {
         }
     }
 
-    /// Makes `pixels` the colours in `rect`, bottom row first, with their `components` as `RGBA` or `BGRA`.
-    pub fn read(&self, rect: PixelRect, components: u32, pixels: &mut Vec<[u8; 4]>) -> Result<(), Error> {
+    /// Makes `pixels` the texels in `rect` of a layer, bottom row first. Their `components` must come to four bytes.
+    pub fn read<T: Pod>(
+        &self,
+        layer: usize,
+        rect: PixelRect,
+        components: u32,
+        pixels: &mut Vec<T>,
+    ) -> Result<(), Error> {
+        const { assert!(size_of::<T>() == 4) };
         let low = rect.low.as_ivec2();
         let size = rect.size().as_ivec2();
-        pixels.try_resize(size.element_product() as usize, [0; 4])?;
-        let Some(framebuffer) = self.framebuffers.first() else { return Ok(()) };
+        pixels.try_resize(size.element_product() as usize, T::zeroed())?;
+        let Some(framebuffer) = self.framebuffers.get(layer) else { return Ok(()) };
         // SAFETY: there are four bytes for each texel, and rows need no padding.
         unsafe {
             self.gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(framebuffer.name));
-            let bytes = glow::PixelPackData::Slice(Some(pixels.as_flattened_mut()));
-            self.gl.read_pixels(low.x, low.y, size.x, size.y, components, RGBA8.data_type, bytes);
+            let bytes = glow::PixelPackData::Slice(Some(bytemuck::cast_slice_mut(pixels)));
+            self.gl.read_pixels(low.x, low.y, size.x, size.y, components, self.formats[0].data_type, bytes);
         }
         Ok(())
     }
@@ -210,6 +172,6 @@ impl RenderTarget {
     }
 
     pub fn texture(&self) -> glow::Texture {
-        self.textures[0].name
+        self.textures[0].name()
     }
 }

@@ -5,13 +5,16 @@ use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
+use super::array_texture::RGBA8;
 use super::driver_lock::{DriverGuard, DriverLock};
 use super::dynamic_resolution::Coarseness;
 use super::export::unpremultiply;
 use super::frame::{CostModel, FrameContext, PendingFrame};
 use super::frame_resources::FrameResources;
 use super::gpu_buffers::GpuBuffers;
-use super::render_target::{RGBA8, RenderTarget};
+use super::light::LayerMaps;
+use super::light_pass::LightKey;
+use super::render_target::RenderTarget;
 use super::swap_chain::SwapChain;
 use super::view::FramePlan;
 use super::visibility_pass::CullResult;
@@ -31,6 +34,8 @@ pub struct Renderer {
     pub(super) figure: Arc<Figure>,
     /// One for each composite layer.
     buffers: Vec<GpuBuffers>,
+    /// The same. They outlast the figure, as they may suit the next.
+    maps: Vec<LayerMaps>,
     frame: Option<PendingFrame>,
     /// The view that was begun last.
     view: Option<View>,
@@ -60,6 +65,7 @@ impl Renderer {
             cpu_buffer: VisibilityBuffer::default(),
             figure: Arc::default(),
             buffers: Vec::new(),
+            maps: Vec::new(),
             frame: None,
             view: None,
             frozen: None,
@@ -75,6 +81,7 @@ impl Renderer {
         let _guard = self.driver_lock.acquire();
         let upload = |layer| GpuBuffers::new(&self.resources.gl, layer, figure.ramps(), &self.buffers);
         self.buffers = figure.composite_layers().iter().map(upload).collect::<Result<_, _>>()?;
+        self.maps.resize_with(self.buffers.len(), LayerMaps::default);
         self.replace_figure(figure.clone());
         Ok(())
     }
@@ -103,24 +110,35 @@ impl Renderer {
         let figure = self.replace_figure(Arc::default());
         let guard = self.driver_lock.acquire();
         self.buffers.clear();
+        self.maps.clear();
         self.resources.release_memory();
         // The window need not wait while a large figure is freed.
         drop(guard);
         drop(figure);
     }
 
-    /// Begins a frame, and drops any that is unfinished.
+    /// Begins a frame, and drops any that is unfinished. Unless its light is known, its first picture is a draft.
     pub fn begin(&mut self, view: &View) -> Result<(), Error> {
-        let costly_settings = |view: &View| (view.size, view.cull, view.look, view.outlines, view.frozen);
+        let plan = self.plan(view);
+        let lacks_light = |(index, layer)| {
+            let known = self.resources.targets.light_keys.get(index).and_then(Option::as_ref);
+            plan.is_lit(layer) && known != Some(&LightKey::new(&plan, &self.figure, index))
+        };
+        let is_draft = plan.is_draft || self.figure.composite_layers().iter().enumerate().any(lacks_light);
+        self.begin_plan(FramePlan { is_draft, ..plan })
+    }
+
+    fn plan(&mut self, view: &View) -> FramePlan {
+        let costly_settings = |view: &View| {
+            (view.size, view.cull, view.look, view.has_outlines(), view.effects.transparency_layers, view.frozen)
+        };
         if self.view.is_none_or(|old| costly_settings(&old) != costly_settings(view)) {
             self.costs.resolution.forget_exact();
         }
-        let exact = FramePlan::new(*view, &self.figure);
+        let exact = FramePlan::new(*view);
         let coarse =
             |Coarseness { spacing, lod_radius }| FramePlan { spacing, detail: Detail::Coarse { lod_radius }, ..exact };
-        self.begin_plan(
-            self.costs.resolution.coarseness(view.picture_size()).filter(|_| view.moving).map_or(exact, coarse),
-        )
+        self.costs.resolution.coarseness(view.picture_size()).filter(|_| view.moving).map_or(exact, coarse)
     }
 
     pub(super) fn begin_plan(&mut self, plan: FramePlan) -> Result<(), Error> {
@@ -133,7 +151,7 @@ impl Renderer {
         let frozen_settings = |view: View| (view.size, view.cull, view.clip, view.frozen);
         if self.view.replace(view).map(frozen_settings) != Some(frozen_settings(view)) || self.frozen.is_none() {
             self.frozen = view.frozen.map(|camera| {
-                let plan = FramePlan::new(View { camera, ..view }, &self.figure);
+                let plan = FramePlan::new(View { camera, ..view });
                 let cull = |layer: &CompositeLayer| {
                     CullResult::new(&layer.world, &plan.view_projection(layer, 0), view.cull.unwrap_or(Level::Full))
                 };
@@ -153,22 +171,24 @@ impl Renderer {
     /// One that fails is dropped.
     pub fn advance(&mut self, budget: Duration) -> Result<Option<Report>, Error> {
         let _guard = self.driver_lock.acquire();
-        let Self { resources, costs, cpu_buffer, figure, buffers, frozen, .. } = self;
+        let Self { resources, costs, cpu_buffer, figure, buffers, maps, frozen, .. } = self;
         let Some(mut frame) = self.frame.take() else { return Ok(None) };
         let deadline = Instant::now().checked_add(budget).filter(|_| !frame.plan.view.moving);
-        let mut context = FrameContext { figure, buffers, frozen: frozen.as_deref(), resources, costs, cpu_buffer };
+        let mut context =
+            FrameContext { figure, buffers, frozen: frozen.as_deref(), resources, maps, costs, cpu_buffer };
         let report = frame.advance(&mut context, deadline)?;
         let view = frame.plan.view;
         let snapshot =
             |report: Report| Snapshot { figure: figure.clone(), view, level: report.level, frozen: frozen.clone() };
         self.snapshot = report.map(snapshot).or(self.snapshot.take());
-        self.frame = Some(frame).filter(|frame| !frame.is_finished());
+        self.frame = if frame.is_finished() { frame.sequel() } else { Some(frame) };
         Ok(report)
     }
 
     /// Draws a frame to its end.
     pub fn draw(&mut self, view: &View) -> Result<Report, Error> {
-        self.begin(view)?;
+        let plan = self.plan(view);
+        self.begin_plan(plan)?;
         loop {
             if let Some(report) = self.advance(Duration::MAX)?.filter(|_| !self.is_busy()) {
                 return Ok(report);
@@ -194,7 +214,7 @@ impl Renderer {
             picture.blit(&stretched);
         }
         let mut pixels = Vec::new();
-        if is_coarse { &stretched } else { picture }.read(PixelRect::of(size), glow::RGBA, &mut pixels)?;
+        if is_coarse { &stretched } else { picture }.read(0, PixelRect::of(size), glow::RGBA, &mut pixels)?;
         drop((stretched, guard));
         // In place, as a second copy would be the peak of a small scene's memory.
         pixels.reverse();
@@ -206,7 +226,7 @@ impl Renderer {
     pub(super) fn read(&self, rect: PixelRect) -> Result<Vec<[u8; 4]>, Error> {
         let _guard = self.driver_lock.acquire();
         let mut pixels = Vec::new();
-        self.resources.targets.picture.read(rect, glow::RGBA, &mut pixels)?;
+        self.resources.targets.picture.read(0, rect, glow::RGBA, &mut pixels)?;
         Ok(pixels)
     }
 }
@@ -219,7 +239,7 @@ mod tests {
     use crate::geometry::{Camera, Frustum};
     use crate::progress::Progress;
     use crate::render::Headless;
-    use crate::render::frame_resources::LayerPrograms;
+    use crate::render::frame_resources::PeelPrograms;
     use crate::shapes::{ColourRamps, ColourSource, FigureLayer, Shapes};
 
     #[test]
@@ -238,8 +258,8 @@ mod tests {
             let camera = Camera { eye, target: figure.bounds().unwrap().centre, up: DVec3::Y, orthographic };
             let view = View { cull: Some(Level::Frustum), ..View::new(camera, [64, 48]) };
             assert_eq!(renderer.draw(&view).unwrap().counts.chunks.drawn, 1);
-            let planes = FramePlan::new(view, &figure).view_projection(&figure.composite_layers()[0], 0).frustum;
-            let LayerPrograms { impostor, shade } = &renderer.resources.layer_programs[0];
+            let planes = FramePlan::new(view).view_projection(&figure.composite_layers()[0], 0).frustum;
+            let PeelPrograms { impostor, shade, .. } = &renderer.resources.peel_programs[0];
             for modelview in [impostor.matrix("modelview"), shade.matrix("modelview")] {
                 assert_eq!(
                     Frustum::from_matrices(impostor.matrix("projection").as_dmat4(), modelview.as_dmat4()),

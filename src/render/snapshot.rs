@@ -72,7 +72,7 @@ impl Snapshot {
     pub fn drawn_bounds(&self, limit: usize) -> (Vec<Sphere>, Vec<Lozenge>) {
         let mut spheres = Vec::new();
         let mut lozenges = Vec::new();
-        let plan = FramePlan::new(self.view, &self.figure);
+        let plan = FramePlan::new(self.view);
         for (index, layer) in self.figure.composite_layers().iter().enumerate() {
             let culled = match &self.frozen {
                 Some(frozen) => frozen[index].clone(),

@@ -10,9 +10,10 @@ use std::collections::VecDeque;
 use glam::UVec2;
 use glow::HasContext;
 
+use super::array_texture::RGBA8;
 use super::gl::{self, Gl, GlObject};
 use super::pixel_presenter::PixelPresenter;
-use super::render_target::{RGBA8, RenderTarget};
+use super::render_target::RenderTarget;
 use super::{Error, Renderer};
 use crate::cull::PixelRect;
 
@@ -79,7 +80,7 @@ impl Renderer {
                 gl::finish(&self.resources.gl);
                 frame.texture = Some(target.texture());
             }
-            Transfer::Pixels => picture.read(PixelRect::of(picture.size), glow::BGRA, &mut frame.pixels)?,
+            Transfer::Pixels => picture.read(0, PixelRect::of(picture.size), glow::BGRA, &mut frame.pixels)?,
         }
         *presented += 1;
         Ok(frame)

@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::batches::{self, DrawQueue};
 use super::frame_resources::FrameResources;
 use super::gpu_buffers::GpuBuffers;
+use super::peeling::FrontPeel;
 use super::program::Program;
 use super::{Error, gl};
 use crate::cull::{
@@ -23,6 +24,8 @@ pub struct PassContext<'a> {
     pub world: &'a World,
     pub buffers: &'a GpuBuffers,
     pub impostor: &'a Program,
+    /// What all that is drawn must lie behind.
+    pub front: Option<FrontPeel<'a>>,
     /// What occlusion culling fills. Its memory outlasts a frame.
     pub cpu_buffer: &'a mut VisibilityBuffer,
     pub batch_size: &'a mut u64,
@@ -34,10 +37,11 @@ impl PassContext<'_> {
         let min_depth = -self.world.max_primitive_size();
         let farthest = view_projection.modelview.w_axis.length() + self.world.bounds().radius as f32;
         self.resources.targets.visibility.draw_to(0, view_projection.size, scissor);
-        self.buffers
-            .bind(self.impostor, self.world, view_projection)
-            .float("min_depth", min_depth)
-            .float("depth_scale", 1.0 / (DEPTH_RANGE_MARGIN * farthest - min_depth))
+        let impostor = self.buffers.bind(self.impostor, self.world, view_projection);
+        if let Some(front) = self.front {
+            front.bind(impostor);
+        }
+        impostor.float("min_depth", min_depth).float("depth_scale", 1.0 / (DEPTH_RANGE_MARGIN * farthest - min_depth))
     }
 }
 

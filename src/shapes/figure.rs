@@ -15,7 +15,7 @@ pub struct FigureLayer {
     pub shapes: Arc<Shapes>,
     /// Colours that were made for it.
     pub paint: Arc<Paint>,
-    /// From 0 to 1. Of a transparent layer only the nearest surface shows.
+    /// From 0 to 1.
     pub opacity: f32,
 }
 
@@ -126,9 +126,14 @@ impl CompositeLayer {
         self.layers[0].opacity.min(1.0)
     }
 
+    /// Whether no slab or plane cuts it.
+    pub fn is_unclipped(&self) -> bool {
+        self.layers[0].shapes.is_unclipped
+    }
+
     /// What is cut away from it, in a view that asks for `clip`.
     pub fn clip(&self, clip: Clip) -> Clip {
-        if self.layers[0].shapes.is_unclipped { Clip::default() } else { clip }
+        if self.is_unclipped() { Clip::default() } else { clip }
     }
 
     /// The number among its part's copies of each copy in the world, in the order of their ids.

@@ -10,6 +10,7 @@ mod mesh;
 mod mesh_body;
 mod paint;
 mod point_runs;
+mod solids;
 mod styles;
 mod surface;
 
@@ -23,6 +24,7 @@ pub use figure::{ColourRamps, CompositeLayer, Figure, FigureLayer, Pick};
 pub use mesh::Mesh;
 pub(crate) use paint::BodyColours;
 pub use paint::{ColourSource, Paint};
+pub use solids::{SolidAtom, Solids};
 pub use styles::{CartoonParameters, Override, Representation, Style, Varying};
 pub use surface::MolecularSurface;
 
@@ -73,6 +75,8 @@ impl From<WorldError> for Error {
 #[derive(Debug, Default)]
 pub struct Shapes {
     bodies: Vec<InstancedBody>,
+    /// The atoms under a surface. They are not drawn, but colour its caps.
+    interior: Vec<InstancedBody>,
     /// Whether they are exempt from clipping by the slab and the free plane.
     is_unclipped: bool,
 }
@@ -104,7 +108,10 @@ impl Shapes {
     ) -> Result<Self, Error> {
         progress.begin("Sorting into chunks")?;
         let input = StyleInput { structure, parts, bonds, replicate, earlier: &self.bodies, progress };
-        Ok(Self { bodies: style.into().bodies(&input)?, is_unclipped: false })
+        let style = style.into();
+        let bodies = style.bodies(&input)?;
+        let interior = style.interior(&StyleInput { earlier: &self.interior, ..input })?;
+        Ok(Self { bodies, interior, is_unclipped: false })
     }
 
     /// One copy of a mesh, such as a map's contour. If it names no atoms, it is painted as atom 0.
@@ -139,18 +146,21 @@ impl Shapes {
     fn single(instanced: Option<InstancedBody>) -> Self {
         Self {
             bodies: instanced.map(|instanced| instanced.placed(0, &[DAffine3::IDENTITY])).into_iter().collect(),
-            is_unclipped: false,
+            ..Self::default()
         }
     }
 
     /// The same after a rigid transform. They share their geometry, and take the same paint.
     pub fn transformed(&self, transform: DAffine3) -> Self {
-        let mut bodies = self.bodies.clone();
-        bodies
-            .iter_mut()
-            .flat_map(|instanced| &mut instanced.operators)
-            .for_each(|operator| *operator = transform * *operator);
-        Self { bodies, ..*self }
+        let moved = |instanced: &InstancedBody| InstancedBody {
+            operators: instanced.operators.iter().map(|&operator| transform * operator).collect(),
+            ..instanced.clone()
+        };
+        Self {
+            bodies: self.bodies.iter().map(moved).collect(),
+            interior: self.interior.iter().map(moved).collect(),
+            ..*self
+        }
     }
 
     /// The same, but never clipped. That costs a render pass of their own.
@@ -173,6 +183,6 @@ impl Shapes {
         let bytes = |instanced: &InstancedBody| {
             instanced.body.bytes() + size_of_val(&instanced.sources[..]) + size_of_val(&*instanced.operators)
         };
-        self.bodies.iter().map(bytes).sum()
+        self.bodies.iter().chain(&self.interior).map(bytes).sum()
     }
 }

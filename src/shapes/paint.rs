@@ -28,6 +28,8 @@ type Texel = [u8; 4];
 const BY_COPY: u8 = 1;
 const BY_DISTANCE: u8 = 2;
 const LOD_PROXY: u8 = 4;
+/// Its caps have the colours of the atoms that are cut.
+const SOLID: u8 = 8;
 
 /// Keeps the weights of a mesh's vertices, which have no radius, above zero.
 const MIN_AREA: f32 = 1e-6;
@@ -38,6 +40,7 @@ const MIN_TASK: usize = 512;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Paint {
     pub(crate) bodies: Vec<BodyColours>,
+    pub(super) interior: Vec<BodyColours>,
     /// Whether any colour goes by copy or by distance.
     pub(crate) has_rules: bool,
 }
@@ -61,6 +64,12 @@ impl BodyColours {
             .collect()
     }
 
+    /// That of a sphere, unless it goes by copy or by distance.
+    pub(super) fn fixed_colour(&self, sphere: usize) -> Option<[u8; 3]> {
+        let [colour @ .., flags] = self.leaves.get(sphere);
+        (flags & (BY_COPY | BY_DISTANCE) == 0).then_some(colour)
+    }
+
     /// Two for each of a run of the body's sticks.
     pub fn sticks(&self, body: &Body, run: Range<usize>) -> Vec<Texel> {
         body.stick_joins()[run].as_flattened().iter().map(|&leaf| self.leaves.get(leaf as usize)).collect()
@@ -70,26 +79,31 @@ impl BodyColours {
 impl Paint {
     /// The bytes that it has allocated.
     pub fn bytes(&self) -> usize {
-        self.bodies.iter().map(|body| body.leaves.bytes() + memory::bytes_of(&body.proxies)).sum()
+        self.bodies.iter().chain(&self.interior).map(|body| body.leaves.bytes() + memory::bytes_of(&body.proxies)).sum()
     }
 }
 
 impl Shapes {
     /// Colours each atom, and whatever stands for it.
     pub fn paint(&self, colour_of: impl Fn(usize) -> ColourSource + Sync) -> Result<Paint, Stopped> {
-        let bodies: Vec<_> =
-            self.bodies.iter().map(|instanced| paint(instanced, &colour_of)).collect::<Result<_, _>>()?;
-        let has_rules = bodies.iter().flat_map(|body| body.leaves.entries()).any(|&[.., flags]| flags != 0);
-        Ok(Paint { bodies, has_rules })
+        let paint_all = |bodies: &[InstancedBody]| {
+            let is_solid = |instanced: &InstancedBody| instanced.body.has_spheres_alone() || !self.interior.is_empty();
+            bodies.iter().map(|body| paint(body, is_solid(body), &colour_of)).collect::<Result<Vec<_>, _>>()
+        };
+        let bodies = paint_all(&self.bodies)?;
+        let mut texels = bodies.iter().flat_map(|body| body.leaves.entries());
+        let has_rules = texels.any(|&[.., flags]| flags & (BY_COPY | BY_DISTANCE) != 0);
+        Ok(Paint { bodies, interior: paint_all(&self.interior)?, has_rules })
     }
 }
 
 fn paint(
     InstancedBody { body, sources, .. }: &InstancedBody,
+    is_solid: bool,
     colour_of: &(impl Fn(usize) -> ColourSource + Sync),
 ) -> Result<BodyColours, Stopped> {
     let leaves = PaletteArray::new(sources.len(), |leaf| match (*colour_of)(sources[leaf] as usize) {
-        ColourSource::Rgb([red, green, blue]) => [red, green, blue, 0],
+        ColourSource::Rgb([red, green, blue]) => [red, green, blue, if is_solid { SOLID } else { 0 }],
         ColourSource::ByCopy => [0, 0, 0, BY_COPY],
         ColourSource::ByDistance => [0, 0, 0, BY_DISTANCE],
     })?;

@@ -14,6 +14,13 @@ pub const EVERYTHING: &str = "hide; show cartoon; show surface, protein_1 and ch
     isolevel density, 10; spectrum b, viridis, organic; label ion; label chain B and resi 2, name; \
     distance gap, W/1/, W/2/; camera 16 110 14, 16 20 14, 0 0 1";
 
+/// Settings that show only while another has a value.
+const PREREQUISITES: [[&str; 3]; 3] = [
+    ["outline_width", "outlines", "on"],
+    ["outline_color", "outlines", "on"],
+    ["transparency_layers", "transparency", "0.4"],
+];
+
 /// A value of a setting that is not its default.
 pub fn other_value(setting: Setting) -> Value {
     let Some(parameter) = setting.parameter() else {
@@ -48,16 +55,24 @@ fn every_setting_is_read_back_and_seen_and_gives_the_picture_of_a_fresh_start() 
     for setting in Setting::all() {
         let name = setting.name();
         let value = other_value(setting);
+        let prerequisite = PREREQUISITES.iter().find(|[dependent, ..]| *dependent == name);
+        let [prelude, postlude] = prerequisite
+            .map(|[_, other, value]| [format!("set {other}, {value}"), format!("unset {other}")])
+            .unwrap_or_default();
+        warm.run(&prelude).unwrap();
+        let unchanged = prerequisite.map(|_| warm.picture().unwrap());
         let answers = warm.ask(&format!("set {name}, {value}; get {name}")).unwrap();
         assert_eq!(answers, [Answer::Setting { name: name.clone(), value: value.clone() }]);
         let changed = warm.picture().unwrap();
-        assert_eq!(changed == default, matches!(setting, Setting::Window(_)), "{name}");
+        assert_eq!(changed == *unchanged.as_ref().unwrap_or(&default), matches!(setting, Setting::Window(_)), "{name}");
 
         // Files that are opened again are read again, so nothing of the last scene can be used.
         open(&mut cold);
-        cold.run(&format!("{EVERYTHING}; set {name}, {value}")).unwrap();
+        cold.run(&format!("{EVERYTHING}; {prelude}; set {name}, {value}")).unwrap();
         assert!(changed == cold.picture().unwrap(), "{name}");
-        [&mut warm, &mut cold].into_iter().for_each(|viewer| drop(viewer.run(&format!("unset {name}")).unwrap()));
+        [&mut warm, &mut cold]
+            .into_iter()
+            .for_each(|viewer| drop(viewer.run(&format!("unset {name}; {postlude}")).unwrap()));
         assert!(default == warm.picture().unwrap(), "{name}");
     }
 }

@@ -151,6 +151,14 @@ fn bench_times_commands_and_the_player() {
 }
 
 #[test]
+fn bench_times_the_very_picture_that_is_exported() {
+    let desk = Desk::new();
+    let options = ["--look", "studio", "--size", "240x180", "-o", "timed.png", "--time", "png exported.png"];
+    assert!(desk.lozenge(&[&["bench", "protein.pdb", "--style", "spacefill"], &options[..]].concat()).status.success());
+    assert!(desk.picture("timed.png") == desk.picture("exported.png"));
+}
+
+#[test]
 fn bench_saves_its_overview_first_and_its_close_up_last() {
     let desk = Desk::new();
     let options = ["--style", "spacefill", "--background", "transparent", "-o", "first.png", "--last", "last.png"];

@@ -1,11 +1,14 @@
-//! Ambient occlusion, outlines and fog, against what the geometry says they must do.
+//! Outlines, fog, caps and back layers, against what the geometry says they must do.
 
-use glam::{IVec2, Vec2, Vec3};
-use lozenge::render::{Look, View};
-use lozenge::shapes::{ColourSource, FigureLayer, Mesh};
+use glam::{DVec3, IVec2, Vec2, Vec3};
+use lozenge::geometry::Plane;
+use lozenge::model::Element;
+use lozenge::progress::Progress;
+use lozenge::render::{Clip, Effects, Look, View};
+use lozenge::shapes::{ColourSource, FigureLayer, Mesh, Shapes, Style};
 
 use crate::layers::{head_on, sphere_layer};
-use crate::scenes::{SIZE, TestRenderer, mesh_layer};
+use crate::scenes::{SIZE, Scene, TestRenderer, layer, mesh_layer};
 
 const GREY: ColourSource = ColourSource::Rgb([180; 3]);
 const WHITE: [u8; 4] = [255; 4];
@@ -13,14 +16,14 @@ const WHITE: [u8; 4] = [255; 4];
 const PIXELS_PER_ANGSTROM: f32 = 5.0;
 
 /// The pixel of [`head_on`] that shows a point.
-fn pixel_at(pixels: &[[u8; 4]], x: f32, y: f32) -> [u8; 4] {
+pub fn pixel_at(pixels: &[[u8; 4]], x: f32, y: f32) -> [u8; 4] {
     let column = SIZE[0] as f32 / 2.0 + x * PIXELS_PER_ANGSTROM;
     let row = SIZE[1] as f32 / 2.0 - y * PIXELS_PER_ANGSTROM;
     pixels[row as usize * SIZE[0] as usize + column as usize]
 }
 
 /// A flat strip that faces the eye and runs through the picture from bottom to top.
-fn strip(left: f32, right: f32, z: f32) -> FigureLayer {
+pub fn strip(left: f32, right: f32, z: f32, colour: ColourSource) -> FigureLayer {
     let corners = [[left, -30.0], [right, -30.0], [right, 30.0], [left, 30.0]];
     let mesh = Mesh {
         positions: corners.map(|[x, y]| Vec3::new(x, y, z)).into(),
@@ -28,29 +31,53 @@ fn strip(left: f32, right: f32, z: f32) -> FigureLayer {
         atoms: vec![0; 4],
         triangles: vec![[0, 1, 2], [0, 2, 3]],
     };
-    mesh_layer(mesh, |_| GREY)
+    mesh_layer(mesh, |_| colour)
 }
 
 #[test]
-fn ambient_occlusion_darkens_a_crevice_and_the_narrower_the_more() {
+fn a_transparent_layer_shows_as_many_surfaces_as_are_asked_for() {
     let mut tester = TestRenderer::new();
-    // A floor, and three ridges that leave crevices of 1 and 4 angstroms.
-    tester.show_layers([
-        strip(-30.0, 30.0, 0.0),
-        strip(-30.0, -14.5, 3.0),
-        strip(-13.5, -7.0, 3.0),
-        strip(-3.0, 2.0, 3.0),
-    ]);
-    // These points of the floor have one depth and one normal, so neither the lights nor the fog can tell them apart.
-    let mut floor = |look| {
-        let (pixels, _) = tester.draw(&View { look, background: WHITE, ..head_on() });
-        [-14.0, -5.0, 12.0, 18.0].map(|x| f32::from(pixel_at(&pixels, x, 0.0)[1]))
+    // Red, blue and grey, from front to back.
+    let scene = Scene::new(vec![Vec3::Z * 8.0, Vec3::ZERO, Vec3::Z * -8.0], Vec::new());
+    let spheres = scene.layer(Style::Spacefill);
+    tester.show_layers([spheres.clone()]);
+    let colours = [-12.0, -4.0, 4.0].map(|front| {
+        let clip = Clip { slab: Some([front, 20.0]), plane: None };
+        pixel_at(&tester.draw(&View { clip, ..head_on() }).0, 0.0, 0.0).map(f32::from)
+    });
+    tester.show_layers([FigureLayer { opacity: 0.4, ..spheres }]);
+    for transparency_layers in 1..=4 {
+        let effects = Effects { transparency_layers, ..Effects::DEFAULT };
+        let pixel = pixel_at(&tester.draw(&View { effects, background: WHITE, ..head_on() }).0, 0.0, 0.0);
+        for channel in 0..3 {
+            let shown = colours.iter().take(transparency_layers as usize).rev();
+            let expected = shown.fold(255.0, |behind, colour| 0.4 * colour[channel] + 0.6 * behind);
+            assert!((f32::from(pixel[channel]) - expected).abs() <= 1.5, "{transparency_layers}: {pixel:?}");
+        }
+    }
+}
+
+#[test]
+fn a_cap_has_the_colours_of_the_atoms_that_it_cuts_with_a_straight_border() {
+    // Red atoms on the left and blue ones on the right. Behind them, where the surface's back faces are, it is the reverse.
+    let site = |atom: u32| {
+        let side = if atom.is_multiple_of(5) == (atom / 5 % 3 < 2) { -1.0 } else { 1.0 };
+        Vec3::new(1.2 * side, (atom / 15) as f32 - 4.0, -1.5 * (atom / 5 % 3) as f32)
     };
-    let plain = floor(Look::Plain);
-    assert!(plain.iter().all(|&green| green == plain[0] && (100.0..200.0).contains(&green)), "{plain:?}");
-    let [narrow, wide, open, also_open] = floor(Look::Studio);
-    assert!(narrow < 0.9 * wide && wide < 0.9 * open, "{narrow} {wide} {open}");
-    assert!(open == also_open && open >= plain[0], "{open} {also_open} {plain:?}");
+    let mut scene = Scene::new((0..135).filter(|atom| atom % 5 < 2).map(site).collect(), Vec::new());
+    scene.structure.elements = [Element::O, Element::N].repeat(27).into_iter().collect();
+    let glancing = Plane::from_point_and_normal(DVec3::ZERO, DVec3::new(0.0, 0.2, -1.0).normalize());
+    let mut tester = TestRenderer::new();
+    for style in [Style::Surface, Style::Spacefill] {
+        tester.show(&scene, style);
+        for clip in [Clip { slab: Some([0.0, 9.0]), plane: None }, Clip { slab: None, plane: Some(glancing) }] {
+            let pixels = tester.draw(&View { clip, look: Look::Studio, ..head_on() }).0;
+            for y in (-10..10).map(|row| 0.2 * row as f32) {
+                let [left, right] = [-0.5, 0.5].map(|x| pixel_at(&pixels, x, y));
+                assert!(left[0] > 2 * left[2].min(127) && right[2] > 2 * right[0].min(127), "{style:?} {clip:?} {y}");
+            }
+        }
+    }
 }
 
 #[test]
@@ -79,7 +106,7 @@ fn outlines_lie_on_the_silhouettes_and_nowhere_else() {
         };
         let is_behind = |step: IVec2| sphere_at(pixel + step).is_none_or(|(other, _)| other > sphere);
         if [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].into_iter().any(is_behind) {
-            assert!(with[1] < without[1] / 4, "{pixel} is not dark: {with:?}");
+            assert!(with[1] <= 20 && with[1] < without[1], "{pixel} is not dark: {with:?}");
             on_silhouette[sphere] += 1;
         } else if inset > 2.0 {
             assert!(with[1].abs_diff(without[1]) <= 1, "{pixel} has changed: {with:?} {without:?}");
@@ -92,13 +119,24 @@ fn outlines_lie_on_the_silhouettes_and_nowhere_else() {
 }
 
 #[test]
+fn a_cell_s_edge_gets_no_outline() {
+    let edge = Shapes::lines(&[[Vec3::X * -9.0, Vec3::X * 9.0]], 0.2, &Progress::default()).unwrap().unclipped();
+    let mut tester = TestRenderer::new();
+    tester.show_layers([layer(edge, |_| GREY)]);
+    let [without, with] =
+        [false, true].map(|outlines| pixel_at(&tester.draw(&View { outlines, ..head_on() }).0, 0.0, 0.0));
+    assert!(with[1] > 100 && with[1].abs_diff(without[1]) <= 1, "{with:?} {without:?}");
+}
+
+#[test]
 fn fog_brings_a_far_sphere_nearer_to_the_background() {
     // Equal spheres, too far apart to occlude one another, from near to far.
     let centres = [Vec3::new(-13.0, 0.0, 15.0), Vec3::ZERO, Vec3::new(13.0, 0.0, -15.0)];
     let mut tester = TestRenderer::new();
     tester.show_layers(centres.map(|centre| sphere_layer(centre, 3.0, GREY)));
     let mut distances_from = |background: [u8; 4], look| {
-        let (pixels, _) = tester.draw(&View { look, background, ..head_on() });
+        let effects = Effects { fog: 0.6, ..Effects::DEFAULT };
+        let (pixels, _) = tester.draw(&View { look, background, effects, ..head_on() });
         let colour = |[red, green, blue, _]: [u8; 4]| Vec3::new(red.into(), green.into(), blue.into());
         centres.map(|centre| colour(pixel_at(&pixels, centre.x, centre.y)).distance(colour(background)))
     };

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec2, DVec3, Vec3};
 use lozenge::cull::Level;
 use lozenge::geometry::{Camera, Plane};
 use lozenge::progress::Progress;
-use lozenge::render::{Clip, Look, View};
+use lozenge::render::{Clip, Effects, Look, View};
 use lozenge::shapes::{ColourRamps, ColourSource, Figure, FigureLayer, Shapes, Style};
 
 use crate::culling::same_at_every_level;
@@ -51,8 +51,9 @@ fn culling_changes_no_pixel_of_meshes_cuts_and_transparent_layers() {
             let slab = (index & 1 != 0).then(|| [-9.0 * random.f64(), 9.0 * random.f64()]);
             let plane =
                 (index & 2 != 0).then(|| Plane::from_point_and_normal(point(&mut random), direction(&mut random)));
-            let view =
-                View { look, outlines: look == Look::Studio, clip: Clip { slab, plane }, ..View::new(camera, SIZE) };
+            let effects = Effects { transparency_layers: [1, 1, 3][index % 3], ..Effects::DEFAULT };
+            let clip = Clip { slab, plane };
+            let view = View { look, outlines: look == Look::Studio, effects, clip, ..View::new(camera, SIZE) };
             same_at_every_level(&mut tester, view)
         };
         assert!((0..if look == Look::Plain { 40 } else { 8 }).map(view).sum::<usize>() > 50_000);

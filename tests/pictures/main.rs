@@ -8,6 +8,7 @@ mod frames;
 mod geometry;
 mod large;
 mod layers;
+mod light;
 mod rays;
 mod scenes;
 mod service;

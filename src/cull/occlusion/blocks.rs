@@ -137,3 +137,34 @@ pub fn append<S: Simd>(list: &mut [u32], len: &mut usize, values: u32x16<S>, cho
     values.compress(chosen).store_slice(&mut list[*len..][..WIDTH]);
     *len += chosen.to_bitmask().count_ones() as usize;
 }
+
+/// Copies a value for each pixel of a tile to its rows of the picture.
+#[inline(always)]
+pub fn blocks_to_rows<T: Copy + Default>(blocks: &[[T; WIDTH]; BLOCKS], rows: &mut [&mut [T]]) {
+    for (row, to) in rows.iter_mut().enumerate() {
+        let blocks = &blocks[row / BLOCK_SIDE * BLOCKS_ACROSS..][..BLOCKS_ACROSS];
+        let mut values = [[T::default(); BLOCK_SIDE]; BLOCKS_ACROSS];
+        for (values, block) in values.iter_mut().zip(blocks) {
+            *values = block.as_chunks().0[row % BLOCK_SIDE];
+        }
+        match to.as_mut_array::<{ TILE.x as usize }>() {
+            Some(whole_row) => whole_row.copy_from_slice(values.as_flattened()),
+            None => to.copy_from_slice(&values.as_flattened()[..to.len()]),
+        }
+    }
+}
+
+/// The reverse. Pixels that are past the ends of the rows stay as they are.
+#[inline(always)]
+pub fn rows_to_blocks<'a>(rows: impl Iterator<Item = &'a [f32]>, blocks: &mut [[f32; WIDTH]; BLOCKS]) {
+    for (row, from) in rows.enumerate() {
+        let blocks = &mut blocks[row / BLOCK_SIDE * BLOCKS_ACROSS..][..BLOCKS_ACROSS];
+        let (whole, rest) = from.as_chunks::<BLOCK_SIDE>();
+        for (block, values) in blocks.iter_mut().zip(whole) {
+            block.as_chunks_mut().0[row % BLOCK_SIDE] = *values;
+        }
+        if let Some(block) = blocks.get_mut(whole.len()) {
+            block[row % BLOCK_SIDE * BLOCK_SIDE..][..rest.len()].copy_from_slice(rest);
+        }
+    }
+}

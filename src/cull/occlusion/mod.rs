@@ -152,10 +152,19 @@ impl OcclusionCull {
     }
 }
 
-/// The tiles of a rectangle, each with its own rows of the rectangle's ids, so that no core waits for another.
-fn tiles(rect: PixelRect, ids: &mut [u32]) -> impl Iterator<Item = (PixelRect, Vec<&mut [u32]>)> {
+/// Lowers each of a grid's `depths`, bottom row first, to that of any nearer surface of `world`. It works on one core.
+/// Nodes with a radius of under `lod_radius` pixels are drawn as LOD proxies.
+pub fn cast_depths(world: &World, view_projection: &ViewProjection, lod_radius: f32, depths: &mut [f32]) {
+    let mut traversal = TileTraversal::new(world, view_projection, Detail::Coarse { lod_radius }, None);
+    for (rect, mut rows) in tiles(PixelRect::of(view_projection.size), depths) {
+        traversal.render_depths(rect, &mut rows);
+    }
+}
+
+/// The tiles of a rectangle, each with its own rows of the rectangle's pixels, so that no core waits for another.
+fn tiles<T>(rect: PixelRect, pixels: &mut [T]) -> impl Iterator<Item = (PixelRect, Vec<&mut [T]>)> {
     let width = rect.size().x.max(1) as usize;
-    let bands = ids.chunks_mut(width * TILE.y as usize).zip((rect.low.y..).step_by(TILE.y as usize));
+    let bands = pixels.chunks_mut(width * TILE.y as usize).zip((rect.low.y..).step_by(TILE.y as usize));
     bands.flat_map(move |(band, y)| {
         let mut rows: Vec<_> = band.chunks_mut(width).map(|row| row.chunks_mut(TILE.x as usize)).collect();
         (rect.low.x..rect.high.x).step_by(TILE.x as usize).map(move |x| {

@@ -7,7 +7,7 @@ use super::blocks::PixelBounds;
 use super::tile::Rays;
 use crate::cull::bvh::Packet;
 use crate::cull::view_projection::{ROUNDING, RoundingError};
-use crate::cull::{INFINITE_DEPTH, PixelRect, ViewProjection, World};
+use crate::cull::{PixelRect, ViewProjection, World};
 
 /// Allows for rounding in the step from ray coordinates to pixels.
 const PIXEL_MARGIN: f32 = 0.01;
@@ -108,7 +108,9 @@ pub struct TileProjection {
     near: f32,
     far: f32,
     cull_depth: f32,
-    clip_plane: Vec4,
+    /// The first so many are in use.
+    clip_planes: [Vec4; 3],
+    clip_plane_count: usize,
     is_clipped: bool,
     scale: Vec2,
     offset: Vec2,
@@ -119,6 +121,8 @@ impl TileProjection {
     pub fn new(view_projection: &ViewProjection, tile: PixelRect) -> Self {
         let &ViewProjection { perspective, near, far, cull_depth, clip_plane, shows_back_faces, corner, step, .. } =
             view_projection;
+        let [slab_front, slab_back] = view_projection.oblique_slab;
+        let clip_planes = [clip_plane, slab_front, slab_back];
         let scale = 1.0 / step;
         let [low, high] = [tile.low, tile.high].map(|pixel| pixel.as_vec2() * step + corner);
         let max_slope = if perspective { low.abs().max(high.abs()).length() } else { 0.0 };
@@ -132,8 +136,8 @@ impl TileProjection {
             near,
             far,
             cull_depth,
-            // With no clip plane, no point must be so near to one that rounding could matter.
-            clip_plane: if clip_plane == Vec4::ZERO { Vec4::W * INFINITE_DEPTH } else { clip_plane },
+            clip_planes,
+            clip_plane_count: clip_planes.iter().take_while(|&&plane| plane != Vec4::ZERO).count(),
             is_clipped: view_projection.is_clipped(),
             scale,
             offset: -corner * scale - 0.5 - tile.low.as_vec2(),
@@ -153,16 +157,19 @@ impl TileProjection {
         if !self.is_clipped {
             return is_ahead;
         }
-        let plane = self.clip_plane;
         let entry = entry.max(self.near);
         let exit = exit.min(self.far);
-        let lateral = x.mul_add(plane.x, y * plane.y);
-        let distance = if self.perspective {
-            (entry * (lateral + plane.z)).max(exit * (lateral + plane.z))
-        } else {
-            (entry * plane.z).max(exit * plane.z) + lateral
-        };
-        is_ahead & entry.simd_le(exit) & (distance + plane.w).simd_ge(-margin)
+        let mut survives = is_ahead & entry.simd_le(exit);
+        for plane in &self.clip_planes[..self.clip_plane_count] {
+            let lateral = x.mul_add(plane.x, y * plane.y);
+            let distance = if self.perspective {
+                (entry * (lateral + plane.z)).max(exit * (lateral + plane.z))
+            } else {
+                (entry * plane.z).max(exit * plane.z) + lateral
+            };
+            survives &= (distance + plane.w).simd_ge(-margin);
+        }
+        survives
     }
 
     /// The same with no back to its slab, since back faces beyond it still mark caps.
@@ -231,13 +238,15 @@ impl TileProjection {
         }
         let mut kept = farthest.simd_ge(self.near);
         if self.is_clipped {
-            let plane = self.clip_plane;
-            let mut distance = f32x16::splat(simd, f32::NEG_INFINITY);
-            for end in ends {
-                let centre = end.x.mul_add(plane.x, end.y.mul_add(plane.y, end.depth.mul_add(plane.z, plane.w)));
-                distance = distance.max(centre + end.margin.mul_add(3.0, end.radius));
+            kept &= nearest.simd_le(self.cull_depth);
+            for plane in &self.clip_planes[..self.clip_plane_count] {
+                let mut distance = f32x16::splat(simd, f32::NEG_INFINITY);
+                for end in ends {
+                    let centre = end.x.mul_add(plane.x, end.y.mul_add(plane.y, end.depth.mul_add(plane.z, plane.w)));
+                    distance = distance.max(centre + end.margin.mul_add(3.0, end.radius));
+                }
+                kept &= distance.simd_ge(0.0);
             }
-            kept &= nearest.simd_le(self.cull_depth) & distance.simd_ge(0.0);
         }
         let mut pixels = i32x16::splat(simd, 0);
         for axis in 0..2 {

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use fearless_simd::{Simd, f32x16, mask32x16, prelude::*, u32x16};
 use glam::UVec2;
 
-use super::blocks::{BLOCK_SIDE, BLOCKS, BLOCKS_ACROSS, PixelBounds, TILE, WIDTH, append};
+use super::blocks::{BLOCK_SIDE, BLOCKS, BLOCKS_ACROSS, PixelBounds, WIDTH, append, blocks_to_rows, rows_to_blocks};
 use super::{Detail, FallbackTile, PixelCandidate, VisibilityBuffer};
 use crate::cull::id_set::IdSetBuilder;
 use crate::cull::{DrawList, NO_PRIMITIVE, PixelRect, ViewProjection};
@@ -71,6 +71,8 @@ pub struct Tile {
     ids: Aligned<[[u32; WIDTH]; BLOCKS]>,
     min_depth: Aligned<[[f32; WIDTH]; BLOCKS]>,
     max_depth: Aligned<[[f32; WIDTH]; BLOCKS]>,
+    /// For each pixel, the depth that a hit must lie behind.
+    peeled: Option<Box<Aligned<[[f32; WIDTH]; BLOCKS]>>>,
     is_exact: bool,
     overlaps: Vec<DepthOverlap>,
     /// Once there have been too many overlaps, the ids that they had.
@@ -88,6 +90,7 @@ impl Tile {
             ids: Aligned([[0; WIDTH]; BLOCKS]),
             min_depth: Aligned([[0.0; WIDTH]; BLOCKS]),
             max_depth: Aligned([[0.0; WIDTH]; BLOCKS]),
+            peeled: None,
             is_exact: detail == Detail::Exact,
             overlaps: Vec::new(),
             left_to_gl: None,
@@ -154,8 +157,13 @@ impl Tile {
 
     /// Depth-tests and writes the hits of primitive `id`, which lies within `bounds`, in a block.
     #[inline(always)]
-    pub fn write<S: Simd>(&mut self, simd: S, block: u8, bounds: PixelBounds, id: u32, hits: Hits<S>) {
+    pub fn write<S: Simd>(&mut self, simd: S, block: u8, bounds: PixelBounds, id: u32, mut hits: Hits<S>) {
         let index = usize::from(block);
+        if let Some(peeled) = &self.peeled {
+            let front = f32x16::load_array(simd, peeled[index]);
+            hits.possible &= !(hits.certain & hits.max_depth.simd_le(front));
+            hits.certain &= hits.min_depth.simd_gt(front);
+        }
         let min_depth = f32x16::load_array(simd, self.min_depth[index]);
         let max_depth = f32x16::load_array(simd, self.max_depth[index]);
         let ids = u32x16::load_array(simd, self.ids[index]);
@@ -241,17 +249,26 @@ impl Tile {
     /// Copies its ids to its rows of the picture.
     #[inline(always)]
     pub fn copy_out(&self, rows: &mut [&mut [u32]]) {
-        for (row, to) in rows.iter_mut().enumerate() {
-            let blocks = &self.ids[row / BLOCK_SIDE * BLOCKS_ACROSS..][..BLOCKS_ACROSS];
-            let mut ids = [[0; BLOCK_SIDE]; BLOCKS_ACROSS];
-            for (ids, block) in ids.iter_mut().zip(blocks) {
-                *ids = block.as_chunks().0[row % BLOCK_SIDE];
-            }
-            match to.as_mut_array::<{ TILE.x as usize }>() {
-                Some(whole_row) => *whole_row = bytemuck::cast(ids),
-                None => to.copy_from_slice(&ids.as_flattened()[..to.len()]),
-            }
-        }
+        blocks_to_rows(&self.ids, rows);
+    }
+
+    /// Lets nothing be drawn beyond these rows of depths.
+    #[inline(always)]
+    pub fn load_depths(&mut self, rows: &[&mut [f32]]) {
+        rows_to_blocks(rows.iter().map(|row| &**row), &mut self.max_depth);
+    }
+
+    /// Lets nothing be drawn at or in front of these depths, which cover a picture that is `width` pixels wide.
+    pub fn peel(&mut self, depths: &[f32], width: u32) {
+        let PixelRect { low, high } = self.rect;
+        let rows = (low.y..high.y).map(|row| &depths[(row * width + low.x) as usize..(row * width + high.x) as usize]);
+        rows_to_blocks(rows, self.peeled.get_or_insert_with(|| Box::new(Aligned([[0.0; WIDTH]; BLOCKS]))));
+    }
+
+    /// Copies its depths to its rows of the picture.
+    #[inline(always)]
+    pub fn copy_out_depths(&self, rows: &mut [&mut [f32]]) {
+        blocks_to_rows(&self.max_depth, rows);
     }
 }
 

@@ -70,18 +70,31 @@ impl<'a> TileTraversal<'a> {
         visible: &mut IdSetBuilder,
         buffer: &mut VisibilityBuffer,
     ) {
-        self.copies.clear();
-        self.nodes.clear();
         dispatch!(crate::simd::level(), simd => {
             self.rasteriser.clear(self.view_projection, rect);
+            if let Some(depths) = &self.view_projection.peeled {
+                self.rasteriser.tile.peel(depths, self.view_projection.size.x);
+            }
             self.traverse(simd);
             self.rasteriser.tile.resolve(simd, visible, buffer);
             self.rasteriser.tile.copy_out(rows);
         });
     }
 
+    /// Lowers each of the `rows` of depths in `rect` to that of any nearer surface.
+    pub fn render_depths(&mut self, rect: PixelRect, rows: &mut [&mut [f32]]) {
+        dispatch!(crate::simd::level(), simd => {
+            self.rasteriser.clear(self.view_projection, rect);
+            self.rasteriser.tile.load_depths(rows);
+            self.traverse(simd);
+            self.rasteriser.tile.copy_out_depths(rows);
+        });
+    }
+
     #[simd]
     fn traverse<S: Simd>(&mut self, simd: S) {
+        self.copies.clear();
+        self.nodes.clear();
         self.enqueue(simd, None, self.world.levels.len() - 1, 0);
         // A chunk is drawn once the next has been found, so that there is time to fetch it from memory.
         let mut waiting = None;

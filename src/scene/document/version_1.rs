@@ -15,7 +15,7 @@ use super::{
     Selection, Switch, Transform, ViewSettings, ViewState,
 };
 use crate::parameter::{Colour, Parameters, ValueType};
-use crate::render::Look;
+use crate::render::{Effects, Lighting, Look};
 use crate::scene::Error;
 use crate::shapes::Style;
 
@@ -300,6 +300,13 @@ impl StageV1 {
             opaque_background: !self.transparent,
             orthoscopic: orthographic,
             outlines: self.outlines,
+            lighting: Lighting::Soft,
+            shadows: Effects::DEFAULT.shadows,
+            gloss: Effects::DEFAULT.gloss,
+            fog: Effects::DEFAULT.fog,
+            outline_width: 1.0,
+            outline_color: Effects::DEFAULT.outline_colour,
+            transparency_layers: 1,
             legends: self.legends,
             label_size: self.label_size,
         };

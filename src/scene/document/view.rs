@@ -5,13 +5,21 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Camera, Plane, Sphere};
 use crate::parameter::{Colour, parameters};
-use crate::render::{Clip, Look, View};
+use crate::render::{Clip, Effects, Lighting, Look, View};
 
 parameters! {
     /// The projection, the light and what is written on the picture.
     pub struct ViewSettings {
         /// The lighting and antialiasing
-        look: Look = Look::Studio, "Light";
+        look: Look = Look::Studio, "Quality";
+        /// The lights of the studio look
+        lighting: Lighting = Effects::DEFAULT.lighting, "Light";
+        /// How dark the lamp's shadows are
+        shadows: f32 = Effects::DEFAULT.shadows, "Shadows", from 0 to 1;
+        /// The strength of the lamp's highlights
+        gloss: f32 = Effects::DEFAULT.gloss, "Gloss", from 0 to 1;
+        /// How far distant things fade to the background
+        fog: f32 = Effects::DEFAULT.fog, "Fog", from 0 to 1;
         /// The colour behind the scene
         background: Colour = Colour::DARK, "Background", also "bg_rgb";
         /// Off to export with no background
@@ -20,6 +28,12 @@ parameters! {
         orthoscopic: bool = false, "Orthographic", also "orthographic";
         /// Draws a line where one thing stands before another
         outlines: bool = false, "Outlines", also "ray_trace_mode";
+        /// The width of outlines, in pixels of a picture that is 720 high
+        outline_width: f32 = Effects::DEFAULT.outline_width, "Width", from 0.25 to 10;
+        /// The colour of outlines
+        outline_color: Colour = Effects::DEFAULT.outline_colour, "Colour", also "ray_trace_color";
+        /// How many surfaces of a transparent layer show, one behind another
+        transparency_layers: u32 = Effects::DEFAULT.transparency_layers, "Surfaces", from 1 to 4;
         /// Shows what the colours stand for, in exported pictures too
         legends: bool = true, "Legends";
         /// The height of labels, in pixels of a picture that is 720 high
@@ -73,11 +87,14 @@ impl ViewState {
 
     /// What the renderer is asked for, at rest and at a size in pixels.
     pub fn view(&self, size: [u32; 2]) -> View {
+        let ViewSettings { lighting, shadows, gloss, fog, outline_width, transparency_layers, .. } = self.settings;
+        let outline_colour = self.settings.outline_color;
         let [red, green, blue] = self.settings.background.0;
         View {
             background: [red, green, blue, u8::MAX],
             look: self.settings.look,
             outlines: self.settings.outlines,
+            effects: Effects { lighting, shadows, fog, gloss, outline_width, outline_colour, transparency_layers },
             clip: Clip { slab: self.slab, plane: self.plane() },
             ..View::new(self.camera(), size)
         }

@@ -117,7 +117,7 @@ impl OverlayLayout<'_> {
 
     fn style(&self, line: f64) -> TextStyle {
         // A transparent picture mostly ends up on paper.
-        TextStyle { line, is_light: self.view.background[3] == 0 || self.settings.view.background.is_light() }
+        TextStyle { line, is_light: self.view.has_light_background() }
     }
 
     /// The legends and the scale bar.

@@ -75,6 +75,10 @@ macro_rules! styles {
             pub(super) fn bodies(&self, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
                 match self { $(Self::$variant(values) => <$parameters>::bodies(values, input),)* }
             }
+
+            pub(super) fn interior(&self, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
+                match self { $(Self::$variant(_) => <$parameters>::interior(input),)* }
+            }
         }
     };
 }
@@ -109,6 +113,11 @@ trait StyleParameters: Parameters {
     const TRAITS: StyleTraits;
 
     fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error>;
+
+    /// Spheres that fill its meshes, and give their caps their colours.
+    fn interior(_: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
+        Ok(Vec::new())
+    }
 }
 
 /// The atoms that a style is to draw.

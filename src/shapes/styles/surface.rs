@@ -21,4 +21,8 @@ impl StyleParameters for SurfaceParameters {
             Ok(InstancedBody::of_mesh(mesh, VertexOrder::Scattered, input.progress)?)
         })
     }
+
+    fn interior(input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
+        input.spheres_alone(|atom| input.structure.radius(atom as usize))
+    }
 }

@@ -6,8 +6,9 @@ use glam::{DVec3, DVec4};
 use crate::geometry::{Camera, Sphere};
 use crate::model::LengthUnit;
 use crate::parameter::{Colour, Parameters, ValueType};
-use crate::render::Look;
+use crate::render::{Lighting, Look};
 use crate::scene::{ClipChange, Edit, Scene, ViewSettings, ViewState};
+use crate::shapes::Figure;
 use crate::ui::widgets::{
     self, Icon, SWATCH_SPACE, SWATCH_WIDTH, SelectOption, colour, icon_button, length_slider, option, row, scene_unit,
     section, segmented_control, toggle_switch,
@@ -28,7 +29,7 @@ const NORMALS: [SelectOption<Option<DVec3>>; 4] = [
 pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
     let view = &cx.app.document().view;
     section(ui, "Look", |_| ());
-    look(ui, cx, &view.settings);
+    look(ui, cx, &view.settings, &scene.figure);
     if let Some(bounds) = scene.figure.bounds() {
         section(ui, "Clipping", |_| ());
         cx.send_if(slab(ui, view, bounds, scene_unit(scene)).map(|slab| Edit::Clip(ClipChange::Slab(slab))));
@@ -37,12 +38,25 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
     }
 }
 
-fn look(ui: &mut Ui, cx: &mut UiContext, settings: &ViewSettings) {
-    for parameter in ViewSettings::ALL.iter().filter(|parameter| !ELSEWHERE.contains(&parameter.name())) {
+/// Whether a setting has any effect on a figure, given the others.
+fn applies(name: &str, settings: &ViewSettings, figure: &Figure) -> bool {
+    let is_flat = settings.lighting == Lighting::Flat;
+    match name {
+        "look" | "background" => true,
+        _ if ELSEWHERE.contains(&name) || settings.look != Look::Studio => false,
+        "shadows" | "gloss" => settings.lighting.has_lamp(),
+        "fog" => settings.lighting.has_fog(),
+        "outlines" => !is_flat,
+        "outline_width" | "outline_color" => settings.outlines || is_flat,
+        "transparency_layers" => figure.composite_layers().iter().any(|layer| layer.opacity() < 1.0),
+        _ => true,
+    }
+}
+
+fn look(ui: &mut Ui, cx: &mut UiContext, settings: &ViewSettings, figure: &Figure) {
+    for parameter in ViewSettings::ALL.iter().filter(|parameter| applies(parameter.name(), settings, figure)) {
         let value = match parameter.name() {
             "background" => background(ui, settings.background).map(Colour::into_value),
-            // The plain look has no effects to set.
-            name if name != "look" && settings.look != Look::Studio => None,
             name => settings.get(name).and_then(|value| widgets::parameter(ui, parameter, &value)),
         };
         cx.send_if(value.map(|value| Edit::Set(parameter.name(), value)));

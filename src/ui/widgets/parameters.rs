@@ -90,13 +90,13 @@ fn control(ui: &mut Ui, label_width: f32, parameter: &Parameter, value: &Value) 
     }
 }
 
-/// A track and a number. The track is logarithmic about a positive default, and else spans the whole range.
+/// A track and a number. The track is logarithmic about the default of a wide, positive range, and else spans it all.
 fn parameter_slider(ui: &mut Ui, parameter: &Parameter, mut value: f64) -> Option<f64> {
     let (Domain::Number { min, max, is_whole }, Value::Number(default)) = (parameter.domain, (parameter.default)())
     else {
         return None;
     };
-    let is_logarithmic = min > 0.0;
+    let is_logarithmic = min > 0.0 && max > min * TRACK_FACTOR.powi(2);
     let range = if is_logarithmic { (default / TRACK_FACTOR).ln()..=(default * TRACK_FACTOR).ln() } else { min..=max };
     let decimals = if is_whole { 0 } else { 2 };
     let size = vec2(ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x, ROW_HEIGHT);
