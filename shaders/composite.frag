@@ -1,4 +1,4 @@
-// Blends the shaded layers by depth, with outlines and fog.
+// Blends the shaded layers by depth, with outlines, fog and the outline of the selection.
 
 uniform usampler2DArray layers;
 uniform vec2 layer_size; // of the part of each layer that is in use
@@ -7,6 +7,7 @@ uniform float has_outline[LAYERS]; // 1 or 0
 uniform vec4 background; // premultiplied
 uniform float line_width;
 uniform vec3 line_colour;
+uniform float selection_width;
 
 out vec4 texel;
 
@@ -19,14 +20,34 @@ const float OUTLINE_STEP_IN_WIDTHS = 5.0;
 const float FACING_THICKNESS = 0.8;
 const float GRAZING_COSINE = 0.25;
 
+// The colour of the outline around what is selected, and how much of it tints that.
+const vec3 SELECTION_COLOUR = vec3(1.0, 0.125, 0.878);
+const float SELECTION_TINT = 0.1;
+
+// The bits of the depth at one of the four pixels that lie at a distance.
+uint neighbour(int layer, int tap, float distance) {
+    vec2 offset = vec2(tap & 1, 1 - (tap & 1)) * float((tap & 2) - 1) * distance;
+    return read_target(layers, clamp(gl_FragCoord.xy + offset, vec2(0.5), layer_size - 0.5), layer).r;
+}
+
+bool is_selected(uint depth_bits) {
+    return (depth_bits & 1u) != 0u && uintBitsToFloat(depth_bits) < INFINITE_DEPTH;
+}
+
+// The least depth of what is selected beside the pixel.
+float selection_depth(int layer) {
+    float nearest = INFINITE_DEPTH;
+    for (int tap = 0; tap < 4; tap++) {
+        uint bits = neighbour(layer, tap, selection_width);
+        nearest = min(nearest, is_selected(bits) ? uintBitsToFloat(bits) : INFINITE_DEPTH);
+    }
+    return nearest;
+}
+
 // How surely the pixel lies along an edge with something well behind it.
 float outline(int layer, float depth) {
     float farthest = depth;
-    for (int tap = 0; tap < 4; tap++) {
-        vec2 offset = vec2(tap & 1, 1 - (tap & 1)) * float((tap & 2) - 1) * line_width;
-        vec2 pixel = clamp(gl_FragCoord.xy + offset, vec2(0.5), layer_size - 0.5);
-        farthest = max(farthest, uintBitsToFloat(read_target(layers, pixel, layer).r));
-    }
+    for (int tap = 0; tap < 4; tap++) farthest = max(farthest, uintBitsToFloat(neighbour(layer, tap, line_width)));
     float threshold = OUTLINE_STEP + OUTLINE_STEP_IN_WIDTHS * line_width * pixel_height_at(depth);
     return clamp((farthest - depth) / threshold - 1.0, 0.0, 1.0);
 }
@@ -49,6 +70,15 @@ void main() {
 #endif
 #ifdef STUDIO
         colour.rgb = fogged(colour.rgb, depth);
+#endif
+#ifdef SELECTION
+        float beside = selection_depth(layer);
+        if (is_selected(stored.x)) {
+            colour.rgb = mix(colour.rgb, SELECTION_COLOUR, SELECTION_TINT);
+        } else if (beside < INFINITE_DEPTH) {
+            colour = vec4(SELECTION_COLOUR, 1.0);
+            depth = min(depth, beside);
+        }
 #endif
         depths[layer] = depth;
         colours[layer] = depth < INFINITE_DEPTH ? vec4(colour.rgb, 1.0) * colour.a : vec4(0.0);

@@ -8,6 +8,7 @@ struct Surface {
     float depth;
     bool is_cap;
     bool is_lod_proxy;
+    bool is_selected;
 };
 
 const int LOG2_SHININESS = 5;

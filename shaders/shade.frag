@@ -16,6 +16,7 @@ const uint BY_COPY = 1u;
 const uint BY_DISTANCE = 2u;
 const uint LOD_PROXY = 4u;
 const uint SOLID = 8u;
+const uint SELECTED = 16u;
 
 #if defined SURFACES
 // For the light map: the depth and the normal. A cap needs no light from it.
@@ -29,7 +30,7 @@ void write_surface(Surface surface) {
     if (!surface.is_cap) texel = uvec2(floatBitsToUint(surface.depth), pack_unit_vector(surface.normal));
 }
 #elif defined DEFERRED
-// The depth; and a byte each for red, green, blue and how squarely the surface faces the eye.
+// The depth, whose lowest bit tells whether it is selected; and a byte each for red, green, blue and how squarely the surface faces the eye.
 out uvec2 texel;
 
 void write_background() {
@@ -38,7 +39,7 @@ void write_background() {
 
 void write_surface(Surface surface) {
     uvec4 bytes = uvec4(clamp(vec4(lit(surface), surface.facing), 0.0, 1.0) * 255.0 + 0.5) << uvec4(0u, 8u, 16u, 24u);
-    texel = uvec2(floatBitsToUint(surface.depth), bytes.r | bytes.g | bytes.b | bytes.a);
+    texel = uvec2(floatBitsToUint(surface.depth) & ~1u | uint(surface.is_selected), bytes.r | bytes.g | bytes.b | bytes.a);
 }
 #else
 uniform vec4 background; // premultiplied
@@ -136,5 +137,7 @@ void main() {
     if (is_lod_proxy) normal = TO_EYE; // flat, so that it does not sparkle
     if (is_cap) normal = is_on_plane ? -clip_plane.xyz : TO_EYE;
     float facing = is_cap ? 1.0 : clamp(-dot(normal, hit.direction), 0.0, 1.0);
-    write_surface(Surface(colour / 255.0, normal, facing, depth, is_cap, is_lod_proxy));
+    // The triangle behind a cap says nothing of the atoms that are cut.
+    bool is_selected = (flags & SELECTED) != 0u && !(is_cap && primitive.kind == TRIANGLE);
+    write_surface(Surface(colour / 255.0, normal, facing, depth, is_cap, is_lod_proxy, is_selected));
 }

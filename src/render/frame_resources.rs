@@ -17,7 +17,7 @@ use super::program::{Program, Programs, ShaderPass, defines};
 use super::render_target::RenderTarget;
 use super::view::FramePlan;
 use super::{Error, Look};
-use crate::cull::{Coverage, INFINITE_DEPTH, ViewProjection};
+use crate::cull::{Coverage, INFINITE_DEPTH, PixelRect, ViewProjection};
 use crate::shapes::Figure;
 
 /// Keeps a ramp whose ends are equal from dividing by zero, in angstroms.
@@ -25,6 +25,9 @@ const MIN_RAMP_LENGTH: f32 = 1e-6;
 
 /// Keeps the logarithm of an opaque layer's transmittance finite.
 const MIN_TRANSMITTANCE: f32 = 1e-9;
+
+/// The outline of the selection is a point of the grid wide for so many rows.
+const ROWS_PER_SELECTION_WIDTH: f32 = 500.0;
 
 /// The programs that draw one peel.
 pub struct PeelPrograms {
@@ -115,7 +118,8 @@ impl FrameResources {
         self.peels = peels(figure, &plan.view);
         let is_studio = plan.view.look == Look::Studio;
         let is_transparent = figure.composite_layers().iter().any(|layer| layer.opacity() < 1.0);
-        let is_deferred = layers > 0 && (is_transparent || layers > 1 || plan.view.has_outlines());
+        let is_deferred =
+            layers > 0 && (is_transparent || layers > 1 || plan.view.has_outlines() || figure.has_selection());
         if self.targets.is_coarse != plan.is_coarse() {
             std::mem::swap(&mut self.targets, &mut self.other_targets);
         }
@@ -157,6 +161,7 @@ impl FrameResources {
             ("STUDIO", is_studio),
             ("ANGLE_DEPENDENT_OPACITY", is_studio && is_transparent),
             ("OUTLINES", plan.view.has_outlines()),
+            ("SELECTION", figure.has_selection()),
         ]);
         self.composite = is_deferred.then(|| program(ShaderPass::Composite, &effects)).transpose()?;
         self.light_programs = is_studio.then(|| LightPrograms::new(&self.gl, &mut self.programs)).transpose()?;
@@ -251,12 +256,13 @@ impl FrameResources {
             .bind(program.activate(view_projection), "layers", 0)
             .floats("layer_size", view_projection.size.as_vec2().as_ref())
             .float("line_width", plan.line_width(sample))
+            .float("selection_width", (plan.rows() / ROWS_PER_SELECTION_WIDTH).ceil())
             .floats("line_colour", line_colour.as_ref());
         for (index, layer) in self.peels.iter().map(|peel| &figure.composite_layers()[peel.layer]).enumerate() {
             let transmittance = (1.0 - layer.opacity()).max(MIN_TRANSMITTANCE);
             program.floats(&format!("opacities[{index}]"), &[layer.opacity(), transmittance.log2()]);
             // An outline would cover all of a cell's thin edges.
-            program.float(&format!("has_outline[{index}]"), (!layer.is_unclipped()).into());
+            program.float(&format!("has_outline[{index}]"), layer.is_lit().into());
         }
         self.draw_to_picture(program, plan, figure, shaded, sample);
     }
@@ -277,7 +283,10 @@ impl FrameResources {
             plan.view.fog(bounds).bind(program);
         }
         // Blending may round the background, so later samples cover the same pixels at every level of culling.
-        let coverage = if sample == 0 {
+        let coverage = if figure.has_selection() {
+            // Its outline lies outside what the layers cover.
+            Coverage::of(std::iter::once(PixelRect::of(plan.grid_size())))
+        } else if sample == 0 {
             Coverage::of(shaded.iter().flat_map(|layer| layer.coverage.rects()))
         } else {
             Coverage::of(shaded.iter().map(|layer| layer.view_projection.screen_bounds))

@@ -180,9 +180,9 @@ impl FramePlan {
         }
     }
 
-    /// Whether a layer is shaded with a light map. What is never clipped, as a cell's edges are, needs none.
+    /// Whether a layer is shaded with a light map.
     pub fn is_lit(&self, layer: &CompositeLayer) -> bool {
-        self.view.look == Look::Studio && !layer.is_unclipped()
+        self.view.look == Look::Studio && layer.is_lit()
     }
 
     pub fn light_quality(&self, layer: &CompositeLayer, has_gpu: bool) -> LightQuality {

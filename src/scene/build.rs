@@ -19,7 +19,7 @@ use crate::model::{AtomSet, atoms_in};
 use crate::parameter::Colour;
 use crate::progress::memory::{TryCollect, TryGrow};
 use crate::render::Look;
-use crate::shapes::{ColourRamps, Figure, FigureLayer, Paint, Representation, Shapes, Style};
+use crate::shapes::{ColourRamps, Exemption, Figure, FigureLayer, Paint, Representation, Shapes, Style};
 
 const CELL_COLOUR: Colour = Colour::hex(0x8a93a0);
 /// How many radii of a cell's edges make its mean side, and their least radius in angstroms.
@@ -32,7 +32,7 @@ pub(super) type ReusableShapes = HashMap<CacheKey, Keyed<Shapes>>;
 /// A layer of the figure.
 struct BuiltLayer {
     layer: FigureLayer,
-    /// Its colours with the current selection tinted.
+    /// Its colours with the current selection marked.
     highlighted: Arc<Paint>,
     /// The file whose atoms it shows, if it shows any.
     file: Option<FileId>,
@@ -106,9 +106,9 @@ impl<'a> SceneBuilder<'a> {
         let figure =
             Arc::new(Figure::new(self.layers.iter().map(|built| built.layer.clone()).collect(), ramps.clone())?);
         let has_highlight = self.layers.iter().any(|built| !Arc::ptr_eq(&built.layer.paint, &built.highlighted));
-        let tinted =
+        let marked =
             self.layers.iter().map(|built| FigureLayer { paint: built.highlighted.clone(), ..built.layer.clone() });
-        let highlighted = if has_highlight { Arc::new(Figure::new(tinted.collect(), ramps)?) } else { figure.clone() };
+        let highlighted = if has_highlight { Arc::new(Figure::new(marked.collect(), ramps)?) } else { figure.clone() };
         Ok(Scene {
             document,
             files,
@@ -187,7 +187,11 @@ impl<'a> SceneBuilder<'a> {
         for drawn in self.visibility.drawn(file)? {
             self.layer_atoms[drawn.index] += drawn.atoms.count();
             let style = drawn.layer.style;
-            let is_alike = |other: &DrawnAtoms| other.layer.style == style && other.opacity == drawn.opacity;
+            let is_alike = |other: &DrawnAtoms| {
+                other.layer.style == style
+                    && other.opacity == drawn.opacity
+                    && other.layer.is_spared == drawn.layer.is_spared
+            };
             match groups.iter_mut().find(|group| style.traits().joins_layers && is_alike(&group[0])) {
                 Some(group) => group.push(drawn),
                 None => groups.push(vec![drawn]),
@@ -240,14 +244,15 @@ impl<'a> SceneBuilder<'a> {
             colourings: &colourings,
             highlighted: None,
         };
-        let tinted = selected.map(|selected| atoms & selected).filter(|tinted| !tinted.is_empty());
+        let placed = if layer.is_spared && self.evaluator.document.view.is_clipped() {
+            shapes.spared(context, file.transform)?
+        } else {
+            shapes.placed(context, file.transform)?
+        };
+        let marked = selected.map(|selected| atoms & selected).filter(|marked| !marked.is_empty());
         self.layers.push(BuiltLayer {
-            layer: FigureLayer {
-                shapes: shapes.placed(context, file.transform)?,
-                paint: context.get(&paint)?,
-                opacity,
-            },
-            highlighted: context.get(&AtomPaint { highlighted: tinted.as_ref(), ..paint })?,
+            layer: FigureLayer { shapes: placed, paint: context.get(&paint)?, opacity },
+            highlighted: context.get(&AtomPaint { highlighted: marked.as_ref(), ..paint })?,
             file: Some(file.id),
             is_thin: matches!(layer.style, Style::Lines | Style::Nonbonded),
         });
@@ -296,8 +301,9 @@ impl<'a> SceneBuilder<'a> {
         if lines.is_empty() {
             return Ok(());
         }
+        let exemption = if is_unclipped { Exemption::FromClippingAndLight } else { Exemption::None };
         let shapes =
-            self.evaluator.context.keyed(&LineShapes { lines: Floats(lines), radius: Floats(radius), is_unclipped })?;
+            self.evaluator.context.keyed(&LineShapes { lines: Floats(lines), radius: Floats(radius), exemption })?;
         self.add_uniform(&shapes, Transform::default(), colour, 1.0, true)
     }
 

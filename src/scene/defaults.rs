@@ -35,6 +35,7 @@ impl Layer {
             style,
             colouring: Colouring::Scheme(scheme),
             visible: true,
+            is_spared: false,
         }
     }
 

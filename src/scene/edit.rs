@@ -160,6 +160,8 @@ pub enum LayerChange {
     Select,
     /// Shows or hides it.
     Visible(bool),
+    /// Lets the slab and the free plane cut it, or not.
+    Clipped(bool),
     /// Removes it.
     Remove,
 }

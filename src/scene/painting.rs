@@ -13,10 +13,6 @@ use crate::parameter::Colour;
 use crate::progress::memory;
 use crate::shapes::{ColourRamps, ColourSource, Paint, Shapes};
 
-/// What the current selection is tinted with, and how strongly.
-const HIGHLIGHT: Colour = Colour::hex(0xff20e0);
-const HIGHLIGHT_SHARE: f32 = 0.72;
-
 /// The colours of the shapes of some atoms.
 #[derive(Clone, Copy, Hash)]
 pub(super) struct AtomPaint<'a> {
@@ -33,19 +29,16 @@ impl Query for AtomPaint<'_> {
     fn compute(&self, context: QueryContext) -> Result<Paint, Error> {
         let structure = self.atoms.get(context)?;
         let colours_of = |colouring| atom_colours::of(colouring, &structure, self.type_colours);
-        if let ([only], None) = (self.colourings, self.highlighted) {
-            return Ok(self.shapes.value.paint(colours_of(only.colouring)?)?);
+        let is_selected = |atom| self.highlighted.is_some_and(|atoms| atoms.contains(atom));
+        if let [only] = self.colourings {
+            return Ok(self.shapes.value.paint_with_selection(colours_of(only.colouring)?, is_selected)?);
         }
         let mut colours = memory::filled(ColourSource::Rgb([0; 3]), structure.len())?;
         for ColouredAtoms { colouring, atoms } in self.colourings {
             let colour = colours_of(colouring)?;
             atoms.iter().for_each(|atom| colours[atom] = colour(atom));
         }
-        for atom in self.highlighted.into_iter().flat_map(AtomSet::iter) {
-            let own = if let ColourSource::Rgb(own) = colours[atom] { Colour(own) } else { HIGHLIGHT };
-            colours[atom] = ColourSource::Rgb(own.mix(HIGHLIGHT, HIGHLIGHT_SHARE).0);
-        }
-        Ok(self.shapes.value.paint(|atom| colours[atom])?)
+        Ok(self.shapes.value.paint_with_selection(|atom| colours[atom], is_selected)?)
     }
 
     fn bytes(paint: &Paint) -> usize {

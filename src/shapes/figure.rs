@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Error, Paint, Shapes};
+use super::{Error, Exemption, Paint, Shapes};
 use crate::cull::{Clip, PlacedSphere, World};
 use crate::geometry::Sphere;
 
@@ -32,7 +32,7 @@ pub struct ColourRamps {
     pub range: [f32; 2],
 }
 
-/// Layers that hide one another: all the opaque ones, those that are never clipped, or one that is transparent.
+/// Layers that hide one another: all the opaque ones that have the same exemption, or one that is transparent.
 #[derive(Debug)]
 pub struct CompositeLayer {
     /// Their bodies, layer after layer.
@@ -76,8 +76,10 @@ impl Figure {
         if transparent.len() > Self::MOST_TRANSPARENT {
             return Err(Error::TooManyTransparent);
         }
-        let (unclipped, opaque): (Vec<_>, Vec<_>) =
-            opaque.into_iter().partition(|&place| layers[place].shapes.is_unclipped);
+        let [clipped, spared, unlit] =
+            [Exemption::None, Exemption::FromClipping, Exemption::FromClippingAndLight].map(|exemption| {
+                Vec::from_iter(opaque.iter().copied().filter(|&place| layers[place].shapes.exemption == exemption))
+            });
         let composite = |places: &[usize]| {
             let bodies = places.iter().flat_map(|&place| &layers[place].shapes.bodies);
             let world =
@@ -88,15 +90,15 @@ impl Figure {
                 places: places.into(),
             })
         };
-        let groups = [&opaque[..]]
+        let groups = [&clipped[..], &spared[..]]
             .into_iter()
             .chain(transparent.chunks(1))
-            .chain([&unclipped[..]])
+            .chain([&unlit[..]])
             .filter(|places| !places.is_empty());
         Ok(Self { composite_layers: groups.map(composite).collect::<Result<_, Error>>()?, ramps })
     }
 
-    /// The opaque one, if there is one, then the transparent ones, and last any that is never clipped.
+    /// The opaque one that is clipped and the one that is not, then the transparent ones, and last any that is unlit.
     pub fn composite_layers(&self) -> &[CompositeLayer] {
         &self.composite_layers
     }
@@ -104,6 +106,11 @@ impl Figure {
     /// A measure of how much there is to draw, in spheres.
     pub fn primitive_count(&self) -> u64 {
         self.composite_layers.iter().map(|composite| composite.world.primitive_count()).sum()
+    }
+
+    /// Whether anything is outlined as selected.
+    pub fn has_selection(&self) -> bool {
+        self.composite_layers.iter().flat_map(|composite| &composite.layers).any(|layer| layer.paint.has_selection)
     }
 
     /// The colours by copy and by distance.
@@ -128,7 +135,12 @@ impl CompositeLayer {
 
     /// Whether no slab or plane cuts it.
     pub fn is_unclipped(&self) -> bool {
-        self.layers[0].shapes.is_unclipped
+        self.layers[0].shapes.exemption != Exemption::None
+    }
+
+    /// Whether it has and casts shade, and can have outlines.
+    pub fn is_lit(&self) -> bool {
+        self.layers[0].shapes.exemption != Exemption::FromClippingAndLight
     }
 
     /// What is cut away from it, in a view that asks for `clip`.

@@ -77,8 +77,19 @@ pub struct Shapes {
     bodies: Vec<InstancedBody>,
     /// The atoms under a surface. They are not drawn, but colour its caps.
     interior: Vec<InstancedBody>,
-    /// Whether they are exempt from clipping by the slab and the free plane.
-    is_unclipped: bool,
+    exemption: Exemption,
+}
+
+/// What passes some shapes by. Each kind but the first costs a render pass of its own.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Exemption {
+    /// Nothing.
+    #[default]
+    None,
+    /// The slab and the free plane.
+    FromClipping,
+    /// Those, shade and outlines, as suits the edges of a cell.
+    FromClippingAndLight,
 }
 
 impl Shapes {
@@ -111,7 +122,7 @@ impl Shapes {
         let style = style.into();
         let bodies = style.bodies(&input)?;
         let interior = style.interior(&StyleInput { earlier: &self.interior, ..input })?;
-        Ok(Self { bodies, interior, is_unclipped: false })
+        Ok(Self { bodies, interior, exemption: Exemption::None })
     }
 
     /// One copy of a mesh, such as a map's contour. If it names no atoms, it is painted as atom 0.
@@ -163,9 +174,9 @@ impl Shapes {
         }
     }
 
-    /// The same, but never clipped. That costs a render pass of their own.
-    pub fn unclipped(self) -> Self {
-        Self { is_unclipped: true, ..self }
+    /// The same, with an exemption.
+    pub fn exempt(self, exemption: Exemption) -> Self {
+        Self { exemption, ..self }
     }
 
     /// Whether there is nothing to draw.

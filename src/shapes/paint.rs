@@ -30,6 +30,7 @@ const BY_DISTANCE: u8 = 2;
 const LOD_PROXY: u8 = 4;
 /// Its caps have the colours of the atoms that are cut.
 const SOLID: u8 = 8;
+const SELECTED: u8 = 16;
 
 /// Keeps the weights of a mesh's vertices, which have no radius, above zero.
 const MIN_AREA: f32 = 1e-6;
@@ -43,6 +44,8 @@ pub struct Paint {
     pub(super) interior: Vec<BodyColours>,
     /// Whether any colour goes by copy or by distance.
     pub(crate) has_rules: bool,
+    /// Whether anything is outlined as selected.
+    pub(crate) has_selection: bool,
 }
 
 /// The colours of one body.
@@ -86,27 +89,43 @@ impl Paint {
 impl Shapes {
     /// Colours each atom, and whatever stands for it.
     pub fn paint(&self, colour_of: impl Fn(usize) -> ColourSource + Sync) -> Result<Paint, Stopped> {
-        let paint_all = |bodies: &[InstancedBody]| {
-            let is_solid = |instanced: &InstancedBody| instanced.body.has_spheres_alone() || !self.interior.is_empty();
-            bodies.iter().map(|body| paint(body, is_solid(body), &colour_of)).collect::<Result<Vec<_>, _>>()
+        self.paint_with_selection(colour_of, |_| false)
+    }
+
+    /// The same, with an outline around the atoms that are selected.
+    pub fn paint_with_selection(
+        &self,
+        colour_of: impl Fn(usize) -> ColourSource + Sync,
+        is_selected: impl Fn(usize) -> bool + Sync,
+    ) -> Result<Paint, Stopped> {
+        let paint_body = |instanced: &InstancedBody| {
+            let solid = if instanced.body.has_spheres_alone() || !self.interior.is_empty() { SOLID } else { 0 };
+            paint(instanced, |atom| {
+                let selected = if is_selected(atom) { SELECTED } else { 0 };
+                match colour_of(atom) {
+                    ColourSource::Rgb([red, green, blue]) => [red, green, blue, selected | solid],
+                    ColourSource::ByCopy => [0, 0, 0, selected | BY_COPY],
+                    ColourSource::ByDistance => [0, 0, 0, selected | BY_DISTANCE],
+                }
+            })
         };
+        let paint_all = |bodies: &[InstancedBody]| bodies.iter().map(paint_body).collect::<Result<Vec<_>, _>>();
         let bodies = paint_all(&self.bodies)?;
-        let mut texels = bodies.iter().flat_map(|body| body.leaves.entries());
-        let has_rules = texels.any(|&[.., flags]| flags & (BY_COPY | BY_DISTANCE) != 0);
-        Ok(Paint { bodies, interior: paint_all(&self.interior)?, has_rules })
+        let flags = bodies.iter().flat_map(|body| body.leaves.entries()).fold(0, |all, &[.., flags]| all | flags);
+        Ok(Paint {
+            bodies,
+            interior: paint_all(&self.interior)?,
+            has_rules: flags & (BY_COPY | BY_DISTANCE) != 0,
+            has_selection: flags & SELECTED != 0,
+        })
     }
 }
 
 fn paint(
     InstancedBody { body, sources, .. }: &InstancedBody,
-    is_solid: bool,
-    colour_of: &(impl Fn(usize) -> ColourSource + Sync),
+    texel_of: impl Fn(usize) -> Texel + Sync,
 ) -> Result<BodyColours, Stopped> {
-    let leaves = PaletteArray::new(sources.len(), |leaf| match (*colour_of)(sources[leaf] as usize) {
-        ColourSource::Rgb([red, green, blue]) => [red, green, blue, if is_solid { SOLID } else { 0 }],
-        ColourSource::ByCopy => [0, 0, 0, BY_COPY],
-        ColourSource::ByDistance => [0, 0, 0, BY_DISTANCE],
-    })?;
+    let leaves = PaletteArray::new(sources.len(), |leaf| texel_of(sources[leaf] as usize))?;
     let mut proxies: Vec<Texel> = memory::zeroed(body.level_lengths().skip(1).sum())?;
     let mut rest = &mut proxies[..];
     let mut below: &[Texel] = &[];

@@ -26,7 +26,7 @@ fn script(random: &mut Rng) -> Vec<String> {
         format!("spectrum b, plasma, chain B, {}, {}", number(0.0, 9.0), number(20.0, 90.0)),
         "color carbons gold, site; color position, run; set stick_color, default, site".into(),
         format!("layer 1, opacity, {}; layer 0, cartoon_loop_radius, {}, site", number(0.1, 0.9), number(0.1, 0.9)),
-        "layer 1, name, \"Ligands, \\ ünd more\"; unset sphere_scale, ion".into(),
+        "layer 1, clipped, off; layer 1, name, \"Ligands, \\ ünd more\"; unset sphere_scale, ion".into(),
         "distance near, organic, polymer, 4, mode=2; as_shown near".into(),
         "distance gap, site, index 1 @1; clearance organic, polymer; contacts organic; dihedral index 0, index 1, index 2, index 5".into(),
         "label site; label ion, \"zinc\"; label organic, b; label resi 7, name; label water, element; unlabel resi 7 and name N".into(),

@@ -87,6 +87,20 @@ fn culling_changes_no_pixel_of_the_thin_styles() {
 }
 
 #[test]
+fn a_layer_that_is_not_clipped_stays_whole_under_a_cut() {
+    let desk = Desk::new();
+    let mut viewer = desk.open(&["protein.pdb"]);
+    let alone = viewer.picture("set look, plain; hide cartoon; hide everything, ion");
+    assert!(alone.count(|pixel| pixel != alone.pixels[0].map(i32::from)) > 20);
+    for cut in ["clip slab, 200 300", "clip plane, 0 0 1 -900"] {
+        let empty = viewer.picture(&format!("clip off; show cartoon; layer 1, clipped, on; {cut}"));
+        assert_eq!(empty.count(|pixel| pixel != empty.pixels[0].map(i32::from)), 0);
+        let spared = viewer.picture("layer 1, clipped, off");
+        assert!(spared.pixels.iter().zip(&alone.pixels).all(|(a, b)| a[1].abs_diff(b[1]) <= 1));
+    }
+}
+
+#[test]
 fn no_file_with_atoms_opens_blank() {
     let desk = Desk::new();
     let hidden = "mmpformat 080327\nmol (A) def\ninfo leaf hidden = True\natom 1 (6) (0, 0, 0) def\nend\n";

@@ -1,12 +1,15 @@
 //! Outlines, fog, caps and back layers, against what the geometry says they must do.
 
+use std::sync::Arc;
+
 use glam::{DVec3, IVec2, Vec2, Vec3};
 use lozenge::geometry::Plane;
 use lozenge::model::Element;
 use lozenge::progress::Progress;
 use lozenge::render::{Clip, Effects, Look, View};
-use lozenge::shapes::{ColourSource, FigureLayer, Mesh, Shapes, Style};
+use lozenge::shapes::{ColourSource, Exemption, FigureLayer, Mesh, Shapes, Style};
 
+use crate::culling::same_at_every_level;
 use crate::layers::{head_on, sphere_layer};
 use crate::scenes::{SIZE, Scene, TestRenderer, layer, mesh_layer};
 
@@ -119,8 +122,31 @@ fn outlines_lie_on_the_silhouettes_and_nowhere_else() {
 }
 
 #[test]
+fn a_selection_is_outlined_from_outside_and_keeps_its_colours() {
+    let scene = Scene::new(vec![Vec3::ZERO, Vec3::new(2.0, 0.0, 3.0), Vec3::X * -9.0], Vec::new());
+    let plain = layer(Arc::into_inner(scene.layer(Style::Spacefill).shapes).unwrap(), |_| GREY);
+    let paint = plain.shapes.paint_with_selection(|_| GREY, |atom| atom == 0).unwrap().into();
+    let mut tester = TestRenderer::new();
+    let [without, with] = [plain.clone(), FigureLayer { paint, ..plain }].map(|layer| {
+        tester.show_layers([layer]);
+        same_at_every_level(&mut tester, head_on());
+        tester.draw(&head_on()).0
+    });
+    let is_outline = |x| pixel_at(&with, x, 0.0) == [255, 32, 224, 255];
+    // The oxygen's radius is 1.52, and the nitrogen in front of it begins at 0.45.
+    assert_eq!(
+        [-1.9, -1.7, -1.3, 0.3, 0.5, 0.9, -9.0, -7.2].map(|x| u8::from(is_outline(x))),
+        [0, 1, 0, 0, 1, 0, 0, 0]
+    );
+    let change = |x| pixel_at(&with, x, 0.0)[1].abs_diff(pixel_at(&without, x, 0.0)[1]);
+    assert!(change(-0.5) < 20 && change(2.0) <= 1 && change(-9.0) <= 1);
+}
+
+#[test]
 fn a_cell_s_edge_gets_no_outline() {
-    let edge = Shapes::lines(&[[Vec3::X * -9.0, Vec3::X * 9.0]], 0.2, &Progress::default()).unwrap().unclipped();
+    let edge = Shapes::lines(&[[Vec3::X * -9.0, Vec3::X * 9.0]], 0.2, &Progress::default())
+        .unwrap()
+        .exempt(Exemption::FromClippingAndLight);
     let mut tester = TestRenderer::new();
     tester.show_layers([layer(edge, |_| GREY)]);
     let [without, with] =

@@ -6,7 +6,7 @@ use lozenge::cull::Level;
 use lozenge::geometry::{Camera, Plane};
 use lozenge::progress::Progress;
 use lozenge::render::{Clip, Effects, Look, View};
-use lozenge::shapes::{ColourRamps, ColourSource, Figure, FigureLayer, Shapes, Style};
+use lozenge::shapes::{ColourRamps, ColourSource, Exemption, Figure, FigureLayer, Shapes, Style};
 
 use crate::culling::same_at_every_level;
 use crate::scenes::{
@@ -30,9 +30,11 @@ pub fn sphere_layer(centre: Vec3, radius: f32, colour: ColourSource) -> FigureLa
 /// Atoms, sticks in copies, and meshes that cross them and one another.
 fn mixture(random: &mut Rng, opacity: f32) -> Vec<FigureLayer> {
     let speckled = |vertex: usize| ColourSource::Rgb([37, 101, 59].map(|step: usize| (vertex * step) as u8));
+    let spared = Shapes::lines(&[[Vec3::Z * 16.0, Vec3::X * -16.0]], 1.0, &Progress::default());
     vec![
         Scene::chain(random, 300, DVec3::splat(9.0)).layer(Style::Spacefill),
         Scene::chain(random, 500, DVec3::splat(9.0)).copied(random, 5, 12.0).layer(Style::BallAndStick),
+        layer(spared.unwrap().exempt(Exemption::FromClipping), speckled),
         mesh_layer(globe(Vec3::X * 9.0, 8.0, 60), speckled),
         mesh_layer(globe(Vec3::Y * 9.0, 11.0, 3), speckled),
         FigureLayer { opacity, ..mesh_layer(globe(Vec3::ZERO, 14.0, 25), speckled) },

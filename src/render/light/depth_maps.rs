@@ -46,7 +46,7 @@ impl MapLayout {
 /// What casts shade.
 pub struct Occluders<'a> {
     pub layers: Vec<&'a CompositeLayer>,
-    /// Only what is inside them all casts any.
+    /// Of a layer that is clipped, only what is inside them all casts any.
     pub cuts: Vec<Plane>,
 }
 
@@ -77,7 +77,8 @@ impl Occluders<'_> {
     /// Lowers the depth of each ray of a beam to that of any nearer occluder.
     pub fn cast(&self, beam: &Beam, lod_radius: f32, depths: &mut [f32]) {
         for layer in &self.layers {
-            cast_depths(&layer.world, &ViewProjection::of_beam(beam, &self.cuts, &layer.world), lod_radius, depths);
+            let cuts = if layer.is_unclipped() { &[][..] } else { &self.cuts };
+            cast_depths(&layer.world, &ViewProjection::of_beam(beam, cuts, &layer.world), lod_radius, depths);
         }
     }
 }

@@ -123,9 +123,10 @@ impl<'a> LitLayer<'a> {
     /// A layer is shaded by itself and by what is opaque.
     pub fn new(figure: &'a Figure, index: usize, view: &'a View) -> Self {
         let layer = &figure.composite_layers()[index];
-        let opaque = figure.composite_layers()[..index].first().filter(|first| first.opacity() == 1.0);
-        let cuts = view.clip.planes(&view.camera);
-        Self { layer, view, occluders: Occluders { layers: [layer].into_iter().chain(opaque).collect(), cuts } }
+        let casts_shade =
+            |other: &&CompositeLayer| std::ptr::eq(*other, layer) || other.opacity() == 1.0 && other.is_lit();
+        let layers = figure.composite_layers().iter().filter(casts_shade).collect();
+        Self { layer, view, occluders: Occluders { layers, cuts: view.clip.planes(&view.camera) } }
     }
 }
 

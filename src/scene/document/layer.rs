@@ -38,6 +38,8 @@ pub struct Layer {
     pub colouring: Colouring,
     /// Whether it is drawn.
     pub visible: bool,
+    /// Whether the slab and the free plane pass it by.
+    pub is_spared: bool,
 }
 
 /// The layers that a rule applies to.

@@ -152,10 +152,10 @@ impl Document {
     /// The document without all that only decides how its scene is looked at. Scenes are built from this, so whatever
     /// is left out here cannot make one stale.
     pub(super) fn scene_inputs(&self) -> Self {
-        let spares_cell = self.view.is_clipped() && self.files.iter().any(|file| file.cell);
+        let is_any_spared = self.files.iter().any(|file| file.cell) || self.layers.iter().any(|layer| layer.is_spared);
         let view = ViewState {
             settings: ViewSettings { look: self.view.settings.look, ..ViewSettings::default() },
-            slab: spares_cell.then_some([0.0, 1.0]),
+            slab: (is_any_spared && self.view.is_clipped()).then_some([0.0, 1.0]),
             ..ViewState::default()
         };
         Self {

@@ -177,6 +177,7 @@ impl DocumentV1 {
                 style: old.style,
                 colouring: old.colouring.clone(),
                 visible: old.visible,
+                is_spared: false,
             }]);
         }
         document.rules = self.rules(&document, parse)?.into_iter().map(Into::into).collect();

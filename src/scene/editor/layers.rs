@@ -140,6 +140,7 @@ impl Editor<'_> {
             }
             LayerChange::Select => self.set_current(own_atoms()),
             LayerChange::Visible(visible) => layer.visible = visible,
+            LayerChange::Clipped(clipped) => layer.is_spared = !clipped,
             LayerChange::Remove => {
                 self.document.remove_layers(|other| other.id == layer.id);
                 return Ok(());

@@ -68,8 +68,6 @@ impl Editor<'_> {
     /// A property whose column, if it has one, is checked and has its range fixed by some atoms.
     pub(super) fn complete(&mut self, mut property: Property, selection: &Selection) -> Result<Property, Error> {
         let Property::Colouring(Some(colouring)) = &mut property else { return Ok(property) };
-        // The highlight would hide the new colours.
-        self.document.highlight = false;
         match colouring {
             Colouring::Column { name, range, .. } => {
                 *range = Some(range.unwrap_or(self.column_range(name, selection)?))

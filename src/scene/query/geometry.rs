@@ -10,7 +10,7 @@ use crate::model::{AtomSet, Bond, BondKind, Structure};
 use crate::parameter::Colour;
 use crate::progress::memory::TryCollect;
 use crate::scene::{DataSource, Error, MapParameters, MapStyle, Transform};
-use crate::shapes::{ColourSource, Contour, Paint, Representation, Shapes, Zone};
+use crate::shapes::{ColourSource, Contour, Exemption, Paint, Representation, Shapes, Zone};
 
 /// The farthest that a ligand can be from its metal, in angstroms.
 const MAX_COORDINATION: f32 = 3.3;
@@ -123,8 +123,7 @@ impl ContourShapes<'_> {
 pub struct LineShapes<'a> {
     pub lines: Floats<&'a [[Vec3; 2]]>,
     pub radius: Floats<f32>,
-    /// Whether the slab and the free plane pass them by.
-    pub is_unclipped: bool,
+    pub exemption: Exemption,
 }
 
 shapes_query!(LineShapes);
@@ -135,16 +134,16 @@ impl LineShapes<'_> {
     }
 
     fn build(&self, context: QueryContext) -> Result<Shapes, Error> {
-        let shapes = Shapes::lines(*self.lines, *self.radius, context.progress)?;
-        Ok(if self.is_unclipped { shapes.unclipped() } else { shapes })
+        Ok(Shapes::lines(*self.lines, *self.radius, context.progress)?.exempt(self.exemption))
     }
 }
 
-/// Shapes after a rigid transform.
+/// Shapes after a rigid transform, and perhaps spared by clipping.
 #[derive(Hash)]
 struct TransformedShapes<'a> {
     shapes: &'a Keyed<Shapes>,
     transform: Transform,
+    is_spared: bool,
 }
 
 shapes_query!(TransformedShapes);
@@ -155,7 +154,8 @@ impl TransformedShapes<'_> {
     }
 
     fn build(&self, _: QueryContext) -> Result<Shapes, Error> {
-        Ok(self.shapes.value.transformed(self.transform.matrix()))
+        let shapes = self.shapes.value.transformed(self.transform.matrix());
+        Ok(if self.is_spared { shapes.exempt(Exemption::FromClipping) } else { shapes })
     }
 }
 
@@ -165,7 +165,12 @@ impl Keyed<Shapes> {
         if transform == Transform::default() {
             return Ok(self.value.clone());
         }
-        context.get(&TransformedShapes { shapes: self, transform })
+        context.get(&TransformedShapes { shapes: self, transform, is_spared: false })
+    }
+
+    /// The same, but never clipped.
+    pub fn spared(&self, context: QueryContext, transform: Transform) -> Result<Arc<Shapes>, Error> {
+        context.get(&TransformedShapes { shapes: self, transform, is_spared: true })
     }
 }
 

@@ -51,7 +51,7 @@ impl Session {
             "scene" => document.scenes.iter().map(|scene| scene.name.clone()).collect(),
             "action" => owned(super::scenes::ACTIONS.into()),
             "mode" => owned(vec!["near", "far", "move", "slab", "atoms", "plane", "off"]),
-            "property" => owned(vec!["name", "selection", "style", "color", "opacity", "visible", "remove"]),
+            "property" => owned(vec!["name", "selection", "style", "color", "opacity", "visible", "clipped", "remove"]),
             _ if parameter.starts_with("selection") || ["name", "what"].contains(&parameter) => {
                 document.names().map(String::from).chain(select::keywords().map(String::from)).collect()
             }

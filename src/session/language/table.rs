@@ -107,7 +107,7 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Switches atoms on, and all others off."
             => |a| edit(Edit::Isolate(a.selection()));
         "layer" "" "number, property, [value], [selection]" "layer 0, opacity, 0.5"
-            "Sets a layer's `name`, `selection`, `style`, `color`, `opacity`, `visible` or a size such as \
+            "Sets a layer's `name`, `selection`, `style`, `color`, `opacity`, `visible`, `clipped` or a size such as \
             `stick_radius`, or does `remove` it. Colours, opacity and sizes can be for a selection of its atoms. `list` gives \
             the numbers."
             => forms::layer;

@@ -147,6 +147,10 @@ impl LayersPage {
             size.map(|(parameter, value)| Property::Parameter { name: parameter.name().into(), value: Some(value) });
         let selection = part.is_some().then(|| CURRENT.to_owned());
         send(coloured.or(opacity).or(size).map(|property| LayerChange::Property { property, selection }));
+        if document.view.is_clipped() {
+            let tip = "Off keeps this layer whole, as for a ligand in a surface that is cut open";
+            send(widgets::toggle_switch(ui, !layer.is_spared, "Clipped", tip).map(LayerChange::Clipped));
+        }
 
         widgets::right_to_left(ui, |ui| {
             let remove = icon_button(ui, Icon::Trash2, false, "Remove the layer", "Remove this layer");
