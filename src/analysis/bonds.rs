@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use glam::IVec3;
 use rayon::prelude::*;
 
+use super::orders::assign_orders;
 use super::partners::{Partner, PartnerSearch, TOLERANCE, max_bond_length};
 use super::periodic::Lattice;
 use super::templates::{OpenValence, template_bonds};
@@ -34,13 +35,16 @@ const IMAGE_MARGIN: f32 = 1.0;
 const MAX_PARTNERS: usize = 16;
 const ATOMS_PER_TASK: usize = 1 << 13;
 
-/// All bonds, each with its lower atom first: the stated ones, and the perceived unless those are complete.
+/// All bonds, each with its lower atom first: the stated ones, and the perceived unless those are complete. Orders
+/// that the file leaves out are perceived too.
 ///
 /// In a small periodic cell, an atom may be bonded to several images of another, or to its own. The pair then stands
 /// once for each, side by side, and [`bond_images`] tells which they are.
 pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, Stopped> {
     if structure.bonds_complete || structure.lacks_positions {
-        return memory::cloned(&structure.bonds);
+        let mut bonds = memory::cloned(&structure.bonds)?;
+        assign_orders(structure, &[], &mut bonds, progress)?;
+        return Ok(bonds);
     }
     progress.begin("Finding bonds")?;
     let lattice = structure.cell.as_ref().and_then(Lattice::for_bonds);
@@ -62,6 +66,7 @@ pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, St
         bonds.retain(|bond| from(bond.atoms[0]).binary_search_by_key(&bond.atoms, |stated| stated.atoms).is_err());
         join(&mut bonds, &stated)?;
     }
+    assign_orders(structure, &valences, &mut bonds, progress)?;
     Ok(bonds)
 }
 

@@ -10,6 +10,7 @@ mod measure;
 mod metric;
 mod molecules;
 mod neighbours;
+mod orders;
 mod pairs;
 mod partners;
 mod periodic;
@@ -17,6 +18,7 @@ mod periodic_frame;
 pub(crate) mod polymers;
 mod reference;
 mod repair;
+mod rings;
 pub(crate) mod secondary;
 mod templates;
 

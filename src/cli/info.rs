@@ -12,7 +12,9 @@ use super::options::counts;
 use super::warn;
 use crate::analysis;
 use crate::formats::{self, Format};
-use crate::model::{AssemblyPart, Element, Extent, LengthUnit, Map, Statistics, Structure, bounding_box};
+use crate::model::{
+    AssemblyPart, AtomSet, Bond, BondKind, Element, Extent, LengthUnit, Map, Statistics, Structure, bounding_box,
+};
 use crate::progress::Progress;
 use crate::scene::FrameIndex;
 use crate::select::Expression;
@@ -86,21 +88,27 @@ fn write(mut facts: Facts, warnings: &[String], as_json: bool) -> anyhow::Result
     } else {
         for (key, text) in facts.iter().map(|(key, value)| (key, readable(value))).filter(|(_, text)| !text.is_empty())
         {
-            writeln!(output, "{key:<11} {text}")?;
+            writeln!(output, "{key:<12} {text}")?;
         }
     }
     Ok(())
 }
 
-/// Atoms, elements and positions are those of the copies. Bonds, residues and chains are those of the file.
+/// Atoms, elements and positions are those of the copies. Bonds, residues and chains are those of the file, but
+/// double and triple bonds only those between the atoms that are described.
 fn facts(structure: &Structure, parts: &[AssemblyPart], frames: usize, progress: &Progress) -> anyhow::Result<Facts> {
     let extent = Extent::of(structure, parts);
     let bonds = analysis::bonds(structure, progress)?;
     let covalent = analysis::covalent(structure, &bonds).count();
+    let included = AtomSet::from_runs(structure.len(), parts.iter().flat_map(|part| part.atoms.iter().cloned()));
+    let is_included = |bond: &&Bond| bond.atoms.iter().all(|&atom| included.contains(atom as usize));
+    let of_order = |kind| bonds.iter().filter(|bond| bond.kind == kind).filter(is_included).count();
     let mut facts = vec![
         ("title", json!(structure.title)),
         ("atoms", json!(extent.atoms)),
         ("bonds", json!(covalent)),
+        ("double_bonds", json!(of_order(BondKind::Double))),
+        ("triple_bonds", json!(of_order(BondKind::Triple))),
         ("residues", json!(structure.residue_count())),
         ("chains", json!(structure.chain_count())),
         ("frames", json!(frames)),

@@ -81,7 +81,7 @@ fn a_hydrogen_has_one_bond_and_a_metal_only_coordination() {
     assert_eq!(perceived("H 0 0 0,H 0.74 0 0"), "0-1");
     assert_eq!(perceived("O 0 0 0,H 0.96 0 0,H 0.5 0.8 0"), "0-1 0-2");
     assert_eq!(perceived("Na 0 0 0,O 2.4 0 0,H 2.4 0.96 0"), "0~1 1-2");
-    assert_eq!(perceived("Ca 0 0 0,C 2.8 0 0,O 2.2 1.1 0,O 2.2 -1.1 0"), "0~2 0~3 1-2 1-3");
+    assert_eq!(perceived("Ca 0 0 0,C 2.8 0 0,O 2.2 1.1 0,O 2.2 -1.1 0"), "0~2 0~3 1-2 1=3");
     assert_eq!(perceived("Cu 0 0 0,Cu 2.55 0 0,Ar 9 0 0,C 9 1.5 0,X 9 2 0"), "");
     assert_eq!(perceived("C 0 0 0,C 0 0 0,H 0 0 0"), "");
 }

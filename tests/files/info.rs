@@ -29,6 +29,7 @@ fn json_describes_the_copies_of_a_frame() {
     let output = info("water.gro --frame last --replicate 2,1,1000 --json");
     let expected = json!({
         "title": "Water [2J", "atoms": 6000, "bonds": 2, "residues": 1, "chains": 1, "frames": 2,
+        "double_bonds": 0, "triple_bonds": 0,
         "elements": {"H": 4000, "O": 2000}, "columns": [], "assemblies": [], "warnings": [], "unit": "Å",
         "cell": [[10.0, 0.0, 0.0], [0.0, 20.0, 0.0], [0.0, 0.0, 30.0]],
         "centroid": [6.3, 1.3, 14_989.0], "bbox_min": [0.9, 1.0, 4.0], "bbox_max": [12.0, 1.9, 29_974.0],
@@ -51,7 +52,7 @@ fn lengths_are_in_the_unit_of_the_file_and_warnings_also_go_to_standard_error() 
 #[test]
 fn the_plain_form_has_a_line_for_each_fact() {
     let text = String::from_utf8(info("water.gro").stdout).unwrap();
-    assert!(text.contains("\natoms       3\n") && text.contains("\nelements    H 2, O 1\n"), "{text}");
+    assert!(text.contains("\natoms        3\n") && text.contains("\nelements     H 2, O 1\n"), "{text}");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "these are tests")]
 
+mod bond_orders;
 mod bonds;
 mod cif;
 mod copies;

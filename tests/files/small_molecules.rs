@@ -49,7 +49,7 @@ fn mol2_types_give_elements_only_if_they_are_sybyl_types() {
         "# made here\n@<TRIPOS>MOLECULE\n\n6 3\n@<TRIPOS>ATOM\n{atoms}@<TRIPOS>BOND\n1 10 20 am\n2 20 30 ar\n3 30 40 nc\n"
     );
     let structure = parse("a.mol2", &text);
-    assert_eq!((&*symbols(&structure), &*bond_list(&structure)), ("Ca C C H Cl X", "0-1 1:2"));
+    assert_eq!((&*symbols(&structure), &*bond_list(&structure)), ("Ca C C H Cl X", "0-1 1=2"));
     assert_eq!((structure.residues.names.get(1), structure.residues.numbers[1]), ("ALA", 12));
     assert_refused("a.mol2", text.replace("6 3", "6 4"), "promises 4 bonds, but has 3");
 }

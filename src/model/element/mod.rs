@@ -19,6 +19,8 @@ impl Element {
     pub const N: Self = Self(7);
     /// Oxygen.
     pub const O: Self = Self(8);
+    /// Phosphorus.
+    pub const P: Self = Self(15);
     /// Sulfur.
     pub const S: Self = Self(16);
 
