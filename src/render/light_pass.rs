@@ -24,14 +24,18 @@ const BAND: u32 = 32;
 pub struct LightKey {
     view: View,
     part: PixelRect,
+    is_opaque: bool,
     occluders: OccluderKey,
 }
 
 impl LightKey {
     pub fn new(plan: &FramePlan, figure: &Figure, layer: usize) -> Self {
-        let View { camera, size, clip, frozen, effects, .. } = plan.view;
-        let view = View { clip, frozen, effects: effects.of_light_map(), ..View::new(camera, size) };
-        Self { view, part: plan.part, occluders: LitLayer::new(figure, layer, &view).occluders.key() }
+        let View { camera, size, clip, cull, frozen, effects, .. } = plan.view;
+        // The level of culling shows only once it is frozen.
+        let cull = frozen.and(cull);
+        let view = View { clip, cull, frozen, effects: effects.of_light_map(), ..View::new(camera, size) };
+        let lit = LitLayer::new(figure, layer, &view);
+        Self { view, part: plan.part, is_opaque: lit.layer.opacity() == 1.0, occluders: lit.occluders.key() }
     }
 }
 

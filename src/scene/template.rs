@@ -160,7 +160,18 @@ pub fn one_letter_code(name: &str) -> Option<char> {
         H:HIS:HID:HIE:HIP:HSD:HSE:HSP:HISA:HISB:HISD:HISE:HISH I:ILE K:LYS:LYN:LYSH L:LEU M:MET:MSE N:ASN O:PYL \
         P:PRO:HYP Q:GLN R:ARG S:SER T:THR:THY U:SEC:URA V:VAL W:TRP Y:TYR";
     match name.trim_end_matches(['3', '5']).as_bytes() {
-        [base] | [b'D' | b'R', base] => Some(char::from(*base)),
+        [base] | [b'D' | b'R', base] if b"ACGTUI".contains(base) => Some(char::from(*base)),
         _ => CODES.split(' ').find(|row| row.split(':').any(|known| known == name))?.chars().next(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_amino_acids_and_nucleotides_have_one_letter_codes() {
+        let codes = ["HSD", "DA5", "RU", "G", "RB", "RE", "K", "B53"].map(|name| one_letter_code(name).unwrap_or('-'));
+        assert_eq!(String::from_iter(codes), "HAUG----");
     }
 }

@@ -67,10 +67,10 @@ impl BodyColours {
             .collect()
     }
 
-    /// That of a sphere, unless it goes by copy or by distance.
-    pub(super) fn fixed_colour(&self, sphere: usize) -> Option<[u8; 3]> {
-        let [colour @ .., flags] = self.leaves.get(sphere);
-        (flags & (BY_COPY | BY_DISTANCE) == 0).then_some(colour)
+    /// That of a sphere.
+    pub(super) fn rgb(&self, sphere: usize) -> [u8; 3] {
+        let [colour @ .., _] = self.leaves.get(sphere);
+        colour
     }
 
     /// Two for each of a run of the body's sticks.

@@ -24,13 +24,17 @@ pub enum Solids {
 }
 
 impl CompositeLayer {
-    /// The largest radius of those atoms, if there are any.
+    /// The largest radius of those atoms, if there are any. None count if any colour goes by copy or by distance, as
+    /// those are found only while shading.
     pub fn max_solid_radius(&self, wanted: Solids) -> Option<f32> {
+        if self.layers.iter().any(|layer| layer.paint.has_rules) {
+            return None;
+        }
         let bodies = self.layers.iter().flat_map(|layer| layer.solid_bodies(wanted));
         bodies.map(|(instanced, _)| instanced.body.max_radius()).reduce(f32::max)
     }
 
-    /// Visits those that reach into a box, and have a colour of their own. The box is centred on the origin of a space
+    /// Visits those that reach into a box. The box is centred on the origin of a space
     /// to which `from_file` is a rigid transform, and the atoms are given in that space.
     pub fn visit_solid_atoms(
         &self,
@@ -45,9 +49,8 @@ impl CompositeLayer {
                 let reaches =
                     |sphere: Vec4| transform.transform_point3(sphere.xyz()).abs().cmple(half_size + sphere.w).all();
                 instanced.body.visit_spheres(&reaches, &mut |index, sphere| {
-                    if let Some(colour) = colours.fixed_colour(index) {
-                        visit(SolidAtom { centre: transform.transform_point3(sphere.xyz()), radius: sphere.w, colour });
-                    }
+                    let centre = transform.transform_point3(sphere.xyz());
+                    visit(SolidAtom { centre, radius: sphere.w, colour: colours.rgb(index) });
                 });
             }
         }

@@ -144,6 +144,17 @@ fn a_picture_is_the_same_in_slices_and_whatever_came_before() {
 }
 
 #[test]
+fn a_change_of_opacity_leaves_no_trace_in_the_light() {
+    let [mut used, mut fresh] = [(); 2].map(|()| TestRenderer::new());
+    let layer = globule(&mut Rng::with_seed(3));
+    for opacity in [1.0, 0.7, 1.0] {
+        used.show_layers([FigureLayer { opacity, ..layer.clone() }]);
+        fresh.show_layers([FigureLayer { opacity, ..globule(&mut Rng::with_seed(3)) }]);
+        assert_eq!(differing(&used.draw(&lit_by(Lighting::Soft)).0, &fresh.draw(&lit_by(Lighting::Soft)).0), 0);
+    }
+}
+
+#[test]
 fn the_light_of_a_moving_view_is_near_that_at_rest() {
     let mut random = Rng::with_seed(2);
     let mut tester = TestRenderer::new();

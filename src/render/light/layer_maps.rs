@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use glam::DMat3;
+use glam::{DMat3, FloatExt};
 
 use super::depth_maps::{DepthMaps, MapLayout, OccluderKey, Occluders};
 use super::enclosure::enclosure;
@@ -48,7 +48,7 @@ const ROUGH_BUDGET: Duration = Duration::from_millis(6);
 /// From this enclosure on, the finer maps are local.
 const LOCAL_ENCLOSURE: f32 = 0.75;
 
-/// How much light passes through occluders while the eye is shut in: in local maps, and in others.
+/// How much light passes through occluders while the eye is wholly shut in: in local maps, and in others.
 const LOCAL_LEAK: f32 = 0.2;
 const LEAK: f32 = 0.55;
 
@@ -89,10 +89,8 @@ impl Cascade {
     /// Its maps, and the lamp's. Those cover the same region as the finest.
     fn sources<'a>(&'a self, lamp: Option<&'a DepthMaps>, enclosure: f32) -> Vec<LightSource<'a>> {
         let detail = self.detail.as_ref().map(|maps| maps.layout.region);
-        let source = |maps: &'a DepthMaps, role| {
-            let leak = enclosure * if maps.layout.is_local { LOCAL_LEAK } else { LEAK };
-            LightSource { maps, role, detail, leak }
-        };
+        let source =
+            |maps: &'a DepthMaps, role| LightSource { maps, role, detail, leak: leak(enclosure, maps.layout.is_local) };
         let of_sky = |maps: &'a DepthMaps| {
             let has_lamp = lamp.is_some_and(|lamp| lamp.layout.region == maps.layout.region);
             source(maps, if has_lamp { Role::Sky } else { Role::SkyAndLamp })
@@ -233,6 +231,14 @@ impl LayerMaps {
         }
         Ok(Some(self.sky.sources(self.lamp.as_ref(), self.enclosure)))
     }
+}
+
+/// All light passes at the enclosure where the finer maps turn local, so that the change is not seen.
+fn leak(enclosure: f32, is_local: bool) -> f32 {
+    if enclosure < LOCAL_ENCLOSURE {
+        return (enclosure / LOCAL_ENCLOSURE).powi(2);
+    }
+    enclosure.remap(LOCAL_ENCLOSURE, 1.0, 1.0, if is_local { LOCAL_LEAK } else { LEAK })
 }
 
 /// The lamp turns with the camera.

@@ -71,12 +71,17 @@ impl Filter {
 }
 
 impl LightQuality {
-    /// No filter reaches farther than this part of the picture's height.
-    const MAX_FILTER_RADIUS: f32 = 1.0 / 30.0;
+    /// No filter reaches farther than this part of the picture's height, nor than so many pixels.
+    const MAX_FILTER_SHARE: f32 = 1.0 / 30.0;
+    const MAX_FILTER_PIXELS: f32 = 160.0;
+
+    fn max_filter_radius(rows: f32) -> f32 {
+        (Self::MAX_FILTER_SHARE * rows).min(Self::MAX_FILTER_PIXELS)
+    }
 
     /// From how many pixels away the light of one may come, in a picture of so many rows. It is even.
     pub fn reach(rows: u32) -> u32 {
-        ((Self::MAX_FILTER_RADIUS * rows as f32) as u32 + 4).next_multiple_of(2)
+        (Self::max_filter_radius(rows as f32) as u32 + 4).next_multiple_of(2)
     }
 
     fn filter(self) -> Filter {
@@ -234,7 +239,7 @@ impl LightPasses<'_> {
         let program = self.activate(&self.programs.filter, whole.detail);
         sums.bind(surfaces.bind(program, "surfaces", 0), "sums", 1)
             .floats("filter_radii", &[whole, finest].map(|source| radius * source.maps.layout.texel_size() as f32))
-            .float("max_radius", LightQuality::MAX_FILTER_RADIUS * self.rows / self.grid.spacing() as f32)
+            .float("max_radius", LightQuality::max_filter_radius(self.rows) / self.grid.spacing() as f32)
             .float("tap_count", taps as f32)
             .float("min_cosine", min_cosine);
         self.draw_calls.cover(light_maps, layer, self.grid.size(), texels, Blend::Replace);

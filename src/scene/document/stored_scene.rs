@@ -160,10 +160,17 @@ impl Document {
             None => MapView { visible: false, ..map.clone() },
         };
         let newer_layers: Vec<_> = self.layers.iter().filter(|layer| is_newer(layer.file)).cloned().collect();
+        let is_of_newer = |selection: &Selection| {
+            self.files[self.file_indices(selection.files())].iter().all(|file| is_newer(file.id))
+        };
+        let newer_labels =
+            self.labels.iter().filter(|label| is_of_newer(&label.selection) && !stored.labels.contains(label));
+        let newer_label_rules =
+            self.label_rules.iter().filter(|rule| is_of_newer(&rule.selection) && !stored.label_rules.contains(rule));
         let newer_rules = self.rules.iter().filter(|rule| match rule.scope {
             Scope::Layer(id) => newer_layers.iter().any(|layer| layer.id == id),
             _ if stored.rules.contains(rule) => false,
-            _ => self.files[self.file_indices(rule.selection.files())].iter().all(|file| is_newer(file.id)),
+            _ => is_of_newer(&rule.selection),
         });
         let mut document = Self {
             files: self.files.iter().map(file).map(Arc::new).collect(),
@@ -171,8 +178,8 @@ impl Document {
             frame: stored.frame,
             rules: stored.rules.iter().chain(newer_rules).cloned().collect(),
             layers: [stored.layers.clone(), newer_layers].concat(),
-            labels: stored.labels.clone(),
-            label_rules: stored.label_rules.clone(),
+            labels: stored.labels.iter().chain(newer_labels).cloned().collect(),
+            label_rules: stored.label_rules.iter().chain(newer_label_rules).cloned().collect(),
             view: stored.view,
             picture: PictureSettings { picture_shape: self.picture.picture_shape, ..stored.picture },
             ..self.clone()

@@ -12,6 +12,9 @@ use crate::scene::{Caption, Error, Label, LabelOffset, LabelProperty, LabelRule,
 impl Editor<'_> {
     pub(super) fn label(&mut self, typed: &str, caption: Caption) -> Result<(), Error> {
         if let Some(style) = self.measurement_style(typed) {
+            if !matches!(caption, Caption::None | Caption::Residue) {
+                return Err(format!("{typed} is a measurement, whose label is its value").into());
+            }
             style.dashes.dash_labels = caption != Caption::None;
             return Ok(());
         }
