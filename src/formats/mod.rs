@@ -28,6 +28,7 @@ mod source;
 mod trr;
 mod units;
 mod validate;
+mod writing;
 mod xtc;
 mod xyz;
 
@@ -36,6 +37,7 @@ pub use format::Format;
 pub use map::{is_map, read_map, read_map_as};
 pub use series::{expand, group};
 pub use source::{Source, open, parse};
+pub use writing::{Excerpt, OutputFormat, PlacedFile};
 
 /// All formats. A file's content is tried against them in this order, so those with the surest signs come first.
 const FORMATS: &[Format] = &[

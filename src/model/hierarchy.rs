@@ -1,10 +1,14 @@
 //! Runs of consecutive atoms: residues, chains, and the chunks and groups of a NanoEngineer-1 part.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Labels, Shared};
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryGrow, bytes_of};
+
+/// The name of an entity is cut to so many bytes.
+pub const MAX_ENTITY_NAME: usize = 256;
 
 /// The residues, as columns. Each reaches to the start of the next.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -55,22 +59,31 @@ pub struct Chains {
     pub names: Labels,
     /// Segment names; in mmCIF, `label_asym_id`.
     pub segments: Labels,
+    /// What the polymer of each chain name is called, as far as the file says.
+    pub entities: BTreeMap<String, String>,
 }
 
 impl Chains {
+    /// What the polymer of a chain is called, or nothing.
+    pub fn entity(&self, chain: &str) -> &str {
+        self.entities.get(chain).map_or("", |name| name)
+    }
+
     /// A clone, if there is memory for it.
     pub fn try_clone(&self) -> Result<Self, Stopped> {
         Ok(Self {
             starts: memory::cloned(&self.starts)?,
             names: self.names.try_clone()?,
             segments: self.segments.try_clone()?,
+            entities: self.entities.clone(),
         })
     }
 
     /// The bytes that they have allocated.
     pub fn bytes(&self) -> usize {
-        let Self { starts, names, segments } = self;
-        bytes_of(starts) + names.bytes() + segments.bytes()
+        let Self { starts, names, segments, entities } = self;
+        let entities: usize = entities.iter().map(|(chain, name)| chain.capacity() + name.capacity()).sum();
+        bytes_of(starts) + names.bytes() + segments.bytes() + entities
     }
 }
 

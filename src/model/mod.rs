@@ -24,7 +24,7 @@ pub use column::{Column, Values};
 pub use copies::{Assembly, AssemblyPart, CopiesError, MAX_COPIES, atoms_in};
 pub use element::Element;
 pub use extent::{Extent, bounding_box};
-pub use hierarchy::{Chains, ChunkStyle, Group, MmpChunk, Residues};
+pub use hierarchy::{Chains, ChunkStyle, Group, MAX_ENTITY_NAME, MmpChunk, Residues};
 pub use labels::Labels;
 pub(crate) use labels::packed;
 pub use map::{Map, Statistics};

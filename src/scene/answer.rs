@@ -5,7 +5,7 @@ use std::fmt;
 use glam::DVec3;
 use serde_json::json;
 
-use super::{CameraPose, Description};
+use super::{CameraPose, Description, ListedResidue};
 use crate::parameter::Value;
 
 /// What a command tells. It shows as the console's words for it.
@@ -45,6 +45,8 @@ pub enum Answer {
     },
     /// What is known of an atom.
     Atom(Description),
+    /// The residues of a selection.
+    Residues(Vec<ListedResidue>),
     /// Where the camera is.
     Camera(CameraPose),
     /// Words that are no value, such as help or the name of a file that was saved.
@@ -64,6 +66,7 @@ impl Answer {
             Self::Atom(Description { title, facts }) => {
                 json!({"name": title, "value": serde_json::Value::from_iter(facts.clone())})
             }
+            Self::Residues(residues) => json!({"value": residues}),
             Self::Camera(pose) => json!({"value": pose}),
             Self::Note(_) => return None,
         })
@@ -84,6 +87,15 @@ impl fmt::Display for Answer {
             Self::Atom(Description { title, facts }) => {
                 formatter.write_str(title)?;
                 facts.iter().try_for_each(|(name, text)| write!(formatter, "\n  {name:<12} {text}"))
+            }
+            Self::Residues(residues) => {
+                write!(formatter, "{} residues", residues.len())?;
+                residues.chunk_by(|a, b| (&a.file, &a.chain) == (&b.file, &b.chain)).try_for_each(|run| {
+                    let ListedResidue { file, chain, entity, .. } = &run[0];
+                    let entity = if entity.is_empty() { String::new() } else { format!(" ({entity})") };
+                    let names: Vec<_> = run.iter().map(ToString::to_string).collect();
+                    write!(formatter, "\n  {}{entity}: {}", format!("{file} {chain}").trim_end(), names.join(", "))
+                })
             }
             Self::Camera(CameraPose { eye, target, up }) => {
                 let [eye, target, up] = [eye, target, up].map(|DVec3 { x, y, z }| format!("{x:.4} {y:.4} {z:.4}"));

@@ -30,7 +30,7 @@ pub use answer::Answer;
 pub use describe::{Description, PickLevel};
 pub use document::*;
 pub use edit::*;
-pub use editor::{Editor, Question};
+pub use editor::{Editor, ListedResidue, Question};
 pub use evaluator::FrameEvaluator;
 pub use framing::Framing;
 pub use history::History;

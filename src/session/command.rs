@@ -21,10 +21,17 @@ pub enum Command {
     Undo,
     /// Makes it again.
     Redo,
-    /// Saves the session (`.lozenge`), the plots (`.csv`) or a picture (`.png`).
+    /// Saves the session (`.lozenge`, or with its data `.lozengez`), the plots (`.csv`), a picture (`.png`) or all atoms.
     Save(PathBuf),
     /// The same, once the user has agreed to replace whatever the file holds.
     SaveOver(PathBuf),
+    /// Saves some atoms as they are placed, or their residues as a table (`.csv`).
+    SaveSelection {
+        /// The file, whose extension gives the format.
+        path: PathBuf,
+        /// The atoms.
+        selection: String,
+    },
     /// Returns to the unsaved work that other files have last taken the place of.
     Restore,
     /// Opens the work that another window has left unsaved.
@@ -67,12 +74,13 @@ impl Command {
     /// Whether it may read or write files, and so take long.
     pub fn needs_data(&self) -> bool {
         let reads = matches!(self, Self::Open(_) | Self::Edit(_) | Self::Player(Playback::Step(_)));
-        reads || matches!(self, Self::Ask(_) | Self::Get { .. } | Self::Save(_) | Self::SaveOver(_) | Self::Export(_))
+        reads || self.is_export() || matches!(self, Self::Ask(_) | Self::Get { .. } | Self::Save(_) | Self::SaveOver(_))
     }
 
-    /// Whether it only writes pictures or plots, so that other commands may go ahead meanwhile.
+    /// Whether it only writes pictures, plots or atoms, so that other commands may go ahead meanwhile.
     pub fn is_export(&self) -> bool {
-        matches!(self, Self::Export(_) | Self::Save(_) | Self::SaveOver(_)) && self.saved_session().is_none()
+        matches!(self, Self::Export(_) | Self::Save(_) | Self::SaveOver(_) | Self::SaveSelection { .. })
+            && self.saved_session().is_none()
     }
 
     /// The session's file that it writes, if any.
@@ -85,7 +93,10 @@ impl Command {
     pub fn subject(&self) -> Option<String> {
         let paths = match self {
             Self::Open(open) => open.files.clone(),
-            Self::Save(path) | Self::SaveOver(path) | Self::Export(Export { path, .. }) => vec![path.clone()],
+            Self::Save(path)
+            | Self::SaveOver(path)
+            | Self::SaveSelection { path, .. }
+            | Self::Export(Export { path, .. }) => vec![path.clone()],
             _ => return None,
         };
         Some(DataSource::files(paths, None).title())

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use super::output::extension;
 use super::{Command, Error, Export, Origin, Outcome, Playback, Session, Setting, language, plots, storage};
+use crate::formats::OutputFormat;
+use crate::parameter::Choice;
 use crate::progress::Progress;
 use crate::scene::{Aim, Answer, Document, Edit, Editor, FrameIndex, Framing};
 
@@ -39,6 +41,7 @@ impl Session {
             Command::Undo => return Ok(self.travel(false)),
             Command::Redo => return Ok(self.travel(true)),
             Command::Save(path) | Command::SaveOver(path) => return self.save(path, progress),
+            Command::SaveSelection { path, selection } => return self.save_selection(&path, &selection, progress),
             Command::Restore => self.restore(origin),
             Command::Export(request) => return self.export(&request, progress),
             Command::Ask(question) => return Ok(self.editor(progress).ask(&question)?.into()),
@@ -139,16 +142,18 @@ impl Session {
     }
 
     fn save(&mut self, path: PathBuf, progress: &Progress) -> Result<Outcome, Error> {
-        let outcome = Outcome::note(format!("saved {}", path.display()));
+        let mut outcome = Outcome::note(format!("saved {}", path.display()));
         match &*extension(&path) {
             "png" => return self.export(&Export::new(path), progress),
             "csv" => plots::save(&path, &self.plots(), self.evaluator(progress))?,
-            storage::EXTENSION => {
-                storage::save(&path, self.document(), progress)?;
+            storage::EXTENSION | storage::PACKED_EXTENSION => {
+                outcome.warnings.extend(storage::save(&path, self.document(), progress)?);
                 self.count_as_saved(path);
             }
+            other if OutputFormat::named(other).is_ok() => return self.save_selection(&path, "all", progress),
             _ => {
-                let rule = "the name must end in .lozenge for a session, .png for a picture, or .csv for plots";
+                let rule = "the name must end in .lozenge or .lozengez for a session, .png for a picture, .csv for \
+                    plots, or .pdb, .cif, .gro, .xyz or .sdf for atoms";
                 return Err(Error::file(&path, rule));
             }
         }

@@ -5,6 +5,7 @@
 
 mod command;
 mod error;
+mod excerpts;
 mod execute;
 mod export;
 pub mod fetch;
@@ -39,7 +40,7 @@ pub use plots::{Plot, Sample};
 pub use script::{Origin, Pending};
 pub use settings::{CullMode, WindowSettings};
 pub use shown::{BuiltMovie, BuiltScene};
-pub use storage::{is_session, save_quickly, title_of};
+pub use storage::{PACKED_EXTENSION, is_session, save_quickly, title_of};
 
 use crate::progress::Progress;
 use crate::render::{RenderService, Report, View};

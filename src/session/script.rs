@@ -13,7 +13,7 @@ const MAX_DEPTH: usize = 16;
 /// The most commands that may wait.
 const MAX_COMMANDS: usize = 1 << 20;
 /// The longest script or session, in bytes.
-const MAX_TEXT: u64 = 64 << 20;
+pub(super) const MAX_TEXT: u64 = 64 << 20;
 
 /// Where a command came from.
 #[derive(Debug, Clone, Default)]

@@ -47,6 +47,16 @@ fn the_defects_of_a_crystal() {
 }
 
 #[test]
+fn a_site_is_handed_over() {
+    let desk = Desk::new();
+    let printed = run(&desk, &["protein.pdb", "density.mrc"], "handover");
+    assert!(printed.contains("protein_1 A: ALA 1") && printed.contains("LIG 101"), "{printed}");
+    assert!(std::fs::read_to_string(desk.path("site.csv")).unwrap().contains("protein_1,A,ALA,14,,A,5,"));
+    assert!(desk.render(&["site.cif", "-c", "count_atoms organic"]).contains("4 atoms"));
+    assert!(desk.render(&["figure.lozengez", "-c", "list"]).contains("map density"));
+}
+
+#[test]
 fn a_machine() {
     let desk = Desk::new();
     assert!(run(&desk, &["bearing.mmp"], "machine").contains("gap: 3.50 Å"));

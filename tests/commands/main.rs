@@ -18,6 +18,7 @@ mod moved_data;
 mod movies;
 #[cfg(unix)]
 mod mp4;
+mod packed;
 mod periodic;
 mod placement;
 mod random;
@@ -30,6 +31,7 @@ mod settings;
 mod styles;
 mod trajectories;
 mod unsaved;
+mod writing;
 
 use std::fs;
 use std::path::{Path, PathBuf};

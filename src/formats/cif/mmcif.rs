@@ -1,5 +1,7 @@
 //! What a data block means: a macromolecular model, a chemical component, or a small-molecule crystal.
 
+use std::collections::BTreeMap;
+
 use glam::{BVec3, DVec3};
 
 use super::block::DataBlock;
@@ -9,7 +11,7 @@ use crate::formats::reading::{
     AtomAddress, Location, NamedBond, ResidueRecord, Result, Scanner, StructureBuilder, fail, integer,
     resolve_named_bonds, stated_secondary,
 };
-use crate::model::{Bond, BondKind, Cell, Element, Structure, TemplateBond};
+use crate::model::{Bond, BondKind, Cell, Element, Labels, MAX_ENTITY_NAME, Structure, TemplateBond};
 use crate::progress::memory::{TryCollect, TryGrow};
 
 /// The first model of a block, unless the block has no atoms.
@@ -76,6 +78,7 @@ fn model(
     structure.bonds = Bond::distinct(resolve_named_bonds(&structure, &links(block)?)?).into();
     structure.is_predicted = block.columns.contains_key("ma_qa_metric_type");
     structure.templates = templates(block)?;
+    structure.chains.entities = entities(block, &structure.chains.names);
     structure.assemblies = assemblies::read(block, &structure, &mut input.warnings)?;
     Ok(structure)
 }
@@ -116,6 +119,20 @@ fn component(block: &DataBlock, input: &mut Scanner) -> Result<Option<Structure>
     }
     structure.bonds_complete = !structure.bonds.is_empty();
     builder.finish(input).map(Some)
+}
+
+/// The names of the polymers' entities, by those of their chains that have atoms.
+fn entities(block: &DataBlock, chains: &Labels) -> BTreeMap<String, String> {
+    let entity = |row| (block.text("entity_id", row), block.text("entity_pdbx_description", row));
+    let names: BTreeMap<&str, &str> = block.rows("entity_id").map(entity).collect();
+    let mut entities = BTreeMap::new();
+    for row in block.rows("entity_poly_entity_id") {
+        let Some(name) = names.get(block.text("entity_poly_entity_id", row)) else { continue };
+        let name = &name[..name.floor_char_boundary(MAX_ENTITY_NAME)];
+        let listed = block.text("entity_poly_pdbx_strand_id", row).split(',').map(str::trim);
+        entities.extend(listed.filter(|chain| chains.code(chain).is_some()).map(|chain| (chain.into(), name.into())));
+    }
+    entities
 }
 
 fn templates(block: &DataBlock) -> Result<Vec<TemplateBond>> {

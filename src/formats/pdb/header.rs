@@ -2,6 +2,7 @@
 
 use glam::{BVec3, DAffine3, DVec3, DVec4};
 
+use super::compounds;
 use super::numbering::{serial, unmarked};
 use crate::formats::reading::{
     AtomAddress, ChainLookup, Fields, Location, NamedBond, ReadError, Result, SecondaryRange, columns, helix_of_class,
@@ -53,6 +54,8 @@ pub struct PdbHeader {
     title: String,
     /// The title is that of an earlier model.
     title_is_inherited: bool,
+    /// The text of the `COMPND` lines.
+    compounds: String,
     cell: Option<Cell>,
     /// The cell is that of a crystal structure, and not the box of a simulation.
     is_crystal: bool,
@@ -81,7 +84,7 @@ impl PdbHeader {
             self.links.iter().flat_map(|link| &link.ends).chain(self.ranges.iter().flat_map(|range| &range.ends));
         let names = ends.map(|end| end.chain.capacity() + end.name.capacity());
         let lists = bytes_of(&self.assemblies) + bytes_of(&self.links) + bytes_of(&self.ranges);
-        self.title.capacity() + lists + matrices.chain(names).sum::<usize>()
+        self.title.capacity() + self.compounds.capacity() + lists + matrices.chain(names).sum::<usize>()
     }
 
     pub fn line(&mut self, line: &[u8]) -> Result<()> {
@@ -94,6 +97,7 @@ impl PdbHeader {
                 }
                 self.title.extend([" ", &printable(columns(line, 10..80))]);
             }
+            b"COMPND" => compounds::extend(&mut self.compounds, columns(line, 10..80)),
             b"CRYST1" => {
                 let vector =
                     |ranges: [_; 3]| DVec3::from(ranges.map(|range| real(columns(line, range)).unwrap_or(0.0)));
@@ -163,6 +167,7 @@ impl PdbHeader {
     /// Gives the structure its title, cell, helices, strands and assemblies, and gives any warnings.
     pub fn apply_to(&self, structure: &mut Structure) -> Result<Vec<String>> {
         structure.title = self.title.trim().to_owned();
+        structure.chains.entities = compounds::entities(&self.compounds);
         structure.secondary = stated_secondary(structure, &self.ranges)?;
         structure.is_predicted =
             ["ALPHAFOLD", "ESMFOLD"].iter().any(|name| self.title.contains(name)) && self.title.contains("PREDICTION");

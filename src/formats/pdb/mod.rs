@@ -3,6 +3,7 @@
 //! A record ends at `ENDMDL`, `END` or the next `MODEL`. Later models share the header of the first.
 
 mod atoms;
+mod compounds;
 mod header;
 mod numbering;
 

@@ -1,6 +1,7 @@
 //! Makes edits. It reads what it needs to refuse a wrong one, but builds no shapes.
 
 mod camera;
+mod excerpts;
 mod files;
 mod labels;
 mod layers;
@@ -13,6 +14,7 @@ mod scenes;
 
 use std::sync::Arc;
 
+pub use excerpts::ListedResidue;
 pub use questions::Question;
 
 use super::query::{self, QueryContext};

@@ -15,6 +15,8 @@ pub enum Question {
     Count(String),
     /// What is known of a selection's first atom.
     Describe(String),
+    /// Which residues have atoms in a selection.
+    Residues(String),
     /// What a map's value is at a selection's first atom.
     MapValue {
         /// The map's name.
@@ -34,6 +36,7 @@ impl Editor<'_> {
         Ok(match question {
             Question::Count(typed) => Answer::Count(self.count(&self.resolve(typed)?)?),
             Question::Describe(typed) => self.describe(typed)?,
+            Question::Residues(typed) => Answer::Residues(self.residues(typed)?),
             Question::MapValue { map, selection } => self.map_value(map, selection)?,
             Question::List => Answer::Note(self.listing()?),
             Question::View => Answer::Camera(self.document.view.pose),

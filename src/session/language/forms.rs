@@ -30,6 +30,14 @@ fn paths(text: &str) -> Parsed<Vec<PathBuf>> {
     std::env::split_paths(&path(text)?).map(|part| path(&part.to_string_lossy())).collect()
 }
 
+pub(super) fn save(arguments: &CommandArguments) -> Parsed<Command> {
+    let path = arguments.read("path", path)?;
+    Ok(match arguments.optional("selection") {
+        Some(selection) => Command::SaveSelection { path, selection },
+        None => Command::Save(path),
+    })
+}
+
 pub(super) fn fetch(arguments: &CommandArguments) -> Parsed<Command> {
     let id = arguments.text("id");
     let archive = if id.to_ascii_lowercase().starts_with("af-") { "af" } else { "pdb" };

@@ -63,9 +63,11 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "list" "get_names" "" "list"
             "Lists the files, maps, layers, selections, measurements, scenes and steps of the movie."
             => |_| Ok(Question::List.into());
-        "save" "" "path" "save figure.lozenge"
-            "Saves the session (`.lozenge`), the plots (`.csv`) or a picture (`.png`)."
-            => |a| a.read("path", path).map(Command::Save);
+        "save" "" "path, [selection]" "save site.cif, organic"
+            "Saves the session (`.lozenge`, or `.lozengez` with its data inside), the plots (`.csv`), a picture (`.png`), \
+            or [atoms as they are placed](formats.md#writing) (`.pdb`, `.cif`, `.gro`, `.xyz`, `.sdf`). With a selection, \
+            `.csv` lists its residues."
+            => forms::save;
         "recover" "" "[on]" "recover"
             "Opens the work that a window left unsaved when it was killed, or with `off`, discards it."
             => |a| Ok(if a.read("on", switch)? { Command::Recover } else { Command::DiscardLost });
@@ -83,6 +85,9 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "count_atoms" "count" "[selection]" "count_atoms name CA"
             "Tells how many atoms one copy has."
             => |a| Ok(Question::Count(a.selection()).into());
+        "residues" "" "[selection]" "residues polymer within 4 of organic"
+            "Lists the residues that have atoms in a selection, chain by chain."
+            => |a| Ok(Question::Residues(a.selection()).into());
         "describe" "" "selection" "describe index 7"
             "Tells what is known of the first atom, its columns included."
             => |a| Ok(Question::Describe(a.selection()).into());

@@ -1,6 +1,8 @@
 //! The files of sessions: a document as JSON, with its data named by relative paths.
 
+mod archive;
 mod fingerprint;
+mod packed;
 mod search;
 
 use std::collections::BTreeMap;
@@ -17,6 +19,8 @@ use crate::progress::Progress;
 use crate::scene::{Document, DocumentV1};
 
 pub(super) const EXTENSION: &str = "lozenge";
+/// The extension of a session that carries its data.
+pub const PACKED_EXTENSION: &str = "lozengez";
 /// The version of the format that is written. All earlier ones are read too.
 const VERSION: u64 = 2;
 /// Stands for the folder of downloads, which does not move with a session.
@@ -43,7 +47,7 @@ struct SessionHeader {
 
 /// Whether a file's name is that of a session.
 pub fn is_session(path: &Path) -> bool {
-    extension(path) == EXTENSION
+    [EXTENSION, PACKED_EXTENSION].contains(&&*extension(path))
 }
 
 /// The folder that a session's paths start from: that of its file, and not of a link to it.
@@ -55,10 +59,17 @@ fn downloads() -> Option<PathBuf> {
     fetch::Archives::from_environment().cache?.canonicalize().ok()
 }
 
-pub(super) fn save(path: &Path, document: &Document, progress: &Progress) -> Result<(), Error> {
+/// Gives a warning if the session will rest on data that was only unpacked.
+pub(super) fn save(path: &Path, document: &Document, progress: &Progress) -> Result<Option<String>, Error> {
     progress.begin("Saving")?;
+    if extension(path) == PACKED_EXTENSION {
+        return packed::save(path, document, progress).map(|()| None);
+    }
     // Data that has gone since it was read must not keep the work from being saved.
-    write(path, document, |data| Ok(progress.check().map(|()| Fingerprint::of(data).ok())?))
+    write(path, document, |data| Ok(progress.check().map(|()| Fingerprint::of(data).ok())?))?;
+    let mut data = document.sources().flat_map(|source| source.paths());
+    let is_unpacked = packed::cache().is_some_and(|cache| data.any(|data| data.starts_with(&cache)));
+    Ok(is_unpacked.then(|| format!("{}: its data is in the cache; save it as .lozengez to keep that", path.display())))
 }
 
 /// Saves without reading the data files, so that a change to them will go unnoticed.
@@ -134,6 +145,9 @@ pub(super) fn read(
     pointed: &[PathBuf],
     progress: &Progress,
 ) -> Result<(StoredDocument, Vec<String>), Error> {
+    if extension(path) == PACKED_EXTENSION {
+        return Ok((packed::read(path, progress)?, Vec::new()));
+    }
     let (mut session, fingerprints) = parse(&read_text(path)?).map_err(|cause| Error::file(path, cause))?;
     let folders = vec![real_folder(path)?, folder_of(path).map_err(|cause| Error::file(path, cause))?];
     let absolute = |place: &PathBuf| std::path::absolute(place).map_err(|cause| Error::file(place, cause));

@@ -1,7 +1,8 @@
-//! The dialog that exports a picture, the stored scenes as panels, or a movie.
+//! The dialog that exports a picture, the stored scenes as panels, a movie, or atoms.
 
 use egui::{DragValue, Ui};
 
+use super::export_atoms::AtomExport;
 use super::replace::ReplaceDialog;
 use super::save::{Destination, SavePathField};
 use crate::app::App;
@@ -20,6 +21,7 @@ pub enum ExportKind {
     Movie,
     Turntable,
     Frames,
+    Atoms,
 }
 
 impl ExportKind {
@@ -32,17 +34,19 @@ impl ExportKind {
             Self::Picture | Self::Turntable => true,
             Self::Scenes => !app.document().scenes.is_empty(),
             Self::Movie => app.document().movie_seconds() > 0.0,
+            Self::Atoms => !app.document().files.is_empty(),
             Self::Frames => app.player().frames > 1,
         }
     }
 }
 
-const KINDS: [SelectOption<ExportKind>; 5] = [
+const KINDS: [SelectOption<ExportKind>; 6] = [
     option(ExportKind::Picture, "Picture", "The view as it is"),
     option(ExportKind::Scenes, "Panels", "A file for each stored scene, named after it"),
     option(ExportKind::Movie, "Movie", "The steps that are listed under Scenes"),
     option(ExportKind::Turntable, "Turntable", "One whole turn about the vertical"),
     option(ExportKind::Frames, "Trajectory", "One picture for each frame"),
+    option(ExportKind::Atoms, "Atoms", "A selection as it is placed, for other programs; or a list of its residues"),
 ];
 const FORMATS: [SelectOption<&str>; 4] = [
     option("mp4", "MP4", "A video for slides and journals. It needs the program ffmpeg"),
@@ -88,6 +92,7 @@ pub struct ExportDialog {
     frame_step: usize,
     rate: u16,
     dpi: f32,
+    atoms: AtomExport,
     destination: SavePathField,
 }
 
@@ -126,6 +131,7 @@ impl ExportDialog {
             frame_step: 1,
             rate: DEFAULT_FPS,
             dpi: DEFAULT_DPI,
+            atoms: AtomExport::default(),
             destination: SavePathField::new(app, "png"),
         }
     }
@@ -133,6 +139,7 @@ impl ExportDialog {
     /// The same choices for the frames and the scenes as they now are.
     fn for_frames(mut self, app: &App) -> Self {
         let frames = app.player().frames;
+        self.atoms.follow_selection(app);
         if !self.kind.is_possible(app) {
             self.set_kind(ExportKind::Picture);
         }
@@ -160,7 +167,11 @@ impl ExportDialog {
     }
 
     fn extension(&self) -> &'static str {
-        if self.kind.is_still() { "png" } else { self.format }
+        match self.kind {
+            ExportKind::Atoms => self.atoms.extension,
+            _ if self.kind.is_still() => "png",
+            _ => self.format,
+        }
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
@@ -171,6 +182,9 @@ impl ExportDialog {
         }
         let extension = self.extension();
         ui.add_space(4.0);
+        if self.kind == ExportKind::Atoms {
+            return self.atoms.show(ui, cx, &mut self.destination);
+        }
         cx.send_if(row(ui, "Shape", |ui| picture_shape(ui, cx.app.document())));
         row(ui, "Size", |ui| self.size(ui));
         let samples = row(ui, "Samples", |ui| {
@@ -196,7 +210,7 @@ impl ExportDialog {
             return;
         };
         let shots = match self.kind {
-            ExportKind::Picture => Shots::Still,
+            ExportKind::Picture | ExportKind::Atoms => Shots::Still,
             ExportKind::Scenes => Shots::Scenes,
             ExportKind::Movie => Shots::Movie,
             ExportKind::Turntable => Shots::Turntable(self.turntable_frames),

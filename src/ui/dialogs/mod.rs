@@ -3,6 +3,7 @@
 mod closing;
 mod decision;
 mod export;
+mod export_atoms;
 mod folder;
 mod help;
 mod locate;

@@ -54,7 +54,7 @@ impl ReplaceDialog {
         match decision {
             Some(Decision::Safe) => {
                 cx.state.dialog = Some(match self.command {
-                    Command::Export(_) => Dialog::Export(ExportDialog::resume(cx)),
+                    Command::Export(_) | Command::SaveSelection { .. } => Dialog::Export(ExportDialog::resume(cx)),
                     _ if is_session => Dialog::Save(SaveDialog::session(cx.app)),
                     _ => Dialog::Save(SaveDialog::plots(cx.app)),
                 });

@@ -1,7 +1,7 @@
 //! Choosing a file to write, and the dialog that saves a session or the plots.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use egui::{TextEdit, Ui};
 
@@ -9,9 +9,15 @@ use super::native::NativeFileDialog;
 use super::replace::ReplaceDialog;
 use crate::app::App;
 use crate::model::file_name;
-use crate::session::{Command, expand_home, is_session};
+use crate::session::{Command, PACKED_EXTENSION, expand_home, is_session};
 use crate::ui::UiContext;
-use crate::ui::widgets::{is_submitted, primary_button, right_to_left, row, small, text_field};
+use crate::ui::widgets::{is_submitted, primary_button, right_to_left, row, small, text_field, toggle_switch};
+
+/// What is said of each kind of session, and its extension.
+const PLAIN_SESSION: (&str, &str) =
+    ("A session refers to its data by relative paths, so move the folder as a whole.", "lozenge");
+const PACKED_SESSION: (&str, &str) =
+    ("One file holds the session with its structures, trajectories and maps.", PACKED_EXTENSION);
 
 /// A file that has been chosen to be written.
 pub(super) struct Destination {
@@ -89,8 +95,9 @@ pub struct SaveDialog {
 
 impl SaveDialog {
     pub fn session(app: &App) -> Self {
-        let about = "A session refers to its data by relative paths, so move the folder as a whole.";
-        Self::new(app, "Save the session", about, "lozenge")
+        let is_packed = app.session().path().and_then(Path::extension).is_some_and(|own| own == PACKED_EXTENSION);
+        let (about, extension) = if is_packed { PACKED_SESSION } else { PLAIN_SESSION };
+        Self::new(app, "Save the session", about, extension)
     }
 
     pub fn plots(app: &App) -> Self {
@@ -108,6 +115,14 @@ impl SaveDialog {
     pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut UiContext) {
         ui.label(small(self.about));
         ui.add_space(4.0);
+        if self.extension != "csv" {
+            let tip = "Put the structures and maps into the file, to send it to someone";
+            let is_packed = self.extension == PACKED_EXTENSION;
+            if let Some(packs) = row(ui, "", |ui| toggle_switch(ui, is_packed, "Include the data", tip)) {
+                (self.about, self.extension) = if packs { PACKED_SESSION } else { PLAIN_SESSION };
+                self.destination.set_extension(self.extension);
+            }
+        }
         if let Some(Destination { path, may_replace }) = self.destination.show(ui, "Save file", self.extension) {
             // Whether a session's file holds other work is found out as it is saved.
             let is_in_the_way = !may_replace && !is_session(&path) && path.exists();

@@ -5,6 +5,7 @@ use glam::DVec3;
 
 use crate::scene::{Aim, CURRENT, Caption, ClipChange, Edit, MeasurementKind, Scene};
 use crate::shapes::Style;
+use crate::ui::dialogs::{Dialog, ExportDialog, ExportKind};
 use crate::ui::widgets::{
     self, Icon, format_lengths, icon_button, labelled_button, menu, menu_item, menu_items, option, pluralise, popup,
     small, strong, with_options,
@@ -57,6 +58,10 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene, viewport_widt
         (keys::ZOOM.icon_button(ui, Icon::ZoomIn, false) > 0).then(|| Edit::Aim(Aim::Zoom(current(), ZOOM_MARGIN))),
     );
     aim(&icon_button(ui, Icon::Rotate3d, false, "Aim", "Centre on it, uncover it, or look along its axes"), cx);
+    if icon_button(ui, Icon::FileDown, false, "Export the selection", "Save its atoms, or list its residues").clicked()
+    {
+        cx.state.dialog = Some(Dialog::Export(ExportDialog::resume(cx).of_kind(ExportKind::Atoms)));
+    }
     let cleared = icon_button(ui, Icon::X, false, "Deselect", "Select nothing (Escape)");
     cx.send_if((keys::CANCEL.count_uses(&cleared) > 0).then_some(Edit::Deselect));
 }
