@@ -57,8 +57,8 @@ pub(super) fn run(arguments: InfoArguments) -> anyhow::Result<()> {
         let is_plain =
             paths.len() == 1 && selection.is_none() && arguments.assembly.is_none() && arguments.replicate == [1; 3];
         anyhow::ensure!(is_plain, "{}: a map has no atoms to move, select or copy", arguments.file.display());
-        let (map, warnings) = formats::read_map_as(&paths[0], arguments.format, &progress)?;
-        let facts = map_facts(&map);
+        let (record, warnings) = formats::read_map_as(&paths[0], arguments.format, 0, &progress)?;
+        let facts = map_facts(&record.map);
         return write(if arguments.json { vec![("map", object(facts))] } else { facts }, &warnings, arguments.json);
     }
     let source = formats::open(&paths, arguments.format, &progress)?;

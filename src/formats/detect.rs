@@ -46,6 +46,8 @@ pub(super) struct Detection {
     /// Another format, if the content looks like one.
     pub looks_like: Option<Format>,
     pub is_gzip: bool,
+    /// Its name says that its models are one structure, and no format was given.
+    pub joins_models: bool,
     /// Lines end in a lone carriage return.
     pub has_cr_line_ends: bool,
     /// Where the first record starts.
@@ -69,6 +71,7 @@ impl Detection {
         let by_content = Format::all().find(|format| (format.descriptor().detect)(&start));
         let by_borrowed_name =
             by_content.filter(|format| stem(name, format.descriptor().borrowed_extensions).is_some());
+        let is_given = format.is_some();
         let Some(format) = format.or(by_borrowed_name).or(Format::of_name(name)).or(by_content) else {
             fail!("neither its name nor its content tells the format; choose one with --format");
         };
@@ -76,6 +79,7 @@ impl Detection {
             format,
             looks_like: by_content.filter(|&other| other != format),
             is_gzip,
+            joins_models: !is_given && (format.descriptor().joins_models)(name),
             has_cr_line_ends: format.is_text() && !bytes.contains(&b'\n') && bytes.contains(&b'\r'),
             first_record: StreamPosition { offset: (with_mark.len() - bytes.len()) as u64, line: 0 },
         })

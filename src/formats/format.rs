@@ -7,8 +7,9 @@ use std::str::FromStr;
 
 use super::FORMATS;
 use super::detect::FileStart;
+use super::map::MapRecord;
 use super::reading::{Result, Scanner};
-use crate::model::{Map, Structure};
+use crate::model::Structure;
 
 /// A file format, of atoms or of a density map or of both.
 #[derive(Clone, Copy)]
@@ -30,12 +31,14 @@ pub(super) struct Descriptor {
     pub detect: fn(&FileStart) -> bool,
     /// Reads its atoms, if it has any.
     pub atoms: Option<AtomReader>,
-    /// Reads its density map from the start of the file, if it has one.
-    pub map: Option<fn(&mut Scanner) -> Result<Map>>,
+    /// Reads its maps, if it has any.
+    pub map: Option<MapReader>,
     /// How its files combine with others.
     pub role: FileRole,
     /// Whether a file can have more than one record.
     pub has_frames: bool,
+    /// Whether the models of a file that has some name are the parts of one structure, and not frames.
+    pub joins_models: fn(&str) -> bool,
     /// Whether later records depend on the first, which must then be read in full and never skimmed.
     pub needs_first_record: bool,
     /// Whether reading a frame keeps only one core busy, so that several are best read side by side.
@@ -57,6 +60,7 @@ impl Descriptor {
         map: None,
         role: FileRole::Structure,
         has_frames: true,
+        joins_models: |_| false,
         needs_first_record: false,
         reads_on_one_core: false,
         updated_bytes: 0,
@@ -85,6 +89,9 @@ pub(super) enum AtomReader {
     /// Makes a reader for one file, which remembers what it learns, such as a header.
     Stateful(fn() -> Box<dyn RecordReader>),
 }
+
+/// Reads the map that has an index, from the start of the file. Most formats hold one, and ignore the index.
+pub(super) type MapReader = fn(&mut Scanner, usize) -> Result<MapRecord>;
 
 /// Reads the records of one file, in any order and on any thread.
 pub(super) trait RecordReader: Send + Sync {
@@ -153,6 +160,11 @@ impl Format {
     /// The format that a file name's extension stands for.
     pub fn of_name(name: &str) -> Option<Self> {
         Self::all().find(|format| stem(name, format.extensions()).is_some())
+    }
+
+    /// The format in which a file of some name holds one structure as several models, if there is one.
+    pub fn of_unit_name(name: &str) -> Option<Self> {
+        Self::all().find(|format| (format.descriptor().joins_models)(name))
     }
 
     pub(super) fn descriptor(self) -> &'static Descriptor {

@@ -293,6 +293,7 @@ impl IndexedFile {
         input.frame = frame;
         input.skimming = skimming;
         input.wanted_model = location.model;
+        input.joins_models = self.detection.joins_models;
         input.models = Vec::new();
         let record = self.reader.read(input);
         if input.is_truncated() && (record.is_err() || input.is_at_end()?) {

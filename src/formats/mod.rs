@@ -7,6 +7,7 @@
 mod cif;
 mod dcd;
 mod detect;
+mod dx;
 mod error;
 mod format;
 mod frame_files;
@@ -18,6 +19,7 @@ mod map;
 mod mmp;
 mod mol2;
 mod mrc;
+mod mtz;
 mod pdb;
 mod psf;
 mod reading;
@@ -34,7 +36,7 @@ mod xyz;
 
 pub use error::Error;
 pub use format::Format;
-pub use map::{is_map, read_map, read_map_as};
+pub use map::{MapRecord, is_map, read_map, read_map_as};
 pub use series::{expand, group};
 pub use source::{Source, open, parse};
 pub use writing::{Excerpt, OutputFormat, PlacedFile};
@@ -43,6 +45,7 @@ pub use writing::{Excerpt, OutputFormat, PlacedFile};
 const FORMATS: &[Format] = &[
     // Magic numbers.
     Format::MRC,
+    Format::MTZ,
     Format::XTC,
     Format::TRR,
     Format::DCD,
@@ -54,6 +57,7 @@ const FORMATS: &[Format] = &[
     Format::CIF,
     Format::PSF,
     Format::MMP,
+    Format::DX,
     Format::LAMMPS_DATA,
     // The shape of the first lines.
     Format::GRO,

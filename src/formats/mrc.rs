@@ -4,6 +4,7 @@ use glam::{BVec3, DAffine3, DMat3, DVec3, IVec3, UVec3};
 
 use super::detect::FileStart;
 use super::format::{Descriptor, Format};
+use super::map::{MapRecord, voxel_count, zero_invalid};
 use super::reading::{Result, Scanner, fail};
 use crate::model::{Cell, MAX_COORDINATE, Map, SpaceGroup, parse_operator, printable};
 
@@ -15,16 +16,11 @@ impl Format {
         extensions: &["map", "mrc", "ccp4", "rec"],
         detect,
         is_text: false,
-        map: Some(read),
+        map: Some(|input, _| read(input).map(MapRecord::from)),
         ..Descriptor::DEFAULT
     });
 }
 
-/// The most voxels in a map: 1,290 along each edge of a cube, which take 8 GB.
-const MAX_VOXELS: u64 = 1 << 31;
-const MAX_EDGE: u32 = 1 << 15;
-/// A greater value is no density, and sums of it would not stay finite.
-const MAX_VALUE: f32 = 1e30;
 const HEADER_BYTES: usize = 1024;
 /// The length of a line of symmetry operators in the extended header.
 const RECORD_BYTES: usize = 80;
@@ -61,16 +57,8 @@ fn read(input: &mut Scanner) -> Result<Map> {
         fail!("this is no MRC or CCP4 map: its header lacks a valid size, mode or order of axes");
     };
     let size = header.integers(word::SIZE).as_uvec3();
-    let count = size.as_u64vec3().to_array().into_iter().fold(1, u64::saturating_mul);
-    if count > MAX_VOXELS || size.max_element() > MAX_EDGE {
-        fail!(
-            "the map has {} × {} × {} voxels; at most {MAX_VOXELS} can be read, and {MAX_EDGE} in a row",
-            size.x,
-            size.y,
-            size.z
-        );
-    }
-    let Placement { to_space, period, cell } = header.placement(&mut input.warnings)?;
+    let count = voxel_count(size)?;
+    let Placement { to_space, period, cell, is_scaled } = header.placement(&mut input.warnings)?;
     let Ok(extension) = usize::try_from(header.integer(word::EXTENSION_LENGTH)) else {
         fail!("the extended header has a negative length")
     };
@@ -81,7 +69,6 @@ fn read(input: &mut Scanner) -> Result<Map> {
         Vec::new()
     };
 
-    let count = count as usize;
     let is_unsigned = header.integer(word::IMOD_STAMP) == IMOD_STAMP && header.integer(word::IMOD_FLAGS) & 1 == 0;
     let mut values = match header.integer(word::MODE) {
         0 if is_unsigned => header.values(input, count, |[byte]| byte.into()),
@@ -97,12 +84,9 @@ fn read(input: &mut Scanner) -> Result<Map> {
     if !input.is_at_end()? {
         input.warnings.push("more data follows the map, and is left out".into());
     }
-    let invalid =
-        values.iter_mut().filter(|value| value.is_nan() || value.abs() > MAX_VALUE).map(|value| *value = 0.0).count();
-    if invalid > 0 {
-        input.warnings.push(format!("{invalid} voxels have no finite value, and are taken as 0"));
-    }
+    zero_invalid(&mut values, &mut input.warnings);
     let mut map = Map::new(size, values, to_space, period);
+    map.lacks_cell = !is_scaled;
     if map.is_part_of_cell() {
         add_symmetry(&mut map, cell, &records, header.integer(word::SPACE_GROUP), &mut input.warnings);
     }
@@ -140,6 +124,8 @@ struct Placement {
     period: Option<UVec3>,
     /// The cell's edges, as columns.
     cell: DMat3,
+    /// Whether the header gives a cell, and so the size of the voxels.
+    is_scaled: bool,
 }
 
 struct MrcHeader {
@@ -206,7 +192,7 @@ impl MrcHeader {
         };
         let is_scaled = sampling.min_element() > 0 && lengths.cmpgt(DVec3::ZERO).all();
         if !is_scaled {
-            warnings.push("the map gives no size for its voxels, so 1 Å is taken".into());
+            warnings.push("the map has no cell and so no size for its voxels, and 1 Å is taken".into());
         }
         let spacing = if is_scaled { lengths / sampling.as_dvec3() } else { DVec3::ONE };
         let [column, row, section] = axes.map(|axis| cell.vectors.col(axis) * spacing[axis] / 2.0);
@@ -226,7 +212,7 @@ impl MrcHeader {
         };
         let period = (is_crystal && is_scaled).then(|| UVec3::from(axes.map(|axis| sampling[axis] as u32)));
         let cell = cell.vectors * DMat3::from_diagonal(lengths / 2.0);
-        Ok(Placement { to_space: DAffine3::from_mat3_translation(steps, origin), period, cell })
+        Ok(Placement { to_space: DAffine3::from_mat3_translation(steps, origin), period, cell, is_scaled })
     }
 
     /// `convert` gets little-endian bytes.

@@ -11,6 +11,10 @@ use crate::progress::memory::{TryCollect, TryGrow, bytes_of};
 
 /// The most copies that can be shown, summed over all parts.
 pub const MAX_COPIES: usize = 1 << 20;
+/// The ID of the assembly that non-crystallographic symmetry makes: a crystal's whole asymmetric unit.
+pub const NCS: &str = "ncs";
+/// An operator that is nearer than this to the identity makes no new copy.
+const SAME_OPERATOR: f64 = 1e-4;
 
 /// A biological assembly.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,6 +30,14 @@ impl Assembly {
     pub fn new(id: &str, mut parts: Vec<AssemblyPart>) -> Option<Self> {
         parts.retain(|part| !part.atoms.is_empty() && !part.operators.is_empty());
         (!parts.is_empty()).then(|| Self { id: id.to_owned(), parts })
+    }
+
+    /// The assembly [`NCS`] of so many atoms as written and their copies by some operators, if those make any.
+    pub fn of_ncs(atoms: usize, mut operators: Vec<DAffine3>) -> Option<Self> {
+        operators.retain(|operator| !operator.abs_diff_eq(DAffine3::IDENTITY, SAME_OPERATOR));
+        operators.first()?;
+        operators.insert(0, DAffine3::IDENTITY);
+        Self::new(NCS, vec![AssemblyPart { atoms: std::iter::once(0..atoms as u32).collect(), operators }])
     }
 
     /// The bytes that it has allocated.
@@ -101,7 +113,12 @@ impl Structure {
     pub fn copies(&self, assembly: Option<&str>, replicate: [u32; 3]) -> Result<Vec<AssemblyPart>, CopiesError> {
         let all = std::iter::once(0..self.len() as u32).collect();
         let as_written = [AssemblyPart { atoms: all, operators: vec![DAffine3::IDENTITY] }];
-        let parts = assembly.map_or(Ok(&as_written[..]), |id| self.assembly_parts(id))?;
+        let parts = match assembly.map(|id| (id, self.assembly_parts(id))) {
+            // The file holds its whole asymmetric unit already.
+            Some((id, Err(_))) if id.eq_ignore_ascii_case(NCS) => &as_written[..],
+            Some((_, parts)) => parts?,
+            None => &as_written[..],
+        };
 
         let operators: u128 = parts.iter().map(|part| part.operators.len() as u128).sum();
         let count = replicate.iter().fold(operators, |count, &cells| count.saturating_mul(cells.into()));

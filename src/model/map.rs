@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, I64Vec3, IVec3, UVec3};
 use rayon::prelude::*;
 
-use super::is_in_range;
+use super::{MapKind, is_in_range, quantile};
 use crate::progress::memory::bytes_of;
 
 /// Values are summed in runs of this length, so that sums do not depend on the number of threads.
@@ -14,6 +14,10 @@ const SAMPLED_POINTS: usize = 1 << 20;
 const ON_GRID_PLANE: f64 = 1e-4;
 /// How far from whole voxels a symmetry operator may shift the grid. Files round thirds and origins.
 const MAX_SHIFT_ERROR: f64 = 0.05;
+/// The customary levels: of a crystal's maps in standard deviations, and of a potential in kT/e.
+const DENSITY_SIGMAS: f32 = 1.5;
+const DIFFERENCE_SIGMAS: f32 = 3.0;
+const POTENTIAL_LEVEL: f32 = 1.0;
 
 /// The summary statistics of a map's values.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -61,6 +65,10 @@ pub struct Map {
     /// Those that may reach voxels which the file lacks. The identity is not among them.
     operators: Vec<GridOperator>,
     statistics: Statistics,
+    /// What its file says it is.
+    kind: Option<MapKind>,
+    /// Whether its file gives no cell, so that the size of its voxels is made up.
+    pub lacks_cell: bool,
 }
 
 impl Map {
@@ -71,7 +79,17 @@ impl Map {
     pub fn new(size: UVec3, values: Vec<f32>, to_space: DAffine3, period: Option<UVec3>) -> Self {
         assert!(!values.is_empty() && size.as_usizevec3().element_product() == values.len());
         let statistics = statistics(size, &values, to_space);
-        Self { size, values, to_space, period, operators: Vec::new(), statistics }
+        Self { size, values, to_space, period, operators: Vec::new(), statistics, kind: None, lacks_cell: false }
+    }
+
+    /// The same, with what its file says it is.
+    pub fn with_kind(self, kind: MapKind) -> Self {
+        Self { kind: Some(kind), ..self }
+    }
+
+    /// What its values mean.
+    pub fn kind(&self) -> MapKind {
+        self.kind.unwrap_or_else(|| MapKind::inferred(self))
     }
 
     /// Whether it is a crystal's, and lacks some of its cell.
@@ -182,17 +200,17 @@ impl Map {
         self.values.par_chunks(VALUES_PER_TASK).fold(|| vec![0; bins], count).reduce(|| vec![0; bins], add)
     }
 
-    /// A level to begin with: 1.5 σ above the mean in a crystal, and else the one that a hundredth of the voxels exceed.
-    pub fn suggested_level(&self) -> f32 {
+    /// A level to begin with, for a map of some kind. For [`MapKind::Other`], a hundredth of the voxels exceed it.
+    pub fn suggested_level(&self, kind: MapKind) -> f32 {
         let Statistics { min, max, mean, sigma, .. } = self.statistics;
-        let level = if self.period.is_some() {
-            mean + 1.5 * sigma
-        } else {
-            let mut sample: Vec<f32> =
-                self.values.iter().copied().step_by((self.values.len() / VALUES_PER_TASK) | 1).collect();
-            let rank = sample.len() * 99 / 100;
-            let (_, percentile, _) = sample.select_nth_unstable_by(rank, f32::total_cmp);
-            percentile.max(mean + sigma)
+        let level = match kind {
+            MapKind::Density => mean + DENSITY_SIGMAS * sigma,
+            MapKind::Difference => return mean + DIFFERENCE_SIGMAS * sigma,
+            MapKind::Potential => POTENTIAL_LEVEL,
+            MapKind::Other => {
+                let stride = (self.values.len() / VALUES_PER_TASK) | 1;
+                quantile(&mut Vec::from_iter(self.values.iter().copied().step_by(stride)), 0.99).max(mean + sigma)
+            }
         };
         // A mask has only two values.
         if level < max { level } else { min.midpoint(max) }

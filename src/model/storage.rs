@@ -32,6 +32,7 @@ impl Structure {
             bonds_complete: self.bonds_complete,
             templates: memory::cloned(&self.templates)?,
             cell: self.cell,
+            crystal: self.crystal.clone(),
             assemblies: {
                 let _claim = memory::claim(self.assemblies.iter().map(Assembly::bytes).sum())?;
                 self.assemblies.clone()
@@ -80,6 +81,7 @@ impl Structure {
             groups,
             bonds,
             templates,
+            crystal,
             assemblies,
             unit: _,
             is_unwrapped: _,
@@ -93,6 +95,7 @@ impl Structure {
         let template_names = |bond: &TemplateBond| bond.atoms.iter().chain([&bond.residue]).map(String::capacity).sum();
         let fields = [
             title.capacity(),
+            crystal.space_group.capacity(),
             bytes_of(positions),
             bytes_of(elements),
             names.bytes(),

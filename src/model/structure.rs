@@ -5,8 +5,8 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::{
-    Assembly, Bond, BondKind, Cell, Chains, Column, Element, Group, Labels, LengthUnit, MmpChunk, Residues, Secondary,
-    Shared, TemplateBond, Values,
+    Assembly, Bond, BondKind, Cell, Chains, Column, Crystal, Element, Group, Labels, LengthUnit, MmpChunk, Residues,
+    Secondary, Shared, TemplateBond, Values,
 };
 
 /// The atoms of one frame. A column has a value for each atom, or is empty where the file lacks it.
@@ -56,7 +56,9 @@ pub struct Structure {
     pub templates: Vec<TemplateBond>,
     /// The cell, unless there is none or only a dummy.
     pub cell: Option<Cell>,
-    /// The biological assemblies.
+    /// The symmetry of a macromolecular crystal.
+    pub crystal: Crystal,
+    /// The biological assemblies, and that of non-crystallographic symmetry.
     pub assemblies: Vec<Assembly>,
     /// Whether it is a predicted model, whose B-factors are confidences (pLDDT).
     pub is_predicted: bool,

@@ -36,6 +36,13 @@ pub enum Answer {
         /// The value, in the map's own units.
         value: f64,
     },
+    /// How many crystal mates have been found.
+    Mates {
+        /// What they are called.
+        name: String,
+        /// Their number.
+        count: usize,
+    },
     /// What a setting is.
     Setting {
         /// Its name.
@@ -62,6 +69,7 @@ impl Answer {
                 json!({"name": name, "value": value, "unit": unit, "between": ends, "periodic_image": is_image})
             }
             Self::MapValue { map, value } => json!({"name": map, "value": value}),
+            Self::Mates { name, count } => json!({"name": name, "value": count, "unit": "mates"}),
             Self::Setting { name, value } => json!({"name": name, "value": value}),
             Self::Atom(Description { title, facts }) => {
                 json!({"name": title, "value": serde_json::Value::from_iter(facts.clone())})
@@ -83,6 +91,8 @@ impl fmt::Display for Answer {
             }
             Self::Measurement { name, text, ends, .. } => write!(formatter, "{name}: {text} ({ends})"),
             Self::MapValue { map, value } => write!(formatter, "{map}: {}", *value as f32),
+            Self::Mates { name, count: 1 } => write!(formatter, "{name}: 1 crystal mate"),
+            Self::Mates { name, count } => write!(formatter, "{name}: {count} crystal mates"),
             Self::Setting { name, value } => write!(formatter, "{name}: {value}"),
             Self::Atom(Description { title, facts }) => {
                 formatter.write_str(title)?;

@@ -89,7 +89,7 @@ impl<'a> SceneBuilder<'a> {
         let files = (0..inputs.files.len()).map(|index| self.add_file(index)).collect::<Result<Vec<_>, _>>()?;
         let mut maps = Vec::new();
         for view in &inputs.maps {
-            maps.push(evaluator.context.get(&MapData(&view.source))?.map.clone());
+            maps.push(evaluator.context.get(&MapData::of(view))?.map.clone());
             self.add_contour(view)?;
         }
         let readings = inputs.measurements.iter().map(|measurement| evaluator.read(measurement));
@@ -245,9 +245,9 @@ impl<'a> SceneBuilder<'a> {
             highlighted: None,
         };
         let placed = if layer.is_spared && self.evaluator.document.view.is_clipped() {
-            shapes.spared(context, file.transform)?
+            shapes.spared(context, frame.placed.transform)?
         } else {
-            shapes.placed(context, file.transform)?
+            shapes.placed(context, frame.placed.transform)?
         };
         let marked = selected.map(|selected| atoms & selected).filter(|marked| !marked.is_empty());
         self.layers.push(BuiltLayer {
@@ -283,18 +283,26 @@ impl<'a> SceneBuilder<'a> {
         if !view.visible || view.opacity == 0.0 {
             return Ok(());
         }
+        let context = self.evaluator.context;
         let to_map = view.transform.matrix().inverse();
         let atoms = view.zone.as_ref().map(|zone| self.evaluator.atoms(&zone.selection)).transpose()?;
-        let points = atoms.iter().flatten().map(|atom| to_map.transform_point3(atom.position).as_vec3());
-        let points: Vec<Vec3> = points.try_collect_vec()?;
-        let shapes = self.evaluator.context.keyed(&ContourShapes {
-            source: &view.source,
-            level: Floats(view.level),
-            style: view.style,
-            parameters: view.parameters,
-            zone: view.zone.as_ref().map(|zone| ZonePoints { points: Floats(&points), radius: Floats(zone.radius) }),
-        })?;
-        self.add_uniform(&shapes, view.transform, view.colour, view.opacity, view.style == MapStyle::Mesh)
+        let centre = view.follows_view().then_some(self.evaluator.document.view.pose.target);
+        let points = atoms.iter().flatten().map(|atom| atom.position).chain(centre);
+        let points: Vec<Vec3> = points.map(|point| to_map.transform_point3(point).as_vec3()).try_collect_vec()?;
+        let radius = view.zone.as_ref().map(|zone| zone.radius).or(view.radius);
+        let negative_level = view.negative_level(&context.get(&MapData::of(view))?.map);
+        let negative = view.negative.map(|colour| (negative_level, colour));
+        for (level, colour) in [(view.level, view.colour)].into_iter().chain(negative) {
+            let shapes = context.keyed(&ContourShapes {
+                map: MapData::of(view),
+                level: Floats(level),
+                style: view.style,
+                parameters: view.parameters,
+                zone: radius.map(|radius| ZonePoints { points: Floats(&points), radius: Floats(radius) }),
+            })?;
+            self.add_uniform(&shapes, view.transform, colour, view.opacity, view.style == MapStyle::Mesh)?;
+        }
+        Ok(())
     }
 
     fn add_lines(&mut self, lines: &[[Vec3; 2]], radius: f32, colour: Colour, is_unclipped: bool) -> Result<(), Error> {

@@ -10,6 +10,7 @@ use super::{
     CameraMotion, CameraPose, Caption, Colouring, LabelOffset, MapStyle, MapZone, MeasurementKind, ParticleType,
     Property, Quantity,
 };
+use crate::model::MapKind;
 use crate::parameter::{Colour, Value, ValueType};
 use crate::shapes::Style;
 
@@ -29,6 +30,8 @@ pub enum Edit {
     Assembly { file: Option<String>, id: Option<String> },
     /// Shows periodic copies of the cell.
     Replicate { file: Option<String>, counts: [u32; 3] },
+    /// Shows those crystal mates of a file that have an atom within a cutoff of a selection, as a file of this name.
+    Mates { name: String, file: String, selection: String, cutoff: f32 },
     /// Changes how the cell is shown, or what is done to each frame.
     Periodic { file: Option<String>, change: Periodic },
     /// Says what a numeric type stands for.
@@ -177,6 +180,12 @@ pub enum MapChange {
     Style(MapStyle),
     /// Gives it another colour.
     Colour(Colour),
+    /// Draws a second contour at the opposite level in a colour, or takes it away.
+    Negative(Option<Colour>),
+    /// Gives it the level, the style and the colours with which maps of a kind open.
+    Kind(MapKind),
+    /// Keeps it within a distance of the centre of view, in place of any zone; or shows its file's box.
+    Radius(Option<f32>),
     /// Gives it another opacity, from 0 to 1.
     Opacity(f32),
     /// Keeps it within a distance of a selection, or shows all of it.

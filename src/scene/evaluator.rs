@@ -81,7 +81,7 @@ impl<'a> FrameEvaluator<'a> {
             warnings.extend(self.source(file)?.iter().flat_map(|source| source.warnings()));
         }
         for view in &self.document.maps {
-            warnings.extend_from_slice(&self.context.get(&query::MapData(&view.source))?.warnings);
+            warnings.extend_from_slice(&self.context.get(&query::MapData::of(view))?.warnings);
         }
         Ok(warnings)
     }

@@ -117,6 +117,10 @@ impl Session {
         if !document.has_same_scene(&shown) {
             document.view = ViewState { slab: shown.view.slab, cut: shown.view.cut, ..document.view };
         }
+        // The camera is only where a map follows it.
+        if !document.has_same_scene(&shown) {
+            document.view.pose = shown.view.pose;
+        }
         self.replace_document(document);
         self.work.history = self.shown.history.clone();
         self.work.framing = None;

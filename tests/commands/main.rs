@@ -2,6 +2,8 @@
 
 #![expect(clippy::unwrap_used, reason = "these are tests")]
 
+mod crystals;
+mod density;
 mod editing;
 mod exports;
 mod fixtures;
@@ -14,6 +16,7 @@ mod lettering;
 mod library;
 #[path = "../common/map.rs"]
 mod map;
+mod mates;
 mod moved_data;
 mod movies;
 #[cfg(unix)]

@@ -21,6 +21,7 @@ fn script(random: &mut Rng) -> Vec<String> {
         format!("type 1, Cu, {}, orange; type 40000, O, {}", number(0.5, 2.0), number(0.5, 2.0)),
         format!("rotate x, {}, run; translate {} 1 2, run", number(1.0, 90.0), number(1.0, 9.0)),
         format!("rotate y, {}, density; isolevel density, {}", number(1.0, 90.0), number(5.0, 9.0)),
+        format!("map_radius density, {}; map_negative density, gold", number(9.0, 20.0)),
         format!("isomesh density; carve density, wider, {}; color teal, density", number(1.0, 5.0)),
         "show sticks, wider; hide sticks, name N; disable resi 5; enable resi 5 and name CA".into(),
         format!("spectrum b, plasma, chain B, {}, {}", number(0.0, 9.0), number(20.0, 90.0)),

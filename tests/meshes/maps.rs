@@ -77,7 +77,7 @@ fn statistics_come_from_the_voxels() {
     assert_eq!(map.histogram(4), [6; 4]);
     assert_eq!([map.corners()[0], map.corners()[7]], [DVec3::ZERO, DVec3::new(1.5, 3.0, 4.5)]);
     assert!(map.points_above(map.statistics().max.next_down()).contains(&map.statistics().max_position));
-    assert!((statistics.mean..statistics.max).contains(&map.suggested_level()));
+    assert!((statistics.mean..statistics.max).contains(&map.suggested_level(map.kind())));
 }
 
 #[test]
@@ -183,7 +183,7 @@ fn a_cut_file_is_refused_and_a_corrupt_one_does_no_harm() {
             bytes[if random.bool() { random.usize(..220) } else { random.usize(1024..1120) }] = random.u8(..)
         });
         if let Ok((map, _)) = read(&bytes) {
-            let contour = Contour { map: &map, level: map.suggested_level(), zone: None };
+            let contour = Contour { map: &map, level: map.suggested_level(map.kind()), zone: None };
             let mesh = contour.mesh(&Progress::default()).unwrap();
             assert!(mesh.positions.iter().chain(&mesh.normals).all(|vector| vector.is_finite()));
         }

@@ -6,8 +6,8 @@ use glam::{DAffine3, DVec4};
 
 use super::block::DataBlock;
 use crate::formats::reading::{ChainLookup, Result, fail, operator_of_rows};
-use crate::model::{Assembly, AssemblyPart, MAX_COPIES, Structure, is_in_range};
-use crate::progress::memory::{self, TryGrow};
+use crate::model::{Assembly, AssemblyPart, MAX_COPIES, NCS, Structure, is_in_range};
+use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// The most operators in a product. The archive has two.
 const MAX_FACTORS: usize = 16;
@@ -17,7 +17,7 @@ pub fn read(block: &DataBlock, structure: &Structure, warnings: &mut Vec<String>
     let rows = block.rows("pdbx_struct_oper_list_id");
     let mut operators = HashMap::new();
     memory::make_room_in_map(&mut operators, rows.len())?;
-    operators.extend(rows.filter_map(|row| Some((id(row), operator(block, row)?))));
+    operators.extend(rows.filter_map(|row| Some((id(row), operator(block, "pdbx_struct_oper_list", row)?))));
     let Some(ids) = block.columns.get("pdbx_struct_assembly_gen_assembly_id") else { return Ok(Vec::new()) };
     let mut chains = ChainLookup::new(structure, &structure.chains.segments)?;
 
@@ -43,9 +43,23 @@ pub fn read(block: &DataBlock, structure: &Structure, warnings: &mut Vec<String>
     Ok(ids.table().iter().zip(parts).filter_map(assembly).collect())
 }
 
-fn operator(block: &DataBlock, row: usize) -> Option<DAffine3> {
+/// The assembly of the non-crystallographic operators whose copies the block does not hold, if there are any.
+pub fn of_ncs(block: &DataBlock, structure: &Structure, warnings: &mut Vec<String>) -> Result<Option<Assembly>> {
+    let is_lacking = |&row: &usize| !block.text("struct_ncs_oper_code", row).eq_ignore_ascii_case("given");
+    let rows = block.rows("struct_ncs_oper_id").filter(is_lacking);
+    let operators = rows.clone().map_while(|row| operator(block, "struct_ncs_oper", row).filter(is_in_range));
+    let operators = operators.try_collect_vec()?;
+    if operators.len() < rows.count() {
+        warnings.push(format!("assembly {NCS} is left out, because one of its operators is damaged"));
+        return Ok(None);
+    }
+    Ok(Assembly::of_ncs(structure.len(), operators))
+}
+
+/// The operator in a row of the items whose tags are a prefix, and then `_matrix` or `_vector`.
+pub fn operator(block: &DataBlock, prefix: &str, row: usize) -> Option<DAffine3> {
     let values = |index: u8| {
-        let value = |item: &str| block.number(&format!("pdbx_struct_oper_list_{item}"), row);
+        let value = |item: &str| block.number(&format!("{prefix}_{item}"), row);
         let matrix = |column: u8| value(&format!("matrix[{index}][{column}]"));
         Some(DVec4::new(matrix(1)?, matrix(2)?, matrix(3)?, value(&format!("vector[{index}]"))?))
     };

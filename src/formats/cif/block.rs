@@ -10,6 +10,7 @@ use crate::progress::memory::bytes_of_map;
 /// The starts of the tags that are kept. The rest of a file, often most of it, is passed over.
 const KEPT_TAGS: &[&str] = &[
     "atom_site_",
+    "atom_sites_fract_transf_",
     "cell_",
     "chem_comp_atom_",
     "chem_comp_bond_",
@@ -26,6 +27,7 @@ const KEPT_TAGS: &[&str] = &[
     "space_group_",
     "struct_conf_",
     "struct_conn_",
+    "struct_ncs_oper_",
     "struct_sheet_range_",
     "struct_title",
     "symmetry_",

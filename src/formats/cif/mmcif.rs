@@ -11,7 +11,7 @@ use crate::formats::reading::{
     AtomAddress, Location, NamedBond, ResidueRecord, Result, Scanner, StructureBuilder, fail, integer,
     resolve_named_bonds, stated_secondary,
 };
-use crate::model::{Bond, BondKind, Cell, Element, Labels, MAX_ENTITY_NAME, Structure, TemplateBond};
+use crate::model::{Bond, BondKind, Cell, Crystal, Element, Labels, MAX_ENTITY_NAME, Structure, TemplateBond};
 use crate::progress::memory::{TryCollect, TryGrow};
 
 /// The first model of a block, unless the block has no atoms.
@@ -71,6 +71,9 @@ fn model(
     builder.structure.cell = Cell::from_parameters(lengths, angles, BVec3::splat(is_box || is_fractional));
     if is_fractional {
         crystal::fill_cell(block, &mut builder, input)?;
+    } else {
+        let scale = assemblies::operator(block, "atom_sites_fract_transf", 0);
+        builder.structure.crystal = Crystal { space_group: group.into(), scale };
     }
 
     let mut structure = builder.finish(input)?;
@@ -80,6 +83,7 @@ fn model(
     structure.templates = templates(block)?;
     structure.chains.entities = entities(block, &structure.chains.names);
     structure.assemblies = assemblies::read(block, &structure, &mut input.warnings)?;
+    structure.assemblies.extend(assemblies::of_ncs(block, &structure, &mut input.warnings)?);
     Ok(structure)
 }
 

@@ -8,7 +8,9 @@ use crate::formats::reading::{
     AtomAddress, ChainLookup, Fields, Location, NamedBond, ReadError, Result, SecondaryRange, columns, helix_of_class,
     operator_of_rows, real, stated_secondary,
 };
-use crate::model::{Assembly, AssemblyPart, BondKind, Cell, MAX_COPIES, Secondary, Structure, is_in_range, printable};
+use crate::model::{
+    Assembly, AssemblyPart, BondKind, Cell, Crystal, MAX_COPIES, NCS, Secondary, Structure, is_in_range, printable,
+};
 use crate::progress::memory::{self, TryCollect, TryGrow, bytes_of};
 
 /// A list of chains, and the rows of the `BIOMT` matrices to apply to them.
@@ -18,17 +20,22 @@ struct BiomtGroup {
     rows: Vec<Option<DVec4>>,
 }
 
-impl BiomtGroup {
-    /// None if any matrix is damaged.
-    fn operators(&self) -> Result<Option<Vec<DAffine3>>> {
-        let operator = |rows: &[Option<DVec4>]| match *rows {
-            [Some(x), Some(y), Some(z)] => Some(operator_of_rows([x, y, z])).filter(is_in_range),
-            _ => None,
-        };
-        let matrices = self.rows.chunks(3);
-        let operators = matrices.clone().map_while(operator).try_collect_vec()?;
-        Ok((operators.len() == matrices.len()).then_some(operators))
-    }
+/// The operators of some rows, three to each. None if any is damaged.
+fn operators(rows: &[Option<DVec4>]) -> Result<Option<Vec<DAffine3>>> {
+    let matrices = rows.chunks(3);
+    let operators = matrices.clone().map_while(operator).try_collect_vec()?;
+    Ok((operators.len() == matrices.len()).then_some(operators))
+}
+
+fn operator(rows: &[Option<DVec4>]) -> Option<DAffine3> {
+    let [Some(x), Some(y), Some(z)] = *rows else { return None };
+    Some(operator_of_rows([x, y, z])).filter(is_in_range)
+}
+
+/// The row of a matrix in a `SCALE` or `MTRIX` line.
+fn matrix_row(line: &[u8]) -> Option<DVec4> {
+    let [x, y, z, shift] = [10..20, 20..30, 30..40, 40..55].map(|range| real(columns(line, range)));
+    Some(DVec4::new(x?, y?, z?, shift?))
 }
 
 /// An assembly, as `REMARK 350` states it.
@@ -59,6 +66,10 @@ pub struct PdbHeader {
     cell: Option<Cell>,
     /// The cell is that of a crystal structure, and not the box of a simulation.
     is_crystal: bool,
+    space_group: String,
+    scale_rows: [Option<DVec4>; 3],
+    /// The rows of the `MTRIX` matrices whose copies the file does not hold.
+    ncs_rows: Vec<Option<DVec4>>,
     pub is_by_openmm: bool,
     assemblies: Vec<Biomolecule>,
     pub links: Vec<NamedBond>,
@@ -83,7 +94,8 @@ impl PdbHeader {
         let ends =
             self.links.iter().flat_map(|link| &link.ends).chain(self.ranges.iter().flat_map(|range| &range.ends));
         let names = ends.map(|end| end.chain.capacity() + end.name.capacity());
-        let lists = bytes_of(&self.assemblies) + bytes_of(&self.links) + bytes_of(&self.ranges);
+        let lists =
+            bytes_of(&self.assemblies) + bytes_of(&self.links) + bytes_of(&self.ranges) + bytes_of(&self.ncs_rows);
         self.title.capacity() + self.compounds.capacity() + lists + matrices.chain(names).sum::<usize>()
     }
 
@@ -104,9 +116,17 @@ impl PdbHeader {
                 let lengths = vector([6..15, 15..24, 24..33]);
                 let angles = vector([33..40, 40..47, 47..54]);
                 self.cell = Cell::from_parameters(lengths, angles, BVec3::TRUE);
-                self.is_crystal |= !matches!(columns(line, 55..66).trim_ascii(), b"" | b"P 1" | b"P1");
+                self.space_group = printable(columns(line, 55..66));
+                self.is_crystal |= !matches!(&*self.space_group, "" | "P 1" | "P1");
             }
-            b"SCALE1" | b"EXPDTA" => self.is_crystal = true,
+            b"EXPDTA" => self.is_crystal = true,
+            [b'S', b'C', b'A', b'L', b'E', row @ b'1'..=b'3'] => {
+                self.is_crystal = true;
+                self.scale_rows[usize::from(row - b'1')] = matrix_row(line);
+            }
+            b"MTRIX1" | b"MTRIX2" | b"MTRIX3" if columns(line, 55..60).trim_ascii() != b"1" => {
+                self.ncs_rows.try_push(matrix_row(line))?
+            }
             b"HELIX " => {
                 if let Some(kind) = helix_of_class(columns(line, 38..40)) {
                     self.secondary_range(line, HELIX_ENDS, kind)?
@@ -172,6 +192,7 @@ impl PdbHeader {
         structure.is_predicted =
             ["ALPHAFOLD", "ESMFOLD"].iter().any(|name| self.title.contains(name)) && self.title.contains("PREDICTION");
         structure.cell = self.cell.map(|cell| Cell { periodic: BVec3::splat(!self.is_crystal), ..cell });
+        structure.crystal = Crystal { space_group: self.space_group.clone(), scale: operator(&self.scale_rows) };
         let rows = self.assemblies.iter().flat_map(|assembly| &assembly.groups).map(|group| group.rows.len());
         if rows.sum::<usize>() > 3 * MAX_COPIES {
             return Err(
@@ -185,12 +206,16 @@ impl PdbHeader {
         for Biomolecule { id, groups } in &self.assemblies {
             let mut part = |group: &BiomtGroup| {
                 let atoms = chains.atoms(&group.chains)?;
-                Ok(group.operators()?.map(|operators| AssemblyPart { atoms, operators }))
+                Ok(operators(&group.rows)?.map(|operators| AssemblyPart { atoms, operators }))
             };
             match groups.iter().map(&mut part).collect::<Result<_>>()? {
                 Some(parts) => assemblies.extend(Assembly::new(id, parts)),
                 None => warnings.push(format!("assembly {id} is left out, because a BIOMT matrix is damaged")),
             }
+        }
+        match operators(&self.ncs_rows)? {
+            Some(operators) => assemblies.extend(Assembly::of_ncs(structure.len(), operators)),
+            None => warnings.push(format!("assembly {NCS} is left out, because a MTRIX matrix is damaged")),
         }
         structure.assemblies = assemblies;
         Ok(warnings)

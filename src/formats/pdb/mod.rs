@@ -6,6 +6,7 @@ mod atoms;
 mod compounds;
 mod header;
 mod numbering;
+mod unit;
 
 use std::sync::OnceLock;
 
@@ -23,7 +24,8 @@ impl Format {
     pub const PDB: Self = Self(&Descriptor {
         name: "pdb",
         description: "Protein Data Bank",
-        extensions: &["pdb", "ent"],
+        extensions: &["pdb", "ent", "pdb1"],
+        joins_models: unit::is_unit_name,
         detect: |start| PdbDialect::of_lines(&start.lines) == Some(PdbDialect::Pdb),
         atoms: Some(AtomReader::Stateful(|| PdbReader::boxed(PdbDialect::Pdb))),
         needs_first_record: true,
@@ -81,7 +83,15 @@ impl PdbReader {
 
 impl RecordReader for PdbReader {
     fn read(&self, input: &mut Scanner) -> Result<Option<Structure>> {
-        read(input, self.dialect, &self.first)
+        if !input.joins_models {
+            return read(input, self.dialect, &self.first);
+        }
+        let mut models = Vec::new();
+        while let Some(model) = read(input, self.dialect, &self.first)? {
+            models.try_push(model)?;
+            input.frame += 1;
+        }
+        unit::join(models)
     }
 
     fn bytes(&self) -> usize {

@@ -24,6 +24,8 @@ pub struct Scanner<'a> {
     pub skimming: bool,
     /// The model that is wanted from a record that has several, unless it is the first.
     pub wanted_model: Option<i32>,
+    /// All models are wanted together, as one frame.
+    pub joins_models: bool,
     /// The models that the reader found in the record, if it may have several.
     pub models: Vec<i32>,
     /// Set by a reader that leaves lengths and times in the simulation's own units.
@@ -40,6 +42,7 @@ impl<'a> Scanner<'a> {
             frame: 0,
             skimming: false,
             wanted_model: None,
+            joins_models: false,
             models: vec![],
             native_units: None,
             warnings: vec![],

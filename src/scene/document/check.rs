@@ -133,14 +133,15 @@ impl File {
                 Element::from_symbol(symbol.as_bytes()).ok_or_else(|| format!("{symbol:?} is no element's symbol"))?;
             }
         }
-        self.transform.check()
+        self.mates.iter().chain([&self.transform]).try_for_each(Transform::check)
     }
 }
 
 impl MapView {
     fn check(&self) -> Result<(), Error> {
         ensure(self.level.is_finite(), "a level must be finite")?;
-        let has_reach = self.zone.as_ref().is_none_or(|zone| (0.1..=1e3).contains(&zone.radius));
+        let mut radii = self.zone.iter().map(|zone| zone.radius).chain(self.radius);
+        let has_reach = radii.all(|radius| (0.1..=1e3).contains(&radius));
         ensure(has_reach, "a map's reach must be from 0.1 to 1,000 Å")?;
         check_opacity(self.opacity)?;
         self.transform.check()

@@ -37,6 +37,9 @@ pub struct File {
     pub assembly: Option<String>,
     /// How many copies of the cell lie along each of its edges.
     pub replicate: [u32; 3],
+    /// If it stands for the crystal mates of its source, their operators, nearest first. They are then its only copies.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mates: Vec<Transform>,
     /// Whether the studio look draws its cell.
     pub cell: bool,
     /// What is done to each frame's atoms.
@@ -60,12 +63,18 @@ impl File {
             transform: Transform::default(),
             assembly: None,
             replicate: [1; 3],
+            mates: Vec::new(),
             cell: false,
             modifiers: Modifiers::default(),
             types: BTreeMap::new(),
             type_colours: BTreeMap::new(),
             switches: Vec::new(),
         }
+    }
+
+    /// Whether it stands for the crystal mates of another file.
+    pub fn is_mates(&self) -> bool {
+        !self.mates.is_empty()
     }
 
     /// Says what a numeric type stands for, in place of all that was said of it before.

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DataSource, Selection, Transform};
+use super::{DataSource, Selection, Transform, is_default};
+use crate::model::Map;
 use crate::parameter::{Colour, choices, parameters};
 
 choices! {
@@ -28,6 +29,9 @@ pub struct MapView {
     pub name: String,
     /// Where it is read from.
     pub source: DataSource,
+    /// Which of its file's maps it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub index: usize,
     /// From its coordinates to those of the scene.
     pub transform: Transform,
     /// The contour's level, in the map's own units.
@@ -38,12 +42,31 @@ pub struct MapView {
     pub parameters: MapParameters,
     /// Its colour.
     pub colour: Colour,
+    /// The colour of a second contour at the opposite level, if there is one.
+    pub negative: Option<Colour>,
     /// From 0 to 1.
     pub opacity: f32,
     /// Whether it is drawn.
     pub visible: bool,
-    /// Where it is drawn, unless that is everywhere.
+    /// The atoms that it is drawn near.
     pub zone: Option<MapZone>,
+    /// With no zone, how far from the centre of view it is drawn, in angstroms. With neither, its file's box is drawn.
+    pub radius: Option<f32>,
+}
+
+impl MapView {
+    /// The radius that a crystal's map opens with.
+    pub const DEFAULT_RADIUS: f32 = 12.0;
+
+    /// Whether what is drawn of it depends on the centre of view.
+    pub fn follows_view(&self) -> bool {
+        self.visible && self.zone.is_none() && self.radius.is_some()
+    }
+
+    /// The level of its second contour, which mirrors the first: about the mean in a crystal, and else about zero.
+    pub fn negative_level(&self, map: &Map) -> f32 {
+        if map.period().is_some() { 2.0 * map.statistics().mean - self.level } else { -self.level }
+    }
 }
 
 /// The space near some atoms. An edit gives them as text.

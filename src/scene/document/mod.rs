@@ -17,13 +17,14 @@ mod stored_scene;
 mod version_1;
 mod view;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use check::MIN_DISTANCE;
 pub use colouring::{ColourMap, Colouring, Legend, LegendKey, Scheme};
 pub use file::{File, FileId, Modifiers, ParticleType, RADII, Switch, Transform};
+use glam::DVec3;
 pub use layer::{Layer, LayerId, Property, Rule, Scope, style_parameters};
 pub use map::{MapParameters, MapStyle, MapView, MapZone};
 pub use marks::{
@@ -153,7 +154,11 @@ impl Document {
     /// is left out here cannot make one stale.
     pub(super) fn scene_inputs(&self) -> Self {
         let is_any_spared = self.files.iter().any(|file| file.cell) || self.layers.iter().any(|layer| layer.is_spared);
+        // Whole angstroms, so that a slow drag builds few contours.
+        let centre = self.maps.iter().any(MapView::follows_view).then(|| self.view.pose.target.round());
+        let at = |target| CameraPose { eye: target + DVec3::Z, target, up: DVec3::Y };
         let view = ViewState {
+            pose: centre.map_or(ViewState::default().pose, at),
             settings: ViewSettings { look: self.view.settings.look, ..ViewSettings::default() },
             slab: (is_any_spared && self.view.is_clipped()).then_some([0.0, 1.0]),
             ..ViewState::default()
@@ -182,7 +187,9 @@ impl Document {
 
     /// What its files are called, for titles.
     pub fn title(&self) -> String {
-        let mut sources = self.sources();
+        // Several maps, or a structure and its crystal mates, may come from one file.
+        let mut seen = HashSet::new();
+        let mut sources = self.sources().filter(|source| seen.insert(source.paths()));
         match (sources.next(), sources.count()) {
             (None, _) => "Nothing open".into(),
             (Some(only), 0) => only.title(),

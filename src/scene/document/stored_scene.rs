@@ -53,7 +53,7 @@ macro_rules! stored_fields {
 }
 
 stored_fields! {
-    StoredFile of File without id, name, source {
+    StoredFile of File without id, name, source, mates {
         frame: Option<usize>,
         transform: Transform,
         assembly: Option<String>,
@@ -67,15 +67,17 @@ stored_fields! {
 }
 
 stored_fields! {
-    StoredMap of MapView without name, source {
+    StoredMap of MapView without name, source, index {
         transform: Transform,
         level: f32,
         style: MapStyle,
         parameters: MapParameters,
         colour: Colour,
+        negative: Option<Colour>,
         opacity: f32,
         visible: bool,
         zone: Option<MapZone>,
+        radius: Option<f32>,
     }
 }
 

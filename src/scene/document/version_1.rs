@@ -14,6 +14,7 @@ use super::{
     MapView, MapZone, Measurement, MeasurementKind, Modifiers, ParticleType, Property, Quantity, Rule, Scope,
     Selection, Switch, Transform, ViewSettings, ViewState,
 };
+use crate::formats::Format;
 use crate::parameter::{Colour, Parameters, ValueType};
 use crate::render::{Effects, Lighting, Look};
 use crate::scene::Error;
@@ -244,7 +245,9 @@ impl InputV1 {
         if self.paths.is_empty() {
             DataSource::BuiltIn
         } else {
-            DataSource::files(self.paths.clone(), self.format.clone())
+            // The models of a biological unit were frames, as they still are where the format is given.
+            let of_unit = || Format::of_unit_name(&self.paths[0].to_string_lossy()).map(|format| format.name().into());
+            DataSource::files(self.paths.clone(), self.format.clone().or_else(of_unit))
         }
     }
 }
@@ -279,6 +282,7 @@ impl MapV1 {
         Ok(MapView {
             name: self.name,
             source: self.input.migrate(),
+            index: 0,
             transform: Transform::default(),
             level: self.level,
             style: self.style,
@@ -286,7 +290,9 @@ impl MapV1 {
             colour: self.colour,
             opacity: self.opacity,
             visible: self.visible,
+            negative: None,
             zone: zone.transpose()?,
+            radius: None,
         })
     }
 }

@@ -108,7 +108,13 @@ impl Editor<'_> {
             framing.points.extend(if is_first_view { visible_core(sample, atoms_in(&parts)) } else { sample });
         }
         for view in self.document.maps.iter().filter(|view| view.visible && self.document.files.is_empty()) {
-            let map = &self.context.get(&MapData(&view.source))?.map;
+            let map = &self.context.get(&MapData::of(view))?.map;
+            if let Some(radius) = view.radius.filter(|_| view.follows_view()) {
+                let middle = view.transform.matrix().transform_point3(map.corners().iter().sum::<DVec3>() / 8.0);
+                framing.points.push(middle);
+                framing.padding = framing.padding.max(radius.into());
+                continue;
+            }
             let dense = if view.level > map.statistics().mean { map.points_above(view.level) } else { Vec::new() };
             let points = if dense.len() < FEW_VOXELS { map.corners().into() } else { dense };
             framing.points.extend(points.into_iter().map(|point| view.transform.matrix().transform_point3(point)));

@@ -59,7 +59,7 @@ impl Editor<'_> {
     pub(super) fn transform(&mut self, name: &str, motion: Motion) -> Result<(), Error> {
         if let Some(index) = self.document.maps.iter().position(|map| map.name == name) {
             let view = &mut self.document.maps[index];
-            let corners = self.context.get(&MapData(&view.source))?.map.corners();
+            let corners = self.context.get(&MapData::of(view))?.map.corners();
             let middle = view.transform.matrix().transform_point3(corners.iter().sum::<DVec3>() / corners.len() as f64);
             view.transform = moved(view.transform, motion, middle);
             return Ok(());
@@ -98,7 +98,14 @@ impl Editor<'_> {
         change: impl Fn(&mut File),
     ) -> Result<(), Error> {
         let before = self.document.clone();
+        let is_named = name.is_some();
         for index in self.targets(name, suits)? {
+            if self.document.files[index].is_mates() {
+                if is_named {
+                    return Err("crystal mates have no other copies".into());
+                }
+                continue;
+            }
             let old_defaults = defaults::layers(self.evaluator(), &self.document.files[index])?;
             change(self.file_mut(index));
             let file = self.document.files[index].clone();

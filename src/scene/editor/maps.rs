@@ -1,32 +1,70 @@
 //! Edits of density maps.
 
 use super::Editor;
+use crate::model::{Map, MapKind};
 use crate::parameter::{Colour, Parameters};
 use crate::scene::query::MapData;
-use crate::scene::{DataSource, Error, MapChange, MapParameters, MapStyle, MapView, MapZone, Transform};
+use crate::scene::{DataSource, Error, MapChange, MapParameters, MapStyle, MapView, MapZone, NameTable, Transform};
 
 const MAP_COLOURS: [Colour; 4] =
     [Colour::hex(0x8fb4e8), Colour::hex(0xf0c070), Colour::hex(0x90d8b8), Colour::hex(0xd8a0d0)];
 /// The opacity of a map that is opened beside atoms.
 const OPACITY_OVER_ATOMS: f32 = 0.45;
+/// The customary colours: of a crystal's density, of a surplus in its difference map, of a positive potential, and of
+/// the negative contour of both.
+const DENSITY: Colour = Colour::hex(0x4f8cff);
+const POSITIVE_DIFFERENCE: Colour = Colour::hex(0x2fd04a);
+const POSITIVE_POTENTIAL: Colour = Colour::hex(0x4a7fe0);
+const NEGATIVE: Colour = Colour::hex(0xf0382e);
+
+impl MapView {
+    /// Gives it the level, the style and the colours that are customary for a kind of map.
+    fn show_as(&mut self, kind: MapKind, map: &Map) {
+        self.level = map.suggested_level(kind);
+        self.negative = matches!(kind, MapKind::Difference | MapKind::Potential).then_some(NEGATIVE);
+        self.colour = match kind {
+            MapKind::Density => DENSITY,
+            MapKind::Difference => POSITIVE_DIFFERENCE,
+            MapKind::Potential => POSITIVE_POTENTIAL,
+            MapKind::Other => self.colour,
+        };
+        if matches!(kind, MapKind::Density | MapKind::Difference) {
+            self.style = MapStyle::Mesh;
+            self.opacity = 1.0;
+        }
+    }
+}
 
 impl Editor<'_> {
-    /// Opens a density map, at a level that suits it.
+    /// Opens the maps of a file, each as suits its kind.
     pub fn open_map(&mut self, source: DataSource, name: Option<&str>) -> Result<(), Error> {
         let is_alone = self.document.files.is_empty();
-        let view = MapView {
-            name: self.claim_name(&source, name)?,
-            level: self.context.get(&MapData(&source))?.map.suggested_level(),
-            source,
-            transform: Transform::default(),
-            style: MapStyle::Surface,
-            parameters: MapParameters::default(),
-            colour: MAP_COLOURS[self.document.maps.len() % MAP_COLOURS.len()],
-            opacity: if is_alone { 1.0 } else { OPACITY_OVER_ATOMS },
-            visible: true,
-            zone: None,
-        };
-        self.document.maps.push(view);
+        let name = self.claim_name(&source, name)?;
+        let first = self.context.get(&MapData { source: &source, index: 0 })?;
+        if first.map.lacks_cell && !is_alone {
+            return Err(source.refuse("the map has no cell, so it cannot be laid on atoms; open it alone to see it"));
+        }
+        for (index, &suffix) in first.name_suffixes.iter().enumerate() {
+            let map = &self.context.get(&MapData { source: &source, index })?.map;
+            let names = self.names.get_or_insert_with(|| NameTable::of(&self.document));
+            let mut view = MapView {
+                name: if suffix.is_empty() { name.clone() } else { names.claim_like(&format!("{name:.40}{suffix}")) },
+                source: source.clone(),
+                index,
+                transform: Transform::default(),
+                level: 0.0,
+                style: MapStyle::Surface,
+                parameters: MapParameters::default(),
+                colour: MAP_COLOURS[self.document.maps.len() % MAP_COLOURS.len()],
+                negative: None,
+                opacity: if is_alone { 1.0 } else { OPACITY_OVER_ATOMS },
+                visible: true,
+                zone: None,
+                radius: map.period().map(|_| MapView::DEFAULT_RADIUS),
+            };
+            view.show_as(map.kind(), map);
+            self.document.maps.push(view);
+        }
         self.is_unframed |= is_alone;
         self.document.check_edit()
     }
@@ -52,12 +90,18 @@ impl Editor<'_> {
             match &change {
                 &MapChange::Level(level) => view.level = level,
                 MapChange::Sigmas(sigmas) => {
-                    let statistics = *self.context.get(&MapData(&view.source))?.map.statistics();
+                    let statistics = *self.context.get(&MapData::of(&view))?.map.statistics();
                     view.level = statistics.mean + sigmas * statistics.sigma;
                 }
                 MapChange::Style(MapStyle::Mesh) => view = MapView { style: MapStyle::Mesh, opacity: 1.0, ..view },
                 &MapChange::Style(style) => view.style = style,
                 &MapChange::Colour(colour) => view.colour = colour,
+                &MapChange::Negative(colour) => view.negative = colour,
+                &MapChange::Kind(kind) => {
+                    let open = self.context.get(&MapData::of(&view))?;
+                    view.show_as(kind, &open.map);
+                }
+                &MapChange::Radius(radius) => view = MapView { radius, zone: None, ..view },
                 &MapChange::Opacity(opacity) => view.opacity = opacity,
                 MapChange::Zone(None) => view.zone = None,
                 MapChange::Zone(Some(MapZone { selection, radius })) => {

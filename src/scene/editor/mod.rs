@@ -7,6 +7,7 @@ mod labels;
 mod layers;
 mod maps;
 mod marks;
+mod mates;
 mod opening;
 mod questions;
 mod rules;
@@ -64,6 +65,7 @@ impl<'a> Editor<'a> {
             Edit::Replicate { file, counts } => {
                 self.change_copies(file, |structure| structure.cell.is_some(), |file| file.replicate = counts)?
             }
+            Edit::Mates { name, file, selection, cutoff } => self.expand_symmetry(&name, &file, &selection, cutoff)?,
             Edit::Periodic { file, change } => self.modify(file, change)?,
             Edit::Type { file, number, particle, colour } => self.set_type(file, number, particle, colour)?,
             Edit::Show { style, selection } => self.show(style, &selection)?,

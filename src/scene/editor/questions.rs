@@ -73,7 +73,11 @@ impl Editor<'_> {
         let view = &self.document.maps[index];
         let atom = *self.evaluator().atoms(&self.resolve(typed)?)?.first().ok_or_else(|| no_atoms(typed))?;
         let position = view.transform.matrix().inverse().transform_point3(atom.position);
-        let value = self.context.get(&MapData(&view.source))?.map.value_at(position);
+        let map = &self.context.get(&MapData::of(view))?.map;
+        if map.lacks_cell {
+            return Err(view.source.refuse("the map has no cell, so it has no value at an atom"));
+        }
+        let value = map.value_at(position);
         let value = value.ok_or_else(|| format!("the first atom of {typed:?} lies outside the map {}", view.name))?;
         Ok(Answer::MapValue { map: view.name.clone(), value })
     }

@@ -202,6 +202,8 @@ pub struct FileFrame<'a> {
     pub placed: PlacedAtoms<'a>,
     pub assembly: Option<&'a str>,
     pub replicate: [u32; 3],
+    /// The first of these is part of the transform of `placed`.
+    pub mates: &'a [Transform],
 }
 
 impl<'a> FileFrame<'a> {
@@ -211,8 +213,10 @@ impl<'a> FileFrame<'a> {
             types: &file.types,
         };
         let modified = ModifiedAtoms { file: file.id, typed, modifiers: &file.modifiers };
-        let placed = PlacedAtoms { modified, transform: file.transform };
-        Self { placed, assembly: file.assembly.as_deref(), replicate: file.replicate }
+        // Selections by position see the nearest mate, as measurements do.
+        let transform = file.mates.first().map_or(file.transform, |nearest| nearest.then(file.transform));
+        let placed = PlacedAtoms { modified, transform };
+        Self { placed, assembly: file.assembly.as_deref(), replicate: file.replicate, mates: &file.mates }
     }
 
     pub fn id(&self) -> FileId {
@@ -242,6 +246,11 @@ impl<'a> FileFrame<'a> {
     pub fn parts(&self, context: QueryContext) -> Result<Vec<AssemblyPart>, Error> {
         let parts = self.structure(context)?.copies(self.assembly, self.replicate);
         let mut parts = parts.map_err(|error| self.typed().written.source.refuse(error))?;
+        if let Some(nearest) = self.mates.first() {
+            let from_nearest = nearest.matrix().inverse();
+            parts.truncate(1);
+            parts[0].operators = self.mates.iter().map(|mate| from_nearest * mate.matrix()).collect();
+        }
         let matrix = self.placed.transform.matrix();
         parts.iter_mut().flat_map(|part| &mut part.operators).for_each(|operator| *operator = matrix * *operator);
         Ok(parts)

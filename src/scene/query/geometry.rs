@@ -9,7 +9,7 @@ use crate::analysis::Metric;
 use crate::model::{AtomSet, Bond, BondKind, Structure};
 use crate::parameter::Colour;
 use crate::progress::memory::TryCollect;
-use crate::scene::{DataSource, Error, MapParameters, MapStyle, Transform};
+use crate::scene::{Error, MapParameters, MapStyle, Transform};
 use crate::shapes::{ColourSource, Contour, Exemption, Paint, Representation, Shapes, Zone};
 
 /// The farthest that a ligand can be from its metal, in angstroms.
@@ -84,7 +84,7 @@ impl AtomShapes<'_> {
 /// The contour of a map, in the map's coordinates.
 #[derive(Hash)]
 pub struct ContourShapes<'a> {
-    pub source: &'a DataSource,
+    pub map: MapData<'a>,
     pub level: Floats<f32>,
     pub style: MapStyle,
     pub parameters: MapParameters,
@@ -106,7 +106,7 @@ impl ContourShapes<'_> {
     }
 
     fn build(&self, context: QueryContext) -> Result<Shapes, Error> {
-        let map = &context.get(&MapData(self.source))?.map;
+        let map = &context.get(&self.map)?.map;
         let zone = self.zone.map(|ZonePoints { points, radius }| Zone { points: *points, radius: *radius });
         let contour = Contour { map, level: *self.level, zone };
         let voxel = map.to_space().matrix3.determinant().abs().cbrt() as f32;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Query, QueryContext};
-use crate::formats::{self, Source};
+use crate::formats::{self, MapRecord, Source};
 use crate::model::{Map, Structure};
-use crate::scene::{DataSource, Error, built_in};
+use crate::scene::{DataSource, Error, MapView, built_in};
 
 /// The open files of a structure, if it has any.
 #[derive(Hash)]
@@ -68,22 +68,35 @@ impl Query for WrittenAtoms<'_> {
     }
 }
 
-/// A density map.
-#[derive(Hash)]
-pub struct MapData<'a>(pub &'a DataSource);
+/// One of the maps of a file.
+#[derive(Clone, Copy, Hash)]
+pub struct MapData<'a> {
+    pub source: &'a DataSource,
+    pub index: usize,
+}
+
+impl<'a> MapData<'a> {
+    pub fn of(view: &'a MapView) -> Self {
+        Self { source: &view.source, index: view.index }
+    }
+}
 
 /// A density map, and what was wrong in its file.
 pub struct OpenMap {
     pub map: Arc<Map>,
     pub warnings: Vec<String>,
+    /// For each map of the file, what its name has after that of the file.
+    pub name_suffixes: Vec<&'static str>,
 }
 
 impl Query for MapData<'_> {
     type Output = OpenMap;
 
     fn compute(&self, context: QueryContext) -> Result<OpenMap, Error> {
-        let (map, warnings) = formats::read_map(self.0.paths().first().ok_or("a map has no path")?, context.progress)?;
-        Ok(OpenMap { map: Arc::new(map), warnings })
+        let path = self.source.paths().first().ok_or("a map has no path")?;
+        let (MapRecord { map, name_suffixes }, warnings) =
+            formats::read_map_as(path, None, self.index, context.progress)?;
+        Ok(OpenMap { map: Arc::new(map), warnings, name_suffixes })
     }
 
     fn bytes(open: &OpenMap) -> usize {

@@ -115,6 +115,11 @@ pub(super) fn single(text: &str) -> Parsed<f32> {
     real(text).map(|number| number as f32)
 }
 
+/// A value, unless it is `off`.
+pub(super) fn or_off<T>(text: &str, read: impl Fn(&str) -> Parsed<T>) -> Parsed<Option<T>> {
+    (text != "off").then(|| read(text)).transpose()
+}
+
 /// So many numbers that pass a test, between any of some separators.
 pub fn numbers<T: FromStr, const N: usize>(
     text: &str,

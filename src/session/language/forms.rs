@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::Setting;
 use super::arguments::{CommandArguments, Parsed, path, real, reals, single, switch, unquoted, value, whole};
+use crate::model::MapKind;
 use crate::parameter::Choice;
 use crate::scene::{
     CURRENT, Caption, ClipChange, ColourMap, Colouring, Cutoff, Edit, LabelOffset, LayerChange, MapChange,
@@ -138,6 +139,15 @@ pub(super) fn numeric_type(arguments: &CommandArguments) -> Parsed<Command> {
 
 pub(super) fn map(arguments: &CommandArguments, change: MapChange) -> Parsed<Command> {
     Ok(Edit::Map(arguments.text("map"), change).into())
+}
+
+pub(super) fn map_kind(text: &str) -> Parsed<MapKind> {
+    match &*text.to_ascii_lowercase() {
+        "density" | "2fo-fc" | "2fofc" => Ok(MapKind::Density),
+        "difference" | "fo-fc" | "fofc" => Ok(MapKind::Difference),
+        "potential" => Ok(MapKind::Potential),
+        _ => Err(format!("expected density, difference or potential, but found {text:?}")),
+    }
 }
 
 pub(super) fn level(text: &str) -> Parsed<MapChange> {

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::arguments::{Parsed, axis, path, point, real, single, switch, value, whole};
+use super::arguments::{Parsed, axis, or_off, path, point, real, single, switch, value, whole};
 use super::{CommandSpec, forms, scenes};
 use crate::parameter::{Choice, Colour};
 use crate::scene::{
@@ -43,11 +43,15 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Downloads an entry of the PDB, or with `af:` before it, of the AlphaFold database."
             => forms::fetch;
         "assembly" "" "id, [file]" "assembly 1"
-            "Shows a biological assembly, or with `off`, the atoms as written."
+            "Shows a biological assembly; with `ncs`, the copies by non-crystallographic symmetry; or with `off`, the atoms as written."
             => |a| edit(Edit::Assembly { file: a.optional("file"), id: a.optional("id").filter(|id| id != "off") });
         "replicate" "" "a, b, c, [file]" "replicate 2, 2, 1"
             "Shows periodic copies of the cell."
             => |a| edit(Edit::Replicate { file: a.optional("file"), counts: [a.read("a", whole)?, a.read("b", whole)?, a.read("c", whole)?] });
+        "symexp" "" "name, file, selection, cutoff" "symexp mates, protein_1, organic, 12"
+            "Shows the crystal mates that have an atom within the cutoff of a selection, as the copies of a new file. \
+            The nearest is copy 0."
+            => |a| edit(Edit::Mates { name: a.text("name"), file: a.text("file"), selection: a.selection(), cutoff: a.read("cutoff", single)? });
         "translate" "" "vector, name" "translate 0 0 5, density"
             "Shifts a file or a map, in the scene's coordinates."
             => |a| edit(Edit::Move(a.text("name"), Motion::Translate(a.read("vector", point)?)));
@@ -153,6 +157,15 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "carve" "" "map, selection, [distance]" "carve density, site, 2.5"
             "Keeps the contour within a distance of atoms, 2 Å unless it is given. `off` shows all of it."
             => |a| { let radius = a.maybe("distance", single)?.unwrap_or(2.0); forms::map(a, MapChange::Zone(forms::unless_off(a).map(|selection| MapZone { selection, radius }))) };
+        "map_radius" "" "map, radius" "map_radius density, 15"
+            "Keeps the contour within a distance of the centre of view, which it then follows. `off` shows the file's box."
+            => |a| forms::map(a, MapChange::Radius(a.read("radius", |text| or_off(text, single))?));
+        "map_kind" "" "map, kind" "map_kind density, difference"
+            "Draws it as is customary for a crystal's `density` (2Fo−Fc), a `difference` (Fo−Fc) or a `potential`."
+            => |a| forms::map(a, MapChange::Kind(a.read("kind", forms::map_kind)?));
+        "map_negative" "" "map, color" "map_negative density, orange"
+            "Draws a second contour at the opposite level, in a colour, until `off`."
+            => |a| forms::map(a, MapChange::Negative(a.read("color", |text| or_off(text, value))?));
         "map_value" "" "map, selection" "map_value density, index 7"
             "Tells the map's value at the first atom, in its own units, by trilinear interpolation."
             => |a| Ok(Question::MapValue { map: a.text("map"), selection: a.selection() }.into());

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use crate::app::App;
-use crate::model::{Assembly, atoms_in};
+use crate::model::{Assembly, NCS, atoms_in};
 use crate::scene::{Edit, File, LoadedFile, Scene};
 use crate::ui::UiContext;
 use crate::ui::widgets::{
@@ -22,7 +22,7 @@ pub(super) fn all<'a>(app: &'a App, scene: &'a Scene) -> impl Iterator<Item = (&
 /// Its name, what it holds, and its assemblies.
 pub(super) fn heading(ui: &mut Ui, cx: &mut UiContext, file: &File, loaded: &LoadedFile) {
     let structure = &loaded.structure;
-    let title = file.source.title();
+    let title = if file.is_mates() { format!("Mates of {}", file.source.title()) } else { file.source.title() };
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         let tip = format!("Close this file, which commands call {}", file.name);
@@ -45,11 +45,12 @@ pub(super) fn heading(ui: &mut Ui, cx: &mut UiContext, file: &File, loaded: &Loa
         truncated_label(ui, egui::RichText::new(facts).small());
     });
     ui.add_space(2.0);
-    if structure.assemblies.is_empty() {
+    if structure.assemblies.is_empty() || file.is_mates() {
         return;
     }
     let label = |Assembly { id, parts }: &Assembly| {
-        (Some(id.clone()), format!("Assembly {id}  ·  {} atoms", format_compact(atoms_in(parts))))
+        let name = if id == NCS { "With NCS copies".into() } else { format!("Assembly {id}") };
+        (Some(id.clone()), format!("{name}  ·  {} atoms", format_compact(atoms_in(parts))))
     };
     let labels: Vec<_> = structure.assemblies.iter().map(label).collect();
     let mut options = vec![option(None, "As written", "The atoms as the file has them")];

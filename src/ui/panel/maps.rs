@@ -5,15 +5,15 @@ use std::sync::{Arc, Weak};
 use egui::{DragValue, Mesh, Rect, Stroke, Ui, vec2};
 
 use super::placement;
-use crate::model::{LengthUnit, Map};
+use crate::model::{LengthUnit, Map, MapKind};
 use crate::parameter::Parameters;
 use crate::scene::{Edit, MapChange, MapParameters, MapStyle, MapView, MapZone, Scene};
 use crate::ui::UiContext;
 use crate::ui::background::BackgroundValue;
 use crate::ui::theme::{CORNER_RADIUS, palette};
 use crate::ui::widgets::{
-    self, Icon, SWATCH_SPACE, SWATCH_WIDTH, SliderTrack, icon_button, in_unit, number_field, row, scene_unit, section,
-    segmented_control, selection_field, split_width, visibility_toggle, with_options,
+    self, Icon, SWATCH_SPACE, SWATCH_WIDTH, SelectOption, SliderTrack, icon_button, in_unit, number_field, option, row,
+    scene_unit, section, segmented_control, selection_field, split_width, visibility_toggle, with_options,
 };
 
 const BINS: usize = 84;
@@ -21,6 +21,10 @@ const BINS: usize = 84;
 const HISTOGRAM_HEIGHT: f32 = 58.0;
 /// How far from a selection the contour reaches at first, in angstroms.
 const DEFAULT_ZONE_RADIUS: f32 = 2.5;
+const KINDS: [SelectOption<MapKind>; 2] = [
+    option(MapKind::Density, "2Fo−Fc", "Draw it as a density: a blue mesh at 1.5 σ"),
+    option(MapKind::Difference, "Fo−Fc", "Draw it as a difference: green and red meshes at ±3 σ"),
+];
 
 #[derive(Default)]
 pub(super) struct MapsSection {
@@ -46,7 +50,9 @@ impl MapsSection {
                 self.histograms.len() - 1
             });
             let counts = self.histograms[known].counts.get(ui).map_or(&[][..], Vec::as_slice);
-            section(ui, &view.source.title(), |ui| {
+            // The maps of one file are told apart by their names.
+            let title = if view.index == 0 { view.source.title() } else { view.name.clone() };
+            section(ui, &title, |ui| {
                 let close = icon_button(ui, Icon::X, false, &format!("Close {}", view.name), "Close this map");
                 cx.send_if(close.clicked().then(|| Edit::Delete(view.name.clone())));
                 cx.send_if(
@@ -55,7 +61,10 @@ impl MapsSection {
                 );
             });
             let change = ui
-                .push_id(&view.name, |ui| contour(ui, view, map, counts).or(appearance(ui, view, scene_unit(scene))))
+                .push_id(&view.name, |ui| {
+                    let level = contour(ui, view, map, counts).or(kind(ui, view, map));
+                    level.or(appearance(ui, view)).or(extent(ui, view, scene_unit(scene)))
+                })
                 .inner;
             cx.send_if(change.map(|change| Edit::Map(view.name.clone(), change)));
             cx.send_if(
@@ -77,6 +86,7 @@ fn contour(ui: &mut Ui, view: &MapView, map: &Map, counts: &[u64]) -> Option<Map
     let track = SliderTrack::new(ui, vec2(ui.available_width(), HISTOGRAM_HEIGHT), "Contour", tip);
     let rect = track.response.rect;
     let level = track.held.unwrap_or(((view.level - statistics.min) / extent).into());
+    let negative = view.negative.map(|_| f64::from((view.negative_level(map) - statistics.min) / extent));
     ui.painter().rect_filled(rect, CORNER_RADIUS, palette.well);
     let mut bars = Mesh::default();
     let most = (counts.iter().copied().max().unwrap_or(1) as f32).ln_1p();
@@ -84,7 +94,9 @@ fn contour(ui: &mut Ui, view: &MapView, map: &Map, counts: &[u64]) -> Option<Map
         let [left, right] = [bin, bin + 1].map(|edge| edge as f64 / BINS as f64);
         let top = rect.bottom() - 4.0 - (rect.height() - 8.0) * (count as f32).ln_1p() / most;
         let bar = Rect::from_x_y_ranges(track.x(left)..=track.x(right), top..=rect.bottom() - 4.0);
-        bars.add_colored_rect(bar, if left.midpoint(right) >= level { palette.accent } else { palette.outside });
+        let middle = left.midpoint(right);
+        let is_enclosed = middle >= level || negative.is_some_and(|negative| middle <= negative);
+        bars.add_colored_rect(bar, if is_enclosed { palette.accent } else { palette.outside });
     }
     ui.painter().add(bars);
     ui.painter().vline(track.x(level), rect.y_range(), Stroke::new(2.0, palette.strong));
@@ -103,29 +115,51 @@ fn contour(ui: &mut Ui, view: &MapView, map: &Map, counts: &[u64]) -> Option<Map
     typed.or(track.moved.map(|fraction| MapChange::Level(statistics.min + extent * fraction as f32)))
 }
 
-fn appearance(ui: &mut Ui, view: &MapView, unit: LengthUnit) -> Option<MapChange> {
+/// The row that says which of a crystal's maps this is.
+fn kind(ui: &mut Ui, view: &MapView, map: &Map) -> Option<MapChange> {
+    map.period()?;
+    let current = if view.negative.is_some() { MapKind::Difference } else { MapKind::Density };
+    row(ui, "Kind", |ui| segmented_control(ui, ui.available_width(), &KINDS, |kind| kind == current))
+        .map(MapChange::Kind)
+}
+
+fn appearance(ui: &mut Ui, view: &MapView) -> Option<MapChange> {
     let look = row(ui, "Style", |ui| {
-        let style = with_options(|styles| {
-            segmented_control(ui, ui.available_width() - SWATCH_SPACE, styles, |style| style == view.style)
-        });
-        style
-            .map(MapChange::Style)
-            .or(widgets::colour(ui, SWATCH_WIDTH, view.colour, "Colour of the map").map(MapChange::Colour))
+        let width = ui.available_width() - SWATCH_SPACE * view.negative.map_or(1.0, |_| 2.0);
+        let style = with_options(|styles| segmented_control(ui, width, styles, |style| style == view.style));
+        let colour = widgets::colour(ui, SWATCH_WIDTH, view.colour, "Colour of the map");
+        let negative =
+            view.negative.and_then(|own| widgets::colour(ui, SWATCH_WIDTH, own, "Colour of negative values"));
+        let negative = negative.map(|colour| MapChange::Negative(Some(colour)));
+        style.map(MapChange::Style).or(colour.map(MapChange::Colour)).or(negative)
     });
     let opacity = widgets::opacity(ui, view.opacity).map(MapChange::Opacity);
     let sizes = if view.style == MapStyle::Mesh { MapParameters::ALL } else { &[] };
     let size = widgets::parameters(ui, sizes, |size| view.parameters.get(size.name()).unwrap_or_else(size.default));
+    look.or(opacity).or(size.map(|(parameter, value)| MapChange::Parameter(parameter.name(), value)))
+}
+
+/// The rows that say where the contour is drawn.
+fn extent(ui: &mut Ui, view: &MapView, unit: LengthUnit) -> Option<MapChange> {
     let atoms = &*view.zone.as_ref().map_or(String::new(), |zone| zone.selection.to_string());
-    let mut reach = view.zone.as_ref().map_or(DEFAULT_ZONE_RADIUS, |zone| zone.radius);
-    let near =
-        row(ui, "Near", |ui| selection_field(ui, atoms, "Everywhere", "Near", "Draw the map only near these atoms"));
-    let reached = !atoms.is_empty()
-        && row(ui, "Reach", |ui| {
-            let value = in_unit(DragValue::new(&mut reach).range(0.5..=100.0).speed(0.05), unit, 2);
-            number_field(ui, split_width(ui, 1), value, "Reach", "How far from those atoms the map is drawn")
-        });
-    let zone =
-        near.map(|selection| MapChange::Zone((!selection.is_empty()).then_some(MapZone { selection, radius: reach })));
-    let size = size.map(|(parameter, value)| MapChange::Parameter(parameter.name(), value));
-    look.or(opacity).or(size).or(zone).or(reached.then_some(MapChange::Reach(reach)))
+    let reach = view.zone.as_ref().map(|zone| zone.radius);
+    let follows = reach.is_none() && view.radius.is_some();
+    let near = row(ui, "Near", |ui| {
+        widgets::right_to_left(ui, |ui| {
+            let tip = "Draw the map only around the centre of view, wherever that goes";
+            let follow = icon_button(ui, Icon::LocateFixed, follows, "Follow the view", tip);
+            let follow = follow.clicked().then_some(MapChange::Radius((!follows).then_some(MapView::DEFAULT_RADIUS)));
+            let hint = if view.radius.is_some() { "The centre of view" } else { "Everywhere" };
+            let typed = selection_field(ui, atoms, hint, "Near", "Draw the map only near these atoms");
+            let radius = reach.unwrap_or(DEFAULT_ZONE_RADIUS);
+            let zone = |selection: String| (!selection.is_empty()).then_some(MapZone { selection, radius });
+            follow.or(typed.map(zone).map(MapChange::Zone))
+        })
+    });
+    let Some(mut radius) = reach.or(view.radius) else { return near };
+    let is_changed = row(ui, "Reach", |ui| {
+        let value = in_unit(DragValue::new(&mut radius).range(0.5..=100.0).speed(0.05), unit, 2);
+        number_field(ui, split_width(ui, 1), value, "Reach", "How far from there the map is drawn")
+    });
+    near.or(is_changed.then_some(if follows { MapChange::Radius(Some(radius)) } else { MapChange::Reach(radius) }))
 }

@@ -4,6 +4,7 @@ mod culling;
 mod files;
 mod layers;
 mod maps;
+mod mates;
 mod measure;
 mod model;
 mod movie;

@@ -48,8 +48,9 @@ impl ModelPage {
         files::heading(ui, cx, file, loaded);
         cx.send_if(placement::show(ui, file, loaded.structure.unit));
         let mut changes = Vec::new();
-        if loaded.structure.cell.is_some() {
+        if loaded.structure.cell.is_some() && !file.is_mates() {
             cx.send_if(cell(ui, file, &loaded.structure, &mut changes));
+            cx.send_if(super::mates::show(ui, cx.app.document(), file, loaded));
         }
         let has_frames = loaded.source.as_ref().is_some_and(|source| source.frames_so_far() > 1);
         if has_frames || file.modifiers.fit.is_some() {
