@@ -13,7 +13,42 @@ pub(super) fn centroid(points: impl IntoIterator<Item = Vec3>) -> DVec3 {
 pub fn superposition(mobile: &[Vec3], reference: &[Vec3]) -> DAffine3 {
     let [from, to] = [mobile, reference].map(|points| centroid(points.iter().copied()));
     let products = mobile.iter().zip(reference).map(|(a, b)| outer(a.as_dvec3() - from, b.as_dvec3() - to));
-    let [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = products.sum::<DMat3>().to_cols_array_2d();
+    best_motion(products.sum(), from, to)
+}
+
+/// The sums that a weighted [`superposition`] needs, to which pairs of points are added one by one.
+pub(super) struct WeightedFit {
+    weight: f64,
+    mobile: DVec3,
+    reference: DVec3,
+    products: DMat3,
+}
+
+impl WeightedFit {
+    pub const EMPTY: Self = Self { weight: 0.0, mobile: DVec3::ZERO, reference: DVec3::ZERO, products: DMat3::ZERO };
+
+    #[inline]
+    pub fn add(&mut self, mobile: Vec3, reference: Vec3, weight: f32) {
+        let weight = f64::from(weight);
+        let weighted = mobile.as_dvec3() * weight;
+        self.weight += weight;
+        self.mobile += weighted;
+        self.reference += reference.as_dvec3() * weight;
+        self.products += outer(weighted, reference.as_dvec3());
+    }
+
+    /// The superposition, unless nothing has any weight.
+    pub fn solve(&self) -> Option<DAffine3> {
+        (self.weight > 0.0).then(|| {
+            let to = self.reference / self.weight;
+            best_motion(self.products - outer(self.mobile, to), self.mobile / self.weight, to)
+        })
+    }
+}
+
+/// The superposition of points with these centroids, from the sum of their outer products about them.
+fn best_motion(products: DMat3, from: DVec3, to: DVec3) -> DAffine3 {
+    let [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = products.to_cols_array_2d();
     let [[w, x, y, z], ..] = eigenvectors([
         [xx + yy + zz, yz - zy, zx - xz, xy - yx],
         [yz - zy, xx - yy - zz, xy + yx, zx + xz],
@@ -48,12 +83,17 @@ fn outer(a: DVec3, b: DVec3) -> DMat3 {
 /// The unit eigenvectors of a symmetric matrix, that of the largest eigenvalue first, by Jacobi's rotations.
 fn eigenvectors<const N: usize>(mut matrix: [[f64; N]; N]) -> [[f64; N]; N] {
     const SWEEPS: usize = 12;
+    /// An element that is so much smaller than the diagonal changes no bit of the result.
+    const NEGLIGIBLE: f64 = 1e-20;
     let mut vectors: [[f64; N]; N] = std::array::from_fn(|row| std::array::from_fn(|column| f64::from(row == column)));
     for (p, q) in (0..SWEEPS).flat_map(|_| (0..N).flat_map(|q| (0..q).map(move |p| (p, q)))) {
-        if matrix[p][q] == 0.0 {
+        if matrix[p][q].abs() <= NEGLIGIBLE * (matrix[p][p].abs() + matrix[q][q].abs()) {
             continue;
         }
-        let (sin, cos) = (0.5 * (2.0 * matrix[p][q] / (matrix[q][q] - matrix[p][p])).atan()).sin_cos();
+        let double_cotangent = (matrix[q][q] - matrix[p][p]) / (2.0 * matrix[p][q]);
+        let tan = double_cotangent.signum() / (double_cotangent.abs() + (1.0 + double_cotangent.powi(2)).sqrt());
+        let cos = (1.0 + tan * tan).sqrt().recip();
+        let sin = tan * cos;
         let rotate = |a: f64, b: f64| (cos * a - sin * b, sin * a + cos * b);
         matrix.iter_mut().for_each(|row| (row[p], row[q]) = rotate(row[p], row[q]));
         for rows in [&mut matrix, &mut vectors] {

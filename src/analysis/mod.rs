@@ -1,5 +1,6 @@
 //! What follows from positions: neighbours, bonds, classes of residues, measurements and fits.
 
+pub(crate) mod align;
 mod bonds;
 mod cell_list;
 mod classes;

@@ -8,6 +8,7 @@ use std::str::FromStr;
 use super::FORMATS;
 use super::detect::FileStart;
 use super::map::MapRecord;
+use super::poses::PoseGrammar;
 use super::reading::{Result, Scanner};
 use crate::model::Structure;
 
@@ -33,6 +34,8 @@ pub(super) struct Descriptor {
     pub atoms: Option<AtomReader>,
     /// Reads its maps, if it has any.
     pub map: Option<MapReader>,
+    /// Reads the names and scores of its records, if those may be docked poses.
+    pub poses: Option<PoseGrammar>,
     /// How its files combine with others.
     pub role: FileRole,
     /// Whether a file can have more than one record.
@@ -58,6 +61,7 @@ impl Descriptor {
         detect: |_| false,
         atoms: None,
         map: None,
+        poses: None,
         role: FileRole::Structure,
         has_frames: true,
         joins_models: |_| false,

@@ -9,6 +9,7 @@ use super::Error;
 use super::detect::Detection;
 use super::format::{Format, RecordReader};
 use super::frame_table::{FrameLocation, FrameTable};
+use super::poses::PoseScan;
 use super::reading::{ByteSource, ByteStream, Location, ReadError, Result, Scanner, StreamPosition, SuspendedStream};
 use super::rewrites::{ContentSamples, rewritten};
 use super::units::{FirstFrame, NativeUnits};
@@ -125,6 +126,27 @@ impl IndexedFile {
             self.with_scanner(progress, |input| self.index_up_to(usize::MAX, input))?;
         }
         Ok(self.frames_so_far())
+    }
+
+    /// Passes the lines of each frame to a scan, if its format has poses.
+    pub fn scan_poses(&self, scan: &mut PoseScan, progress: &Progress) -> Result<(), Error> {
+        let frames = self.frames(progress)?;
+        let start_of = |frame: usize| {
+            let index = self.index();
+            index.frames.get(frame).map_or(index.next, |location| location.position)
+        };
+        self.with_scanner(progress, |input| {
+            input.seek(start_of(0))?;
+            for end in (1..=frames).map(start_of) {
+                scan.begin_record()?;
+                while let Some(grammar) =
+                    self.format().descriptor().poses.filter(|_| input.position().offset < end.offset)
+                {
+                    grammar(scan, input.expect_line("the end of a pose")?)?;
+                }
+            }
+            Ok(())
+        })
     }
 
     pub fn frames_so_far(&self) -> usize {

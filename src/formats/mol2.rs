@@ -3,6 +3,7 @@
 use glam::{BVec3, DVec3};
 
 use super::format::{AtomReader, Descriptor, Format};
+use super::poses::PoseScan;
 use super::reading::{
     AtomIdMap, Fields, LineRun, ResidueRecord, Result, Scanner, StructureBuilder, count, fail, integer, real,
     starts_with_word,
@@ -18,6 +19,7 @@ impl Format {
         extensions: &["mol2"],
         detect: |start| start.has_line("@<TRIPOS>"),
         atoms: Some(AtomReader::Stateless(read)),
+        poses: Some(PoseScan::mol2_line),
         ..Descriptor::DEFAULT
     });
 }

@@ -1,6 +1,7 @@
 //! MDL's MOL and SDF, in versions V2000 and V3000, with all bonds stated.
 
 use super::format::{AtomReader, Descriptor, Format};
+use super::poses::PoseScan;
 use super::reading::{
     AtomIdMap, Fields, LineRun, ReadError, Result, RowAccumulator, Scanner, StructureBuilder, columns, count, fail,
     integer, position,
@@ -16,6 +17,7 @@ impl Format {
         extensions: &["sdf", "sd", "mol"],
         detect: |start| has_version(start.line(3)) || start.has_line("M  END"),
         atoms: Some(AtomReader::Stateless(read)),
+        poses: Some(PoseScan::sdf_line),
         ..Descriptor::DEFAULT
     });
 }

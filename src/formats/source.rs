@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use super::format::FileRole;
 use super::frame_files::{FrameFiles, SearchStart};
 use super::indexed_file::{IndexedFile, no_atoms};
+use super::poses::{PoseScan, PoseTable};
 use super::reading::{ByteSource, ReadError};
 use super::series::{expand, is_pattern, is_series, successors};
 use super::units::Conversion;
@@ -33,6 +34,8 @@ pub struct Source {
     series_may_grow: bool,
     /// The last file so far. It is locked while new files are looked for.
     last_path: Mutex<PathBuf>,
+    /// The names and scores of its frames, once they have been asked for.
+    poses: Mutex<Option<Arc<PoseTable>>>,
 }
 
 /// Opens a structure file and the trajectories after it, or a series of files with no topology before it.
@@ -85,6 +88,7 @@ impl Source {
             conversion: OnceLock::new(),
             series: None,
             series_may_grow: false,
+            poses: Mutex::new(None),
             last_path: Mutex::new(paths.last().cloned().unwrap_or_default()),
             files: Mutex::new(FrameFiles::new(Arc::clone(&first), paths)),
             first,
@@ -120,6 +124,27 @@ impl Source {
             index += 1;
         }
         Ok(frames)
+    }
+
+    /// Whether its frames are molecules of a format that docking programs write.
+    pub fn holds_poses(&self) -> bool {
+        self.first.format().descriptor().poses.is_some()
+    }
+
+    /// The names and scores of those. The first call takes a pass over the files.
+    pub fn poses(&self, progress: &Progress) -> Result<Option<Arc<PoseTable>>, Error> {
+        if !self.holds_poses() {
+            return Ok(None);
+        }
+        let mut poses = self.poses.lock();
+        let frames = self.frames(progress)?;
+        if poses.as_ref().is_none_or(|known| known.titles.len() != frames) {
+            let mut scan = PoseScan::default();
+            let files = self.files.lock().opened().to_vec();
+            files.iter().try_for_each(|file| file.scan_poses(&mut scan, progress))?;
+            *poses = Some(Arc::new(scan.finish().map_err(|cause| self.first.error(cause))?));
+        }
+        Ok(poses.clone())
     }
 
     /// The number of frames that have been found so far. It never waits for a file.

@@ -5,7 +5,7 @@ use std::fmt;
 use glam::DVec3;
 use serde_json::json;
 
-use super::{CameraPose, Description, ListedResidue};
+use super::{AlignmentQuality, CameraPose, Description, ListedResidue};
 use crate::parameter::Value;
 
 /// What a command tells. It shows as the console's words for it.
@@ -28,6 +28,24 @@ pub enum Answer {
         ends: String,
         /// Whether it runs to a periodic image other than the one that is shown.
         is_image: bool,
+    },
+    /// How well a file has been laid on another.
+    Alignment {
+        /// The name of the one that has moved.
+        mobile: String,
+        /// The name of the other.
+        target: String,
+        /// The figures.
+        quality: AlignmentQuality,
+    },
+    /// The RMSD of two selections where they lie.
+    Rmsd {
+        /// In that unit.
+        value: f64,
+        /// `Å`, or the file's own unit of length.
+        unit: &'static str,
+        /// How many atoms each has.
+        pairs: usize,
     },
     /// A map's value at an atom.
     MapValue {
@@ -68,6 +86,11 @@ impl Answer {
             Self::Measurement { name, value, unit, ends, is_image, .. } => {
                 json!({"name": name, "value": value, "unit": unit, "between": ends, "periodic_image": is_image})
             }
+            Self::Alignment { mobile, target, quality } => json!({
+                "name": mobile, "target": target, "value": quality.rmsd, "unit": "Å",
+                "pairs": quality.kept, "aligned": quality.pairs, "tm_score": quality.tm_score,
+            }),
+            Self::Rmsd { value, unit, pairs } => json!({"value": value, "unit": unit, "pairs": pairs}),
             Self::MapValue { map, value } => json!({"name": map, "value": value}),
             Self::Mates { name, count } => json!({"name": name, "value": count, "unit": "mates"}),
             Self::Setting { name, value } => json!({"name": name, "value": value}),
@@ -90,6 +113,8 @@ impl fmt::Display for Answer {
                 write!(formatter, "{name}: {text} ({ends}), to a periodic image that is not shown")
             }
             Self::Measurement { name, text, ends, .. } => write!(formatter, "{name}: {text} ({ends})"),
+            Self::Alignment { mobile, target, quality } => write!(formatter, "{mobile} on {target}: {quality}"),
+            Self::Rmsd { value, unit, pairs } => write!(formatter, "RMSD {value:.3} {unit}, {pairs} pairs"),
             Self::MapValue { map, value } => write!(formatter, "{map}: {}", *value as f32),
             Self::Mates { name, count: 1 } => write!(formatter, "{name}: 1 crystal mate"),
             Self::Mates { name, count } => write!(formatter, "{name}: {count} crystal mates"),

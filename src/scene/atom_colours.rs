@@ -218,6 +218,7 @@ pub(super) fn legend(
                 let codes = used(labels.table().len(), coloured().iter().map(|atom| labels.codes()[atom] as usize));
                 swatches(name, codes.iter().map(|code| (labels.table()[code].clone(), category(code as u32))))
             }
+            None if colouring.is_by_deviation() => ramp("Deviation (Å)", *map, (*range)?),
             _ => ramp(name, *map, (*range)?),
         },
         Colouring::Scheme(Scheme::Distance) => {

@@ -1,8 +1,11 @@
 //! From a document to a scene. Each step is a cached query, so an edit redoes only those that it touches.
 
+mod ensemble;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub(super) use ensemble::MAX_FRAMES_AT_ONCE;
 use glam::Vec3;
 
 use super::painting::{self, AtomPaint};
@@ -174,6 +177,7 @@ impl<'a> SceneBuilder<'a> {
     }
 
     fn add_file(&mut self, index: usize) -> Result<LoadedFile, Error> {
+        self.add_other_frames(index)?;
         let FrameEvaluator { document, context, .. } = self.evaluator;
         let file = &*document.files[index];
         let frame = self.evaluator.file(file)?;
@@ -237,9 +241,12 @@ impl<'a> SceneBuilder<'a> {
 
         let colourings = group.into_iter().flat_map(|drawn| self.visibility.colourings(drawn.layer, drawn.atoms));
         let colourings: Vec<_> = colourings.collect();
+        let is_by_deviation = colourings.iter().any(|coloured| coloured.colouring.is_by_deviation());
+        let deviations = if is_by_deviation { self.evaluator.deviations(index)? } else { None };
         let paint = AtomPaint {
             shapes: &shapes,
             atoms: frame.placed,
+            deviations: deviations.as_ref(),
             type_colours: &file.type_colours,
             colourings: &colourings,
             highlighted: None,

@@ -1,7 +1,7 @@
 //! The layers that suit a file's content.
 
 use super::document::index_list;
-use super::{Colouring, DataSource, Error, File, FrameEvaluator, Layer, LayerId, Scheme, Selection, Switch};
+use super::{Colouring, DataSource, Error, File, FrameEvaluator, Layer, LayerId, Scheme, Selection, Switch, palette};
 use crate::analysis::polymers::monomers;
 use crate::analysis::{self, ResidueClass};
 use crate::model::{ChunkStyle, Element, Structure, atoms_in};
@@ -50,11 +50,27 @@ pub(super) fn in_one_style(file: &File, structure: &Structure, style: Style) -> 
     Layer::new("Everything", file, structure, Selection::in_file("all", file.id), style).coloured(scheme)
 }
 
-/// The layers of a file that has just been opened, as frame 0 and its copies suggest.
+/// The layers of a file that has just been opened. Beside an earlier file, they are in a colour of its own.
+pub(super) fn layers(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer>, Error> {
+    let mut layers = layers_by_content(evaluator, file)?;
+    if evaluator.document.files.first().is_some_and(|first| first.id < file.id) {
+        let own = palette::further_file(file.id.0 - 1);
+        for layer in &mut layers {
+            layer.colouring = match layer.colouring {
+                Colouring::Scheme(Scheme::Part | Scheme::Residue) => continue,
+                Colouring::Scheme(Scheme::Element) | Colouring::Carbons(_) => Colouring::Carbons(own),
+                _ => Colouring::Uniform(own),
+            };
+        }
+    }
+    Ok(layers)
+}
+
+/// The layers that frame 0 of a file and its copies suggest.
 ///
 /// They always show something: every class of residue has a layer that can draw it, and only water beside other
 /// molecules is hidden.
-pub(super) fn layers(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer>, Error> {
+fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer>, Error> {
     let first = evaluator.at(0).file(file)?;
     let structure = first.structure(evaluator.context)?;
     let parts = first.parts(evaluator.context)?;

@@ -96,7 +96,8 @@ impl Scene {
     pub fn columns(&self) -> Vec<String> {
         let mut names = Vec::new();
         let columns = self.files.iter().flat_map(|file| &file.structure.columns).map(|column| &*column.name);
-        for name in columns.chain(["x", "y", "z"]).map(String::from) {
+        let deviation = self.document.alignments().next().map(|_| super::DEVIATION);
+        for name in columns.chain(deviation).chain(["x", "y", "z"]).map(String::from) {
             names.extend((!names.contains(&name)).then_some(name));
         }
         names

@@ -24,8 +24,18 @@ pub enum Edit {
     Frame(FrameIndex),
     /// Keeps one file at a frame, or lets it follow the document's again.
     FileFrame { file: String, frame: Option<FrameIndex> },
+    /// Draws all frames of a file at once, or only the one that it is at.
+    AllFrames { file: Option<String>, on: bool },
+    /// Sorts or steps through the poses of a file, or of the first that has any.
+    Poses { file: Option<String>, change: PoseChange },
     /// Moves the file or the map of this name.
     Move(String, Motion),
+    /// Gives the file or the map `to` the transform of the one `from`.
+    CopyTransform { from: String, to: String },
+    /// Opens a file once more under a name, as it is placed and at the frame that it shows.
+    CopyFile { file: String, name: Option<String> },
+    /// Lays each other file that has residues in `mobile` on a target, or else on the first polymer.
+    Align { mobile: String, target: Option<String>, method: AlignBy },
     /// Shows a biological assembly, or the atoms as written.
     Assembly { file: Option<String>, id: Option<String> },
     /// Shows periodic copies of the cell.
@@ -279,6 +289,31 @@ pub enum ClipChange {
     PlaneHere,
     /// Removes the slab and the plane.
     Off,
+}
+
+/// Something that is done with the table of a file's poses.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each variant's line explains its fields")]
+pub enum PoseChange {
+    /// Sorts it by the score of a name, or by the first.
+    Sort { score: Option<String>, is_descending: bool },
+    /// Gives it the order of the file again.
+    Unsort,
+    /// Shows the pose in a row.
+    Show(FrameIndex),
+    /// Shows the pose so many rows on, no further than the ends.
+    Step(isize),
+}
+
+/// How the residues of two files are paired.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum AlignBy {
+    /// By their sequences.
+    Sequence,
+    /// By the shapes of their chains.
+    Shape,
+    /// By their sequences, unless those are unrelated.
+    Either,
 }
 
 /// A change to the transform of a file or a map.

@@ -16,6 +16,8 @@ pub struct FrameEvaluator<'a> {
     pub document: &'a Document,
     /// The frame, from 0.
     pub frame: usize,
+    /// A file that is at another frame than the document says, and that frame.
+    pub held: Option<(FileId, usize)>,
     /// Where results are kept, and where long work reports.
     pub context: QueryContext<'a>,
 }
@@ -23,7 +25,7 @@ pub struct FrameEvaluator<'a> {
 impl<'a> FrameEvaluator<'a> {
     /// A document at its own frame.
     pub fn new(document: &'a Document, cache: &'a Cache, progress: &'a Progress) -> Self {
-        Self { document, frame: document.frame, context: QueryContext { cache, progress } }
+        Self { document, frame: document.frame, held: None, context: QueryContext { cache, progress } }
     }
 
     /// The same document at another frame.
@@ -89,7 +91,8 @@ impl<'a> FrameEvaluator<'a> {
     /// A file at the frame that it shows.
     pub(super) fn file<'f>(self, file: &'f File) -> Result<FileFrame<'f>, Error> {
         let Some(source) = self.source(file)? else { return Ok(FileFrame::new(file, 0, true)) };
-        let wanted = file.frame.unwrap_or(self.frame);
+        let held = self.held.filter(|&(id, _)| id == file.id).map(|(_, frame)| frame);
+        let wanted = held.or(file.frame).unwrap_or(self.frame);
         // The document's frame is one that its only file has, so that file need not be counted.
         let is_there = wanted < source.frames_so_far().max(1) || file.frame.is_some() || self.document.files.len() == 1;
         let frame = if is_there { wanted } else { wanted.min(self.frames_of(file)? - 1) };

@@ -8,6 +8,7 @@ mod build;
 mod built_in;
 mod defaults;
 mod describe;
+mod deviation;
 mod document;
 mod edit;
 mod editor;
@@ -28,6 +29,7 @@ use std::sync::Arc;
 
 pub use answer::Answer;
 pub use describe::{Description, PickLevel};
+pub use deviation::DEVIATION;
 pub use document::*;
 pub use edit::*;
 pub use editor::{Editor, ListedResidue, Question};

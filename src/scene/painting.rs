@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::atom_colours::{self, DISTANCE_MAP};
 use super::query::{Keyed, PlacedAtoms, Query, QueryContext};
 use super::visibility::ColouredAtoms;
-use super::{Error, File, FrameEvaluator, palette, places};
+use super::{Error, File, FrameEvaluator, deviation, palette, places};
 use crate::model::AtomSet;
 use crate::parameter::Colour;
 use crate::progress::memory;
@@ -18,6 +18,8 @@ use crate::shapes::{ColourRamps, ColourSource, Paint, Shapes};
 pub(super) struct AtomPaint<'a> {
     pub shapes: &'a Keyed<Shapes>,
     pub atoms: PlacedAtoms<'a>,
+    /// Those of the atoms, if a colouring needs them.
+    pub deviations: Option<&'a Keyed<Vec<f32>>>,
     pub type_colours: &'a BTreeMap<u16, Colour>,
     pub colourings: &'a [ColouredAtoms<'a>],
     pub highlighted: Option<&'a AtomSet>,
@@ -27,7 +29,7 @@ impl Query for AtomPaint<'_> {
     type Output = Paint;
 
     fn compute(&self, context: QueryContext) -> Result<Paint, Error> {
-        let structure = self.atoms.get(context)?;
+        let structure = deviation::with_column(self.atoms.get(context)?, self.deviations)?;
         let colours_of = |colouring| atom_colours::of(colouring, &structure, self.type_colours);
         let is_selected = |atom| self.highlighted.is_some_and(|atoms| atoms.contains(atom));
         if let [only] = self.colourings {

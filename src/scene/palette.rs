@@ -54,6 +54,12 @@ pub fn numeric_type(number: u32) -> Colour {
     category(number.saturating_sub(1))
 }
 
+/// The colour of a file that is opened beside others. The first few are unlike those of the first chains and of ligands.
+pub fn further_file(index: u32) -> Colour {
+    const COLOURS: [u32; 8] = [0xe873b0, 0xf0dc50, 0x9a82f0, 0x38c8b0, 0xf07858, 0xb08a5c, 0x4f78e0, 0xb4c838];
+    Colour::hex(COLOURS[index as usize % COLOURS.len()])
+}
+
 /// How many colours [`category`] has.
 pub const CATEGORIES: u32 = 13;
 

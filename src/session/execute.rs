@@ -8,7 +8,7 @@ use super::{Command, Error, Export, Origin, Outcome, Playback, Session, Setting,
 use crate::formats::OutputFormat;
 use crate::parameter::Choice;
 use crate::progress::Progress;
-use crate::scene::{Aim, Answer, Document, Edit, Editor, FrameIndex, Framing};
+use crate::scene::{Aim, Answer, Document, Edit, Editor, FrameIndex, Framing, PoseChange};
 
 /// The gesture of changes of frame, of which a run is one step of undo.
 const BROWSING: u64 = u64::MAX;
@@ -69,7 +69,8 @@ impl Session {
     }
 
     fn edit(&mut self, edit: Edit, origin: &Origin, progress: &Progress) -> Result<Outcome, Error> {
-        let is_browsing = matches!(edit, Edit::Frame(_));
+        let is_browsing =
+            matches!(edit, Edit::Frame(_) | Edit::Poses { change: PoseChange::Show(_) | PoseChange::Step(_), .. });
         let gesture = if is_browsing { Some(BROWSING).filter(|_| origin.depth == 0) } else { origin.gesture };
         let is_reset = edit == Edit::Aim(Aim::Reset);
         let mut editor = self.editor(progress);

@@ -71,6 +71,8 @@ struct UiState {
     pick_level: PickLevel,
     /// The measurement that clicks add to, in place of selecting.
     measure_tool: Option<viewport::MeasureTool>,
+    /// What drags move, in place of the camera.
+    move_tool: Option<viewport::MoveTool>,
     /// What the pointer is on.
     hovered: Option<String>,
     /// The last answer to a command, until the next command.
@@ -113,6 +115,7 @@ impl Interface {
             close_when_done: false,
             pick_level: PickLevel::Residue,
             measure_tool: None,
+            move_tool: None,
             hovered: None,
             answer: None,
         };
@@ -140,6 +143,7 @@ impl Interface {
         let (pressed, released) = ui.input(|input| (input.pointer.any_pressed(), input.pointer.any_released()));
         cx.send_if(pressed.then_some(ViewInput::Hold(true)));
 
+        self.panel.take_keys(ui, cx);
         toolbar::show(ui, cx, self.hierarchy.has_sequence);
         let status = status::reserve(ui);
         let rows = ui.available_rect_before_wrap().y_range();
@@ -181,6 +185,7 @@ impl Interface {
         let older: HashSet<_> = self.sources.drain(..).collect();
         self.sources.extend(app.document().sources().cloned());
         self.state.measure_tool = None;
+        self.state.move_tool = None;
         self.state.export = None;
         if !self.sources.iter().any(|source| older.contains(source)) {
             self.state.console.unseen = 0;

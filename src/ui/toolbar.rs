@@ -9,7 +9,7 @@ use super::widgets::{
     Icon, SelectOption, icon_button, labelled_button, left_to_right, option, right_to_left, segmented_control, strong,
 };
 use super::{PARALLEL_COSINE, UiContext, keys};
-use crate::scene::{Aim, Edit};
+use crate::scene::{Aim, AlignBy, Edit};
 use crate::session::Command;
 
 /// In points.
@@ -45,6 +45,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, has_sequence: bool) {
                 files(ui, cx);
                 divider(ui);
                 history(ui, cx);
+                align(ui, cx);
             });
         });
     });
@@ -72,6 +73,19 @@ fn files(ui: &mut Ui, cx: &mut UiContext) {
     });
     if keys::QUIT.pressed(ui) {
         dialogs::request_close(ui, cx);
+    }
+}
+
+/// It is there while two files can be compared.
+fn align(ui: &mut Ui, cx: &mut UiContext) {
+    if super::panel::alignable(cx).nth(1).is_none() {
+        return;
+    }
+    divider(ui);
+    if labelled_button(ui, Icon::Combine, "Align", "Lay all files on the first, by sequence or else by shape").clicked()
+    {
+        cx.send(Edit::Align { mobile: "all".into(), target: None, method: AlignBy::Either });
+        cx.send(Edit::Aim(Aim::Reset));
     }
 }
 

@@ -63,3 +63,27 @@ fn a_machine() {
     let orange = |name| desk.picture(name).count(|[red, green, blue, _]| red > blue + 80 && green > blue + 40);
     assert!(orange("machine.png") > 200 && orange("rotor.png") == 0);
 }
+
+#[test]
+fn a_model_on_a_crystal_structure() {
+    let desk = Desk::new();
+    let crystal = crate::comparing::protein(1, 120);
+    desk.write("crystal.pdb", crate::comparing::pdb(&[&crystal]));
+    desk.write("predicted.pdb", crate::comparing::pdb(&[&crate::comparing::hinged(&crystal)]));
+    let printed = run(&desk, &["crystal.pdb", "predicted.pdb"], "compare");
+    assert!(printed.contains("predicted on crystal: RMSD 0.00 Å, 80 of 120 pairs"), "{printed}");
+    let red = |name| desk.picture(name).count(|[red, green, blue, _]| red > green + 60 && green > blue);
+    assert!(red("deviation.png") > red("compare.png") + 500);
+}
+
+#[test]
+fn docked_poses() {
+    let desk = Desk::new();
+    desk.write("receptor.pdb", crate::fixtures::protein());
+    desk.write("poses.sdf", crate::poses::sdf());
+    let printed = run(&desk, &["receptor.pdb", "poses.sdf"], "docking");
+    assert!(printed.contains("pose 0: frame 1, mol1, docking score -9.25"), "{printed}");
+    assert!(desk.picture("best.png") != desk.picture("overlay.png"));
+    let scene = desk.open(&["docking.lozenge"]).run("");
+    assert_eq!(Vec::from_iter(scene.files.iter().map(|file| file.frame)), [0, 4, 1, 3]);
+}

@@ -25,6 +25,7 @@ fn the_manual_lists_what_the_program_knows() {
 fn every_commands_example_runs() {
     let desk = Desk::new();
     desk.write("style.txt", "color red");
+    desk.write("poses.sdf", crate::poses::sdf());
     // The entry is in the cache, so that nothing is downloaded.
     fs::create_dir(desk.path("cache")).unwrap();
     desk.write(
@@ -39,6 +40,7 @@ fn every_commands_example_runs() {
         }
         let files: &[_] = match topic[0].topic {
             "Styles" => &["dump.0", "protein.pdb"],
+            "Ensembles and poses" => &["protein.pdb", "poses.sdf"],
             "Trajectories" | "Export" => &["run.gro"],
             _ => &["protein.pdb", "density.mrc"],
         };

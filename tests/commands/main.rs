@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "these are tests")]
 
+mod comparing;
 mod crystals;
 mod density;
 mod editing;
@@ -24,6 +25,7 @@ mod mp4;
 mod packed;
 mod periodic;
 mod placement;
+mod poses;
 mod random;
 mod resources;
 mod round_trip;

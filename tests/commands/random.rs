@@ -11,16 +11,16 @@ use crate::{Desk, Viewer};
 /// Values for a parameter, some of them wrong.
 fn values(parameter: &str) -> &'static str {
     match parameter.trim_end_matches(char::is_numeric) {
-        "selection" => {
+        "selection" | "mobile" => {
             "all|polymer|sele|a|b1 or a|index 3|index 9 @1|resi 2-5|x > 14|byres (a around 4)|c_csym > 1|run|density|off|none|("
         }
         "style" => "sticks|spheres|cartoon|ball-and-stick|everything|cell|labels|surface",
-        "color" => "red|chain|carbons teal|distance|copy|ss|rainbow|plddt|residue|chunk|column b|#12",
+        "color" => "red|chain|carbons teal|distance|copy|ss|rainbow|plddt|residue|chunk|column b|deviation|#12",
         "name" | "what" => "a|b1|dist1|run|protein_1|density|rmsd|sele",
         "path" | "trajectory" => {
             "$/protein.pdb|$/run.gro|$/run.xyz|$/dump.*|$/density.mrc|$/bearing.mmp|$/work.lozenge"
         }
-        "file" => "run|protein_1|dump",
+        "file" | "source" => "run|protein_1|dump",
         "map" => "density",
         "quantity" => "dist1|a|sphere_scale|opacity|stick_color|mesh_width|look",
         "vector" => "1 2 3|0 0 -7",
@@ -37,7 +37,8 @@ fn values(parameter: &str) -> &'static str {
         "on" => "on|off",
         "id" => "1|off",
         "number" => "0|1|1|2|2|3|last|off|-1|1e20",
-        "eye" | "target" | "up" => "0 0 0|10 20 90|0 1 0",
+        "eye" | "up" => "0 0 0|10 20 90|0 1 0",
+        "target" => "0 0 0|10 20 90|run|protein_1",
         _ => "0|1|1|2|2|3|last|-1|1e20",
     }
 }

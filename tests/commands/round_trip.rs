@@ -17,7 +17,7 @@ fn script(random: &mut Rng) -> Vec<String> {
         "select site, byres (protein_1 within 4 of organic) @1".to_owned(),
         "select wider, site or model run and resi 2".into(),
         "assembly 1, protein_1; replicate 2, 3, 2, dump; whole on, run; wrap on, run".into(),
-        "recenter resi 1-3, run; fit name CA, run; frame 2, dump; frame 3".into(),
+        "recenter resi 1-3, run; fit name CA, run; frame 2, dump; frame 3; all_frames on, dump".into(),
         format!("type 1, Cu, {}, orange; type 40000, O, {}", number(0.5, 2.0), number(0.5, 2.0)),
         format!("rotate x, {}, run; translate {} 1 2, run", number(1.0, 90.0), number(1.0, 9.0)),
         format!("rotate y, {}, density; isolevel density, {}", number(1.0, 90.0), number(5.0, 9.0)),
@@ -44,6 +44,7 @@ fn script(random: &mut Rng) -> Vec<String> {
             .insert(random.usize(2..lines.len()), format!("set {}, {}, {atoms}", setting.name(), other_value(setting)));
     }
     lines.push("set label_color, red, gap; move_label gap, 5, 9; move_label site, -7, 3; disable near".into());
+    lines.push("align protein_1 and resi 3-12, run and resi 2-11".into());
     lines.push("scene one, store; movie.add_scene one, 1.7; movie.add_roll; movie.add_rock; movie.add_blank".into());
     lines.push("select wider".into());
     lines

@@ -25,10 +25,12 @@ fn a_session_reopens_to_the_same_pixels_after_its_folder_has_moved() {
     assert!(text.contains("\"../protein.pdb\"") && text.len() < 8000);
 }
 
-/// What `version-1-two-files.lozenge` was made with, after opening `run.gro` and `dump.*`.
+/// What `version-1-two-files.lozenge` was made with, after opening `run.gro` and `dump.*`; and the colours that a
+/// further file then had.
 const TWO_FILES: &str = "type 1, Cu, 0.9, teal; type 2, , 0.6; frame 1; whole on, run; fit resi 1-14, run; \
     as spheres; hide spheres, c_csym > 4; color red, index 0-50; layer 5, color, blue; color yellow, dump and index 0-20; \
-    set sphere_transparency, 0.5, run and resi 1-7; load protein.pdb; set orthoscopic, on; set outlines, on; \
+    set sphere_transparency, 0.5, run and resi 1-7; load protein.pdb; \
+    color chain, protein_1 and polymer; color carbons #7fd46a, protein_1 and ligand; set orthoscopic, on; set outlines, on; \
     set label_size, 30; angle a, run and index 0, run and index 9, dump and index 5; plot rmsd, run; label run and resi 3";
 
 #[test]

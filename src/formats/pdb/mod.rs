@@ -15,6 +15,7 @@ use header::PdbHeader;
 use numbering::{ATOM_WIDTH, RESIDUE_WIDTH, renumber, serial};
 
 use super::format::{AtomReader, Descriptor, Format, RecordReader};
+use super::poses::PoseScan;
 use super::reading::{AtomIdMap, LineRun, Result, Scanner, columns, fail, leading_letters, resolve_named_bonds};
 use crate::model::{Bond, BondKind, Structure, Values};
 use crate::progress::memory::{self, TryCollect, TryGrow, bytes_of};
@@ -50,6 +51,7 @@ impl Format {
         extensions: &["pdbqt"],
         detect: |start| PdbDialect::of_lines(&start.lines) == Some(PdbDialect::Pdbqt),
         atoms: Some(AtomReader::Stateful(|| PdbReader::boxed(PdbDialect::Pdbqt))),
+        poses: Some(PoseScan::pdbqt_line),
         needs_first_record: true,
         ..Descriptor::DEFAULT
     });

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::{DataSource, Selection};
+use super::{Alignment, DataSource, PoseOrder, Selection};
 use crate::parameter::Colour;
 
 /// Stands for one file for as long as its document lasts, whatever is opened or closed beside it.
@@ -31,8 +32,16 @@ pub struct File {
     pub source: DataSource,
     /// The frame that it stays at, or none to follow the document's.
     pub frame: Option<usize>,
+    /// Whether its other frames are drawn too.
+    #[serde(default)]
+    pub all_frames: bool,
+    /// The order of its poses, unless it is that of its frames.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pose_order: Option<PoseOrder>,
     /// From its coordinates, and those of its copies, to those of the scene.
     pub transform: Transform,
+    /// Which of its residues correspond to which of the file that it was last aligned on.
+    pub alignment: Option<Arc<Alignment>>,
     /// A biological assembly's ID, or none for the atoms as written.
     pub assembly: Option<String>,
     /// How many copies of the cell lie along each of its edges.
@@ -60,7 +69,10 @@ impl File {
             name,
             source,
             frame: None,
+            all_frames: false,
+            pose_order: None,
             transform: Transform::default(),
+            alignment: None,
             assembly: None,
             replicate: [1; 3],
             mates: Vec::new(),

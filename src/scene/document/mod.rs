@@ -2,6 +2,7 @@
 //!
 //! The items of its long lists are shared between the copies, so that one costs little.
 
+mod alignment;
 mod check;
 mod colouring;
 mod file;
@@ -11,6 +12,7 @@ mod marks;
 mod movie;
 mod names;
 mod picture;
+mod pose_order;
 mod selection;
 mod source;
 mod stored_scene;
@@ -21,6 +23,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use alignment::{Alignment, AlignmentQuality, PairRun, Pairing};
 pub use check::MIN_DISTANCE;
 pub use colouring::{ColourMap, Colouring, Legend, LegendKey, Scheme};
 pub use file::{File, FileId, Modifiers, ParticleType, RADII, Switch, Transform};
@@ -35,6 +38,7 @@ pub use movie::{CameraMotion, MAX_STEP_DEGREES, MAX_STEP_SECONDS, MovieStep};
 pub use names::CURRENT;
 pub(super) use names::NameTable;
 pub use picture::{HiddenLabels, PictureSettings, PictureShape};
+pub use pose_order::PoseOrder;
 pub use selection::{Binding, Selection};
 pub(super) use selection::{index_list, with_copy};
 use serde::{Deserialize, Serialize};

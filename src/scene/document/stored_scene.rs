@@ -8,8 +8,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Document, File, FileId, Label, LabelRule, Layer, MapParameters, MapStyle, MapView, MapZone, MeasurementStyle,
-    Modifiers, ParticleType, PictureSettings, Rule, Scope, Selection, Switch, Transform, ViewSettings, ViewState,
+    Alignment, Document, File, FileId, Label, LabelRule, Layer, MapParameters, MapStyle, MapView, MapZone,
+    MeasurementStyle, Modifiers, ParticleType, PictureSettings, Rule, Scope, Selection, Switch, Transform,
+    ViewSettings, ViewState,
 };
 use crate::parameter::Colour;
 use crate::scene::{Error, SharedPart};
@@ -53,9 +54,11 @@ macro_rules! stored_fields {
 }
 
 stored_fields! {
-    StoredFile of File without id, name, source, mates {
+    StoredFile of File without id, name, source, mates, pose_order {
         frame: Option<usize>,
+        all_frames: bool,
         transform: Transform,
+        alignment: Option<Arc<Alignment>>,
         assembly: Option<String>,
         replicate: [u32; 3],
         cell: bool,

@@ -67,9 +67,20 @@ impl Editor<'_> {
         let index = self.file_named(name).map_err(|_| format!("no open structure or map is called {name:?}"))?;
         let frame = self.evaluator().file(&self.document.files[index])?;
         let middle = Extent::of(&*frame.structure(self.context)?, &frame.parts(self.context)?).centroid;
-        let file = self.file_mut(index);
-        file.transform = moved(file.transform, motion, middle);
-        file.check()
+        self.place_file(index, moved(self.document.files[index].transform, motion, middle))
+    }
+
+    pub(super) fn copy_transform(&mut self, from: &str, to: &str) -> Result<(), Error> {
+        let unknown = |name: &str| format!("no open structure or map is called {name:?}");
+        let transform = match self.document.maps.iter().find(|map| map.name == from) {
+            Some(map) => map.transform,
+            None => self.document.files[self.file_named(from).map_err(|_| unknown(from))?].transform,
+        };
+        if let Some(map) = self.document.maps.iter_mut().find(|map| map.name == to) {
+            map.transform = transform;
+            return Ok(());
+        }
+        self.place_file(self.file_named(to).map_err(|_| unknown(to))?, transform)
     }
 
     /// A file's atoms before its modifiers.

@@ -1,5 +1,6 @@
 //! Makes edits. It reads what it needs to refuse a wrong one, but builds no shapes.
 
+mod alignment;
 mod camera;
 mod excerpts;
 mod files;
@@ -9,6 +10,7 @@ mod maps;
 mod marks;
 mod mates;
 mod opening;
+mod poses;
 mod questions;
 mod rules;
 mod scenes;
@@ -46,7 +48,7 @@ impl<'a> Editor<'a> {
 
     /// The data of the document so far.
     pub fn evaluator(&self) -> FrameEvaluator<'_> {
-        FrameEvaluator { document: &self.document, frame: self.document.frame, context: self.context }
+        FrameEvaluator { document: &self.document, frame: self.document.frame, held: None, context: self.context }
     }
 
     /// Makes an edit.
@@ -56,7 +58,12 @@ impl<'a> Editor<'a> {
             Edit::Delete(name) => self.delete(&name)?,
             Edit::Frame(frame) => self.go_to(frame)?,
             Edit::FileFrame { file, frame } => self.hold_frame(&file, frame)?,
+            Edit::AllFrames { file, on } => self.show_all_frames(file.as_deref(), on)?,
+            Edit::Poses { file, change } => self.change_poses(file.as_deref(), change)?,
             Edit::Move(name, motion) => self.transform(&name, motion)?,
+            Edit::CopyTransform { from, to } => self.copy_transform(&from, &to)?,
+            Edit::CopyFile { file, name } => self.copy_file(&file, name.as_deref())?,
+            Edit::Align { mobile, target, method } => self.align(&mobile, target.as_deref(), method)?,
             Edit::Assembly { file, id } => self.change_copies(
                 file,
                 |structure| id.is_none() || !structure.assemblies.is_empty(),

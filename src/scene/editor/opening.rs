@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::Editor;
 use crate::model::Structure;
 use crate::scene::{
-    Aim, DataSource, Document, Error, File, FileId, Layer, NameTable, Quantity, RADII, Scope, Selection, ViewState,
-    defaults,
+    Aim, DataSource, Document, Error, File, FileId, Layer, Modifiers, NameTable, Quantity, RADII, Scope, Selection,
+    ViewState, defaults, index_list,
 };
 use crate::shapes::Style;
 
@@ -37,6 +37,45 @@ impl Editor<'_> {
         self.document.files.push(file.into());
         self.is_unframed = true;
         self.document.check_edit()
+    }
+
+    /// Opens a file once more, with no second reading. If it has several frames, the copy stays at the one that is shown.
+    pub(super) fn copy_file(&mut self, original: &str, name: Option<&str>) -> Result<(), Error> {
+        let original = self.document.files[self.file_named(original)?].clone();
+        let frame = self.evaluator().file(&original)?;
+        let shown = frame.frame();
+        let has_frames = self.evaluator().source(&original)?.is_some_and(|source| source.may_have_frames());
+        let mut names = NameTable::of(&self.document);
+        let name = match name {
+            Some(name) => names.claim(name)?,
+            None if has_frames => names.claim_like(&format!("{}_{shown}", original.name)),
+            None => names.claim_like(&original.name),
+        };
+        let id = self.document.next_file;
+        // The original's selections have no atoms in a file that is newer.
+        let same_atoms = |selection: &Selection| {
+            let atoms = frame.placed.modified.select_unmodified(self.context, selection)?;
+            Ok::<_, Error>(Selection::in_file(&index_list(atoms.runs()), id))
+        };
+        let file = File {
+            id,
+            name,
+            frame: has_frames.then_some(shown),
+            all_frames: false,
+            alignment: None,
+            modifiers: Modifiers {
+                centre: original.modifiers.centre.as_ref().map(same_atoms).transpose()?,
+                fit: original.modifiers.fit.as_ref().map(same_atoms).transpose()?,
+                ..original.modifiers
+            },
+            switches: Vec::new(),
+            ..File::clone(&original)
+        };
+        let layers = defaults::layers(self.evaluator(), &file)?;
+        self.document.add_layers(layers);
+        self.document.next_file = id.next();
+        self.document.files.push(file.into());
+        Ok(())
     }
 
     /// Whether it is a small cell whose faces split molecules, without the frames, residues or types of a simulation.

@@ -24,6 +24,15 @@ pub enum Question {
         /// The atoms.
         selection: String,
     },
+    /// The RMSD of two selections where they lie, with their atoms paired in order.
+    Rmsd([String; 2]),
+    /// The first rows of the table of a file's poses.
+    Poses {
+        /// The file, unless it is the first that has any.
+        file: Option<String>,
+        /// How many.
+        count: Option<usize>,
+    },
     /// The files, layers and all else that is open.
     List,
     /// Where the camera is.
@@ -38,6 +47,8 @@ impl Editor<'_> {
             Question::Describe(typed) => self.describe(typed)?,
             Question::Residues(typed) => Answer::Residues(self.residues(typed)?),
             Question::MapValue { map, selection } => self.map_value(map, selection)?,
+            Question::Rmsd(typed) => self.rmsd_as_placed(typed)?,
+            Question::Poses { file, count } => self.list_poses(file.as_deref(), *count)?,
             Question::List => Answer::Note(self.listing()?),
             Question::View => Answer::Camera(self.document.view.pose),
         })

@@ -2,7 +2,7 @@
 
 use super::Editor;
 use crate::model::Values;
-use crate::scene::{Colouring, Error, MapChange, Property, Rule, Scheme, Scope, Selection, atom_colours};
+use crate::scene::{Colouring, DEVIATION, Error, MapChange, Property, Rule, Scheme, Scope, Selection, atom_colours};
 use crate::shapes::Style;
 
 /// Larger values of a column stand for none, and do not count for its range.
@@ -69,6 +69,10 @@ impl Editor<'_> {
     pub(super) fn complete(&mut self, mut property: Property, selection: &Selection) -> Result<Property, Error> {
         let Property::Colouring(Some(colouring)) = &mut property else { return Ok(property) };
         match colouring {
+            Colouring::Column { name, range, .. } if name == DEVIATION => {
+                let own = || self.column_range(name, selection).map_err(|_| "none of these atoms has been aligned");
+                *range = Some(range.unwrap_or(self.evaluator().deviation_range(selection)?.map_or_else(own, Ok)?))
+            }
             Colouring::Column { name, range, .. } => {
                 *range = Some(range.unwrap_or(self.column_range(name, selection)?))
             }

@@ -70,7 +70,8 @@ impl Session {
             // Pictures that differ only in the view share a scene, and with it all that the renderer keeps of one.
             let runs = shots.chunk_by(Shot::has_scene_of);
             let build = move |run: &[Shot]| {
-                let evaluator = FrameEvaluator { document: &documents[run[0].document], frame: run[0].frame, context };
+                let evaluator =
+                    FrameEvaluator { document: &documents[run[0].document], frame: run[0].frame, held: None, context };
                 let (scene, error) = match Scene::build(evaluator, None) {
                     Ok(scene) => (Some(Arc::new(scene)), None),
                     Err(error) => (None, Some(Err(error.into()))),

@@ -1,6 +1,7 @@
 //! Commands as text, in PyMOL's spelling. Parsing, help, completion and the manual's tables all come from one table.
 
 mod arguments;
+mod comparing;
 mod complete;
 mod forms;
 mod reference;

@@ -3,11 +3,11 @@
 use glam::DVec3;
 
 use super::arguments::{Parsed, axis, or_off, path, point, real, single, switch, value, whole};
-use super::{CommandSpec, forms, scenes};
+use super::{CommandSpec, comparing, forms, scenes};
 use crate::parameter::{Choice, Colour};
 use crate::scene::{
-    Aim, CameraMotion, CameraPose, Caption, Edit, MapChange, MapStyle, MapZone, MeasurementKind, Motion, MovieChange,
-    Periodic, Question,
+    Aim, AlignBy, CameraMotion, CameraPose, Caption, Edit, MapChange, MapStyle, MapZone, MeasurementKind, Motion,
+    MovieChange, Periodic, Question,
 };
 use crate::session::{Command, Open, Playback, Shots};
 use crate::shapes::Style;
@@ -121,7 +121,7 @@ pub const COMMANDS: &[CommandSpec] = table! {
             the numbers."
             => forms::layer;
         "color" "colour" "color, [selection]" "color carbons orange, site"
-            "Colours atoms, a map or a measurement: with a colour, a scheme, or `carbons` and a colour."
+            "Colours atoms, a map or a measurement: with a colour, a scheme, `deviation`, or `carbons` and a colour."
             => |a| edit(Edit::colour(a.read("color", value)?, a.selection()));
         "spectrum" "" "[column], [palette], [selection], [minimum], [maximum]" "spectrum b, cividis, polymer, 0, 80"
             "Colours by a column, or by `x`, `y`, `z`, `resi` or `count`, the place in the file. The range is that of \
@@ -202,6 +202,26 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Takes labels away, or the values of a measurement."
             => |a| edit(Edit::Label { selection: a.selection(), caption: Caption::None });
     }
+    "Comparing" {
+        "copy" "" "[name], file" "copy twin, protein_1"
+            "Opens a file once more, as it is placed. If it has several frames, the copy stays at the one that is shown."
+            => |a| edit(Edit::CopyFile { file: a.text("file"), name: a.optional("name") });
+        "align" "" "mobile, target" "align twin and chain B, protein_1 and chain A"
+            "Pairs residues by sequence, fits them without the outliers, and moves the whole mobile file."
+            => |a| comparing::align(a, AlignBy::Sequence);
+        "super" "" "mobile, target" "super twin and chain A, protein_1 and chain B"
+            "The same by shape alone, for remote relatives."
+            => |a| comparing::align(a, AlignBy::Shape);
+        "alignto" "" "[target]" "alignto protein_1"
+            "Aligns all other files on a target, or on the first polymer: by sequence, or where that is unrelated, by shape."
+            => |a| comparing::align(a, AlignBy::Either);
+        "rms_cur" "" "selection1, selection2" "rms_cur twin and name CA, protein_1 and name CA"
+            "Tells the RMSD of as many atoms on each side, paired in order, where they lie."
+            => |a| Ok(Question::Rmsd([a.text("selection1"), a.text("selection2")]).into());
+        "matrix_copy" "" "source, name" "matrix_copy twin, density"
+            "Moves a file or a map as another has been moved."
+            => |a| edit(Edit::CopyTransform { from: a.text("source"), to: a.text("name") });
+    }
     "View" {
         "zoom" "" "[selection], [buffer]" "zoom site, 2"
             "Fills the frame with atoms, and so many angstroms around them."
@@ -274,6 +294,21 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "unplot" "" "[number]" "unplot"
             "Removes a plot, counted from 0, or all."
             => |a| edit(Edit::Unplot(a.maybe("number", whole)?));
+    }
+    "Ensembles and poses" {
+        "all_frames" "all_states" "[on], [file]" "all_frames on"
+            "Draws all models, poses or frames at once, or 100 that are evenly spaced."
+            => |a| edit(Edit::AllFrames { file: a.optional("file"), on: a.read("on", switch)? });
+        "sort_poses" "" "[score], [order], [file]" "sort_poses docking score"
+            "Sorts the poses of an SDF, MOL2 or PDBQT file by a score, `ascending` unless it is `descending`. `off` gives \
+            the file's order."
+            => comparing::sort_poses;
+        "poses" "" "[count], [file]" "poses 3"
+            "Lists the first poses in that order, with their scores."
+            => |a| Ok(Question::Poses { file: a.optional("file"), count: a.maybe("count", whole)? }.into());
+        "pose" "" "number, [file]" "pose 0"
+            "Shows the pose at a place in that order, or the `next`, `previous` or `last`."
+            => comparing::pose;
     }
     "Scenes" {
         "scene" "" "[scene], [action], [new_name]" "scene site, store"

@@ -1,7 +1,9 @@
 //! The side panel: a column of tabs, and the page of the chosen one.
 
+mod compare;
 mod culling;
 mod files;
+mod frames;
 mod layers;
 mod maps;
 mod mates;
@@ -10,6 +12,7 @@ mod model;
 mod movie;
 mod performance;
 mod placement;
+mod poses;
 mod rules;
 mod scenes;
 mod thumbnails;
@@ -18,6 +21,7 @@ mod view;
 
 use std::sync::Arc;
 
+pub(super) use compare::alignable;
 use egui::accesskit::Role;
 use egui::{Align2, FontId, Frame, Margin, Panel, ScrollArea, Sense, Ui, vec2};
 
@@ -36,6 +40,7 @@ enum Tab {
     Layers,
     Tree,
     Model,
+    Poses,
     Measure,
     View,
     Scenes,
@@ -49,7 +54,7 @@ struct TabButton {
     tip: &'static str,
 }
 
-const TABS: [TabButton; 7] = [
+const TABS: [TabButton; 8] = [
     TabButton {
         tab: Tab::Layers,
         icon: Icon::Layers,
@@ -61,8 +66,9 @@ const TABS: [TabButton; 7] = [
         tab: Tab::Model,
         icon: Icon::Boxes,
         name: "Model",
-        tip: "Assemblies, the periodic cell, and numeric types",
+        tip: "Aligning, frames, assemblies, the periodic cell, and numeric types",
     },
+    TabButton { tab: Tab::Poses, icon: Icon::ListOrdered, name: "Poses", tip: "Docked poses and their scores" },
     TabButton { tab: Tab::Measure, icon: Icon::Ruler, name: "Measure", tip: "Distances, angles, labels and plots" },
     TabButton { tab: Tab::View, icon: Icon::Aperture, name: "View", tip: "Light, background and clipping" },
     TabButton {
@@ -87,6 +93,7 @@ pub(super) struct SidePanel {
     layers: layers::LayersPage,
     tree: tree::TreePage,
     model: model::ModelPage,
+    poses: poses::PosesPage,
     thumbnails: thumbnails::Thumbnails,
 }
 
@@ -98,6 +105,7 @@ impl Default for SidePanel {
             layers: Default::default(),
             tree: Default::default(),
             model: Default::default(),
+            poses: Default::default(),
             thumbnails: Default::default(),
         }
     }
@@ -110,9 +118,24 @@ impl SidePanel {
         }
     }
 
+    /// Takes the keys that the open page has a use for, before the timeline can.
+    pub fn take_keys(&self, ui: &Ui, cx: &mut UiContext) {
+        if let Some(scene) = cx.app.scene().filter(|_| self.tab == Some(Tab::Poses)) {
+            self.poses.take_keys(ui, cx, scene);
+        }
+    }
+
     pub fn show(&mut self, ui: &mut Ui, cx: &mut UiContext, hierarchy: Option<&Arc<Hierarchy>>) {
+        let has_poses = cx.app.scene().is_some_and(|scene| !poses::files_of_poses(cx, scene).is_empty());
+        if self.tab == Some(Tab::Poses) && !has_poses {
+            self.tab = Some(Tab::Layers);
+        }
         let frame = Frame::NONE.inner_margin(4);
-        Panel::left("tabs").exact_size(TAB_BAR_WIDTH).resizable(false).frame(frame).show(ui, |ui| self.tab_bar(ui));
+        Panel::left("tabs")
+            .exact_size(TAB_BAR_WIDTH)
+            .resizable(false)
+            .frame(frame)
+            .show(ui, |ui| self.tab_bar(ui, has_poses));
         let Some(tab) = self.tab else { return };
         Panel::left("page").exact_size(PAGE_WIDTH).resizable(false).frame(Frame::NONE).show(ui, |ui| {
             let Some(scene) = cx.app.scene() else { return };
@@ -121,6 +144,7 @@ impl SidePanel {
                 Tab::Tree => hierarchy.into_iter().for_each(|hierarchy| self.tree.show(ui, cx, scene, hierarchy)),
                 Tab::Layers => drop(page.show(ui, |ui| self.layers.show(ui, cx, scene))),
                 Tab::Model => drop(page.show(ui, |ui| self.model.show(ui, cx, scene))),
+                Tab::Poses => drop(page.show(ui, |ui| self.poses.show(ui, cx, scene))),
                 Tab::Measure => drop(page.show(ui, |ui| measure::show(ui, cx, scene))),
                 Tab::View => drop(page.show(ui, |ui| view::show(ui, cx, scene))),
                 Tab::Scenes => drop(page.show(ui, |ui| scenes::show(ui, cx, &mut self.thumbnails))),
@@ -129,10 +153,11 @@ impl SidePanel {
         });
     }
 
-    fn tab_bar(&mut self, ui: &mut Ui) {
+    fn tab_bar(&mut self, ui: &mut Ui, has_poses: bool) {
+        let tabs: Vec<_> = TABS.into_iter().filter(|button| has_poses || button.tab != Tab::Poses).collect();
         ui.spacing_mut().item_spacing.y = 2.0;
-        let height = TAB_HEIGHT.min(ui.available_height() / TABS.len() as f32 - ui.spacing().item_spacing.y).max(0.0);
-        for TabButton { tab, icon, name, tip } in TABS {
+        let height = TAB_HEIGHT.min(ui.available_height() / tabs.len() as f32 - ui.spacing().item_spacing.y).max(0.0);
+        for TabButton { tab, icon, name, tip } in tabs {
             let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
             let on = self.tab == Some(tab);
             let foreground = paint_frameless(ui, &response, on);

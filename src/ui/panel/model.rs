@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use egui::{DragValue, ScrollArea, Ui, vec2};
 
-use super::{files, placement};
+use super::{compare, files, frames, placement};
 use crate::model::{Element, Structure};
 use crate::scene::{DataSource, Edit, File, LoadedFile, ParticleType, Periodic, Scene, Selection, palette};
 use crate::ui::UiContext;
@@ -23,6 +23,7 @@ pub(super) struct ModelPage {
     /// The name of the file that the page is about.
     file: String,
     types: Option<CachedTypes>,
+    compare: compare::CompareSection,
 }
 
 /// The types of a file, for as long as it has so many atoms.
@@ -38,7 +39,9 @@ impl ModelPage {
         let Some(&(file, loaded)) = files.iter().find(|(file, _)| file.name == self.file).or(files.first()) else {
             return;
         };
+        self.compare.show(ui, cx, scene);
         if files.len() > 1 {
+            widgets::separator(ui);
             let options: Vec<_> =
                 files.iter().map(|(file, _)| option(&file.name, &file.name, "Show this file's settings")).collect();
             let chosen =
@@ -46,15 +49,19 @@ impl ModelPage {
             self.file = chosen.unwrap_or(&file.name).clone();
         }
         files::heading(ui, cx, file, loaded);
-        cx.send_if(placement::show(ui, file, loaded.structure.unit));
+        placement::show(ui, cx, file, loaded.structure.unit);
         let mut changes = Vec::new();
         if loaded.structure.cell.is_some() && !file.is_mates() {
             cx.send_if(cell(ui, file, &loaded.structure, &mut changes));
             cx.send_if(super::mates::show(ui, cx.app.document(), file, loaded));
         }
         let has_frames = loaded.source.as_ref().is_some_and(|source| source.frames_so_far() > 1);
-        if has_frames || file.modifiers.fit.is_some() {
-            section(ui, "Fitting", |_| ());
+        if has_frames || file.frame.is_some() || file.modifiers.fit.is_some() {
+            section(ui, "Frames", |_| ());
+            cx.send_if(frames::all_at_once(ui, file));
+            if let Some(source) = loaded.source.as_ref().filter(|_| files.len() > 1 || file.frame.is_some()) {
+                cx.send_if(frames::own_frame(ui, file, source, loaded.frame));
+            }
             let fit = file.modifiers.fit.as_ref().map(Selection::to_string);
             let tip = "Turn and shift each frame so that these atoms lie on frame 0";
             let fit = row(ui, "Fit on", |ui| selection_field(ui, &fit.unwrap_or_default(), "Nothing", "Fit on", tip));

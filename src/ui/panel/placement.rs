@@ -1,24 +1,33 @@
-//! The rows that say that a file or a map has been moved or kept at a frame, each with a button that undoes it.
+//! The controls that move a file or a map, say that it has been moved, and put it back.
 
 use egui::Ui;
 
 use crate::model::LengthUnit;
 use crate::scene::{Edit, File, Motion, Transform};
+use crate::ui::UiContext;
+use crate::ui::viewport::MoveTool;
 use crate::ui::widgets::{
-    button, format_lengths, format_significant, left_to_right, right_to_left, section, truncated_label,
+    Icon, button, format_lengths, format_significant, labelled_button, left_to_right, menu, menu_item, right_to_left,
+    section, truncated_label,
 };
 
-/// A section of the Model page, for a file that has been moved or has a frame of its own.
-pub(super) fn show(ui: &mut Ui, file: &File, unit: LengthUnit) -> Option<Edit> {
-    if file.frame.is_none() && file.transform == Transform::default() {
-        return None;
+/// A section of the Model page, for a file that has been moved or has company to be moved against.
+pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, file: &File, unit: LengthUnit) {
+    let document = cx.app.document();
+    if document.sources().nth(1).is_none() && file.transform == Transform::default() {
+        return;
     }
-    section(ui, "Placement", |_| ());
-    let released = file.frame.is_some_and(|frame| {
-        reset_row(ui, &format!("Kept at frame {frame}"), "Release", "Let this file follow the timeline again")
+    let tip = "Choose a file or a map, and drag it in the picture";
+    let control = section(ui, "Placement", |ui| labelled_button(ui, Icon::Move, "Move by mouse", tip));
+    let names = document.files.iter().map(|file| &file.name).chain(document.maps.iter().map(|map| &map.name));
+    let chosen = menu(&control, |ui| {
+        names.filter(|name| menu_item(ui, false, name, "Move this")).fold(None, |_, name| Some(name))
     });
-    let moved = transform(ui, &file.name, file.transform, unit);
-    released.then(|| Edit::FileFrame { file: file.name.clone(), frame: None }).or(moved)
+    if let Some(name) = chosen {
+        cx.state.measure_tool = None;
+        cx.state.move_tool = Some(MoveTool::new(name.clone()));
+    }
+    cx.send_if(transform(ui, &file.name, file.transform, unit));
 }
 
 /// A row for the file or the map of this name, if it has been moved.

@@ -3,6 +3,7 @@
 mod console;
 mod plots;
 mod sequence;
+mod sequence_layout;
 mod timeline;
 
 pub(super) use console::{Console, show as console};

@@ -1,102 +1,119 @@
-//! The residues of all polymers on one line, linked to the selection both ways.
+//! The residues of all polymers, linked to the selection both ways. Aligned chains stand one below the other.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use egui::accesskit::Role;
-use egui::{Align2, FontId, Panel, Rect, ScrollArea, Sense, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Panel, Pos2, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
+use super::sequence_layout::{BLOCK_GAP, Cell, Row, SequenceLayout};
 use crate::model::AtomSet;
-use crate::scene::{Aim, Edit, Scene, one_letter_code};
+use crate::scene::{Aim, Alignment, Edit, Scene, one_letter_code};
 use crate::ui::UiContext;
-use crate::ui::hierarchy::{Hierarchy, SequenceChain};
-use crate::ui::theme::{CODE, palette};
-use crate::ui::widgets::{describe_custom, dropdown, menu, menu_item, selection_edit};
+use crate::ui::hierarchy::Hierarchy;
+use crate::ui::theme::{CODE, SMALL, palette};
+use crate::ui::widgets::{describe_custom, dropdown, menu, menu_item, paint_line, selection_edit};
 
 /// The width of a letter, in points.
 const LETTER_WIDTH: f32 = 9.0;
 /// In points.
-const HEIGHT: f32 = 42.0;
-const LETTERS_HEIGHT: f32 = 29.0;
+const LETTER_HEIGHT: f32 = 17.0;
 const NUMBERS_HEIGHT: f32 = 12.0;
+const MARGINS_HEIGHT: f32 = 13.0;
 const CHAIN_MENU_WIDTH: f32 = 104.0;
+const FILE_NAMES_WIDTH: f32 = 110.0;
 const NUMBER_FONT: FontId = FontId::proportional(10.0);
 /// How many columns the chain's name covers.
 const NAME_COLUMNS: usize = 7;
 /// The margin around residues that are zoomed to, in angstroms.
 const ZOOM_MARGIN: f64 = 4.0;
-/// How many blank columns follow each chain.
-const GAP: usize = 3;
 
 #[derive(Default)]
 pub struct SequenceStrip {
+    /// What the layout has been made of.
     hierarchy: Arc<Hierarchy>,
-    /// The column of each chain's first letter, and then the end.
-    starts: Vec<usize>,
+    alignments: Vec<Option<Arc<Alignment>>>,
+    layout: SequenceLayout,
     /// The selection that has been scrolled to.
     seen: Vec<Arc<AtomSet>>,
     /// The first column in view.
     first: usize,
     /// Where a drag began.
-    anchor: Option<usize>,
+    anchor: Option<Place>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    row: usize,
+    column: usize,
 }
 
 impl SequenceStrip {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut UiContext, hierarchy: Option<&Arc<Hierarchy>>) {
-        Panel::top("sequence").exact_size(HEIGHT).frame(super::frame()).show(ui, |ui| {
-            let Some((hierarchy, scene)) = hierarchy.zip(cx.app.scene()) else { return };
-            if !Arc::ptr_eq(&self.hierarchy, hierarchy) {
-                let ends = hierarchy.chains.iter().scan(0, |end, chain| {
-                    *end += chain.residues.len() + GAP;
-                    Some(*end)
-                });
+        let ready = hierarchy.zip(cx.app.scene());
+        if let Some((hierarchy, scene)) = ready {
+            let alignments = || scene.document.files.iter().map(|file| &file.alignment);
+            if !Arc::ptr_eq(&self.hierarchy, hierarchy) || !alignments().eq(&self.alignments) {
                 self.hierarchy = hierarchy.clone();
-                self.starts = [0].into_iter().chain(ends).collect();
+                self.alignments = alignments().cloned().collect();
+                self.layout = SequenceLayout::new(&hierarchy.chains, scene);
             }
+        }
+        Panel::top("sequence").exact_size(self.height() + MARGINS_HEIGHT).frame(super::frame()).show(ui, |ui| {
+            let Some((_, scene)) = ready.filter(|_| !self.layout.blocks.is_empty()) else { return };
             ui.horizontal_centered(|ui| {
                 let chosen = self.chains(ui, scene);
+                let names = (self.layout.rows > 1).then(|| ui.allocate_space(vec2(FILE_NAMES_WIDTH, 0.0)).1);
                 let wanted = chosen.or(self.follow(scene, (ui.available_width() / LETTER_WIDTH) as usize));
                 let mut strip = ScrollArea::horizontal().id_salt("letters").auto_shrink(false);
                 if let Some(column) = wanted {
                     strip = strip.horizontal_scroll_offset(column as f32 * LETTER_WIDTH);
                 }
                 ui.spacing_mut().scroll.bar_width = 4.0;
-                strip.show_viewport(ui, |ui, view| self.letters(ui, cx, scene, view));
+                let top = strip.show_viewport(ui, |ui, view| self.letters(ui, cx, scene, view)).inner;
+                names.into_iter().for_each(|names| self.file_names(ui, scene, pos2(names.left(), top)));
             });
         });
     }
 
-    fn chain_at(&self, column: usize) -> usize {
-        self.starts.partition_point(|&start| start <= column).clamp(1, self.hierarchy.chains.len()) - 1
+    /// Of the numbers and the letters.
+    fn height(&self) -> f32 {
+        NUMBERS_HEIGHT + self.layout.rows.max(1) as f32 * LETTER_HEIGHT
     }
 
-    fn residue_at(&self, column: usize) -> Option<(&SequenceChain, u32)> {
-        let row = self.chain_at(column);
-        let chain = &self.hierarchy.chains[row];
-        Some((chain, *chain.residues.get(column - self.starts[row])?))
+    fn block_in_view(&self) -> usize {
+        self.layout.block_at(self.first + BLOCK_GAP)
+    }
+
+    fn file_names(&self, ui: &Ui, scene: &Scene, corner: Pos2) {
+        for (index, row) in self.layout.blocks[self.block_in_view()].rows.iter().enumerate() {
+            let corner = corner + vec2(0.0, NUMBERS_HEIGHT + index as f32 * LETTER_HEIGHT);
+            let rect = Rect::from_min_size(corner, vec2(FILE_NAMES_WIDTH, LETTER_HEIGHT));
+            paint_line(ui, rect, &scene.document.files[row.file].name, SMALL, palette(ui).faint);
+        }
     }
 
     /// A menu of the chains. Gives the column of the one that is chosen.
     fn chains(&self, ui: &mut Ui, scene: &Scene) -> Option<usize> {
-        let chains = &self.hierarchy.chains;
-        let current = self.chain_at(self.first + GAP);
-        menu(
-            &dropdown(ui, CHAIN_MENU_WIDTH, &chains[current].name, "Chain", "The chain in view; choose another"),
-            |ui| {
-                let clicked = chains.iter().enumerate().filter(|&(row, chain)| {
-                    let file = &scene.document.files[chain.file].name;
-                    let label =
-                        if scene.files.len() > 1 { format!("{} of {file}", chain.name) } else { chain.name.clone() };
-                    menu_item(ui, row == current, &label, &format!("{} residues", chain.residues.len()))
-                });
-                clicked.fold(None, |_, (row, _)| Some(self.starts[row]))
-            },
-        )
+        let blocks = &self.layout.blocks;
+        let current = self.block_in_view();
+        let name = &blocks[current].rows[0].name;
+        menu(&dropdown(ui, CHAIN_MENU_WIDTH, name, "Chain", "The chain in view; choose another"), |ui| {
+            let clicked = blocks.iter().enumerate().filter(|&(index, block)| {
+                let Row { file, name, cells } = &block.rows[0];
+                let file = &scene.document.files[*file].name;
+                let label = if scene.files.len() > 1 { format!("{name} of {file}") } else { name.clone() };
+                let residues = cells.iter().filter_map(|cell| cell.residue()).count();
+                menu_item(ui, index == current, &label, &format!("{residues} residues"))
+            });
+            clicked.fold(None, |_, (_, block)| Some(block.start))
+        })
     }
 
-    fn is_selected(&self, scene: &Scene, column: usize) -> bool {
-        self.residue_at(column).is_some_and(|(chain, residue)| {
-            let file = &scene.files[chain.file];
-            file.selected.meets(file.structure.residue_atoms(residue as usize))
+    fn is_selected(&self, scene: &Scene, Place { row, column }: Place) -> bool {
+        self.layout.residue(row, column).is_some_and(|(row, residue)| {
+            let file = &scene.files[row.file];
+            file.selected.meets(file.structure.residue_atoms(residue))
         })
     }
 
@@ -107,61 +124,62 @@ impl SequenceStrip {
             return None;
         }
         let older = std::mem::replace(&mut self.seen, selected.cloned().collect());
-        if older == self.seen || (self.first..self.first + width).any(|column| self.is_selected(scene, column)) {
+        let has_selected = |column| (0..self.layout.rows).any(|row| self.is_selected(scene, Place { row, column }));
+        if older == self.seen || (self.first..self.first + width).any(has_selected) {
             return None;
         }
-        let first = (0..*self.starts.last()?).find(|&column| self.is_selected(scene, column))?;
-        Some(first.saturating_sub(width / 3).max(self.starts[self.chain_at(first)]))
+        let first = (0..self.layout.columns).find(|&column| has_selected(column))?;
+        Some(first.saturating_sub(width / 3).max(self.layout.blocks[self.layout.block_at(first)].start))
     }
 
-    fn letters(&mut self, ui: &mut Ui, cx: &mut UiContext, scene: &Scene, view: Rect) {
-        let count = self.starts[self.hierarchy.chains.len()];
-        let palette = palette(ui);
-        let (rect, response) =
-            ui.allocate_exact_size(vec2(count as f32 * LETTER_WIDTH, LETTERS_HEIGHT), Sense::CLICK | Sense::DRAG);
-        let column_at = |position: egui::Pos2| (((position.x - rect.left()) / LETTER_WIDTH) as usize).min(count - 1);
-        let pointed = response.interact_pointer_pos().or(response.hover_pos()).map(column_at);
+    /// Gives the top of the numbers.
+    fn letters(&mut self, ui: &mut Ui, cx: &mut UiContext, scene: &Scene, view: Rect) -> f32 {
+        let SequenceLayout { columns, rows, .. } = self.layout;
+        let size = vec2(columns as f32 * LETTER_WIDTH, self.height());
+        let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
+        let place_at = |position: Pos2| Place {
+            row: (((position.y - rect.top() - NUMBERS_HEIGHT) / LETTER_HEIGHT) as usize).min(rows - 1),
+            column: (((position.x - rect.left()) / LETTER_WIDTH) as usize).min(columns - 1),
+        };
+        let pointed = response.interact_pointer_pos().or(response.hover_pos()).map(place_at);
         if response.is_pointer_button_down_on() && self.anchor.is_none() {
-            self.anchor = ui.input(|input| input.pointer.press_origin()).map(column_at);
+            self.anchor = ui.input(|input| input.pointer.press_origin()).map(place_at);
         }
-        let dragged = pointed.map(|end| (end, self.anchor.unwrap_or(end))).map(|(a, b)| a.min(b)..=a.max(b));
+        // A drag stays in the row where it began.
+        let dragged = pointed.map(|end| {
+            let start = self.anchor.unwrap_or(end);
+            (start.row, start.column.min(end.column)..=start.column.max(end.column))
+        });
 
         self.first = (view.left() / LETTER_WIDTH) as usize;
-        for column in self.first..count.min((view.right() / LETTER_WIDTH) as usize + 1) {
-            let Some((chain, residue)) = self.residue_at(column) else { continue };
-            let structure = &scene.files[chain.file].structure;
-            let left = rect.left() + column as f32 * LETTER_WIDTH;
-            let cell = Rect::from_x_y_ranges(left..=left + LETTER_WIDTH, rect.top() + NUMBERS_HEIGHT..=rect.bottom());
-            let selected = self.is_selected(scene, column);
-            let hovered = dragged.as_ref().is_some_and(|dragged| dragged.contains(&column));
-            if selected || hovered {
-                ui.painter().rect_filled(cell, 0, if selected { palette.accent } else { palette.hover });
+        for column in self.first..columns.min((view.right() / LETTER_WIDTH) as usize + 1) {
+            let corner = rect.left_top() + vec2(column as f32 * LETTER_WIDTH, 0.0);
+            if let Some((mark, colour)) = self.mark(ui, scene, column) {
+                ui.painter().text(corner + vec2(1.0, 0.0), Align2::LEFT_TOP, mark, NUMBER_FONT, colour);
             }
-            let code = letter(structure.residues.names.get(residue as usize));
-            let foreground = if selected { palette.panel } else { palette.text };
-            ui.painter().text(cell.center(), Align2::CENTER_CENTER, code, CODE, foreground);
-            let number = structure.residues.numbers[residue as usize];
-            let along = column - self.starts[self.chain_at(column)];
-            let (mark, mark_colour) = match along {
-                0 => (chain.name.clone(), palette.accent),
-                NAME_COLUMNS.. if number % 10 == 0 => (number.to_string(), palette.faint),
-                _ => continue,
-            };
-            ui.painter().text(pos2(left + 1.0, rect.top()), Align2::LEFT_TOP, mark, NUMBER_FONT, mark_colour);
+            for row in 0..rows {
+                let corner = corner + vec2(0.0, NUMBERS_HEIGHT + row as f32 * LETTER_HEIGHT);
+                let is_hovered =
+                    dragged.as_ref().is_some_and(|(own, dragged)| *own == row && dragged.contains(&column));
+                let cell = Rect::from_min_size(corner, vec2(LETTER_WIDTH, LETTER_HEIGHT));
+                self.paint_letter(ui, scene, Place { row, column }, cell, is_hovered);
+            }
         }
 
-        if let Some((chain, residue)) = pointed.and_then(|column| self.residue_at(column)) {
-            cx.state.hovered = Some(format!(
-                "{}  ·  {}",
-                chain.name,
-                scene.files[chain.file].structure.residue_title(residue as usize)
-            ));
+        if let Some((row, residue)) = pointed.and_then(|place| self.layout.residue(place.row, place.column)) {
+            let title = scene.files[row.file].structure.residue_title(residue);
+            let file = if scene.files.len() > 1 {
+                format!("  ·  {}", scene.document.files[row.file].name)
+            } else {
+                String::new()
+            };
+            cx.state.hovered = Some(format!("{}  ·  {title}{file}", row.name));
         }
         let tip = "Click or drag to select, with Shift to add; double click to zoom";
         let response = describe_custom(ui, response, Role::ListBox, false, "Residues", tip);
         if let Some(atoms) = dragged
             .filter(|_| response.clicked() || response.drag_stopped())
-            .and_then(|dragged| self.atoms(scene, dragged))
+            .and_then(|(row, columns)| self.atoms(scene, row, columns))
         {
             let zooms = response.double_clicked();
             cx.send(if zooms {
@@ -171,16 +189,48 @@ impl SequenceStrip {
             });
         }
         self.anchor.take_if(|_| !response.is_pointer_button_down_on());
+        rect.top()
     }
 
-    /// The selection of the residues at some columns, within the file of the first.
-    fn atoms(&self, scene: &Scene, columns: impl Iterator<Item = usize>) -> Option<String> {
-        let mut residues = columns.filter_map(|column| self.residue_at(column)).peekable();
-        let file = residues.peek().map(|(chain, _)| chain.file)?;
+    /// The chain's name or the residue's number, if one stands over a column.
+    fn mark(&self, ui: &Ui, scene: &Scene, column: usize) -> Option<(String, Color32)> {
+        let block = &self.layout.blocks[self.layout.block_at(column)];
+        if column == block.start {
+            return Some((block.rows[0].name.clone(), palette(ui).accent));
+        }
+        let (row, residue) = self.layout.residue(0, column).filter(|_| column - block.start >= NAME_COLUMNS)?;
+        let number = scene.files[row.file].structure.residues.numbers[residue];
+        (number % 10 == 0).then(|| (number.to_string(), palette(ui).faint))
+    }
+
+    /// A residue that differs from its counterpart stands out, and one that has none is faint.
+    fn paint_letter(&self, ui: &Ui, scene: &Scene, place: Place, rect: Rect, is_hovered: bool) {
+        let Some((_, cell)) = self.layout.cell(place.row, place.column) else { return };
+        let code_in = |row: usize| {
+            let (row, residue) = self.layout.residue(row, place.column)?;
+            Some(letter(scene.files[row.file].structure.residues.names.get(residue)))
+        };
+        let palette = palette(ui);
+        let is_selected = self.is_selected(scene, place);
+        if is_selected || is_hovered {
+            ui.painter().rect_filled(rect, 0, if is_selected { palette.accent } else { palette.hover });
+        }
+        let code = code_in(place.row);
+        let colour = match cell {
+            _ if is_selected => palette.panel,
+            Cell::Gap | Cell::Inserted(_) => palette.outside,
+            Cell::Residue(_) if place.row > 0 && code != code_in(0) => palette.amber,
+            Cell::Residue(_) => palette.text,
+        };
+        ui.painter().text(rect.center(), Align2::CENTER_CENTER, code.unwrap_or('-'), CODE, colour);
+    }
+
+    /// The selection of the residues at some columns of a row, within the file of the first.
+    fn atoms(&self, scene: &Scene, row: usize, columns: RangeInclusive<usize>) -> Option<String> {
+        let mut residues = columns.filter_map(|column| self.layout.residue(row, column)).peekable();
+        let file = residues.peek().map(|(row, _)| row.file)?;
         let structure = &scene.files[file].structure;
-        let runs = residues
-            .filter(|(chain, _)| chain.file == file)
-            .map(|(_, residue)| structure.residue_atoms(residue as usize));
+        let runs = residues.filter(|(row, _)| row.file == file).map(|(_, residue)| structure.residue_atoms(residue));
         Some(scene.expression(file, AtomSet::from_runs(structure.len(), runs).runs()))
     }
 }

@@ -3,6 +3,7 @@
 mod hidden_labels;
 mod label_drag;
 mod measure_tool;
+mod move_tool;
 mod movie_bar;
 mod notices;
 mod outlines;
@@ -12,6 +13,7 @@ mod sprites;
 
 use egui::{Align2, Area, Id, Margin, Rangef, Rect, Stroke, StrokeKind, Ui, Vec2, vec2};
 pub(super) use measure_tool::{MEASURE_MODES, MeasureTool};
+pub(super) use move_tool::MoveTool;
 pub(super) use notices::Notices;
 pub(super) use outlines::MAX_OUTLINES;
 
@@ -77,7 +79,10 @@ impl ViewportPanel {
                 if cx.app.movie().is_some() {
                     floating_bar(ui, available, "movie", |ui| movie_bar::show(ui, cx));
                 } else if cx.state.measure_tool.is_some() {
+                    cx.state.move_tool = None;
                     floating_bar(ui, available, "measure", |ui| measure_tool::prompt(ui, cx));
+                } else if cx.state.move_tool.is_some() {
+                    floating_bar(ui, available, "move", |ui| move_tool::prompt(ui, cx));
                 } else if scene.files.iter().any(|file| !file.selected.is_empty()) {
                     floating_bar(ui, available, "selection", |ui| selection::show(ui, cx, scene, available.width()));
                 }

@@ -6,8 +6,8 @@ use egui::{CursorIcon, Event, Grid, Modifiers, MouseWheelUnit, PointerButton, Po
 use glam::{DVec2, dvec2};
 
 use super::label_drag::LabelDrag;
-use super::measure_tool;
 use super::sprites::MovedLabel;
+use super::{measure_tool, move_tool};
 use crate::app::ViewportRenderer;
 use crate::scene::{Aim, CURRENT, ClipChange, Description, Edit, Scene};
 use crate::session::{LabelBox, ViewInput};
@@ -97,6 +97,7 @@ impl PointerController {
             |position| area.contains(position) && ui.layer_id_at(position).is_none_or(|id| id == ui.layer_id());
         // The click that closes a menu does nothing else.
         let in_menu = egui::Popup::is_any_open(ui);
+        let is_shift_down = ui.input(|input| input.modifiers.shift);
         let mut zoom = 0.0;
         let mut shift = SlabScroll::default();
         // Events are taken one by one, so that a whole drag within one slow frame is not lost.
@@ -126,6 +127,9 @@ impl PointerController {
                     let from = mapping.in_view(std::mem::replace(&mut drag.last, to));
                     match &mut drag.label {
                         Some(label) => label.drag_to(to),
+                        None if let Some(tool) = cx.state.move_tool.as_mut().filter(|_| !is_shift_down) => {
+                            tool.drag(cx.app.view().camera, from, mapping.in_view(to), drag.pans)
+                        }
                         None if drag.pans => cx.send(ViewInput::Pan(mapping.in_view(to) - from)),
                         None => cx.send(ViewInput::Orbit { from, to: mapping.in_view(to) }),
                     }
@@ -145,6 +149,7 @@ impl PointerController {
                 _ => {}
             }
         }
+        move_tool::flush(cx, self.drag.is_some());
         self.clip(ui, cx, scene, if ui.rect_contains_pointer(area) { shift } else { SlabScroll::default() });
 
         let Some(position) = ui.pointer_latest_pos().filter(|&position| is_free(position)) else { return };
