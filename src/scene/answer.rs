@@ -5,7 +5,7 @@ use std::fmt;
 use glam::DVec3;
 use serde_json::json;
 
-use super::{AlignmentQuality, CameraPose, Description, ListedResidue};
+use super::{AlignmentQuality, CameraPose, Description, ListedInteraction, ListedResidue};
 use crate::parameter::Value;
 
 /// What a command tells. It shows as the console's words for it.
@@ -46,6 +46,13 @@ pub enum Answer {
         unit: &'static str,
         /// How many atoms each has.
         pairs: usize,
+    },
+    /// A ligand's interactions.
+    Interactions {
+        /// The name of their measurement.
+        name: String,
+        /// All of them, by kind.
+        list: Vec<ListedInteraction>,
     },
     /// A map's value at an atom.
     MapValue {
@@ -91,6 +98,10 @@ impl Answer {
                 "pairs": quality.kept, "aligned": quality.pairs, "tm_score": quality.tm_score,
             }),
             Self::Rmsd { value, unit, pairs } => json!({"value": value, "unit": unit, "pairs": pairs}),
+            Self::Interactions { name, list } => {
+                let list: Vec<_> = list.iter().map(ListedInteraction::json).collect();
+                json!({"name": name, "value": list.len(), "unit": "interactions", "interactions": list})
+            }
             Self::MapValue { map, value } => json!({"name": map, "value": value}),
             Self::Mates { name, count } => json!({"name": name, "value": count, "unit": "mates"}),
             Self::Setting { name, value } => json!({"name": name, "value": value}),
@@ -115,6 +126,10 @@ impl fmt::Display for Answer {
             Self::Measurement { name, text, ends, .. } => write!(formatter, "{name}: {text} ({ends})"),
             Self::Alignment { mobile, target, quality } => write!(formatter, "{mobile} on {target}: {quality}"),
             Self::Rmsd { value, unit, pairs } => write!(formatter, "RMSD {value:.3} {unit}, {pairs} pairs"),
+            Self::Interactions { name, list } => {
+                write!(formatter, "{name}: {} interaction{}", list.len(), if list.len() == 1 { "" } else { "s" })?;
+                list.iter().try_for_each(|listed| write!(formatter, "\n  {listed}"))
+            }
             Self::MapValue { map, value } => write!(formatter, "{map}: {}", *value as f32),
             Self::Mates { name, count: 1 } => write!(formatter, "{name}: 1 crystal mate"),
             Self::Mates { name, count } => write!(formatter, "{name}: {count} crystal mates"),

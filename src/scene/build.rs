@@ -8,6 +8,7 @@ use std::sync::Arc;
 pub(super) use ensemble::MAX_FRAMES_AT_ONCE;
 use glam::Vec3;
 
+use super::measure::interaction_legend;
 use super::painting::{self, AtomPaint};
 use super::query::{
     AtomShapes, CacheKey, ContourShapes, FileFrame, Floats, Keyed, LineShapes, MapData, UniformPaint, ZonePoints,
@@ -105,7 +106,9 @@ impl<'a> SceneBuilder<'a> {
         let by_distance =
             self.colourings.iter().find(|used| *used.coloured.colouring == Colouring::Scheme(Scheme::Distance));
         let ramps = painting::ramps(evaluator, by_distance.map(|used| &*inputs.files[used.file]))?;
-        let legends = self.legends(&files, ramps.range);
+        let mut legends = self.legends(&files, ramps.range);
+        let shown = inputs.measurements.iter().zip(&readings).filter(|(measurement, _)| !measurement.style.is_hidden);
+        legends.extend(interaction_legend(shown.map(|(measurement, reading)| (measurement.style.dashes, &**reading))));
         let figure =
             Arc::new(Figure::new(self.layers.iter().map(|built| built.layer.clone()).collect(), ramps.clone())?);
         let has_highlight = self.layers.iter().any(|built| !Arc::ptr_eq(&built.layer.paint, &built.highlighted));
@@ -143,12 +146,14 @@ impl<'a> SceneBuilder<'a> {
         let mut groups: Vec<(DashParameters, Vec<[Vec3; 2]>)> = Vec::new();
         let styles = self.evaluator.document.measurements.iter().map(|measurement| &measurement.style);
         for (style, reading) in styles.zip(readings).filter(|(style, _)| !style.is_hidden) {
-            let own = style.dashes;
-            let is_alike =
-                |other: &DashParameters| other.dash_radius == own.dash_radius && other.dash_color == own.dash_color;
-            match groups.iter_mut().find(|(parameters, _)| is_alike(parameters)) {
-                Some((_, dashes)) => dashes.try_extend(reading.dashes(own))?,
-                None => groups.push((own, reading.dashes(own).try_collect_vec()?)),
+            for (dash_color, ends) in reading.coloured_dashes(style.dashes) {
+                let own = DashParameters { dash_color, ..style.dashes };
+                let is_alike =
+                    |other: &DashParameters| other.dash_radius == own.dash_radius && other.dash_color == own.dash_color;
+                match groups.iter_mut().find(|(parameters, _)| is_alike(parameters)) {
+                    Some((_, dashes)) => dashes.try_extend(ends)?,
+                    None => groups.push((own, ends.try_collect_vec()?)),
+                }
             }
         }
         groups.iter().try_for_each(|(parameters, dashes)| {

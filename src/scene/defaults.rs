@@ -15,7 +15,7 @@ const FEW_RESIDUES: usize = 10;
 /// A polymer of more atoms, in all copies, is shown as spacefill: a cartoon's ribbons would be thinner than a pixel.
 const HUGE: u64 = 600_000;
 /// The carbons of ligands.
-const LIGAND: Colour = Colour::hex(0x7fd46a);
+pub(super) const LIGAND: Colour = Colour::hex(0x7fd46a);
 
 impl Layer {
     /// A layer in the colours that go with its style. It gets its id as it joins a document.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::document::{index_list, with_copy};
-use super::{Atom, CURRENT, LoadedFile, Scene, places};
+use super::{Atom, CURRENT, InteractionEnd, ListedInteraction, LoadedFile, Scene, places};
 use crate::model::{AssemblyPart, Column, Element, Structure, Values};
 use crate::parameter::choices;
 use crate::shapes::Pick;
@@ -71,6 +71,18 @@ impl Scene {
         with_copy(&format!("{name} and {atoms}"), has_copies.then_some(atom.copy))
     }
 
+    /// What that selection is called.
+    pub fn title_around(&self, atom: &Atom, level: PickLevel) -> String {
+        let (name, LoadedFile { structure, .. }) = self.file_of(atom);
+        let [chain, _] = structure.chain_names(atom.index);
+        match (level, residue(structure, atom.index as usize)) {
+            (PickLevel::Residue, Some(residue)) => format!("{chain} {residue}").trim().into(),
+            (PickLevel::Chain, _) if chain.is_empty() => name.into(),
+            (PickLevel::Chain, _) => format!("Chain {chain}"),
+            _ => short(structure, atom),
+        }
+    }
+
     /// What the current selection is called, if it is one atom or lies in one residue.
     pub fn selection_title(&self) -> Option<String> {
         let mut files = self.files.iter().filter(|file| !file.selected.is_empty());
@@ -90,6 +102,21 @@ impl Scene {
     /// The selection of some runs of the atoms of the file at an index.
     pub fn expression(&self, file: usize, runs: impl IntoIterator<Item = Range<u32>>) -> String {
         format!("{} and {}", self.document.files[file].name, index_list(runs))
+    }
+
+    /// The selection of the atoms at both ends of an interaction.
+    pub fn interaction_atoms(&self, ListedInteraction { ends, .. }: &ListedInteraction) -> String {
+        let atoms = |end: &InteractionEnd| {
+            let runs = end.atoms.iter().map(|&atom| atom..atom + 1);
+            self.document.file_index(end.file).map_or("none".into(), |file| self.expression(file, runs))
+        };
+        with_copy(&format!("({}) or ({})", atoms(&ends[0]), atoms(&ends[1])), Some(ends[0].copy))
+    }
+
+    /// The selection of an atom's residue, or of its file if that has no others.
+    pub fn ligand_around(&self, atom: &Atom) -> String {
+        let (name, file) = self.file_of(atom);
+        if file.structure.residue_count() > 1 { self.around(atom, PickLevel::Residue) } else { name.into() }
     }
 
     /// The columns that atoms can be coloured by.

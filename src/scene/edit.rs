@@ -75,6 +75,9 @@ pub enum Edit {
     Deselect,
     /// Adds a measurement, or replaces the one of this name.
     Measure { name: Option<String>, kind: MeasurementKind<String> },
+    /// Measures a ligand's interactions with its partners, or else with its receptor. To show its site is also to draw
+    /// and label the residues around it, and to aim the camera there.
+    Interactions { name: Option<String>, ligand: String, partners: Option<String>, shows_site: bool },
     /// Has a measurement run between its atoms where they are shown, or else across the faces of a periodic box.
     MeasureAsShown { name: String, on: bool },
     /// Labels atoms, or with [`Caption::None`] takes their labels away.
@@ -105,6 +108,11 @@ pub enum Edit {
 }
 
 impl Edit {
+    /// Shows the site of a ligand in its receptor.
+    pub fn site(ligand: impl Into<String>) -> Self {
+        Self::Interactions { name: None, ligand: ligand.into(), partners: None, shows_site: true }
+    }
+
     /// Colours atoms in every layer, or a map.
     pub fn colour(colouring: Colouring, selection: impl Into<String>) -> Self {
         Self::Rule { style: None, selection: Some(selection.into()), property: Property::Colouring(Some(colouring)) }

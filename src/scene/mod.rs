@@ -37,7 +37,7 @@ pub use evaluator::FrameEvaluator;
 pub use framing::Framing;
 pub use history::History;
 pub use labels::Text;
-pub use measure::Reading;
+pub use measure::{InteractionEnd, ListedInteraction, Reading};
 pub use places::Atom;
 pub use query::{Cache, QueryContext};
 pub use template::{Template, column_name, one_letter_code};

@@ -1,10 +1,23 @@
 //! The default colours, as sRGB.
 
+use crate::analysis::InteractionKind;
 use crate::model::Element;
 use crate::parameter::Colour;
 
 /// The dashes of measurements.
 pub const DASHES: Colour = Colour::hex(0xf0b828);
+
+/// The dashes of a kind of interaction.
+pub fn interaction(kind: InteractionKind) -> Colour {
+    Colour::hex(match kind {
+        InteractionKind::HydrogenBond => 0xf0c828,
+        InteractionKind::SaltBridge => 0xf050c0,
+        InteractionKind::Metal => 0x9070f8,
+        InteractionKind::Stacking => 0x30c8f0,
+        InteractionKind::CationPi => 0xf07020,
+        InteractionKind::HalogenBond => 0x10b080,
+    })
+}
 
 /// The customary hues, softened so that they read on both light and dark backgrounds.
 pub fn element(element: Element) -> Colour {

@@ -32,6 +32,15 @@ pub enum Command {
         /// The atoms.
         selection: String,
     },
+    /// Saves a list of interactions as CSV.
+    SaveInteractions {
+        /// The file.
+        path: PathBuf,
+        /// The measurement, unless all are meant.
+        name: Option<String>,
+        /// Some frames, or as a still, the current one.
+        frames: Shots,
+    },
     /// Returns to the unsaved work that other files have last taken the place of.
     Restore,
     /// Opens the work that another window has left unsaved.
@@ -79,8 +88,14 @@ impl Command {
 
     /// Whether it only writes pictures, plots or atoms, so that other commands may go ahead meanwhile.
     pub fn is_export(&self) -> bool {
-        matches!(self, Self::Export(_) | Self::Save(_) | Self::SaveOver(_) | Self::SaveSelection { .. })
-            && self.saved_session().is_none()
+        matches!(
+            self,
+            Self::Export(_)
+                | Self::Save(_)
+                | Self::SaveOver(_)
+                | Self::SaveSelection { .. }
+                | Self::SaveInteractions { .. }
+        ) && self.saved_session().is_none()
     }
 
     /// The session's file that it writes, if any.

@@ -42,6 +42,10 @@ impl Session {
             Command::Redo => return Ok(self.travel(true)),
             Command::Save(path) | Command::SaveOver(path) => return self.save(path, progress),
             Command::SaveSelection { path, selection } => return self.save_selection(&path, &selection, progress),
+            Command::SaveInteractions { path, name, frames } => {
+                super::interactions::save(&path, name.as_deref(), frames, self.evaluator(progress))?;
+                return Ok(Outcome::note(format!("saved {}", path.display())));
+            }
             Command::Restore => self.restore(origin),
             Command::Export(request) => return self.export(&request, progress),
             Command::Ask(question) => return Ok(self.editor(progress).ask(&question)?.into()),

@@ -10,6 +10,7 @@ mod execute;
 mod export;
 pub mod fetch;
 mod fonts;
+mod interactions;
 mod language;
 mod opening;
 mod output;

@@ -1,5 +1,6 @@
 //! The egui interface: it reads the [`App`] and the [`ViewportRenderer`], and answers with commands.
 
+mod atom_menu;
 mod background;
 mod dialogs;
 mod hierarchy;

@@ -10,6 +10,7 @@ mod exports;
 mod fixtures;
 #[path = "../common/helix.rs"]
 mod helix;
+mod interactions;
 mod jobs;
 mod labels;
 mod language;

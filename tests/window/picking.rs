@@ -111,3 +111,22 @@ fn the_bar_names_what_is_picked_under_a_slab_and_escape_closes_only_its_menu() {
     window.redrawn(|window| window.click("End clipping"));
     assert!(window.says("O #2") && window.find("Extend").is_some() && !window.control("Slab").on);
 }
+
+#[test]
+fn a_right_click_opens_an_atoms_menu_and_a_right_drag_pans() {
+    let desktop = Desktop::new();
+    let mut window = zigzag(&desktop);
+    window.at(ATOMS[2].1, "click 3");
+    window.click("Select");
+    window.click("Tree");
+    window.click("Name of the selection");
+    window.enter("oxygen");
+    window.click("Hide oxygen");
+    window.control("Show oxygen");
+    window.until_atoms(3);
+
+    let before = window.point("target");
+    window.drag(3, [60, 0]);
+    window.until("a pan", |window| window.settled && window.point("target") != before);
+    assert!(window.find("Zoom to it").is_none());
+}

@@ -20,6 +20,8 @@ pub enum MeasurementKind<S = Selection> {
     Clearance([S; 2]),
     /// The polar contacts between two selections.
     Contacts([S; 2]),
+    /// The interactions of a ligand, which comes first, with its partners, by kind.
+    Interactions([S; 2]),
     /// All pairs of atoms within a distance, and their mean length.
     Pairs {
         /// A pair has an atom of each.
@@ -48,6 +50,7 @@ impl<S> MeasurementKind<S> {
             Self::Points(points) if points.len() > 2 => "°",
             Self::Points(_) | Self::Clearance(_) | Self::Pairs { .. } => length.symbol(),
             Self::Contacts(_) => "contacts",
+            Self::Interactions(_) => "interactions",
         }
     }
 
@@ -55,7 +58,9 @@ impl<S> MeasurementKind<S> {
     pub fn selections(&self) -> &[S] {
         match self {
             Self::Points(selections) => selections,
-            Self::Clearance(sides) | Self::Contacts(sides) | Self::Pairs { sides, .. } => sides,
+            Self::Clearance(sides) | Self::Contacts(sides) | Self::Interactions(sides) | Self::Pairs { sides, .. } => {
+                sides
+            }
         }
     }
 
@@ -65,6 +70,7 @@ impl<S> MeasurementKind<S> {
             Self::Points(points) => MeasurementKind::Points(points.iter().map(convert).collect::<Result<_, _>>()?),
             Self::Clearance([first, second]) => MeasurementKind::Clearance([convert(first)?, convert(second)?]),
             Self::Contacts([first, second]) => MeasurementKind::Contacts([convert(first)?, convert(second)?]),
+            Self::Interactions([first, second]) => MeasurementKind::Interactions([convert(first)?, convert(second)?]),
             &Self::Pairs { sides: [ref first, ref second], cutoff, polar } => {
                 MeasurementKind::Pairs { sides: [convert(first)?, convert(second)?], cutoff, polar }
             }

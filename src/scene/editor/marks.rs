@@ -52,6 +52,11 @@ impl Editor<'_> {
             let selection = self.resolve(typed)?;
             if self.evaluator().atoms(&selection)?.is_empty() { Err(no_atoms(typed)) } else { Ok(selection) }
         })?;
+        self.add_measurement(name, kind).map(drop)
+    }
+
+    /// Adds a measurement, or replaces the one of its name, and tells what it gives. Returns that name.
+    pub(super) fn add_measurement(&mut self, name: Option<String>, kind: MeasurementKind) -> Result<String, Error> {
         let name = name.unwrap_or_else(|| self.unused_measurement_name(&kind));
         match self.document.measurements.iter_mut().find(|old| old.name == name) {
             Some(old) => old.kind = kind,
@@ -62,7 +67,7 @@ impl Editor<'_> {
             }
         }
         self.answers.push(self.measurement_answer(self.document.measurement(&name)?)?);
-        Ok(())
+        Ok(name)
     }
 
     pub(super) fn measure_as_shown(&mut self, name: &str, on: bool) -> Result<(), Error> {
@@ -79,6 +84,7 @@ impl Editor<'_> {
             MeasurementKind::Points(_) | MeasurementKind::Pairs { .. } => "dist",
             MeasurementKind::Clearance(_) => "clearance",
             MeasurementKind::Contacts(_) => "contacts",
+            MeasurementKind::Interactions(_) => "site",
         };
         let taken: std::collections::HashSet<_> = self.document.names().collect();
         (1..).map(|number| format!("{stem}{number}")).find(|name| !taken.contains(&**name)).unwrap_or_default()

@@ -14,6 +14,7 @@ mod poses;
 mod questions;
 mod rules;
 mod scenes;
+mod site;
 
 use std::sync::Arc;
 
@@ -91,6 +92,12 @@ impl<'a> Editor<'a> {
             Edit::Toggle(selection) => self.toggle(&selection)?,
             Edit::Deselect => self.deselect(),
             Edit::Measure { name, kind } => self.measure(name, &kind)?,
+            Edit::Interactions { name, ligand, partners, shows_site: true } => {
+                self.site(name, &ligand, partners.as_deref())?
+            }
+            Edit::Interactions { name, ligand, partners, .. } => {
+                drop(self.interactions(name, &ligand, partners.as_deref())?)
+            }
             Edit::MeasureAsShown { name, on } => self.measure_as_shown(&name, on)?,
             Edit::Label { selection, caption } => self.label(&selection, caption)?,
             Edit::LabelColour { selection, colour } => self.colour_labels(selection.as_deref(), colour)?,

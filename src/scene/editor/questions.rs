@@ -5,7 +5,7 @@ use crate::model::AtomSet;
 use crate::parameter::{Choice, Parameter, Parameters, Value, find};
 use crate::scene::query::MapData;
 use crate::scene::visibility::Visibility;
-use crate::scene::{Answer, Error, Layer, Measurement, Selection, describe};
+use crate::scene::{Answer, Error, Layer, Measurement, MeasurementKind, Selection, describe};
 use crate::shapes::Style;
 
 /// Something to be told.
@@ -57,6 +57,9 @@ impl Editor<'_> {
     /// What a measurement gives now.
     pub fn measurement_answer(&self, measurement: &Measurement) -> Result<Answer, Error> {
         let reading = self.evaluator().read(measurement)?;
+        if matches!(measurement.kind, MeasurementKind::Interactions(_)) && reading.value.is_some() {
+            return Ok(Answer::Interactions { name: measurement.name.clone(), list: reading.interactions.clone() });
+        }
         Ok(Answer::Measurement {
             name: measurement.name.clone(),
             value: reading.value,

@@ -1,5 +1,6 @@
 //! Measurements and RMSDs at one frame.
 
+mod interactions;
 mod query;
 mod reading;
 
@@ -7,6 +8,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(super) use interactions::interaction_legend;
+pub use interactions::{InteractionEnd, ListedInteraction};
 pub use reading::Reading;
 
 use self::query::Measured;
@@ -45,6 +48,11 @@ impl FrameEvaluator<'_> {
     /// What a measurement gives.
     pub fn read(self, Measurement { kind, as_shown, .. }: &Measurement) -> Result<Arc<Reading>, Error> {
         self.context.get(&Measured { kind, as_shown: *as_shown, files: self.files(&files_of(kind.selections()))? })
+    }
+
+    /// The same in a pass over many frames, which keeps none of the earlier ones in the cache.
+    pub fn read_once(self, measurement: &Measurement) -> Result<Arc<Reading>, Error> {
+        self.context.cache.evict_after(self.frame, || self.read(measurement))
     }
 
     /// The value of a quantity, unless it has no atoms in this frame.

@@ -13,9 +13,9 @@ use crate::scene::query::{Bonds, FileFrame, Query, QueryContext};
 use crate::scene::{Atom, Error, FileId, MeasurementKind, Selection, describe, places};
 
 /// The most pairs that one measurement draws.
-const MAX_PAIRS: usize = 2_000_000;
+pub(super) const MAX_PAIRS: usize = 2_000_000;
 /// What rounding may add to a length as its ends are placed, in angstroms.
-const ROUNDING: f64 = 0.01;
+pub(super) const ROUNDING: f64 = 0.01;
 
 /// A measurement, and the files that its selections read.
 #[derive(Hash)]
@@ -49,8 +49,9 @@ impl Query for Measured<'_> {
             }
             MeasurementKind::Contacts(ref sides) => {
                 let pairs = self.pairs(context, sides, boxes, POLAR_REACH, true)?;
-                Reading { is_image: pairs.has_image, ..Reading::of_contacts(&pairs.ends, unit)? }
+                Reading { is_image: pairs.has_image, ..Reading::of_count(&pairs.ends, "contact", unit)? }
             }
+            MeasurementKind::Interactions(ref sides) => self.interactions(context, sides, boxes)?,
             MeasurementKind::Pairs { ref sides, cutoff, polar } => {
                 let pairs = self.pairs(context, sides, boxes, unit.to_scene(cutoff.0) as f32, polar)?;
                 Reading { is_image: pairs.has_image, ..Reading::of_pairs(&pairs.ends, unit)? }
@@ -65,7 +66,7 @@ impl Query for Measured<'_> {
     }
 
     fn bytes(reading: &Reading) -> usize {
-        memory::bytes_of(&reading.lines)
+        memory::bytes_of(&reading.lines) + memory::bytes_of(&reading.interactions)
     }
 
     fn frame(&self) -> Option<usize> {
@@ -74,14 +75,25 @@ impl Query for Measured<'_> {
 }
 
 /// The atoms of one file on one side of some pairs.
-struct Side<'a> {
-    file: FileId,
+pub(super) struct Side<'a> {
+    pub file: FileId,
     atoms: &'a AtomSet,
-    copy: usize,
+    pub copy: usize,
     placed: Arc<Structure>,
     bonds: Arc<Vec<Bond>>,
-    structure: Arc<Structure>,
+    pub structure: Arc<Structure>,
     parts: Vec<AssemblyPart>,
+}
+
+impl Side<'_> {
+    /// Where an atom is shown, unless it has no such copy.
+    pub fn position(&self, atom: u32) -> Option<DVec3> {
+        places::position(&self.structure, &self.parts, atom, self.copy)
+    }
+}
+
+pub(super) fn too_many_pairs() -> Error {
+    format!("that is over {MAX_PAIRS} pairs; select fewer atoms").into()
 }
 
 #[derive(Default)]
@@ -218,6 +230,34 @@ impl Measured<'_> {
         cutoff: f32,
         polar: bool,
     ) -> Result<Pairs, Error> {
+        let mut pairs = Pairs::default();
+        self.search(context, sides, boxes, cutoff, polar, |[first, second], search| {
+            let found = if polar { search.polar_contacts()? } else { search.all()? };
+            if pairs.ends.len() + found.len() > MAX_PAIRS {
+                return Err(too_many_pairs());
+            }
+            for analysis::AtomPair { atoms: [from, to], step } in found {
+                let Some((from, shown)) = first.position(from).zip(second.position(to)) else { continue };
+                let to = if search.frame.is_some() { from + step.as_dvec3() } else { shown };
+                pairs.has_image |= to.distance(shown) > ROUNDING;
+                // An assembly may take two atoms that touch in the file to different places.
+                pairs.ends.try_extend((from.distance(to) < f64::from(cutoff) + ROUNDING).then_some([from, to]))?;
+            }
+            Ok(())
+        })?;
+        Ok(pairs)
+    }
+
+    /// Calls `visit` with a search for each file of one side and each of the other.
+    pub(super) fn search(
+        &self,
+        context: QueryContext,
+        sides: &[Selection; 2],
+        boxes: &[FileId],
+        cutoff: f32,
+        needs_bonds: bool,
+        mut visit: impl FnMut([&Side; 2], PairSearch) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         // A side that names no copy is in that of the other.
         let copies = [0, 1].map(|side| sides[side].copy.or(sides[1 - side].copy).unwrap_or(0));
         let selected = [select_in(context, &sides[0], &self.files)?, select_in(context, &sides[1], &self.files)?];
@@ -234,7 +274,7 @@ impl Measured<'_> {
                     } else {
                         in_copy(context, file, copy)?.into()
                     },
-                    bonds: if polar { context.get(&Bonds::of(file.typed()))? } else { Arc::default() },
+                    bonds: if needs_bonds { context.get(&Bonds::of(file.typed()))? } else { Arc::default() },
                     structure: file.structure(context)?,
                     parts: file.parts(context)?,
                 })
@@ -243,8 +283,6 @@ impl Measured<'_> {
         };
         let firsts = load(0)?;
         let seconds = load(1)?;
-        let position = |side: &Side, atom: u32| places::position(&side.structure, &side.parts, atom, side.copy);
-        let mut pairs = Pairs::default();
         for (first, second) in firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second))) {
             context.progress.check()?;
             let groups = [first, second].map(|side| AtomGroup {
@@ -254,21 +292,9 @@ impl Measured<'_> {
             });
             let boxes = if first.file == second.file { boxes } else { &[] };
             self.in_box(context, first.file, boxes, &[first.atoms, second.atoms], |frame| {
-                let search = PairSearch { groups, frame, cutoff, limit: MAX_PAIRS };
-                let found = if polar { search.polar_contacts()? } else { search.all()? };
-                if pairs.ends.len() + found.len() > MAX_PAIRS {
-                    return Err(format!("that is over {MAX_PAIRS} pairs; select fewer atoms").into());
-                }
-                for analysis::AtomPair { atoms: [from, to], step } in found {
-                    let Some((from, shown)) = position(first, from).zip(position(second, to)) else { continue };
-                    let to = if frame.is_some() { from + step.as_dvec3() } else { shown };
-                    pairs.has_image |= to.distance(shown) > ROUNDING;
-                    // An assembly may take two atoms that touch in the file to different places.
-                    pairs.ends.try_extend((from.distance(to) < f64::from(cutoff) + ROUNDING).then_some([from, to]))?;
-                }
-                Ok(())
+                visit([first, second], PairSearch { groups, frame, cutoff, limit: MAX_PAIRS })
             })?;
         }
-        Ok(pairs)
+        Ok(())
     }
 }

@@ -2,8 +2,10 @@
 
 use glam::{DVec3, Vec3};
 
+use super::ListedInteraction;
 use crate::analysis;
 use crate::model::LengthUnit;
+use crate::parameter::Colour;
 use crate::progress::memory;
 use crate::scene::{DashParameters, Error};
 
@@ -29,6 +31,8 @@ pub struct Reading {
     pub is_periodic: bool,
     /// Whether it runs to a periodic image other than the one that is shown.
     pub is_image: bool,
+    /// Its interactions, if it is of that kind: one for each of its lines, sorted by kind.
+    pub interactions: Vec<ListedInteraction>,
     pub(in crate::scene) lines: Vec<[DVec3; 2]>,
     pub(in crate::scene) values: Vec<WrittenValue>,
 }
@@ -48,8 +52,8 @@ impl Reading {
     }
 
     /// The number of some pairs.
-    pub(super) fn of_contacts(pairs: &[[DVec3; 2]], unit: LengthUnit) -> Result<Self, Error> {
-        Ok(Self { value: Some(pairs.len() as f64), text: counted(pairs, "contact"), ..Self::drawn(pairs, unit)? })
+    pub(super) fn of_count(pairs: &[[DVec3; 2]], noun: &str, unit: LengthUnit) -> Result<Self, Error> {
+        Ok(Self { value: Some(pairs.len() as f64), text: counted(pairs, noun), ..Self::drawn(pairs, unit)? })
     }
 
     /// The mean length of some pairs.
@@ -63,13 +67,29 @@ impl Reading {
         Ok(Self { value: Some(unit.shown(mean)), text, ..Self::drawn(pairs, unit)? })
     }
 
-    /// The ends of its dashes. A whole number of them fits each line, with half a gap at either end.
-    pub(in crate::scene) fn dashes(&self, parameters: DashParameters) -> impl Iterator<Item = [Vec3; 2]> {
+    /// The ends of its dashes, in runs of one colour.
+    pub(in crate::scene) fn coloured_dashes(
+        &self,
+        parameters: DashParameters,
+    ) -> Vec<(Colour, impl Iterator<Item = [Vec3; 2]>)> {
+        if self.interactions.is_empty() {
+            return vec![(parameters.dash_color, Self::dashes(&self.lines, parameters))];
+        }
+        let mut rest = &self.lines[..];
+        let of_kind = |listed: &[ListedInteraction]| {
+            let lines = rest.split_off(..listed.len()).unwrap_or_default();
+            (parameters.colour_of(listed[0].kind), Self::dashes(lines, parameters))
+        };
+        self.interactions.chunk_by(|a, b| a.kind == b.kind).map(of_kind).collect()
+    }
+
+    /// A whole number of dashes fits each line, with half a gap at either end.
+    fn dashes(lines: &[[DVec3; 2]], parameters: DashParameters) -> impl Iterator<Item = [Vec3; 2]> {
         let gap = f64::from(parameters.dash_gap);
         let period = f64::from(parameters.dash_length) + gap;
         let shares = [gap / 2.0 / period, 1.0 - gap / 2.0 / period];
         let most = if gap == 0.0 { 1.0 } else { MAX_DASHES };
-        self.lines.iter().filter(|[from, to]| from != to).flat_map(move |&[from, to]| {
+        lines.iter().filter(|[from, to]| from != to).flat_map(move |&[from, to]| {
             let count = (from.distance(to) / period).round().clamp(1.0, most);
             (0..count as usize)
                 .map(move |dash| shares.map(|share| from.lerp(to, (dash as f64 + share) / count).as_vec3()))

@@ -186,6 +186,17 @@ pub(super) fn distance(arguments: &CommandArguments) -> Parsed<Command> {
     }
 }
 
+pub(super) fn interactions(arguments: &CommandArguments, shows_site: bool) -> Parsed<Command> {
+    let ligand = arguments.text("selection1");
+    let partners = arguments.optional("selection2");
+    Ok(Edit::Interactions { name: arguments.optional("name"), ligand, partners, shows_site }.into())
+}
+
+pub(super) fn save_interactions(arguments: &CommandArguments) -> Parsed<Command> {
+    let frames = arguments.get("frames").map_or(Ok(Shots::Still), str::parse)?;
+    Ok(Command::SaveInteractions { path: arguments.read("path", path)?, name: arguments.optional("name"), frames })
+}
+
 pub(super) fn label(arguments: &CommandArguments) -> Parsed<Command> {
     let text = arguments.get("text").unwrap_or("residue");
     let caption = match (unquoted(text), text) {

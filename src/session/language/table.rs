@@ -187,6 +187,15 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "contacts" "" "selection1, [selection2], [name]" "contacts organic"
             "Draws the polar contacts of atoms: with all others, unless a second selection is given."
             => |a| forms::measure(a, MeasurementKind::Contacts(forms::sides(a)));
+        "interactions" "" "selection1, [selection2], [name]" "interactions organic"
+            "Draws and lists a ligand's interactions by kind: with its receptor, unless a second selection is given."
+            => |a| forms::interactions(a, false);
+        "site" "" "selection1, [selection2], [name]" "site organic"
+            "Does that, shows and labels the residues around the ligand, and zooms to it."
+            => |a| forms::interactions(a, true);
+        "save_interactions" "" "path, [name], [frames]" "save_interactions site.csv"
+            "Saves those lists, or one, as CSV: of the current frame, or of frames `A:B:STEP`."
+            => forms::save_interactions;
         "as_shown" "" "name, [on]" "as_shown gap"
             "Takes a measurement between its atoms where they are shown, and not across the faces of a periodic box."
             => |a| Ok(Edit::MeasureAsShown { name: a.text("name"), on: a.read("on", switch)? }.into());

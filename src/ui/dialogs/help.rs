@@ -27,6 +27,7 @@ const MOUSE: &[HelpRow] = &[
     gesture("Hover", "Name an atom"),
     gesture("Click", "Select; on nothing, deselect"),
     gesture("Shift+click", "Add to the selection, or take out"),
+    gesture("Right click", "Open an atom's menu; so too a row's"),
     gesture("Double click", "Centre on an atom"),
 ];
 

@@ -55,6 +55,9 @@ impl ReplaceDialog {
             Some(Decision::Safe) => {
                 cx.state.dialog = Some(match self.command {
                     Command::Export(_) | Command::SaveSelection { .. } => Dialog::Export(ExportDialog::resume(cx)),
+                    Command::SaveInteractions { name: Some(ref name), .. } => {
+                        Dialog::Save(SaveDialog::interactions(cx.app, name))
+                    }
                     _ if is_session => Dialog::Save(SaveDialog::session(cx.app)),
                     _ => Dialog::Save(SaveDialog::plots(cx.app)),
                 });

@@ -9,7 +9,8 @@ use super::native::NativeFileDialog;
 use super::replace::ReplaceDialog;
 use crate::app::App;
 use crate::model::file_name;
-use crate::session::{Command, PACKED_EXTENSION, expand_home, is_session};
+use crate::scene::FrameIndex;
+use crate::session::{Command, PACKED_EXTENSION, Shots, expand_home, is_session};
 use crate::ui::UiContext;
 use crate::ui::widgets::{is_submitted, primary_button, right_to_left, row, small, text_field, toggle_switch};
 
@@ -89,6 +90,8 @@ pub struct SaveDialog {
     about: &'static str,
     extension: &'static str,
     destination: SavePathField,
+    /// The measurement whose interactions are saved, and whether in all frames.
+    interactions: Option<(String, bool)>,
     /// Whether the window closes afterwards.
     closes_window: bool,
 }
@@ -104,8 +107,21 @@ impl SaveDialog {
         Self::new(app, "Export the plots", "One row for each frame, and one column for each plot.", "csv")
     }
 
+    pub fn interactions(app: &App, measurement: &str) -> Self {
+        let plain =
+            Self::new(app, "Export the interactions", "One row for each, with its kind, length and atoms.", "csv");
+        Self { interactions: Some((measurement.into(), false)), ..plain }
+    }
+
     fn new(app: &App, title: &'static str, about: &'static str, extension: &'static str) -> Self {
-        Self { title, about, extension, destination: SavePathField::new(app, extension), closes_window: false }
+        Self {
+            title,
+            about,
+            extension,
+            destination: SavePathField::new(app, extension),
+            interactions: None,
+            closes_window: false,
+        }
     }
 
     pub(super) fn then_close_window(self) -> Self {
@@ -123,11 +139,25 @@ impl SaveDialog {
                 self.destination.set_extension(self.extension);
             }
         }
+        if let Some((_, of_all)) = self.interactions.as_mut().filter(|_| cx.app.player().frames > 1) {
+            *of_all = toggle_switch(ui, *of_all, "All frames", "List those of every frame or pose").unwrap_or(*of_all);
+        }
         if let Some(Destination { path, may_replace }) = self.destination.show(ui, "Save file", self.extension) {
             // Whether a session's file holds other work is found out as it is saved.
             let is_in_the_way = !may_replace && !is_session(&path) && path.exists();
             let existing = is_in_the_way.then(|| path.clone()).into_iter().collect();
-            let command = if may_replace { Command::SaveOver(path) } else { Command::Save(path) };
+            let command = match self.interactions.clone() {
+                Some((name, of_all)) => {
+                    let all = Shots::Frames { first: 0, last: FrameIndex::Last, step: 1 };
+                    Command::SaveInteractions {
+                        path,
+                        name: Some(name),
+                        frames: if of_all { all } else { Shots::Still },
+                    }
+                }
+                None if may_replace => Command::SaveOver(path),
+                None => Command::Save(path),
+            };
             ReplaceDialog::send_or_ask(command, existing, cx);
             cx.state.close_when_done = self.closes_window;
             ui.close();

@@ -2,8 +2,11 @@
 
 use egui::Ui;
 
+use super::interactions;
 use crate::parameter::{Colour, Parameters};
-use crate::scene::{CURRENT, Caption, Colouring, DashParameters, Document, Edit, LabelProperty, Quantity, Scene};
+use crate::scene::{
+    CURRENT, Caption, Colouring, DashParameters, Document, Edit, LabelProperty, MeasurementKind, Quantity, Scene,
+};
 use crate::ui::UiContext;
 use crate::ui::theme::{ROW_HEIGHT, palette};
 use crate::ui::viewport::{MEASURE_MODES, MeasureTool};
@@ -22,7 +25,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
         cx.state.measure_tool = (Some(kind) != current).then(|| MeasureTool::new(kind));
     }
     if scene.readings.is_empty() {
-        ui.label(small("Choose one, then click atoms in the picture. For polar contacts, select atoms first."));
+        ui.label(small("Choose one, then click atoms in the picture. For a ligand's site, right-click it."));
     }
     for (measurement, reading) in scene.document.measurements.iter().zip(&scene.readings) {
         let name = &measurement.name;
@@ -48,7 +51,11 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
                     truncated_label(ui, small(name));
                 });
             });
-            truncated_label(ui, small(&reading.ends));
+            if matches!(measurement.kind, MeasurementKind::Interactions(_)) {
+                interactions::show(ui, cx, scene, name, measurement.style.dashes, &reading.interactions);
+            } else {
+                truncated_label(ui, small(&reading.ends));
+            }
             if reading.is_periodic {
                 // The scene lags behind the document, and the switch must not.
                 let is_as_shown = document.measurement(name).unwrap_or(measurement).as_shown;

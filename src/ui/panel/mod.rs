@@ -4,6 +4,7 @@ mod compare;
 mod culling;
 mod files;
 mod frames;
+mod interactions;
 mod layers;
 mod maps;
 mod mates;
@@ -15,6 +16,7 @@ mod placement;
 mod poses;
 mod rules;
 mod scenes;
+mod selections;
 mod thumbnails;
 mod tree;
 mod view;
@@ -28,7 +30,7 @@ use egui::{Align2, FontId, Frame, Margin, Panel, ScrollArea, Sense, Ui, vec2};
 use super::UiContext;
 use super::hierarchy::Hierarchy;
 use super::widgets::{Icon, describe_custom, paint_frameless, paint_icon};
-use crate::scene::{Edit, LayerChange, Scene};
+use crate::scene::{Edit, LayerChange, MeasurementKind, Scene};
 
 /// In points.
 const TAB_BAR_WIDTH: f32 = 58.0;
@@ -90,6 +92,8 @@ pub(super) struct SidePanel {
     tab: Option<Tab>,
     /// Whether the user has yet to choose a tab.
     has_default_tab: bool,
+    /// How many lists of interactions there were, so that a new one can be shown.
+    interaction_lists: usize,
     layers: layers::LayersPage,
     tree: tree::TreePage,
     model: model::ModelPage,
@@ -102,6 +106,7 @@ impl Default for SidePanel {
         Self {
             tab: Some(Tab::Speed),
             has_default_tab: true,
+            interaction_lists: 0,
             layers: Default::default(),
             tree: Default::default(),
             model: Default::default(),
@@ -129,6 +134,11 @@ impl SidePanel {
         let has_poses = cx.app.scene().is_some_and(|scene| !poses::files_of_poses(cx, scene).is_empty());
         if self.tab == Some(Tab::Poses) && !has_poses {
             self.tab = Some(Tab::Layers);
+        }
+        let measurements = cx.app.document().measurements.iter();
+        let lists = measurements.filter(|item| matches!(item.kind, MeasurementKind::Interactions(_))).count();
+        if lists > std::mem::replace(&mut self.interaction_lists, lists) {
+            self.tab = self.tab.map(|tab| if tab == Tab::Poses { tab } else { Tab::Measure });
         }
         let frame = Frame::NONE.inner_margin(4);
         Panel::left("tabs")

@@ -8,6 +8,7 @@ use egui::{Align, Frame, Layout, Margin, Rect, ScrollArea, Sense, Ui, UiBuilder,
 
 use crate::model::AtomSet;
 use crate::scene::{Aim, Edit, Scene};
+use crate::ui::atom_menu::{self, MenuSubject};
 use crate::ui::hierarchy::{Hierarchy, NodeContent, chain_name};
 use crate::ui::theme::{BODY, ROW_HEIGHT, palette};
 use crate::ui::widgets::{
@@ -45,6 +46,7 @@ impl TreePage {
             self.hierarchy = hierarchy.clone();
             self.list();
         }
+        super::selections::show(ui, cx, scene);
         Frame::NONE.inner_margin(Margin { left: 14, right: 14, top: 10, bottom: 0 }).show(ui, |ui| {
             let hides = cx.app.document().files.iter().any(|file| !file.switches.is_empty());
             let all = section(ui, "Tree", |ui| {
@@ -105,13 +107,18 @@ impl TreePage {
             Role::TreeItem,
             selected,
             &name,
-            "Click to select, Shift+click to add, double click to zoom",
+            "Click to select, Shift+click to add, double click to zoom, right click for more",
         );
         if response.double_clicked() {
             cx.send(Edit::Aim(Aim::Zoom(atoms(), ZOOM_MARGIN)));
         } else if response.clicked() {
             cx.send(widgets::selection_edit(ui.input(|input| input.modifiers), atoms()));
         }
+        atom_menu::on_row(&response, cx, scene, || {
+            let subject = MenuSubject::new(&name, atoms());
+            let has_site = node.depth > 0 || file.structure.residue_count() <= 1 && scene.files.len() > 1;
+            MenuSubject { ligand: subject.ligand.filter(|_| has_site), ..subject }
+        });
         if !egui::Popup::is_any_open(ui) {
             self.active = if response.contains_pointer() {
                 Some(node_index)

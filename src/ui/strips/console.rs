@@ -1,6 +1,7 @@
 //! The console: a log, and a line to type commands on, with history and completion.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{Context, Event, Id, Key, Label, Modifiers, Panel, RichText, ScrollArea, TextEdit, Ui};
@@ -12,7 +13,9 @@ use crate::ui::widgets::{small, text_field, truncated_label};
 use crate::ui::{UiContext, dialogs, keys};
 
 const MAX_LINES: usize = 5000;
-const MAX_LINE_CHARACTERS: usize = 400;
+const MAX_LINE_CHARACTERS: usize = 2000;
+/// A line is wrapped to no fewer characters, however narrow the window is.
+const MIN_COLUMNS: usize = 20;
 /// How many completions are listed.
 const MAX_CANDIDATES: usize = 60;
 /// In points.
@@ -29,6 +32,9 @@ pub struct Console {
     pub unseen: usize,
     wants_focus: bool,
     log: VecDeque<(MessageKind, String)>,
+    /// The rows that its lines are wrapped into, and how many characters fit in one.
+    rows: Vec<WrappedRow>,
+    columns: usize,
     /// Whether lines have come since the log was last laid out, and whether one of them must be scrolled to.
     has_new_lines: bool,
     must_show_end: bool,
@@ -37,6 +43,21 @@ pub struct Console {
     recalled: Option<(usize, String)>,
     /// The words that Tab could not choose between.
     candidates: Vec<String>,
+}
+
+/// Some bytes of a line of the log.
+struct WrappedRow {
+    line: usize,
+    bytes: Range<usize>,
+}
+
+/// Cuts a line into rows of up to so many characters: after a space, unless a word is longer than that.
+fn wrap(line: &str, columns: usize) -> impl Iterator<Item = Range<usize>> {
+    let row_from = move |start: usize| match line[start..].char_indices().nth(columns) {
+        Some((limit, _)) => start..start + line[start..start + limit].rfind(' ').map_or(limit, |space| space + 1),
+        None => start..line.len(),
+    };
+    std::iter::successors(Some(row_from(0)), move |row| (row.end < line.len()).then(|| row_from(row.end)))
 }
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext) {
@@ -104,18 +125,29 @@ impl Console {
         let palette = palette(ui);
         let height = ui.fonts_mut(|fonts| fonts.row_height(&CODE));
         ui.spacing_mut().item_spacing.y = LINE_GAP;
+        let width = ui.available_width() - ui.spacing().scroll.bar_width;
+        let columns = ((width / ui.fonts_mut(|fonts| fonts.glyph_width(&CODE, '0'))) as usize).max(MIN_COLUMNS);
+        if self.has_new_lines || columns != self.columns {
+            let rows = |(line, (_, text)): (usize, &(_, String))| -> Vec<_> {
+                wrap(text, columns).map(|bytes| WrappedRow { line, bytes }).collect()
+            };
+            self.rows = self.log.iter().enumerate().flat_map(rows).collect();
+            self.columns = columns;
+        }
         let mut log =
-            ScrollArea::both().id_salt("log").auto_shrink(false).stick_to_bottom(true).min_scrolled_height(0.0);
+            ScrollArea::vertical().id_salt("log").auto_shrink(false).stick_to_bottom(true).min_scrolled_height(0.0);
         if std::mem::take(&mut self.must_show_end) {
-            let content_height = self.log.len() as f32 * (height + LINE_GAP);
+            let content_height = self.rows.len() as f32 * (height + LINE_GAP);
             log = log.vertical_scroll_offset((content_height - ui.available_height()).max(0.0));
         }
         // A scroll area follows its end only in the pass after the one in which it has grown.
         if std::mem::take(&mut self.has_new_lines) {
             ui.request_repaint();
         }
-        log.show_rows(ui, height, self.log.len(), |ui, rows| {
-            for (kind, text) in self.log.range(rows) {
+        log.show_rows(ui, height, self.rows.len(), |ui, rows| {
+            for WrappedRow { line, bytes } in &self.rows[rows] {
+                let (kind, text) = &self.log[*line];
+                let text = &text[bytes.clone()];
                 let foreground = match kind {
                     MessageKind::Echo => palette.faint,
                     MessageKind::Output => palette.text,
@@ -198,5 +230,15 @@ impl Console {
         let back = back.saturating_add_signed(further).min(history.len());
         self.typed = history.get(history.len() - back).unwrap_or(&draft).clone();
         self.recalled = Some((back, draft));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn lines_wrap_after_spaces_and_within_long_words() {
+        let rows = |line: &'static str| super::wrap(line, 6).map(|bytes| &line[bytes]).collect::<Vec<_>>();
+        assert_eq!(rows("2.16 Å to ångströms"), ["2.16 ", "Å to ", "ångstr", "öms"]);
+        assert_eq!((rows(""), rows("sticks")), (vec![""], vec!["sticks"]));
     }
 }

@@ -16,6 +16,7 @@ pub(super) use measure_tool::{MEASURE_MODES, MeasureTool};
 pub(super) use move_tool::MoveTool;
 pub(super) use notices::Notices;
 pub(super) use outlines::MAX_OUTLINES;
+pub(super) use selection::captions;
 
 use super::theme::{TITLE, card, palette};
 use super::{UiContext, keys};

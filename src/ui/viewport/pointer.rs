@@ -1,18 +1,21 @@
-//! What the pointer does in the viewport: it moves the camera and labels, clips, names atoms and picks them.
+//! What the pointer does in the viewport: it moves the camera and labels, clips, names atoms, picks them and opens their menu.
 
 use std::sync::Arc;
 
-use egui::{CursorIcon, Event, Grid, Modifiers, MouseWheelUnit, PointerButton, Pos2, Rect, Sense, Ui};
+use egui::{
+    CursorIcon, Event, Grid, Modifiers, MouseWheelUnit, PointerButton, Popup, Pos2, Rect, Sense, SetOpenCommand, Ui,
+};
 use glam::{DVec2, dvec2};
 
 use super::label_drag::LabelDrag;
 use super::sprites::MovedLabel;
 use super::{measure_tool, move_tool};
 use crate::app::ViewportRenderer;
-use crate::scene::{Aim, CURRENT, ClipChange, Description, Edit, Scene};
+use crate::scene::{Aim, Atom, CURRENT, ClipChange, Description, Edit, Scene};
 use crate::session::{LabelBox, ViewInput};
 use crate::shapes::Pick;
 use crate::ui::UiContext;
+use crate::ui::atom_menu::{self, MenuSubject};
 use crate::ui::widgets::{selection_edit, small, strong};
 
 /// How far one click of the wheel zooms, as a natural logarithm.
@@ -58,6 +61,8 @@ pub(super) struct PointerController {
     clipping: bool,
     /// The label that was last dropped, until the picture has it there.
     dropped: Option<MovedLabel>,
+    /// What the menu was last opened on, and where.
+    menu: Option<(MenuSubject, Pos2)>,
 }
 
 /// Converts window positions to view coordinates.
@@ -96,7 +101,8 @@ impl PointerController {
         let is_free =
             |position| area.contains(position) && ui.layer_id_at(position).is_none_or(|id| id == ui.layer_id());
         // The click that closes a menu does nothing else.
-        let in_menu = egui::Popup::is_any_open(ui);
+        let in_menu = Popup::is_any_open(ui);
+        let mut opens_menu = false;
         let is_shift_down = ui.input(|input| input.modifiers.shift);
         let mut zoom = 0.0;
         let mut shift = SlabScroll::default();
@@ -113,6 +119,11 @@ impl PointerController {
                 {
                     if !drag.begun && !drag.pans {
                         click(cx, scene, mapping.pick(ui, drag.last), modifiers);
+                    }
+                    if !drag.begun && button == PointerButton::Secondary {
+                        let atom = mapping.pick(ui, drag.last).and_then(|pick| scene.atom(&pick));
+                        self.menu = atom.map(|atom| (menu_subject(cx, scene, &atom), drag.last));
+                        opens_menu = true;
                     }
                     if let Some(label) = &drag.label {
                         cx.send_if(label.edit());
@@ -150,6 +161,10 @@ impl PointerController {
             }
         }
         move_tool::flush(cx, self.drag.is_some());
+        if let Some((subject, position)) = &self.menu {
+            let popup = Popup::menu(&response).open_memory(opens_menu.then_some(SetOpenCommand::Bool(true)));
+            atom_menu::show(popup.at_position(*position), cx, scene, || subject.clone());
+        }
         self.clip(ui, cx, scene, if ui.rect_contains_pointer(area) { shift } else { SlabScroll::default() });
 
         let Some(position) = ui.pointer_latest_pos().filter(|&position| is_free(position)) else { return };
@@ -164,7 +179,7 @@ impl PointerController {
             cx.send(ViewInput::Zoom { cursor: mapping.in_view(position), surface: point(), factor });
         } else if response.double_clicked() && cx.state.measure_tool.is_none() {
             cx.send_if(point().map(|point| Edit::Aim(Aim::CentreAt(point))));
-        } else if self.drag.is_none() && !cx.app.is_moving() && response.hovered() {
+        } else if self.drag.is_none() && !cx.app.is_moving() && !in_menu && response.hovered() {
             if cx.state.measure_tool.is_some() {
                 ui.set_cursor_icon(CursorIcon::Crosshair);
             }
@@ -216,6 +231,16 @@ fn click(cx: &mut UiContext, scene: &Scene, pick: Option<Pick>, modifiers: Modif
         None if modifiers.shift || cx.state.measure_tool.is_some() => {}
         None => cx.send_if(cx.app.document().selections.contains_key(CURRENT).then_some(Edit::Deselect)),
     }
+}
+
+/// The current selection if an atom is in it, or else what a click on the atom would select.
+fn menu_subject(cx: &UiContext, scene: &Scene, atom: &Atom) -> MenuSubject {
+    if scene.file(atom.file).is_some_and(|file| file.selected.contains(atom.index as usize)) {
+        return MenuSubject::new(&scene.selection_title().unwrap_or("The selection".into()), CURRENT.into());
+    }
+    let level = cx.state.pick_level;
+    let subject = MenuSubject::new(&scene.title_around(atom, level), scene.around(atom, level));
+    MenuSubject { ligand: Some(scene.ligand_around(atom)), ..subject }
 }
 
 fn tooltip(ui: &mut Ui, description: &Description) {

@@ -50,7 +50,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene, viewport_widt
         ui,
         Icon::Ruler,
         "Contacts",
-        "Find its polar contacts, or its clearance",
+        "Show its site, or find its polar contacts or its clearance",
     )));
 
     ui.add_space(4.0);
@@ -67,7 +67,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene, viewport_widt
 }
 
 /// The lines of a menu of what labels can say. Gives the one that is chosen.
-fn captions(ui: &mut Ui, scene: &Scene) -> Option<Caption> {
+pub fn captions(ui: &mut Ui, scene: &Scene) -> Option<Caption> {
     let common = [
         option(Caption::Residue, "Residues", "Each residue's name and number, as in HIS 57"),
         option(Caption::one_letter(), "One-letter codes", "Each residue's code and number, as in H57"),
@@ -148,7 +148,9 @@ fn hide(button: &Response) -> Option<Edit> {
 }
 
 fn measurements(button: &Response) -> Option<Edit> {
-    let kind = menu(button, |ui| {
+    menu(button, |ui| {
+        let site =
+            menu_item(ui, false, "Its whole site", "Show the residues around it, and list its interactions with them");
         let with = |other: &str| [CURRENT.to_owned(), other.to_owned()];
         let contacts = [
             option(
@@ -165,7 +167,7 @@ fn measurements(button: &Response) -> Option<Edit> {
         ];
         let contacts = menu_items(ui, None, &contacts);
         let clearance = menu_item(ui, false, "Nearest atom", "The least distance from it to any other atom");
-        contacts.or(clearance.then(|| MeasurementKind::Clearance(with("not sele"))))
-    })?;
-    Some(Edit::Measure { name: None, kind })
+        let kind = contacts.or(clearance.then(|| MeasurementKind::Clearance(with("not sele"))));
+        site.then(|| Edit::site(CURRENT)).or(kind.map(|kind| Edit::Measure { name: None, kind }))
+    })
 }

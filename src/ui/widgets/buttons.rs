@@ -181,6 +181,19 @@ pub fn popup<T>(control: &Response, contents: impl FnOnce(&mut Ui) -> Option<T>)
     popup.show(contents)?.inner
 }
 
+/// A line of a menu that opens another beside it.
+pub fn submenu<T>(ui: &mut Ui, label: &str, entries: impl FnOnce(&mut Ui) -> Option<T>) -> Option<T> {
+    let arrow = RichText::new(char::from(Icon::ChevronRight)).weak();
+    let button = Button::selectable(false, label).right_text(arrow).min_size(vec2(0.0, ROW_HEIGHT));
+    let (line, opened) = egui::containers::menu::SubMenuButton::from_button(button).ui(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.spacing_mut().button_padding.x = 6.0;
+        ScrollArea::vertical().max_height(MAX_MENU_HEIGHT).min_scrolled_height(MAX_MENU_HEIGHT).show(ui, entries).inner
+    });
+    line.accessible_name(label);
+    opened?.inner
+}
+
 /// A line of a menu for each option. Gives the one that is clicked.
 pub fn menu_items<T: Clone + PartialEq>(ui: &mut Ui, chosen: Option<&T>, options: &[SelectOption<T>]) -> Option<T> {
     let clicked =

@@ -26,7 +26,7 @@ pub const SWATCH_SPACE: f32 = SWATCH_WIDTH + 6.0;
 /// How many colours show a colour map.
 const RAMP_STEPS: usize = 32;
 
-fn to_color32(Colour([red, green, blue]): Colour) -> Color32 {
+pub fn to_color32(Colour([red, green, blue]): Colour) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 

@@ -85,6 +85,18 @@ impl Selection {
         Self { copy, ..Self::fixed(&format!("left {operator} right"), files, bindings) }
     }
 
+    /// An expression of the program's own over the files of some selections, for which its names stand.
+    pub(in crate::scene) fn derived(text: &str, names: &[(&str, &Self)]) -> Self {
+        let bindings = names.iter().map(|&(name, named)| (name.to_owned(), Binding::Selection(named.clone())));
+        let copy = names.iter().find_map(|(_, named)| named.copy);
+        Self { copy, ..Self::fixed(text, names[0].1.files().clone(), bindings.collect()) }
+    }
+
+    /// The same atoms, in a copy or with none named.
+    pub(in crate::scene) fn in_copy(self, copy: Option<usize>) -> Self {
+        Self { copy, ..self }
+    }
+
     /// A selection that has the same atoms in one file, and reads as few others as it can.
     pub(in crate::scene) fn for_file(&self, file: FileId) -> Self {
         let Definition { expression, bindings, files, .. } = &*self.definition;
