@@ -19,15 +19,18 @@ pub struct Crystal {
 }
 
 impl Crystal {
-    /// From angstroms to fractions of its cell. A few old entries have axes or an origin of their own.
+    /// From angstroms to fractions of its cell.
     pub fn to_fractions(&self, cell: Cell) -> DAffine3 {
-        let to_space = DAffine3::from_mat3_translation(cell.vectors, cell.origin);
-        let is_special = |scale: &DAffine3| {
-            let change = *scale * to_space;
-            is_in_range(scale)
+        self.own_scale(cell).unwrap_or(DAffine3::from_mat3_translation(cell.vectors, cell.origin).inverse())
+    }
+
+    /// Its stated matrix, if that has other axes or another origin than the cell, as in a few old entries.
+    pub fn own_scale(&self, cell: Cell) -> Option<DAffine3> {
+        self.scale.filter(|&scale| {
+            let change = scale * DAffine3::from_mat3_translation(cell.vectors, cell.origin);
+            is_in_range(&scale)
                 && (change.matrix3.determinant() - 1.0).abs() < MAX_VOLUME_ERROR
                 && !change.abs_diff_eq(DAffine3::IDENTITY, MAX_ROUNDING)
-        };
-        self.scale.filter(is_special).unwrap_or(to_space.inverse())
+        })
     }
 }

@@ -54,6 +54,16 @@ fn mates_are_those_of_a_full_search_and_can_be_measured() {
 }
 
 #[test]
+fn a_written_model_keeps_its_space_group() {
+    let desk = Desk::new();
+    let mut viewer = desk.open(&["protein.pdb"]);
+    for name in ["copy.pdb", "copy.cif"] {
+        viewer.run(&format!("save $/{name}, all"));
+        assert_eq!(desk.open(&[name]).run("").files[0].structure.crystal.space_group, "P 21 21 21");
+    }
+}
+
+#[test]
 fn a_stated_origin_moves_the_mates() {
     let desk = Desk::new();
     let scale = |row: usize| {

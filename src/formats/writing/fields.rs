@@ -3,10 +3,10 @@
 use std::io;
 use std::ops::Range;
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use super::Losses;
-use super::excerpt::{Excerpt, ExcerptResidue};
+use super::excerpt::{Excerpt, ExcerptResidue, PlacedFile};
 use crate::model::{Cell, Element, Secondary, Structure};
 use crate::progress::memory::TryCollect;
 
@@ -96,10 +96,19 @@ impl<'a> Excerpt<'a> {
         is_upright.then_some(UprightCell { cell, lengths, angles })
     }
 
-    /// The Hermann–Mauguin symbol of its crystal, if that is known.
+    /// The Hermann–Mauguin symbol of its crystal, if that is known and still fits the atoms as they are placed.
     pub(super) fn space_group(&self, losses: &mut Losses) -> &'a str {
-        losses.omit("the space group");
-        ""
+        let is_as_written = |file: &PlacedFile| {
+            let is_unmoved = file.parts.iter().all(|part| part.operators == [DAffine3::IDENTITY]);
+            is_unmoved && file.structure.cell.is_some_and(|cell| file.structure.crystal.own_scale(cell).is_none())
+        };
+        match self.files {
+            [only] if is_as_written(only) => &only.structure.crystal.space_group,
+            _ => {
+                losses.omit("the space group");
+                ""
+            }
+        }
     }
 
     /// The runs of residues that are one helix or one strand.
