@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::palette::{self, CATEGORIES, category};
-use super::{ColourMap, Colouring, Legend, LegendKey, Scheme};
+use super::{ColourMap, Colouring, Field, Legend, LegendKey, Scheme};
 use crate::analysis::{self, ResidueClass};
 use crate::model::{AtomSet, Element, Secondary, Structure, Values};
 use crate::parameter::Colour;
@@ -90,18 +90,41 @@ pub(super) fn of<'a>(
         Colouring::Carbons(colour) => by_element(structure, types, colour),
         Colouring::Scheme(scheme) => by_scheme(scheme, structure, types)?,
         Colouring::Column { ref name, map, range } => by_column(structure, name, map, range.unwrap_or([0.0, 1.0])),
+        Colouring::Field(ref colouring) if colouring.field == Field::Hydrophobicity => {
+            let (map, range) = colouring.ramp();
+            by_hydrophobicity(structure, ramp_colours(map, range))
+        }
+        // The others go by place, and not by atom.
+        Colouring::Field(_) => Box::new(|_| ColourSource::Rgb(NEUTRAL.0)),
     })
 }
 
-fn by_column<'a>(structure: &'a Structure, name: &str, map: ColourMap, [low, high]: [f32; 2]) -> AtomColours<'a> {
+fn by_column<'a>(structure: &'a Structure, name: &str, map: ColourMap, range: [f32; 2]) -> AtomColours<'a> {
     if let Some(Values::Text(labels)) = structure.column(name).map(|column| &column.values) {
         return Box::new(|atom| ColourSource::Rgb(category(labels.codes()[atom]).0));
     }
     let Some(value) = numbers(structure, name) else { return Box::new(|_| ColourSource::Rgb(NEUTRAL.0)) };
+    let colour = ramp_colours(map, range);
+    Box::new(move |atom| colour(value(atom)))
+}
+
+/// The colour of each value, where NaN stands for none.
+pub(super) fn ramp_colours(map: ColourMap, [low, high]: [f32; 2]) -> impl Fn(f32) -> ColourSource + Sync {
     let colours = map.colours();
-    Box::new(move |atom| match value(atom) {
-        value if value.is_nan() => ColourSource::Rgb(NEUTRAL.0),
-        value => ColourSource::Rgb(colours[usize::from(((value - low) / (high - low) * 255.0 + 0.5) as u8)].0),
+    move |value| {
+        let step = usize::from(((value - low) / (high - low) * 255.0 + 0.5) as u8);
+        ColourSource::Rgb(if value.is_nan() { NEUTRAL } else { colours[step] }.0)
+    }
+}
+
+fn by_hydrophobicity<'a>(
+    structure: &'a Structure,
+    colour: impl Fn(f32) -> ColourSource + Sync + 'a,
+) -> AtomColours<'a> {
+    let names = &structure.residues.names;
+    let values: Vec<_> = names.table().iter().map(|name| analysis::hydropathy(name).unwrap_or(f32::NAN)).collect();
+    Box::new(move |atom| {
+        colour(structure.residue_of(atom as u32).map_or(f32::NAN, |residue| values[names.codes()[residue] as usize]))
     })
 }
 
@@ -221,6 +244,7 @@ pub(super) fn legend(
             None if colouring.is_by_deviation() => ramp("Deviation (Å)", *map, (*range)?),
             _ => ramp(name, *map, (*range)?),
         },
+        Colouring::Field(colouring) => Some(colouring.legend()),
         Colouring::Scheme(Scheme::Distance) => {
             let title = match structure.unit.symbol() {
                 "" => "Distance".into(),

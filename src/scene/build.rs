@@ -8,6 +8,7 @@ use std::sync::Arc;
 pub(super) use ensemble::MAX_FRAMES_AT_ONCE;
 use glam::Vec3;
 
+use super::fields::ContourPaint;
 use super::measure::interaction_legend;
 use super::painting::{self, AtomPaint};
 use super::query::{
@@ -16,7 +17,7 @@ use super::query::{
 use super::visibility::{ColouredAtoms, DrawnAtoms, Visibility};
 use super::{
     CURRENT, Colouring, DashParameters, Document, Error, File, FileId, FrameEvaluator, Legend, LoadedFile, MapStyle,
-    MapView, Reading, Scene, Scheme, Transform, atom_colours, labels, places,
+    MapView, Reading, Scene, Scheme, atom_colours, labels, places,
 };
 use crate::geometry::box_edges;
 use crate::model::{AtomSet, atoms_in};
@@ -178,6 +179,11 @@ impl<'a> SceneBuilder<'a> {
                 legends.extend(legend.filter(|legend| !legends.contains(legend)));
             }
         }
+        for colouring in
+            self.evaluator.document.maps.iter().filter(|view| view.visible).flat_map(|view| &view.colouring)
+        {
+            legends.extend(Some(colouring.legend()).filter(|legend| !legends.contains(legend)));
+        }
         legends
     }
 
@@ -248,12 +254,18 @@ impl<'a> SceneBuilder<'a> {
         let colourings: Vec<_> = colourings.collect();
         let is_by_deviation = colourings.iter().any(|coloured| coloured.colouring.is_by_deviation());
         let deviations = if is_by_deviation { self.evaluator.deviations(index)? } else { None };
+        let field = |coloured: &ColouredAtoms| match coloured.colouring {
+            Colouring::Field(by) => self.evaluator.field_on_atoms(&by.field, &shapes, frame.placed, &coloured.atoms),
+            _ => Ok(None),
+        };
+        let fields = colourings.iter().map(field).collect::<Result<Vec<_>, _>>()?;
         let paint = AtomPaint {
             shapes: &shapes,
             atoms: frame.placed,
             deviations: deviations.as_ref(),
             type_colours: &file.type_colours,
             colourings: &colourings,
+            fields: &fields,
             highlighted: None,
         };
         let placed = if layer.is_spared && self.evaluator.document.view.is_clipped() {
@@ -312,7 +324,20 @@ impl<'a> SceneBuilder<'a> {
                 parameters: view.parameters,
                 zone: radius.map(|radius| ZonePoints { points: Floats(&points), radius: Floats(radius) }),
             })?;
-            self.add_uniform(&shapes, view.transform, colour, view.opacity, view.style == MapStyle::Mesh)?;
+            let values =
+                view.colouring.as_ref().map(|by| self.evaluator.map_on_shapes(&by.field, &shapes, view.transform));
+            let paint = match view.colouring.as_ref().zip(values.transpose()?.flatten()) {
+                Some((colouring, values)) => {
+                    context.get(&ContourPaint { shapes: &shapes, values: &values, colouring })?
+                }
+                None => context.get(&UniformPaint { shapes: &shapes, colour })?,
+            };
+            self.add_painted(
+                shapes.placed(context, view.transform)?,
+                paint,
+                view.opacity,
+                view.style == MapStyle::Mesh,
+            );
         }
         Ok(())
     }
@@ -324,21 +349,14 @@ impl<'a> SceneBuilder<'a> {
         let exemption = if is_unclipped { Exemption::FromClippingAndLight } else { Exemption::None };
         let shapes =
             self.evaluator.context.keyed(&LineShapes { lines: Floats(lines), radius: Floats(radius), exemption })?;
-        self.add_uniform(&shapes, Transform::default(), colour, 1.0, true)
+        let paint = self.evaluator.context.get(&UniformPaint { shapes: &shapes, colour })?;
+        self.add_painted(shapes.value, paint, 1.0, true);
+        Ok(())
     }
 
-    fn add_uniform(
-        &mut self,
-        shapes: &Keyed<Shapes>,
-        transform: Transform,
-        colour: Colour,
-        opacity: f32,
-        is_thin: bool,
-    ) -> Result<(), Error> {
-        let context = self.evaluator.context;
-        let paint = context.get(&UniformPaint { shapes, colour })?;
-        let layer = FigureLayer { shapes: shapes.placed(context, transform)?, paint: paint.clone(), opacity };
+    /// Adds a layer that shows no atoms.
+    fn add_painted(&mut self, shapes: Arc<Shapes>, paint: Arc<Paint>, opacity: f32, is_thin: bool) {
+        let layer = FigureLayer { shapes, paint: paint.clone(), opacity };
         self.layers.push(BuiltLayer { layer, highlighted: paint, file: None, is_thin });
-        Ok(())
     }
 }

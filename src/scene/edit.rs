@@ -7,8 +7,8 @@ use std::str::FromStr;
 use glam::DVec3;
 
 use super::{
-    CameraMotion, CameraPose, Caption, Colouring, LabelOffset, MapStyle, MapZone, MeasurementKind, ParticleType,
-    Property, Quantity,
+    CameraMotion, CameraPose, Caption, Colouring, FieldColouring, LabelOffset, MapStyle, MapZone, MeasurementKind,
+    ParticleType, Property, Quantity,
 };
 use crate::model::MapKind;
 use crate::parameter::{Colour, Value, ValueType};
@@ -198,6 +198,8 @@ pub enum MapChange {
     Style(MapStyle),
     /// Gives it another colour.
     Colour(Colour),
+    /// Colours it by the values of another map.
+    Colouring(FieldColouring),
     /// Draws a second contour at the opposite level in a colour, or takes it away.
     Negative(Option<Colour>),
     /// Gives it the level, the style and the colours with which maps of a kind open.

@@ -13,6 +13,7 @@ mod document;
 mod edit;
 mod editor;
 mod evaluator;
+mod fields;
 mod framing;
 mod history;
 mod labels;

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::atom_colours::{self, DISTANCE_MAP};
+use super::fields::LeafValues;
 use super::query::{Keyed, PlacedAtoms, Query, QueryContext};
 use super::visibility::ColouredAtoms;
-use super::{Error, File, FrameEvaluator, deviation, palette, places};
+use super::{Colouring, Error, File, FrameEvaluator, deviation, palette, places};
 use crate::model::AtomSet;
 use crate::parameter::Colour;
 use crate::progress::memory;
-use crate::shapes::{ColourRamps, ColourSource, Paint, Shapes};
+use crate::shapes::{ColourRamps, ColourSource, Leaf, Paint, Shapes};
 
 /// The colours of the shapes of some atoms.
 #[derive(Clone, Copy, Hash)]
@@ -22,6 +23,8 @@ pub(super) struct AtomPaint<'a> {
     pub deviations: Option<&'a Keyed<Vec<f32>>>,
     pub type_colours: &'a BTreeMap<u16, Colour>,
     pub colourings: &'a [ColouredAtoms<'a>],
+    /// For each colouring, the values that it goes by, if they are not the atoms' own.
+    pub fields: &'a [Option<LeafValues>],
     pub highlighted: Option<&'a AtomSet>,
 }
 
@@ -32,15 +35,27 @@ impl Query for AtomPaint<'_> {
         let structure = deviation::with_column(self.atoms.get(context)?, self.deviations)?;
         let colours_of = |colouring| atom_colours::of(colouring, &structure, self.type_colours);
         let is_selected = |atom| self.highlighted.is_some_and(|atoms| atoms.contains(atom));
-        if let [only] = self.colourings {
-            return Ok(self.shapes.value.paint_with_selection(colours_of(only.colouring)?, is_selected)?);
+        if let ([only], [None]) = (self.colourings, self.fields) {
+            let colour = colours_of(only.colouring)?;
+            return Ok(self.shapes.value.paint_leaves(|leaf| colour(leaf.atom), is_selected)?);
         }
         let mut colours = memory::filled(ColourSource::Rgb([0; 3]), structure.len())?;
         for ColouredAtoms { colouring, atoms } in self.colourings {
             let colour = colours_of(colouring)?;
             atoms.iter().for_each(|atom| colours[atom] = colour(atom));
         }
-        Ok(self.shapes.value.paint_with_selection(|atom| colours[atom], is_selected)?)
+        let mut fields = Vec::new();
+        for (coloured, values) in self.colourings.iter().zip(self.fields) {
+            if let (Colouring::Field(colouring), Some(values)) = (coloured.colouring, values) {
+                let (map, range) = colouring.ramp();
+                fields.push((&coloured.atoms, &values.value, atom_colours::ramp_colours(map, range)));
+            }
+        }
+        let colour = |Leaf { atom, index }| match fields.iter().find(|(atoms, ..)| atoms.contains(atom)) {
+            Some((_, values, colour)) => colour(values[index]),
+            None => colours[atom],
+        };
+        Ok(self.shapes.value.paint_leaves(colour, is_selected)?)
     }
 
     fn bytes(paint: &Paint) -> usize {

@@ -23,7 +23,7 @@ pub use contour::{Contour, Wires, Zone};
 pub use figure::{ColourRamps, CompositeLayer, Figure, FigureLayer, Pick};
 pub use mesh::Mesh;
 pub(crate) use paint::BodyColours;
-pub use paint::{ColourSource, Paint};
+pub use paint::{ColourSource, Leaf, Paint};
 pub use solids::{SolidAtom, Solids};
 pub use styles::{CartoonParameters, Override, Representation, Style, Varying};
 pub use surface::MolecularSurface;

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use glam::{U8Vec4, Vec4};
+use glam::{U8Vec4, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::Shapes;
 use super::instanced::InstancedBody;
 use crate::cull::{Body, LANES};
 use crate::progress::Stopped;
-use crate::progress::memory::{self, PaletteArray};
+use crate::progress::memory::{self, PaletteArray, ParTryCollect};
 
 /// An atom's colour, or a rule that gives one for each of its copies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -20,6 +20,15 @@ pub enum ColourSource {
     ByCopy,
     /// From [`super::ColourRamps::distance`].
     ByDistance,
+}
+
+/// A sphere or a vertex.
+#[derive(Debug, Clone, Copy)]
+pub struct Leaf {
+    /// What it stands for.
+    pub atom: usize,
+    /// Its place among all those of its shapes.
+    pub index: usize,
 }
 
 /// Red, green, blue, and the flags that `shaders/shade.frag` reads.
@@ -89,27 +98,43 @@ impl Paint {
 impl Shapes {
     /// Colours each atom, and whatever stands for it.
     pub fn paint(&self, colour_of: impl Fn(usize) -> ColourSource + Sync) -> Result<Paint, Stopped> {
-        self.paint_with_selection(colour_of, |_| false)
+        self.paint_leaves(|leaf| colour_of(leaf.atom), |_| false)
     }
 
-    /// The same, with an outline around the atoms that are selected.
-    pub fn paint_with_selection(
+    /// Where each [`Leaf`] lies in the file's coordinates, by its index. A vertex is moved along its normal by `offset`.
+    pub fn leaf_positions(&self, offset: f32) -> Result<Vec<Vec3>, Stopped> {
+        let of_body = |InstancedBody { body, sources, centroid, .. }: &InstancedBody| {
+            let normal =
+                |leaf: usize| body.normals().get(leaf).map_or(Vec3::ZERO, |own| own.as_vec3().normalize_or_zero());
+            let position = |leaf: usize| body.sphere(0, leaf).truncate() + centroid + offset * normal(leaf);
+            (0..sources.len()).into_par_iter().with_min_len(MIN_TASK).map(position).try_collect_vec()
+        };
+        memory::concat(self.bodies.iter().chain(&self.interior).map(of_body).collect::<Result<_, _>>()?)
+    }
+
+    /// Colours each sphere and vertex, with an outline around the atoms that are selected.
+    pub fn paint_leaves(
         &self,
-        colour_of: impl Fn(usize) -> ColourSource + Sync,
+        colour_of: impl Fn(Leaf) -> ColourSource + Sync,
         is_selected: impl Fn(usize) -> bool + Sync,
     ) -> Result<Paint, Stopped> {
-        let paint_body = |instanced: &InstancedBody| {
+        let mut painted = 0;
+        let mut paint_body = |instanced: &InstancedBody| {
+            let first = painted;
+            painted += instanced.sources.len();
             let solid = if instanced.body.has_spheres_alone() || !self.interior.is_empty() { SOLID } else { 0 };
-            paint(instanced, |atom| {
+            paint(instanced, |leaf| {
+                let atom = instanced.sources[leaf] as usize;
                 let selected = if is_selected(atom) { SELECTED } else { 0 };
-                match colour_of(atom) {
+                match colour_of(Leaf { atom, index: first + leaf }) {
                     ColourSource::Rgb([red, green, blue]) => [red, green, blue, selected | solid],
                     ColourSource::ByCopy => [0, 0, 0, selected | BY_COPY],
                     ColourSource::ByDistance => [0, 0, 0, selected | BY_DISTANCE],
                 }
             })
         };
-        let paint_all = |bodies: &[InstancedBody]| bodies.iter().map(paint_body).collect::<Result<Vec<_>, _>>();
+        let mut paint_all =
+            |bodies: &[InstancedBody]| bodies.iter().map(&mut paint_body).collect::<Result<Vec<_>, _>>();
         let bodies = paint_all(&self.bodies)?;
         let flags = bodies.iter().flat_map(|body| body.leaves.entries()).fold(0, |all, &[.., flags]| all | flags);
         Ok(Paint {
@@ -125,7 +150,7 @@ fn paint(
     InstancedBody { body, sources, .. }: &InstancedBody,
     texel_of: impl Fn(usize) -> Texel + Sync,
 ) -> Result<BodyColours, Stopped> {
-    let leaves = PaletteArray::new(sources.len(), |leaf| texel_of(sources[leaf] as usize))?;
+    let leaves = PaletteArray::new(sources.len(), texel_of)?;
     let mut proxies: Vec<Texel> = memory::zeroed(body.level_lengths().skip(1).sum())?;
     let mut rest = &mut proxies[..];
     let mut below: &[Texel] = &[];

@@ -7,6 +7,7 @@ mod crystals;
 mod density;
 mod editing;
 mod exports;
+mod fields;
 mod fixtures;
 #[path = "../common/helix.rs"]
 mod helix;

@@ -43,6 +43,7 @@ fn script(random: &mut Rng) -> Vec<String> {
         lines
             .insert(random.usize(2..lines.len()), format!("set {}, {}, {atoms}", setting.name(), other_value(setting)));
     }
+    lines.push("load $/density.mrc, second; color map second, density".into());
     lines.push("set label_color, red, gap; move_label gap, 5, 9; move_label site, -7, 3; disable near".into());
     lines.push("align protein_1 and resi 3-12, run and resi 2-11".into());
     lines.push("scene one, store; movie.add_scene one, 1.7; movie.add_roll; movie.add_rock; movie.add_blank".into());
@@ -62,8 +63,8 @@ fn note_fields(value: &Value, path: &str, fields: &mut BTreeMap<String, bool>) {
     };
     *fields.entry(path.into()).or_default() |= is_set;
     value.as_array().into_iter().flatten().for_each(|item| note_fields(item, path, fields));
-    // A stored scene has its files by their ids and its measurements by their names, which are like indices.
-    let is_list = [".scenes.files", ".scenes.measurements"].contains(&path);
+    // A stored scene has its files by their ids, and its maps and measurements by their names, which are like indices.
+    let is_list = [".scenes.files", ".scenes.maps", ".scenes.measurements"].contains(&path);
     let path_of = |key: &String| if is_list { format!("{path}.*") } else { format!("{path}.{key}") };
     value.as_object().into_iter().flatten().for_each(|(key, member)| note_fields(member, &path_of(key), fields));
 }

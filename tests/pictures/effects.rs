@@ -125,7 +125,7 @@ fn outlines_lie_on_the_silhouettes_and_nowhere_else() {
 fn a_selection_is_outlined_from_outside_and_keeps_its_colours() {
     let scene = Scene::new(vec![Vec3::ZERO, Vec3::new(2.0, 0.0, 3.0), Vec3::X * -9.0], Vec::new());
     let plain = layer(Arc::into_inner(scene.layer(Style::Spacefill).shapes).unwrap(), |_| GREY);
-    let paint = plain.shapes.paint_with_selection(|_| GREY, |atom| atom == 0).unwrap().into();
+    let paint = plain.shapes.paint_leaves(|_| GREY, |atom| atom == 0).unwrap().into();
     let mut tester = TestRenderer::new();
     let [without, with] = [plain.clone(), FigureLayer { paint, ..plain }].map(|layer| {
         tester.show_layers([layer]);

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use glam::DVec3;
 
 use super::{
-    CameraMotion, Caption, Colouring, Document, File, MAX_STEP_DEGREES, MAX_STEP_SECONDS, MapView, MeasurementKind,
-    NameTable, Property, Quantity, RADII, Scope, Transform, ViewState, style_parameters,
+    CameraMotion, Caption, Colouring, Document, FieldColouring, File, MAX_STEP_DEGREES, MAX_STEP_SECONDS, MapView,
+    MeasurementKind, NameTable, Property, Quantity, RADII, Scope, Transform, ViewState, style_parameters,
 };
 use crate::model::{Element, MAX_COORDINATE};
 use crate::scene::Error;
@@ -33,6 +33,10 @@ fn is_near(number: f64) -> bool {
 
 fn check_opacity(opacity: f32) -> Result<(), Error> {
     ensure((0.0..=1.0).contains(&opacity), "opacity and transparency must be from 0 to 1")
+}
+
+fn check_range(range: Option<[f32; 2]>) -> Result<(), Error> {
+    ensure(range.is_none_or(|[low, high]| (high - low).is_normal()), "a range needs two different, finite ends")
 }
 
 impl Document {
@@ -144,6 +148,7 @@ impl MapView {
         let has_reach = radii.all(|radius| (0.1..=1e3).contains(&radius));
         ensure(has_reach, "a map's reach must be from 0.1 to 1,000 Å")?;
         check_opacity(self.opacity)?;
+        check_range(self.colouring.as_ref().and_then(|colouring| colouring.range))?;
         self.transform.check()
     }
 }
@@ -157,8 +162,10 @@ impl Transform {
 
 impl Colouring {
     fn check(&self) -> Result<(), Error> {
-        let is_flat = matches!(self, Self::Column { range: Some([low, high]), .. } if !(high - low).is_normal());
-        ensure(!is_flat, "a range needs two different, finite ends")
+        match self {
+            Self::Column { range, .. } | Self::Field(FieldColouring { range, .. }) => check_range(*range),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
+use super::FieldColouring;
 use crate::parameter::{Choice, Colour, choices};
 
 choices! {
@@ -17,6 +18,7 @@ choices! {
         Turbo "turbo rainbow" "A smooth rainbow",
         BlueWhiteRed "blue-white-red blue_white_red" "For values about a middle",
         RedWhiteBlue "red-white-blue red_white_blue" "The same reversed, as for charges",
+        TealWhiteBrown "teal-white-brown teal_white_brown" "As for hydrophobicity, from polar to oily",
     }
 }
 
@@ -32,6 +34,7 @@ impl ColourMap {
             Self::Turbo => (colorous::TURBO, 0.08, 0.92),
             Self::BlueWhiteRed => (colorous::RED_BLUE, 0.92, 0.08),
             Self::RedWhiteBlue => (colorous::RED_BLUE, 0.08, 0.92),
+            Self::TealWhiteBrown => (colorous::BROWN_GREEN, 0.84, 0.16),
         };
         (0..256)
             .map(|step| Colour(gradient.eval_continuous(from + (to - from) * f64::from(step) / 255.0).into_array()))
@@ -65,6 +68,8 @@ pub enum Colouring {
     Uniform(Colour),
     /// One colour for carbons; other atoms go by element.
     Carbons(Colour),
+    /// A map, the Coulomb potential or hydrophobicity.
+    Field(FieldColouring),
     /// A column of the file, or `x`, `y`, `z`, `count` or `resi`.
     Column {
         /// Its name.
@@ -85,6 +90,7 @@ impl Hash for Colouring {
         match self {
             Self::Scheme(scheme) => scheme.hash(hasher),
             Self::Uniform(colour) | Self::Carbons(colour) => colour.hash(hasher),
+            Self::Field(colouring) => colouring.hash(hasher),
             Self::Column { name, map, range } => (name, map, range.map(|ends| ends.map(f32::to_bits))).hash(hasher),
         }
     }
@@ -97,6 +103,7 @@ impl fmt::Display for Colouring {
             Self::Scheme(scheme) => formatter.write_str(scheme.name()),
             Self::Uniform(colour) => colour.fmt(formatter),
             Self::Carbons(colour) => write!(formatter, "carbons {colour}"),
+            Self::Field(colouring) => colouring.field.fmt(formatter),
             Self::Column { name, .. } => write!(formatter, "column {name}"),
         }
     }

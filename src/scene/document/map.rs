@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DataSource, Selection, Transform, is_default};
+use super::{DataSource, FieldColouring, Selection, Transform, is_default};
 use crate::model::Map;
 use crate::parameter::{Colour, choices, parameters};
 
@@ -42,6 +42,8 @@ pub struct MapView {
     pub parameters: MapParameters,
     /// Its colour.
     pub colour: Colour,
+    /// The colours that it has in place of its own, by the values of another map.
+    pub colouring: Option<FieldColouring>,
     /// The colour of a second contour at the opposite level, if there is one.
     pub negative: Option<Colour>,
     /// From 0 to 1.

@@ -5,6 +5,7 @@
 mod alignment;
 mod check;
 mod colouring;
+mod field;
 mod file;
 mod layer;
 mod map;
@@ -26,6 +27,7 @@ use std::sync::Arc;
 pub use alignment::{Alignment, AlignmentQuality, PairRun, Pairing};
 pub use check::MIN_DISTANCE;
 pub use colouring::{ColourMap, Colouring, Legend, LegendKey, Scheme};
+pub use field::{Field, FieldColouring};
 pub use file::{File, FileId, Modifiers, ParticleType, RADII, Switch, Transform};
 use glam::DVec3;
 pub use layer::{Layer, LayerId, Property, Rule, Scope, style_parameters};

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Alignment, Document, File, FileId, Label, LabelRule, Layer, MapParameters, MapStyle, MapView, MapZone,
-    MeasurementStyle, Modifiers, ParticleType, PictureSettings, Rule, Scope, Selection, Switch, Transform,
+    Alignment, Document, FieldColouring, File, FileId, Label, LabelRule, Layer, MapParameters, MapStyle, MapView,
+    MapZone, MeasurementStyle, Modifiers, ParticleType, PictureSettings, Rule, Scope, Selection, Switch, Transform,
     ViewSettings, ViewState,
 };
 use crate::parameter::Colour;
@@ -76,6 +76,7 @@ stored_fields! {
         style: MapStyle,
         parameters: MapParameters,
         colour: Colour,
+        colouring: Option<FieldColouring>,
         negative: Option<Colour>,
         opacity: f32,
         visible: bool,
@@ -116,7 +117,11 @@ impl StoredScene {
     pub(in crate::scene) fn forget_deleted(&mut self, document: &Document) {
         let is_open = |file: FileId| document.file_index(file).is_some();
         self.files.retain(|&file, _| is_open(file));
-        self.maps.retain(|name, _| document.maps.iter().any(|map| map.name == *name));
+        let closed_maps = self.maps.extract_if(.., |name, _| document.maps.iter().all(|map| map.name != *name));
+        for (closed, _) in Vec::from_iter(closed_maps) {
+            self.rules.retain(|rule| !rule.property.is_by_map(&closed));
+            self.maps.values_mut().for_each(|map| drop(map.colouring.take_if(|by| by.is_by_map(&closed))));
+        }
         self.measurements.retain(|name, _| document.measurement(name).is_ok());
         let closed: HashSet<_> =
             self.layers.extract_if(.., |layer| !is_open(layer.file)).map(|layer| layer.id).collect();

@@ -290,6 +290,7 @@ impl MapV1 {
             colour: self.colour,
             opacity: self.opacity,
             visible: self.visible,
+            colouring: None,
             negative: None,
             zone: zone.transpose()?,
             radius: None,

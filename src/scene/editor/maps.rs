@@ -56,6 +56,7 @@ impl Editor<'_> {
                 style: MapStyle::Surface,
                 parameters: MapParameters::default(),
                 colour: MAP_COLOURS[self.document.maps.len() % MAP_COLOURS.len()],
+                colouring: None,
                 negative: None,
                 opacity: if is_alone { 1.0 } else { OPACITY_OVER_ATOMS },
                 visible: true,
@@ -95,7 +96,10 @@ impl Editor<'_> {
                 }
                 MapChange::Style(MapStyle::Mesh) => view = MapView { style: MapStyle::Mesh, opacity: 1.0, ..view },
                 &MapChange::Style(style) => view.style = style,
-                &MapChange::Colour(colour) => view.colour = colour,
+                &MapChange::Colour(colour) => view = MapView { colour, colouring: None, ..view },
+                MapChange::Colouring(colouring) => {
+                    view.colouring = Some(self.complete_for_contour(index, colouring.clone())?)
+                }
                 &MapChange::Negative(colour) => view.negative = colour,
                 &MapChange::Kind(kind) => {
                     let open = self.context.get(&MapData::of(&view))?;

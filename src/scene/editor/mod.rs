@@ -3,6 +3,7 @@
 mod alignment;
 mod camera;
 mod excerpts;
+mod fields;
 mod files;
 mod labels;
 mod layers;

@@ -161,6 +161,8 @@ impl Editor<'_> {
             return Err(format!("nothing is called {name:?}; there are {known:.400}").into());
         }
         document.maps.retain(|map| map.name != name);
+        document.maps.iter_mut().for_each(|map| drop(map.colouring.take_if(|by| by.is_by_map(name))));
+        document.rules.retain(|rule| !rule.property.is_by_map(name));
         document.selections.remove(name);
         document.measurements.retain(|measurement| measurement.name != name);
         if let Ok(index) = self.file_named(name) {

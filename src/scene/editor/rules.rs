@@ -20,7 +20,10 @@ impl Editor<'_> {
                 Property::Colouring(Some(Colouring::Uniform(colour))) => {
                     self.change_maps(map, MapChange::Colour(colour))
                 }
-                Property::Colouring(_) => Err("a map has one colour".into()),
+                Property::Colouring(Some(Colouring::Field(colouring))) => {
+                    self.change_maps(map, MapChange::Colouring(colouring))
+                }
+                Property::Colouring(_) => Err("a map has one colour, or those of another map's values".into()),
                 Property::Opacity(opacity) => self.change_maps(map, MapChange::Opacity(opacity)),
                 Property::Parameter { name, .. } => Err(format!("{name} is for atoms, and {map} is a map").into()),
             };
@@ -75,6 +78,9 @@ impl Editor<'_> {
             }
             Colouring::Column { name, range, .. } => {
                 *range = Some(range.unwrap_or(self.column_range(name, selection)?))
+            }
+            Colouring::Field(colouring) => {
+                self.complete_field(colouring, |editor| editor.evaluator().outline(selection))?
             }
             Colouring::Scheme(Scheme::Confidence) => drop(self.column_range("b_factor", selection)?),
             _ => {}

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::CommandSpec;
 use crate::parameter::Choice;
 pub(super) use crate::parameter::parse_switch as switch;
-use crate::scene::{ColourMap, Colouring, DEVIATION, Scheme, column_name};
+use crate::scene::{ColourMap, Colouring, DEVIATION, Field, Scheme, column_name};
 
 pub(super) type Parsed<T> = Result<T, String>;
 
@@ -166,8 +166,11 @@ pub fn expand_home(typed: &str) -> PathBuf {
 impl FromStr for Colouring {
     type Err = String;
 
-    /// A colour, a scheme, `deviation`, `carbons COLOUR` or `column NAME`.
+    /// A colour, a scheme, a field, `deviation`, `carbons COLOUR` or `column NAME`.
     fn from_str(text: &str) -> Parsed<Self> {
+        if let Some(field) = Field::named(text) {
+            return Ok(Self::Field(field.into()));
+        }
         match text.split_once(' ').map(|(word, rest)| (word, rest.trim())) {
             Some(("carbons", colour)) => colour.parse().map(Self::Carbons),
             Some(("column", name)) => {

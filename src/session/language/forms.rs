@@ -7,8 +7,9 @@ use super::arguments::{CommandArguments, Parsed, path, real, reals, single, swit
 use crate::model::MapKind;
 use crate::parameter::Choice;
 use crate::scene::{
-    CURRENT, Caption, ClipChange, ColourMap, Colouring, Cutoff, Edit, LabelOffset, LayerChange, MapChange,
-    MeasurementKind, ParticleType, Periodic, Property, Quantity, Scheme, Template, column_name, style_parameters,
+    CURRENT, Caption, ClipChange, ColourMap, Colouring, Cutoff, Edit, Field, FieldColouring, LabelOffset, LayerChange,
+    MapChange, MeasurementKind, ParticleType, Periodic, Property, Quantity, Scheme, Template, column_name,
+    style_parameters,
 };
 use crate::session::{Command, Export, Open, Shots};
 use crate::shapes::Style;
@@ -125,6 +126,7 @@ pub(super) fn spectrum(arguments: &CommandArguments) -> Parsed<Command> {
         name @ ("count" | "resi") => {
             Colouring::Column { name: name.into(), map: palette.unwrap_or(ColourMap::Turbo), range }
         }
+        name if let Some(field) = Field::named(name) => Colouring::Field(FieldColouring { field, map: palette, range }),
         name => Colouring::Column { name: column_name(name).into(), map: palette.unwrap_or(ColourMap::Viridis), range },
     };
     Ok(Edit::colour(colouring, arguments.selection()).into())

@@ -121,10 +121,11 @@ pub const COMMANDS: &[CommandSpec] = table! {
             the numbers."
             => forms::layer;
         "color" "colour" "color, [selection]" "color carbons orange, site"
-            "Colours atoms, a map or a measurement: with a colour, a scheme, `deviation`, or `carbons` and a colour."
+            "Colours atoms, a map or a measurement: with a colour, a scheme, `deviation`, `carbons` and a colour, or \
+            by values: `hydrophobicity`, `coulomb` or `map NAME`."
             => |a| edit(Edit::colour(a.read("color", value)?, a.selection()));
         "spectrum" "" "[column], [palette], [selection], [minimum], [maximum]" "spectrum b, cividis, polymer, 0, 80"
-            "Colours by a column, or by `x`, `y`, `z`, `resi` or `count`, the place in the file. The range is that of \
+            "Colours by a column, by the values that `color` takes, or by `x`, `y`, `z`, `resi` or `count`, the place in the file. The range is that of \
             the current frame unless it is given, and stays fixed. With no palette or range, `count` and `resi` run \
             along each chain."
             => forms::spectrum;

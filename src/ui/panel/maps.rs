@@ -7,13 +7,13 @@ use egui::{DragValue, Mesh, Rect, Stroke, Ui, vec2};
 use super::placement;
 use crate::model::{LengthUnit, Map, MapKind};
 use crate::parameter::Parameters;
-use crate::scene::{Edit, MapChange, MapParameters, MapStyle, MapView, MapZone, Scene};
+use crate::scene::{Edit, Field, MapChange, MapParameters, MapStyle, MapView, MapZone, Scene};
 use crate::ui::UiContext;
 use crate::ui::background::BackgroundValue;
 use crate::ui::theme::{CORNER_RADIUS, palette};
 use crate::ui::widgets::{
-    self, Icon, SWATCH_SPACE, SWATCH_WIDTH, SelectOption, SliderTrack, icon_button, in_unit, number_field, option, row,
-    scene_unit, section, segmented_control, selection_field, split_width, visibility_toggle, with_options,
+    self, Icon, SWATCH_SPACE, SWATCH_WIDTH, SelectOption, SliderTrack, combo_box, icon_button, in_unit, number_field,
+    option, row, scene_unit, section, segmented_control, selection_field, split_width, visibility_toggle, with_options,
 };
 
 const BINS: usize = 84;
@@ -63,7 +63,11 @@ impl MapsSection {
             let change = ui
                 .push_id(&view.name, |ui| {
                     let level = contour(ui, view, map, counts).or(kind(ui, view, map));
-                    level.or(appearance(ui, view)).or(extent(ui, view, scene_unit(scene)))
+                    level.or(appearance(ui, view)).or(colouring(ui, view, &scene.document.maps)).or(extent(
+                        ui,
+                        view,
+                        scene_unit(scene),
+                    ))
                 })
                 .inner;
             cx.send_if(change.map(|change| Edit::Map(view.name.clone(), change)));
@@ -137,6 +141,23 @@ fn appearance(ui: &mut Ui, view: &MapView) -> Option<MapChange> {
     let sizes = if view.style == MapStyle::Mesh { MapParameters::ALL } else { &[] };
     let size = widgets::parameters(ui, sizes, |size| view.parameters.get(size.name()).unwrap_or_else(size.default));
     look.or(opacity).or(size.map(|(parameter, value)| MapChange::Parameter(parameter.name(), value)))
+}
+
+/// The rows that colour a surface by the values of another map, if there is one.
+fn colouring(ui: &mut Ui, view: &MapView, maps: &[MapView]) -> Option<MapChange> {
+    if view.colouring.is_none() && (view.style == MapStyle::Mesh || maps.len() < 2) {
+        return None;
+    }
+    let others = maps.iter().filter(|other| other.name != view.name);
+    let mut options = vec![option(None, "One colour", "The colour beside its style")];
+    options
+        .extend(others.map(|other| option(Some(Field::Map(other.name.clone())), &other.name, "By this map's values")));
+    let current = view.colouring.as_ref().map(|colouring| colouring.field.clone());
+    let tip = "Colour it by the values of another map, such as one of local resolution";
+    let chosen = row(ui, "Colour by", |ui| combo_box(ui, &current, &options, "Colour by", tip));
+    let chosen =
+        chosen.map(|field| field.map_or(MapChange::Colour(view.colour), |field| MapChange::Colouring(field.into())));
+    chosen.or(view.colouring.as_ref().and_then(|current| widgets::field_ramp(ui, current)).map(MapChange::Colouring))
 }
 
 /// The rows that say where the contour is drawn.

@@ -9,7 +9,7 @@ use super::{
     number_field, option, popup, row, slider, small, split_width, with_options,
 };
 use crate::parameter::{Choice, Colour};
-use crate::scene::{ColourMap, Colouring, Scene, Scheme};
+use crate::scene::{ColourMap, Colouring, Field, FieldColouring, Scene, Scheme};
 use crate::ui::theme::{ROW_HEIGHT, palette};
 
 /// What one colour for all begins as, and what that of carbons does. Sticks must stand out from a pale cartoon.
@@ -130,7 +130,16 @@ fn schemes(ui: &mut Ui, scene: &Scene, current: Option<&Colouring>) -> Option<Co
         .iter()
         .filter(|&&scheme| suits(scheme))
         .map(|&scheme| (Colouring::Scheme(scheme), scheme.variant().about));
-    rows.filter(|(scheme, tip)| menu_item(ui, Some(scheme) == current, &describe(scheme), tip))
+    let has_residues = suits(Scheme::Residue);
+    let has_charges = has_residues || scene.files.iter().any(|file| file.structure.column("charge").is_some());
+    let fields = [
+        has_residues.then_some((Field::Hydrophobicity, "By amino acid, on the scale of Kyte and Doolittle")),
+        has_charges.then_some((Field::Coulomb, "By the electrostatic potential of the charges: red is negative")),
+    ];
+    let maps = scene.document.maps.iter().map(|view| (Field::Map(view.name.clone()), "By the values of this map"));
+    let fields = fields.into_iter().flatten().chain(maps).map(|(field, tip)| (Colouring::Field(field.into()), tip));
+    rows.chain(fields)
+        .filter(|(scheme, tip)| menu_item(ui, Some(describe(scheme)) == current.map(describe), &describe(scheme), tip))
         .fold(None, |_, (scheme, _)| Some(scheme))
 }
 
@@ -138,6 +147,8 @@ fn describe(colouring: &Colouring) -> String {
     match colouring {
         Colouring::Scheme(Scheme::Part) => "As in the part".into(),
         Colouring::Scheme(scheme) => format!("By {}", scheme.name()),
+        Colouring::Field(FieldColouring { field: Field::Coulomb, .. }) => "By Coulomb potential".into(),
+        Colouring::Field(colouring) => format!("By {}", colouring.field),
         Colouring::Uniform(_) => "One colour".into(),
         Colouring::Carbons(_) => "Carbons only".into(),
         Colouring::Column { name, .. } => format!("By {name}"),
@@ -149,7 +160,7 @@ pub fn colouring(ui: &mut Ui, scene: &Scene, current: &Colouring) -> Option<Colo
     let (own, map) = match *current {
         Colouring::Uniform(colour) | Colouring::Carbons(colour) => (Some(colour), ColourMap::Viridis),
         Colouring::Column { map, .. } => (None, map),
-        Colouring::Scheme(_) => (None, ColourMap::Viridis),
+        Colouring::Scheme(_) | Colouring::Field(_) => (None, ColourMap::Viridis),
     };
     let chosen = row(ui, "Colour", |ui| {
         let width = ui.available_width() - own.map_or(0.0, |_| SWATCH_SPACE);
@@ -173,8 +184,23 @@ pub fn colouring(ui: &mut Ui, scene: &Scene, current: &Colouring) -> Option<Colo
         let with = if matches!(current, Colouring::Carbons(_)) { Colouring::Carbons } else { Colouring::Uniform };
         picked.or(own.and_then(|own| colour(ui, SWATCH_WIDTH, own, "Colour")).map(with))
     });
-    let Colouring::Column { name, range, .. } = current else { return chosen };
-    let with = |map, range| Colouring::Column { name: name.clone(), map, range };
+    chosen.or(match current {
+        Colouring::Column { name, range, .. } => {
+            ramp(ui, map, *range).map(|(map, range)| Colouring::Column { name: name.clone(), map, range })
+        }
+        Colouring::Field(colouring) => field_ramp(ui, colouring).map(Colouring::Field),
+        _ => None,
+    })
+}
+
+/// The rows for the colour map and the range of a colouring by a field.
+pub fn field_ramp(ui: &mut Ui, current: &FieldColouring) -> Option<FieldColouring> {
+    let (map, range) = ramp(ui, current.ramp().0, current.range)?;
+    Some(FieldColouring { field: current.field.clone(), map: Some(map), range })
+}
+
+/// The rows for a colour map and its range. Gives both if either is changed.
+fn ramp(ui: &mut Ui, map: ColourMap, range: Option<[f32; 2]>) -> Option<(ColourMap, Option<[f32; 2]>)> {
     let mapped = row(ui, "Map", |ui| {
         with_options(|maps| combo_box(ui, &map, maps, "Colour map", "The colours that values get"))
     });
@@ -182,7 +208,7 @@ pub fn colouring(ui: &mut Ui, scene: &Scene, current: &Colouring) -> Option<Colo
         row(ui, "", |ui| colour_ramp(ui, map));
         row(ui, "Range", |ui| range_fields(ui, range))
     });
-    chosen.or(mapped.map(|map| with(map, *range))).or(ranged.map(|range| with(map, range)))
+    mapped.map(|map| (map, range)).or(ranged.map(|range| (map, range)))
 }
 
 fn colour_ramp(ui: &mut Ui, map: ColourMap) {

@@ -1,0 +1,86 @@
+//! The colours and the range with which a colouring by a field begins.
+
+use glam::DVec3;
+
+use super::Editor;
+use crate::model::{MapKind, quantile};
+use crate::scene::query::MapData;
+use crate::scene::{ColourMap, Colouring, Error, Field, FieldColouring, Property};
+
+/// The customary ranges: of the Coulomb potential in kcal/(mol e), and of APBS's in kT/e.
+const COULOMB_RANGE: [f32; 2] = [-10.0, 10.0];
+const POTENTIAL_RANGE: [f32; 2] = [-5.0, 5.0];
+/// The ends of Kyte and Doolittle's scale.
+const HYDROPHOBICITY_RANGE: [f32; 2] = [-4.5, 4.5];
+/// So much of a map's values lies beyond each end of its range.
+const OUTLIERS: f32 = 0.02;
+
+impl Editor<'_> {
+    /// Chooses what a colouring leaves out. `points` gives places that stand for what is coloured.
+    pub(super) fn complete_field(
+        &mut self,
+        colouring: &mut FieldColouring,
+        points: impl FnOnce(&Self) -> Result<Vec<DVec3>, Error>,
+    ) -> Result<(), Error> {
+        let (map, range) = match &colouring.field {
+            Field::Coulomb => (ColourMap::RedWhiteBlue, COULOMB_RANGE),
+            Field::Hydrophobicity => (ColourMap::TealWhiteBrown, HYDROPHOBICITY_RANGE),
+            Field::Map(name) => {
+                let points = points(self)?;
+                self.ramp_for_map(name, &points)?
+            }
+        };
+        colouring.map.get_or_insert(map);
+        colouring.range.get_or_insert(range);
+        Ok(())
+    }
+
+    /// Also hides the map's own contour as it first colours something, which it would cover. A crystal's does not.
+    fn ramp_for_map(&mut self, name: &str, points: &[DVec3]) -> Result<(ColourMap, [f32; 2]), Error> {
+        let index = self.document.maps.iter().position(|view| view.name == name);
+        let index = index.ok_or_else(|| format!("no open map is called {name:?}"))?;
+        let view = &self.document.maps[index];
+        let map = self.context.get(&MapData::of(view))?.map.clone();
+        let to_map = view.transform.matrix().inverse();
+        let values = points.iter().filter_map(|&point| map.value_at(to_map.transform_point3(point)));
+        let mut values: Vec<f32> = values.map(|value| value as f32).collect();
+        if values.is_empty() {
+            return Err(format!("nothing that is to be coloured lies within the map {name}").into());
+        }
+        let is_used = self.document.rules.iter().any(|rule| rule.property.is_by_map(name))
+            || self.document.maps.iter().flat_map(|view| &view.colouring).any(|colouring| colouring.is_by_map(name));
+        self.document.maps[index].visible &= is_used || map.period().is_some();
+        if map.kind() == MapKind::Potential {
+            return Ok((ColourMap::RedWhiteBlue, POTENTIAL_RANGE));
+        }
+        let [low, high] = [OUTLIERS, 1.0 - OUTLIERS].map(|share| quantile(&mut values, share));
+        let spare = if (high - low).is_normal() { 0.0 } else { low.abs().max(1.0) / 2.0 };
+        Ok((ColourMap::BlueWhiteRed, [low - spare, high + spare]))
+    }
+
+    /// A colouring for the contour of the map at an index, with all that it had left out.
+    pub(super) fn complete_for_contour(
+        &mut self,
+        index: usize,
+        mut colouring: FieldColouring,
+    ) -> Result<FieldColouring, Error> {
+        let view = self.document.maps[index].clone();
+        if !matches!(colouring.field, Field::Map(_)) || colouring.is_by_map(&view.name) {
+            return Err("a map has one colour, or those of another map's values: `color map OTHER, NAME`".into());
+        }
+        self.complete_field(&mut colouring, |editor| {
+            let map = &editor.context.get(&MapData::of(&view))?.map;
+            let enclosed = Some(map.points_above(view.level)).filter(|points| !points.is_empty());
+            let points = enclosed.unwrap_or_else(|| map.points_above(f32::MIN));
+            Ok(points.into_iter().map(|point| view.transform.matrix().transform_point3(point)).collect())
+        })?;
+        Ok(colouring)
+    }
+}
+
+impl Property {
+    /// Whether it is a colouring by the map that has a name.
+    pub(in crate::scene) fn is_by_map(&self, name: &str) -> bool {
+        matches!(self, Self::Colouring(Some(Colouring::Field(colouring))) if colouring.is_by_map(name))
+    }
+}
