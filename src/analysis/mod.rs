@@ -26,6 +26,7 @@ mod reference;
 mod repair;
 mod rings;
 pub(crate) mod secondary;
+mod side_chains;
 mod templates;
 
 pub use bonds::{bond_images, bonds, wraps};
@@ -46,3 +47,4 @@ pub use periodic_frame::PeriodicFrame;
 pub use reference::ReferenceFrame;
 pub use repair::Repair;
 pub use secondary::{secondary_structure, secondary_structure_with_turns};
+pub use side_chains::SideChains;

@@ -104,6 +104,21 @@ pub(crate) fn chains(monomers: &[Monomer]) -> impl Iterator<Item = &[Monomer]> {
     monomers.chunk_by(|_, next| next.follows)
 }
 
+/// How many residues are missing between two monomers that are next to each other in a file: as many as their numbers
+/// skip, if they are of one chain, are not bonded, and lie near enough for so many to join them.
+pub(crate) fn missing_between(metric: &Metric, before: &Monomer, after: &Monomer) -> u32 {
+    let structure = metric.structure;
+    let number = |monomer: &Monomer| structure.residues.numbers[monomer.residue as usize];
+    let steps = number(after).saturating_sub(number(before));
+    let max_step = if after.is_nucleotide { MAX_NUCLEOTIDE_STEP } else { MAX_PEPTIDE_STEP };
+    let is_gap = !after.follows
+        && steps > 1
+        && before.is_nucleotide == after.is_nucleotide
+        && structure.chain_names(before.trace) == structure.chain_names(after.trace)
+        && metric.distance(before.trace, after.trace) < steps as f32 * max_step;
+    if is_gap { steps as u32 - 1 } else { 0 }
+}
+
 /// Whether the last monomer of a chain is bonded to its first, or to an image of that.
 pub(crate) fn is_ring(metric: &Metric, chain: &[Monomer]) -> bool {
     chain.len() >= MIN_RING

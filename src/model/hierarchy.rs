@@ -64,6 +64,11 @@ pub struct Chains {
 }
 
 impl Chains {
+    /// A chain's name, and after it that of its polymer if there is one.
+    pub fn title(&self, chain: &str) -> String {
+        self.entities.get(chain).map_or(chain.to_owned(), |entity| format!("{chain} · {entity}"))
+    }
+
     /// What the polymer of a chain is called, or nothing.
     pub fn entity(&self, chain: &str) -> &str {
         self.entities.get(chain).map_or("", |name| name)

@@ -9,6 +9,7 @@ pub(super) use ensemble::MAX_FRAMES_AT_ONCE;
 use glam::Vec3;
 
 use super::fields::ContourPaint;
+use super::layer_context::LayerContext;
 use super::measure::interaction_legend;
 use super::painting::{self, AtomPaint};
 use super::query::{
@@ -91,14 +92,16 @@ impl<'a> SceneBuilder<'a> {
     fn build(mut self, document: Document) -> Result<Scene, Error> {
         let evaluator = self.evaluator;
         let inputs = evaluator.document;
-        let files = (0..inputs.files.len()).map(|index| self.add_file(index)).collect::<Result<Vec<_>, _>>()?;
+        let readings = inputs.measurements.iter().map(|measurement| evaluator.read(measurement));
+        let readings = readings.collect::<Result<Vec<_>, _>>()?;
+        let shown = inputs.measurements.iter().zip(&readings).filter(|(measurement, _)| !measurement.style.is_hidden);
+        let shown: Vec<_> = shown.map(|(_, reading)| reading.clone()).collect();
+        let files = (0..inputs.files.len()).map(|index| self.add_file(index, &shown)).collect::<Result<Vec<_>, _>>()?;
         let mut maps = Vec::new();
         for view in &inputs.maps {
             maps.push(evaluator.context.get(&MapData::of(view))?.map.clone());
             self.add_contour(view)?;
         }
-        let readings = inputs.measurements.iter().map(|measurement| evaluator.read(measurement));
-        let readings = readings.collect::<Result<Vec<_>, _>>()?;
         self.add_dashes(&readings)?;
         let mut texts = labels::measured_texts(inputs, &readings);
         texts.extend(evaluator.labels(&mut self.visibility)?);
@@ -187,7 +190,7 @@ impl<'a> SceneBuilder<'a> {
         legends
     }
 
-    fn add_file(&mut self, index: usize) -> Result<LoadedFile, Error> {
+    fn add_file(&mut self, index: usize, readings: &[Arc<Reading>]) -> Result<LoadedFile, Error> {
         self.add_other_frames(index)?;
         let FrameEvaluator { document, context, .. } = self.evaluator;
         let file = &*document.files[index];
@@ -197,10 +200,13 @@ impl<'a> SceneBuilder<'a> {
         let current = document.selections.get(CURRENT).map(|current| self.visibility.atoms(current, file.id));
         let selected = AtomSet::none(structure.len()) | &*current.transpose()?.unwrap_or_default();
 
+        let all_drawn = self.visibility.drawn(file)?;
+        let layers = LayerContext::new(context, frame, &self.visibility, &all_drawn, readings)?;
         // Layers that are drawn alike share their shapes, so that bonds and cartoons run from one to the other.
         let mut groups: Vec<Vec<DrawnAtoms>> = Vec::new();
-        for drawn in self.visibility.drawn(file)? {
+        for mut drawn in all_drawn {
             self.layer_atoms[drawn.index] += drawn.atoms.count();
+            layers.trim(&mut drawn);
             let style = drawn.layer.style;
             let is_alike = |other: &DrawnAtoms| {
                 other.layer.style == style
@@ -213,7 +219,7 @@ impl<'a> SceneBuilder<'a> {
             }
         }
         for group in groups {
-            self.add_atoms(index, frame, group, document.highlight.then_some(&selected))?;
+            self.add_atoms(index, frame, group, &layers, document.highlight.then_some(&selected))?;
         }
         if let Some(cell) =
             frame.placed.cell(context)?.filter(|_| file.cell && document.view.settings.look == Look::Studio)
@@ -240,6 +246,7 @@ impl<'a> SceneBuilder<'a> {
         index: usize,
         frame: FileFrame,
         group: Vec<DrawnAtoms<'a>>,
+        layers: &LayerContext,
         selected: Option<&AtomSet>,
     ) -> Result<(), Error> {
         let context = self.evaluator.context;
@@ -248,6 +255,7 @@ impl<'a> SceneBuilder<'a> {
         let atoms = group[1..].iter().fold(group[0].atoms.clone(), |all, drawn| all | &drawn.atoms);
         let overrides = group.iter().flat_map(|drawn| self.visibility.overrides(drawn.layer, &drawn.atoms));
         let representation = Representation::new(layer.style, &atoms, &overrides.collect::<Vec<_>>())?;
+        let representation = representation.with_context(layers.of(&group[0]));
         let shapes = self.atom_shapes(file, frame, &atoms, &representation)?;
 
         let colourings = group.into_iter().flat_map(|drawn| self.visibility.colourings(drawn.layer, drawn.atoms));

@@ -140,7 +140,7 @@ pub(super) fn describe(file: &str, structure: &Structure, parts: &[AssemblyPart]
     let facts = [
         ("file", file.to_owned()),
         ("copy", if copies > 1 { format!("{} (0 to {})", atom.copy, copies - 1) } else { String::new() }),
-        ("chain", chain.to_owned()),
+        ("chain", structure.chains.title(chain)),
         ("segment", segment.to_owned()),
         ("chunk", chunk.map_or(String::new(), |chunk| chunk.name.clone())),
         (

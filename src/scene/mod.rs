@@ -17,6 +17,7 @@ mod fields;
 mod framing;
 mod history;
 mod labels;
+mod layer_context;
 mod measure;
 mod painting;
 pub mod palette;

@@ -12,6 +12,7 @@ choices! {
     Field "field" {
         File "file model" "The name of its file",
         Chain "chain" "Its chain",
+        Entity "entity" "What its chain's polymer is called, or else that chain",
         Segment "segi" "Its segment",
         ResidueName "resn" "The name of its residue",
         OneLetter "oneletter" "The one-letter code of its residue, or else that residue's name",
@@ -87,7 +88,7 @@ impl<'a> Template<'a> {
     pub(super) fn grouping(&self) -> Grouping {
         let grouping = |name| match Field::named(name) {
             Ok(Field::File) => Grouping::All,
-            Ok(Field::Chain | Field::Segment) => Grouping::Chain,
+            Ok(Field::Chain | Field::Entity | Field::Segment) => Grouping::Chain,
             Ok(Field::ResidueName | Field::OneLetter | Field::ResidueNumber) => Grouping::Residue,
             _ => Grouping::Atom,
         };
@@ -124,6 +125,9 @@ impl Field {
         Some(match self {
             Self::File => file.into(),
             Self::Chain => chain.into(),
+            Self::Entity => {
+                Some(structure.chains.entity(chain)).filter(|name| !name.is_empty()).unwrap_or(chain).into()
+            }
             Self::Segment => segment.into(),
             Self::ResidueName => residues.names.get(residue?).into(),
             Self::OneLetter => {

@@ -29,6 +29,9 @@ impl Session {
                 let written = write_atomically(path, |file| excerpt.write(format, file).map(|lost| warnings = lost));
                 progress.check()?;
                 written?;
+                let ensembles = self.document().files.iter().filter(|file| file.all_frames);
+                let ensembles = ensembles.filter(|file| files.iter().any(|placed| placed.name == file.name));
+                warnings.extend(ensembles.map(|file| format!("only the current frame of {} is written", file.name)));
                 format!("{} atoms", excerpt.atom_count())
             }
         };

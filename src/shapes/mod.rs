@@ -25,7 +25,7 @@ pub use mesh::Mesh;
 pub(crate) use paint::BodyColours;
 pub use paint::{ColourSource, Leaf, Paint};
 pub use solids::{SolidAtom, Solids};
-pub use styles::{CartoonParameters, Override, Representation, Style, Varying};
+pub use styles::{CartoonParameters, CartoonShape, Override, Representation, Style, Varying};
 pub use surface::MolecularSurface;
 
 use self::instanced::InstancedBody;

@@ -159,7 +159,7 @@ impl Hierarchy {
         for residues in chains.into_values() {
             let name = match chain_name(structure, residues[0]) {
                 "" => "Polymer".into(),
-                name => format!("Chain {name}"),
+                name => format!("Chain {}", structure.chains.title(name)),
             };
             self.branch(file, structure, &name, Icon::Spline, &residues, false);
             self.chains.push(SequenceChain { file, name, residues });

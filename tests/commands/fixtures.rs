@@ -146,14 +146,15 @@ pub fn density() -> Vec<u8> {
     cubic_map(40, |place| (12.0 - vec3(16.0, 20.0, 14.0).distance(place)).max(0.0))
 }
 
-/// A strand of eight α-carbons, a loop of four, and six phosphorus atoms of an RNA, beside the two helices; and
-/// two waters far in front of them.
+/// A strand of eight α-carbons, a loop of four, and the phosphorus atoms of an RNA that lacks its fourth, beside
+/// the two helices; and two waters far in front of them.
 pub fn ribbons() -> String {
     let mut text = "SHEET    1   S 1 ALA S   1  ALA S   8  0\n".to_owned();
     let peptide = (1..=12).map(|number| {
         ("CA", "ALA", 'S', number, vec3(-2.0 + 1.6 * (number % 2) as f32, 20.0, 3.45 * number as f32 - 8.0))
     });
-    let nucleic = (1..=6).map(|number| ("P", "A", 'R', number, vec3(34.0, 20.0, 5.9 * number as f32 - 6.0)));
+    let nucleic =
+        [1, 2, 3, 5, 6].into_iter().map(|number| ("P", "A", 'R', number, vec3(34.0, 20.0, 5.9 * number as f32 - 6.0)));
     let waters = (1..=2).map(|number| ("O", "HOH", 'W', number, vec3(13.0 + 2.0 * number as f32, 95.0, 17.0)));
     for (serial, (name, residue, chain, number, Vec3 { x, y, z })) in (1..).zip(peptide.chain(nucleic).chain(waters)) {
         let identity = format!("ATOM  {serial:5}  {name:<3} {residue:>3} {chain}{number:4}");

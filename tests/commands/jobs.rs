@@ -57,6 +57,14 @@ fn a_site_is_handed_over() {
 }
 
 #[test]
+fn kinds_of_polymer() {
+    let desk = Desk::new();
+    run(&desk, &["protein.pdb", "ribbons.pdb"], "polymers");
+    assert!(desk.picture("chains.png") != desk.picture("putty.png"));
+    assert!(desk.picture("putty.png").count(|[red, _, blue, _]| red > blue + 40) > 200);
+}
+
+#[test]
 fn a_machine() {
     let desk = Desk::new();
     assert!(run(&desk, &["bearing.mmp"], "machine").contains("gap: 3.50 Å"));

@@ -27,6 +27,7 @@ mod mp4;
 mod packed;
 mod periodic;
 mod placement;
+mod polymers;
 mod poses;
 mod random;
 mod resources;

@@ -33,6 +33,7 @@ fn values(parameter: &str) -> &'static str {
         "text" => "residue|name|b|\"words\"|code|{chain}{x:.1}|{",
         "scene" | "new_name" => "one|one|two|Two|new|*|../x",
         "action" => "store|store|store|recall|recall|rename|delete|next|previous|view|look",
+        "shape" => "auto|tube|putty",
         "axis" => "x|-y|z",
         "on" => "on|off",
         "id" => "1|off",

@@ -78,6 +78,7 @@ fn pdb_and_mmcif_keep_all_that_is_said_of_atoms() {
         assert_eq!((&after.title, &after.names, &after.altlocs), (&before.title, &before.names, &before.altlocs));
         assert_eq!((&after.residues, &after.columns), (&before.residues, &before.columns));
         assert_eq!((&after.secondary, after.cell), (&before.secondary, before.cell));
+        assert_eq!(after.crystal.space_group, "P 1 21 1");
         assert_eq!(after.chains.entity("A"), "CYCLIN-DEPENDENT KINASE");
         let bonds = lozenge::analysis::bonds(&after, &Default::default()).unwrap();
         assert!(before.bonds.iter().all(|bond| bonds.contains(bond)), "{name}: {bonds:?}");

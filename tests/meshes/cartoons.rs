@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use glam::{BVec3, DMat3, DVec3, Vec3};
-use lozenge::model::{Cell, Structure};
+use lozenge::model::{AtomSet, Cell, Column, Structure, Values};
 use lozenge::progress::Progress;
 use lozenge::select::Expression;
-use lozenge::shapes::{Cartoon, CartoonParameters, Mesh};
+use lozenge::shapes::{Cartoon, CartoonParameters, CartoonShape, Mesh, Varying};
 
 use crate::polymers::{
     ALPHA, BETA, POLYPROLINE, atom_lines, hairpin, nucleic_acid, only, parse, peptide, protein, ring, wrapped,
@@ -23,6 +23,13 @@ fn cartoon_of(structure: &Structure, selection: &str) -> Mesh {
 
 fn cartoon(structure: &Structure) -> Mesh {
     let mesh = cartoon_of(structure, "all");
+    assert_closed(&mesh);
+    mesh
+}
+
+fn cartoon_with(structure: &Structure, sizes: Varying<CartoonParameters>) -> Mesh {
+    let parts = whole(structure);
+    let mesh = Cartoon::new(structure, &parts, &sizes).unwrap().mesh(&parts[0], &Progress::default()).unwrap();
     assert_closed(&mesh);
     mesh
 }
@@ -102,11 +109,16 @@ fn a_selection_is_a_closed_piece_of_the_whole() {
 }
 
 #[test]
-fn nothing_spans_a_gap_or_a_box() {
+fn only_dashes_span_a_gap_and_nothing_spans_a_box() {
     let mut gapped = peptide(&[ALPHA; 13]);
     gapped[6].clear();
-    assert_eq!(pieces(&cartoon(&protein(&gapped))), 2);
-    assert_eq!(pieces(&cartoon(&protein(&only("CA", gapped)))), 2);
+    for structure in [protein(&gapped), protein(&only("CA", gapped))] {
+        let sizes = CartoonParameters { cartoon_gaps: false, ..CartoonParameters::default() };
+        assert_eq!(pieces(&cartoon_with(&structure, sizes.into())), 2);
+        // The ends are over 4 Å apart, and there is a dash for each 1.5 Å.
+        assert!((4..=5).contains(&pieces(&cartoon(&structure))));
+        assert_eq!(pieces(&cartoon_of(&structure, "not resi 8")), 2);
+    }
 
     for mut structure in [protein(&peptide(&[BETA; 12])), parse(&atom_lines("DC", &nucleic_acid(12)))] {
         structure.positions.iter_mut().filter(|position| position.x > 3.0).for_each(|position| position.x -= 60.0);
@@ -185,7 +197,8 @@ fn one_bead_for_each_nucleotide_gives_a_tube() {
         let mut beads = only("C4'", nucleic_acid(9));
         assert_eq!(pieces(&cartoon(&parse(&atom_lines("U", &beads).replace("C4'", name)))), 1);
         beads[4].clear();
-        assert_eq!(pieces(&cartoon(&parse(&atom_lines("U", &beads).replace("C4'", name)))), 2);
+        let sizes = CartoonParameters { cartoon_gaps: false, ..CartoonParameters::default() };
+        assert_eq!(pieces(&cartoon_with(&parse(&atom_lines("U", &beads).replace("C4'", name)), sizes.into())), 2);
     }
 }
 
@@ -217,4 +230,29 @@ fn a_cartoon_passes_through_a_chromophore() {
     assert_eq!((structure.residue_count(), pieces(&mesh)), (7, 1));
     assert!(vertices(&structure, &mesh, 3).count() > 0);
     assert_eq!(Expression::parse("ligand").unwrap().evaluate(&structure).unwrap().count(), 12);
+}
+
+#[test]
+fn a_tube_is_round_through_side_chains_and_putty_swells_with_the_b_factor() {
+    let strand = peptide(&[BETA; 16]);
+    let mut structure = protein(&strand);
+    // Half of the residues lie one standard deviation above the mean, and half one below.
+    let values = (0..structure.len() as u32).map(|atom| if structure.residue_of(atom) < Some(8) { 10.0 } else { 50.0 });
+    let values = Values::Real(values.collect::<Vec<f32>>().into());
+    structure.columns = vec![Column { name: "b_factor".into(), values }];
+    let radius = |structure: &Structure, cartoon_shape, residue: usize| {
+        let sizes = Varying::from(CartoonParameters { cartoon_shape, ..CartoonParameters::default() });
+        let mesh = cartoon_with(structure, sizes.with_context(AtomSet::all(structure.len())));
+        // The ring in the middle of a residue lies about its alpha carbon.
+        let alpha = strand[residue][1].1;
+        let mut distances: Vec<f32> =
+            vertices(structure, &mesh, residue).map(|vertex| vertex.distance(alpha)).collect();
+        distances.sort_by(f32::total_cmp);
+        distances[8]
+    };
+    assert_within(radius(&structure, CartoonShape::Tube, 4), 0.45, 0.02);
+    assert_within(radius(&structure, CartoonShape::Putty, 4), 0.45 * 0.6, 0.02);
+    assert_within(radius(&structure, CartoonShape::Putty, 12), 0.45 * 1.5f32.powf(1.5), 0.02);
+    structure.is_predicted = true;
+    assert_within(radius(&structure, CartoonShape::Putty, 12), 0.45 * 0.6, 0.02);
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{DAffine3, DVec3, Vec3};
 use lozenge::model::{AtomSet, Bond, BondKind, Element, Structure};
-use lozenge::parameter::{Parameters, Value};
+use lozenge::parameter::{Domain, Parameter, Parameters, Value};
 use lozenge::progress::Progress;
 use lozenge::select::Expression;
 use lozenge::shapes::{
@@ -150,9 +150,11 @@ fn any_sizes_leave_a_cartoon_closed() {
     let mut random = Rng::with_seed(3);
     let structure = protein(&[hairpin(), peptide(&[&[ALPHA; 8][..], &[POLYPROLINE; 3]].concat())].concat());
     let chains = pieces(&cartoon(&structure, &[]));
+    let is_size = |parameter: &&Parameter| matches!(parameter.domain, Domain::Number { .. });
+    let sizes: Vec<_> = CartoonParameters::ALL.iter().filter(is_size).collect();
     for _ in 0..40 {
         let setting = |_| {
-            let name = random.choice(CartoonParameters::ALL).unwrap().name();
+            let name = random.choice(&sizes).unwrap().name();
             let largest = if name.ends_with("length") { 1.8 } else { 0.8 };
             let selection = format!("resi {}-{}", random.u32(1..13), random.u32(13..26));
             set(&structure, name, 0.01 + largest * random.f32(), &selection)

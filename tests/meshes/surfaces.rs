@@ -183,3 +183,19 @@ fn coincident_atoms_are_refused_and_a_job_can_be_cancelled() {
     progress.cancel();
     assert_eq!(try_surface(&spheres(&collapsed[..2]), &progress), Err(Stopped::Cancelled.into()));
 }
+
+#[test]
+fn patches_are_thin_closed_shells_that_share_out_the_whole_surface() {
+    let structure = crate::polymers::protein(&crate::polymers::peptide(&[crate::polymers::ALPHA; 10]));
+    let parts = whole(&structure);
+    let surface = MolecularSurface::new(&structure, &parts);
+    let first = lozenge::model::AtomSet::from_fn(structure.len(), |atom| atom < 17);
+    let areas = [first.clone(), !first].map(|atoms| {
+        let patch = surface.patch(&parts[0], &atoms, &Progress::default()).unwrap();
+        assert_closed(&patch);
+        assert!(patch.atoms.iter().all(|&atom| atoms.contains(atom as usize)));
+        assert_within(volume(&patch), 0.04 * area(&patch) / 2.0, 0.05);
+        area(&patch) / 2.0
+    });
+    assert_within(areas[0] + areas[1], area(&surface.mesh(&parts[0], &Progress::default()).unwrap()), 0.02);
+}

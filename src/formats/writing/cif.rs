@@ -164,17 +164,17 @@ impl<'a> CifWriter<'a> {
         table(output, "struct_sheet_range", &format!("sheet_id id {ends}"), ranges)
     }
 
-    /// Bonds within a residue are those of its component, unless several files use its name, perhaps for other molecules.
+    /// A bond that all residues of a name have is their component's. Any other is a link of its own.
     fn bonds(&self, output: &mut dyn Write, losses: &mut Losses) -> io::Result<()> {
         let excerpt = self.excerpt;
-        let mut files = HashMap::<&str, HashSet<usize>>::new();
-        excerpt.residues.iter().for_each(|residue| _ = files.entry(residue.name).or_default().insert(residue.file));
+        let mut counts = HashMap::<&str, usize>::new();
+        excerpt.residues.iter().for_each(|residue| *counts.entry(residue.name).or_default() += 1);
         let has_distinct_names = |residue: &ExcerptResidue| {
             let mut names = HashSet::new();
             residue.atoms.clone().all(|atom| names.insert((excerpt.name(atom), excerpt.altloc(atom))))
         };
         let mut is_nameable = HashMap::new();
-        let mut components = BTreeMap::new();
+        let mut components = BTreeMap::<_, Vec<&ExcerptBond>>::new();
         let mut links = Vec::new();
         for bond in excerpt.bonds.iter().filter(|bond| bond.is_listed) {
             let residues = bond.atoms.map(|atom| excerpt.atoms[atom].residue as usize);
@@ -184,19 +184,26 @@ impl<'a> CifWriter<'a> {
             };
             if !residues.into_iter().all(can_name) {
                 losses.omit("bonds of residues whose atoms share names");
-            } else if residues[0] == residues[1] && files[name].len() == 1 {
+            } else if residues[0] == residues[1] {
                 let mut names = bond.atoms.map(|atom| excerpt.name(atom));
                 names.sort();
-                components.insert((name, names), bond.kind);
+                components.entry((name, names, bond.kind)).or_default().push(bond);
             } else {
                 links.push(bond);
             }
         }
-        let component = |((name, [first, second]), kind): ((&str, [String; 2]), BondKind)| {
+        components.retain(|(name, ..), bonds| {
+            let residues =
+                bonds.chunk_by(|a, b| excerpt.atoms[a.atoms[0]].residue == excerpt.atoms[b.atoms[0]].residue);
+            let is_common = residues.count() == counts[name];
+            links.extend(bonds.iter().filter(|_| !is_common));
+            is_common
+        });
+        let component = |(name, [first, second], kind): (&str, [String; 2], BondKind)| {
             format!("{} {} {} {}", value(name), value(&first), value(&second), order(kind))
         };
         let items = "comp_id atom_id_1 atom_id_2 value_order";
-        table(output, "chem_comp_bond", items, components.into_iter().map(component))?;
+        table(output, "chem_comp_bond", items, components.into_keys().map(component))?;
         let ends = ["ptnr1", "ptnr2"].map(|role| format!("{RESIDUE_ITEMS} {ATOM_ITEMS} *_symmetry").replace('*', role));
         let rows = (1..).zip(links).map(|(number, bond)| self.link(number, bond));
         table(output, "struct_conn", &format!("id conn_type_id {} pdbx_value_order", ends.join(" ")), rows)

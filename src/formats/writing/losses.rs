@@ -70,7 +70,7 @@ impl Losses {
     }
 
     pub fn warnings(self, format: OutputFormat) -> Vec<String> {
-        let omitted = format!("as {}, it is without {}", format.variant().about, self.omitted.join(", "));
+        let omitted = format!("left out of the {} file: {}", format.variant().about, self.omitted.join(", "));
         (!self.omitted.is_empty()).then_some(omitted).into_iter().chain(self.changes).collect()
     }
 }

@@ -99,6 +99,7 @@ impl PdbWriter<'_> {
         let lengths = lengths.to_array().map(|length| fixed(length, 9, 3));
         let lengths = lengths.into_iter().collect::<io::Result<String>>()?;
         let group = if cell.periodic.any() { "P 1" } else { self.excerpt.space_group(self.losses) };
+        let group = self.losses.fit(group, 11, "names of space groups");
         writeln!(self.output, "CRYST1{lengths}{:7.2}{:7.2}{:7.2} {group:<11}", angles.x, angles.y, angles.z)?;
         // A simulation's box has no such lines.
         for row in (0..3).filter(|_| !cell.periodic.any()) {

@@ -27,7 +27,7 @@ impl SceneBuilder<'_> {
             self.visibility = Visibility::new(self.evaluator)?;
             let first_layer = self.layers.len();
             // A click picks the same atom of the file's own frame, if there is one.
-            if self.add_file(index)?.structure.elements != own_atoms.elements {
+            if self.add_file(index, &[])?.structure.elements != own_atoms.elements {
                 self.layers[first_layer..].iter_mut().for_each(|layer| layer.file = None);
             }
         }

@@ -15,7 +15,7 @@ use super::{
     Selection, Switch, Transform, ViewSettings, ViewState,
 };
 use crate::formats::Format;
-use crate::parameter::{Colour, Parameters, ValueType};
+use crate::parameter::{Colour, Parameters, Value, ValueType};
 use crate::render::{Effects, Lighting, Look};
 use crate::scene::Error;
 use crate::shapes::Style;
@@ -151,6 +151,17 @@ fn with_released_classes(text: &str) -> &str {
     }
 }
 
+/// The parameters of a style whose defaults of today are not what version 1 drew.
+fn released_parameters(style: Style) -> Vec<(&'static str, Value)> {
+    match style {
+        Style::Cartoon => {
+            vec![("cartoon_gaps", Value::Switch(false)), ("cartoon_side_chain_helper", Value::Switch(false))]
+        }
+        Style::Surface => vec![("surface_kind", Value::Text("closed".into()))],
+        _ => Vec::new(),
+    }
+}
+
 impl DocumentV1 {
     /// The same as a document of today.
     pub fn migrate(self) -> Result<Document, Error> {
@@ -230,6 +241,9 @@ impl DocumentV1 {
             };
             if old.tinted_after > 0 {
                 numbered.push((old.tinted_after, own(Property::Colouring(Some(old.colouring.clone())))));
+            }
+            for (name, value) in released_parameters(old.style) {
+                numbered.push((0, own(Property::Parameter { name: name.into(), value: Some(value) })));
             }
             if old.opacity != 1.0 {
                 numbered.push((0, own(Property::Opacity(old.opacity))));

@@ -6,7 +6,7 @@ use crate::parameter::{Choice, Colour};
 use crate::scene::{ColourMap, Scheme};
 use crate::select;
 use crate::session::Session;
-use crate::shapes::Style;
+use crate::shapes::{CartoonShape, Style};
 
 /// The ways to finish a line.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -44,6 +44,7 @@ impl Session {
             "color" => owned(
                 [Colour::NAMES.iter().map(|row| row.0).collect(), Scheme::names(), vec!["carbons", "column"]].concat(),
             ),
+            "shape" => owned(CartoonShape::names()),
             "palette" => owned(ColourMap::names()),
             "column" => self.scene().map(|scene| scene.columns()).unwrap_or_default(),
             "map" => document.maps.iter().map(|map| map.name.clone()).collect(),

@@ -67,6 +67,11 @@ pub(super) fn hide(arguments: &CommandArguments) -> Parsed<Command> {
     }
 }
 
+pub(super) fn cartoon(arguments: &CommandArguments) -> Parsed<Command> {
+    let setting = Setting::named("cartoon_shape", "setting", std::iter::empty())?;
+    setting.command(arguments.get("shape"), arguments.optional("selection"))
+}
+
 pub(super) fn periodic(arguments: &CommandArguments, change: Periodic) -> Parsed<Command> {
     Ok(Edit::Periodic { file: arguments.optional("file"), change }.into())
 }

@@ -106,6 +106,9 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "as" "show_as" "style, [selection]" "as spheres, organic"
             "Draws atoms in this style and no other."
             => |a| edit(Edit::ShowAs { style: a.read("style", Style::named)?, selection: a.selection() });
+        "cartoon" "" "shape, [selection]" "cartoon putty"
+            "Draws cartoons as a `tube`, as `putty` whose thickness follows the B-factor, or as `auto`, by secondary structure."
+            => forms::cartoon;
         "disable" "" "[selection]" "disable chain B"
             "Switches atoms, a map or a measurement off, and leaves their layers alone."
             => |a| edit(Edit::Enable { selection: a.selection(), on: false });

@@ -1,6 +1,8 @@
 //! The path of a cartoon along one chain, from which any residue can be drawn on its own.
 
 use super::bases::Base;
+use super::gaps::GapEnd;
+use super::putty::{self, PuttyScale};
 use super::spline::{self, ControlPoint};
 use super::sweep::{CrossSection, PathFrame, Sweep, Taper, TubeEnd};
 use super::{Cartoon, Motif};
@@ -8,7 +10,7 @@ use crate::analysis::polymers::{Monomer, Stretch};
 use crate::model::AssemblyPart;
 use crate::progress::Stopped;
 use crate::progress::memory::TryCollect;
-use crate::shapes::{CartoonParameters, Varying};
+use crate::shapes::{CartoonParameters, CartoonShape, Varying};
 
 /// The taper of a ribbon is measured over this fraction of a residue on each side.
 const TAPER_STEP: f32 = 0.01;
@@ -19,6 +21,7 @@ const RING_OVERLAP: usize = 6;
 pub struct ChainPath<'a> {
     pub chain: &'a Stretch,
     sizes: &'a Varying<CartoonParameters>,
+    putty: &'a PuttyScale<'a>,
     lead_in: usize,
     monomers: Vec<&'a Monomer>,
     motifs: Vec<Motif>,
@@ -54,6 +57,7 @@ impl<'a> ChainPath<'a> {
             ControlPoint {
                 motif: motifs[index],
                 position: position(monomer.trace),
+                is_pinned: cartoon.sizes.context.contains(monomer.trace as usize),
                 across,
                 segments: cartoon.tessellation.segments(motifs[index]),
             }
@@ -64,7 +68,18 @@ impl<'a> ChainPath<'a> {
         let starts =
             segments.scan(0, |sum, segments| Some(std::mem::replace(sum, *sum + segments))).try_collect_vec()?;
         let is_thick = monomers.len() == 1 || monomers[0].is_nucleotide && bases.iter().all(Option::is_none);
-        Ok(Self { chain, sizes: cartoon.sizes, lead_in, monomers, motifs, bases, starts, frames, is_thick })
+        Ok(Self {
+            chain,
+            sizes: cartoon.sizes,
+            putty: &cartoon.putty,
+            lead_in,
+            monomers,
+            motifs,
+            bases,
+            starts,
+            frames,
+            is_thick,
+        })
     }
 
     /// Draws the residue that has an index among all monomers, and its base if the part holds that.
@@ -85,16 +100,41 @@ impl<'a> ChainPath<'a> {
         if !shown.after {
             sweep.cap(frames[frames.len() - 1], section(1.0), TubeEnd::Last)?;
         }
-        match self.bases[index].as_ref().filter(|base| part.contains(base.atom)) {
+        // A base that grows out of the cartoon as sticks needs no plate.
+        let has_plate = |base: &&Base| part.contains(base.atom) && !self.sizes.context.contains(base.atom as usize);
+        match self.bases[index].as_ref().filter(has_plate) {
             Some(base) => base.draw(frames[frames.len() / 2].centre, section(0.5).radius, sweep),
             None => Ok(()),
         }
     }
 
+    pub fn first_end(&self) -> GapEnd {
+        self.end(self.lead_in, self.starts[self.lead_in])
+    }
+
+    pub fn last_end(&self) -> GapEnd {
+        let after = self.lead_in + self.chain.monomers.len();
+        self.end(after - 1, self.starts[after])
+    }
+
+    fn end(&self, index: usize, frame: usize) -> GapEnd {
+        let atom = self.monomers[index].trace;
+        GapEnd { atom, position: self.frames[frame].centre, loop_radius: self.sizes.at(atom).cartoon_loop_radius }
+    }
+
     /// The cross-section at each fraction of the way through a residue.
     fn sections(&self, index: usize) -> impl Fn(f32) -> CrossSection {
         let sizes = self.sizes.at(self.monomers[index].trace);
-        move |fraction| if self.is_thick { sizes.thick_tube() } else { sizes.section(&self.motifs, index, fraction) }
+        let scale = |index: usize| self.putty.at(self.monomers[index.min(self.monomers.len() - 1)].trace);
+        let is_putty = sizes.cartoon_shape == CartoonShape::Putty;
+        let scales = is_putty.then(|| [index.saturating_sub(1), index, index + 1].map(scale));
+        move |fraction| match sizes.cartoon_shape {
+            CartoonShape::Automatic if self.is_thick => sizes.thick_tube(),
+            CartoonShape::Automatic => sizes.section(&self.motifs, index, fraction),
+            CartoonShape::Tube | CartoonShape::Putty => CrossSection::round(
+                sizes.cartoon_tube_radius * scales.map_or(1.0, |scales| putty::blend(scales, fraction)),
+            ),
+        }
     }
 }
 

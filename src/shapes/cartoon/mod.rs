@@ -6,6 +6,8 @@
 
 mod bases;
 mod chain_path;
+mod gaps;
+mod putty;
 mod sections;
 mod spline;
 mod sweep;
@@ -17,10 +19,11 @@ use rayon::prelude::*;
 
 use self::bases::Bases;
 use self::chain_path::{ChainPath, ShownNeighbours};
+use self::putty::PuttyScale;
 use self::sweep::Sweep;
 use self::tessellation::Tessellation;
 use super::{CartoonParameters, Mesh, Varying};
-use crate::analysis::polymers::{Metric, Monomer, Stretch, monomers, stretches};
+use crate::analysis::polymers::{Metric, Monomer, Stretch, missing_between, monomers, stretches};
 use crate::analysis::secondary::secondary_of;
 use crate::model::{AssemblyPart, Secondary, Structure};
 use crate::progress::memory::{self, TryCollect};
@@ -55,6 +58,7 @@ pub struct Cartoon<'a> {
     /// The chains, or the pieces that a periodic box leaves of them.
     chains: Vec<Stretch>,
     bases: Bases<'a>,
+    putty: PuttyScale<'a>,
     tessellation: Tessellation,
 }
 
@@ -97,7 +101,8 @@ impl<'a> Cartoon<'a> {
             |part: &AssemblyPart| shown(&monomers, part).map(cost).sum::<f32>() * (part.operators.len() as f32).sqrt();
         let weight: f32 = parts.iter().map(weight).sum();
         let tessellation = Tessellation::for_residues(weight);
-        Ok(Self { metric, sizes, monomers, motifs, chains, bases: Bases::new(structure), tessellation })
+        let putty = PuttyScale::new(structure, &monomers);
+        Ok(Self { metric, sizes, monomers, motifs, chains, bases: Bases::new(structure), putty, tessellation })
     }
 
     /// The cartoon of one copy of a part: of the residues whose CA, C4′ or P it holds.
@@ -108,12 +113,13 @@ impl<'a> Cartoon<'a> {
         let path =
             |shown: &&[usize]| progress.check().and_then(|()| ChainPath::new(self, &self.chains[chain_of(shown[0])]));
         let paths: Vec<_> = groups.par_iter().map(path).collect::<Result<_, _>>()?;
+        let path_of = |index: usize| &paths[paths.partition_point(|path| path.chain.monomers.end <= index)];
         let draw = |places: &Range<usize>| {
             progress.check()?;
             let mut sweep = Sweep::new(self.tessellation.facets);
             for place in places.clone() {
                 let index = shown[place];
-                let path = &paths[paths.partition_point(|path| path.chain.monomers.end <= index)];
+                let path = path_of(index);
                 let is_shown = |place: usize, index: usize| {
                     shown.get(place) == Some(&index) && path.chain.monomers.contains(&index)
                 };
@@ -122,12 +128,23 @@ impl<'a> Cartoon<'a> {
                     after: is_shown(place + 1, index + 1),
                 };
                 path.draw(index, neighbours, part, &mut sweep)?;
+                if place > 0 && shown[place - 1] + 1 == index && self.has_dashes_before(index) {
+                    gaps::draw([path_of(index - 1).last_end(), path.first_end()], &mut sweep)?;
+                }
             }
             Ok((sweep.mesh, ()))
         };
         let task = |start: usize| start..shown.len().min(start + RESIDUES_PER_TASK);
         let tasks = (0..shown.len()).step_by(RESIDUES_PER_TASK).map(task).try_collect_vec()?;
         Mesh::from_pieces(&tasks, draw).map(|(mesh, _)| mesh)
+    }
+
+    /// Whether dashes lead to a monomer from the one before it.
+    fn has_dashes_before(&self, index: usize) -> bool {
+        let [before, after] = [&self.monomers[index - 1], &self.monomers[index]];
+        missing_between(&self.metric, before, after) > 0
+            && self.metric.is_nearest_shown(before.trace, after.trace)
+            && [before, after].iter().all(|monomer| self.sizes.at(monomer.trace).cartoon_gaps)
     }
 }
 

@@ -30,6 +30,8 @@ const MIN_LENGTH_SQUARED: f32 = 1e-6;
 pub struct ControlPoint {
     pub motif: Motif,
     pub position: Vec3,
+    /// Whether the spline must pass through it, since a side chain starts there.
+    pub is_pinned: bool,
     /// A direction in which the ribbon should be wide, of either sign.
     pub across: Option<Vec3>,
     /// An even number of segments.
@@ -99,6 +101,7 @@ fn smoothed(controls: &[ControlPoint]) -> Result<Vec<Vec3>, Stopped> {
     let point = |(index, control): (usize, &ControlPoint)| {
         let Some([before, _, after]) = controls.get(index.wrapping_sub(1)..index + 2) else { return control.position };
         let fraction = match control.motif {
+            _ if control.is_pinned => 0.0,
             Motif::Helix => 0.0,
             Motif::Loop => LOOP_SMOOTHING,
             Motif::Nucleic => NUCLEIC_SMOOTHING,

@@ -12,7 +12,7 @@ mod surface;
 mod varying;
 
 pub use ball_and_stick::BallAndStickParameters;
-pub use cartoon::CartoonParameters;
+pub use cartoon::{CartoonParameters, CartoonShape};
 pub use lines::LineParameters;
 pub use nb_spheres::NbSphereParameters;
 pub use nonbonded::NonbondedParameters;
@@ -65,6 +65,11 @@ macro_rules! styles {
             /// A style whose parameters are overridden, oldest first, for some of the atoms that it will draw.
             pub fn new(style: Style, drawn: &AtomSet, overrides: &[Override]) -> Result<Self, Stopped> {
                 Ok(match style { $(Style::$variant => Self::$variant(Varying::new(drawn, overrides)?),)* })
+            }
+
+            /// The same with the atoms that bear on its shapes, as [`Varying`] has them.
+            pub fn with_context(self, context: AtomSet) -> Self {
+                match self { $(Self::$variant(values) => Self::$variant(values.with_context(context)),)* }
             }
 
             /// Which style it is.

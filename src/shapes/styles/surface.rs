@@ -1,23 +1,55 @@
-//! Surface: the solvent-excluded surface of a layer's atoms.
+//! Surface: the solvent-excluded surface of a layer's atoms, alone or as a part of their molecules.
 
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
-use crate::parameter::parameters;
+use crate::model::{AssemblyPart, AtomSet};
+use crate::parameter::{choices, parameters};
 use crate::shapes::MolecularSurface;
 use crate::shapes::mesh_body::VertexOrder;
+use crate::shapes::surface::surroundings;
+
+choices! {
+    /// What the surface of a part of a molecule is.
+    SurfaceKind "kind of surface" {
+        Patch "patch" "These atoms' share of the surface of their chains, open like the wall of a pocket",
+        Closed "closed" "A closed surface around these atoms, as if no others were there",
+    }
+}
 
 parameters! {
     /// A surface has no sizes of its own: it follows the atoms' radii.
-    pub struct SurfaceParameters {}
+    pub struct SurfaceParameters {
+        /// What the surface of a part of a molecule is
+        surface_kind: SurfaceKind = SurfaceKind::Patch, "Kind";
+    }
 }
 
 impl StyleParameters for SurfaceParameters {
     const TRAITS: StyleTraits =
         StyleTraits { prefix: "surface", needs_bonds: false, shows_atoms: false, joins_layers: false };
 
-    fn bodies(_: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
-        let surface = MolecularSurface::new(input.structure, input.parts);
+    fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
+        let structure = input.structure;
+        let atoms_of = |part: &AssemblyPart| AtomSet::from_runs(structure.len(), part.atoms.iter().cloned());
+        let is_patch = |atom: usize| values.at(atom as u32).surface_kind == SurfaceKind::Patch;
+        // Each part with all atoms that shape its surface. The parts of an assembly need not lie together.
+        let widen = |part: &AssemblyPart| {
+            let mut atoms = atoms_of(part);
+            let patches = atoms.clone().filter(|(): &mut (), atom| is_patch(atom));
+            if !patches.is_empty() {
+                let others = if input.parts.len() == 1 { values.context.clone() - &atoms } else { AtomSet::default() };
+                atoms = atoms | &surroundings(structure, &(patches | &others))?;
+            }
+            Ok(AssemblyPart { atoms: atoms.runs().collect(), operators: part.operators.clone() })
+        };
+        let wide = input.parts.iter().map(widen).collect::<Result<Vec<_>, Error>>()?;
+        let surface = MolecularSurface::new(structure, &wide);
         input.for_each_part(|part, _| {
-            let mesh = surface.mesh(part, input.progress)?;
+            let whole = &wide[input.parts.element_offset(part).unwrap_or_default()];
+            let mesh = if whole.atom_count() == part.atom_count() {
+                surface.mesh(part, input.progress)?
+            } else {
+                surface.patch(whole, &atoms_of(part), input.progress)?
+            };
             Ok(InstancedBody::of_mesh(mesh, VertexOrder::Scattered, input.progress)?)
         })
     }

@@ -21,6 +21,9 @@ pub struct Varying<P> {
     values: Vec<P>,
     /// The index of each atom's values. It is empty while all atoms have the first.
     indices: Vec<u32>,
+    /// Atoms that bear on the shapes, whether they are drawn here or not: for a cartoon, those whose side chains grow
+    /// out of it; for a surface, all of its layer.
+    pub(in crate::shapes) context: AtomSet,
 }
 
 impl<P: Parameters> Varying<P> {
@@ -38,6 +41,11 @@ impl<P: Parameters> Varying<P> {
             }
         }
         Ok(varying)
+    }
+
+    /// The same with the atoms that bear on the shapes.
+    pub fn with_context(self, context: AtomSet) -> Self {
+        Self { context, ..self }
     }
 
     /// The values at an atom.
@@ -70,6 +78,6 @@ impl<P: Parameters> Varying<P> {
 /// The same values at every atom.
 impl<P> From<P> for Varying<P> {
     fn from(values: P) -> Self {
-        Self { values: vec![values], indices: Vec::new() }
+        Self { values: vec![values], indices: Vec::new(), context: AtomSet::default() }
     }
 }

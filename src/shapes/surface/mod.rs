@@ -10,6 +10,7 @@ mod creases;
 mod edges;
 mod excluded;
 mod nearest;
+mod patch;
 mod spheres;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -20,11 +21,12 @@ use rayon::prelude::*;
 use self::accessible::ArcFinder;
 pub(super) use self::accessible::MAX_NEIGHBOURS;
 use self::excluded::ExcludedSurfaceField;
+pub(super) use self::patch::surroundings;
 use self::spheres::{AccessibleSpheres, Bin, accessible_sphere};
 use super::contour::surface_nets;
 use super::mesh::ITEMS_PER_TASK;
 use super::{Error, Mesh};
-use crate::model::{AssemblyPart, Structure};
+use crate::model::{AssemblyPart, AtomSet, Structure};
 use crate::progress::Progress;
 use crate::progress::memory::{ParTryCollect, TryCollect};
 
@@ -64,6 +66,22 @@ impl<'a> MolecularSurface<'a> {
 
     /// The surface of one copy of a part, as if no other atom were there.
     pub fn mesh(&self, part: &AssemblyPart, progress: &Progress) -> Result<Mesh, Error> {
+        self.divided_mesh(part, |_| false, progress).map(|(mesh, _)| mesh)
+    }
+
+    /// The share of that which lies nearest to some of its atoms, as a thin shell.
+    pub fn patch(&self, part: &AssemblyPart, atoms: &AtomSet, progress: &Progress) -> Result<Mesh, Error> {
+        let (mesh, first_cut) = self.divided_mesh(part, |atom| atoms.contains(atom as usize), progress)?;
+        Ok(patch::shell(&mesh, atoms, first_cut)?)
+    }
+
+    /// A surface that is also cut around the atoms that are `apart`, and the index of the first vertex on any cut.
+    fn divided_mesh(
+        &self,
+        part: &AssemblyPart,
+        is_apart: impl Fn(u32) -> bool + Sync,
+        progress: &Progress,
+    ) -> Result<(Mesh, u32), Error> {
         if part.atom_count() > MAX_ATOMS {
             return Err(Error::TooLarge);
         }
@@ -73,11 +91,13 @@ impl<'a> MolecularSurface<'a> {
         let spheres = AccessibleSpheres::new(self.structure, &atoms)?;
         let mut mesh = self.isosurface(&spheres, progress)?;
         creases::smooth(&mut mesh)?;
-        let groups = spheres.atoms.par_iter().map(|&atom| self.colour_group(atom)).try_collect_vec()?;
+        let group = |&atom: &u32| self.colour_group(atom) << 1 | u32::from(is_apart(atom));
+        let groups = spheres.atoms.par_iter().map(group).try_collect_vec()?;
+        let first_cut = mesh.positions.len() as u32;
         colour_borders::split(&mut mesh, &spheres.spheres, &groups)?;
         let sphere_indices = mesh.atoms.par_iter_mut().with_min_len(ITEMS_PER_TASK);
         sphere_indices.for_each(|index| *index = spheres.atoms[*index as usize]);
-        Ok(mesh)
+        Ok((mesh, first_cut))
     }
 
     /// A mesh whose vertices name spheres in place of atoms.

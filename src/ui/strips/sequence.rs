@@ -23,8 +23,9 @@ const MARGINS_HEIGHT: f32 = 13.0;
 const CHAIN_MENU_WIDTH: f32 = 104.0;
 const FILE_NAMES_WIDTH: f32 = 110.0;
 const NUMBER_FONT: FontId = FontId::proportional(10.0);
-/// How many columns the chain's name covers.
-const NAME_COLUMNS: usize = 7;
+/// The most characters of a chain's name that stand over its letters, and about how wide each is, in points.
+const MAX_NAME_LENGTH: usize = 48;
+const NAME_LETTER_WIDTH: f32 = 6.0;
 /// The margin around residues that are zoomed to, in angstroms.
 const ZOOM_MARGIN: f64 = 4.0;
 
@@ -195,10 +196,16 @@ impl SequenceStrip {
     /// The chain's name or the residue's number, if one stands over a column.
     fn mark(&self, ui: &Ui, scene: &Scene, column: usize) -> Option<(String, Color32)> {
         let block = &self.layout.blocks[self.layout.block_at(column)];
+        let Row { name, cells, .. } = &block.rows[0];
+        let room =
+            (((cells.len() + BLOCK_GAP) as f32 * LETTER_WIDTH / NAME_LETTER_WIDTH) as usize).min(MAX_NAME_LENGTH);
+        let length = name.chars().count();
         if column == block.start {
-            return Some((block.rows[0].name.clone(), palette(ui).accent));
+            let shown = if length > room { format!("{name:.*}…", room - 1) } else { name.clone() };
+            return Some((shown, palette(ui).accent));
         }
-        let (row, residue) = self.layout.residue(0, column).filter(|_| column - block.start >= NAME_COLUMNS)?;
+        let is_free = (column - block.start) as f32 * LETTER_WIDTH > length.min(room) as f32 * NAME_LETTER_WIDTH;
+        let (row, residue) = self.layout.residue(0, column).filter(|_| is_free)?;
         let number = scene.files[row.file].structure.residues.numbers[residue];
         (number % 10 == 0).then(|| (number.to_string(), palette(ui).faint))
     }

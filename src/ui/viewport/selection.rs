@@ -72,6 +72,7 @@ pub fn captions(ui: &mut Ui, scene: &Scene) -> Option<Caption> {
         option(Caption::Residue, "Residues", "Each residue's name and number, as in HIS 57"),
         option(Caption::one_letter(), "One-letter codes", "Each residue's code and number, as in H57"),
         option(Caption::Template("{chain}".into()), "Chains", "Each chain's name"),
+        option(Caption::Template("{entity}".into()), "Molecules", "What the file calls each chain's polymer"),
         option(Caption::Atom, "Atom names", "Each atom's name"),
         option(Caption::Element, "Elements", "Each atom's element"),
         option(Caption::None, "No labels", "Take the selection's labels away"),

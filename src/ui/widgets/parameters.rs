@@ -35,31 +35,39 @@ pub fn picture_shape(ui: &mut Ui, document: &Document) -> Option<Edit> {
     chosen.map(|shape| Edit::set("picture_shape", shape))
 }
 
-/// Controls for some parameters: rows for a few, and a popup for many. Gives the one that has changed, and its value.
+/// Controls for some parameters: rows for choices and for a few others, and a popup for many.
+///
+/// Gives the one that has changed, and its value.
 pub fn parameters(
     ui: &mut Ui,
     parameters: &'static [Parameter],
     value_of: impl Fn(&Parameter) -> Value,
 ) -> Option<(&'static Parameter, Value)> {
-    let rows = |ui: &mut Ui, label_width: f32| {
+    let rows = |ui: &mut Ui, label_width: f32, parameters: &[&'static Parameter]| {
         let changes = parameters
             .iter()
-            .filter_map(|parameter| Some((parameter, control(ui, label_width, parameter, &value_of(parameter))?)));
+            .filter_map(|&parameter| Some((parameter, control(ui, label_width, parameter, &value_of(parameter))?)));
         changes.fold(None, |_, change| Some(change))
     };
+    let (choices, parameters): (Vec<_>, Vec<_>) =
+        parameters.iter().partition(|parameter| matches!(parameter.domain, Domain::Choice { .. }));
+    let chosen = rows(ui, LABEL_WIDTH, &choices);
     if parameters.len() <= MAX_ROWS {
-        return rows(ui, LABEL_WIDTH);
+        return rows(ui, LABEL_WIDTH, &parameters).or(chosen);
     }
     let summary = if parameters.iter().all(|parameter| value_of(parameter) == (parameter.default)()) {
         "Default"
     } else {
         "Custom"
     };
-    let button = row(ui, "Sizes", |ui| dropdown(ui, ui.available_width(), summary, "Sizes", "The widths of its parts"));
+    let button = row(ui, "Sizes", |ui| {
+        dropdown(ui, ui.available_width(), summary, "Sizes", "The widths of its parts, and other details")
+    });
     popup(&button, |ui| {
         ui.set_width(POPUP_WIDTH);
-        rows(ui, POPUP_LABEL_WIDTH)
+        rows(ui, POPUP_LABEL_WIDTH, &parameters)
     })
+    .or(chosen)
 }
 
 fn control(ui: &mut Ui, label_width: f32, parameter: &Parameter, value: &Value) -> Option<Value> {
