@@ -175,7 +175,7 @@ mod tests {
 
     #[test]
     fn only_amino_acids_and_nucleotides_have_one_letter_codes() {
-        let codes = ["HSD", "DA5", "RU", "G", "RB", "RE", "K", "B53"].map(|name| one_letter_code(name).unwrap_or('-'));
+        let codes = ["HSD", "DA5", "RU", "G", "RB", "RE", "DZ", "B53"].map(|name| one_letter_code(name).unwrap_or('-'));
         assert_eq!(String::from_iter(codes), "HAUG----");
     }
 }

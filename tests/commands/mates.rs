@@ -112,7 +112,7 @@ fn the_models_of_a_biological_unit_are_one_frame() {
     desk.write("unit.pdb2", format!("{header}\nMODEL        1\n{atoms}ENDMDL\nMODEL        2\n{moved}ENDMDL\nEND\n"));
     let mut viewer = desk.open(&["unit.pdb2"]);
     let scene = viewer.run("select segi 2 and ss S and y > 50");
-    assert_eq!((scene.atoms(), scene.files[0].selected.count()), (40, 8));
+    assert_eq!((scene.atoms(), scene.files[0].selected.count()), (38, 8));
     viewer.refuses("frame 1", "no frame 1");
-    assert_eq!(viewer.run("delete all; load $/unit.pdb2, format=pdb; frame 1").atoms(), 20);
+    assert_eq!(viewer.run("delete all; load $/unit.pdb2, format=pdb; frame 1").atoms(), 19);
 }

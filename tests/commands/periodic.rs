@@ -296,7 +296,9 @@ fn a_replicated_network_looks_like_its_atoms_written_out() {
         let copy = |cells: DVec3| {
             atoms.iter().map(move |&(element, position)| (element, position + edges * (cells + f64::from(reach))))
         };
-        desk.write("block.xyz", xyz(cube(500.0), &shifts(reach).flat_map(copy).collect::<Vec<_>>()));
+        // A small block would get a molecule's double bonds. A gas behind the camera makes its file too large for that.
+        let gas = shifts(6).map(|cells| ("He", 300.0 + 5.0 * cells));
+        desk.write("block.xyz", xyz(cube(500.0), &shifts(reach).flat_map(copy).chain(gas).collect::<Vec<_>>()));
 
         let mut cell = desk.open(&["cell.xyz"]);
         let structure = cell.run(&format!("replicate {0}, {0}, {0}", 2 * reach + 1)).files[0].structure.clone();
