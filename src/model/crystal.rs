@@ -1,4 +1,4 @@
-//! What a macromolecular file says of its crystal, beside the cell.
+//! What a file says of its crystal, beside the cell.
 
 use glam::DAffine3;
 
@@ -12,13 +12,22 @@ const MAX_VOLUME_ERROR: f64 = 0.01;
 /// The symmetry of a crystal, as it is stated.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Crystal {
-    /// The space group's Hermann–Mauguin name, which is empty if there is none.
+    /// The Hermann–Mauguin name of the space group whose asymmetric unit the atoms are. It is empty if there is none.
     pub space_group: String,
     /// From angstroms to fractions of the cell: `SCALE`, or `fract_transf`.
     pub scale: Option<DAffine3>,
+    /// Whether the atoms are the whole unit cell of a crystal, and neither an asymmetric unit nor a simulation's box.
+    pub is_unit_cell: bool,
+    /// The name of the space group that the atoms of such a cell have, or empty. It is only told, and never applied.
+    pub cell_group: String,
 }
 
 impl Crystal {
+    /// What the reader of a crystal's file says of its atoms, as for a small-molecule CIF or a POSCAR.
+    pub fn unit_cell() -> Self {
+        Self { is_unit_cell: true, ..Self::default() }
+    }
+
     /// From angstroms to fractions of its cell.
     pub fn to_fractions(&self, cell: Cell) -> DAffine3 {
         self.own_scale(cell).unwrap_or(DAffine3::from_mat3_translation(cell.vectors, cell.origin).inverse())

@@ -56,7 +56,7 @@ pub struct Structure {
     pub templates: Vec<TemplateBond>,
     /// The cell, unless there is none or only a dummy.
     pub cell: Option<Cell>,
-    /// The symmetry of a macromolecular crystal.
+    /// Whether it is a crystal, and its symmetry.
     pub crystal: Crystal,
     /// The biological assemblies, and that of non-crystallographic symmetry.
     pub assemblies: Vec<Assembly>,

@@ -4,9 +4,9 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::block::DataBlock;
-use super::symmetry::{listed_operators, named_operators};
+use super::symmetry::{group_name, listed_operators, named_operators};
 use crate::formats::reading::{ElementSource, Result, Scanner, StructureBuilder, fail, leading_letters};
-use crate::model::{Chains, Element, Residues};
+use crate::model::{Chains, Crystal, Element, Residues};
 use crate::progress::memory::{self, TryGrow};
 
 /// A space group has at most 192 operators in its conventional cell.
@@ -32,6 +32,7 @@ pub fn fill_cell(block: &DataBlock, builder: &mut StructureBuilder, input: &mut 
         let crowding = |operators: &[DAffine3]| crowding(&builder.structure.positions, operators, cell.vectors);
         operators = named_operators(block, cell.vectors, crowding, &mut input.warnings)?;
     }
+    builder.structure.crystal = Crystal { cell_group: group_name(block, cell.vectors), ..Crystal::unit_cell() };
     let sites = builder.structure.len();
     if operators.len() > MAX_OPERATORS || operators.len() > 1 && operators.len() * sites > MAX_IMAGES {
         fail!("{} symmetry operators on {sites} sites are too many", operators.len());

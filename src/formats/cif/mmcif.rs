@@ -73,7 +73,7 @@ fn model(
         crystal::fill_cell(block, &mut builder, input)?;
     } else {
         let scale = assemblies::operator(block, "atom_sites_fract_transf", 0);
-        builder.structure.crystal = Crystal { space_group: group.into(), scale };
+        builder.structure.crystal = Crystal { space_group: group.into(), scale, ..Crystal::default() };
     }
 
     let mut structure = builder.finish(input)?;

@@ -20,6 +20,14 @@ pub fn listed_operators(block: &DataBlock) -> Result<Vec<DAffine3>> {
     block.rows(tag).map(|row| parse(block.text(tag, row))).collect()
 }
 
+/// What a block calls its space group, or else the name that its Hall symbol or number stands for. It may be empty.
+pub fn group_name(block: &DataBlock, cell: DMat3) -> String {
+    let by_hall = || SpaceGroup::from_hall(block.first_of(&HALL_TAGS)).ok()?.name();
+    let by_number = || SpaceGroup::candidates(block.first_of(&NUMBER_TAGS), Some(cell)).ok()?[0].name();
+    let stated = Some(block.first_of(&NAME_TAGS)).filter(|name| !name.is_empty());
+    stated.or_else(|| by_hall().or_else(by_number)).unwrap_or_default().into()
+}
+
 /// The operators of the group that a block names by a Hall symbol, a name or a number, or else the identity.
 ///
 /// Where the choice of origin is left open, the one with the least `crowding` of atoms is taken.

@@ -192,7 +192,8 @@ impl PdbHeader {
         structure.is_predicted =
             ["ALPHAFOLD", "ESMFOLD"].iter().any(|name| self.title.contains(name)) && self.title.contains("PREDICTION");
         structure.cell = self.cell.map(|cell| Cell { periodic: BVec3::splat(!self.is_crystal), ..cell });
-        structure.crystal = Crystal { space_group: self.space_group.clone(), scale: operator(&self.scale_rows) };
+        structure.crystal =
+            Crystal { space_group: self.space_group.clone(), scale: operator(&self.scale_rows), ..Crystal::default() };
         let rows = self.assemblies.iter().flat_map(|assembly| &assembly.groups).map(|group| group.rows.len());
         if rows.sum::<usize>() > 3 * MAX_COPIES {
             return Err(
