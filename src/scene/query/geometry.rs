@@ -138,12 +138,12 @@ impl LineShapes<'_> {
     }
 }
 
-/// Shapes after a rigid transform, and perhaps spared by clipping.
+/// Shapes after a rigid transform, with an exemption.
 #[derive(Hash)]
 struct TransformedShapes<'a> {
     shapes: &'a Keyed<Shapes>,
     transform: Transform,
-    is_spared: bool,
+    exemption: Exemption,
 }
 
 shapes_query!(TransformedShapes);
@@ -154,23 +154,22 @@ impl TransformedShapes<'_> {
     }
 
     fn build(&self, _: QueryContext) -> Result<Shapes, Error> {
-        let shapes = self.shapes.value.transformed(self.transform.matrix());
-        Ok(if self.is_spared { shapes.exempt(Exemption::FromClipping) } else { shapes })
+        Ok(self.shapes.value.transformed(self.transform.matrix()).exempt(self.exemption))
     }
 }
 
 impl Keyed<Shapes> {
-    /// The shapes where a transform puts them. No geometry is built anew.
-    pub fn placed(&self, context: QueryContext, transform: Transform) -> Result<Arc<Shapes>, Error> {
-        if transform == Transform::default() {
+    /// The shapes where a transform puts them, with an exemption. No geometry is built anew.
+    pub fn placed(
+        &self,
+        context: QueryContext,
+        transform: Transform,
+        exemption: Exemption,
+    ) -> Result<Arc<Shapes>, Error> {
+        if transform == Transform::default() && exemption == Exemption::None {
             return Ok(self.value.clone());
         }
-        context.get(&TransformedShapes { shapes: self, transform, is_spared: false })
-    }
-
-    /// The same, but never clipped.
-    pub fn spared(&self, context: QueryContext, transform: Transform) -> Result<Arc<Shapes>, Error> {
-        context.get(&TransformedShapes { shapes: self, transform, is_spared: true })
+        context.get(&TransformedShapes { shapes: self, transform, exemption })
     }
 }
 
