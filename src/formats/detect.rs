@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Format;
 use super::format::stem;
-use super::reading::{ByteSource, ByteStream, Result, Scanner, StreamPosition, fail, starts_with_word};
+use super::reading::{ByteSource, ByteStream, Compression, Result, Scanner, StreamPosition, fail, starts_with_word};
 use crate::progress::Progress;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -45,7 +45,7 @@ pub(super) struct Detection {
     pub format: Format,
     /// Another format, if the content looks like one.
     pub looks_like: Option<Format>,
-    pub is_gzip: bool,
+    pub compression: Option<Compression>,
     /// Its name says that its models are one structure, and no format was given.
     pub joins_models: bool,
     /// Lines end in a lone carriage return.
@@ -58,7 +58,7 @@ impl Detection {
     /// `format` overrides the name, and the name the content.
     pub fn of(name: &str, source: &ByteSource, format: Option<Format>, progress: &Progress) -> Result<Self> {
         let mut stream = ByteStream::open(source)?;
-        let is_gzip = stream.is_gzip();
+        let compression = stream.compression();
         let mut input = Scanner::new(&mut stream, progress);
         let with_mark = input.peek(START_BYTES)?;
         let bytes = with_mark.strip_prefix(BYTE_ORDER_MARK).unwrap_or(with_mark);
@@ -78,7 +78,7 @@ impl Detection {
         Ok(Self {
             format,
             looks_like: by_content.filter(|&other| other != format),
-            is_gzip,
+            compression,
             joins_models: !is_given && (format.descriptor().joins_models)(name),
             has_cr_line_ends: format.is_text() && !bytes.contains(&b'\n') && bytes.contains(&b'\r'),
             first_record: StreamPosition { offset: (with_mark.len() - bytes.len()) as u64, line: 0 },

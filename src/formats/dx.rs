@@ -102,7 +102,7 @@ fn read(input: &mut Scanner) -> Result<MapRecord> {
             written.try_push(real(word).ok_or_else(|| ReadError::expected("a value", word))? as f32)?;
         }
     }
-    // Reading on to the end has the checksum of gzip tested.
+    // Reading on to the end has the checksum of a compressed file tested.
     while input.line()?.is_some() {}
     let mut values = with_first_axis_fastest(&written, size)?;
     zero_invalid(&mut values, &mut input.warnings);

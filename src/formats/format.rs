@@ -9,7 +9,7 @@ use super::FORMATS;
 use super::detect::FileStart;
 use super::map::MapRecord;
 use super::poses::PoseGrammar;
-use super::reading::{Result, Scanner};
+use super::reading::{Compression, Result, Scanner};
 use crate::model::Structure;
 
 /// A file format, of atoms or of a density map or of both.
@@ -131,7 +131,7 @@ impl Format {
         self.descriptor().description
     }
 
-    /// Its extensions, in lower case and without a dot. `.gz` may follow any.
+    /// Its extensions, in lower case and without a dot. That of a compression, such as `.gz`, may follow any.
     pub fn extensions(self) -> &'static [&'static str] {
         self.descriptor().extensions
     }
@@ -188,13 +188,19 @@ impl Format {
     }
 }
 
-/// A name without its extension, if that is one of these, in any letter case and with or without `.gz`.
+/// A name without its extension, if that is one of these, in any letter case and with or without that of a compression.
 pub(super) fn stem<'a>(name: &'a str, extensions: &[&str]) -> Option<&'a str> {
-    let without = |name: &'a str, extensions: &[&str]| {
-        let (stem, extension) = name.rsplit_once('.')?;
-        extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)).then_some(stem)
-    };
-    without(without(name, &["gz"]).unwrap_or(name), extensions)
+    without_extension(unpacked_name(name), extensions)
+}
+
+/// A name without the extension of a compression, such as `.gz`.
+pub(super) fn unpacked_name(name: &str) -> &str {
+    without_extension(name, Compression::EXTENSIONS).unwrap_or(name)
+}
+
+fn without_extension<'a>(name: &'a str, extensions: &[&str]) -> Option<&'a str> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)).then_some(stem)
 }
 
 impl PartialEq for Format {

@@ -1,7 +1,7 @@
 //! The frames of one file: an index of where they start, which grows only as far as it is asked to.
 
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, MutexGuard};
 
@@ -10,7 +10,9 @@ use super::detect::Detection;
 use super::format::{Format, RecordReader};
 use super::frame_table::{FrameLocation, FrameTable};
 use super::poses::PoseScan;
-use super::reading::{ByteSource, ByteStream, Location, ReadError, Result, Scanner, StreamPosition, SuspendedStream};
+use super::reading::{
+    ByteSource, ByteStream, Checkpoints, Location, ReadError, Result, Scanner, StreamPosition, SuspendedStream,
+};
 use super::rewrites::{ContentSamples, rewritten};
 use super::units::{FirstFrame, NativeUnits};
 use super::validate::validate;
@@ -29,8 +31,10 @@ pub(super) struct IndexedFile {
     reader: Box<dyn RecordReader>,
     /// It is locked for moments only, so that frames can be read while another thread extends it.
     index: Mutex<FrameTable>,
-    /// A gzip stream where the last frame ended, since it can reach a later one without starting again.
+    /// A compressed stream where the last frame ended, since it can reach a later one without starting again.
     suspended: Mutex<Option<SuspendedStream>>,
+    /// Where else such a stream can start. None unless the file is compressed.
+    checkpoints: Option<Arc<Checkpoints>>,
     /// Those of its first record, unless the reader gives angstroms.
     native_units: OnceLock<Option<NativeUnits>>,
     /// It is boxed since the many files that continue another have none.
@@ -60,6 +64,7 @@ impl IndexedFile {
             continues: false,
             reader,
             index: Mutex::new(FrameTable { next: detection.first_record, ..FrameTable::default() }),
+            checkpoints: detection.compression.map(|_| Arc::default()),
             detection,
             suspended: Mutex::new(None),
             native_units: OnceLock::new(),
@@ -153,9 +158,9 @@ impl IndexedFile {
         self.index().frames.len()
     }
 
-    /// Whether its frames are best read side by side. Gzip must go in order.
+    /// Whether its frames are best read side by side. A compressed file must go in order.
     pub fn leaves_cores_idle(&self) -> bool {
-        self.format().descriptor().reads_on_one_core && !self.detection.is_gzip
+        self.format().descriptor().reads_on_one_core && self.detection.compression.is_none()
     }
 
     pub fn is_indexed(&self) -> bool {
@@ -210,8 +215,9 @@ impl IndexedFile {
     pub fn bytes(&self) -> usize {
         let listed = self.name.capacity() + self.index().bytes();
         let suspended = self.suspended.lock().as_ref().map_or(0, SuspendedStream::bytes);
+        let checkpoints = self.checkpoints.as_deref().map_or(0, Checkpoints::bytes);
         let own = size_of::<Self>() + self.first_frame.get().map_or(0, |_| size_of::<FirstFrame>());
-        own + self.source.bytes() + size_of_val(&*self.reader) + self.reader.bytes() + listed + suspended
+        own + self.source.bytes() + size_of_val(&*self.reader) + self.reader.bytes() + listed + suspended + checkpoints
     }
 
     pub fn error(&self, cause: ReadError) -> Error {
@@ -221,7 +227,8 @@ impl IndexedFile {
     fn with_scanner<T>(&self, progress: &Progress, job: impl FnOnce(&mut Scanner) -> Result<T>) -> Result<T, Error> {
         let run = || {
             let suspended = self.suspended.lock().take();
-            let mut stream = suspended.map_or_else(|| ByteStream::open(&self.source), SuspendedStream::resume)?;
+            let open = || ByteStream::with_checkpoints(&self.source, self.checkpoints.clone());
+            let mut stream = suspended.map_or_else(open, SuspendedStream::resume)?;
             stream.has_cr_line_ends = self.detection.has_cr_line_ends;
             let outcome = job(&mut Scanner::new(&mut stream, progress))?;
             // Many small files, or a long series, must not each keep a decoder.
@@ -233,6 +240,11 @@ impl IndexedFile {
             };
             let is_of_use = has_frames_ahead && stream.position.offset > QUICK_BYTES as u64;
             *self.suspended.lock() = if is_of_use { stream.suspend()? } else { None };
+            if let Some(checkpoints) =
+                self.checkpoints.as_ref().filter(|_| self.is_indexed() && self.frames_so_far() < 2)
+            {
+                checkpoints.clear();
+            }
             Ok(outcome)
         };
         self.check_unchanged()?;
@@ -318,8 +330,12 @@ impl IndexedFile {
         input.joins_models = self.detection.joins_models;
         input.models = Vec::new();
         let record = self.reader.read(input);
-        if input.is_truncated() && (record.is_err() || input.is_at_end()?) {
-            return Err(ReadError::new("the gzip data breaks off").at(Location::Offset(input.position().offset)));
+        if let Some(compression) = self.detection.compression
+            && input.is_truncated()
+            && (record.is_err() || input.is_at_end()?)
+        {
+            let cause = format_args!("the {compression} data breaks off");
+            return Err(ReadError::new(cause).at(Location::Offset(input.position().offset)));
         }
         let StreamPosition { offset, line } = input.position();
         let place = if self.format().is_text() { Location::Line(line.max(1)) } else { Location::Offset(offset) };

@@ -80,7 +80,7 @@ fn read(input: &mut Scanner) -> Result<Map> {
         mode @ (3 | 4) => fail!("mode {mode} holds a Fourier transform, and not a density"),
         mode => fail!("mode {mode} cannot be read; modes 0, 1, 2, 6 and 12 can"),
     }?;
-    // Reading on to the end has the checksum of gzip tested.
+    // Reading on to the end has the checksum of a compressed file tested.
     if !input.is_at_end()? {
         input.warnings.push("more data follows the map, and is left out".into());
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Format;
 use super::detect::Detection;
-use super::format::{FileRole, stem};
+use super::format::{FileRole, stem, unpacked_name};
 use crate::progress::Progress;
 
 /// Sorts files into what [`open`](super::open) takes: each structure, with the trajectories that follow it.
@@ -90,14 +90,15 @@ struct NumberedName<'a> {
     after: &'a str,
 }
 
-/// A file's name, cut before and after its `*`, or else its last number outside a format's extension.
+/// A file's name, cut before and after its `*`, or else its last number outside the extensions of format and compression.
 fn split_at_number(path: &Path) -> Option<NumberedName<'_>> {
     let name = path.file_name()?.to_str()?;
     if let Some((before, after)) = name.split_once('*') {
         return Some(NumberedName { before, digits: "", after });
     }
     let is_digit = |character: char| character.is_ascii_digit();
-    let end = Format::all().find_map(|format| stem(name, format.extensions())).unwrap_or(name).rfind(is_digit)? + 1;
+    let stem = Format::all().find_map(|format| stem(name, format.extensions())).unwrap_or(unpacked_name(name));
+    let end = stem.rfind(is_digit)? + 1;
     let start = name[..end].trim_end_matches(is_digit).len();
     Some(NumberedName { before: &name[..start], digits: &name[start..end], after: &name[end..] })
 }

@@ -193,7 +193,8 @@ impl Source {
         self.frames(progress)
     }
 
-    /// How many frames are best read side by side. One of most formats keeps all cores busy, and gzip must go in order.
+    /// How many frames are best read side by side. One of most formats keeps all cores busy, and a compressed
+    /// file must go in order.
     pub fn lanes(&self) -> usize {
         const MAX_LANES: usize = 8;
         if self.files.lock().leaves_cores_idle() { rayon::current_num_threads().min(MAX_LANES) } else { 1 }

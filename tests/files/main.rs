@@ -5,6 +5,7 @@
 mod bond_orders;
 mod bonds;
 mod cif;
+mod compression;
 mod copies;
 mod detection;
 mod elements;

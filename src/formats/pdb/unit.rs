@@ -1,13 +1,14 @@
 //! A biological unit as the PDB gives it in `.pdb1`, `.pdb2` and so on, whose models are the copies that make it up.
 
+use crate::formats::format::unpacked_name;
 use crate::formats::reading::{MAX_ATOMS, Result, fail};
 use crate::model::{Bond, Column, Residues, Secondary, Shared, Structure, Values};
 use crate::progress::memory::TryGrow;
 
-/// Whether a file's name ends in `.pdb` and a number, with or without `.gz`.
+/// Whether a file's name ends in `.pdb` and a number, compressed or not.
 pub fn is_unit_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    let number = name.trim_end_matches(".gz").rsplit_once(".pdb").map(|(_, number)| number);
+    let number = unpacked_name(&name).rsplit_once(".pdb").map(|(_, number)| number);
     number.is_some_and(|number| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()))
 }
 

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod builder;
+mod compression;
 mod elements;
 mod fields;
 mod ids;
@@ -18,6 +19,7 @@ mod table;
 
 pub(super) use blocks::{LineRun, RowAccumulator};
 pub(super) use builder::{ResidueRecord, StructureBuilder, coordinates_only};
+pub(super) use compression::{Checkpoints, Compression};
 pub(super) use elements::{ElementSource, FITTED_RADIUS_PER_DISTANCE, element_of_mass, neighbour_distance};
 pub(super) use fields::{Fields, columns, starts_with_word};
 pub(super) use ids::{AtomIdMap, sort_by_id};

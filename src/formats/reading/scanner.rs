@@ -12,8 +12,8 @@ use crate::progress::memory::TryGrow;
 pub const MAX_ATOMS: usize = 1_000_000_000;
 /// The longest line, in bytes.
 const MAX_LINE_BYTES: usize = 16 << 20;
-/// The largest gzipped file that is expanded merely to see its tail.
-const MAX_GZIP_FOR_TAIL: u64 = 8 << 20;
+/// The largest compressed file that is expanded merely to see its tail.
+const MAX_COMPRESSED_FOR_TAIL: u64 = 8 << 20;
 
 pub struct Scanner<'a> {
     pub(super) stream: &'a mut ByteStream,
@@ -88,7 +88,7 @@ impl<'a> Scanner<'a> {
         self.stream.file_size()
     }
 
-    /// Whether the gzip data was found to be truncated.
+    /// Whether the compressed data was found to be truncated.
     pub fn is_truncated(&self) -> bool {
         self.stream.is_truncated()
     }
@@ -122,7 +122,7 @@ impl<'a> Scanner<'a> {
 
     /// Passes over bytes that are to be read later, in any order.
     pub fn defer(&mut self, bytes: usize) -> Result<DeferredBytes> {
-        if self.stream.is_gzip() && !self.skimming {
+        if self.stream.is_compressed() && !self.skimming {
             return Ok(DeferredBytes { source: ByteSource::copy_of(self.take(bytes)?)?, start: 0 });
         }
         let deferred = DeferredBytes { source: self.stream.source.clone(), start: self.position().offset };
@@ -187,7 +187,7 @@ impl<'a> Scanner<'a> {
             return Ok(self.stream.buffered().to_vec());
         }
         let mut stream = ByteStream::open(&self.stream.source)?;
-        if stream.is_gzip() && stream.file_size() > MAX_GZIP_FOR_TAIL {
+        if stream.is_compressed() && stream.file_size() > MAX_COMPRESSED_FOR_TAIL {
             return Ok(Vec::new());
         }
         stream.seek_towards(stream.file_size().saturating_sub(LENGTH as u64))?;

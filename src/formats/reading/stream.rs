@@ -1,14 +1,13 @@
-//! The bytes of a file, expanded if it is gzipped, through a buffer.
+//! The bytes of a file, expanded if it is compressed, through a buffer.
 //!
 //! Nothing is mapped into memory: a mapped file that shrinks kills the process.
 
 use std::fs::File;
-use std::io::{Cursor, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{BufReader, Cursor, ErrorKind, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use flate2::read::MultiGzDecoder;
-
+use super::compression::{Checkpoints, CompressedInput, Compression, Decoder, ReadSeek};
 use super::{Location, ReadError, Result, fail};
 use crate::progress::Progress;
 use crate::progress::memory::{self, TryGrow, bytes_of};
@@ -19,12 +18,12 @@ pub const BLOCK_BYTES: usize = 1 << 18;
 /// The least that is asked for, even where the file seemed to end, as it may have grown.
 const MIN_READ: u64 = 4 << 10;
 
-/// Gzip may expand by this factor, or to `BASE_EXPANSION_LIMIT` bytes. Real files reach about 20.
+/// Compressed data may expand by this factor, or to `BASE_EXPANSION_LIMIT` bytes. Real files reach about 20.
 const MAX_EXPANSION: u64 = 250;
 const BASE_EXPANSION_LIMIT: u64 = 64 << 20;
 
-/// What a gzip decoder holds, in round figures: its input buffer, its window and its tables.
-const GZIP_DECODER_BYTES: usize = 80 << 10;
+/// How much of a compressed file is read at once.
+const COMPRESSED_READ_BYTES: usize = 32 << 10;
 
 /// Where the bytes are.
 #[derive(Clone)]
@@ -80,43 +79,51 @@ pub struct StreamPosition {
     pub line: u64,
 }
 
-trait ReadSeek: Read + Seek + Send {}
-impl<T: Read + Seek + Send> ReadSeek for T {}
-
-enum Decompressor {
+enum StreamInput {
     Plain(Box<dyn ReadSeek>),
-    Gzip(Box<MultiGzDecoder<Box<dyn ReadSeek>>>),
+    Compressed { compression: Compression, file: CompressedInput, decoder: Box<dyn Decoder> },
 }
 
 pub struct ByteStream {
     pub source: ByteSource,
     pub position: StreamPosition,
-    decoder: Decompressor,
+    input: StreamInput,
+    checkpoints: Option<Arc<Checkpoints>>,
     file_size: u64,
     buffer: Vec<u8>,
     start: usize,
     end: usize,
     /// Lines end in a lone carriage return, which is given out as a line feed.
     pub has_cr_line_ends: bool,
-    /// The gzip data is truncated. What came before is still given out.
+    /// The compressed data is truncated. What came before is still given out.
     is_truncated: bool,
 }
 
 impl ByteStream {
     pub fn open(source: &ByteSource) -> Result<Self> {
+        Self::with_checkpoints(source, None)
+    }
+
+    /// A stream that seeks by the checkpoints of earlier ones over the same file, and adds to them.
+    pub fn with_checkpoints(source: &ByteSource, checkpoints: Option<Arc<Checkpoints>>) -> Result<Self> {
         let mut file = source.open()?;
         let mut magic = Vec::new();
-        file.by_ref().take(2).read_to_end(&mut magic)?;
+        file.by_ref().take(Compression::MAGIC_BYTES).read_to_end(&mut magic)?;
         let file_size = file.seek(SeekFrom::End(0))?;
         file.rewind()?;
-        let decoder = match magic[..] {
-            [0x1f, 0x8b] => Decompressor::Gzip(Box::new(MultiGzDecoder::new(file))),
-            _ => Decompressor::Plain(file),
+        let input = match Compression::of_start(&magic) {
+            Some(compression) => StreamInput::Compressed {
+                compression,
+                file: BufReader::with_capacity(COMPRESSED_READ_BYTES, file),
+                decoder: compression.decoder(checkpoints.clone()),
+            },
+            None => StreamInput::Plain(file),
         };
         Ok(Self {
             source: source.clone(),
             position: StreamPosition::default(),
-            decoder,
+            input,
+            checkpoints,
             file_size,
             buffer: Vec::new(),
             start: 0,
@@ -126,16 +133,23 @@ impl ByteStream {
         })
     }
 
-    /// Closes the file, but keeps the state of decompression. A stream that is not gzipped has none worth keeping.
+    /// Closes the file, but keeps the state of decompression. A stream that is not compressed has none worth keeping.
     pub fn suspend(mut self) -> Result<Option<SuspendedStream>> {
         let file_offset = self.file_offset()?;
-        let Decompressor::Gzip(decoder) = &mut self.decoder else { return Ok(None) };
-        *decoder.get_mut() = Box::new(std::io::empty());
+        let StreamInput::Compressed { file, .. } = &mut self.input else { return Ok(None) };
+        *file.get_mut() = Box::new(std::io::empty());
         Ok(Some(SuspendedStream { stream: self, file_offset }))
     }
 
-    pub fn is_gzip(&self) -> bool {
-        matches!(self.decoder, Decompressor::Gzip(_))
+    pub fn compression(&self) -> Option<Compression> {
+        match self.input {
+            StreamInput::Plain(_) => None,
+            StreamInput::Compressed { compression, .. } => Some(compression),
+        }
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        self.compression().is_some()
     }
 
     /// The size of the file when it was opened, before any expansion.
@@ -175,9 +189,9 @@ impl ByteStream {
             let room = self.end..self.end + self.read_size(wanted);
             self.buffer.try_resize(room.end.max(self.buffer.len()), 0)?;
             let room = &mut self.buffer[room];
-            let read = match &mut self.decoder {
-                Decompressor::Plain(file) => file.read(room),
-                Decompressor::Gzip(decoder) => decoder.read(room),
+            let read = match &mut self.input {
+                StreamInput::Plain(file) => file.read(room),
+                StreamInput::Compressed { file, decoder, .. } => decoder.read(file, room),
             };
             match read {
                 Ok(0) => break,
@@ -188,11 +202,20 @@ impl ByteStream {
                 }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) if error.kind() == ErrorKind::UnexpectedEof => self.is_truncated = true,
-                Err(error) => return Err(ReadError::from(error).at(Location::Offset(self.read_offset()))),
+                Err(error) => {
+                    let error = match self.compression() {
+                        Some(compression) => compression.explain(error),
+                        None => error.into(),
+                    };
+                    return Err(error.at(Location::Offset(self.read_offset())));
+                }
             }
             file_offset = self.file_offset()?;
-            if self.read_offset() > BASE_EXPANSION_LIMIT.max(MAX_EXPANSION * file_offset) {
-                let cause = format_args!("the gzip data expands more than {MAX_EXPANSION} times; unpack it first");
+            if let Some(compression) = self.compression()
+                && self.read_offset() > BASE_EXPANSION_LIMIT.max(MAX_EXPANSION * file_offset)
+            {
+                let cause =
+                    format_args!("the {compression} data expands more than {MAX_EXPANSION} times; unpack it first");
                 return Err(ReadError::new(cause).at(Location::File));
             }
         }
@@ -205,32 +228,39 @@ impl ByteStream {
     /// Moves towards an offset as far as is possible without reading, and never past the end of the file.
     pub fn seek_towards(&mut self, offset: u64) -> Result<()> {
         let read_offset = self.read_offset();
-        match &mut self.decoder {
+        match &mut self.input {
             _ if (self.position.offset..=read_offset).contains(&offset) => {}
-            Decompressor::Plain(file) => {
+            StreamInput::Plain(file) => {
                 let offset = offset.min(file.seek(SeekFrom::End(0))?);
                 self.position.offset = file.seek(SeekFrom::Start(offset))?;
                 self.start = 0;
                 self.end = 0;
             }
-            Decompressor::Gzip(_) if offset < self.position.offset => {
-                *self = Self { has_cr_line_ends: self.has_cr_line_ends, ..Self::open(&self.source)? };
+            StreamInput::Compressed { file, decoder, .. } => {
+                if let Some(checkpoint) = decoder.seek_towards(file, offset)? {
+                    self.position.offset = checkpoint;
+                    self.start = 0;
+                    self.end = 0;
+                    self.is_truncated = false;
+                } else if offset < self.position.offset {
+                    let restarted = Self::with_checkpoints(&self.source, self.checkpoints.clone())?;
+                    *self = Self { has_cr_line_ends: self.has_cr_line_ends, ..restarted };
+                }
             }
-            Decompressor::Gzip(_) => {}
         }
         Ok(())
     }
 
-    /// Whether the gzip data was found to be truncated.
+    /// Whether the compressed data was found to be truncated.
     pub fn is_truncated(&self) -> bool {
         self.is_truncated
     }
 
     /// How much to read at once. A small file gets a small buffer.
     fn read_size(&self, wanted: usize) -> usize {
-        let left = match self.decoder {
-            Decompressor::Plain(_) => self.file_size.saturating_sub(self.read_offset()).max(MIN_READ),
-            Decompressor::Gzip(_) => u64::MAX,
+        let left = match self.input {
+            StreamInput::Plain(_) => self.file_size.saturating_sub(self.read_offset()).max(MIN_READ),
+            StreamInput::Compressed { .. } => u64::MAX,
         };
         left.min(wanted.clamp(BLOCK_BYTES / 4, BLOCK_BYTES) as u64) as usize
     }
@@ -240,14 +270,14 @@ impl ByteStream {
     }
 
     fn file_offset(&mut self) -> Result<u64> {
-        Ok(match &mut self.decoder {
-            Decompressor::Plain(_) => self.read_offset(),
-            Decompressor::Gzip(decoder) => decoder.get_mut().stream_position()?,
+        Ok(match &mut self.input {
+            StreamInput::Plain(_) => self.read_offset(),
+            StreamInput::Compressed { file, .. } => file.get_mut().stream_position()?,
         })
     }
 }
 
-/// A gzip stream that holds no file open.
+/// A compressed stream that holds no file open.
 pub struct SuspendedStream {
     stream: ByteStream,
     file_offset: u64,
@@ -256,15 +286,16 @@ pub struct SuspendedStream {
 impl SuspendedStream {
     pub fn resume(self) -> Result<ByteStream> {
         let Self { mut stream, file_offset } = self;
-        if let Decompressor::Gzip(decoder) = &mut stream.decoder {
-            *decoder.get_mut() = stream.source.open()?;
-            decoder.get_mut().seek(SeekFrom::Start(file_offset))?;
+        if let StreamInput::Compressed { file, .. } = &mut stream.input {
+            *file.get_mut() = stream.source.open()?;
+            file.get_mut().seek(SeekFrom::Start(file_offset))?;
         }
         Ok(stream)
     }
 
     /// The bytes that it has allocated.
     pub fn bytes(&self) -> usize {
-        bytes_of(&self.stream.buffer) + GZIP_DECODER_BYTES
+        let StreamInput::Compressed { file, decoder, .. } = &self.stream.input else { return 0 };
+        bytes_of(&self.stream.buffer) + file.capacity() + decoder.bytes()
     }
 }
