@@ -41,7 +41,7 @@ pub use mates::{Mate, MateSearch, MatesError};
 pub use measure::{ClosestPair, angle, closest_pair, dihedral};
 pub(crate) use metric::Metric;
 pub use molecules::Molecules;
-pub use neighbours::{Neighbourhood, covalent, within_bonds};
+pub use neighbours::{Neighbourhood, covalent, fragments, within_bonds};
 pub use pairs::{AtomGroup, AtomPair, PairSearch};
 pub use periodic_frame::PeriodicFrame;
 pub use reference::ReferenceFrame;

@@ -81,6 +81,30 @@ pub fn within_bonds<'a>(
     Ok(AtomSet::from_fn(is_visited.len(), |atom| is_visited[atom]))
 }
 
+/// The covalent molecule of each atom. They are counted from 0, in the order of their first atoms.
+pub fn fragments(structure: &Structure, bonds: &[Bond]) -> Result<Vec<u32>, Stopped> {
+    // A disjoint-set forest, in which no atom comes before its parent.
+    let mut parents = (0..structure.len() as u32).try_collect_vec()?;
+    for bond in covalent(structure, bonds) {
+        let [a, b] = bond.atoms.map(|mut atom| {
+            while parents[atom as usize] != atom {
+                parents[atom as usize] = parents[parents[atom as usize] as usize];
+                atom = parents[atom as usize];
+            }
+            atom
+        });
+        parents[a.max(b) as usize] = a.min(b);
+    }
+    // Each parent is replaced by the number of its molecule.
+    let mut molecules = 0;
+    for atom in 0..parents.len() {
+        let parent = parents[atom] as usize;
+        parents[atom] = if parent == atom { molecules } else { parents[parent] };
+        molecules += u32::from(parent == atom);
+    }
+    Ok(parents)
+}
+
 /// The atoms that each atom is linked to.
 pub(super) struct Adjacency {
     partners: Buckets<u32>,

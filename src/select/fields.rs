@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::keywords::FRAGMENT;
 use super::tree::Field;
 use super::values::{Literal, RangeEnd};
 use super::{AtomSet, Environment, Error};
-use crate::analysis::{ResidueClass, residue_classes, secondary_structure_with_turns};
+use crate::analysis::{ResidueClass, fragments, residue_classes, secondary_structure_with_turns};
 use crate::model::{Element, Labels, Residues, Secondary, Structure, Values};
 
 const ASCII_CODES: u8 = 128;
@@ -56,6 +57,11 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Literal]) ->
         &Field::ResidueNumber { exact } => of_residues(numbered_residues(structure, values, exact)?),
         Field::ResidueIndex => {
             of_residues(IntervalSet::whole(values)?.select(structure.residue_count(), |residue| residue as f64))
+        }
+        Field::Fragment if structure.column(FRAGMENT).is_some() => return column(structure, FRAGMENT, values),
+        Field::Fragment => {
+            let fragments = fragments(structure, &environment.bonds()?)?;
+            IntervalSet::whole(values)?.select(atoms, |atom| fragments[atom].into())
         }
         Field::Chain => of_chains(rows(&chains.names, false)),
         Field::Segment => of_chains(rows(&chains.segments, false)),

@@ -114,6 +114,9 @@ static KEYWORDS: LazyLock<Vec<(&str, Keyword)>> = LazyLock::new(|| {
     ]
 });
 
+/// A field that is no keyword, so that selections, files and columns may have its name.
+pub const FRAGMENT: &str = "fragment";
+
 /// What may stand between `same` and `as`.
 pub const UNITS: [(&str, Growth); 8] = [
     ("residue", Growth::Residue),
@@ -135,5 +138,6 @@ pub fn keyword(word: &str) -> Option<Keyword> {
 
 /// The keywords, without signs and abbreviations, for completion.
 pub fn keywords() -> impl Iterator<Item = &'static str> {
-    KEYWORDS.iter().flat_map(|(spellings, _)| spellings.split(' ')).filter(|word| word.ends_with(char::is_alphabetic))
+    let spellings = KEYWORDS.iter().flat_map(|(spellings, _)| spellings.split(' '));
+    spellings.filter(|word| word.ends_with(char::is_alphabetic)).chain([FRAGMENT])
 }

@@ -4,7 +4,7 @@
 //! one (`byres`, `same residue as`, `within 4 of`) takes all that follows, as it does in both PyMOL and VMD.
 
 use super::Error;
-use super::keywords::{Keyword, UNITS, keyword, keywords};
+use super::keywords::{FRAGMENT, Keyword, UNITS, keyword, keywords};
 use super::tokens::{SelectionToken, TokenKind, tokens};
 use super::tree::{Class, Field, Growth, Node};
 use super::values::{Literal, RangeEnd};
@@ -157,7 +157,8 @@ impl<'a> SelectionParser<'a> {
             Some(Keyword::Model) => named(&self.name()?),
             None if matches!(token.kind, TokenKind::Word | TokenKind::Quoted) => match self.peek() {
                 next if next.kind == TokenKind::Comparison || is_value(next) => {
-                    self.test(Field::Column(token.text.to_owned()), &token)?
+                    let field = if token.is(FRAGMENT) { Field::Fragment } else { Field::Column(token.text.to_owned()) };
+                    self.test(field, &token)?
                 }
                 _ if token.kind == TokenKind::Word && token.text.contains('/') => pymol_macro(&token)?,
                 _ => named(&token),

@@ -62,6 +62,8 @@ pub enum Field {
     /// The atom's place, counted from this number.
     Index(u8),
     ResidueIndex,
+    /// The number of its covalent molecule.
+    Fragment,
     Position(usize),
     Mass,
     Column(String),

@@ -185,6 +185,21 @@ fn a_long_chain_is_followed_bond_by_bond() {
 }
 
 #[test]
+fn fragments_are_counted_in_the_order_of_their_first_atoms() {
+    let bonds = [[4, 5], [2, 6], [0, 5], [3, 6], [2, 3]].map(|[a, b]| Bond::new(a, b, BondKind::Single));
+    let structure = Structure::from_atoms("", vec![Vec3::ZERO; 7], vec![Element::C; 7], bonds.into());
+    let rows =
+        [("fragment 0; bymol index 4", "0 4-5"), ("FRAGMENT 1", "1"), ("fragment 2 to 9; fragment > 1", "2-3 6")];
+    assert_selects(&structure, &rows);
+    // A metal holds no molecule together.
+    assert_selects(&parse("a.xyz", "3\n\nO 0 0 0\nZn 2 0 0\nO 4 0 0\n"), &[("fragment 2", "2")]);
+
+    let own = parse("a.xyz", "1\nProperties=species:S:1:pos:R:3:fragment:I:1\nC 0 0 0 7\n");
+    assert_selects(&own, &[("fragment 7", "0")]);
+    assert_eq!(Expression::parse("fragment and water").unwrap().names().count(), 1);
+}
+
+#[test]
 fn every_keyword_is_in_the_manual() {
     let manual = include_str!("../../docs/selections.md");
     let words: Vec<&str> = manual.split('`').skip(1).step_by(2).flat_map(|code| code.split([' ', '(', ')'])).collect();
