@@ -3,6 +3,7 @@
 pub(crate) mod align;
 mod bonds;
 mod cell_list;
+mod chain_names;
 mod classes;
 mod contacts;
 mod coulomb;
@@ -31,6 +32,7 @@ mod templates;
 
 pub use bonds::{bond_images, bonds, wraps};
 pub use cell_list::{CellList, IndexedPoint};
+pub use chain_names::name_chains;
 pub use classes::{ResidueClass, backbone, class_atoms, residue_classes};
 pub use contacts::POLAR_REACH;
 pub use coulomb::Charges;

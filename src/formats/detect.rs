@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Format;
 use super::format::stem;
 use super::reading::{ByteSource, ByteStream, Compression, Result, Scanner, StreamPosition, fail, starts_with_word};
+use super::unread::UnreadFormat;
 use crate::progress::Progress;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -34,6 +35,11 @@ impl<'a> FileStart<'a> {
         self.lines.iter().copied().find(|line| !line.is_empty() && !starts_with_word(line, "#")).unwrap_or_default()
     }
 
+    /// Whether it has these bytes at an offset.
+    pub fn has_at(&self, offset: usize, bytes: &[u8]) -> bool {
+        self.bytes.get(offset..).is_some_and(|rest| rest.starts_with(bytes))
+    }
+
     /// Whether any line begins so, after blanks and in any letter case.
     pub fn has_line(&self, prefix: &str) -> bool {
         self.lines.iter().any(|line| starts_with_word(line, prefix))
@@ -50,6 +56,8 @@ pub(super) struct Detection {
     pub joins_models: bool,
     /// Lines end in a lone carriage return.
     pub has_cr_line_ends: bool,
+    /// The number of its atoms, where that decides whether it belongs with another file.
+    pub atom_count: Option<usize>,
     /// Where the first record starts.
     pub first_record: StreamPosition,
 }
@@ -72,6 +80,10 @@ impl Detection {
         let by_borrowed_name =
             by_content.filter(|format| stem(name, format.descriptor().borrowed_extensions).is_some());
         let is_given = format.is_some();
+        let may_be_readable = by_content.or(Format::of_name(name)).is_some();
+        if let Some(unread) = UnreadFormat::of(name, &start, may_be_readable).filter(|_| !is_given) {
+            return Err(unread.error());
+        }
         let Some(format) = format.or(by_borrowed_name).or(Format::of_name(name)).or(by_content) else {
             fail!("neither its name nor its content tells the format; choose one with --format");
         };
@@ -81,6 +93,7 @@ impl Detection {
             compression,
             joins_models: !is_given && (format.descriptor().joins_models)(name),
             has_cr_line_ends: format.is_text() && !bytes.contains(&b'\n') && bytes.contains(&b'\r'),
+            atom_count: (format.descriptor().atom_count)(&start),
             first_record: StreamPosition { offset: (with_mark.len() - bytes.len()) as u64, line: 0 },
         })
     }

@@ -38,6 +38,10 @@ pub(super) struct Descriptor {
     pub poses: Option<PoseGrammar>,
     /// How its files combine with others.
     pub role: FileRole,
+    /// The formats of structures whose files are trajectories of the file before them, if it has as many atoms.
+    pub moved_by: &'static [Format],
+    /// The number of atoms that the start of a file states. It is asked only of formats that `moved_by` relates.
+    pub atom_count: fn(&FileStart) -> Option<usize>,
     /// Whether a file can have more than one record.
     pub has_frames: bool,
     /// Whether the models of a file that has some name are the parts of one structure, and not frames.
@@ -63,6 +67,8 @@ impl Descriptor {
         map: None,
         poses: None,
         role: FileRole::Structure,
+        moved_by: &[],
+        atom_count: |_| None,
         has_frames: true,
         joins_models: |_| false,
         needs_first_record: false,

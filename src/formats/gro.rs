@@ -21,6 +21,7 @@ impl Format {
         extensions: &["gro"],
         detect,
         atoms: Some(AtomReader::Stateless(read)),
+        atom_count: |start| count(Fields(start.line(1)).word(), "atoms").ok(),
         ..Descriptor::DEFAULT
     });
 }

@@ -206,6 +206,10 @@ impl IndexedFile {
         fingerprint.lock().update(path).map_err(|error| self.error(error))
     }
 
+    pub fn warn(&self, warning: String) {
+        self.index().add_warnings([warning]);
+    }
+
     pub fn warnings(&self) -> Vec<String> {
         let index = self.index();
         index.warnings.iter().chain(&index.truncation).map(|warning| format!("{}: {warning}", self.name)).collect()

@@ -13,6 +13,7 @@ mod format;
 mod frame_files;
 mod frame_table;
 mod gro;
+mod gsd;
 mod indexed_file;
 mod lammps;
 mod map;
@@ -28,8 +29,10 @@ mod rewrites;
 mod sdf;
 mod series;
 mod source;
+mod tpr;
 mod trr;
 mod units;
+mod unread;
 mod validate;
 mod writing;
 mod xtc;
@@ -50,6 +53,8 @@ const FORMATS: &[Format] = &[
     Format::MTZ,
     Format::XTC,
     Format::TRR,
+    Format::TPR,
+    Format::GSD,
     Format::DCD,
     Format::BINARY_CIF,
     // Keywords.

@@ -1,14 +1,12 @@
 //! The protein structure file of CHARMM, NAMD and X-PLOR: a topology with masses and all bonds, but no positions.
 
-use glam::Vec3;
-
 use super::detect::FileStart;
 use super::format::{AtomReader, Descriptor, FileRole, Format};
 use super::reading::{
-    AtomIdMap, ElementSource, Fields, LineRun, ReadError, ResidueRecord, Result, Scanner, StructureBuilder, count,
-    element_of_mass, fail, leading_letters, real, residue_number,
+    AtomIdMap, Fields, LineRun, ReadError, ResidueRecord, Result, Scanner, StructureBuilder, count, fail, real,
+    residue_number,
 };
-use crate::model::{BondKind, Element, Structure};
+use crate::model::{BondKind, Structure};
 use crate::progress::memory::TryGrow;
 
 impl Format {
@@ -24,10 +22,6 @@ impl Format {
         ..Descriptor::DEFAULT
     });
 }
-
-/// No atom that has given mass to hydrogens is heavier.
-const MAX_REPARTITIONED_MASS: f64 = 17.0;
-const MIN_ATOM_MASS: f64 = 0.9;
 
 /// Segment, residue number, residue name, atom name and type.
 const NAME_COLUMNS: usize = 5;
@@ -109,18 +103,7 @@ fn atom(builder: &mut StructureBuilder, line: &[u8]) -> Result<()> {
         let (number, insertion) = residue_number(number_field)?;
         Ok(ResidueRecord { name: residue, number, insertion, chain: b"", segment })
     })?;
-
-    // Mass that was shifted onto hydrogens can make a light atom match another element, so its name must agree.
-    let named = || leading_letters(name).get(..1).and_then(Element::from_symbol).filter(|named| named.number() <= 8);
-    let element = element_of_mass(mass)
-        .filter(|&element| mass > MAX_REPARTITIONED_MASS || named().is_none_or(|named| named == element));
-    // Lone pairs and Drude particles have next to no mass.
-    builder.push_atom(name, element.or((mass < MIN_ATOM_MASS).then_some(Element::X)), Vec3::ZERO)?;
-    match element {
-        Some(_) if element != named() => builder.set_element_source(ElementSource::of_mass(mass)),
-        None if mass > MAX_REPARTITIONED_MASS => builder.set_element_source(ElementSource::NameAgainstMass),
-        _ => {}
-    }
+    builder.push_atom_of_mass(name, mass)?;
     builder.push_integer(ID_COLUMN, id)?;
     builder.push_real(CHARGE_COLUMN, Some(charge))?;
     builder.push_real(MASS_COLUMN, Some(mass))?;

@@ -75,7 +75,8 @@ impl ContentSamples {
 
 /// That of the samples between two offsets.
 fn checksum(file: &mut File, start: u64, end: u64) -> Result<u32> {
-    let length = end.saturating_sub(start);
+    let start = start.min(end);
+    let length = end - start;
     let is_small = length <= SAMPLES * SAMPLE_BYTES;
     let sample_bytes = if is_small { length } else { SAMPLE_BYTES };
     let mut bytes = Vec::with_capacity(length.min(SAMPLES * SAMPLE_BYTES) as usize);

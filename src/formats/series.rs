@@ -14,31 +14,55 @@ pub fn group(paths: &[PathBuf], format: Option<Format>) -> Vec<Vec<PathBuf>> {
     let mut groups: Vec<FileGroup> = Vec::new();
     for path in paths {
         let first = expand(std::slice::from_ref(path)).swap_remove(0);
-        let detected = Detection::of_file(&first, None, &Progress::default()).ok().map(|detection| detection.format);
-        match groups.last_mut().filter(|group| group.takes(path, detected.or(format))) {
-            Some(group) => group.files.push(path.clone()),
-            None => groups.push(FileGroup { format: format.or(detected), files: vec![path.clone()] }),
+        let detected = Detection::of_file(&first, None, &Progress::default()).ok();
+        let own = detected.as_ref().map(|detection| detection.format);
+        let atom_count = detected.and_then(|detection| detection.atom_count);
+        let file = GroupedFile { format: own.or(format), atom_count };
+        match groups.last_mut().filter(|group| group.takes(path, file)) {
+            Some(group) => {
+                group.files.push(path.clone());
+                group.last = file;
+            }
+            None => {
+                let file = GroupedFile { format: format.or(own), atom_count };
+                groups.push(FileGroup { first: file, last: file, files: vec![path.clone()] });
+            }
         }
     }
     groups.into_iter().map(|group| group.files).collect()
 }
 
 struct FileGroup {
-    /// That of the first file, if it is known.
-    format: Option<Format>,
+    first: GroupedFile,
+    last: GroupedFile,
     files: Vec<PathBuf>,
+}
+
+/// What is known of a file.
+#[derive(Clone, Copy)]
+struct GroupedFile {
+    format: Option<Format>,
+    atom_count: Option<usize>,
 }
 
 impl FileGroup {
     /// Whether the next file belongs to it.
-    fn takes(&self, path: &Path, format: Option<Format>) -> bool {
-        let role = |format: Option<Format>| format.filter(|format| format.has_atoms()).map(Format::role);
-        match (role(self.format), role(format)) {
+    fn takes(&self, path: &Path, next: GroupedFile) -> bool {
+        let role = |file: GroupedFile| file.format.filter(|format| format.has_atoms()).map(Format::role);
+        match (role(self.first), role(next)) {
             (None, _) | (_, None | Some(FileRole::Topology)) => false,
             (Some(FileRole::Dump), Some(FileRole::Dump)) => is_series(&self.files[0], path),
             (_, Some(FileRole::Coordinates | FileRole::Dump)) => true,
-            (Some(first), Some(FileRole::Structure)) => first == FileRole::Topology && self.files.len() == 1,
+            (Some(FileRole::Topology), Some(FileRole::Structure)) => self.files.len() == 1,
+            (_, Some(FileRole::Structure)) => self.is_moved_by(next),
         }
+    }
+
+    /// Whether a structure file has the frames of its atoms. One that follows a trajectory is there to be compared.
+    fn is_moved_by(&self, next: GroupedFile) -> bool {
+        self.first.format.zip(next.format).is_some_and(|(first, next)| first.descriptor().moved_by.contains(&next))
+            && self.first.atom_count.is_some_and(|atoms| next.atom_count == Some(atoms))
+            && (self.files.len() == 1 || self.last.format == next.format)
     }
 }
 

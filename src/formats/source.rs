@@ -9,11 +9,12 @@ use super::format::FileRole;
 use super::frame_files::{FrameFiles, SearchStart};
 use super::indexed_file::{IndexedFile, no_atoms};
 use super::poses::{PoseScan, PoseTable};
-use super::reading::{ByteSource, ReadError};
+use super::reading::{ByteSource, ReadError, StructureBuilder, sort_by_id};
 use super::series::{expand, is_pattern, is_series, successors};
-use super::units::Conversion;
+use super::units::{Conversion, NativeUnits};
 use super::{Error, Format};
-use crate::model::Structure;
+use crate::analysis::name_chains;
+use crate::model::{Element, Structure};
 use crate::progress::Progress;
 
 /// Frames that are read on demand, by any number of threads at once.
@@ -241,6 +242,7 @@ impl Source {
             return Ok(atoms);
         }
         let mut atoms = topology.read(0, progress)?.unwrap_or_default();
+        name_chains(&mut atoms).map_err(|stopped| topology.error(stopped.into()))?;
         drop(atoms.positions.take());
         self.conversion().topology(&mut atoms, topology.native_units()).map_err(|error| topology.error(error))?;
         Ok(self.atoms.get_or_init(|| atoms.into_topology()))
@@ -249,7 +251,18 @@ impl Source {
     /// The topology and the first file must have been read.
     fn conversion(&self) -> &Conversion {
         let topology = || self.topology.as_ref().map(IndexedFile::first_frame);
-        self.conversion.get_or_init(|| Conversion::new(topology(), self.first.first_frame()))
+        let moving = || self.first.first_frame().in_units(self.native_units(&self.first));
+        self.conversion.get_or_init(|| Conversion::new(topology(), moving()))
+    }
+
+    /// The topology, if a file is a structure of its own that serves as its trajectory.
+    fn moved_topology(&self, file: &IndexedFile) -> Option<&IndexedFile> {
+        self.topology.as_ref().filter(|topology| topology.format().descriptor().moved_by.contains(&file.format()))
+    }
+
+    /// Those of a file with frames. An XYZ file states none, and so has those of its data file.
+    fn native_units(&self, file: &IndexedFile) -> Option<NativeUnits> {
+        file.native_units().or_else(|| self.moved_topology(file)?.native_units())
     }
 
     /// Converts a frame's units, and gives it the atoms of the topology.
@@ -262,14 +275,26 @@ impl Source {
     ) -> Result<Structure, Error> {
         let atoms = self.topology.as_ref().map(|topology| self.atoms(topology, progress)).transpose()?;
         let conversion = self.conversion();
-        conversion.frame(&mut coordinates, file.native_units()).map_err(|error| file.error(error))?;
+        conversion.frame(&mut coordinates, self.native_units(file)).map_err(|error| file.error(error))?;
         if file.format().is_coordinates_only() {
             coordinates.cell = coordinates.cell.map(|cell| conversion.place(cell));
         }
-        let (Some(topology), Some(atoms)) = (&self.topology, atoms) else { return Ok(coordinates) };
+        let (Some(topology), Some(atoms)) = (&self.topology, atoms) else {
+            name_chains(&mut coordinates).map_err(|stopped| file.error(stopped.into()))?;
+            return Ok(coordinates);
+        };
         let found = coordinates.len();
         let expected = atoms.elements.len();
         let other = &topology.name;
+        if self.moved_topology(file).is_some() {
+            let mut builder = StructureBuilder::default();
+            builder.structure = coordinates;
+            sort_by_id(&mut builder).map_err(|error| file.error(error))?;
+            coordinates = builder.structure;
+            if frame == 0 && have_other_elements(atoms, &coordinates) {
+                file.warn(format!("it is taken to move the atoms of {other}, but has other elements in their places"));
+            }
+        }
         if coordinates.lacks_positions {
             Err(file.error(ReadError::new("it has no positions, so it must come before the trajectory")))
         } else if found == expected {
@@ -281,6 +306,10 @@ impl Source {
             Err(file.error(ReadError::new(format_args!("frame {frame} has {found} atoms, but {other} has {expected}"))))
         }
     }
+}
+
+fn have_other_elements(topology: &Structure, frame: &Structure) -> bool {
+    topology.elements.iter().zip(&frame.elements).any(|(&a, &b)| a != b && a != Element::X && b != Element::X)
 }
 
 fn combine(mut topology: Structure, frame: Structure) -> Structure {

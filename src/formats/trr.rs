@@ -4,9 +4,8 @@ use glam::{DVec3, Vec3};
 
 use super::format::{AtomReader, Descriptor, FileRole, Format};
 use super::gro::{self, ANGSTROMS_PER_NANOMETRE};
-use super::reading::{Result, Scanner, coordinates_only, fail};
-use crate::model::{Column, Structure, Values};
-use crate::progress::memory::TryCollect;
+use super::reading::{Result, Scanner, add_vector_columns, coordinates_only, fail};
+use crate::model::Structure;
 
 impl Format {
     /// A full-precision GROMACS trajectory.
@@ -81,18 +80,9 @@ fn frame(input: &mut Scanner) -> Result<Option<Structure>> {
     input.skip(virial_bytes + pressure_bytes)?;
 
     let mut structure = coordinates_only(vectors(input, position_bytes, width, ANGSTROMS_PER_NANOMETRE)?)?;
-    add_columns(&mut structure, "v", &vectors(input, velocity_bytes, width, ANGSTROMS_PER_NANOMETRE)?)?;
-    add_columns(&mut structure, "f", &vectors(input, force_bytes, width, 1.0 / ANGSTROMS_PER_NANOMETRE)?)?;
+    add_vector_columns(&mut structure, "v", &vectors(input, velocity_bytes, width, ANGSTROMS_PER_NANOMETRE)?)?;
+    add_vector_columns(&mut structure, "f", &vectors(input, force_bytes, width, 1.0 / ANGSTROMS_PER_NANOMETRE)?)?;
     Ok((position_bytes > 0).then(|| Structure { cell: gro::cell(edges), time, ..structure }))
-}
-
-/// Adds a column for each component of some vectors, if there are any.
-fn add_columns(structure: &mut Structure, prefix: &str, vectors: &[Vec3]) -> Result<()> {
-    for (axis, name) in ["x", "y", "z"].iter().enumerate().filter(|_| !vectors.is_empty()) {
-        let values = vectors.iter().map(|vector| vector[axis]).try_collect_vec()?;
-        structure.columns.push(Column { name: format!("{prefix}{name}"), values: Values::Real(values.into()) });
-    }
-    Ok(())
 }
 
 fn numbers<const N: usize>(input: &mut Scanner) -> Result<[u64; N]> {
@@ -101,7 +91,7 @@ fn numbers<const N: usize>(input: &mut Scanner) -> Result<[u64; N]> {
 }
 
 /// Reads `size` bytes of vectors whose components are `width` bytes wide.
-fn vectors(input: &mut Scanner, size: u64, width: u64, scale: f32) -> Result<Vec<Vec3>> {
+pub(super) fn vectors(input: &mut Scanner, size: u64, width: u64, scale: f32) -> Result<Vec<Vec3>> {
     let count = (size / width / 3) as usize;
     if width == 4 {
         let vector = |bytes: [u8; 12]| Vec3::from(bytemuck::cast::<_, [[u8; 4]; 3]>(bytes).map(f32::from_be_bytes));

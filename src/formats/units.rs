@@ -163,6 +163,11 @@ impl FirstFrame {
             placed_cell: structure.cell.filter(is_placed),
         }
     }
+
+    /// The same for a file that is taken to have these units.
+    pub fn in_units(self, units: Option<NativeUnits>) -> Self {
+        Self { units, ..self }
+    }
 }
 
 /// From the numbers in a source's files to those of the scene.

@@ -19,6 +19,7 @@ impl Format {
         extensions: &["xyz", "extxyz", "exyz"],
         detect,
         atoms: Some(AtomReader::Stateless(read)),
+        atom_count: |start| count(Fields(start.first_content()).word(), "atoms").ok(),
         ..Descriptor::DEFAULT
     });
 }

@@ -39,3 +39,19 @@ fn a_map_has_no_atoms_and_a_structure_no_map() {
     let message = formats::read_map(&path, &Progress::default()).unwrap_err().to_string();
     assert!(message.ends_with("a file in the format xyz holds no density map"), "{message}");
 }
+
+#[test]
+fn a_format_that_is_not_read_is_named_with_its_converter() {
+    let tng = [&[0; 40][..], b"GENERAL INFO\0"].concat();
+    let cases: [(&str, &[u8], &str); 3] = [
+        ("a.tng", &tng, "a GROMACS TNG trajectory, which Lozenge does not read; convert it with `gmx trjconv"),
+        ("a.top", include_bytes!("gromacs/beads.top"), "a GROMACS topology, which Lozenge does not read; open the TPR"),
+        ("a.h5", b"\x89HDF\r\n\x1a\n\0\0h5md\0", "an H5MD trajectory, which Lozenge does not read; convert it"),
+    ];
+    for (name, bytes, words) in cases {
+        assert_refused(name, bytes, words);
+        assert_refused("unnamed", crate::gzip(bytes), words);
+    }
+    assert_refused("a.EDR.gz", [1; 100], "a GROMACS energy file");
+    assert_eq!(parse("a.traj", "1\n\nH 0 0 0\n").len(), 1);
+}

@@ -4,6 +4,7 @@
 
 mod bond_orders;
 mod bonds;
+mod chains;
 mod cif;
 mod compression;
 mod copies;
@@ -12,6 +13,7 @@ mod elements;
 #[cfg(feature = "fetch")]
 mod fetch;
 mod frames;
+mod gsd;
 mod info;
 #[cfg(target_os = "linux")]
 mod limits;
@@ -26,6 +28,7 @@ mod series;
 mod simulations;
 mod small_molecules;
 mod symmetry;
+mod tpr;
 mod units;
 mod writers;
 mod xtc;

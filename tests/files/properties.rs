@@ -30,7 +30,8 @@ fn assert_frames(format: Format, sample: &Sample, frames: &[Structure]) {
     for (structure, positions) in frames.iter().zip(&sample.frames) {
         assert_eq!(structure.len(), positions.len(), "{format}");
         let is_coordinates_only = [Format::XTC, Format::TRR, Format::DCD].contains(&format);
-        let water = if is_coordinates_only { [Element::X; 3] } else { [Element::O, Element::H, Element::H] };
+        let lacks_elements = is_coordinates_only || format == Format::GSD;
+        let water = if lacks_elements { [Element::X; 3] } else { [Element::O, Element::H, Element::H] };
         assert!(structure.elements.chunks(3).all(|elements| elements == water), "{format}");
         if format != Format::PSF {
             structure.positions.iter().zip(positions).for_each(|(&found, &written)| assert_near(found, written));
@@ -39,7 +40,7 @@ fn assert_frames(format: Format, sample: &Sample, frames: &[Structure]) {
             let expected = (0..positions.len() as u32).filter(|atom| atom % 3 > 0).map(|atom| [atom - atom % 3, atom]);
             assert!(structure.bonds.iter().map(|bond| bond.atoms).eq(expected), "{format}");
         }
-        if !is_coordinates_only && ![Format::XYZ, Format::SDF, Format::LAMMPS_DUMP, Format::MMP].contains(&format) {
+        if !lacks_elements && ![Format::XYZ, Format::SDF, Format::LAMMPS_DUMP, Format::MMP].contains(&format) {
             assert!(structure.residues.starts.iter().copied().eq((0..positions.len() as u32).step_by(3)), "{format}");
         }
     }
@@ -138,25 +139,31 @@ fn a_cut_file_gives_the_right_atoms_or_an_error() {
     }
 }
 
-#[test]
-fn a_corrupt_file_gives_sound_atoms_or_an_error() {
+/// A file with a few bytes changed, removed or added.
+pub fn corrupted(clean: &[u8], random: &mut Rng) -> Vec<u8> {
     const INSERTIONS: [&[u8]; 10] =
         [b"nan", b"inf", b"-1", b"1e39", b"4000000000", b"\n", b" ", b"\xff\xff\xff\x7f", b"\0\0\0\0", b"\x1b"];
+    let mut bytes = clean.to_vec();
+    for _ in 0..random.usize(1..4) {
+        let at = random.usize(..bytes.len());
+        let insertion = INSERTIONS[random.usize(..INSERTIONS.len())];
+        let end = |length: usize| bytes.len().min(at + length);
+        match random.u8(..4) {
+            0 => bytes[at] = random.u8(..),
+            1 => drop(bytes.drain(at..end(random.usize(..20)))),
+            2 => drop(bytes.splice(at..at, insertion.iter().copied())),
+            _ => drop(bytes.splice(at..end(insertion.len()), insertion.iter().copied())),
+        }
+    }
+    bytes
+}
+
+#[test]
+fn a_corrupt_file_gives_sound_atoms_or_an_error() {
     let folder = Folder::new();
     for (format, _, clean, mut random) in small_files(4) {
         for _ in 0..250 {
-            let mut bytes = clean.clone();
-            for _ in 0..random.usize(1..4) {
-                let at = random.usize(..bytes.len());
-                let insertion = INSERTIONS[random.usize(..INSERTIONS.len())];
-                let end = |length: usize| bytes.len().min(at + length);
-                match random.u8(..4) {
-                    0 => bytes[at] = random.u8(..),
-                    1 => drop(bytes.drain(at..end(random.usize(..20)))),
-                    2 => drop(bytes.splice(at..at, insertion.iter().copied())),
-                    _ => drop(bytes.splice(at..end(insertion.len()), insertion.iter().copied())),
-                }
-            }
+            let bytes = corrupted(&clean, &mut random);
             match folder.read_all(&file_name(format), &bytes) {
                 Ok((frames, _)) => frames.iter().for_each(assert_sound),
                 Err(error) => {
@@ -167,7 +174,7 @@ fn a_corrupt_file_gives_sound_atoms_or_an_error() {
     }
 }
 
-fn assert_sound(structure: &Structure) {
+pub fn assert_sound(structure: &Structure) {
     assert_eq!(structure.elements.len(), structure.len());
     assert!(structure.positions.iter().all(|position| position.length_squared().is_finite()));
     assert!((0..structure.len()).all(|atom| structure.radius(atom).is_normal()));

@@ -143,6 +143,8 @@ fn files_are_grouped_by_what_they_hold() {
         "a.gro 1.xtc b.trr | c.pdb",
         "a.psf a.pdb a.dcd | b.pdb",
         "a.data a.dump b.dump",
+        "a.data a.xyz b.xyz | b.gro",
+        "a.tpr a.gro a.xtc | b.gro",
         "dump.0 dump.100 | other.0",
         "a.xtc b.xtc | mol1.xyz | mol2.xyz",
     ] {
@@ -151,5 +153,29 @@ fn files_are_grouped_by_what_they_hold() {
             group.iter().map(|path| path.file_name().unwrap().to_str().unwrap()).collect::<Vec<_>>().join(" ")
         };
         assert_eq!(formats::group(&paths, None).iter().map(names).collect::<Vec<_>>().join(" | "), expected);
+    }
+}
+
+#[test]
+fn an_xyz_file_moves_the_atoms_of_a_data_file_that_has_as_many() {
+    let folder = Folder::new();
+    let progress = Progress::default();
+    let data = "Written, units = nano\n\n2 atoms\n1 bonds\n1 atom types\n\nMasses\n\n1 12.011\n\n\
+                Atoms # molecular\n\n1 1 1 0 0 0\n2 1 1 0.15 0 0\n\nBonds\n\n1 1 1 2\n";
+    let with = |xyz: &str| [folder.write("a.data", data), folder.write("a.xyz", xyz)];
+    assert_eq!(formats::group(&with("1\n\nC 0 0 0\n"), None).len(), 2);
+
+    let lammps = "2\nAtoms. Timestep: 0\n1 0 0 0\n1 0 0.2 0\n";
+    let unsorted = "2\nProperties=id:I:1:species:S:1:pos:R:3\n2 C 0 0.2 0\n1 C 0 0 0\n";
+    for (xyz, warnings) in [(lammps, 0), (unsorted, 0), ("2\n\nC 0 0 0\nN 0 0.2 0\n", 1)] {
+        let paths = with(&xyz.repeat(2));
+        assert_eq!(formats::group(&paths, None).len(), 1);
+        let source = formats::open(&paths, None, &progress).unwrap();
+        for frame in 0..2 {
+            let structure = source.read(frame, &progress).unwrap();
+            assert_near(structure.positions[1], [0.0, 2.0, 0.0]);
+            assert_eq!((crate::symbols(&structure), structure.bonds.len()), ("C C".into(), 1));
+        }
+        assert_eq!(source.warnings().len(), warnings);
     }
 }

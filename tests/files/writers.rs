@@ -6,6 +6,9 @@ use glam::Vec3;
 use lozenge::formats::Format;
 use rmpv::Value;
 
+#[path = "writers/run_files.rs"]
+pub mod run_files;
+
 /// A title that every writer uses, and that a test can replace.
 pub const TITLE: &str = "Waters";
 const EDGE: f32 = 600.0;
@@ -45,7 +48,8 @@ macro_rules! put {
 impl Sample {
     /// It has one frame if the format holds no more.
     pub fn new(format: Format, molecules: usize, frames: usize, random: &mut fastrand::Rng) -> Self {
-        let frames = if [Format::LAMMPS_DATA, Format::PSF, Format::MMP].contains(&format) { 1 } else { frames };
+        let frames =
+            if [Format::LAMMPS_DATA, Format::PSF, Format::MMP, Format::TPR].contains(&format) { 1 } else { frames };
         let mut water = |_| {
             let oxygen = Vec3::from_array([(); 3].map(|()| random.i32(-20_000..40_000) as f32 / 100.0));
             [oxygen, oxygen + Vec3::new(0.76, 0.58, 0.0), oxygen + Vec3::new(-0.76, 0.58, 0.0)]
@@ -71,6 +75,8 @@ impl Sample {
             "mmp" => lines(&mmp),
             "cif" => self.cif().into_bytes(),
             "bcif" => self.binary_cif(),
+            "tpr" => run_files::tpr(&self.frames[0], run_files::TPR_2026, false),
+            "gsd" => run_files::gsd_of_waters(&self.frames),
             "xtc" => self.frames.iter().flat_map(|frame| xtc(frame)).collect(),
             "trr" => self.frames.iter().flat_map(|frame| trr(frame)).collect(),
             "dcd" => self.dcd(),

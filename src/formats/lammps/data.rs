@@ -6,6 +6,7 @@ use glam::{BVec3, DMat3, DVec3};
 
 use super::styles::{guessed_columns, stated_columns};
 use super::{DATA_EXTENSIONS, DUMP_EXTENSIONS, add_column, finish, is_dummy_box, match_masses, tilted_box};
+use crate::formats::detect::FileStart;
 use crate::formats::format::{AtomReader, Descriptor, Format};
 use crate::formats::reading::{
     AtomIdMap, Fields, LineRun, Location, ReadError, Result, RowSchema, Scanner, StructureBuilder, count, fail, lines,
@@ -24,9 +25,16 @@ impl Format {
         detect: |start| Fields(start.bytes).any(|word| word == b"xlo" || word == b"avec"),
         borrowed_extensions: DUMP_EXTENSIONS,
         atoms: Some(AtomReader::Stateless(read)),
+        moved_by: &[Self::XYZ],
+        atom_count,
         has_frames: false,
         ..Descriptor::DEFAULT
     });
+}
+
+fn atom_count(start: &FileStart) -> Option<usize> {
+    let mut header = start.lines.iter().skip(1);
+    count(header.find_map(|line| without_comment(line).trim_ascii().strip_suffix(b"atoms"))?, "atoms").ok()
 }
 
 #[derive(Default)]

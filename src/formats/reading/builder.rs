@@ -4,9 +4,16 @@ use glam::Vec3;
 
 use super::elements::guess_elements;
 use super::permutation::RowOrder;
-use super::{ElementSource, FITTED_RADIUS_PER_DISTANCE, Result, RowAccumulator, Scanner, finite, neighbour_distance};
+use super::{
+    ElementSource, FITTED_RADIUS_PER_DISTANCE, Result, RowAccumulator, Scanner, element_of_mass, finite,
+    leading_letters, neighbour_distance,
+};
 use crate::model::{Bond, Column, Element, Labels, Shared, Structure, Values, packed};
-use crate::progress::memory::{self, TryGrow};
+use crate::progress::memory::{self, TryCollect, TryGrow};
+
+/// No atom that has given mass to hydrogens is heavier.
+const MAX_REPARTITIONED_MASS: f64 = 17.0;
+const MIN_ATOM_MASS: f64 = 0.9;
 
 /// What a file says of a residue.
 #[derive(Default)]
@@ -55,6 +62,23 @@ impl StructureBuilder {
         })?)
     }
 
+    /// Adds an atom of a topology, whose element follows from its mass or else from its name.
+    pub fn push_atom_of_mass(&mut self, name: &[u8], mass: f64) -> Result<()> {
+        // Mass that was shifted onto hydrogens can make a light atom match another element, so its name must agree.
+        let named =
+            || leading_letters(name).get(..1).and_then(Element::from_symbol).filter(|named| named.number() <= 8);
+        let element = element_of_mass(mass)
+            .filter(|&element| mass > MAX_REPARTITIONED_MASS || named().is_none_or(|named| named == element));
+        // Lone pairs and Drude particles have next to no mass.
+        self.push_atom(name, element.or((mass < MIN_ATOM_MASS).then_some(Element::X)), Vec3::ZERO)?;
+        match element {
+            Some(_) if element != named() => self.set_element_source(ElementSource::of_mass(mass)),
+            None if mass > MAX_REPARTITIONED_MASS => self.set_element_source(ElementSource::NameAgainstMass),
+            _ => {}
+        }
+        Ok(())
+    }
+
     /// Says what the last atom's element is known from.
     #[inline]
     pub fn set_element_source(&mut self, source: ElementSource) {
@@ -80,7 +104,8 @@ impl StructureBuilder {
         Ok(())
     }
 
-    fn begin_residue(&mut self, residue: &ResidueRecord) -> Result<()> {
+    /// Begins a residue at the next atom.
+    pub fn begin_residue(&mut self, residue: &ResidueRecord) -> Result<()> {
         let start = self.structure.len() as u32;
         let insertion = if residue.insertion.is_ascii_graphic() { residue.insertion } else { 0 };
         self.structure.residues.push(start, residue.name, residue.number, insertion)?;
@@ -240,6 +265,15 @@ impl RowAccumulator for StructureBuilder {
 /// Atoms of which nothing else is known, as in a trajectory.
 pub fn coordinates_only(positions: Vec<Vec3>) -> Result<Structure> {
     Ok(Structure { elements: memory::zeroed(positions.len())?, positions: positions.into(), ..Structure::default() })
+}
+
+/// Adds a column for each component of some vectors, if there are any: `vx`, `vy` and `vz` for the prefix `v`.
+pub fn add_vector_columns(structure: &mut Structure, prefix: &str, vectors: &[Vec3]) -> Result<()> {
+    for (axis, name) in ["x", "y", "z"].iter().enumerate().filter(|_| !vectors.is_empty()) {
+        let values = vectors.iter().map(|vector| vector[axis]).try_collect_vec()?;
+        structure.columns.push(Column { name: format!("{prefix}{name}"), values: Values::Real(values.into()) });
+    }
+    Ok(())
 }
 
 /// Gives a column that has a value for each of so many atoms, if it has any, room for `rows` more.

@@ -62,9 +62,7 @@ pub(super) fn guess_elements(structure: &mut Structure, element_sources: &[Eleme
         warnings.push(format!("the elements of {by_mass} atoms were guessed from rounded masses, and may be wrong"));
     }
     if unknown > 0 && are_beads(structure) {
-        structure.types =
-            structure.names.codes().iter().map(|&code| (code % u32::from(u16::MAX)) as u16 + 1).try_collect_vec()?;
-        structure.bead_radius = Some(BEAD_RADIUS);
+        mark_as_beads(structure)?;
         warnings.push(format!("{unknown} atoms are named like coarse-grained beads, and were given no element"));
     } else if unknown > 0 {
         // Some programs start every name early, so that the column says nothing.
@@ -78,6 +76,14 @@ pub(super) fn guess_elements(structure: &mut Structure, element_sources: &[Eleme
         }
     }
     Ok(warnings)
+}
+
+/// Gives the particles of a coarse-grained model their radius, and a type for each name.
+pub fn mark_as_beads(structure: &mut Structure) -> Result<()> {
+    structure.types =
+        structure.names.codes().iter().map(|&code| (code % u32::from(u16::MAX)) as u16 + 1).try_collect_vec()?;
+    structure.bead_radius = Some(BEAD_RADIUS);
+    Ok(())
 }
 
 fn are_beads(structure: &Structure) -> bool {

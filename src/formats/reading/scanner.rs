@@ -54,8 +54,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn seek(&mut self, position: StreamPosition) -> Result<()> {
-        self.stream.seek_towards(position.offset)?;
-        self.skip(position.offset - self.position().offset).map_err(|error| match error.is_stopped() {
+        self.jump(position.offset).map_err(|error| match error.is_stopped() {
             true => error,
             false => {
                 ReadError::new("the file has become shorter since it was opened; open it again").at(Location::File)
@@ -63,6 +62,24 @@ impl<'a> Scanner<'a> {
         })?;
         self.stream.position = position;
         Ok(())
+    }
+
+    /// Goes to an offset that the file states, forwards or back.
+    pub fn jump(&mut self, offset: u64) -> Result<()> {
+        self.stream.seek_towards(offset)?;
+        self.skip(offset - self.position().offset)
+    }
+
+    /// Passes over the rest of a compressed file, since its checksum comes last.
+    pub fn verify_checksum(&mut self) -> Result<()> {
+        while self.is_compressed() && !self.is_at_end()? {
+            self.stream.consume(self.stream.buffered().len(), 0);
+        }
+        Ok(())
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        self.stream.is_compressed()
     }
 
     /// At least `bytes` bytes, or all that are left.

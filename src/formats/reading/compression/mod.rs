@@ -38,7 +38,7 @@ impl Compression {
     /// That of a file which starts so.
     pub fn of_start(start: &[u8]) -> Option<Self> {
         match start {
-            [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            [0x1f, 0x8b, 8, ..] => Some(Self::Gzip),
             // The level is followed by the mark of a block, or by that of the end.
             [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, ..] | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, 0x72, ..] => {
                 Some(Self::Bzip2)
