@@ -1,6 +1,6 @@
 //! Frames of a simulation as people want to see them: molecules whole, centred, in the box, and held still.
 
-use glam::{DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::fit::centroid;
@@ -52,6 +52,7 @@ impl Repair<'_> {
             let fit = superposition(&reference.follow(structure, molecules, set)?, reference.positions());
             let moved = |position: &mut Vec3| *position = fit.transform_point3(position.as_dvec3()).as_vec3();
             structure.positions.par_iter_mut().with_min_len(MIN_TASK).for_each(moved);
+            structure.fit_rotation = DQuat::from_mat3(&fit.matrix3).as_quat();
             if let Some(cell) = &mut structure.cell {
                 cell.origin = fit.transform_point3(cell.origin);
                 cell.vectors = fit.matrix3 * cell.vectors;

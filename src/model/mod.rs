@@ -19,6 +19,7 @@ mod storage;
 mod structure;
 mod symmetry;
 mod unit;
+mod vectors;
 
 pub use bond::{Bond, BondKind, TemplateBond};
 pub use cell::Cell;
@@ -38,6 +39,7 @@ pub use shared::Shared;
 pub use structure::Structure;
 pub use symmetry::{SpaceGroup, SpaceGroupError, parse_operator};
 pub use unit::LengthUnit;
+pub use vectors::{VectorColumns, vector_length, vector_name};
 
 /// No coordinate, edge or shift is larger, so that squares and sums of them stay finite.
 pub const MAX_COORDINATE: f32 = 1e9;

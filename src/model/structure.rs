@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::{
     Assembly, Bond, BondKind, Cell, Chains, Column, Crystal, Element, Group, Labels, LengthUnit, MmpChunk, Residues,
@@ -22,6 +22,8 @@ pub struct Structure {
     pub lacks_positions: bool,
     /// Whether the file says that atoms were not wrapped into the periodic box.
     pub is_unwrapped: bool,
+    /// How a fit has turned the positions. Columns stay as they are written.
+    pub fit_rotation: Quat,
     /// Elements, which are [`Element::X`] where none is known.
     pub elements: Vec<Element>,
     /// Atom names.

@@ -36,6 +36,7 @@ impl Layer {
             colouring: Colouring::Scheme(scheme),
             visible: true,
             is_spared: false,
+            arrows: None,
         }
     }
 

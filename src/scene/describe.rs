@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::document::{index_list, with_copy};
 use super::{Atom, CURRENT, InteractionEnd, ListedInteraction, LoadedFile, Scene, places};
-use crate::model::{AssemblyPart, Column, Element, Structure, Values};
+use crate::model::{AssemblyPart, Column, Element, Structure, Values, vector_length};
 use crate::parameter::choices;
 use crate::shapes::Pick;
 
@@ -123,8 +123,9 @@ impl Scene {
     pub fn columns(&self) -> Vec<String> {
         let mut names = Vec::new();
         let columns = self.files.iter().flat_map(|file| &file.structure.columns).map(|column| &*column.name);
+        let vectors = self.files.iter().flat_map(LoadedFile::vector_names);
         let deviation = self.document.alignments().next().map(|_| super::DEVIATION);
-        for name in columns.chain(deviation).chain(["x", "y", "z"]).map(String::from) {
+        for name in columns.chain(vectors).chain(deviation).chain(["x", "y", "z"]).map(String::from) {
             names.extend((!names.contains(&name)).then_some(name));
         }
         names
@@ -153,7 +154,12 @@ pub(super) fn describe(file: &str, structure: &Structure, parts: &[AssemblyPart]
         ("position", format!("{x}, {y}, {z}")),
     ];
     let columns = structure.columns.iter().map(|column| (&*column.name, value(column, index)));
-    let facts = facts.into_iter().chain(columns).filter(|fact| !fact.1.is_empty());
+    let length = |name| {
+        let length = vector_length(structure.vector(name)?.get(index));
+        (structure.column(name).is_none() && !length.is_nan()).then(|| (name, length.to_string()))
+    };
+    let lengths = structure.vector_names().into_iter().filter_map(length);
+    let facts = facts.into_iter().chain(columns).chain(lengths).filter(|fact| !fact.1.is_empty());
     Description { title: short(structure, atom), facts: facts.map(|(name, text)| (name.to_owned(), text)).collect() }
 }
 

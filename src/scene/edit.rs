@@ -49,6 +49,9 @@ pub enum Edit {
 
     /// Draws atoms in a style too, in a layer of their own.
     Show { style: Style, selection: String },
+    /// Draws an arrow at each atom, in a layer of its own: of a vector, or of the file's first. `scale` is the length of
+    /// the arrow of a unit vector, unless the longest are to be a little longer than the atoms are apart.
+    Arrows { vector: Option<String>, selection: String, scale: Option<f64> },
     /// Draws atoms in this style and no other.
     ShowAs { style: Style, selection: String },
     /// Takes atoms out of the layers of one style, or of all.
@@ -170,6 +173,8 @@ pub enum LayerChange {
     Title(String),
     /// Gives it another style.
     Style(Style),
+    /// Gives its arrows a vector, and the scale that suits that in the current frame.
+    Vector(String),
     /// Gives it other colours, another opacity or another size.
     Property {
         /// What it is given.

@@ -135,6 +135,9 @@ impl FrameEvaluator<'_> {
                     Caption::Text(_) => Grouping::All,
                     _ => template.as_ref().map_or(Grouping::Atom, Template::grouping),
                 };
+                let column = if let Caption::Column(name) = &label.caption { Some(&**name) } else { None };
+                let columns = template.iter().flat_map(Template::columns).chain(column);
+                let structure = frame.placed.modified.with_columns(self.context, structure.clone(), columns)?;
                 let atoms = places::atoms(self.context, frame, &set, label.selection.copy)?;
                 for atoms in atoms.chunk_by(|a, b| share_a_text(grouping, &structure, a.index, b.index)) {
                     let words = match &template {

@@ -41,7 +41,7 @@ pub use history::History;
 pub use labels::Text;
 pub use measure::{InteractionEnd, ListedInteraction, Reading};
 pub use places::Atom;
-pub use query::{Cache, QueryContext};
+pub use query::{Cache, DISPLACEMENT, QueryContext, displacement_frame};
 pub use template::{Template, column_name, one_letter_code};
 pub use timeline::{MovieFrame, Timeline};
 
@@ -130,6 +130,14 @@ pub struct LoadedFile {
     pub selected: Arc<AtomSet>,
     /// Where its frames come from. The built-in scene has no files.
     pub source: Option<Arc<Source>>,
+}
+
+impl LoadedFile {
+    /// The vectors that its atoms have, with their displacement if it is known to have other frames.
+    pub fn vector_names(&self) -> Vec<&str> {
+        let has_frames = self.source.as_ref().is_some_and(|source| source.frames_so_far() > 1);
+        self.structure.vector_names().into_iter().chain(has_frames.then_some(DISPLACEMENT)).collect()
+    }
 }
 
 impl Scene {

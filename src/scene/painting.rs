@@ -33,6 +33,8 @@ impl Query for AtomPaint<'_> {
 
     fn compute(&self, context: QueryContext) -> Result<Paint, Error> {
         let structure = deviation::with_column(self.atoms.get(context)?, self.deviations)?;
+        let columns = self.colourings.iter().filter_map(|coloured| coloured.colouring.column());
+        let structure = self.atoms.modified.with_columns(context, structure, columns)?;
         let colours_of = |colouring| atom_colours::of(colouring, &structure, self.type_colours);
         let is_selected = |atom| self.highlighted.is_some_and(|atoms| atoms.contains(atom));
         if let ([only], [None]) = (self.colourings, self.fields) {

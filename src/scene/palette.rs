@@ -7,6 +7,15 @@ use crate::parameter::Colour;
 /// The dashes of measurements.
 pub const DASHES: Colour = Colour::hex(0xf0b828);
 
+/// The arrows of a vector.
+pub fn arrows(vector: &str) -> Colour {
+    Colour::hex(match vector {
+        "force" => 0x38c878,
+        "velocity" => 0xf0b828,
+        _ => 0xe873b0,
+    })
+}
+
 /// The dashes of a kind of interaction.
 pub fn interaction(kind: InteractionKind) -> Colour {
     Colour::hex(match kind {

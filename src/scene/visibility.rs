@@ -95,7 +95,7 @@ impl<'a> Visibility<'a> {
     /// What the layers of a file draw, in their order.
     pub fn drawn(&mut self, file: &File) -> Result<Vec<DrawnAtoms<'a>>, Error> {
         let enabled = self.enabled(file)?;
-        // For each style, the atoms that no later layer has taken.
+        // For each style, and each vector of arrows, the atoms that no later layer has taken.
         let mut free = HashMap::new();
         let mut drawn = Vec::new();
         for index in self.layers.get(&file.id).cloned().unwrap_or_default().into_iter().rev() {
@@ -103,9 +103,10 @@ impl<'a> Visibility<'a> {
             if !layer.visible {
                 continue;
             }
-            let left = free.remove(&layer.style).unwrap_or_else(|| enabled.clone());
+            let kind = (layer.style, layer.drawn_arrows().map(|arrows| &arrows.vector));
+            let left = free.remove(&kind).unwrap_or_else(|| enabled.clone());
             let atoms = self.members(layer, left.clone())?;
-            free.insert(layer.style, left - &atoms);
+            free.insert(kind, left - &atoms);
             let shares = self.opacities(layer, atoms).into_iter().filter(|(opacity, _)| *opacity > 0.0);
             drawn.extend(shares.map(|(opacity, atoms)| DrawnAtoms { index, layer, opacity, atoms }));
         }

@@ -23,11 +23,16 @@ pub struct Error {
 
 impl From<Stopped> for Error {
     fn from(stopped: Stopped) -> Self {
-        Self { stopped: Some(stopped), ..Self::new(&(0..0), stopped) }
+        Self { stopped: Some(stopped), ..Self::other(stopped) }
     }
 }
 
 impl Error {
+    /// A fault that no part of the text is to blame for.
+    pub fn other(cause: impl fmt::Display) -> Self {
+        Self::new(&(0..0), cause)
+    }
+
     pub(super) fn new(span: &Range<usize>, cause: impl fmt::Display) -> Self {
         Self { cause: printable(cause.to_string().as_bytes()), span: span.clone(), stopped: None, text: String::new() }
     }

@@ -111,9 +111,10 @@ impl Evaluator<'_> {
             return Err(Error::new(span, format_args!("there is no {kind} \"{name}\"")));
         }
         let columns = self.files.iter().flat_map(|file| &file.structure().columns).map(|column| column.name.clone());
+        let vectors = self.files.iter().flat_map(|file| file.structure().vector_names()).map(String::from);
         let names = self.files.iter().take(MAX_SUGGESTING_FILES).flat_map(|file| file.environment.names());
         let error = Error::new(span, format_args!("\"{name:.40}\" is no keyword or {kind}"));
-        Err(error.suggesting(name, names.chain(columns).chain(keywords().map(String::from))))
+        Err(error.suggesting(name, names.chain(columns).chain(vectors).chain(keywords().map(String::from))))
     }
 }
 

@@ -91,7 +91,7 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Literal]) ->
         Field::Type if !structure.types.is_empty() && values.iter().all(|value| value.range.is_some()) => {
             IntervalSet::whole(values)?.select(atoms, |atom| structure.types[atom].into())
         }
-        Field::Type => return Ok(column(structure, "type", values)?.or_else(|| Some(labelled(&structure.names)))),
+        Field::Type => return Ok(column(environment, "type", values)?.or_else(|| Some(labelled(&structure.names)))),
         &Field::Index(first) => {
             let run = |&[low, high]: &[f64; 2]| {
                 let [start, end] = [low.ceil(), high.floor() + 1.0].map(|place| (place - f64::from(first)) as u32);
@@ -104,9 +104,9 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Literal]) ->
             let ranges = IntervalSet::new(values, false, |low, high| [low, high].map(to_scene))?;
             ranges.select(atoms, |atom| structure.positions[atom][axis].into())
         }
-        Field::Mass if structure.column("mass").is_some() => return column(structure, "mass", values),
+        Field::Mass if structure.column("mass").is_some() => return column(environment, "mass", values),
         Field::Mass => IntervalSet::real(values)?.select(atoms, |atom| structure.elements[atom].mass().into()),
-        Field::Column(name) => return column(structure, name, values),
+        Field::Column(name) => return column(environment, name, values),
     }))
 }
 
@@ -168,7 +168,8 @@ fn secondary(value: &Literal) -> Result<&'static [Secondary], Error> {
     })
 }
 
-fn column(structure: &Structure, name: &str, values: &[Literal]) -> Result<Option<AtomSet>, Error> {
+fn column(environment: &dyn Environment, name: &str, values: &[Literal]) -> Result<Option<AtomSet>, Error> {
+    let structure = environment.structure();
     let found = match (structure.column(name), name) {
         // Without a column of its own, an atom has no charge, and its place is its ID.
         (None, "formal_charge") => return Ok(Some(IntervalSet::whole(values)?.select(structure.len(), |_| 0.0))),
@@ -177,7 +178,8 @@ fn column(structure: &Structure, name: &str, values: &[Literal]) -> Result<Optio
         (None, "occupancy") if !structure.types.is_empty() => structure.column("charge"),
         (found, _) => found,
     };
-    let Some(column) = found else { return Ok(None) };
+    let computed = if found.is_none() { environment.computed_column(name)? } else { None };
+    let Some(column) = found.or(computed.as_deref()) else { return Ok(None) };
     Ok(Some(match &column.values {
         Values::Real(reals) => IntervalSet::real(values)?.select(reals.len(), |atom| reals[atom].into()),
         Values::Integer(integers) => IntervalSet::whole(values)?.select(integers.len(), |atom| integers[atom].into()),

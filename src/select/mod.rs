@@ -19,7 +19,7 @@ pub use error::Error;
 pub use keywords::keywords;
 
 use crate::analysis;
-use crate::model::{Bond, Secondary, Structure};
+use crate::model::{Bond, Column, Secondary, Structure};
 use crate::progress::{Progress, Stopped};
 use tree::{Field, Node};
 
@@ -36,6 +36,11 @@ pub trait Environment {
     /// The names that [`Self::named`] knows, from which an error suggests one.
     fn names(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// A column that the structure does not hold, but that can be worked out: here, the length of a vector.
+    fn computed_column(&self, name: &str) -> Result<Option<Arc<Column>>, Error> {
+        Ok(self.structure().vector(name).map(|vector| vector.lengths(name)).transpose()?.map(Arc::new))
     }
 
     /// All bonds. They are asked for only by an expression that needs them.

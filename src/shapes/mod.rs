@@ -25,7 +25,7 @@ pub use mesh::Mesh;
 pub(crate) use paint::BodyColours;
 pub use paint::{ColourSource, Leaf, Paint};
 pub use solids::{SolidAtom, Solids};
-pub use styles::{CartoonParameters, CartoonShape, Override, Representation, Style, Varying};
+pub use styles::{CartoonParameters, CartoonShape, Override, Representation, Style, Varying, VectorField};
 pub use surface::MolecularSurface;
 
 use self::instanced::InstancedBody;
@@ -117,9 +117,27 @@ impl Shapes {
         style: impl Into<Representation>,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        progress.begin("Sorting into chunks")?;
-        let input = StyleInput { structure, parts, bonds, replicate, earlier: &self.bodies, progress };
-        let style = style.into();
+        let vectors = VectorField::default();
+        let input = StyleInput { structure, parts, bonds, replicate, vectors, earlier: &self.bodies, progress };
+        self.refit_to(input, &style.into())
+    }
+
+    /// The same for the style of arrows, which has none without vectors.
+    pub fn refit_arrows(
+        &self,
+        structure: &Structure,
+        parts: &[AssemblyPart],
+        vectors: VectorField,
+        style: impl Into<Representation>,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let earlier = &self.bodies;
+        let input = StyleInput { structure, parts, bonds: &[], replicate: [1; 3], vectors, earlier, progress };
+        self.refit_to(input, &style.into())
+    }
+
+    fn refit_to(&self, input: StyleInput, style: &Representation) -> Result<Self, Error> {
+        input.progress.begin("Sorting into chunks")?;
         let bodies = style.bodies(&input)?;
         let interior = style.interior(&StyleInput { earlier: &self.interior, ..input })?;
         Ok(Self { bodies, interior, exemption: Exemption::None })

@@ -3,10 +3,9 @@
 use egui::{Popup, PopupCloseBehavior, Response, Ui};
 
 use super::viewport::captions;
-use super::widgets::{self, menu_item, menu_items, small, submenu, truncated_label, with_options};
+use super::widgets::{self, menu_item, menu_items, small, submenu, truncated_label, with_styles};
 use super::{UiContext, ZOOM_MARGIN};
 use crate::scene::{Aim, Edit, Scene};
-use crate::shapes::Style;
 
 /// In points.
 const WIDTH: f32 = 170.0;
@@ -62,7 +61,7 @@ fn entries(ui: &mut Ui, scene: &Scene, MenuSubject { title, atoms, ligand, is_na
         chosen.push(item(ui, "Show its site", tip, Edit::site(ligand)));
     }
     ui.separator();
-    let style = submenu(ui, "Show as", |ui| with_options::<Style, _>(|styles| menu_items(ui, None, styles)));
+    let style = submenu(ui, "Show as", |ui| with_styles(scene, |styles| menu_items(ui, None, styles)));
     let colouring = submenu(ui, "Colour it", |ui| widgets::quick_colouring(ui, scene));
     let caption = submenu(ui, "Label it", |ui| captions(ui, scene));
     ui.separator();

@@ -14,7 +14,7 @@ fn values(parameter: &str) -> &'static str {
         "selection" | "mobile" => {
             "all|polymer|sele|a|b1 or a|index 3|index 9 @1|resi 2-5|x > 14|byres (a around 4)|c_csym > 1|run|density|off|none|("
         }
-        "style" => "sticks|spheres|cartoon|ball-and-stick|everything|cell|labels|surface",
+        "style" => "sticks|spheres|cartoon|ball-and-stick|everything|cell|labels|surface|arrows",
         "color" => "red|chain|carbons teal|distance|copy|ss|rainbow|plddt|residue|chunk|column b|deviation|#12",
         "name" | "what" => "a|b1|dist1|run|protein_1|density|rmsd|sele",
         "path" | "trajectory" => {
@@ -23,11 +23,11 @@ fn values(parameter: &str) -> &'static str {
         "file" | "source" => "run|protein_1|dump",
         "map" => "density",
         "quantity" => "dist1|a|sphere_scale|opacity|stick_color|mesh_width|look",
-        "vector" => "1 2 3|0 0 -7",
+        "vector" => "1 2 3|0 0 -7|displacement|displacement_2",
         "property" => "selection|style|color|opacity|stick_radius|visible|remove",
         "mode" => "2|near|far|slab|plane|off",
         "value" => "0.5|1|0|plain|studio|sticks|red|polymer|1 0 0 -12|-3|1e29",
-        "column" => "b|x|c_csym|count",
+        "column" => "b|x|c_csym|count|displacement",
         "palette" => "viridis|turbo",
         "element" => "Cu|O",
         "text" => "residue|name|b|\"words\"|code|{chain}{x:.1}|{",

@@ -25,6 +25,7 @@ fn script(random: &mut Rng) -> Vec<String> {
         format!("isomesh density; carve density, wider, {}; color teal, density", number(1.0, 5.0)),
         "show sticks, wider; hide sticks, name N; disable resi 5; enable resi 5 and name CA".into(),
         format!("spectrum b, plasma, chain B, {}, {}", number(0.0, 9.0), number(20.0, 90.0)),
+        format!("arrows displacement_1, run and name CA, {}", number(0.5, 2.0)),
         "color carbons gold, site; color position, run; set stick_color, default, site".into(),
         format!("layer 1, opacity, {}; layer 0, cartoon_loop_radius, {}, site", number(0.1, 0.9), number(0.1, 0.9)),
         "layer 1, clipped, off; layer 1, name, \"Ligands, \\ ünd more\"; unset sphere_scale, ion".into(),

@@ -11,7 +11,7 @@ use crate::Desk;
 pub const EVERYTHING: &str = "hide; show cartoon; show surface, protein_1 and chain B and resi 1-3; \
     show sticks, chain A and resi 4-9; show ball-and-stick, organic; show spheres, ion; isomesh density; \
     show lines, chain B and resi 6-9; show ribbon, chain S; show nonbonded, W/1/; show nb_spheres, W/2/; \
-    isolevel density, 10; spectrum b, viridis, organic; label ion; label chain B and resi 2, name; \
+    arrows magmoms, all, 9; isolevel density, 10; spectrum b, viridis, organic; label ion; label chain B and resi 2, name; \
     distance gap, W/1/, W/2/; camera 16 110 14, 16 20 14, 0 0 1";
 
 /// Settings that show only while another has a value.
@@ -45,8 +45,9 @@ pub fn other_value(setting: Setting) -> Value {
 #[test]
 fn every_setting_is_read_back_and_seen_and_gives_the_picture_of_a_fresh_start() {
     let desk = Desk::new();
+    desk.write("spin.xyz", "1\nProperties=species:S:1:pos:R:3:magmoms:R:3\nHe 16 60 2 1 0 0\n");
     let open = |viewer: &mut Viewer| {
-        viewer.open(["protein.pdb", "ribbons.pdb", "density.mrc"].map(|name| desk.path(name))).unwrap()
+        viewer.open(["protein.pdb", "ribbons.pdb", "spin.xyz", "density.mrc"].map(|name| desk.path(name))).unwrap()
     };
     let [mut warm, mut cold] = [(); 2].map(|()| Viewer::new(200, 150).unwrap());
     open(&mut warm);

@@ -5,10 +5,11 @@ use glam::{DVec3, UVec2, Vec3};
 use lozenge::cull::{FrustumCull, Level, PlacedSphere, ViewProjection};
 use lozenge::geometry::{Camera, Frustum, Sphere};
 use lozenge::model::{Bond, BondKind};
+use lozenge::progress::Progress;
 use lozenge::render::{Look, View};
-use lozenge::shapes::Style;
+use lozenge::shapes::{ColourSource, Shapes, Style, VectorField};
 
-use crate::scenes::{SIZE, Scene, TestRenderer, camera, covered, differing, figure, point};
+use crate::scenes::{SIZE, Scene, TestRenderer, camera, covered, differing, figure, layer, point};
 
 const STYLES: [Style; 3] = [Style::Spacefill, Style::BallAndStick, Style::Sticks];
 
@@ -43,6 +44,36 @@ fn a_globule_from_afar_nearby_and_inside() {
     let mut random = Rng::with_seed(1);
     let scene = Scene::chain(&mut random, 6000, DVec3::splat(20.0));
     holds(&mut random, &scene, DVec3::ZERO, &[3000.0, 400.0, 110.0, 35.0, 12.0, 2.0]);
+}
+
+#[test]
+fn arrows_as_a_mesh_and_as_sticks() {
+    let mut random = Rng::with_seed(9);
+    let mut tester = TestRenderer::new();
+    for (side, is_mesh) in [(7, true), (36, false)] {
+        let scene = Scene::lattice(side);
+        // Some lie along the axes, where depths are equal, and some are very long, very short or missing.
+        let vector = |atom: usize| match atom % 200 {
+            0 => point(&mut random).as_vec3() * 30.0,
+            1 => Vec3::NAN,
+            2..5 => point(&mut random).as_vec3() * 0.02,
+            5..60 => Vec3::AXES[atom % 3] * 2.0,
+            _ => point(&mut random).as_vec3() * 2.0,
+        };
+        let vectors: Vec<_> = (0..scene.structure.len()).map(vector).collect();
+        let field = VectorField { vectors: &vectors, scale: 1.0, radius: 0.12 };
+        let shapes =
+            Shapes::default().refit_arrows(&scene.structure, &scene.parts, field, Style::Arrows, &Progress::default());
+        tester.show_layers([layer(shapes.unwrap(), |atom| {
+            ColourSource::Rgb([250, (atom * 37) as u8, (atom * 91) as u8])
+        })]);
+        let side = f64::from(side);
+        for distance in [6.0 * side, 1.5 * side, 2.0] {
+            let view = View::new(camera(&mut random, DVec3::splat(side), distance), SIZE);
+            assert!(same_at_every_level(&mut tester, view) > 500);
+            assert_eq!(tester.draw(&view).1.counts.triangles.total > 0, is_mesh);
+        }
+    }
 }
 
 #[test]

@@ -20,9 +20,8 @@ mod table;
 pub(super) use blocks::{LineRun, RowAccumulator};
 pub(super) use builder::{ResidueRecord, StructureBuilder, add_vector_columns, coordinates_only};
 pub(super) use compression::{Checkpoints, Compression};
-pub(super) use elements::{
-    ElementSource, FITTED_RADIUS_PER_DISTANCE, element_of_mass, mark_as_beads, neighbour_distance,
-};
+pub(crate) use elements::neighbour_distance;
+pub(super) use elements::{ElementSource, FITTED_RADIUS_PER_DISTANCE, element_of_mass, mark_as_beads};
 pub(super) use fields::{Fields, columns, starts_with_word};
 pub(super) use ids::{AtomIdMap, sort_by_id};
 pub(super) use named_bonds::{AtomAddress, ChainLookup, NamedBond, operator_of_rows, resolve_named_bonds};

@@ -6,9 +6,9 @@ use super::{BuiltLayer, SceneBuilder, UsedColouring};
 use crate::model::{AtomSet, atoms_in};
 use crate::scene::layer_context::LayerContext;
 use crate::scene::painting::AtomPaint;
-use crate::scene::query::{AtomShapes, CacheKey, FileFrame, Keyed};
+use crate::scene::query::{ArrowInput, AtomShapes, CacheKey, FileFrame, Keyed};
 use crate::scene::visibility::{ColouredAtoms, DrawnAtoms};
-use crate::scene::{CURRENT, Colouring, Error, File, FrameEvaluator, LoadedFile, Reading};
+use crate::scene::{Arrows, CURRENT, Colouring, Error, File, FrameEvaluator, LoadedFile, Reading};
 use crate::shapes::{Exemption, FigureLayer, Representation, Shapes, Style};
 
 impl<'a> SceneBuilder<'a> {
@@ -71,7 +71,12 @@ impl<'a> SceneBuilder<'a> {
         let overrides = group.iter().flat_map(|drawn| self.visibility.overrides(drawn.layer, &drawn.atoms));
         let representation = Representation::new(layer.style, &atoms, &overrides.collect::<Vec<_>>())?;
         let representation = representation.with_context(layers.of(&group[0]));
-        let shapes = self.atom_shapes(file, frame, &atoms, &representation)?;
+        let vectors = |arrows: &'a Arrows| {
+            let vectors = frame.placed.modified.vectors(context, &arrows.vector);
+            vectors.map(|vectors| ArrowInput { vectors, arrows })
+        };
+        let arrows = layer.drawn_arrows().map(vectors).transpose()?;
+        let shapes = self.atom_shapes(file, frame, &atoms, &representation, arrows.as_ref())?;
 
         let colourings = group.into_iter().flat_map(|drawn| self.visibility.colourings(drawn.layer, drawn.atoms));
         let colourings: Vec<_> = colourings.collect();
@@ -99,7 +104,7 @@ impl<'a> SceneBuilder<'a> {
             layer: FigureLayer { shapes: placed, paint: context.get(&paint)?, opacity },
             highlighted: context.get(&AtomPaint { highlighted: marked.as_ref(), ..paint })?,
             file: Some(file.id),
-            is_thin: matches!(layer.style, Style::Lines | Style::Nonbonded),
+            is_thin: matches!(layer.style, Style::Lines | Style::Nonbonded | Style::Arrows),
         });
         let used = |coloured| UsedColouring { coloured, shapes: shapes.value.clone(), file: index };
         self.colourings.extend(colourings.into_iter().map(used));
@@ -112,13 +117,14 @@ impl<'a> SceneBuilder<'a> {
         frame: FileFrame,
         atoms: &AtomSet,
         representation: &Representation,
+        arrows: Option<&ArrowInput>,
     ) -> Result<Keyed<Shapes>, Error> {
         // It only finds a candidate, whose chunks are checked before they are kept.
         let lasting = CacheKey::of(&(&file.source, &file.assembly, file.replicate, representation.style(), atoms));
         // A file that stands still has the shapes that it had.
         let is_playing = file.frame.is_none() && frame.frame() == self.evaluator.frame;
         let earlier = self.previous.filter(|_| is_playing).and_then(|scene| scene.reusable.get(&lasting));
-        let query = AtomShapes { file: frame.untransformed(), atoms, representation, earlier };
+        let query = AtomShapes { file: frame.untransformed(), atoms, representation, arrows, earlier };
         let shapes = self.evaluator.context.keyed(&query)?;
         self.reusable.insert(lasting, shapes.clone());
         Ok(shapes)

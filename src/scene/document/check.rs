@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use glam::DVec3;
 
 use super::{
-    CameraMotion, Caption, Colouring, Document, FieldColouring, File, MAX_STEP_DEGREES, MAX_STEP_SECONDS, MapView,
-    MeasurementKind, NameTable, Property, Quantity, RADII, Scope, Transform, ViewState, style_parameters,
+    Arrows, CameraMotion, Caption, Colouring, Document, FieldColouring, File, MAX_STEP_DEGREES, MAX_STEP_SECONDS,
+    MapView, MeasurementKind, NameTable, Property, Quantity, RADII, Scope, Transform, ViewState, style_parameters,
 };
 use crate::model::{Element, MAX_COORDINATE};
 use crate::scene::Error;
@@ -103,6 +103,7 @@ impl Document {
             ensure(layer_ids.insert(layer.id) && layer.id < self.next_layer, "a layer has a wrong id")?;
             ensure(self.file_index(layer.file).is_some(), "a layer has no file")?;
             layer.colouring.check()?;
+            layer.arrows.iter().try_for_each(Arrows::check)?;
         }
         for rule in &self.rules {
             ensure(!matches!(rule.scope, Scope::Layer(id) if !layer_ids.contains(&id)), "a rule has no layer")?;
@@ -157,6 +158,13 @@ impl Transform {
     fn check(&self) -> Result<(), Error> {
         ensure(self.rotation.is_normalized(), "a rotation must be a unit quaternion")?;
         ensure(self.translation.length() <= MAX_COORDINATE.into(), "that would move it too far away")
+    }
+}
+
+impl Arrows {
+    pub(in crate::scene) fn check(&self) -> Result<(), Error> {
+        ensure(self.scale.is_normal(), "the scale of arrows must be a number other than 0")?;
+        ensure(RADII.contains(&self.radius), "the radius of arrows must be from 0.01 to 10,000 Å")
     }
 }
 

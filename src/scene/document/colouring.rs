@@ -81,6 +81,13 @@ pub enum Colouring {
     },
 }
 
+impl Colouring {
+    /// The name of the column that it goes by, if any.
+    pub fn column(&self) -> Option<&str> {
+        if let Self::Column { name, .. } = self { Some(name) } else { None }
+    }
+}
+
 /// No document holds a NaN.
 impl Eq for Colouring {}
 

@@ -2,6 +2,8 @@
 //!
 //! A rule holds a selection and not its atoms, so it applies anew in each frame, and to layers that are added later.
 
+use std::hash::{Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 
 use super::{Colouring, Document, FileId, Selection};
@@ -40,6 +42,36 @@ pub struct Layer {
     pub visible: bool,
     /// Whether the slab and the free plane pass it by.
     pub is_spared: bool,
+    /// What it shows in the style of arrows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arrows: Option<Arrows>,
+}
+
+impl Layer {
+    /// Its arrows, while that is its style.
+    pub fn drawn_arrows(&self) -> Option<&Arrows> {
+        self.arrows.as_ref().filter(|_| self.style == Style::Arrows)
+    }
+}
+
+/// A vector of a file's atoms, and the size of its arrows, which holds for all frames.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Arrows {
+    /// The vector's name.
+    pub vector: String,
+    /// The length in the scene of the arrow of a unit vector, at an `arrow_scale` of 1.
+    pub scale: f64,
+    /// The radius of a shaft in the scene, at an `arrow_width` of 1.
+    pub radius: f32,
+}
+
+/// No document holds a NaN.
+impl Eq for Arrows {}
+
+impl Hash for Arrows {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.vector, self.scale.to_bits(), self.radius.to_bits()).hash(hasher);
+    }
 }
 
 /// The layers that a rule applies to.

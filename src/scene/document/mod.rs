@@ -30,7 +30,7 @@ pub use colouring::{ColourMap, Colouring, Legend, LegendKey, Scheme};
 pub use field::{Field, FieldColouring};
 pub use file::{File, FileId, Modifiers, ParticleType, RADII, Switch, Transform};
 use glam::DVec3;
-pub use layer::{Layer, LayerId, Property, Rule, Scope, style_parameters};
+pub use layer::{Arrows, Layer, LayerId, Property, Rule, Scope, style_parameters};
 pub use map::{MapParameters, MapStyle, MapView, MapZone};
 pub use marks::{
     Caption, Cutoff, DashParameters, Label, LabelOffset, LabelProperty, LabelRule, Measurement, MeasurementKind,

@@ -190,6 +190,7 @@ impl DocumentV1 {
                 colouring: old.colouring.clone(),
                 visible: old.visible,
                 is_spared: false,
+                arrows: None,
             }]);
         }
         document.rules = self.rules(&document, parse)?.into_iter().map(Into::into).collect();

@@ -1,10 +1,13 @@
 //! Edits of labels: what they say, their colours and their places.
 
 use std::mem::discriminant;
+use std::sync::Arc;
 
 use super::{Editor, no_atoms};
+use crate::model::Structure;
 use crate::parameter::Colour;
 use crate::scene::labels::MAX_LABELLED;
+use crate::scene::query::is_computed;
 use crate::scene::template::Template;
 use crate::scene::visibility::Visibility;
 use crate::scene::{Caption, Error, Label, LabelOffset, LabelProperty, LabelRule, Selection};
@@ -43,7 +46,8 @@ impl Editor<'_> {
 
     fn check_column(&self, name: &str) -> Result<(), Error> {
         let mut structures = self.document.files.iter().map(|file| self.evaluator().structure(file));
-        if structures.any(|structure| structure.is_ok_and(|structure| structure.column(name).is_some())) {
+        let has_column = |structure: Arc<Structure>| structure.column(name).is_some() || is_computed(&structure, name);
+        if structures.any(|structure| structure.is_ok_and(has_column)) {
             return Ok(());
         }
         let fields = Template::field_names().join(", ");

@@ -45,27 +45,33 @@ impl Editor<'_> {
     }
 
     pub(super) fn show(&mut self, style: Style, typed: &str) -> Result<(), Error> {
+        if style == Style::Arrows {
+            return self.show_arrows(None, typed, None);
+        }
         let (selection, indices) = self.resolve_with_files(typed)?;
         for index in indices {
             let file = &self.document.files[index];
-            let new = Layer::new(
-                &title(typed),
-                file,
-                &*self.evaluator().structure(file)?,
-                selection.for_file(file.id),
-                style,
-            );
-            let is_same =
-                |old: &Arc<Layer>| old.file == new.file && old.style == style && old.selection == new.selection;
-            match self.document.layers.iter().position(is_same) {
-                Some(old) => {
-                    let old = Arc::unwrap_or_clone(self.document.layers.remove(old));
-                    self.document.layers.push(Layer { except: Vec::new(), visible: true, ..old }.into());
-                }
-                None => self.document.add_layers([new]),
-            }
+            let structure = self.evaluator().structure(file)?;
+            self.put_on_top(Layer::new(&title(typed), file, &structure, selection.for_file(file.id), style));
         }
         Ok(())
+    }
+
+    /// Adds a layer, or shows all of one that draws the same and makes it the last.
+    pub(super) fn put_on_top(&mut self, new: Layer) {
+        let is_same = |old: &Arc<Layer>| {
+            let [old_vector, new_vector] = [old, &new].map(|layer| layer.drawn_arrows().map(|arrows| &arrows.vector));
+            old.file == new.file && old.style == new.style && old.selection == new.selection && old_vector == new_vector
+        };
+        match self.document.layers.iter().position(is_same) {
+            Some(old) => {
+                let old = Arc::unwrap_or_clone(self.document.layers.remove(old));
+                self.document
+                    .layers
+                    .push(Layer { except: Vec::new(), visible: true, arrows: new.arrows, ..old }.into());
+            }
+            None => self.document.add_layers([new]),
+        }
     }
 
     pub(super) fn hide(&mut self, style: Option<Style>, typed: &str) -> Result<(), Error> {
@@ -131,7 +137,9 @@ impl Editor<'_> {
                 layer.title = title(&layer.selection.to_string());
             }
             LayerChange::Title(words) => layer.title = format!("{:.MAX_TITLE$}", printable(words.as_bytes())),
+            LayerChange::Style(Style::Arrows) if layer.arrows.is_none() => self.give_arrows(&mut layer, None, None)?,
             LayerChange::Style(style) => layer.style = style,
+            LayerChange::Vector(vector) => self.give_arrows(&mut layer, Some(&vector), None)?,
             LayerChange::Property { property, selection } => {
                 let part =
                     selection.map(|typed| self.resolve_some(&typed)).transpose()?.map(|part| part.in_all_copies());
@@ -182,6 +190,6 @@ impl Editor<'_> {
     }
 }
 
-fn title(typed: &str) -> String {
+pub(super) fn title(typed: &str) -> String {
     if typed.trim() == CURRENT { "Selection".into() } else { format!("{:.MAX_TITLE$}", typed.trim()) }
 }

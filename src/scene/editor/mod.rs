@@ -1,6 +1,7 @@
 //! Makes edits. It reads what it needs to refuse a wrong one, but builds no shapes.
 
 mod alignment;
+mod arrows;
 mod camera;
 mod excerpts;
 mod fields;
@@ -78,6 +79,7 @@ impl<'a> Editor<'a> {
             Edit::Periodic { file, change } => self.modify(file, change)?,
             Edit::Type { file, number, particle, colour } => self.set_type(file, number, particle, colour)?,
             Edit::Show { style, selection } => self.show(style, &selection)?,
+            Edit::Arrows { vector, selection, scale } => self.show_arrows(vector.as_deref(), &selection, scale)?,
             Edit::ShowAs { style, selection } => {
                 self.hide(None, &selection)?;
                 self.show(style, &selection)?;

@@ -96,8 +96,9 @@ impl Editor<'_> {
         let mut low = f32::MAX;
         let mut high = f32::MIN;
         for file in self.evaluator().files(selection.files())? {
-            let structure = file.placed.get(self.context)?;
-            let names = structure.columns.iter().map(|column| column.name.clone());
+            let structure = file.placed.modified.with_columns(self.context, file.placed.get(self.context)?, [name])?;
+            let names = structure.columns.iter().map(|column| &*column.name).chain(structure.vector_names());
+            let names = names.map(String::from);
             known.extend(names.filter(|name| !known.contains(name)).collect::<Vec<_>>());
             is_found |= matches!(structure.column(name).map(|column| &column.values), Some(Values::Text(_)));
             let Some(value) = atom_colours::numbers(&structure, name) else { continue };

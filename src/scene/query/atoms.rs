@@ -100,6 +100,11 @@ impl<'a> ModifiedAtoms<'a> {
         if *self.modifiers == NO_MODIFIERS { self.typed.get(context) } else { context.get(self) }
     }
 
+    /// The same in another frame.
+    pub fn at(self, frame: usize) -> Self {
+        Self { typed: self.typed.at(frame), ..self }
+    }
+
     /// The atoms of a selection in this file alone, before the modifiers that wait for them.
     pub fn select_unmodified(&self, context: QueryContext, selection: &Selection) -> Result<Arc<AtomSet>, Error> {
         let alone = PlacedAtoms::unmodified(self.file, self.typed.topology());

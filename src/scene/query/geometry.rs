@@ -9,8 +9,8 @@ use crate::analysis::Metric;
 use crate::model::{AtomSet, Bond, BondKind, Structure};
 use crate::parameter::Colour;
 use crate::progress::memory::TryCollect;
-use crate::scene::{Error, MapParameters, MapStyle, Transform};
-use crate::shapes::{ColourSource, Contour, Exemption, Paint, Representation, Shapes, Zone};
+use crate::scene::{Arrows, Error, MapParameters, MapStyle, Transform};
+use crate::shapes::{ColourSource, Contour, Exemption, Paint, Representation, Shapes, VectorField, Zone};
 
 /// The farthest that a ligand can be from its metal, in angstroms.
 const MAX_COORDINATION: f32 = 3.3;
@@ -44,8 +44,17 @@ pub struct AtomShapes<'a> {
     pub file: FileFrame<'a>,
     pub atoms: &'a AtomSet,
     pub representation: &'a Representation,
+    /// What arrows show.
+    pub arrows: Option<&'a ArrowInput<'a>>,
     /// The same atoms in an earlier frame, whose chunks may be refitted.
     pub earlier: Option<&'a Keyed<Shapes>>,
+}
+
+/// The vector of each atom, and how large its arrow is.
+#[derive(Hash)]
+pub struct ArrowInput<'a> {
+    pub vectors: Keyed<Vec<Vec3>>,
+    pub arrows: &'a Arrows,
 }
 
 shapes_query!(AtomShapes);
@@ -62,8 +71,14 @@ impl AtomShapes<'_> {
         let bonds = if needs_bonds { self.drawn_bonds(context, &structure)? } else { Arc::default() };
         let earlier = self.earlier.map(|earlier| earlier.value.clone()).unwrap_or_default();
         let replicate = if self.file.assembly.is_none() { self.file.replicate } else { [1; 3] };
-        let shapes =
-            earlier.refit(&structure, &parts, &bonds, replicate, self.representation.clone(), context.progress);
+        let style = self.representation.clone();
+        let shapes = match self.arrows {
+            Some(ArrowInput { vectors, arrows }) => {
+                let field = VectorField { vectors: &vectors.value, scale: arrows.scale, radius: arrows.radius };
+                earlier.refit_arrows(&structure, &parts, field, style, context.progress)
+            }
+            None => earlier.refit(&structure, &parts, &bonds, replicate, style, context.progress),
+        };
         shapes.map_err(|error| self.file.typed().written.source.refuse(error))
     }
 

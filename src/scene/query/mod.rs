@@ -5,6 +5,7 @@
 
 mod atoms;
 mod cache;
+mod columns;
 mod geometry;
 mod reading;
 mod selected;
@@ -16,7 +17,9 @@ use std::sync::Arc;
 
 pub(super) use atoms::{Bonds, FileFrame, PlacedAtoms};
 pub use cache::Cache;
-pub(super) use geometry::{AtomShapes, ContourShapes, LineShapes, UniformPaint, ZonePoints};
+pub use columns::{DISPLACEMENT, displacement_frame};
+pub(super) use columns::{has_vector, is_computed};
+pub(super) use geometry::{ArrowInput, AtomShapes, ContourShapes, LineShapes, UniformPaint, ZonePoints};
 pub(super) use reading::{MapData, OpenFiles, WrittenAtoms};
 pub(super) use selected::{SelectedAtoms, check_names, select};
 

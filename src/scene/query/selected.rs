@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Bonds, PlacedAtoms, Query, QueryContext};
-use crate::model::{AtomSet, Bond, Structure};
-use crate::progress::Stopped;
+use super::{Bonds, PlacedAtoms, Query, QueryContext, is_computed};
+use crate::model::{AtomSet, Bond, Column, Structure, Values};
+use crate::progress::{Stopped, memory};
 use crate::scene::{Binding, Error, FileId, Selection};
 use crate::select::{self, Environment, Expression};
 
@@ -145,6 +145,13 @@ impl Environment for BoundNames<'_> {
         Some(atoms.unwrap_or_else(|| AtomSet::none(self.structure.len())))
     }
 
+    fn computed_column(&self, name: &str) -> Result<Option<Arc<Column>>, select::Error> {
+        self.atoms.modified.computed_column(self.context, name).map_err(|error| match error {
+            Error::Stopped(stopped) => stopped.into(),
+            other => select::Error::other(other),
+        })
+    }
+
     fn bonds(&self) -> Result<Arc<Vec<Bond>>, Stopped> {
         // The atoms have been read already, so nothing but a stop can keep their bonds from being found.
         self.context.get(&Bonds::of(self.atoms.modified.typed)).map_err(|error| match error {
@@ -167,6 +174,15 @@ impl Environment for KnownNames<'_> {
 
     fn named(&self, name: &str) -> Option<AtomSet> {
         self.known.contains(&name).then(|| AtomSet::none(self.structure.len()))
+    }
+
+    /// Only the names matter, so it has no values.
+    fn computed_column(&self, name: &str) -> Result<Option<Arc<Column>>, select::Error> {
+        if !is_computed(self.structure, name) {
+            return Ok(None);
+        }
+        let values = Values::Real(memory::filled(f32::NAN, self.structure.len())?.into());
+        Ok(Some(Arc::new(Column { name: name.into(), values })))
     }
 
     fn names(&self) -> Vec<String> {

@@ -47,12 +47,17 @@ impl Session {
             "shape" => owned(CartoonShape::names()),
             "palette" => owned(ColourMap::names()),
             "column" => self.scene().map(|scene| scene.columns()).unwrap_or_default(),
+            "vector" if name == "arrows" => {
+                owned(self.scene().iter().flat_map(|scene| &scene.files).flat_map(|file| file.vector_names()).collect())
+            }
             "map" => document.maps.iter().map(|map| map.name.clone()).collect(),
             "file" => document.files.iter().map(|file| file.name.clone()).collect(),
             "scene" => document.scenes.iter().map(|scene| scene.name.clone()).collect(),
             "action" => owned(super::scenes::ACTIONS.into()),
             "mode" => owned(vec!["near", "far", "move", "slab", "atoms", "plane", "off"]),
-            "property" => owned(vec!["name", "selection", "style", "color", "opacity", "visible", "clipped", "remove"]),
+            "property" => {
+                owned(vec!["name", "selection", "style", "vector", "color", "opacity", "visible", "clipped", "remove"])
+            }
             _ if parameter.starts_with("selection") || ["name", "what"].contains(&parameter) => {
                 document.names().map(String::from).chain(select::keywords().map(String::from)).collect()
             }

@@ -88,14 +88,14 @@ pub(super) fn layer(arguments: &CommandArguments) -> Parsed<Command> {
         "selection" => LayerChange::Selection(text),
         "name" => LayerChange::Title(unquoted(&text).unwrap_or(&text).into()),
         "style" => LayerChange::Style(Style::named(&text)?),
+        "vector" => LayerChange::Vector(text),
         "color" | "colour" => give(Property::Colouring(Some(text.parse()?))),
         "opacity" => give(Property::Opacity(single(&text)?)),
         "visible" => LayerChange::Visible(switch(&text)?),
         "clipped" => LayerChange::Clipped(switch(&text)?),
         "remove" => LayerChange::Remove,
         other => {
-            let known =
-                "name, selection, style, color, opacity, visible, clipped, remove or a size such as stick_radius";
+            let known = "name, selection, style, vector, color, opacity, visible, clipped, remove or a size such as stick_radius";
             let parameter = style_parameters().find(|parameter| parameter.names.contains(other));
             let parameter = parameter.ok_or_else(|| format!("expected {known}, but found {other:?}"))?;
             let value = Some(parameter.domain.parse(&text)?);

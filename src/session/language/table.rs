@@ -109,6 +109,10 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "cartoon" "" "shape, [selection]" "cartoon putty"
             "Draws cartoons as a `tube`, as `putty` whose thickness follows the B-factor, or as `auto`, by secondary structure."
             => forms::cartoon;
+        "arrows" "" "[vector], [selection], [scale]" "arrows displacement, name CA"
+            "Adds a layer of [arrows](styles.md#arrows): for `force`, `velocity`, `displacement` or any other vector of the \
+            file. `scale` is the length of the arrow of a unit vector."
+            => |a| edit(Edit::Arrows { vector: a.optional("vector"), selection: a.selection(), scale: a.maybe("scale", real)? });
         "disable" "" "[selection]" "disable chain B"
             "Switches atoms, a map or a measurement off, and leaves their layers alone."
             => |a| edit(Edit::Enable { selection: a.selection(), on: false });
@@ -119,7 +123,7 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Switches atoms on, and all others off."
             => |a| edit(Edit::Isolate(a.selection()));
         "layer" "" "number, property, [value], [selection]" "layer 0, opacity, 0.5"
-            "Sets a layer's `name`, `selection`, `style`, `color`, `opacity`, `visible`, `clipped` or a size such as \
+            "Sets a layer's `name`, `selection`, `style`, `vector`, `color`, `opacity`, `visible`, `clipped` or a size such as \
             `stick_radius`, or does `remove` it. Colours, opacity and sizes can be for a selection of its atoms. `list` gives \
             the numbers."
             => forms::layer;

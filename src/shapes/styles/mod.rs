@@ -1,5 +1,6 @@
 //! The styles. Each has a file with its parameters and the shapes that they give, and a row in the list below.
 
+mod arrows;
 mod ball_and_stick;
 mod cartoon;
 mod lines;
@@ -11,6 +12,7 @@ mod sticks;
 mod surface;
 mod varying;
 
+pub use arrows::{ArrowParameters, VectorField};
 pub use ball_and_stick::BallAndStickParameters;
 pub use cartoon::{CartoonParameters, CartoonShape};
 pub use lines::LineParameters;
@@ -94,6 +96,7 @@ styles! {
     BallAndStick(BallAndStickParameters) "ball-and-stick ball_and_stick" "Small spheres joined by bonds",
     Spacefill(SpacefillParameters) "spacefill spheres sphere vdw" "Spheres of van der Waals radius",
     Surface(SurfaceParameters) "surface" "The solvent-excluded surface",
+    Arrows(ArrowParameters) "arrows arrow vectors" "An arrow at each atom, for its force, velocity or displacement",
     Lines(LineParameters) "lines line wire" "Bonds as thin lines",
     Ribbon(RibbonParameters) "ribbon" "A thin trace through alpha carbons and phosphorus atoms",
     Nonbonded(NonbondedParameters) "nonbonded" "A cross at each atom that has no bond",
@@ -132,6 +135,8 @@ pub(super) struct StyleInput<'a> {
     pub bonds: &'a [Bond],
     /// How many copies of the cell the one part has along each edge, if bonds are to join them.
     pub replicate: [u32; 3],
+    /// What arrows show.
+    pub vectors: VectorField<'a>,
     /// The bodies of an earlier frame, in the order of their parts. They may be refitted.
     pub earlier: &'a [InstancedBody],
     pub progress: &'a Progress,

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use egui::accesskit::Role;
 use egui::{Align2, Frame, Id, Margin, Rangef, Sense, Stroke, Ui, UiBuilder, vec2};
 
-use super::{files, maps, rules};
+use super::{arrows, files, maps, rules};
 use crate::scene::{CURRENT, Colouring, Document, Edit, File, FileId, Layer, LayerChange, LoadedFile, Property, Scene};
 use crate::shapes::Style;
 use crate::ui::UiContext;
 use crate::ui::theme::{BODY, CORNER_RADIUS, ROW_HEIGHT, SMALL, palette};
 use crate::ui::widgets::{
     self, Icon, SelectOption, combo_box, deferred_text_field, describe_custom, icon_button, menu, option, pluralise,
-    row, segmented_control, selection_field, small, visibility_toggle, with_options,
+    row, segmented_control, selection_field, small, visibility_toggle, with_styles,
 };
 
 /// What a file is taken to need until it has been laid out, in points.
@@ -68,11 +68,23 @@ impl LayersPage {
         for (index, layer) in cx.app.document().layers.iter().enumerate().filter(|(_, layer)| layer.file == file.id) {
             ui.push_id(index, |ui| self.layer(ui, cx, scene, index, layer));
         }
-        let add = widgets::labelled_button(ui, Icon::Plus, "Add a layer", "Draw some atoms in a style of their own");
-        let atoms = menu(&add, |ui| widgets::common_selections(ui, ""));
+        let vectors = loaded.vector_names();
+        let (atoms, vector) = ui
+            .horizontal(|ui| {
+                let add =
+                    widgets::labelled_button(ui, Icon::Plus, "Add a layer", "Draw some atoms in a style of their own");
+                (menu(&add, |ui| widgets::common_selections(ui, "")), arrows::add(ui, &vectors))
+            })
+            .inner;
         let within =
             |atoms: &str| if scene.files.len() > 1 { format!("{} and {atoms}", file.name) } else { atoms.into() };
         cx.send_if(atoms.map(|atoms| Edit::Show { style: Style::Sticks, selection: within(atoms) }));
+        let all = if scene.files.len() > 1 { &file.name } else { "all" };
+        cx.send_if(vector.map(|vector| Edit::Arrows {
+            vector: Some(vector.into()),
+            selection: all.into(),
+            scale: None,
+        }));
     }
 
     fn layer(&mut self, ui: &mut Ui, cx: &mut UiContext, scene: &Scene, index: usize, layer: &Layer) {
@@ -125,7 +137,8 @@ impl LayersPage {
         let atoms =
             row(ui, "Atoms", |ui| selection_field(ui, &layer.selection.to_string(), "", "Atoms of the layer", tip));
         send(atoms.map(LayerChange::Selection));
-        send(style(ui, layer));
+        send(style(ui, scene, layer));
+        send(scene.file(layer.file).and_then(|file| arrows::show(ui, document, layer, file)));
 
         let has_selected_atoms = scene.file(layer.file).is_some_and(|file| !file.selected.is_empty());
         let current = document.selections.get(CURRENT).filter(|_| has_selected_atoms);
@@ -166,9 +179,9 @@ impl LayersPage {
 }
 
 /// The row for a layer's style.
-pub(super) fn style(ui: &mut Ui, layer: &Layer) -> Option<LayerChange> {
+pub(super) fn style(ui: &mut Ui, scene: &Scene, layer: &Layer) -> Option<LayerChange> {
     let style = row(ui, "Style", |ui| {
-        with_options(|styles| combo_box(ui, &layer.style, styles, "Style", "How atoms are drawn"))
+        with_styles(scene, |styles| combo_box(ui, &layer.style, styles, "Style", "How atoms are drawn"))
     });
     style.map(LayerChange::Style)
 }

@@ -1,5 +1,6 @@
 //! The side panel: a column of tabs, and the page of the chosen one.
 
+mod arrows;
 mod compare;
 mod culling;
 mod files;
@@ -189,7 +190,7 @@ fn speed(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
         files::heading(ui, cx, file, loaded);
     }
     if let [layer] = &cx.app.document().layers[..] {
-        cx.send_if(layers::style(ui, layer).map(|change| Edit::Layer(0, change)));
+        cx.send_if(layers::style(ui, scene, layer).map(|change| Edit::Layer(0, change)));
         cx.send_if(
             layers::colouring(ui, scene, cx.app.document(), layer)
                 .map(|property| Edit::Layer(0, LayerChange::Property { property, selection: None })),

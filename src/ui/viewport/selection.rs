@@ -4,11 +4,10 @@ use egui::{Response, Ui};
 use glam::DVec3;
 
 use crate::scene::{Aim, CURRENT, Caption, ClipChange, Edit, MeasurementKind, Scene};
-use crate::shapes::Style;
 use crate::ui::dialogs::{Dialog, ExportDialog, ExportKind};
 use crate::ui::widgets::{
     self, Icon, format_lengths, icon_button, labelled_button, menu, menu_item, menu_items, option, pluralise, popup,
-    small, strong, with_options,
+    small, strong, with_styles,
 };
 use crate::ui::{UiContext, ZOOM_MARGIN, keys};
 
@@ -38,7 +37,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene, viewport_widt
     let extension =
         menu(&labelled_button(ui, Icon::Expand, "Extend", "Select more around it"), |ui| extensions(ui, scene));
     cx.send_if(extension.map(|selection| Edit::Select { name: None, selection }));
-    cx.send_if(styles(&labelled_button(ui, Icon::Eye, "Show", "Draw it in another style too, as a new layer")));
+    cx.send_if(styles(&labelled_button(ui, Icon::Eye, "Show", "Draw it in another style too, as a new layer"), scene));
     cx.send_if(hide(&labelled_button(ui, Icon::EyeOff, "Hide", "Hide it, or all else")));
     let colouring = popup(&labelled_button(ui, Icon::Palette, "Colour", "Colour it in every layer"), |ui| {
         widgets::quick_colouring(ui, scene)
@@ -123,8 +122,8 @@ fn aim(button: &Response, cx: &mut UiContext) {
     menu(button, |ui| menu_items(ui, None, &options)).into_iter().flatten().for_each(|edit| cx.send(edit));
 }
 
-fn styles(button: &Response) -> Option<Edit> {
-    let style = menu(button, |ui| with_options::<Style, _>(|styles| menu_items(ui, None, styles)))?;
+fn styles(button: &Response, scene: &Scene) -> Option<Edit> {
+    let style = menu(button, |ui| with_styles(scene, |styles| menu_items(ui, None, styles)))?;
     Some(Edit::Show { style, selection: CURRENT.into() })
 }
 

@@ -9,6 +9,8 @@ use egui::{
 use super::{Icon, describe_custom, describe_widget, paint_icon, paint_line};
 use crate::parameter::Choice;
 use crate::scene::Edit;
+use crate::scene::Scene;
+use crate::shapes::Style;
 use crate::ui::theme::{BODY, CORNER_RADIUS, NARROW_WIDTH, ROW_HEIGHT, SMALL, palette};
 
 /// A menu scrolls beyond this height, in points.
@@ -40,6 +42,15 @@ pub fn with_options<T: Choice, R>(control: impl FnOnce(&[SelectOption<T>]) -> R)
             .map(|(&value, label)| option(value, label, value.variant().about))
             .collect::<Vec<_>>(),
     )
+}
+
+/// The same for the styles that can draw something of a scene.
+pub fn with_styles<R>(scene: &Scene, control: impl FnOnce(&[SelectOption<Style>]) -> R) -> R {
+    let has_vectors = scene.files.iter().any(|file| !file.vector_names().is_empty());
+    with_options(|styles: &[SelectOption<Style>]| {
+        let suits = |style: &&SelectOption<Style>| style.value != Style::Arrows || has_vectors;
+        control(&Vec::from_iter(styles.iter().filter(suits).map(|style| option(style.value, style.label, style.tip))))
+    })
 }
 
 /// A value's name as a label.
