@@ -5,6 +5,7 @@
 
 use glam::{IVec3, UVec3, Vec3};
 
+use crate::geometry::box_around;
 use crate::progress::Stopped;
 use crate::progress::memory::Buckets;
 
@@ -41,9 +42,7 @@ pub struct CellList {
 impl CellList {
     /// Sorts points into cells of a size near that of the distances that will be asked for.
     pub fn new(unsorted: &[IndexedPoint], cell_size: f32) -> Result<Self, Stopped> {
-        let corners = (Vec3::INFINITY, Vec3::NEG_INFINITY);
-        let (low, high) =
-            unsorted.iter().fold(corners, |(low, high), point| (low.min(point.position), high.max(point.position)));
+        let [low, high] = box_around(unsorted.iter().map(|point| point.position));
         let slots = (unsorted.len() * 3 / 2).clamp(MIN_SLOTS, MAX_SLOTS).next_power_of_two() as u32;
         let cells = ((high - low) / cell_size).as_uvec3().saturating_add(UVec3::ONE);
         let (origin, strides) = match cells.x.checked_mul(cells.y) {

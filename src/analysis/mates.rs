@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec3, I64Vec3, Vec3};
 
 use super::{IndexedPoint, closest_pair};
+use crate::geometry::box_around;
 use crate::model::{SpaceGroup, SpaceGroupError, Structure};
 use crate::progress::memory::{TryCollect, TryGrow};
 use crate::progress::{Progress, Stopped};
@@ -60,7 +61,7 @@ impl MateSearch<'_> {
         progress.begin("Finding crystal mates")?;
         let indexed = |position| IndexedPoint { position, index: 0 };
         let points = self.points.iter().copied().map(indexed).try_collect_vec()?;
-        let [low, high] = bounds(self.points, DAffine3::IDENTITY).map(|corner| corner.as_vec3());
+        let [low, high] = box_around(self.points.iter().copied());
         let mut mates = Vec::new();
         let candidates = self.candidates()?;
         for (done, &operator) in candidates.iter().enumerate() {
@@ -117,6 +118,5 @@ impl MateSearch<'_> {
 
 /// The lowest and the highest corner of the box around the images of some points.
 fn bounds(points: &[Vec3], operator: DAffine3) -> [DVec3; 2] {
-    let images = points.iter().map(|point| operator.transform_point3(point.as_dvec3()));
-    images.fold([DVec3::MAX, DVec3::MIN], |[low, high], image| [low.min(image), high.max(image)])
+    box_around(points.iter().map(|point| operator.transform_point3(point.as_dvec3())))
 }

@@ -4,6 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::bvh::{BvhLevel, LANES};
 use super::order::spatial_sort;
+use crate::geometry::box_around;
 use crate::progress::{Progress, Stopped};
 
 /// How many groups of eight tell how loose an order is.
@@ -48,8 +49,7 @@ impl Spheres {
     pub fn looseness(sources: &[u32], position: impl Fn(u32) -> Vec3) -> f32 {
         let sample = sources.chunks(LANES).step_by((sources.len() / LANES / SAMPLES) | 1);
         let size = |group: &[u32]| {
-            let points = group.iter().map(|&source| position(source));
-            let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
+            let [low, high] = box_around(group.iter().map(|&source| position(source)));
             low.distance_squared(high)
         };
         sample.clone().map(size).sum::<f32>() / sample.len() as f32

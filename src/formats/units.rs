@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::reading::{FITTED_RADIUS_PER_DISTANCE, Result, neighbour_distance};
 use super::validate::validate;
+use crate::geometry::box_around;
 use crate::model::{Cell, Element, LengthUnit, Structure, Values};
 
 /// Particles whose radius is in this range are drawn as they are. Others are scaled to at least [`SCALED_RADIUS`].
@@ -133,8 +134,7 @@ impl ParticleSize {
 }
 
 fn longest_extent(positions: &[Vec3]) -> f64 {
-    let low = positions.iter().copied().fold(Vec3::INFINITY, Vec3::min);
-    let high = positions.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max);
+    let [low, high] = box_around(positions.iter().copied());
     (high - low).max_element().into()
 }
 

@@ -26,5 +26,5 @@ mod trackball;
 pub use camera::{Basis, Camera};
 pub use frustum::Frustum;
 pub use plane::Plane;
-pub(crate) use solids::box_edges;
 pub use solids::{Lozenge, Sphere};
+pub(crate) use solids::{Point, box_around, box_edges};

@@ -1,6 +1,6 @@
 //! The bounding solids.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 /// All points within a radius of a point.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -53,4 +53,34 @@ impl Lozenge {
 pub(crate) fn box_edges<T: Copy>(corners: [T; 8]) -> impl Iterator<Item = [T; 2]> {
     let pairs = (0..8).flat_map(|from| [1, 2, 4].map(|bit| [from, from | bit]));
     pairs.filter(|[from, to]| from != to).map(move |ends| ends.map(|end| corners[end]))
+}
+
+/// A point of either precision.
+pub(crate) trait Point: Copy {
+    /// The corners of a box that holds nothing.
+    const EMPTY_BOX: [Self; 2];
+
+    /// A box, grown to hold this point.
+    fn grow(self, corners: [Self; 2]) -> [Self; 2];
+}
+
+macro_rules! impl_point {
+    ($($vector:ty),*) => {$(
+        impl Point for $vector {
+            const EMPTY_BOX: [Self; 2] = [Self::INFINITY, Self::NEG_INFINITY];
+
+            #[inline]
+            fn grow(self, [low, high]: [Self; 2]) -> [Self; 2] {
+                [low.min(self), high.max(self)]
+            }
+        }
+    )*};
+}
+
+impl_point!(Vec3, DVec3);
+
+/// The least and the greatest corner of the axis-aligned box around some points.
+#[inline]
+pub(crate) fn box_around<P: Point>(points: impl IntoIterator<Item = P>) -> [P; 2] {
+    points.into_iter().fold(P::EMPTY_BOX, |corners, point| point.grow(corners))
 }

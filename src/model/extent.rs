@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::{DMat3, DVec3};
 
 use super::{AssemblyPart, Structure};
+use crate::geometry::{Point, box_around};
 
 /// The size and centre of all copies together.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,30 +39,22 @@ impl Extent {
 ///
 /// Copies that are rotated alike share one pass over the atoms, and those that cannot widen the box need none.
 pub fn bounding_box(structure: &Structure, parts: &[AssemblyPart]) -> [DVec3; 2] {
-    let mut bounds = EMPTY_BOX;
+    let mut bounds = DVec3::EMPTY_BOX;
     for part in parts.iter().filter(|part| part.atom_count() > 0) {
-        let rotated_box = |operator: DMat3| {
-            positions(structure, part).fold(EMPTY_BOX, |bounds, point| include(bounds, operator * point))
-        };
+        let rotated_box = |operator: DMat3| box_around(positions(structure, part).map(|point| operator * point));
         let [low, high] = rotated_box(DMat3::IDENTITY);
         let mut rotated_boxes = HashMap::from([(bits(DMat3::IDENTITY), [low, high])]);
         for operator in &part.operators {
             let center = operator.transform_point3(low.midpoint(high));
             let half_size = operator.matrix3.abs() * (high - low) / 2.0;
-            if include(include(bounds, center - half_size), center + half_size) != bounds {
+            if (center + half_size).grow((center - half_size).grow(bounds)) != bounds {
                 let corners =
                     rotated_boxes.entry(bits(operator.matrix3)).or_insert_with(|| rotated_box(operator.matrix3));
-                bounds = corners.iter().fold(bounds, |bounds, corner| include(bounds, corner + operator.translation));
+                bounds = corners.iter().fold(bounds, |bounds, corner| (corner + operator.translation).grow(bounds));
             }
         }
     }
-    if bounds == EMPTY_BOX { [DVec3::ZERO; 2] } else { bounds }
-}
-
-const EMPTY_BOX: [DVec3; 2] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-
-fn include([low, high]: [DVec3; 2], point: DVec3) -> [DVec3; 2] {
-    [low.min(point), high.max(point)]
+    if bounds == DVec3::EMPTY_BOX { [DVec3::ZERO; 2] } else { bounds }
 }
 
 fn bits(matrix: DMat3) -> [u64; 9] {

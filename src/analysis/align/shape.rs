@@ -10,6 +10,7 @@ use super::order::TargetColumns;
 use super::tm_score::{PairedPoints, Scale, single_precision};
 use super::{Failure, MIN_RESIDUES, Pair, Superposition, Trace};
 use crate::analysis::fit::{WeightedFit, superposition};
+use crate::geometry::box_around;
 use crate::progress::memory::{self, TryCollect};
 use crate::progress::{Progress, Stopped};
 
@@ -71,8 +72,9 @@ impl NearestGrid {
     const NONE: u16 = u16::MAX;
 
     fn new(points: &[Vec3]) -> Result<Self, Stopped> {
-        let origin = points.iter().copied().fold(Vec3::INFINITY, Vec3::min) - GRID_REACH;
-        let extent = points.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max) + GRID_REACH - origin;
+        let [low, high] = box_around(points.iter().copied());
+        let origin = low - GRID_REACH;
+        let extent = high + GRID_REACH - origin;
         let voxel = VOXEL.max(extent.max_element() / MAX_VOXELS);
         let size = (extent / voxel).as_ivec3() + 1;
         let count = size.element_product() as usize;

@@ -4,6 +4,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{CELL, sample, sort_key};
+use crate::geometry::box_around;
 use crate::progress::memory::Histogram;
 use crate::progress::{Progress, Stopped};
 
@@ -31,8 +32,7 @@ pub fn tile(
     progress: &Progress,
 ) -> Result<(), Stopped> {
     progress.check()?;
-    let corners = (Vec3::MAX, Vec3::MIN);
-    let (low, high) = sample(sources).map(position).fold(corners, |(low, high), at| (low.min(at), high.max(at)));
+    let [low, high] = box_around(sample(sources).map(position));
     let size = high - low;
     let cells = sources.len().div_ceil(CELL);
     let slabs = slab_count(size, cells);
