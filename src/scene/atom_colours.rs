@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::palette::{self, CATEGORIES, category};
 use super::{ColourMap, Colouring, Field, Legend, LegendKey, Scheme};
-use crate::analysis::{self, ResidueClass};
+use crate::analysis::{self, AminoAcid, ResidueClass};
 use crate::model::{AtomSet, Element, Secondary, Structure, Values};
 use crate::parameter::Colour;
 use crate::progress::{Stopped, memory};
@@ -48,14 +48,10 @@ struct ResidueKind {
 }
 
 const RESIDUES: [ResidueKind; 9] = [
-    ResidueKind { name: "Apolar", colour: Colour::hex(0xe8dcb8), residues: "ALA VAL LEU ILE MET MSE PHE TRP PRO GLY" },
-    ResidueKind {
-        name: "Polar",
-        colour: Colour::hex(0x009e73),
-        residues: "SER THR ASN GLN TYR CYS CYX HIS HID HIE HSD HSE",
-    },
+    ResidueKind { name: "Apolar", colour: Colour::hex(0xe8dcb8), residues: "ALA VAL LEU ILE MET PHE TRP PRO GLY" },
+    ResidueKind { name: "Polar", colour: Colour::hex(0x009e73), residues: "SER THR ASN GLN TYR CYS HIS" },
     ResidueKind { name: "Acidic", colour: Colour::hex(0xd55e00), residues: "ASP GLU" },
-    ResidueKind { name: "Basic", colour: Colour::hex(0x2f80c0), residues: "LYS ARG HIP HSP" },
+    ResidueKind { name: "Basic", colour: Colour::hex(0x2f80c0), residues: "LYS ARG HIP HSP HISH" },
     ResidueKind { name: "Adenine", colour: Colour::hex(0xe69f00), residues: "A DA RA ADE DA3 DA5" },
     ResidueKind { name: "Cytosine", colour: Colour::hex(0xf0e442), residues: "C DC RC CYT DC3 DC5" },
     ResidueKind { name: "Guanine", colour: Colour::hex(0xcc79a7), residues: "G DG RG GUA DG3 DG5" },
@@ -122,7 +118,8 @@ fn by_hydrophobicity<'a>(
     colour: impl Fn(f32) -> ColourSource + Sync + 'a,
 ) -> AtomColours<'a> {
     let names = &structure.residues.names;
-    let values: Vec<_> = names.table().iter().map(|name| analysis::hydropathy(name).unwrap_or(f32::NAN)).collect();
+    let hydropathy = |name| AminoAcid::named(name).map_or(f32::NAN, |acid| acid.hydropathy);
+    let values: Vec<_> = names.table().iter().map(|name| hydropathy(name)).collect();
     Box::new(move |atom| {
         colour(structure.residue_of(atom as u32).map_or(f32::NAN, |residue| values[names.codes()[residue] as usize]))
     })
@@ -198,7 +195,8 @@ fn confidence_bands(structure: &Structure) -> Option<impl Fn(usize) -> Option<us
 
 /// The kind of a residue and its colour. One that is no amino acid or nucleotide is a kind of its own.
 fn residue_swatch(name: &str, code: u32) -> (String, Colour) {
-    let kind = RESIDUES.iter().find(|kind| kind.residues.split(' ').any(|known| known == name));
+    let find = |name: &str| RESIDUES.iter().find(|kind| kind.residues.split(' ').any(|known| known == name));
+    let kind = find(name).or_else(|| find(AminoAcid::named(name)?.name()));
     kind.map_or((name.into(), category(code)), |kind| (kind.name.into(), kind.colour))
 }
 

@@ -42,9 +42,10 @@ pub use labels::Text;
 pub use measure::{InteractionEnd, ListedInteraction, Reading};
 pub use places::Atom;
 pub use query::{Cache, DISPLACEMENT, QueryContext, displacement_frame};
-pub use template::{Template, column_name, one_letter_code};
+pub use template::{Template, column_name};
 pub use timeline::{MovieFrame, Timeline};
 
+pub use crate::analysis::one_letter_code;
 use crate::formats::{self, Source};
 use crate::model::{AssemblyPart, AtomSet, LengthUnit, Map, Structure};
 use crate::progress::Stopped;
@@ -103,7 +104,7 @@ pub struct Scene {
     pub texts: Vec<Text>,
     /// The keys to the colourings that are seen.
     pub legends: Vec<Legend>,
-    /// What the readers had found wrong when it was built.
+    /// What the readers had found wrong when it was built, and what it cannot show as asked.
     pub warnings: Vec<String>,
     /// Whether its shapes may have been refitted from another frame's.
     pub refitted: bool,

@@ -1,6 +1,7 @@
 //! Labels that are put together from an atom's fields, such as `{oneletter}{resi}` or `B = {b_factor:.1}`.
 
 use super::{Atom, describe};
+use crate::analysis::one_letter_code;
 use crate::model::Structure;
 use crate::parameter::{Choice, choices};
 
@@ -154,28 +155,5 @@ pub fn column_name(text: &str) -> &str {
         "q" => "occupancy",
         "partial_charge" | "pc" => "charge",
         _ => text,
-    }
-}
-
-/// The one-letter code of an amino acid or a nucleotide.
-pub fn one_letter_code(name: &str) -> Option<char> {
-    /// Each letter, and the residues that it stands for.
-    const CODES: &str = "A:ALA:ADE C:CYS:CYX:CYM:CYSH:CYS2:CYT D:ASP:ASH:ASPH E:GLU:GLH:GLUH F:PHE G:GLY:GUA \
-        H:HIS:HID:HIE:HIP:HSD:HSE:HSP:HISA:HISB:HISD:HISE:HISH I:ILE K:LYS:LYN:LYSH L:LEU M:MET:MSE N:ASN O:PYL \
-        P:PRO:HYP Q:GLN R:ARG S:SER T:THR:THY U:SEC:URA V:VAL W:TRP Y:TYR";
-    match name.trim_end_matches(['3', '5']).as_bytes() {
-        [base] | [b'D' | b'R', base] if b"ACGTUI".contains(base) => Some(char::from(*base)),
-        _ => CODES.split(' ').find(|row| row.split(':').any(|known| known == name))?.chars().next(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_amino_acids_and_nucleotides_have_one_letter_codes() {
-        let codes = ["HSD", "DA5", "RU", "G", "RB", "RE", "DZ", "B53"].map(|name| one_letter_code(name).unwrap_or('-'));
-        assert_eq!(String::from_iter(codes), "HAUG----");
     }
 }
