@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::f64::consts::{PI, TAU};
 
-use super::{CameraMotion, Document, Error, FrameEvaluator, ViewState};
+use super::{CameraMotion, Document, Error, FrameEvaluator, MapView, ViewState};
 
 /// About how long one swing to and fro takes, in seconds.
 const ROCK_PERIOD: f64 = 4.0;
@@ -14,6 +14,11 @@ const ROCK_RAMP: f64 = 0.5;
 const MAX_RAMP: f64 = 0.5;
 /// A slab that has opened so many times its camera's distance is none.
 const OPEN_SLAB: f64 = 1000.0;
+/// A mesh that follows the view is made anew about every so many angstroms of a flight, and at most so often in one
+/// flight and in a whole movie.
+const WAYPOINT_SPACING: f64 = 1.0;
+const MAX_FLIGHT_WAYPOINTS: usize = 64;
+const MAX_MOVIE_WAYPOINTS: usize = 256;
 
 /// The way that has been covered after a `share` of the time, from 0 to 1, if the speed rises smoothly during the first
 /// `ramp` of it and falls during the last.
@@ -64,6 +69,8 @@ impl ViewState {
 pub struct MovieFrame {
     /// An index in [`Timeline::documents`].
     pub document: usize,
+    /// The same, but for where a mesh that follows the view has got to.
+    pub recalled: usize,
     /// How that is looked at.
     pub view: ViewState,
 }
@@ -76,6 +83,9 @@ struct Segment {
     length: f64,
     first: MovieFrame,
     last: MovieFrame,
+    /// The documents of a flight at even times, from the first to the last. Their number is even, so that the scenes
+    /// change halfway.
+    waypoints: Vec<usize>,
 }
 
 /// A document's movie, with its scenes recalled.
@@ -100,7 +110,7 @@ impl Timeline {
                 let recalled = scene.map(|index| evaluator.in_scene(&own.scenes[index])).transpose()?;
                 documents.push(recalled.as_ref().unwrap_or(own).pictured());
             }
-            Ok::<_, Error>(MovieFrame { document, view: documents[document].view })
+            Ok::<_, Error>(MovieFrame { document, recalled: document, view: documents[document].view })
         };
         let mut reached = None;
         let mut start = 0.0;
@@ -123,6 +133,7 @@ impl Timeline {
                 length,
                 first,
                 last,
+                waypoints: Vec::new(),
             }));
             reached = Some(last);
             start += length;
@@ -132,7 +143,32 @@ impl Timeline {
                 "the movie has no length; add steps with movie.add_roll, movie.add_scene or movie.add_rock".into()
             );
         }
+        timeline.add_waypoints();
         Ok(timeline)
+    }
+
+    fn add_waypoints(&mut self) {
+        let flights = self.segments.iter_mut().filter(|segment| matches!(segment.motion, CameraMotion::Fly(_)));
+        let flights: Vec<_> = flights.collect();
+        let most = (MAX_MOVIE_WAYPOINTS / flights.len().max(1)).min(MAX_FLIGHT_WAYPOINTS);
+        for segment in flights {
+            let Segment { first, last, .. } = *segment;
+            let distance = first.view.pose.target.distance(last.view.pose.target);
+            let steps = ((distance / WAYPOINT_SPACING) as usize).min(most) | 1;
+            for step in 0..=steps {
+                let share = step as f64 / steps as f64;
+                let shown = if share < 0.5 { first.document } else { last.document };
+                let scene = &self.documents[shown];
+                if (1..steps).contains(&step) && scene.maps.iter().any(MapView::follows_view) {
+                    let view = ViewState { pose: first.view.flown(&last.view, share).pose, ..scene.view };
+                    let moved = Document { view, ..scene.clone() };
+                    segment.waypoints.push(self.documents.len());
+                    self.documents.push(moved);
+                } else {
+                    segment.waypoints.push(shown);
+                }
+            }
+        }
     }
 
     /// Its length in seconds.
@@ -143,7 +179,7 @@ impl Timeline {
     /// What it shows so many seconds after its start.
     pub fn at(&self, time: f64) -> MovieFrame {
         let index = self.segments.partition_point(|segment| segment.start <= time).saturating_sub(1);
-        let Segment { ref motion, start, length, first, last } = self.segments[index];
+        let Segment { ref motion, start, length, first, last, ref waypoints } = self.segments[index];
         let share = ((time - start) / length).clamp(0.0, 1.0);
         // A step that is the whole movie keeps its speed, so that the movie can loop.
         let way =
@@ -152,7 +188,8 @@ impl Timeline {
             CameraMotion::Fly(_) => {
                 let shown = if share < 0.5 { first } else { last };
                 let ViewState { pose, slab, .. } = first.view.flown(&last.view, share);
-                MovieFrame { view: ViewState { pose, slab, ..shown.view }, ..shown }
+                let document = waypoints[(share * (waypoints.len() - 1) as f64).round() as usize];
+                MovieFrame { document, view: ViewState { pose, slab, ..shown.view }, ..shown }
             }
             CameraMotion::Turn(degrees) => {
                 MovieFrame { view: first.view.turned(f64::from(degrees).to_radians() * way(TURN_RAMP)), ..first }

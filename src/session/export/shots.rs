@@ -36,6 +36,8 @@ pub(super) struct Shot {
     pub suffix: Suffix,
     /// An index in [`ShotList::documents`].
     pub document: usize,
+    /// The same for all shots of one stored scene, wherever a mesh that follows the view has got to.
+    pub recalled: usize,
     pub frame: usize,
     pub view: ViewState,
 }
@@ -44,6 +46,11 @@ impl Shot {
     /// Whether both differ only in their views.
     pub fn has_scene_of(&self, other: &Self) -> bool {
         self.document == other.document && self.frame == other.frame
+    }
+
+    /// Whether both have the same texts.
+    pub fn has_texts_of(&self, other: &Self) -> bool {
+        self.recalled == other.recalled && self.frame == other.frame
     }
 }
 
@@ -56,7 +63,7 @@ pub(super) struct ShotList {
 impl ShotList {
     pub fn new(request: &Export, evaluator: FrameEvaluator) -> Result<Self, Error> {
         let document = evaluator.document;
-        let still = |suffix| Shot { suffix, document: 0, frame: evaluator.frame, view: document.view };
+        let still = |suffix| Shot { suffix, document: 0, recalled: 0, frame: evaluator.frame, view: document.view };
         let shots = match request.shots {
             Shots::Still => vec![still(Suffix::None)],
             Shots::Turntable(count @ 1..=MAX_PICTURES) => {
@@ -86,7 +93,13 @@ impl ShotList {
         for (index, stored) in evaluator.document.scenes.iter().enumerate() {
             let document = evaluator.in_scene(stored)?.pictured();
             let suffix = Suffix::Name(stored.name.clone());
-            list.shots.push(Shot { suffix, document: index, frame: document.frame, view: document.view });
+            list.shots.push(Shot {
+                suffix,
+                document: index,
+                recalled: index,
+                frame: document.frame,
+                view: document.view,
+            });
             list.documents.push(document);
         }
         if list.shots.is_empty() {
@@ -102,8 +115,8 @@ impl ShotList {
             return Err(Error::Refused(format!("that is {count} pictures, and a movie can have {MAX_PICTURES}")));
         }
         let shot = |number: usize| {
-            let MovieFrame { document, view } = timeline.at(number as f64 / f64::from(rate));
-            Shot { suffix: Suffix::Number(number), document, frame: timeline.documents[document].frame, view }
+            let MovieFrame { document, recalled, view } = timeline.at(number as f64 / f64::from(rate));
+            Shot { suffix: Suffix::Number(number), document, recalled, frame: timeline.documents[document].frame, view }
         };
         Ok(Self { shots: (0..count).map(shot).collect(), documents: timeline.documents })
     }

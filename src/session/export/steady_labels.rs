@@ -25,9 +25,9 @@ impl<'a> NearbyLabels<'a> {
         Self { shots, reach, numbers: 0..0, labels: Vec::new() }
     }
 
-    /// Those around a picture, as far as they show its scene. It must be asked for one picture after another.
+    /// Those around a picture, as far as they have its texts. It must be asked for one picture after another.
     pub fn around(&mut self, number: usize, labels_of: impl Fn(&Shot) -> Vec<PlacedLabel>) -> &[Vec<PlacedLabel>] {
-        let is_near = |other: &usize| self.shots[*other].has_scene_of(&self.shots[number]);
+        let is_near = |other: &usize| self.shots[*other].has_texts_of(&self.shots[number]);
         let before = (0..number).rev().take(self.reach).take_while(is_near).count();
         let after = (number + 1..self.shots.len()).take(self.reach).take_while(is_near).count();
         let wanted = number - before..number + 1 + after;
