@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::template::{Grouping, Template};
 use super::visibility::Visibility;
 use super::{
-    Atom, Caption, Document, Edit, Error, FileId, FrameEvaluator, LabelOffset, LabelProperty, PickLevel, Reading,
+    Atom, Caption, Document, Edit, Error, File, FileId, FrameEvaluator, LabelOffset, LabelProperty, PickLevel, Reading,
     Scene, describe, places,
 };
 use crate::model::{AtomSet, Structure};
@@ -35,6 +35,8 @@ pub struct Text {
     pub colour: Option<Colour>,
     /// Where they have been moved to.
     pub offset: Option<LabelOffset>,
+    /// Whether clipping passes it by, as it does a layer that shows its atoms.
+    pub is_spared: bool,
     subject: Subject,
     /// Some of the atoms that it names, if there are several.
     probes: Vec<DVec3>,
@@ -74,6 +76,7 @@ pub(super) fn measured_texts(document: &Document, readings: &[Arc<Reading>]) -> 
                 words: value.words.clone(),
                 colour: style.label_colour.or(common_colour),
                 offset: style.label_offsets.get(&number).copied(),
+                is_spared: false,
                 subject: Subject::Measurement { index, number },
                 probes: value.points.clone(),
             }));
@@ -112,6 +115,15 @@ impl FrameEvaluator<'_> {
         Ok(AppliedLabelRules(applied))
     }
 
+    /// The atoms of a file that are drawn in layers which clipping passes by.
+    fn spared_atoms(self, visibility: &mut Visibility, file: &File) -> Result<AtomSet, Error> {
+        let drawn = if self.document.view.is_clipped() { visibility.drawn(file)? } else { Vec::new() };
+        Ok(drawn
+            .into_iter()
+            .filter(|drawn| drawn.layer.is_spared)
+            .fold(AtomSet::default(), |all, drawn| drawn.atoms | &all))
+    }
+
     /// The labels. An atom has the last that it was given, and none while it is switched off.
     pub(super) fn labels(self, visibility: &mut Visibility) -> Result<Vec<Text>, Error> {
         let mut texts = Vec::new();
@@ -119,6 +131,7 @@ impl FrameEvaluator<'_> {
             let frame = self.file(file)?;
             let structure = frame.structure(self.context)?;
             let rules = self.label_rules(visibility, file.id)?;
+            let spared = self.spared_atoms(visibility, file)?;
             let mut free = visibility.enabled(file)?;
             for label in self.document.labels.iter().rev() {
                 let set = free.clone() & &*visibility.atoms(&label.selection, file.id)?;
@@ -144,7 +157,7 @@ impl FrameEvaluator<'_> {
                         Some(template) => template.words(&file.name, &structure, &atoms[0]),
                         None => words(&label.caption, &structure, atoms[0].index as usize),
                     };
-                    texts.push(text_at(atoms, words, &rules));
+                    texts.push(text_at(atoms, words, &rules, &spared));
                 }
             }
         }
@@ -172,7 +185,7 @@ fn words(caption: &Caption, structure: &Structure, atom: usize) -> String {
 }
 
 /// The label of one or more atoms.
-fn text_at(atoms: &[Atom], words: String, rules: &AppliedLabelRules) -> Text {
+fn text_at(atoms: &[Atom], words: String, rules: &AppliedLabelRules, spared: &AtomSet) -> Text {
     let consecutive = atoms.chunk_by(|a, b| a.index + 1 == b.index);
     let runs: Vec<_> = consecutive.map(|run| run[0].index..run[0].index + run.len() as u32).collect();
     let probe_count = if atoms.len() > 1 { atoms.len().min(MAX_PROBES) } else { 0 };
@@ -182,6 +195,7 @@ fn text_at(atoms: &[Atom], words: String, rules: &AppliedLabelRules) -> Text {
         words,
         colour: rules.colour(&runs),
         offset: rules.offset(&runs),
+        is_spared: !spared.is_empty() && runs.iter().any(|run| spared.meets(run.clone())),
         subject: Subject::Atoms { first: atoms[0], runs },
         probes: (0..probe_count).map(probe).collect(),
     }

@@ -50,6 +50,15 @@ fn a_label_is_left_out_while_something_opaque_covers_its_atom() {
 }
 
 #[test]
+fn a_layer_that_is_kept_whole_keeps_its_labels() {
+    let desk = Desk::new();
+    let mut viewer = gases(&desk);
+    assert_eq!(written(&mut viewer, "label all, index; show sticks, index 2; clip slab, 4 20"), "1");
+    let last = viewer.app.document().layers.len() - 1;
+    assert_eq!(written(&mut viewer, &format!("layer {last}, clipped, off")), "1, 2");
+}
+
+#[test]
 fn a_hidden_label_is_absent_or_faint_at_every_level_of_culling() {
     let desk = Desk::new();
     let mut viewer = gases(&desk);

@@ -69,7 +69,7 @@ impl ProjectedText {
             let is_in_view = depth > Camera::NEAR && x.abs() <= 1.0 && y.abs() <= 1.0;
             let anchor = dvec2(1.0 + x, 1.0 - y) / 2.0 * size;
             let projected = Self { index, is_hidden: false, offset: text.offset, depth, anchor };
-            (is_kept && is_in_view && !text.words.is_empty()).then_some(projected)
+            ((is_kept || text.is_spared) && is_in_view && !text.words.is_empty()).then_some(projected)
         };
         let mut texts: Vec<_> = scene.texts.iter().enumerate().filter_map(project).collect();
         let is_measured = |text: &Self| scene.texts[text.index].is_measured();
