@@ -6,7 +6,8 @@ use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{ResidueClass, residue_classes};
-use crate::model::{AtomSet, Column, Structure};
+use crate::geometry::box_around;
+use crate::model::{AssemblyPart, AtomSet, Column, Structure};
 use crate::progress::memory::{self, TryGrow};
 use crate::progress::{Progress, Stopped};
 
@@ -30,9 +31,9 @@ struct ChargedGroup {
 const SIDE_CHAINS: [ChargedGroup; 5] = [
     ChargedGroup { residues: &["ASP"], atoms: &["OD1", "OD2"], charge: -0.5 },
     ChargedGroup { residues: &["GLU"], atoms: &["OE1", "OE2"], charge: -0.5 },
-    ChargedGroup { residues: &["LYS"], atoms: &["NZ"], charge: 1.0 },
+    ChargedGroup { residues: &["LYS", "LYSH"], atoms: &["NZ"], charge: 1.0 },
     ChargedGroup { residues: &["ARG"], atoms: &["NH1", "NH2"], charge: 0.5 },
-    ChargedGroup { residues: &["HIP", "HSP"], atoms: &["ND1", "NE2"], charge: 0.5 },
+    ChargedGroup { residues: &["HIP", "HSP", "HISH"], atoms: &["ND1", "NE2"], charge: 0.5 },
 ];
 
 /// That of an atom of a polymer. A chain whose first residue has a higher number than 1 is taken to go on unseen.
@@ -71,8 +72,8 @@ pub struct Charges {
 
 impl Charges {
     /// Those of the polymers and of some more atoms, in their first alternate locations: the file's partial charges, or
-    /// else formal ones.
-    pub fn of(structure: &Structure, more: &AtomSet) -> Result<Self, Stopped> {
+    /// else formal ones. They lie in each copy that some parts make.
+    pub fn of(structure: &Structure, parts: &[AssemblyPart], more: &AtomSet) -> Result<Self, Stopped> {
         let classes = residue_classes(structure);
         let is_charged =
             |column: &&Column| (0..structure.len()).any(|atom| column.number(atom).is_some_and(f64::is_normal));
@@ -89,7 +90,11 @@ impl Charges {
                 None if !more.contains(atom) => 0.0,
                 _ => stated.and_then(|column| column.number(atom)).unwrap_or(0.0) as f32,
             };
-            charges.try_extend(charge.is_normal().then_some(structure.positions[atom].extend(charge)))?;
+            if charge.is_normal() {
+                let position = structure.positions[atom].as_dvec3();
+                let operators = parts.iter().filter(|part| part.contains(atom as u32)).flat_map(|part| &part.operators);
+                charges.try_extend(operators.map(|copy| copy.transform_point3(position).as_vec3().extend(charge)))?;
+            }
         }
         let mut tree = Self { charges, nodes: Vec::new() };
         if !tree.charges.is_empty() {
@@ -159,6 +164,6 @@ impl Charges {
 
 /// The sphere around the box of some points, with its radius in `w`, and that box's edges.
 fn bounding_sphere(points: impl Iterator<Item = Vec3>) -> (Vec4, Vec3) {
-    let [low, high] = points.fold([Vec3::MAX, Vec3::MIN], |[low, high], point| [low.min(point), high.max(point)]);
+    let [low, high] = box_around(points);
     (low.midpoint(high).extend(low.distance(high) / 2.0), high - low)
 }

@@ -1,5 +1,7 @@
 //! A density map: values on a grid that may be turned, shifted and skewed.
 
+use std::sync::OnceLock;
+
 use glam::{DAffine3, DVec3, I64Vec3, IVec3, UVec3};
 use rayon::prelude::*;
 
@@ -18,6 +20,8 @@ const MAX_SHIFT_ERROR: f64 = 0.05;
 const DENSITY_SIGMAS: f32 = 1.5;
 const DIFFERENCE_SIGMAS: f32 = 3.0;
 const POTENTIAL_LEVEL: f32 = 1.0;
+/// A charged molecule's is raised at most this far, so that its contour lies within the grid.
+const MAX_POTENTIAL_LEVEL: f32 = 5.0;
 
 /// The summary statistics of a map's values.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -65,8 +69,8 @@ pub struct Map {
     /// Those that may reach voxels which the file lacks. The identity is not among them.
     operators: Vec<GridOperator>,
     statistics: Statistics,
-    /// What its file says it is.
-    kind: Option<MapKind>,
+    /// What its file says it is, or else what its values suggest, once that is asked for.
+    kind: OnceLock<MapKind>,
     /// Whether its file gives no cell, so that the size of its voxels is made up.
     pub lacks_cell: bool,
 }
@@ -79,17 +83,26 @@ impl Map {
     pub fn new(size: UVec3, values: Vec<f32>, to_space: DAffine3, period: Option<UVec3>) -> Self {
         assert!(!values.is_empty() && size.as_usizevec3().element_product() == values.len());
         let statistics = statistics(size, &values, to_space);
-        Self { size, values, to_space, period, operators: Vec::new(), statistics, kind: None, lacks_cell: false }
+        Self {
+            size,
+            values,
+            to_space,
+            period,
+            operators: Vec::new(),
+            statistics,
+            kind: OnceLock::new(),
+            lacks_cell: false,
+        }
     }
 
     /// The same, with what its file says it is.
     pub fn with_kind(self, kind: MapKind) -> Self {
-        Self { kind: Some(kind), ..self }
+        Self { kind: kind.into(), ..self }
     }
 
     /// What its values mean.
     pub fn kind(&self) -> MapKind {
-        self.kind.unwrap_or_else(|| MapKind::inferred(self))
+        *self.kind.get_or_init(|| MapKind::inferred(self))
     }
 
     /// Whether it is a crystal's, and lacks some of its cell.
@@ -200,13 +213,23 @@ impl Map {
         self.values.par_chunks(VALUES_PER_TASK).fold(|| vec![0; bins], count).reduce(|| vec![0; bins], add)
     }
 
+    /// The greatest magnitude on the six faces of the grid.
+    fn greatest_on_faces(&self) -> f32 {
+        let size = self.size.as_usizevec3();
+        let rows = self.values.chunks(size.x).enumerate().flat_map(|(row, values)| {
+            let is_on_face = [0, size.y - 1].contains(&(row % size.y)) || [0, size.z - 1].contains(&(row / size.y));
+            values.iter().step_by(if is_on_face { 1 } else { (size.x - 1).max(1) })
+        });
+        rows.fold(0.0, |greatest, value| value.abs().max(greatest))
+    }
+
     /// A level to begin with, for a map of some kind. For [`MapKind::Other`], a hundredth of the voxels exceed it.
     pub fn suggested_level(&self, kind: MapKind) -> f32 {
         let Statistics { min, max, mean, sigma, .. } = self.statistics;
         let level = match kind {
             MapKind::Density => mean + DENSITY_SIGMAS * sigma,
             MapKind::Difference => return mean + DIFFERENCE_SIGMAS * sigma,
-            MapKind::Potential => POTENTIAL_LEVEL,
+            MapKind::Potential => self.greatest_on_faces().ceil().clamp(POTENTIAL_LEVEL, MAX_POTENTIAL_LEVEL),
             MapKind::Other => {
                 let stride = (self.values.len() / VALUES_PER_TASK) | 1;
                 quantile(&mut Vec::from_iter(self.values.iter().copied().step_by(stride)), 0.99).max(mean + sigma)

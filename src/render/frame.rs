@@ -192,9 +192,11 @@ impl PendingFrame {
             Some(level) if view.frozen.is_none() && detail == Detail::Exact => CullChoice { level, limit_ms: None },
             _ => CullChoice { level: Level::Full, limit_ms: None },
         });
-        let mut view_projection =
-            self.plan.view_projection(&context.figure.composite_layers()[layer], self.samples_done);
-        view_projection.shows_back_faces |= is_behind;
+        let composite_layer = &context.figure.composite_layers()[layer];
+        let mut view_projection = self.plan.view_projection(composite_layer, self.samples_done);
+        if is_behind {
+            view_projection.shows_back_faces = !composite_layer.is_shell();
+        }
         if level == Level::Full {
             let front = context.resources.front_of(self.shaded.len());
             view_projection.peeled = front.map(|front| front.limits(view_projection.size)).transpose()?;

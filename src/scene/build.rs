@@ -41,6 +41,7 @@ struct SceneBuilder<'a> {
     colourings: Vec<UsedColouring<'a>>,
     layer_atoms: Vec<usize>,
     reusable: ReusableShapes,
+    warnings: Vec<String>,
 }
 
 impl Scene {
@@ -60,6 +61,7 @@ impl Scene {
                 colourings: Vec::new(),
                 layer_atoms: vec![0; inputs.layers.len()],
                 reusable: HashMap::new(),
+                warnings: Vec::new(),
             };
             builder.build(document)
         })
@@ -108,7 +110,7 @@ impl SceneBuilder<'_> {
             readings,
             texts,
             legends,
-            warnings: evaluator.warnings()?,
+            warnings: [evaluator.warnings()?, self.warnings].concat(),
             refitted: self.previous.is_some(),
             occluders,
             layer_files: self.layers.iter().map(|built| built.file).collect(),

@@ -184,6 +184,8 @@ pub enum LayerChange {
     },
     /// Makes its atoms the current selection.
     Select,
+    /// Fills the frame with its atoms, with a margin in angstroms.
+    Zoom(f64),
     /// Shows or hides it.
     Visible(bool),
     /// Lets the slab and the free plane cut it, or not.
@@ -271,7 +273,7 @@ pub enum MovieChange {
 pub enum Aim {
     /// To the first view of all that is drawn.
     Reset,
-    /// So that atoms fill the frame with a margin in angstroms, without turning.
+    /// So that atoms, or the measurement of this name, fill the frame with a margin in angstroms, without turning.
     Zoom(String, f64),
     /// So that atoms fill the frame, along their principal axes.
     Orient(String),

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::atom_colours::ramp_colours;
-use super::query::{Keyed, MapData, PlacedAtoms, Query, QueryContext};
+use super::query::{FileFrame, Keyed, MapData, Query, QueryContext};
 use super::{Error, Field, FieldColouring, FrameEvaluator, Transform};
 use crate::analysis::Charges;
 use crate::model::{AtomSet, MapKind};
@@ -20,8 +20,8 @@ pub(super) type LeafValues = Keyed<Vec<f32>>;
 enum FieldSource<'a> {
     /// A map, with its transform and that of the shapes.
     Map { map: MapData<'a>, of_map: Transform, of_shapes: Transform },
-    /// The charges of a file's polymers, and of those of its atoms that are coloured.
-    Charges { file: PlacedAtoms<'a>, coloured: &'a AtomSet },
+    /// The charges of a file's polymers, and of those of its atoms that are coloured, in all its copies.
+    Charges { file: FileFrame<'a>, coloured: &'a AtomSet },
 }
 
 #[derive(Hash)]
@@ -44,7 +44,12 @@ impl Query for FieldValues<'_> {
                 Ok(values.map(|value| value.unwrap_or(f64::NAN) as f32).try_collect_vec()?)
             }
             FieldSource::Charges { file, coloured } => {
-                let charges = Charges::of(&*file.modified.get(context)?, coloured)?;
+                let mut parts = file.parts(context)?;
+                // Each mate has the potential of the model, whichever others are shown.
+                if file.is_mates() {
+                    parts[0].operators.truncate(1);
+                }
+                let charges = Charges::of(&*file.structure(context)?, &parts, coloured)?;
                 Ok(charges.potentials(&self.shapes.value.leaf_positions(POTENTIAL_OFFSET)?, context.progress)?)
             }
         }
@@ -65,14 +70,14 @@ impl FrameEvaluator<'_> {
         self,
         field: &Field,
         shapes: &Keyed<Shapes>,
-        file: PlacedAtoms,
+        file: FileFrame,
         coloured: &AtomSet,
     ) -> Result<Option<LeafValues>, Error> {
         if *field != Field::Coulomb {
-            return self.map_on_shapes(field, shapes, file.transform);
+            return self.map_on_shapes(field, shapes, file.placed.transform);
         }
         // The charges move with the shapes.
-        let file = PlacedAtoms { transform: Transform::default(), ..file };
+        let file = file.untransformed();
         self.context.keyed(&FieldValues { shapes, source: FieldSource::Charges { file, coloured } }).map(Some)
     }
 

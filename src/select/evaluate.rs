@@ -4,13 +4,16 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::{DAffine3, Vec3};
+
 use super::fields::{self, atoms_of_rows};
 use super::keywords::{keyword, keywords};
 use super::tree::{Class, Field, Growth, Node, Span};
 use super::{AtomSet, Environment, Error};
 use crate::analysis::{self, Neighbourhood, ResidueClass};
 use crate::model::{Bond, Element, Labels, Structure};
-use crate::progress::{Stopped, memory};
+use crate::progress::Stopped;
+use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// A wrong name is compared with the names of so many files. Most of them know the same ones.
 const MAX_SUGGESTING_FILES: usize = 16;
@@ -79,6 +82,9 @@ impl Evaluator<'_> {
         for (file, target) in self.files.iter().zip(targets) {
             let positions = &file.structure().positions;
             target.runs().for_each(|run| places.extend(&positions[run.start as usize..run.end as usize]));
+            for image in file.environment.images() {
+                places.try_extend(target.iter().map(|atom| moved(image, positions[atom])))?;
+            }
         }
         // One search serves all files without a cell, and one each run of files with the same cell.
         let mut without_cell = None;
@@ -97,7 +103,14 @@ impl Evaluator<'_> {
                 Some(neighbourhood) => neighbourhood,
                 None => Neighbourhood::new(&places, radius, cell)?,
             };
-            selected.push(kept.insert(neighbourhood).select(&file.structure().positions, others));
+            let neighbourhood = kept.insert(neighbourhood);
+            let positions = &file.structure().positions;
+            let mut near = neighbourhood.select(positions, others.clone());
+            for image in file.environment.images() {
+                let positions = positions.iter().map(|&position| moved(image, position)).try_collect_vec()?;
+                near = neighbourhood.select(&positions, others.clone() - &near) | &near;
+            }
+            selected.push(near);
         }
         Ok(selected)
     }
@@ -116,6 +129,10 @@ impl Evaluator<'_> {
         let error = Error::new(span, format_args!("\"{name:.40}\" is no keyword or {kind}"));
         Err(error.suggesting(name, names.chain(columns).chain(vectors).chain(keywords().map(String::from))))
     }
+}
+
+fn moved(operator: DAffine3, position: Vec3) -> Vec3 {
+    operator.transform_point3(position.as_dvec3()).as_vec3()
 }
 
 /// A structure, with what has been worked out for it so far.

@@ -14,6 +14,8 @@ mod values;
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::DAffine3;
+
 pub use crate::model::AtomSet;
 pub use error::Error;
 pub use keywords::keywords;
@@ -41,6 +43,11 @@ pub trait Environment {
     /// A column that the structure does not hold, but that can be worked out: here, the length of a vector.
     fn computed_column(&self, name: &str) -> Result<Option<Arc<Column>>, Error> {
         Ok(self.structure().vector(name).map(|vector| vector.lengths(name)).transpose()?.map(Arc::new))
+    }
+
+    /// The operators of further places where its atoms lie, as crystal mates do. Distances count from each.
+    fn images(&self) -> Vec<DAffine3> {
+        Vec::new()
     }
 
     /// All bonds. They are asked for only by an expression that needs them.

@@ -143,6 +143,11 @@ impl CompositeLayer {
         self.layers[0].shapes.exemption != Exemption::FromClippingAndLight
     }
 
+    /// Whether it is of thin shells alone. Each back face of those lies just behind a front face.
+    pub fn is_shell(&self) -> bool {
+        self.layers.iter().flat_map(|layer| &layer.shapes.bodies).all(|instanced| instanced.is_shell)
+    }
+
     /// What is cut away from it, in a view that asks for `clip`.
     pub fn clip(&self, clip: Clip) -> Clip {
         if self.is_unclipped() { Clip::default() } else { clip }

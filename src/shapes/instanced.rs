@@ -27,6 +27,8 @@ pub struct InstancedBody {
     pub sources: Arc<Vec<u32>>,
     /// Whether those are atoms.
     pub sources_are_atoms: bool,
+    /// Whether it is the thin shell of a patch, whose two sides count as one surface.
+    pub is_shell: bool,
     /// The part of an assembly that it shows.
     pub part: usize,
     /// From the body's space to the file's, for each copy.
@@ -135,6 +137,7 @@ impl InstancedBody {
             body: Arc::new(body),
             sources: sources.into(),
             sources_are_atoms: true,
+            is_shell: false,
             part: 0,
             operators: Vec::new(),
             copies: None,
@@ -153,6 +156,16 @@ impl InstancedBody {
     /// The number among the part's copies of the one that an operator places.
     pub fn copy_number(&self, operator: usize) -> usize {
         self.copies.as_ref().map_or(operator, |copies| copies[operator] as usize)
+    }
+
+    /// Each of its copies alone. They share its geometry.
+    pub(super) fn each_copy(&self) -> impl Iterator<Item = Self> {
+        let bare = Self { operators: Vec::new(), ..self.clone() };
+        self.operators.iter().enumerate().map(move |(index, &operator)| Self {
+            operators: vec![operator],
+            copies: Some(Arc::new(vec![self.copy_number(index) as u32])),
+            ..bare.clone()
+        })
     }
 
     /// Gives it copies, by operators that act on the file's coordinates.

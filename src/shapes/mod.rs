@@ -36,6 +36,11 @@ use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
 use crate::progress::memory::{self, TryCollect};
 use crate::progress::{Progress, Stopped};
 
+/// Copies are painted one by one while they have at most so many spheres and vertices in all, and while that number
+/// times their own leaves enough ids for the other layers.
+const MAX_SEPARATE_LEAVES: usize = 1 << 23;
+const MAX_SEPARATE_IDS: usize = 1 << 28;
+
 /// Why shapes could not be built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -190,6 +195,25 @@ impl Shapes {
             interior: self.interior.iter().map(moved).collect(),
             ..*self
         }
+    }
+
+    /// Whether any body has several copies, which then share its colours.
+    pub fn has_copies(&self) -> bool {
+        self.bodies.iter().any(|instanced| instanced.operators.len() > 1)
+    }
+
+    /// Whether its copies are few and small enough for [`Self::separated`].
+    pub fn can_separate(&self) -> bool {
+        let copies: usize = self.bodies.iter().map(|instanced| instanced.operators.len()).sum();
+        let leaves: usize =
+            self.bodies.iter().map(|instanced| instanced.operators.len() * instanced.sources.len()).sum();
+        leaves <= MAX_SEPARATE_LEAVES && leaves.saturating_mul(copies) <= MAX_SEPARATE_IDS
+    }
+
+    /// The same with a body for each copy, so that each has colours of its own.
+    pub fn separated(&self) -> Self {
+        let separate = |bodies: &[InstancedBody]| bodies.iter().flat_map(InstancedBody::each_copy).collect();
+        Self { bodies: separate(&self.bodies), interior: separate(&self.interior), ..*self }
     }
 
     /// The same, with an exemption.

@@ -40,6 +40,8 @@ const LOD_PROXY: u8 = 4;
 /// Its caps have the colours of the atoms that are cut.
 const SOLID: u8 = 8;
 const SELECTED: u8 = 16;
+/// It is part of a map or a line, and so gets no outline where it passes in front of the selection.
+const NO_ATOM: u8 = 32;
 
 /// Keeps the weights of a mesh's vertices, which have no radius, above zero.
 const MIN_AREA: f32 = 1e-6;
@@ -101,12 +103,14 @@ impl Shapes {
         self.paint_leaves(|leaf| colour_of(leaf.atom), |_| false)
     }
 
-    /// Where each [`Leaf`] lies in the file's coordinates, by its index. A vertex is moved along its normal by `offset`.
+    /// Where each [`Leaf`] lies in the first copy of its body, by its index. A vertex is moved along its normal by `offset`.
     pub fn leaf_positions(&self, offset: f32) -> Result<Vec<Vec3>, Stopped> {
-        let of_body = |InstancedBody { body, sources, centroid, .. }: &InstancedBody| {
+        let of_body = |InstancedBody { body, sources, operators, .. }: &InstancedBody| {
+            let operator = operators.first().copied().unwrap_or_default().as_affine3a();
             let normal =
                 |leaf: usize| body.normals().get(leaf).map_or(Vec3::ZERO, |own| own.as_vec3().normalize_or_zero());
-            let position = |leaf: usize| body.sphere(0, leaf).truncate() + centroid + offset * normal(leaf);
+            let position =
+                |leaf: usize| operator.transform_point3(body.sphere(0, leaf).truncate() + offset * normal(leaf));
             (0..sources.len()).into_par_iter().with_min_len(MIN_TASK).map(position).try_collect_vec()
         };
         memory::concat(self.bodies.iter().chain(&self.interior).map(of_body).collect::<Result<_, _>>()?)
@@ -123,11 +127,12 @@ impl Shapes {
             let first = painted;
             painted += instanced.sources.len();
             let solid = if instanced.body.has_spheres_alone() || !self.interior.is_empty() { SOLID } else { 0 };
+            let no_atom = if instanced.sources_are_atoms { 0 } else { NO_ATOM };
             paint(instanced, |leaf| {
                 let atom = instanced.sources[leaf] as usize;
                 let selected = if is_selected(atom) { SELECTED } else { 0 };
                 match colour_of(Leaf { atom, index: first + leaf }) {
-                    ColourSource::Rgb([red, green, blue]) => [red, green, blue, selected | solid],
+                    ColourSource::Rgb([red, green, blue]) => [red, green, blue, selected | solid | no_atom],
                     ColourSource::ByCopy => [0, 0, 0, selected | BY_COPY],
                     ColourSource::ByDistance => [0, 0, 0, selected | BY_DISTANCE],
                 }

@@ -5,7 +5,7 @@ use lozenge::app::MessageKind;
 use lozenge::formats::{read_map, read_map_as};
 use lozenge::model::MapKind;
 use lozenge::progress::Progress;
-use lozenge::scene::{MapStyle, Scene};
+use lozenge::scene::{MapStyle, Scene, Timeline};
 
 use crate::Desk;
 use crate::crystals::{Crystal, REFMAC, potential};
@@ -67,6 +67,17 @@ fn an_opendx_grid_has_its_last_axis_fastest() {
     let (map, _) = read_map(&desk.path("grid"), &Progress::default()).unwrap();
     assert_eq!((map.kind(), map.size().to_array()), (MapKind::Potential, [9, 7, 6]));
     assert!((map.value_at(dvec3(10.0, 7.0, 21.0)).unwrap() - 9.5).abs() < 1e-4);
+}
+
+#[test]
+fn a_potential_opens_at_a_level_that_its_faces_do_not_reach() {
+    let desk = Desk::new();
+    for (on_face, level) in [("0.2", 1.0), ("-2.4", 3.0), ("80", 5.0)] {
+        let header = "# POTENTIAL (kT/e)\nobject 1 class gridpositions counts 3 3 3\norigin 0 0 0\n\
+            delta 1 0 0\ndelta 0 1 0\ndelta 0 0 1\nobject 3 class array type double rank 0 items 27 data follows\n";
+        desk.write("apbs.dx", format!("{header}{}90 {}{on_face} 0 0 0 0\n", "0 ".repeat(13), "0 ".repeat(8)));
+        assert_eq!(desk.open(&["apbs.dx"]).run("").document.maps[0].level, level);
+    }
 }
 
 #[test]
@@ -154,6 +165,33 @@ fn a_crystals_maps_open_as_meshes_that_follow_the_view() {
     let saved = viewer.picture("save $/maps.lozenge");
     assert!(desk.open(&["maps.lozenge"]).picture("") == saved);
     viewer.refuses("map_radius refined, 0", "from 0.1");
+}
+
+#[test]
+fn a_mesh_keeps_up_with_a_flight() {
+    let desk = with_protein_maps();
+    let mut viewer = desk.open(&["protein.pdb", "refined.mtz"]);
+    viewer.run("camera 0 0 40, 0 0 0; scene start, store; camera 50 0 40, 50 0 0; scene end, store");
+    viewer.run("movie.add_scene start; movie.add_scene end, 4");
+    let timeline = Timeline::new(viewer.app.session().evaluator(&Progress::default())).unwrap();
+    for frame in (0..=100).map(|picture| timeline.at(f64::from(picture) / 25.0)) {
+        let centre = timeline.documents[frame.document].view.pose.target;
+        assert!(centre.distance(frame.view.pose.target) < 2.0, "{centre}");
+    }
+}
+
+#[test]
+fn a_model_takes_its_own_maps_along_and_no_others() {
+    let desk = with_protein_maps();
+    desk.write("apbs.dx", potential(DVec3::X, 0.0));
+    desk.write("foreign.mtz", trigonal().mtz(REFMAC, u32::to_le_bytes));
+    let mut viewer = desk.open(&["protein.pdb", "refined.mtz", "apbs.dx", "density.mrc", "foreign.mtz"]);
+    let values = "map_value refined, organic; map_value refined_diff, organic; map_value apbs, organic";
+    let before = viewer.said(values, MessageKind::Output);
+    let scene = viewer.run("rotate x, 35, protein_1; translate 4 5 6, protein_1; load $/refined.mtz, late");
+    assert_eq!(viewer.said(values, MessageKind::Output), before);
+    let is_moved = scene.document.maps.iter().map(|view| view.transform == scene.document.files[0].transform);
+    assert_eq!(Vec::from_iter(is_moved), [true, true, true, false, false, false, true, true]);
 }
 
 #[test]

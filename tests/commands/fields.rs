@@ -1,6 +1,6 @@
 //! Colourings by a map, by the Coulomb potential and by hydrophobicity.
 
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use lozenge::analysis::Charges;
 use lozenge::model::{AtomSet, Column, Structure, Values};
 use lozenge::progress::Progress;
@@ -29,8 +29,11 @@ fn the_potential_is_that_of_a_sum_over_all_charges() {
     let mut structure = Structure::from_positions(positions.clone());
     structure.columns.push(Column { name: "charge".into(), values: Values::Real(charges.clone().into()) });
     let points: Vec<_> = (0..700).map(|step| Vec3::new(-3.0, 0.07 * step as f32, 20.0)).collect();
-    let found =
-        Charges::of(&structure, &AtomSet::all(3000)).unwrap().potentials(&points, &Progress::default()).unwrap();
+    let parts = structure.copies(None, [1; 3]).unwrap();
+    let found = Charges::of(&structure, &parts, &AtomSet::all(3000))
+        .unwrap()
+        .potentials(&points, &Progress::default())
+        .unwrap();
     for (point, found) in points.iter().zip(found) {
         let terms =
             positions.iter().zip(&charges).map(|(at, charge)| 332.06 * charge / (4.0 * at.distance_squared(*point)));
@@ -80,6 +83,29 @@ fn a_map_colours_what_lies_in_it_wherever_both_are_moved() {
 }
 
 #[test]
+fn each_copy_of_an_assembly_has_the_colours_of_its_own_place() {
+    let desk = Desk::new();
+    // It is zero halfway between the two copies.
+    desk.write("apbs.dx", potential(-1.5 * DVec3::Y, 33.0).replace("delta 0 8 0", "delta 0 12 0"));
+    let mut viewer = desk.open(&["protein.pdb", "apbs.dx"]);
+    viewer.run("set look, plain; bg black; assembly 1; color map apbs; camera 150 35 14, 16 35 14, 0 0 1");
+    for style in ["surface", "spheres", "cartoon"] {
+        assert!(red_right_of_blue(&viewer.picture(&format!("as {style}, polymer"))) > 50.0, "{style}");
+    }
+}
+
+#[test]
+fn the_charges_of_all_copies_count() {
+    let mut structure = Structure::from_positions(vec![Vec3::ZERO]);
+    structure.columns.push(Column { name: "charge".into(), values: Values::Real(vec![1.0].into()) });
+    let mut parts = structure.copies(None, [1; 3]).unwrap();
+    parts[0].operators.push(DAffine3::from_translation(15.0 * DVec3::X));
+    let charges = Charges::of(&structure, &parts, &AtomSet::all(1)).unwrap();
+    let found = charges.potentials(&[5.0 * Vec3::X], &Progress::default()).unwrap()[0];
+    assert!((found - 332.06 / 4.0 * (1.0 / 25.0 + 1.0 / 100.0)).abs() < 0.1, "{found}");
+}
+
+#[test]
 fn a_map_colours_the_contour_of_another() {
     let desk = Desk::new();
     desk.write("local.mrc", cubic_map(40, |place| 2.0 + place.x / 10.0));
@@ -91,6 +117,7 @@ fn a_map_colours_the_contour_of_another() {
     assert!((low - 2.8).abs() < 0.11 && (high - 4.4).abs() < 0.11, "{low} to {high}");
     let reversed = viewer.picture("spectrum map local, red-white-blue, density, 3, 4; save $/local.lozenge");
     assert!(red_right_of_blue(&reversed) < -50.0 && desk.open(&["local.lozenge"]).picture("") == reversed);
+    assert!(red_right_of_blue(&viewer.picture("rotate z, 180, density")) > 50.0);
     viewer.refuses("color coulomb, density", "another map");
     assert!(viewer.run("color gold, density").legends.is_empty());
 }

@@ -1,24 +1,34 @@
 //! Crystal mates, non-crystallographic symmetry and biological units.
 
-use glam::{DVec3, IVec3, Vec3, dvec3};
+use glam::{DAffine3, DVec3, IVec3, Vec3, dvec3};
 use lozenge::app::MessageKind;
 use lozenge::formats;
 use lozenge::model::parse_operator;
+use lozenge::scene::Scene;
 
 use crate::crystals::Crystal;
 use crate::{Desk, fixtures};
 
-/// How near each image of the protein comes to its ligand, least first, by a search of all that lie around.
-fn distances() -> Vec<f64> {
-    let Crystal { operators, atoms, omitted, .. } = Crystal::of_protein();
-    let mut distances = Vec::new();
+/// The operators of all images that lie around a model in a cube of 40 Å.
+fn images(operators: &[&str]) -> Vec<DAffine3> {
+    let to_space = DAffine3::from_scale(DVec3::splat(40.0));
+    let mut images = Vec::new();
     for (number, operator) in operators.iter().map(|text| parse_operator(text).unwrap()).enumerate() {
         let shifts = (0..343).map(|index| IVec3::new(index % 7, index / 7 % 7, index / 49) - 3);
         for shift in shifts.filter(|&shift| number > 0 || shift != IVec3::ZERO) {
-            let images = atoms.iter().map(|&atom| 40.0 * (operator.transform_point3(atom / 40.0) + shift.as_dvec3()));
-            let all = images.flat_map(|image| omitted.iter().map(move |atom| atom.distance(image)));
-            distances.push(all.fold(f64::MAX, f64::min));
+            images.push(to_space * DAffine3::from_translation(shift.as_dvec3()) * operator * to_space.inverse());
         }
+    }
+    images
+}
+
+/// How near each image of the protein comes to its ligand, least first.
+fn distances() -> Vec<f64> {
+    let Crystal { operators, atoms, omitted, .. } = Crystal::of_protein();
+    let mut distances = Vec::new();
+    for operator in images(operators) {
+        let image = atoms.iter().map(|&atom| operator.transform_point3(atom));
+        distances.push(image.flat_map(|at| omitted.iter().map(move |atom| atom.distance(at))).fold(f64::MAX, f64::min));
     }
     distances.sort_by(f64::total_cmp);
     distances
@@ -115,4 +125,52 @@ fn the_models_of_a_biological_unit_are_one_frame() {
     assert_eq!((scene.atoms(), scene.files[0].selected.count()), (38, 8));
     viewer.refuses("frame 1", "no frame 1");
     assert_eq!(viewer.run("delete all; load $/unit.pdb2, format=pdb; frame 1").atoms(), 19);
+}
+
+#[test]
+fn selections_and_pairs_by_distance_see_every_mate() {
+    let desk = Desk::new();
+    let Crystal { operators, atoms, omitted, .. } = Crystal::of_protein();
+    let cutoff = distances()[3] + 0.5;
+    let mut pairs = 0;
+    let mut near = vec![false; atoms.len()];
+    for operator in images(operators) {
+        for (index, &atom) in atoms.iter().enumerate() {
+            let count = omitted.iter().filter(|own| own.distance(operator.transform_point3(atom)) <= cutoff).count();
+            pairs += count;
+            near[index] |= count > 0;
+        }
+    }
+    let mut viewer = desk.open(&["protein.pdb"]);
+    viewer.run("select drug, organic; symexp mates, protein_1, drug, 25; rotate x, 70, protein_1");
+    let scene = viewer.run(&format!("select mates within {cutoff} of drug; distance d, drug, mates, {cutoff}"));
+    assert!((0..atoms.len()).filter(|&index| near[index]).eq(scene.files[1].selected.iter()));
+    assert!(scene.readings[0].text.ends_with(&format!(" {pairs} pairs")), "{}, not {pairs}", scene.readings[0].text);
+}
+
+#[test]
+fn mates_follow_their_model_until_it_is_closed() {
+    let desk = Desk::new();
+    let mut viewer = desk.open(&["protein.pdb"]);
+    viewer.run("load $/protein.pdb, other; rotate z, 50, other; translate 70 0 9, other");
+    viewer.run("symexp mates, protein_1, protein_1 and organic, 25; clearance protein_1 and organic @0, mates @2");
+    let is_in_crystal = |scene: &Scene| (scene.readings[0].value.unwrap() - distances()[2]).abs() < 0.01;
+    for line in ["rotate y, 30, protein_1; scene turned, store", "super protein_1, other", "scene turned"] {
+        assert!(is_in_crystal(&viewer.run(line)), "{line}");
+    }
+    viewer.refuses("translate 1 0 0, mates", "move with their model");
+    viewer.refuses("fit polymer", "cannot both have crystal mates");
+    viewer.run("save $/mates.lozenge");
+    assert!(is_in_crystal(&desk.open(&["mates.lozenge"]).run("matrix_copy other, protein_1")));
+    viewer.run("delete protein_1; translate 1 0 0, mates");
+}
+
+#[test]
+fn the_periodic_images_of_a_run_keep_to_its_frame() {
+    let desk = Desk::new();
+    let mut viewer = desk.open(&["run.gro"]);
+    viewer.run("load $/run.gro, twin; symexp images, twin, twin, 30");
+    let scene = viewer.run("frame 5, twin; distance d, twin and index 0, images and index 0");
+    assert_eq!(Vec::from_iter(scene.files.iter().map(|file| file.frame)), [0, 5, 5]);
+    assert!((scene.readings[0].value.unwrap() - f64::from(fixtures::EDGE)).abs() < 0.01);
 }

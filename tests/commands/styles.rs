@@ -164,3 +164,17 @@ fn a_legend_lists_just_what_is_coloured() {
     desk.write("phases.dump", format!("{head}1 1 1 1 1 fcc\n2 1 4 1 1 hcp\n3 1 7 1 1 bcc\n"));
     assert_eq!(swatches(&desk.open(&["phases.dump"]).run("color column phase, x > 3")), [["hcp", "bcc"]]);
 }
+
+#[test]
+fn the_two_sides_of_a_patch_are_one_transparent_surface() {
+    let desk = Desk::new();
+    let mut viewer = desk.open(&["protein.pdb"]);
+    viewer.run("set look, plain; bg black; hide everything; show surface, chain A and resi 7 and name CB; color white");
+    let front =
+        viewer.picture("set transparency, 0.6; orient chain A and resi 7; zoom chain A and resi 7 and name CB, 2");
+    let covered = front.count(|[red, ..]| red > 0);
+    let changed = |picture: crate::Image| picture.pixels.iter().zip(&front.pixels).filter(|(a, b)| a != b).count();
+    // Only where the patch curves behind itself is there a second surface.
+    let of_patch = changed(viewer.picture("set transparency_layers, 2"));
+    assert!(covered > 500 && of_patch < covered * 3 / 4, "{of_patch} of {covered}");
+}

@@ -6,9 +6,11 @@ use super::{BuiltLayer, SceneBuilder, UsedColouring};
 use crate::model::{AtomSet, atoms_in};
 use crate::scene::layer_context::LayerContext;
 use crate::scene::painting::AtomPaint;
-use crate::scene::query::{ArrowInput, AtomShapes, CacheKey, FileFrame, Keyed};
+use crate::scene::query::{ArrowInput, AtomShapes, CacheKey, FileFrame, Keyed, SeparatedShapes};
 use crate::scene::visibility::{ColouredAtoms, DrawnAtoms};
-use crate::scene::{Arrows, CURRENT, Colouring, Error, File, FrameEvaluator, LoadedFile, Reading};
+use crate::scene::{
+    Arrows, CURRENT, Colouring, Error, Field, FieldColouring, File, FrameEvaluator, LoadedFile, Reading,
+};
 use crate::shapes::{Exemption, FigureLayer, Representation, Shapes, Style};
 
 impl<'a> SceneBuilder<'a> {
@@ -76,14 +78,22 @@ impl<'a> SceneBuilder<'a> {
             vectors.map(|vectors| ArrowInput { vectors, arrows })
         };
         let arrows = layer.drawn_arrows().map(vectors).transpose()?;
-        let shapes = self.atom_shapes(file, frame, &atoms, &representation, arrows.as_ref())?;
+        let mut shapes = self.atom_shapes(file, frame, &atoms, &representation, arrows.as_ref())?;
 
         let colourings = group.into_iter().flat_map(|drawn| self.visibility.colourings(drawn.layer, drawn.atoms));
         let colourings: Vec<_> = colourings.collect();
+        let differs_between_copies = |coloured: &ColouredAtoms| match coloured.colouring {
+            Colouring::Field(FieldColouring { field: Field::Map(_), .. }) => true,
+            Colouring::Field(FieldColouring { field: Field::Coulomb, .. }) => !frame.is_mates(),
+            _ => false,
+        };
+        if shapes.value.has_copies() && colourings.iter().any(differs_between_copies) {
+            shapes = self.separate_copies(file, shapes)?;
+        }
         let is_by_deviation = colourings.iter().any(|coloured| coloured.colouring.is_by_deviation());
         let deviations = if is_by_deviation { self.evaluator.deviations(index)? } else { None };
         let field = |coloured: &ColouredAtoms| match coloured.colouring {
-            Colouring::Field(by) => self.evaluator.field_on_atoms(&by.field, &shapes, frame.placed, &coloured.atoms),
+            Colouring::Field(by) => self.evaluator.field_on_atoms(&by.field, &shapes, frame, &coloured.atoms),
             _ => Ok(None),
         };
         let fields = colourings.iter().map(field).collect::<Result<Vec<_>, _>>()?;
@@ -109,6 +119,16 @@ impl<'a> SceneBuilder<'a> {
         let used = |coloured| UsedColouring { coloured, shapes: shapes.value.clone(), file: index };
         self.colourings.extend(colourings.into_iter().map(used));
         Ok(())
+    }
+
+    fn separate_copies(&mut self, file: &File, shapes: Keyed<Shapes>) -> Result<Keyed<Shapes>, Error> {
+        if shapes.value.can_separate() {
+            return self.evaluator.context.keyed(&SeparatedShapes(&shapes));
+        }
+        let title = file.source.title();
+        self.warnings
+            .push(format!("{title}: its copies are too many to colour each, so all have the first one's colours"));
+        Ok(shapes)
     }
 
     fn atom_shapes(

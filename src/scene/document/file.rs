@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Alignment, DataSource, PoseOrder, Selection};
+use super::{Alignment, DataSource, Document, PoseOrder, Selection};
 use crate::parameter::Colour;
 
 /// Stands for one file for as long as its document lasts, whatever is opened or closed beside it.
@@ -49,6 +49,9 @@ pub struct File {
     /// If it stands for the crystal mates of its source, their operators, nearest first. They are then its only copies.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mates: Vec<Transform>,
+    /// The file that those are the mates of. For as long as that is open, they follow it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<FileId>,
     /// Whether the studio look draws its cell.
     pub cell: bool,
     /// What is done to each frame's atoms.
@@ -76,6 +79,7 @@ impl File {
             assembly: None,
             replicate: [1; 3],
             mates: Vec::new(),
+            model: None,
             cell: false,
             modifiers: Modifiers::default(),
             types: BTreeMap::new(),
@@ -89,12 +93,42 @@ impl File {
         !self.mates.is_empty()
     }
 
+    /// The operators of mates hold for atoms as they lie in their cell.
+    pub(in crate::scene) fn check_can_have_mates(&self) -> Result<(), String> {
+        if self.modifiers.fit.is_none() && self.modifiers.centre.is_none() {
+            return Ok(());
+        }
+        Err(format!(
+            "{} cannot both have crystal mates and be fitted or centred; `replicate` can show its images",
+            self.name
+        ))
+    }
+
     /// Says what a numeric type stands for, in place of all that was said of it before.
     pub fn set_type(&mut self, number: u16, particle: ParticleType, colour: Option<Colour>) {
         self.types.remove(&number);
         self.types.extend((particle != ParticleType::default()).then_some((number, particle)));
         self.type_colours.remove(&number);
         self.type_colours.extend(colour.map(|colour| (number, colour)));
+    }
+}
+
+impl Document {
+    /// Gives crystal mates the place, the frame and the periodic repairs of their model.
+    pub(in crate::scene) fn update_mates(&mut self) {
+        for index in 0..self.files.len() {
+            let Some(model) = self.model_of(&self.files[index]).cloned() else { continue };
+            let mates = Arc::make_mut(&mut self.files[index]);
+            mates.transform = model.transform;
+            mates.frame = model.frame;
+            mates.modifiers.whole = model.modifiers.whole;
+            mates.modifiers.wrap = model.modifiers.wrap;
+        }
+    }
+
+    /// The open file that another holds the crystal mates of.
+    pub fn model_of(&self, mates: &File) -> Option<&Arc<File>> {
+        Some(&self.files[self.file_index(mates.model?)?])
     }
 }
 

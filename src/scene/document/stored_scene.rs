@@ -54,7 +54,7 @@ macro_rules! stored_fields {
 }
 
 stored_fields! {
-    StoredFile of File without id, name, source, mates, pose_order {
+    StoredFile of File without id, name, source, mates, model, pose_order {
         frame: Option<usize>,
         all_frames: bool,
         transform: Transform,
@@ -194,6 +194,7 @@ impl Document {
             picture: PictureSettings { picture_shape: self.picture.picture_shape, ..stored.picture },
             ..self.clone()
         };
+        document.update_mates();
         document.view.settings.opaque_background = self.view.settings.opaque_background;
         for measurement in &mut document.measurements {
             match stored.measurements.get(&measurement.name) {

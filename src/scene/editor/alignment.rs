@@ -90,17 +90,24 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// Gives a file a transform. The figures of its alignments no longer hold.
+    /// Gives a file a transform, and with it its crystal mates and its maps. The figures of its alignments no longer hold.
     pub(super) fn place_file(&mut self, index: usize, transform: Transform) -> Result<(), Error> {
+        let file = &self.document.files[index];
+        if let Some(model) = self.document.model_of(file).filter(|model| model.transform != transform) {
+            return Err(
+                format!("{} holds crystal mates, which move with their model, {}", file.name, model.name).into()
+            );
+        }
+        self.carry_maps(index, transform)?;
         let is_stale =
             |(ends, alignment): &([usize; 2], &Alignment)| ends.contains(&index) && alignment.quality.is_some();
         let stale: Vec<_> = self.document.alignments().filter(is_stale).map(|([mobile, _], _)| mobile).collect();
         for mobile in stale {
             self.file_mut(mobile).alignment.iter_mut().for_each(|alignment| Arc::make_mut(alignment).quality = None);
         }
-        let file = self.file_mut(index);
-        file.transform = transform;
-        file.check()
+        self.file_mut(index).transform = transform;
+        self.document.update_mates();
+        self.document.files[index].check()
     }
 
     /// The residues of a selection in each file that has enough. There is at least one.

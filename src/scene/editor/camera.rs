@@ -3,12 +3,12 @@
 use glam::{DQuat, DVec3};
 
 use super::{Editor, no_atoms};
-use crate::geometry::{Basis, Camera};
+use crate::geometry::{Basis, Camera, box_around};
 use crate::model::{AtomSet, Cell, atoms_in};
 use crate::scene::framing::visible_core;
 use crate::scene::query::MapData;
 use crate::scene::visibility::Visibility;
-use crate::scene::{Aim, CameraPose, ClipChange, DataSource, Error, Framing, ViewState, built_in, places};
+use crate::scene::{Aim, CameraPose, ClipChange, DataSource, Error, Framing, Selection, ViewState, built_in, places};
 use crate::shapes::Style;
 
 /// The room around the atoms' centres in a first view, in angstroms.
@@ -33,8 +33,11 @@ impl Editor<'_> {
         let Basis { right, up, back } = camera.basis();
         let in_scene = |seen: DVec3| right * seen.x + up * seen.y + back * seen.z;
         let framing = |typed: &str, padding| {
-            let points = self.evaluator().outline(&self.resolve(typed)?)?;
-            if points.is_empty() { Err(no_atoms(typed)) } else { Ok(Framing { points, padding, is_centred: false }) }
+            let points = match self.document.measurement(typed) {
+                Ok(measurement) => self.evaluator().read(measurement)?.lines.as_flattened().to_vec(),
+                Err(_) => self.evaluator().outline(&self.resolve(typed)?)?,
+            };
+            framing_of(points, typed, padding)
         };
         self.document.view.pose = match aim {
             Aim::Reset => self.first_view()?,
@@ -61,6 +64,13 @@ impl Editor<'_> {
             }
             Aim::Place(pose) => pose,
         };
+        Ok(())
+    }
+
+    /// Fills the frame with a selection, which errors call by a name.
+    pub(super) fn zoom_to(&mut self, selection: &Selection, name: &str, margin: f64) -> Result<(), Error> {
+        let framing = framing_of(self.evaluator().outline(selection)?, name, PADDING + margin)?;
+        self.document.view.pose = self.fill(framing, self.document.view.camera());
         Ok(())
     }
 
@@ -154,10 +164,13 @@ impl Editor<'_> {
     }
 }
 
+fn framing_of(points: Vec<DVec3>, name: &str, padding: f64) -> Result<Framing, Error> {
+    if points.is_empty() { Err(no_atoms(name)) } else { Ok(Framing { points, padding, is_centred: false }) }
+}
+
 /// Whether points reach across most of a cell along each of its edges, as the ions around a protein do.
 fn is_strewn(points: &[DVec3], cell: Cell) -> bool {
     let inverse = cell.vectors.inverse();
-    let fractions = points.iter().map(|&point| inverse * point);
-    let spans = fractions.clone().fold(DVec3::MIN, DVec3::max) - fractions.fold(DVec3::MAX, DVec3::min);
-    points.len() > FEW_POINTS && spans.min_element() > STREWN_SPAN
+    let [low, high] = box_around(points.iter().map(|&point| inverse * point));
+    points.len() > FEW_POINTS && (high - low).min_element() > STREWN_SPAN
 }

@@ -47,6 +47,7 @@ impl Editor<'_> {
         let index = self.file_named(name)?;
         let file = &*self.document.files[index];
         self.file_mut(index).frame = frame.map(|frame| self.existing_frame([file].into_iter(), frame)).transpose()?;
+        self.document.update_mates();
         self.clamp_frame()
     }
 
@@ -58,10 +59,10 @@ impl Editor<'_> {
 
     pub(super) fn transform(&mut self, name: &str, motion: Motion) -> Result<(), Error> {
         if let Some(index) = self.document.maps.iter().position(|map| map.name == name) {
-            let view = &mut self.document.maps[index];
+            let view = &self.document.maps[index];
             let corners = self.context.get(&MapData::of(view))?.map.corners();
             let middle = view.transform.matrix().transform_point3(corners.iter().sum::<DVec3>() / corners.len() as f64);
-            view.transform = moved(view.transform, motion, middle);
+            self.place_map(index, moved(view.transform, motion, middle));
             return Ok(());
         }
         let index = self.file_named(name).map_err(|_| format!("no open structure or map is called {name:?}"))?;
@@ -76,8 +77,8 @@ impl Editor<'_> {
             Some(map) => map.transform,
             None => self.document.files[self.file_named(from).map_err(|_| unknown(from))?].transform,
         };
-        if let Some(map) = self.document.maps.iter_mut().find(|map| map.name == to) {
-            map.transform = transform;
+        if let Some(index) = self.document.maps.iter().position(|map| map.name == to) {
+            self.place_map(index, transform);
             return Ok(());
         }
         self.place_file(self.file_named(to).map_err(|_| unknown(to))?, transform)
@@ -150,6 +151,7 @@ impl Editor<'_> {
         let mut indices = self.targets(name, |structure| !needs_cell || structure.cell.is_some())?;
         if let Some(selection) = &selection {
             let selected = self.evaluator().select(selection)?;
+            indices.retain(|&index| !self.document.files[index].is_mates());
             indices.retain(|&index| selected.in_file(self.document.files[index].id).is_some());
         }
         if indices.is_empty() {
@@ -169,6 +171,9 @@ impl Editor<'_> {
             }
             self.evaluator().structure(&self.document.files[index])?;
         }
+        let mut models = self.document.files.iter().filter_map(|file| self.document.model_of(file));
+        models.try_for_each(|model| model.check_can_have_mates())?;
+        self.document.update_mates();
         Ok(())
     }
 

@@ -147,6 +147,12 @@ impl Editor<'_> {
                 self.add_rule(Scope::Layer(layer.id), part.unwrap_or(Selection::in_file("all", layer.file)), property)?;
             }
             LayerChange::Select => self.set_current(own_atoms()),
+            LayerChange::Zoom(margin) => {
+                let kept = layer.except.iter().fold(own_atoms(), |left, hidden| {
+                    Selection::join(Binding::Selection(left), "and not", Binding::Selection(hidden.clone()))
+                });
+                self.zoom_to(&kept, &layer.title, margin)?
+            }
             LayerChange::Visible(visible) => layer.visible = visible,
             LayerChange::Clipped(clipped) => layer.is_spared = !clipped,
             LayerChange::Remove => {

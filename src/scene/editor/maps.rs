@@ -64,6 +64,9 @@ impl Editor<'_> {
                 radius: map.period().map(|_| MapView::DEFAULT_RADIUS),
             };
             view.show_as(map.kind(), map);
+            if let Some(model) = self.model_of_map(&view)? {
+                view.transform = self.document.files[model].transform;
+            }
             self.document.maps.push(view);
         }
         self.is_unframed |= is_alone;

@@ -24,6 +24,7 @@ impl Editor<'_> {
         if original.is_mates() {
             return Err(format!("{file} holds crystal mates; name the file that they are of").into());
         }
+        original.check_can_have_mates()?;
         let mates = self.find_mates(&original, typed, cutoff)?;
         if self.document.files.iter().any(|file| file.name == name && file.is_mates()) {
             self.delete(name)?;
@@ -34,8 +35,7 @@ impl Editor<'_> {
             return Ok(());
         }
         let mut file = File {
-            frame: original.frame,
-            transform: original.transform,
+            model: Some(original.id),
             types: original.types.clone(),
             type_colours: original.type_colours.clone(),
             ..File::new(self.document.next_file, name.into(), original.source.clone())
@@ -50,6 +50,7 @@ impl Editor<'_> {
         }));
         self.document.next_file = file.id.next();
         self.document.files.push(file.into());
+        self.document.update_mates();
         Ok(())
     }
 
@@ -64,7 +65,7 @@ impl Editor<'_> {
         if points.is_empty() {
             return Err(format!("{typed:.80} selects no atoms but those of crystal mates").into());
         }
-        let structure = self.evaluator().file(file)?.typed().get(self.context)?;
+        let structure = self.evaluator().structure(file)?;
         let ncs = file.assembly.as_deref().filter(|id| id.eq_ignore_ascii_case(NCS));
         let unit = structure.copies(ncs, [1; 3]).map_err(|error| file.source.refuse(error))?;
         let search = MateSearch { structure: &structure, unit: &unit[0].operators, points: &points, cutoff };

@@ -8,6 +8,7 @@ mod fields;
 mod files;
 mod labels;
 mod layers;
+mod map_models;
 mod maps;
 mod marks;
 mod mates;

@@ -1,5 +1,7 @@
 //! Finds the points and the pairs of atoms that a measurement runs between.
 
+use std::collections::hash_map::{Entry, HashMap};
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -44,6 +46,9 @@ impl Query for Measured<'_> {
         let reading = match *self.kind {
             MeasurementKind::Points(_) => self.points(context, &ends, boxes, unit)?,
             MeasurementKind::Clearance(_) => {
+                for (end, selection) in ends.iter_mut().zip(self.kind.selections()) {
+                    self.add_other_mates(context, end, selection)?;
+                }
                 ends = self.closest_atoms(context, &ends, boxes)?.map(|atom| vec![atom]).into();
                 self.points(context, &ends, boxes, unit)?
             }
@@ -134,7 +139,8 @@ impl Measured<'_> {
             })
         };
         let mut boxes = Vec::new();
-        for file in self.files.iter().filter(|file| !names_copy && file.assembly.is_none()).filter(is_shared) {
+        let is_in_box = |file: &&FileFrame| !names_copy && file.assembly.is_none() && !file.is_mates();
+        for file in self.files.iter().filter(is_in_box).filter(is_shared) {
             boxes.extend(file.structure(context)?.is_periodic().then_some(file.id()));
         }
         Ok(boxes)
@@ -184,6 +190,30 @@ impl Measured<'_> {
         let images =
             images.filter(|images| images.iter().zip(&shown).any(|(image, at)| image.distance(*at) > ROUNDING));
         Ok(Reading { is_image: images.is_some(), ..Reading::of_points(&images.unwrap_or(shown), unit) })
+    }
+
+    /// The copies of a file that a selection is in, if it is one of crystal mates: the one that is named, or else all.
+    fn mates_of(&self, file: FileId, selection: &Selection) -> Option<Range<usize>> {
+        let file = self.file(file);
+        file.is_mates().then(|| selection.copy.map_or(0..file.placed.mates.len(), |copy| copy..copy.saturating_add(1)))
+    }
+
+    /// Adds to the atoms of a selection those in its further mates.
+    fn add_other_mates(
+        &self,
+        context: QueryContext,
+        atoms: &mut Vec<Atom>,
+        selection: &Selection,
+    ) -> Result<(), Error> {
+        for (file, set) in select_in(context, selection, &self.files)?.iter() {
+            for copy in self.mates_of(file, selection).into_iter().flatten().skip(1) {
+                atoms.try_extend(places::atoms(context, self.file(file), set, Some(copy))?)?;
+            }
+        }
+        if !atoms.is_sorted_by_key(|atom| atom.file) {
+            atoms.sort_by_key(|atom| atom.file);
+        }
+        Ok(())
     }
 
     /// The atom of each of two ends that are closest to each other.
@@ -258,32 +288,45 @@ impl Measured<'_> {
         needs_bonds: bool,
         mut visit: impl FnMut([&Side; 2], PairSearch) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        // A side that names no copy is in that of the other.
-        let copies = [0, 1].map(|side| sides[side].copy.or(sides[1 - side].copy).unwrap_or(0));
         let selected = [select_in(context, &sides[0], &self.files)?, select_in(context, &sides[1], &self.files)?];
-        let load = |side: usize| {
-            let of_file = selected[side].iter().map(|(id, atoms)| {
+        let has_mates = selected.each_ref().map(|atoms| atoms.iter().any(|(file, _)| self.file(file).is_mates()));
+        // A side that names no copy is in that of the other, unless that is a mate.
+        let copies =
+            [0, 1].map(|side| sides[side].copy.or(sides[1 - side].copy.filter(|_| !has_mates[1 - side])).unwrap_or(0));
+        let shares_copy = copies[0] == copies[1] && !has_mates.contains(&true);
+        // Both sides get the very same structure where they meet, so that each pair comes once.
+        let mut placed: HashMap<(FileId, usize), Arc<Structure>> = HashMap::new();
+        let mut load = |side: usize| {
+            let mut loaded = Vec::new();
+            for (id, atoms) in selected[side].iter() {
                 let file = self.file(id);
-                let copy = copies[side];
-                Ok(Side {
-                    copy,
-                    file: id,
-                    atoms,
-                    placed: if copies[0] == copies[1] {
-                        file.placed.get(context)?
-                    } else {
-                        in_copy(context, file, copy)?.into()
-                    },
-                    bonds: if needs_bonds { context.get(&Bonds::of(file.typed()))? } else { Arc::default() },
-                    structure: file.structure(context)?,
-                    parts: file.parts(context)?,
-                })
-            });
-            of_file.collect::<Result<Vec<_>, Error>>()
+                for copy in self.mates_of(id, &sides[side]).unwrap_or(copies[side]..copies[side].saturating_add(1)) {
+                    let placed = match placed.entry((id, copy)) {
+                        Entry::Occupied(known) => known.get().clone(),
+                        Entry::Vacant(new) if shares_copy => new.insert(file.placed.get(context)?).clone(),
+                        Entry::Vacant(new) => new.insert(in_copy(context, file, copy)?.into()).clone(),
+                    };
+                    loaded.push(Side {
+                        copy,
+                        file: id,
+                        atoms,
+                        placed,
+                        bonds: if needs_bonds { context.get(&Bonds::of(file.typed()))? } else { Arc::default() },
+                        structure: file.structure(context)?,
+                        parts: file.parts(context)?,
+                    });
+                }
+            }
+            Ok::<_, Error>(loaded)
         };
         let firsts = load(0)?;
         let seconds = load(1)?;
+        let is_unnamed_mate = |side: usize, end: &Side| sides[side].copy.is_none() && self.file(end.file).is_mates();
         for (first, second) in firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second))) {
+            // Pairs among the mates would only repeat those of the model, so the nearest stands for all.
+            if is_unnamed_mate(0, first) && is_unnamed_mate(1, second) && first.copy.max(second.copy) > 0 {
+                continue;
+            }
             context.progress.check()?;
             let groups = [first, second].map(|side| AtomGroup {
                 structure: &side.placed,

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{DMat3, Vec3};
+use glam::{DAffine3, DMat3, Vec3};
 
 use super::{Query, QueryContext, SelectedAtoms, WrittenAtoms, select};
 use crate::analysis::{self, Molecules, ReferenceFrame, Repair};
@@ -167,6 +167,8 @@ impl<'a> ModifiedAtoms<'a> {
 pub struct PlacedAtoms<'a> {
     pub modified: ModifiedAtoms<'a>,
     pub transform: Transform,
+    /// If it stands for crystal mates, their operators. The first of these is part of the transform.
+    pub mates: &'a [Transform],
 }
 
 structure_query!(PlacedAtoms, modified);
@@ -174,11 +176,20 @@ structure_query!(PlacedAtoms, modified);
 impl<'a> PlacedAtoms<'a> {
     /// Atoms with no modifiers and no transform, for whatever does not look at positions.
     pub fn unmodified(file: FileId, typed: TypedAtoms<'a>) -> Self {
-        Self { modified: ModifiedAtoms { file, typed, modifiers: &NO_MODIFIERS }, transform: Transform::default() }
+        Self {
+            modified: ModifiedAtoms { file, typed, modifiers: &NO_MODIFIERS },
+            transform: Transform::default(),
+            mates: &[],
+        }
     }
 
     pub fn get(&self, context: QueryContext) -> Result<Arc<Structure>, Error> {
         if self.transform == Transform::default() { self.modified.get(context) } else { context.get(self) }
+    }
+
+    /// From the nearest mate to each, before the transform.
+    pub fn mate_operators(&self) -> impl Iterator<Item = DAffine3> {
+        self.mates.iter().map(|mate| self.mates[0].matrix().inverse() * mate.matrix())
     }
 
     /// The cell, without the work of placing the atoms.
@@ -207,8 +218,6 @@ pub struct FileFrame<'a> {
     pub placed: PlacedAtoms<'a>,
     pub assembly: Option<&'a str>,
     pub replicate: [u32; 3],
-    /// The first of these is part of the transform of `placed`.
-    pub mates: &'a [Transform],
 }
 
 impl<'a> FileFrame<'a> {
@@ -218,10 +227,9 @@ impl<'a> FileFrame<'a> {
             types: &file.types,
         };
         let modified = ModifiedAtoms { file: file.id, typed, modifiers: &file.modifiers };
-        // Selections by position see the nearest mate, as measurements do.
         let transform = file.mates.first().map_or(file.transform, |nearest| nearest.then(file.transform));
-        let placed = PlacedAtoms { modified, transform };
-        Self { placed, assembly: file.assembly.as_deref(), replicate: file.replicate, mates: &file.mates }
+        let placed = PlacedAtoms { modified, transform, mates: &file.mates };
+        Self { placed, assembly: file.assembly.as_deref(), replicate: file.replicate }
     }
 
     pub fn id(&self) -> FileId {
@@ -230,6 +238,10 @@ impl<'a> FileFrame<'a> {
 
     pub fn typed(&self) -> TypedAtoms<'a> {
         self.placed.modified.typed
+    }
+
+    pub fn is_mates(&self) -> bool {
+        !self.placed.mates.is_empty()
     }
 
     /// Which of its frames this is.
@@ -251,10 +263,9 @@ impl<'a> FileFrame<'a> {
     pub fn parts(&self, context: QueryContext) -> Result<Vec<AssemblyPart>, Error> {
         let parts = self.structure(context)?.copies(self.assembly, self.replicate);
         let mut parts = parts.map_err(|error| self.typed().written.source.refuse(error))?;
-        if let Some(nearest) = self.mates.first() {
-            let from_nearest = nearest.matrix().inverse();
+        if self.is_mates() {
             parts.truncate(1);
-            parts[0].operators = self.mates.iter().map(|mate| from_nearest * mate.matrix()).collect();
+            parts[0].operators = self.placed.mate_operators().collect();
         }
         let matrix = self.placed.transform.matrix();
         parts.iter_mut().flat_map(|part| &mut part.operators).for_each(|operator| *operator = matrix * *operator);

@@ -173,6 +173,22 @@ impl TransformedShapes<'_> {
     }
 }
 
+/// Shapes whose copies can each have colours of their own.
+#[derive(Hash)]
+pub struct SeparatedShapes<'a>(pub &'a Keyed<Shapes>);
+
+shapes_query!(SeparatedShapes);
+
+impl SeparatedShapes<'_> {
+    fn own_frame(&self) -> Option<usize> {
+        self.0.frame
+    }
+
+    fn build(&self, _: QueryContext) -> Result<Shapes, Error> {
+        Ok(self.0.value.separated())
+    }
+}
+
 impl Keyed<Shapes> {
     /// The shapes where a transform puts them, with an exemption. No geometry is built anew.
     pub fn placed(

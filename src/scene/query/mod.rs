@@ -19,7 +19,9 @@ pub(super) use atoms::{Bonds, FileFrame, PlacedAtoms};
 pub use cache::Cache;
 pub use columns::{DISPLACEMENT, displacement_frame};
 pub(super) use columns::{has_vector, is_computed};
-pub(super) use geometry::{ArrowInput, AtomShapes, ContourShapes, LineShapes, UniformPaint, ZonePoints};
+pub(super) use geometry::{
+    ArrowInput, AtomShapes, ContourShapes, LineShapes, SeparatedShapes, UniformPaint, ZonePoints,
+};
 pub(super) use reading::{MapData, OpenFiles, WrittenAtoms};
 pub(super) use selected::{SelectedAtoms, check_names, select};
 

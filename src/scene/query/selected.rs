@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::DAffine3;
+
 use super::{Bonds, PlacedAtoms, Query, QueryContext, is_computed};
 use crate::model::{AtomSet, Bond, Column, Structure, Values};
 use crate::progress::{Stopped, memory};
@@ -150,6 +152,11 @@ impl Environment for BoundNames<'_> {
             Error::Stopped(stopped) => stopped.into(),
             other => select::Error::other(other),
         })
+    }
+
+    fn images(&self) -> Vec<DAffine3> {
+        let placement = self.atoms.transform.matrix();
+        self.atoms.mate_operators().skip(1).map(|mate| placement * mate * placement.inverse()).collect()
     }
 
     fn bonds(&self) -> Result<Arc<Vec<Bond>>, Stopped> {

@@ -53,7 +53,7 @@ pub const COMMANDS: &[CommandSpec] = table! {
             The nearest is copy 0."
             => |a| edit(Edit::Mates { name: a.text("name"), file: a.text("file"), selection: a.selection(), cutoff: a.read("cutoff", single)? });
         "translate" "" "vector, name" "translate 0 0 5, density"
-            "Shifts a file or a map, in the scene's coordinates."
+            "Shifts a file or a map, in the scene's coordinates. A file takes its mates and its own maps along."
             => |a| edit(Edit::Move(a.text("name"), Motion::Translate(a.read("vector", point)?)));
         "rotate" "" "axis, angle, name" "rotate z, 90, density"
             "Turns a file or a map about its middle and an axis of the scene, in degrees."
@@ -241,13 +241,13 @@ pub const COMMANDS: &[CommandSpec] = table! {
     }
     "View" {
         "zoom" "" "[selection], [buffer]" "zoom site, 2"
-            "Fills the frame with atoms, and so many angstroms around them."
+            "Fills the frame with atoms or a measurement, and so many angstroms around them."
             => |a| aim(Aim::Zoom(a.selection(), a.maybe("buffer", real)?.unwrap_or(0.0)));
         "orient" "" "[selection]" "orient organic"
             "Fills the frame with atoms, along their principal axes."
             => |a| aim(Aim::Orient(a.selection()));
         "center" "centre" "[selection]" "center organic"
-            "Puts atoms, or a point `[x, y, z]`, in the middle."
+            "Puts atoms, a measurement or a point `[x, y, z]` in the middle."
             => |a| aim(point(&a.selection()).map_or(Aim::Centre(a.selection()), Aim::CentreAt));
         "reset" "" "" "reset"
             "Returns to the first view of all that is drawn."

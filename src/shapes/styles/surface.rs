@@ -45,12 +45,14 @@ impl StyleParameters for SurfaceParameters {
         let surface = MolecularSurface::new(structure, &wide);
         input.for_each_part(|part, _| {
             let whole = &wide[input.parts.element_offset(part).unwrap_or_default()];
-            let mesh = if whole.atom_count() == part.atom_count() {
-                surface.mesh(part, input.progress)?
-            } else {
+            let is_shell = whole.atom_count() > part.atom_count();
+            let mesh = if is_shell {
                 surface.patch(whole, &atoms_of(part), input.progress)?
+            } else {
+                surface.mesh(part, input.progress)?
             };
-            Ok(InstancedBody::of_mesh(mesh, VertexOrder::Scattered, input.progress)?)
+            let instanced = InstancedBody::of_mesh(mesh, VertexOrder::Scattered, input.progress)?;
+            Ok(instanced.map(|instanced| InstancedBody { is_shell, ..instanced }))
         })
     }
 
