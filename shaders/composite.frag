@@ -73,9 +73,11 @@ void main() {
 #endif
 #ifdef SELECTION
         float beside = selection_depth(layer);
+        // Outlines around each wire of a mesh in front would cover what is selected.
+        bool is_wire_in_front = (stored.x & 2u) != 0u && depth < beside;
         if (is_selected(stored.x)) {
             colour.rgb = mix(colour.rgb, SELECTION_COLOUR, SELECTION_TINT);
-        } else if (beside < INFINITE_DEPTH) {
+        } else if (beside < INFINITE_DEPTH && !is_wire_in_front) {
             colour = vec4(SELECTION_COLOUR, 1.0);
             depth = min(depth, beside);
         }

@@ -9,6 +9,7 @@ struct Surface {
     bool is_cap;
     bool is_lod_proxy;
     bool is_selected;
+    bool is_atom; // or else part of a map or a line
 };
 
 const int LOG2_SHININESS = 5;

@@ -17,6 +17,7 @@ const uint BY_DISTANCE = 2u;
 const uint LOD_PROXY = 4u;
 const uint SOLID = 8u;
 const uint SELECTED = 16u;
+const uint NO_ATOM = 32u;
 
 #if defined SURFACES
 // For the light map: the depth and the normal. A cap needs no light from it.
@@ -30,7 +31,8 @@ void write_surface(Surface surface) {
     if (!surface.is_cap) texel = uvec2(floatBitsToUint(surface.depth), pack_unit_vector(surface.normal));
 }
 #elif defined DEFERRED
-// The depth, whose lowest bit tells whether it is selected; and a byte each for red, green, blue and how squarely the surface faces the eye.
+// The depth, whose lowest bit tells whether it is selected, and the next whether it is no atom; and a byte each for red,
+// green, blue and how squarely the surface faces the eye.
 out uvec2 texel;
 
 void write_background() {
@@ -39,7 +41,8 @@ void write_background() {
 
 void write_surface(Surface surface) {
     uvec4 bytes = uvec4(clamp(vec4(lit(surface), surface.facing), 0.0, 1.0) * 255.0 + 0.5) << uvec4(0u, 8u, 16u, 24u);
-    texel = uvec2(floatBitsToUint(surface.depth) & ~1u | uint(surface.is_selected), bytes.r | bytes.g | bytes.b | bytes.a);
+    uint marks = uint(surface.is_selected) | uint(!surface.is_atom) << 1;
+    texel = uvec2(floatBitsToUint(surface.depth) & ~3u | marks, bytes.r | bytes.g | bytes.b | bytes.a);
 }
 #else
 uniform vec4 background; // premultiplied
@@ -139,5 +142,5 @@ void main() {
     float facing = is_cap ? 1.0 : clamp(-dot(normal, hit.direction), 0.0, 1.0);
     // The triangle behind a cap says nothing of the atoms that are cut.
     bool is_selected = (flags & SELECTED) != 0u && !(is_cap && primitive.kind == TRIANGLE);
-    write_surface(Surface(colour / 255.0, normal, facing, depth, is_cap, is_lod_proxy, is_selected));
+    write_surface(Surface(colour / 255.0, normal, facing, depth, is_cap, is_lod_proxy, is_selected, (flags & NO_ATOM) == 0u));
 }

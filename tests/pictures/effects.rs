@@ -143,6 +143,20 @@ fn a_selection_is_outlined_from_outside_and_keeps_its_colours() {
 }
 
 #[test]
+fn a_wire_in_front_of_the_selection_gets_no_outline() {
+    let atom = Scene::new(vec![Vec3::ZERO], Vec::new()).layer(Style::Spacefill);
+    let paint = atom.shapes.paint_leaves(|_| GREY, |_| true).unwrap().into();
+    let wire = Shapes::lines(&[[Vec3::new(0.1, -9.0, 4.0), Vec3::new(0.1, 9.0, 4.0)]], 0.15, &Progress::default());
+    let mut tester = TestRenderer::new();
+    tester.show_layers([FigureLayer { paint, ..atom }, layer(wire.unwrap(), |_| ColourSource::Rgb([0, 255, 0]))]);
+    same_at_every_level(&mut tester, head_on());
+    let (pixels, _) = tester.draw(&head_on());
+    assert_eq!(pixel_at(&pixels, -1.7, 0.0), [255, 32, 224, 255]);
+    let [red, green, ..] = pixel_at(&pixels, 0.1, 0.0);
+    assert!(green > red, "{red} {green}");
+}
+
+#[test]
 fn a_cell_s_edge_gets_no_outline() {
     let edge = Shapes::lines(&[[Vec3::X * -9.0, Vec3::X * 9.0]], 0.2, &Progress::default())
         .unwrap()
