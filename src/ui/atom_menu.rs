@@ -1,14 +1,11 @@
 //! The right-click menu of an atom in the picture, and of a row that stands for atoms.
 
-use egui::{Popup, PopupCloseBehavior, Response, Ui};
+use egui::{Popup, Response, Ui};
 
 use super::viewport::captions;
-use super::widgets::{self, menu_item, menu_items, small, submenu, truncated_label, with_styles};
+use super::widgets::{self, context_menu, menu_item, menu_items, menu_title, submenu, with_styles};
 use super::{UiContext, ZOOM_MARGIN};
 use crate::scene::{Aim, Edit, Scene};
-
-/// In points.
-const WIDTH: f32 = 170.0;
 
 /// The atoms that a menu is for.
 #[derive(Clone)]
@@ -35,20 +32,11 @@ pub(super) fn on_row(row: &Response, cx: &mut UiContext, scene: &Scene, subject:
 
 /// Shows the menu in a popup, while that is open.
 pub(super) fn show(popup: Popup, cx: &mut UiContext, scene: &Scene, subject: impl FnOnce() -> MenuSubject) {
-    popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
-        if let Some(edit) = entries(ui, scene, &subject()) {
-            cx.send(edit);
-            ui.close();
-        }
-    });
+    cx.send_if(context_menu(popup, |ui| entries(ui, scene, &subject())));
 }
 
 fn entries(ui: &mut Ui, scene: &Scene, MenuSubject { title, atoms, ligand, is_named }: &MenuSubject) -> Option<Edit> {
-    ui.set_width(WIDTH);
-    ui.spacing_mut().item_spacing.y = 0.0;
-    ui.spacing_mut().button_padding.x = 6.0;
-    truncated_label(ui, small(format!("  {title}")));
-    ui.add_space(3.0);
+    menu_title(ui, title);
     let atoms = || atoms.clone();
     let item = |ui: &mut Ui, label, tip, edit: Edit| menu_item(ui, false, label, tip).then_some(edit);
     let mut chosen = vec![

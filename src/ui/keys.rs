@@ -28,6 +28,10 @@ pub(super) const REDO: Shortcut = key(CTRL.plus(Modifiers::SHIFT), Key::Z, "Redo
 pub(super) const CONSOLE: Shortcut = key(CTRL, Key::K, "Console", "Show or hide the console");
 pub(super) const RESET: Shortcut = key(PLAIN, Key::Home, "Reset view", "Return to the first view");
 pub(super) const ZOOM: Shortcut = key(PLAIN, Key::F, "Zoom to", "Fill the frame with the selection");
+pub(super) const NEXT_RESIDUE: Shortcut =
+    key(PLAIN, Key::N, "Next residue", "Select the next residue, and centre on it");
+pub(super) const PREVIOUS_RESIDUE: Shortcut =
+    key(Modifiers::SHIFT, Key::N, "Previous residue", "The same for the one before");
 pub(super) const PLAY: Shortcut = key(PLAIN, Key::Space, "Play", "Play or pause");
 pub(super) const PREVIOUS: Shortcut = key(PLAIN, Key::ArrowLeft, "Previous frame", "Step back");
 pub(super) const NEXT: Shortcut = key(PLAIN, Key::ArrowRight, "Next frame", "Step forward");
@@ -41,7 +45,8 @@ pub(super) const LOOP: Shortcut = key(PLAIN, Key::L, "Loop", "Start again after 
 pub(super) const CANCEL: Shortcut = key(PLAIN, Key::Escape, "Cancel", "Stop, dismiss or deselect");
 pub(super) const HELP: Shortcut = key(PLAIN, Key::F1, "Help", "List what the mouse and the keys do");
 
-pub(super) const GENERAL: &[Shortcut] = &[OPEN, SAVE, EXPORT, UNDO, REDO, CONSOLE, RESET, ZOOM, CANCEL, HELP, QUIT];
+pub(super) const GENERAL: &[Shortcut] =
+    &[OPEN, SAVE, EXPORT, UNDO, REDO, CONSOLE, RESET, ZOOM, NEXT_RESIDUE, PREVIOUS_RESIDUE, CANCEL, HELP, QUIT];
 pub(super) const PLAYER: &[Shortcut] = &[PLAY, PREVIOUS, NEXT, FIRST, LAST, FASTER, SLOWER, LONGER, SHORTER, LOOP];
 
 fn menu_open_id() -> Id {

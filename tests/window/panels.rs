@@ -184,3 +184,40 @@ fn of_many_files_only_those_in_view_are_laid_out() {
     window.click("gac");
     window.control("Close gac.xyz");
 }
+
+#[test]
+fn the_rows_of_layers_and_measurements_have_menus() {
+    let desktop = Desktop::new();
+    let arguments = ["pair.pdb", "--style", "spacefill", "-c", "layer 0, name, Both; distance gap, index 0, index 1"];
+    let mut window = Window::open(desktop.write("pair.pdb", protein()), &arguments);
+    let choose = |window: &mut Window, row: &str, entry: &str| {
+        let [x, y] = middle(window.control(row).rect);
+        window.input(&format!("mousemove {x} {y} click 3"));
+        window.click(entry);
+    };
+    choose(&mut window, "Both", "Hide it");
+    window.control("Show Both");
+    window.click("Measure");
+    let distance = |window: &Window| window.point("eye").distance(window.point("target"));
+    let before = distance(&window);
+    choose(&mut window, "gap", "Zoom to it");
+    window.until("a closer view", |window| window.settled && distance(window) < before / 2.0);
+    choose(&mut window, "gap", "Remove it");
+    window.until("no measurement", |window| window.find("gap").is_none());
+}
+
+#[test]
+fn a_key_walks_along_the_chain() {
+    let desktop = Desktop::new();
+    let mut window = pair(&desktop);
+    window.clicks(&["Tree", "Unfold Chain B", "B SER 3", "Layers"]);
+    window.until_it_says("B SER 3");
+    let mut targets = Vec::new();
+    for (key, number) in [("n", " 4"), ("shift+n", " 3")] {
+        window.redrawn(|window| window.input(&format!("key {key}")));
+        let is_named = |name: &str| name.starts_with("B ") && name.ends_with(number);
+        window.until(number, |window| window.settled && window.controls.iter().any(|control| is_named(&control.name)));
+        targets.push(window.point("target"));
+    }
+    assert!((3.0..4.5).contains(&targets[0].distance(targets[1])), "{targets:?}");
+}

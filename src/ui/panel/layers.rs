@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use egui::accesskit::Role;
 use egui::{Align2, Frame, Id, Margin, Rangef, Sense, Stroke, Ui, UiBuilder, vec2};
 
-use super::{arrows, files, maps, rules};
+use super::{arrows, files, maps, row_menus, rules};
 use crate::scene::{CURRENT, Colouring, Document, Edit, File, FileId, Layer, LayerChange, LoadedFile, Property, Scene};
 use crate::shapes::Style;
 use crate::ui::UiContext;
@@ -111,9 +111,11 @@ impl LayersPage {
                     BODY,
                     foreground,
                 );
-                if describe_custom(ui, response, Role::DisclosureTriangle, open, &layer.title, "Edit this layer")
-                    .clicked()
-                {
+                let tip = "Click to edit this layer, right click for more";
+                let response = describe_custom(ui, response, Role::DisclosureTriangle, open, &layer.title, tip);
+                let is_clipped = cx.app.document().view.is_clipped();
+                cx.send_if(row_menus::layer(&response, scene, layer, is_clipped).map(change));
+                if response.clicked() {
                     self.open = (!open).then_some(index);
                 }
             });

@@ -59,6 +59,13 @@ impl MapsSection {
                     visibility_toggle(ui, view.visible, &view.name)
                         .map(|on| Edit::Enable { selection: view.name.clone(), on }),
                 );
+                // With no structure open there is no Model page to do so.
+                if scene.files.is_empty() && scene.maps.len() > 1 {
+                    let tip = "Drag this map in the picture";
+                    if icon_button(ui, Icon::Move, false, &format!("Move {}", view.name), tip).clicked() {
+                        placement::start_moving(cx, &view.name);
+                    }
+                }
             });
             let change = ui
                 .push_id(&view.name, |ui| {

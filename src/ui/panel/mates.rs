@@ -14,7 +14,7 @@ pub(super) fn show(ui: &mut Ui, document: &Document, file: &File, loaded: &Loade
     if file.is_mates() || structure.cell.is_none() || structure.is_periodic() {
         return None;
     }
-    let shown = document.files.iter().find(|other| other.is_mates() && other.source.paths() == file.source.paths());
+    let shown = document.files.iter().find(|other| other.model == Some(file.id));
     let name = shown.map_or_else(|| format!("{:.48}_mates", file.name), |mates| mates.name.clone());
     let (selection, subject) = if loaded.selected.is_empty() { (&*file.name, "model") } else { (CURRENT, "selection") };
     let current = shown.map_or("None".into(), |mates| format!("{} shown", mates.mates.len()));

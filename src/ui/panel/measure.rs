@@ -1,20 +1,21 @@
 //! The page of measurements, labels and plots.
 
-use egui::Ui;
+use egui::accesskit::Role;
+use egui::{Sense, Ui};
 
-use super::interactions;
+use super::{interactions, row_menus};
 use crate::parameter::{Colour, Parameters};
 use crate::scene::{
-    CURRENT, Caption, Colouring, DashParameters, Document, Edit, LabelProperty, MeasurementKind, Quantity, Scene,
+    Aim, CURRENT, Caption, Colouring, DashParameters, Document, Edit, LabelProperty, MeasurementKind, Quantity, Scene,
 };
-use crate::ui::UiContext;
 use crate::ui::theme::{ROW_HEIGHT, palette};
 use crate::ui::viewport::{MEASURE_MODES, MeasureTool};
 use crate::ui::widgets::{
-    self, Icon, SWATCH_SPACE, SWATCH_WIDTH, colour, common_selections, deferred_text_field, icon_button,
-    labelled_button, left_to_right, menu, option, right_to_left, row, section, segmented_control, separator, slider,
-    small, small_switch, strong, truncated_label, visibility_toggle,
+    self, Icon, SWATCH_SPACE, SWATCH_WIDTH, colour, common_selections, deferred_text_field, describe_custom,
+    icon_button, labelled_button, left_to_right, menu, option, right_to_left, row, section, segmented_control,
+    separator, slider, small, small_switch, strong, truncated_label, visibility_toggle,
 };
+use crate::ui::{UiContext, ZOOM_MARGIN};
 
 pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
     let document = cx.app.document();
@@ -46,10 +47,16 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
                 {
                     cx.send(Edit::Plot(Quantity::Measurement(name.clone())));
                 }
+                let rest = ui.available_rect_before_wrap();
                 left_to_right(ui, |ui| {
                     ui.label(strong(ui, &reading.text));
                     truncated_label(ui, small(name));
                 });
+                let row = ui.interact(rest, ui.make_persistent_id("row"), Sense::click());
+                let row =
+                    describe_custom(ui, row, Role::ListItem, false, name, "Double click to zoom, right click for more");
+                cx.send_if(row.double_clicked().then(|| Edit::Aim(Aim::Zoom(name.clone(), ZOOM_MARGIN))));
+                row_menus::measurement(&row, cx, measurement);
             });
             if matches!(measurement.kind, MeasurementKind::Interactions(_)) {
                 interactions::show(ui, cx, scene, name, measurement.style.dashes, &reading.interactions);

@@ -15,6 +15,7 @@ mod movie;
 mod performance;
 mod placement;
 mod poses;
+mod row_menus;
 mod rules;
 mod scenes;
 mod selections;

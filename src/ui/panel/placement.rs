@@ -14,20 +14,27 @@ use crate::ui::widgets::{
 /// A section of the Model page, for a file that has been moved or has company to be moved against.
 pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, file: &File, unit: LengthUnit) {
     let document = cx.app.document();
-    if document.sources().nth(1).is_none() && file.transform == Transform::default() {
+    let is_alone = document.sources().nth(1).is_none();
+    if is_alone && file.transform == Transform::default() || document.model_of(file).is_some() {
         return;
     }
     let tip = "Choose a file or a map, and drag it in the picture";
     let control = section(ui, "Placement", |ui| labelled_button(ui, Icon::Move, "Move by mouse", tip));
-    let names = document.files.iter().map(|file| &file.name).chain(document.maps.iter().map(|map| &map.name));
+    let files = document.files.iter().filter(|file| document.model_of(file).is_none());
+    let names = files.map(|file| &file.name).chain(document.maps.iter().map(|map| &map.name));
     let chosen = menu(&control, |ui| {
         names.filter(|name| menu_item(ui, false, name, "Move this")).fold(None, |_, name| Some(name))
     });
     if let Some(name) = chosen {
-        cx.state.measure_tool = None;
-        cx.state.move_tool = Some(MoveTool::new(name.clone()));
+        start_moving(cx, name);
     }
     cx.send_if(transform(ui, &file.name, file.transform, unit));
+}
+
+/// Lets drags in the picture move the file or the map of this name.
+pub(super) fn start_moving(cx: &mut UiContext, name: &str) {
+    cx.state.measure_tool = None;
+    cx.state.move_tool = Some(MoveTool::new(name.into()));
 }
 
 /// A row for the file or the map of this name, if it has been moved.

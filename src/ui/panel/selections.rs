@@ -7,7 +7,7 @@ use crate::scene::{Aim, CURRENT, Edit, Scene, Selection};
 use crate::ui::atom_menu::{self, MenuSubject};
 use crate::ui::theme::{BODY, ROW_HEIGHT, palette};
 use crate::ui::widgets::{
-    self, Icon, deferred_text_field, describe_custom, icon_button, paint_frameless, paint_line, popup, section,
+    self, Icon, deferred_text_field, describe_custom, icon_button, paint_frameless, paint_line, popup, section_heading,
     visibility_toggle,
 };
 use crate::ui::{UiContext, ZOOM_MARGIN};
@@ -31,7 +31,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
     let panel = Panel::bottom("selections").exact_size(height).resizable(false);
     panel.frame(Frame::NONE.inner_margin(Margin::symmetric(14, 6))).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        section(ui, "Selections", |_| ());
+        section_heading(ui, "Selections", |_| ());
         let list =
             ScrollArea::vertical().id_salt("selections").max_height(list_height).min_scrolled_height(list_height);
         list.show_rows(ui, ROW_HEIGHT, named.len(), |ui, rows| {

@@ -9,10 +9,10 @@ use egui::{Align2, Color32, FontId, Panel, Pos2, Rect, ScrollArea, Sense, Ui, po
 use super::sequence_layout::{BLOCK_GAP, Cell, Row, SequenceLayout};
 use crate::model::AtomSet;
 use crate::scene::{Aim, Alignment, Edit, Scene, one_letter_code};
-use crate::ui::UiContext;
 use crate::ui::hierarchy::Hierarchy;
 use crate::ui::theme::{CODE, SMALL, palette};
 use crate::ui::widgets::{describe_custom, dropdown, menu, menu_item, paint_line, selection_edit};
+use crate::ui::{UiContext, keys};
 
 /// The width of a letter, in points.
 const LETTER_WIDTH: f32 = 9.0;
@@ -62,6 +62,7 @@ impl SequenceStrip {
         }
         Panel::top("sequence").exact_size(self.height() + MARGINS_HEIGHT).frame(super::frame()).show(ui, |ui| {
             let Some((_, scene)) = ready.filter(|_| !self.layout.blocks.is_empty()) else { return };
+            self.walk(ui, cx, scene);
             ui.horizontal_centered(|ui| {
                 let chosen = self.chains(ui, scene);
                 let names = (self.layout.rows > 1).then(|| ui.allocate_space(vec2(FILE_NAMES_WIDTH, 0.0)).1);
@@ -116,6 +117,28 @@ impl SequenceStrip {
             let file = &scene.files[row.file];
             file.selected.meets(file.structure.residue_atoms(residue))
         })
+    }
+
+    /// Selects the residue after or before the selection, and centres on it, if a key asks for that.
+    fn walk(&self, ui: &Ui, cx: &mut UiContext, scene: &Scene) {
+        // The key with Shift would also count as the one without.
+        let is_back = keys::PREVIOUS_RESIDUE.pressed(ui);
+        if !is_back && !keys::NEXT_RESIDUE.pressed(ui) {
+            return;
+        }
+        let SequenceLayout { columns, rows, .. } = self.layout;
+        let places = (0..columns).flat_map(|column| (0..rows).map(move |row| Place { row, column }));
+        let mut selected = places.filter(|&place| self.is_selected(scene, place));
+        let atoms = |row, column| self.atoms(scene, row, column..=column);
+        let next = match if is_back { selected.next() } else { selected.next_back() } {
+            Some(Place { row, column }) if is_back => (0..column).rev().find_map(|column| atoms(row, column)),
+            Some(Place { row, column }) => (column + 1..columns).find_map(|column| atoms(row, column)),
+            None => (0..columns).find_map(|column| atoms(0, column)),
+        };
+        if let Some(selection) = next {
+            cx.send(Edit::Select { name: None, selection: selection.clone() });
+            cx.send(Edit::Aim(Aim::Centre(selection)));
+        }
     }
 
     /// Where to scroll to, if there is a new selection and none of it is in view.

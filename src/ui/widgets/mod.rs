@@ -2,6 +2,7 @@
 
 mod buttons;
 mod colours;
+mod context_menu;
 mod inputs;
 mod lengths;
 mod parameters;
@@ -9,6 +10,7 @@ mod text;
 
 pub(super) use buttons::*;
 pub(super) use colours::*;
+pub(super) use context_menu::*;
 use egui::accesskit::Role;
 use egui::{Align, Align2, Layout, Response, Stroke, StrokeKind, Ui, WidgetInfo, vec2};
 pub(super) use inputs::*;
@@ -35,6 +37,11 @@ pub(super) fn separator(ui: &mut Ui) {
 /// Begins a part of the panel. The controls go at the right end of its heading.
 pub(super) fn section<T>(ui: &mut Ui, title: &str, controls: impl FnOnce(&mut Ui) -> T) -> T {
     separator(ui);
+    section_heading(ui, title, controls)
+}
+
+/// The same with no line above it.
+pub(super) fn section_heading<T>(ui: &mut Ui, title: &str, controls: impl FnOnce(&mut Ui) -> T) -> T {
     right_to_left(ui, |ui| {
         let result = controls(ui);
         left_to_right(ui, |ui| truncated_label(ui, strong(ui, title).size(14.5)));
