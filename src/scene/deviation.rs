@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::query::{FileFrame, Keyed, Query, QueryContext};
 use super::{ColourMap, Colouring, Error, FrameEvaluator, Pairing, Selection, places};
 use crate::analysis::polymers::monomers;
-use crate::model::{Column, Structure, Values};
+use crate::model::{Column, Structure, Values, quantile};
 use crate::progress::memory::{self, TryGrow};
 
 /// The name of the column.
@@ -111,8 +111,7 @@ impl FrameEvaluator<'_> {
             let Some(deviations) = self.deviations(index)? else { continue };
             values.try_extend(atoms.iter().map(|atom| deviations.value[atom]).filter(|value| value.is_finite()))?;
         }
-        let rank = (RANGE_SHARE * values.len().saturating_sub(1) as f32) as usize;
-        Ok((!values.is_empty()).then(|| [0.0, values.select_nth_unstable_by(rank, f32::total_cmp).1.ceil().max(1.0)]))
+        Ok((!values.is_empty()).then(|| [0.0, quantile(&mut values, RANGE_SHARE).ceil().max(1.0)]))
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::{DAffine3, Vec3};
 
 use super::Pair;
-use super::tm_score::{Scale, single_precision};
+use super::tm_score::Scale;
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect, TryGrow};
 
@@ -33,7 +33,7 @@ impl TargetColumns {
         scale: Scale,
         table: &mut [f32],
     ) -> Result<Vec<Pair>, Stopped> {
-        let motion = single_precision(motion);
+        let motion = motion.as_affine3a();
         let width = self.x.len() + 1;
         for (row, &point) in mobile.iter().enumerate() {
             let (above, scores) = table[row * width..].split_at_mut(width);

@@ -2,7 +2,7 @@
 //!
 //! Zhang and Skolnick, Proteins 57, 702 (2004); for nucleic acids, Gong, Zhang and Zhang, Bioinformatics 35, 4459 (2019).
 
-use glam::{Affine3A, DAffine3, Vec3};
+use glam::{DAffine3, Vec3};
 
 use super::{MIN_RESIDUES, Pair};
 use crate::analysis::fit::WeightedFit;
@@ -52,11 +52,6 @@ impl Scale {
     }
 }
 
-/// A motion in the precision of positions.
-pub fn single_precision(motion: DAffine3) -> Affine3A {
-    Affine3A::from_mat3_translation(motion.matrix3.as_mat3(), motion.translation.as_vec3())
-}
-
 /// Pairs of the points of two traces.
 #[derive(Clone, Copy)]
 pub struct PairedPoints<'a> {
@@ -68,7 +63,7 @@ pub struct PairedPoints<'a> {
 impl PairedPoints<'_> {
     /// Each pair, with the square of its distance after a motion.
     fn distances(self, motion: DAffine3) -> impl Iterator<Item = (Pair, f32)> {
-        let motion = single_precision(motion);
+        let motion = motion.as_affine3a();
         self.pairs.iter().map(move |&pair| {
             (pair, motion.transform_point3(self.mobile[pair.mobile]).distance_squared(self.target[pair.target]))
         })

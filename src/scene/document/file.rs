@@ -151,6 +151,11 @@ impl Hash for Transform {
 }
 
 impl Transform {
+    /// That of a matrix which only turns and shifts.
+    pub fn of_rigid(DAffine3 { matrix3, translation }: DAffine3) -> Self {
+        Self { rotation: DQuat::from_mat3(&matrix3).normalize(), translation }
+    }
+
     /// The same as a matrix.
     pub fn matrix(self) -> DAffine3 {
         DAffine3::from_rotation_translation(self.rotation, self.translation)

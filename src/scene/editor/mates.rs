@@ -1,7 +1,5 @@
 //! Crystal mates: another file of the same source, whose copies are the mates.
 
-use glam::{DAffine3, DQuat};
-
 use super::Editor;
 use crate::analysis::MateSearch;
 use crate::model::NCS;
@@ -70,10 +68,6 @@ impl Editor<'_> {
         let unit = structure.copies(ncs, [1; 3]).map_err(|error| file.source.refuse(error))?;
         let search = MateSearch { structure: &structure, unit: &unit[0].operators, points: &points, cutoff };
         let mates = search.mates(self.context.progress).map_err(|error| file.source.refuse(error))?;
-        let rigid = |DAffine3 { matrix3, translation }| Transform {
-            rotation: DQuat::from_mat3(&matrix3).normalize(),
-            translation,
-        };
-        Ok(mates.into_iter().map(|mate| rigid(mate.operator)).collect())
+        Ok(mates.into_iter().map(|mate| Transform::of_rigid(mate.operator)).collect())
     }
 }
