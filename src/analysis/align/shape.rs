@@ -7,7 +7,7 @@ use glam::{DAffine3, IVec3, Vec3};
 use rayon::prelude::*;
 
 use super::order::TargetColumns;
-use super::tm_score::{PairedPoints, Scale, single_precision};
+use super::tm_score::{PairedPoints, Scale};
 use super::{Failure, MIN_RESIDUES, Pair, Superposition, Trace};
 use crate::analysis::fit::{WeightedFit, superposition};
 use crate::geometry::box_around;
@@ -16,8 +16,11 @@ use crate::progress::{Progress, Stopped};
 
 /// The most on either side. Time and memory grow with the product of both.
 pub const MAX_RESIDUES: usize = 5000;
-/// Under this TM-score by the shorter trace, two are taken for unrelated.
+/// Under this TM-score by the shorter trace, two of like length are taken for unrelated.
 const MIN_TM_SCORE: f64 = 0.4;
+/// A short trace fits some part of a long one by chance. So each doubling of their ratio asks this much more, up to a limit.
+const TM_SCORE_PER_DOUBLING: f64 = 0.05;
+const MAX_DOUBLINGS: f64 = 3.0;
 /// What the search adds to d₀, as TM-align's does, in angstroms.
 const SEARCH_MARGIN: f32 = 0.8;
 
@@ -146,7 +149,8 @@ pub fn by_shape(mobile: &Trace, target: &Trace, progress: &Progress) -> Result<S
     let columns = TargetColumns::new(target)?;
     let search = Search { mobile, target, grid: NearestGrid::new(target)?, columns, scale, progress };
     let (Candidate { motion, score }, pairs) = search.improve(search.best()?, by_shorter, FITS_PER_ROUND)?;
-    if score < MIN_TM_SCORE {
+    let doublings = (longer as f64 / shorter as f64).log2().min(MAX_DOUBLINGS);
+    if score < MIN_TM_SCORE + TM_SCORE_PER_DOUBLING * doublings {
         return Err(Failure::UnrelatedShapes(score));
     }
     let kept = search.points(&pairs).within(motion, by_shorter.reach())?;
@@ -211,7 +215,7 @@ impl Search<'_> {
     /// Visits each mobile point that has a neighbour after a motion, with that neighbour and what the two score.
     #[inline]
     fn visit_neighbours(&self, motion: DAffine3, mut visit: impl FnMut(Vec3, Vec3, f32)) {
-        let motion = single_precision(motion);
+        let motion = motion.as_affine3a();
         let mut previous = usize::MAX;
         for &point in self.mobile {
             let moved = motion.transform_point3(point);
