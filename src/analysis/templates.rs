@@ -226,7 +226,7 @@ fn templates(structure: &Structure) -> Vec<ResidueTemplate> {
 }
 
 /// The bonds along paths such as `N-CA-C=O C-OXT`.
-fn path_bonds(paths: &str) -> impl Iterator<Item = ([&str; 2], BondKind)> {
+pub(super) fn path_bonds(paths: &str) -> impl Iterator<Item = ([&str; 2], BondKind)> {
     paths.split(' ').flat_map(|path| {
         let names = path.split(['-', '=']);
         let kinds = path.matches(['-', '=']).map(|sign| if sign == "=" { BondKind::Double } else { BondKind::Single });

@@ -65,6 +65,8 @@ fn a_length_or_a_hydrogen_tells_tautomers_apart() {
     let pyridine = Sketch::ring("NCCCCC", 1.38, 0.0);
     assert_eq!(pyridine.clone().attach(1, "O", 1.23, 0.0).multiple(), "1=6 2=3 4=5");
     assert!(!pyridine.attach(1, "O", 1.36, 0.0).multiple().contains("=6"));
+    let diamine = Sketch::ring("CCCCCC", 1.41, 0.0).attach(0, "N", 1.33, 0.0).attach(3, "N", 1.33, 0.0);
+    assert_eq!(diamine.doubles(), 3);
     let imidazole = Sketch::ring("NCNCC", 1.35, 0.0);
     assert_eq!(imidazole.clone().attach(0, "H", 1.0, 0.0).multiple(), "1=2 3=4");
     assert_eq!(imidazole.attach(2, "H", 1.0, 0.0).multiple(), "0=1 3=4");
@@ -126,4 +128,23 @@ fn each_alternate_location_has_its_own_orders() {
         [('A', 0.0), ('B', 0.3)].map(|(letter, shift)| ring.positions.iter().map(move |at| (letter, *at + shift)));
     let text: String = atoms.into_iter().flatten().enumerate().map(line).collect();
     assert_eq!(Sketch(parse("a.pdb", text)).doubles(), 6);
+}
+
+#[test]
+fn a_poorly_refined_fatty_acid_is_known_by_its_names() {
+    // A zigzag whose third bond is as short as a double one.
+    let chain = [("O1", 1.25), ("C1", 1.52), ("C2", 1.3), ("C3", 1.52), ("C4", 0.0)];
+    let pdb = |residue: &str, rename: fn(&str) -> &str| {
+        let mut at = Vec2::ZERO;
+        let line = |((name, length), turn): ((&str, f32), f32)| {
+            let Vec2 { x, y } = at;
+            at += Vec2::from_angle(turn.to_radians()) * length;
+            format!("HETATM    1  {:<3} {residue} A   1    {x:8.3}{y:8.3}   0.000\n", rename(name))
+        };
+        let lines = chain.into_iter().zip([30.0, -30.0].into_iter().cycle()).map(line);
+        Sketch(parse("a.pdb", lines.collect::<String>())).multiple()
+    };
+    assert_eq!(pdb("PLM", |name| name), "0=1");
+    assert_eq!(pdb("LIG", |name| name), "0=1 2=3");
+    assert_eq!(pdb("PLM", |name| if name == "C3" { "C9" } else { name }), "0=1 2=3");
 }

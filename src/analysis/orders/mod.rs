@@ -1,12 +1,15 @@
 //! Bond orders where a file gives none, and a Kekulé form where it calls bonds aromatic.
 //!
-//! This module finds the molecules that need them. [`molecule`] weighs the evidence in each, and [`matching`] chooses.
+//! This module finds the molecules that need them. [`components`] knows a few by name. In the others, [`molecule`]
+//! weighs the evidence, and [`matching`] chooses.
 
+mod components;
 mod matching;
 mod molecule;
 
 use glam::Vec3;
 
+use self::components::assign_component_orders;
 use self::molecule::{Atom, Link, Molecule};
 use super::Metric;
 use super::neighbours::Adjacency;
@@ -42,6 +45,8 @@ pub(super) fn assign_orders(
         return Ok(());
     }
     let unknown = unknown_atoms(structure, valences);
+    let by_name = assign_component_orders(structure, &unknown, bonds)?;
+    let unknown = unknown - &by_name;
     let mut open = unknown.clone();
     if structure.bonds_complete || !structure.bonds.is_empty() || !structure.templates.is_empty() {
         let aromatic = bonds.iter().filter(|bond| bond.kind == BondKind::Aromatic);

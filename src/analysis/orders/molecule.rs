@@ -18,6 +18,8 @@ const STRONG: f32 = 6.0;
 const WEAK: f32 = 1.5;
 /// The score of a double bond at a nitrogen that has three partners, and so becomes a cation.
 const CATION: f32 = -5.0;
+/// That of a double bond from a flat ring to a nitrogen outside it, whose single bond is often short too.
+const EXOCYCLIC_IMINE: f32 = -3.0;
 /// What a bond scores for each angstrom that it is shorter than its limit.
 const PER_ANGSTROM: f32 = 40.0;
 /// No bond is double that is so much longer than its limit, in angstroms.
@@ -263,6 +265,12 @@ impl Molecule {
         let paths = beyond(first, second).flat_map(|a| beyond(second, first).map(move |b| [a, first, second, b]));
         let twist = paths.map(twist).reduce(f32::min).unwrap_or(0.0);
         let excess_twist = (twist - FREE_TWIST).max(0.0);
-        (shortness > -MAX_EXCESS_LENGTH).then_some(shortness * PER_ANGSTROM - excess_twist / TWIST_PER_POINT)
+        let leaves_ring = |carbon: u32, nitrogen: u32| {
+            [carbon, nitrogen].map(|atom| self.element(atom)) == [Element::C, Element::N]
+                && self.flat_ring(carbon).is_some()
+                && rings_through(&self.adjacency, nitrogen).is_empty()
+        };
+        let prior = if leaves_ring(first, second) || leaves_ring(second, first) { EXOCYCLIC_IMINE } else { 0.0 };
+        (shortness > -MAX_EXCESS_LENGTH).then_some(prior + shortness * PER_ANGSTROM - excess_twist / TWIST_PER_POINT)
     }
 }
