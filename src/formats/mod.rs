@@ -41,7 +41,7 @@ mod xyz;
 pub use error::Error;
 pub use format::Format;
 pub use map::{MapRecord, is_map, read_map, read_map_as};
-pub use poses::{PoseTable, Score};
+pub use poses::{DataItem, PoseTable, Score};
 pub(crate) use reading::neighbour_distance;
 pub use series::{expand, group};
 pub use source::{Source, open, parse};

@@ -1,6 +1,6 @@
 //! The names and scores that docking programs write beside their poses, gathered in one pass over the lines.
 
-use super::reading::Result;
+use super::reading::{Fields, Result};
 use crate::model::printable;
 use crate::progress::memory::TryGrow;
 
@@ -29,6 +29,15 @@ pub struct Score {
     pub values: Vec<f64>,
 }
 
+/// A field that a file gives one of its molecules, such as a score or a SMILES string.
+#[derive(Debug, PartialEq)]
+pub struct DataItem {
+    /// What the file calls it.
+    pub name: String,
+    /// The lines of its value.
+    pub lines: Vec<String>,
+}
+
 /// Takes the next line of a record.
 pub(super) type PoseGrammar = fn(&mut PoseScan, &[u8]) -> Result<()>;
 
@@ -36,6 +45,9 @@ pub(super) type PoseGrammar = fn(&mut PoseScan, &[u8]) -> Result<()>;
 #[derive(Default)]
 pub(super) struct PoseScan {
     table: PoseTable,
+    /// The pose whose fields are kept whole, and those.
+    kept_pose: Option<usize>,
+    kept_items: Vec<DataItem>,
     /// Whether the record's title has been passed.
     is_past_title: bool,
     next_line: NextLine,
@@ -48,6 +60,8 @@ enum NextLine {
     Any,
     Title,
     ValueOf(Vec<u8>),
+    /// A further line of the last item that was kept.
+    MoreOfValue,
 }
 
 fn name_of(bytes: &[u8]) -> String {
@@ -55,15 +69,24 @@ fn name_of(bytes: &[u8]) -> String {
     printable(&bytes[..bytes.len().min(MAX_NAME)])
 }
 
-fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
-}
-
 fn split_at_last(line: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
     memchr::memrchr(separator, line).map(|place| (&line[..place], &line[place + 1..]))
 }
 
+fn number(value: &[u8]) -> Option<f64> {
+    fast_float2::parse(value.trim_ascii()).ok().filter(|value: &f64| value.is_finite())
+}
+
 impl PoseScan {
+    /// A scan for all the fields of one pose.
+    pub fn keeping(pose: usize) -> Self {
+        Self { kept_pose: Some(pose), ..Self::default() }
+    }
+
+    pub fn into_kept_items(self) -> Vec<DataItem> {
+        self.kept_items
+    }
+
     pub fn begin_record(&mut self) -> Result<()> {
         self.is_past_title = false;
         self.next_line = NextLine::Any;
@@ -87,11 +110,12 @@ impl PoseScan {
         self.is_past_title = true;
     }
 
-    /// Takes no notice of a value that is no number.
-    fn set_score(&mut self, pose: usize, name: &[u8], value: &[u8]) -> Result<()> {
-        let Some(value) = fast_float2::parse(value.trim_ascii()).ok().filter(|value: &f64| value.is_finite()) else {
-            return Ok(());
-        };
+    /// A field is a score if its value is a number.
+    fn set_field(&mut self, pose: usize, name: &[u8], value: &[u8]) -> Result<()> {
+        if self.kept_pose == Some(pose) {
+            self.kept_items.try_push(DataItem { name: name_of(name), lines: vec![printable(value)] })?;
+        }
+        let Some(value) = number(value) else { return Ok(()) };
         let name = name_of(name);
         let scores = &mut self.table.scores;
         let index = scores.iter().position(|score| score.name == name).unwrap_or(scores.len());
@@ -105,16 +129,27 @@ impl PoseScan {
         Ok(())
     }
 
-    /// A data item is a line such as `> <score>`, and then its value.
+    /// A data item is a line such as `> <score>`, and then its value up to a blank line.
     fn data_item(&mut self, line: &[u8]) -> Result<()> {
+        let ends_value = || line.trim_ascii().is_empty() || line.starts_with(b"$$$$") || line.starts_with(b"@<TRIPOS>");
         match std::mem::take(&mut self.next_line) {
             NextLine::Title => self.set_title(line),
-            NextLine::ValueOf(name) => self.set_score(self.pose(), &name, line)?,
-            NextLine::Any if line.starts_with(b">") => {
+            NextLine::ValueOf(name) if ends_value() => self.set_field(self.pose(), &name, b"")?,
+            NextLine::ValueOf(name) => {
+                self.set_field(self.pose(), &name, line)?;
+                if self.kept_pose == Some(self.pose()) {
+                    self.next_line = NextLine::MoreOfValue;
+                }
+            }
+            _ if line.starts_with(b">") => {
                 let name = line.split(|&byte| byte == b'<').nth(1).and_then(|rest| split_at_last(rest, b'>'));
                 self.next_line = name.map_or(NextLine::Any, |(name, _)| NextLine::ValueOf(name.into()));
             }
-            NextLine::Any => {}
+            NextLine::MoreOfValue if !ends_value() => {
+                self.kept_items.last_mut().map_or(Ok(()), |item| item.lines.try_push(printable(line)))?;
+                self.next_line = NextLine::MoreOfValue;
+            }
+            NextLine::MoreOfValue | NextLine::Any => {}
         }
         Ok(())
     }
@@ -134,7 +169,7 @@ impl PoseScan {
         }
         match line.strip_prefix(b"##########").and_then(|rest| split_at_last(rest, b':')) {
             // A record reaches to the next molecule, so it ends with that one's comments.
-            Some((name, value)) => self.set_score(self.pose() + usize::from(self.is_past_title), name, value),
+            Some((name, value)) => self.set_field(self.pose() + usize::from(self.is_past_title), name, value),
             None => self.data_item(line),
         }
     }
@@ -144,16 +179,17 @@ impl PoseScan {
         let Some(remark) = line.strip_prefix(b"REMARK").map(<[u8]>::trim_ascii) else { return Ok(()) };
         let pose = self.pose();
         if let Some(values) = remark.strip_prefix(b"VINA RESULT:") {
-            let mut named = ["affinity", "rmsd_lb", "rmsd_ub"].into_iter().zip(words(values));
-            return named.try_for_each(|(name, value)| self.set_score(pose, name.as_bytes(), value));
+            let mut named = ["affinity", "rmsd_lb", "rmsd_ub"].into_iter().zip(Fields(values));
+            return named.try_for_each(|(name, value)| self.set_field(pose, name.as_bytes(), value));
         }
         if let Some(title) = remark.strip_prefix(b"Name =") {
             self.set_title(title);
             return Ok(());
         }
-        let of_two_words = || split_at_last(remark, b' ').filter(|_| words(remark).count() == 2);
+        let of_two_words = || split_at_last(remark, b' ').filter(|_| Fields(remark).count() == 2);
         split_at_last(remark, b':')
             .or_else(of_two_words)
-            .map_or(Ok(()), |(name, value)| self.set_score(pose, name, value))
+            .filter(|(_, value)| number(value).is_some())
+            .map_or(Ok(()), |(name, value)| self.set_field(pose, name, value))
     }
 }

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::format::FileRole;
 use super::frame_files::{FrameFiles, SearchStart};
 use super::indexed_file::{IndexedFile, no_atoms};
-use super::poses::{PoseScan, PoseTable};
+use super::poses::{DataItem, PoseScan, PoseTable};
 use super::reading::{ByteSource, ReadError, StructureBuilder, sort_by_id};
 use super::series::{expand, is_pattern, is_series, successors};
 use super::units::{Conversion, NativeUnits};
@@ -140,12 +140,24 @@ impl Source {
         let mut poses = self.poses.lock();
         let frames = self.frames(progress)?;
         if poses.as_ref().is_none_or(|known| known.titles.len() != frames) {
-            let mut scan = PoseScan::default();
-            let files = self.files.lock().opened().to_vec();
-            files.iter().try_for_each(|file| file.scan_poses(&mut scan, progress))?;
+            let scan = self.scan_poses(PoseScan::default(), progress)?;
             *poses = Some(Arc::new(scan.finish().map_err(|cause| self.first.error(cause))?));
         }
         Ok(poses.clone())
+    }
+
+    /// All fields that the file gives the molecule of a frame. It takes a pass over the files, if they hold poses.
+    pub fn data_items(&self, frame: usize, progress: &Progress) -> Result<Vec<DataItem>, Error> {
+        if !self.holds_poses() {
+            return Ok(Vec::new());
+        }
+        Ok(self.scan_poses(PoseScan::keeping(frame), progress)?.into_kept_items())
+    }
+
+    fn scan_poses(&self, mut scan: PoseScan, progress: &Progress) -> Result<PoseScan, Error> {
+        let files = self.files.lock().opened().to_vec();
+        files.iter().try_for_each(|file| file.scan_poses(&mut scan, progress))?;
+        Ok(scan)
     }
 
     /// The number of frames that have been found so far. It never waits for a file.
@@ -319,6 +331,7 @@ fn combine(mut topology: Structure, frame: Structure) -> Structure {
     topology.columns.extend(frame.columns);
     // So are its helices and strands.
     topology.secondary.clear();
+    topology.helix_starts.clear();
     let cell = frame.cell.or(topology.cell);
     Structure { positions: frame.positions, lacks_positions: false, cell, time: frame.time, ..topology }
 }

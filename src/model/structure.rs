@@ -44,6 +44,8 @@ pub struct Structure {
     pub residues: Residues,
     /// What each residue is part of, if the file states any helix or strand.
     pub secondary: Vec<Secondary>,
+    /// The first residues of the helices that it states, in order. They tell apart helices that touch.
+    pub helix_starts: Vec<u32>,
     /// The chains.
     pub chains: Chains,
     /// The chunks of a NanoEngineer-1 part, in the order of their atoms.

@@ -145,3 +145,33 @@ fn a_name_in_a_list_of_residues_is_no_formula() {
     let table = fs::read_to_string(desk.path("odd.csv")).unwrap();
     assert_eq!(table.lines().nth(1), Some("odd,A,SER,0,A,S,2,\"'=SUM(1,2) DEPENDENT KINASE\""));
 }
+
+#[test]
+fn a_pose_keeps_its_data_fields_in_sdf_and_other_formats_name_their_loss() {
+    let desk = Desk::new();
+    desk.write("poses.sdf", crate::poses::sdf().replace("CO\n", "CO\nOC\n"));
+    let mut viewer = desk.open(&["poses.sdf", "protein.pdb"]);
+    assert_eq!(viewer.said("pose 1; save $/best.sdf, poses", Warning), "");
+    let items = "M  END\n>  <mass>\n33\n\n>  <smiles>\nCO\nOC\n\n>  <docking score>\n-9.25\n\n$$$$\n";
+    assert!(fs::read_to_string(desk.path("best.sdf")).unwrap().ends_with(items));
+    for line in ["save $/best.pdb, poses", "save $/best.xyz, poses", "save $/both.sdf"] {
+        assert!(viewer.said(line, Warning).contains("scores and other data fields"), "{line}");
+    }
+    let odd = "@<TRIPOS>MOLECULE\na\n1 0\nSMALL\nNO_CHARGES\n\n@<TRIPOS>ATOM\n1 C 0 0 0 C.3\n";
+    desk.write("odd.mol2", format!("########## a>b: $$$$\n{odd}"));
+    desk.open(&["odd.mol2"]).run("save $/odd.sdf");
+    assert!(fs::read_to_string(desk.path("odd.sdf")).unwrap().ends_with(">  <a_b>\n $$$$\n\n$$$$\n"));
+}
+
+#[test]
+fn helices_that_touch_stay_apart() {
+    let helices = "HELIX    1   1 ALA A    1  ALA A    4  1                                   4\n\
+                   HELIX    2   2 ALA A    5  ALA A    9  1                                   5\n";
+    let atom =
+        |number: u32| format!("ATOM      1  CA  ALA A{number:4}    {:8.3}   0.000   0.000\n", 3.8 * number as f32);
+    let desk = Desk::new();
+    desk.write("two.pdb", helices.to_owned() + &(1..=9).map(atom).collect::<String>());
+    desk.open(&["two.pdb"]).run("save $/two.cif");
+    desk.open(&["two.cif"]).run("save $/again.pdb");
+    assert!(fs::read_to_string(desk.path("again.pdb")).unwrap().contains(helices));
+}

@@ -8,6 +8,8 @@ mod chains;
 mod cif;
 mod compression;
 mod copies;
+#[path = "../common/corrupt.rs"]
+mod corrupt;
 mod detection;
 mod elements;
 #[cfg(feature = "fetch")]

@@ -6,6 +6,7 @@ use lozenge::formats::Format;
 use lozenge::model::{Element, Structure};
 use lozenge::progress::Progress;
 
+use crate::corrupt::corrupted;
 use crate::writers::{Sample, TITLE};
 use crate::{Folder, assert_near, gzip};
 
@@ -139,25 +140,6 @@ fn a_cut_file_gives_the_right_atoms_or_an_error() {
     }
 }
 
-/// A file with a few bytes changed, removed or added.
-pub fn corrupted(clean: &[u8], random: &mut Rng) -> Vec<u8> {
-    const INSERTIONS: [&[u8]; 10] =
-        [b"nan", b"inf", b"-1", b"1e39", b"4000000000", b"\n", b" ", b"\xff\xff\xff\x7f", b"\0\0\0\0", b"\x1b"];
-    let mut bytes = clean.to_vec();
-    for _ in 0..random.usize(1..4) {
-        let at = random.usize(..bytes.len());
-        let insertion = INSERTIONS[random.usize(..INSERTIONS.len())];
-        let end = |length: usize| bytes.len().min(at + length);
-        match random.u8(..4) {
-            0 => bytes[at] = random.u8(..),
-            1 => drop(bytes.drain(at..end(random.usize(..20)))),
-            2 => drop(bytes.splice(at..at, insertion.iter().copied())),
-            _ => drop(bytes.splice(at..end(insertion.len()), insertion.iter().copied())),
-        }
-    }
-    bytes
-}
-
 #[test]
 fn a_corrupt_file_gives_sound_atoms_or_an_error() {
     let folder = Folder::new();
@@ -181,4 +163,29 @@ pub fn assert_sound(structure: &Structure) {
     assert_eq!(structure.chain_runs().map(|(atoms, _)| atoms.len()).sum::<usize>(), structure.len());
     let bonds = analysis::bonds(structure, &Progress::default()).unwrap();
     assert!(bonds.iter().all(|bond| bond.atoms[0] < bond.atoms[1] && (bond.atoms[1] as usize) < structure.len()));
+}
+
+#[test]
+fn corrupt_poses_give_a_whole_table_or_an_error() {
+    let folder = Folder::new();
+    let progress = Progress::default();
+    for (format, before, fields) in [
+        (Format::SDF, "$$$$", "> <score>\n-7.5\n\n> <smiles>\nO\nO\n\n"),
+        (Format::MOL2, "@<TRIPOS>MOLECULE", "########## Grid_Score: -7.5\n"),
+        (Format::PDBQT, "ENDMDL", "REMARK VINA RESULT: -7.5 0.0 1.5\nREMARK  Name = a\n"),
+    ] {
+        let mut random = Rng::with_seed(7);
+        let plain = Sample::new(format, 1, 3, &mut random).write(format);
+        let clean = replace(&plain, before.as_bytes(), [fields, before].concat().as_bytes());
+        let table = |bytes: &[u8]| {
+            let source = folder.open(&file_name(format), bytes).ok()?;
+            let table = source.poses(&progress).ok()??;
+            assert!(table.scores.iter().all(|score| score.values.len() == table.titles.len()));
+            let items = source.data_items(1, &progress).ok()?;
+            assert!(!items.iter().flat_map(|item| &item.lines).any(|line| line.contains(char::is_control)));
+            Some(table)
+        };
+        assert_eq!(table(&clean).unwrap().scores[0].values, [-7.5; 3], "{format}");
+        assert!((0..500).filter_map(|_| table(&corrupted(&clean, &mut random))).count() > 0, "{format}");
+    }
 }

@@ -8,8 +8,8 @@ use super::block::DataBlock;
 use super::sites::AtomSites;
 use super::{assemblies, crystal, secondary};
 use crate::formats::reading::{
-    AtomAddress, Location, NamedBond, ResidueRecord, Result, Scanner, StructureBuilder, fail, integer,
-    resolve_named_bonds, stated_secondary,
+    AtomAddress, Location, NamedBond, ResidueRecord, Result, Scanner, StructureBuilder, assign_secondary, fail,
+    integer, resolve_named_bonds,
 };
 use crate::model::{Bond, BondKind, Cell, Crystal, Element, Labels, MAX_ENTITY_NAME, Structure, TemplateBond};
 use crate::progress::memory::{TryCollect, TryGrow};
@@ -77,7 +77,7 @@ fn model(
     }
 
     let mut structure = builder.finish(input)?;
-    structure.secondary = stated_secondary(&structure, &secondary::ranges(block)?)?;
+    assign_secondary(&mut structure, &secondary::ranges(block)?)?;
     structure.bonds = Bond::distinct(resolve_named_bonds(&structure, &links(block)?)?).into();
     structure.is_predicted = block.columns.contains_key("ma_qa_metric_type");
     structure.templates = templates(block)?;

@@ -5,8 +5,8 @@ use glam::{BVec3, DAffine3, DVec3, DVec4};
 use super::compounds;
 use super::numbering::{serial, unmarked};
 use crate::formats::reading::{
-    AtomAddress, ChainLookup, Fields, Location, NamedBond, ReadError, Result, SecondaryRange, columns, helix_of_class,
-    operator_of_rows, real, stated_secondary,
+    AtomAddress, ChainLookup, Fields, Location, NamedBond, ReadError, Result, SecondaryRange, assign_secondary,
+    columns, helix_of_class, operator_of_rows, real,
 };
 use crate::model::{
     Assembly, AssemblyPart, BondKind, Cell, Crystal, MAX_COPIES, NCS, Secondary, Structure, is_in_range, printable,
@@ -188,7 +188,7 @@ impl PdbHeader {
     pub fn apply_to(&self, structure: &mut Structure) -> Result<Vec<String>> {
         structure.title = self.title.trim().to_owned();
         structure.chains.entities = compounds::entities(&self.compounds);
-        structure.secondary = stated_secondary(structure, &self.ranges)?;
+        assign_secondary(structure, &self.ranges)?;
         structure.is_predicted =
             ["ALPHAFOLD", "ESMFOLD"].iter().any(|name| self.title.contains(name)) && self.title.contains("PREDICTION");
         structure.cell = self.cell.map(|cell| Cell { periodic: BVec3::splat(!self.is_crystal), ..cell });

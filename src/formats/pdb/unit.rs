@@ -51,6 +51,7 @@ fn add_model(unit: &mut Structure, model: Structure, number: usize) -> Result<()
     add_optional(&mut unit.hetero, first, &model.hetero, model.len(), false)?;
     let residues = unit.residue_count();
     add_optional(&mut unit.secondary, residues, &model.secondary, model.residue_count(), Secondary::default())?;
+    unit.helix_starts.try_extend(model.helix_starts.iter().map(|start| residues as u32 + start))?;
     let Residues { starts, names, numbers, insertions } = &model.residues;
     for (row, start) in starts.iter().enumerate() {
         unit.residues.push(offset + start, names.get(row).as_bytes(), numbers[row], insertions[row])?;

@@ -30,7 +30,7 @@ pub(super) use numbers::{coordinate, count, finite, integer, position, real, res
 pub(super) use plain_numbers::{NumberKind, NumberText, PlainNumbers};
 pub(super) use scanner::{MAX_ATOMS, Scanner};
 pub(super) use schema::{IdentityColumn, MAX_COLUMNS, RowSchema};
-pub(super) use secondary::{SecondaryRange, helix_of_class, stated_secondary};
+pub(super) use secondary::{SecondaryRange, assign_secondary, helix_of_class};
 pub(super) use stream::{ByteSource, ByteStream, DeferredBytes, StreamPosition, SuspendedStream};
 pub(super) use table::{WordRow, WordTable, lines};
 

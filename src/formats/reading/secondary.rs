@@ -36,10 +36,10 @@ pub fn helix_of_class(class: &[u8]) -> Option<Secondary> {
     }
 }
 
-/// A value for each residue, or none if no range is there. A range whose ends were trimmed away keeps what is left.
-pub fn stated_secondary(structure: &Structure, ranges: &[SecondaryRange]) -> Result<Vec<Secondary>> {
+/// Gives each residue its kind, unless no range is there. A range whose ends were trimmed away keeps what is left.
+pub fn assign_secondary(structure: &mut Structure, ranges: &[SecondaryRange]) -> Result<()> {
     if ranges.is_empty() {
-        return Ok(Vec::new());
+        return Ok(());
     }
     let residues = &structure.residues;
     let chains = &structure.chains;
@@ -78,5 +78,11 @@ pub fn stated_secondary(structure: &Structure, ranges: &[SecondaryRange]) -> Res
         open.iter().position(|&end| end as usize > residue).map_or(Secondary::Loop, |rank| PRECEDENCE[rank])
     };
     let kinds: Vec<Secondary> = ends_by_start.iter().enumerate().map(kind).try_collect_vec()?;
-    Ok(if kinds.iter().all(|&kind| kind == Secondary::Loop) { Vec::new() } else { kinds })
+    let begins_helix = |&residue: &usize| {
+        let rank = PRECEDENCE.iter().position(|&kind| kind == kinds[residue] && kind != Secondary::Strand);
+        rank.is_some_and(|rank| ends_by_start[residue][rank] as usize > residue)
+    };
+    structure.helix_starts = (0..kinds.len()).filter(begins_helix).map(|residue| residue as u32).try_collect_vec()?;
+    structure.secondary = if kinds.iter().all(|&kind| kind == Secondary::Loop) { Vec::new() } else { kinds };
+    Ok(())
 }

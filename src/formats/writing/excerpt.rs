@@ -7,6 +7,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use crate::analysis::{ResidueClass, residue_classes, wraps};
+use crate::formats::DataItem;
 use crate::model::{AssemblyPart, Bond, BondKind, Cell, Element, Secondary, Structure, atoms_in};
 use crate::progress::memory::{self, TryCollect, TryGrow};
 use crate::progress::{Progress, Stopped};
@@ -30,6 +31,8 @@ pub struct PlacedFile {
     pub parts: Vec<AssemblyPart>,
     /// The cell that holds them as they are placed, if any does.
     pub cell: Option<Cell>,
+    /// What the file says of its molecule, such as a pose's scores.
+    pub data_items: Vec<DataItem>,
 }
 
 /// Atoms in the order of their files, their copies and their places in the file.
@@ -63,6 +66,8 @@ pub(super) struct ExcerptResidue<'a> {
     pub insertion: u8,
     pub class: ResidueClass,
     pub secondary: Secondary,
+    /// Whether the file states a helix that begins here.
+    pub begins_helix: bool,
     pub is_hetero: bool,
 }
 
@@ -173,6 +178,7 @@ impl<'a> Excerpt<'a> {
                 insertion: structure.residues.insertions[residue],
                 class,
                 secondary: structure.secondary.get(residue).copied().unwrap_or_default(),
+                begins_helix: structure.helix_starts.binary_search(&(residue as u32)).is_ok(),
                 is_hetero: is_hetero.unwrap_or(!ResidueClass::POLYMERS.contains(&class)),
             })?;
         }
@@ -213,6 +219,7 @@ impl<'a> Excerpt<'a> {
             insertion: 0,
             class: ResidueClass::Ligand,
             secondary: Secondary::Loop,
+            begins_helix: false,
             is_hetero: true,
         })
     }

@@ -1,9 +1,11 @@
 //! What an excerpt has and a written file lacks.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
 use super::{Excerpt, OutputFormat};
-use crate::model::{BondKind, Element, LengthUnit, Structure};
+use crate::model::{BondKind, Element, LengthUnit, Secondary, Structure};
 use crate::parameter::{Choice, choices};
 
 choices! {
@@ -19,6 +21,7 @@ choices! {
         Chains "chains" "chains",
         Entities "entities" "names of entities",
         Secondary "secondary" "helices and strands",
+        Sheets "sheets" "which strands form a sheet",
         Chunks "chunks" "chunks",
         Bonds "bonds" "stated bonds",
         AromaticBonds "aromatic" "the aromatic order of bonds",
@@ -28,6 +31,7 @@ choices! {
         Assemblies "assemblies" "definitions of assemblies",
         Time "time" "the time",
         Unit "unit" "the unit of length",
+        DataItems "data" "scores and other data fields",
     }
 }
 
@@ -104,6 +108,11 @@ impl Excerpt<'_> {
                 .iter()
                 .any(|residue| residue.is_polymer() && !self.chains[residue.chain].entity.is_empty()),
             Feature::Secondary => self.secondary_runs().next().is_some(),
+            Feature::Sheets => {
+                let is_strand = |run: &Range<usize>| self.residues[run.start].secondary == Secondary::Strand;
+                self.secondary_runs().filter(is_strand).nth(1).is_some()
+            }
+            Feature::DataItems => self.files.iter().any(|file| !file.data_items.is_empty()),
             Feature::Chunks => any_file(|structure| !structure.chunks.is_empty()),
             Feature::Bonds => states_bonds() && !self.bonds.is_empty(),
             Feature::AromaticBonds => self.bonds.iter().any(|bond| bond.is_listed && bond.kind == BondKind::Aromatic),

@@ -1,9 +1,10 @@
-//! SDF: one molecule with all its bonds, as V2000 where that can hold it and else as V3000.
+//! SDF: one molecule with all its bonds and its data items, as V2000 where that can hold it and else as V3000.
 
 use std::io::{self, Write};
 
 use super::losses::Feature;
 use super::{Excerpt, Losses, fixed};
+use crate::formats::DataItem;
 use crate::model::{BondKind, Element};
 
 /// The most atoms or bonds of V2000, and its largest charge.
@@ -13,7 +14,10 @@ const CHARGES_PER_LINE: usize = 8;
 const TITLE_WIDTH: usize = 80;
 
 pub(super) fn write(excerpt: &Excerpt, output: &mut dyn Write, losses: &mut Losses) -> io::Result<()> {
-    let held = [Feature::Elements, Feature::Bonds, Feature::AromaticBonds, Feature::WrappingBonds];
+    // The fields of one file would not be true of several as one molecule.
+    let data_items = if let [only] = excerpt.files { Some(&only.data_items) } else { None };
+    let mut held = vec![Feature::Elements, Feature::Bonds, Feature::AromaticBonds, Feature::WrappingBonds];
+    held.extend(data_items.map(|_| Feature::DataItems));
     losses.omit_all_but(excerpt, &held, |column| column == "formal_charge");
     if excerpt.has_wrapping_bonds {
         losses.omit("bonds across the faces of the box");
@@ -25,7 +29,19 @@ pub(super) fn write(excerpt: &Excerpt, output: &mut dyn Write, losses: &mut Loss
         && excerpt.bonds.iter().all(|bond| bond.kind != BondKind::Coordination)
         && (0..excerpt.atoms.len()).all(|atom| (-MAX_CHARGE..=MAX_CHARGE).contains(&excerpt.formal_charge(atom)));
     if is_simple { write_v2000(excerpt, output) } else { write_v3000(excerpt, output) }?;
-    writeln!(output, "M  END\n$$$$")
+    writeln!(output, "M  END")?;
+    data_items.into_iter().flatten().try_for_each(|item| write_data_item(item, output))?;
+    writeln!(output, "$$$$")
+}
+
+fn write_data_item(DataItem { name, lines }: &DataItem, output: &mut dyn Write) -> io::Result<()> {
+    writeln!(output, ">  <{}>", name.replace(['<', '>'], "_"))?;
+    for line in lines.iter().filter(|line| !line.is_empty()) {
+        // These would end the record, or begin another item.
+        let indent = if line.starts_with("$$$$") || line.starts_with('>') { " " } else { "" };
+        writeln!(output, "{indent}{line}")?;
+    }
+    writeln!(output)
 }
 
 fn write_v2000(excerpt: &Excerpt, output: &mut dyn Write) -> io::Result<()> {

@@ -55,11 +55,14 @@ impl Editor<'_> {
             }
             parts.retain(|part| !part.atoms.is_empty());
             if !parts.is_empty() {
+                let source = self.evaluator().source(file)?;
+                let data_items = source.map(|source| source.data_items(frame.frame(), self.context.progress));
                 files.push(PlacedFile {
                     name: file.name.clone(),
                     structure: frame.structure(self.context)?,
                     bonds: self.context.get(&Bonds::of(frame.typed()))?,
                     cell: self.cell_around(frame, &parts)?,
+                    data_items: data_items.transpose()?.unwrap_or_default(),
                     parts,
                 });
             }
