@@ -4,6 +4,8 @@
 
 mod arrows;
 mod comparing;
+#[path = "../common/corrupt.rs"]
+mod corrupt;
 mod crystals;
 mod density;
 mod editing;

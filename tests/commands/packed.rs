@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{Read, Write};
 
 use crate::Desk;
+use crate::corrupt::corrupted;
 
 #[test]
 fn one_file_gives_the_same_picture_where_none_of_its_data_is() {
@@ -28,11 +29,12 @@ fn one_file_gives_the_same_picture_where_none_of_its_data_is() {
 
 /// A file of a tar archive, whose header may give another size than it has.
 fn entry(name: &str, kind: u8, size: usize, content: &[u8]) -> Vec<u8> {
-    let mut bytes = vec![0; 512];
-    bytes[..name.len()].copy_from_slice(name.as_bytes());
-    bytes[124..135].copy_from_slice(format!("{size:011o}").as_bytes());
-    bytes[156] = kind;
-    bytes.extend(content);
+    let mut header = tar::Header::new_old();
+    header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+    header.set_size(size as u64);
+    header.set_entry_type(tar::EntryType::new(kind));
+    header.set_cksum();
+    let mut bytes = [header.as_bytes(), content].concat();
     bytes.resize(bytes.len().next_multiple_of(512), 0);
     bytes
 }
@@ -63,6 +65,7 @@ fn an_archive_reaches_nothing_outside_itself_and_is_of_limited_size() {
         ("data/0/..", Vec::new(), "outside itself"),
         (inside, file("../../../stray.pdb", "END"), "does not use"),
         (inside, entry(inside, b'2', 0, b""), "no regular file"),
+        (inside, entry(inside, b'L', 5 << 30, b""), "no regular file"),
         (inside, entry(inside, b'0', 5 << 30, b""), "4 GB"),
         (inside, entry(inside, b'0', 1 << 20, b"END"), "cut short"),
         (inside, Vec::new(), "lacks"),
@@ -76,4 +79,26 @@ fn an_archive_reaches_nothing_outside_itself_and_is_of_limited_size() {
     refuses(&good[..good.len() - 6], "cannot be unpacked");
     assert!(!desk.path("stray.pdb").exists());
     assert_eq!(fs::read_dir(desk.path("cache/unpacked")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_corrupt_archive_opens_or_gives_an_error() {
+    let desk = Desk::new();
+    desk.write("poses.sdf", crate::poses::sdf());
+    desk.render(&["poses.sdf", "-c", "sort_poses; save good.lozengez"]);
+    let good = fs::read(desk.path("good.lozengez")).unwrap();
+    let mut archive = Vec::new();
+    flate2::read::GzDecoder::new(&good[..]).read_to_end(&mut archive).unwrap();
+    let mut random = fastrand::Rng::with_seed(3);
+    for round in 0..60 {
+        let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        packed.write_all(&corrupted(&archive, &mut random)).unwrap();
+        desk.write(
+            "bad.lozengez",
+            if round % 4 == 0 { corrupted(&good, &mut random) } else { packed.finish().unwrap() },
+        );
+        let output = desk.lozenge(&["render", "bad.lozengez", "-c", "list"]);
+        let error = String::from_utf8_lossy(&output.stderr);
+        assert!(matches!(output.status.code(), Some(0 | 1)) && !error.contains("panicked"), "{round}: {error}");
+    }
 }

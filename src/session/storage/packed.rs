@@ -13,7 +13,7 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 
-use super::archive::{self, Entry};
+use super::archive::{self, PackedFile};
 use super::{SessionFile, StoredDocument, VERSION, parse};
 use crate::formats;
 use crate::progress::Progress;
@@ -43,17 +43,18 @@ pub(super) fn save(path: &Path, document: &Document, progress: &Progress) -> Res
     let mut entries = Vec::new();
     for (name, data) in names.files {
         let missing = |cause| Error::file(path, format!("its data file {} cannot be read: {cause}", data.display()));
-        entries.push((Entry { name, bytes: data.metadata().map_err(missing)?.len() }, data));
+        entries.push((name, data.metadata().map_err(missing)?.len(), data));
     }
-    check_limits(entries.len(), entries.iter().map(|(entry, _)| entry.bytes).sum())
+    check_limits(entries.len(), entries.iter().map(|(_, bytes, _)| bytes).sum())
         .map_err(|cause| Error::file(path, format!("{cause}; save it as .lozenge, and send its data beside it")))?;
     let written = write_atomically(path, |file| {
-        let mut output = GzEncoder::new(file, Compression::fast());
+        let mut output = tar::Builder::new(GzEncoder::new(file, Compression::fast()));
         let text = serde_json::to_vec_pretty(&session)?;
-        Entry { name: SESSION_NAME.into(), bytes: text.len() as u64 }.write(&text[..], &mut output, progress)?;
-        entries.iter().try_for_each(|(entry, data)| entry.write(File::open(data)?, &mut output, progress))?;
-        archive::finish(&mut output)?;
-        output.finish().map(drop)
+        archive::append(&mut output, SESSION_NAME, text.len() as u64, &text[..], progress)?;
+        for (name, bytes, data) in &entries {
+            archive::append(&mut output, name, *bytes, File::open(data)?, progress)?;
+        }
+        output.into_inner()?.finish().map(drop)
     });
     written.or_else(|error| progress.check().map_err(Error::from).and(Err(error)))
 }
@@ -128,12 +129,13 @@ fn read_checked(path: &Path, progress: &Progress) -> io::Result<StoredDocument> 
     if !path.metadata()?.is_file() {
         return Err(io::Error::other("it is no regular file"));
     }
-    let mut input = GzDecoder::new(File::open(path)?);
-    let first = Entry::next(&mut input)?.filter(|entry| entry.name == SESSION_NAME && entry.bytes <= MAX_TEXT);
+    let mut input = tar::Archive::new(GzDecoder::new(File::open(path)?));
+    let mut files = archive::files(&mut input)?;
+    let first = files.next().transpose()?.filter(|file| file.name == SESSION_NAME && file.bytes <= MAX_TEXT);
     let first =
         first.ok_or_else(|| io::Error::other(format!("it begins with no session of up to {} MB", MAX_TEXT >> 20)))?;
     let mut text = Vec::new();
-    first.read(&mut input, &mut text, progress)?;
+    first.copy_to(&mut text, progress)?;
     let (mut session, _) = parse(&String::from_utf8_lossy(&text)).map_err(io::Error::other)?;
 
     let paths = session.document.sources().flat_map(|source| source.paths());
@@ -146,7 +148,11 @@ fn read_checked(path: &Path, progress: &Progress) -> io::Result<StoredDocument> 
     let is_whole = || names.iter().all(|name| folder.join(name).is_file());
     if !is_whole() {
         let unpacked = private_folder(&cache)?;
-        unpack(&mut input, unpacked.path(), names.clone(), progress)?;
+        unpack(files, unpacked.path(), names.clone(), progress)?;
+        // Only at its end does gzip compare its checksum.
+        if io::copy(&mut input.into_inner().take(MAX_TEXT), &mut io::sink())? == MAX_TEXT {
+            return Err(io::Error::other("it goes on after its end"));
+        }
         // Another window may have been quicker.
         if !is_whole() {
             drop(fs::remove_dir_all(&folder));
@@ -181,24 +187,25 @@ fn private_folder(cache: &Path) -> io::Result<tempfile::TempDir> {
     Ok(folder)
 }
 
-/// Writes the rest of an archive into a folder. It must hold just the files that are `wanted`.
-fn unpack(input: &mut impl Read, folder: &Path, mut wanted: BTreeSet<String>, progress: &Progress) -> io::Result<()> {
-    let files = wanted.len();
-    let mut bytes = 0;
-    while let Some(entry) = Entry::next(input)? {
-        if !wanted.remove(&entry.name) {
-            return Err(io::Error::other(format!("it holds {:?}, which its session does not use", entry.name)));
+/// Writes the rest of an archive into a folder. It must hold just the files that are `wanted`, whose names are checked.
+fn unpack<'a, R: Read + 'a>(
+    files: impl Iterator<Item = io::Result<PackedFile<'a, R>>>,
+    folder: &Path,
+    mut wanted: BTreeSet<String>,
+    progress: &Progress,
+) -> io::Result<()> {
+    let count = wanted.len();
+    let mut bytes: u64 = 0;
+    for file in files {
+        let file = file?;
+        if !wanted.remove(&file.name) {
+            return Err(io::Error::other(format!("it holds {:?}, which its session does not use", file.name)));
         }
-        bytes += entry.bytes;
-        check_limits(files, bytes)?;
-        let path = folder.join(&entry.name);
+        bytes = bytes.saturating_add(file.bytes);
+        check_limits(count, bytes)?;
+        let path = folder.join(&file.name);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        entry.read(input, &mut File::create_new(path)?, progress)?;
+        file.copy_to(&mut File::create_new(path)?, progress)?;
     }
-    if let Some(name) = wanted.first() {
-        return Err(io::Error::other(format!("it lacks its data file {name:?}")));
-    }
-    // Only at its end does gzip compare its checksum.
-    let rest = io::copy(&mut input.take(MAX_TEXT), &mut io::sink())?;
-    if rest == MAX_TEXT { Err(io::Error::other("it goes on after its end")) } else { Ok(()) }
+    wanted.first().map_or(Ok(()), |name| Err(io::Error::other(format!("it lacks its data file {name:?}"))))
 }
