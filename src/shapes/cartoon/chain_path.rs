@@ -2,7 +2,7 @@
 
 use super::bases::Base;
 use super::gaps::GapEnd;
-use super::putty::{self, PuttyScale};
+use super::putty;
 use super::spline::{self, ControlPoint};
 use super::sweep::{CrossSection, PathFrame, Sweep, Taper, TubeEnd};
 use super::{Cartoon, Motif};
@@ -10,7 +10,7 @@ use crate::analysis::polymers::{Monomer, Stretch};
 use crate::model::AssemblyPart;
 use crate::progress::Stopped;
 use crate::progress::memory::TryCollect;
-use crate::shapes::{CartoonParameters, CartoonShape, Varying};
+use crate::shapes::CartoonShape;
 
 /// The taper of a ribbon is measured over this fraction of a residue on each side.
 const TAPER_STEP: f32 = 0.01;
@@ -20,8 +20,7 @@ const RING_OVERLAP: usize = 6;
 /// The lists have an item for each residue of the path, which begins `lead_in` residues before the chain.
 pub struct ChainPath<'a> {
     pub chain: &'a Stretch,
-    sizes: &'a Varying<CartoonParameters>,
-    putty: &'a PuttyScale<'a>,
+    cartoon: &'a Cartoon<'a>,
     lead_in: usize,
     monomers: Vec<&'a Monomer>,
     motifs: Vec<Motif>,
@@ -68,18 +67,7 @@ impl<'a> ChainPath<'a> {
         let starts =
             segments.scan(0, |sum, segments| Some(std::mem::replace(sum, *sum + segments))).try_collect_vec()?;
         let is_thick = monomers.len() == 1 || monomers[0].is_nucleotide && bases.iter().all(Option::is_none);
-        Ok(Self {
-            chain,
-            sizes: cartoon.sizes,
-            putty: &cartoon.putty,
-            lead_in,
-            monomers,
-            motifs,
-            bases,
-            starts,
-            frames,
-            is_thick,
-        })
+        Ok(Self { chain, cartoon, lead_in, monomers, motifs, bases, starts, frames, is_thick })
     }
 
     /// Draws the residue that has an index among all monomers, and its base if the part holds that.
@@ -101,7 +89,8 @@ impl<'a> ChainPath<'a> {
             sweep.cap(frames[frames.len() - 1], section(1.0), TubeEnd::Last)?;
         }
         // A base that grows out of the cartoon as sticks needs no plate.
-        let has_plate = |base: &&Base| part.contains(base.atom) && !self.sizes.context.contains(base.atom as usize);
+        let has_plate =
+            |base: &&Base| part.contains(base.atom) && !self.cartoon.sizes.context.contains(base.atom as usize);
         match self.bases[index].as_ref().filter(has_plate) {
             Some(base) => base.draw(frames[frames.len() / 2].centre, section(0.5).radius, sweep),
             None => Ok(()),
@@ -119,13 +108,17 @@ impl<'a> ChainPath<'a> {
 
     fn end(&self, index: usize, frame: usize) -> GapEnd {
         let atom = self.monomers[index].trace;
-        GapEnd { atom, position: self.frames[frame].centre, loop_radius: self.sizes.at(atom).cartoon_loop_radius }
+        GapEnd {
+            atom,
+            position: self.frames[frame].centre,
+            loop_radius: self.cartoon.sizes.at(atom).cartoon_loop_radius,
+        }
     }
 
     /// The cross-section at each fraction of the way through a residue.
     fn sections(&self, index: usize) -> impl Fn(f32) -> CrossSection {
-        let sizes = self.sizes.at(self.monomers[index].trace);
-        let scale = |index: usize| self.putty.at(self.monomers[index.min(self.monomers.len() - 1)].trace);
+        let sizes = self.cartoon.sizes.at(self.monomers[index].trace);
+        let scale = |index: usize| self.cartoon.putty_scale(self.monomers[index.min(self.monomers.len() - 1)].trace);
         let is_putty = sizes.cartoon_shape == CartoonShape::Putty;
         let scales = is_putty.then(|| [index.saturating_sub(1), index, index + 1].map(scale));
         move |fraction| match sizes.cartoon_shape {

@@ -14,6 +14,7 @@ mod sweep;
 mod tessellation;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -58,7 +59,8 @@ pub struct Cartoon<'a> {
     /// The chains, or the pieces that a periodic box leaves of them.
     chains: Vec<Stretch>,
     bases: Bases<'a>,
-    putty: PuttyScale<'a>,
+    /// Found when a residue of putty first needs it.
+    putty: OnceLock<PuttyScale>,
     tessellation: Tessellation,
 }
 
@@ -101,8 +103,14 @@ impl<'a> Cartoon<'a> {
             |part: &AssemblyPart| shown(&monomers, part).map(cost).sum::<f32>() * (part.operators.len() as f32).sqrt();
         let weight: f32 = parts.iter().map(weight).sum();
         let tessellation = Tessellation::for_residues(weight);
-        let putty = PuttyScale::new(structure, &monomers);
+        let putty = OnceLock::new();
         Ok(Self { metric, sizes, monomers, motifs, chains, bases: Bases::new(structure), putty, tessellation })
+    }
+
+    /// What the radius of putty is multiplied by at a trace atom.
+    fn putty_scale(&self, atom: u32) -> f32 {
+        let structure = self.metric.structure;
+        self.putty.get_or_init(|| PuttyScale::new(structure, &self.monomers)).at(structure, atom)
     }
 
     /// The cartoon of one copy of a part: of the residues whose CA, C4′ or P it holds.
