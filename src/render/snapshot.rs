@@ -1,5 +1,6 @@
 //! What a picture was made from, and what can be asked of that with no GL context: picks, obstacles and bounds.
 
+use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, UVec2};
@@ -13,6 +14,9 @@ use crate::cull::{
 use crate::geometry::{Camera, Lozenge, Sphere};
 use crate::shapes::{Figure, Pick};
 
+/// Where something opaque is sought around a pick: at these distances, in half heights of the picture, in so many directions.
+const NEAR_MISS_RADII: [f64; 2] = [0.015, 0.03];
+const NEAR_MISS_DIRECTIONS: u32 = 6;
 /// The most chunks and lozenges among which the nearest are sought, when their bounds are asked for.
 const MAX_BOUNDS: usize = 200_000;
 
@@ -32,18 +36,32 @@ pub struct Snapshot {
 
 /// What a pick finds in one composite layer.
 struct LayerPick {
-    is_transparent: bool,
     depth: f64,
     pick: Pick,
 }
 
 impl Snapshot {
     /// What lies at a point of the picture, which spans −1 to 1, found by culling with a frustum of one pixel.
-    /// Something opaque is picked through whatever is transparent.
+    /// Something opaque is picked through whatever is transparent, and also if the point only just misses it there.
     pub fn pick(&self, ndc: DVec2) -> Option<Pick> {
-        let picks = (0..self.figure.composite_layers().len()).filter_map(|layer| self.pick_in(layer, ndc));
-        let best = picks.min_by(|a, b| a.is_transparent.cmp(&b.is_transparent).then(a.depth.total_cmp(&b.depth)));
-        best.map(|best| best.pick)
+        let layers = self.figure.composite_layers();
+        let nearest = |is_transparent: bool, ndc: DVec2| {
+            let of_kind = (0..layers.len()).filter(|&layer| (layers[layer].opacity() < 1.0) == is_transparent);
+            let picks = of_kind.filter_map(|layer| self.pick_in(layer, ndc));
+            picks.min_by(|a, b| a.depth.total_cmp(&b.depth)).map(|best| best.pick)
+        };
+        nearest(false, ndc).or_else(|| {
+            let transparent = nearest(true, ndc)?;
+            let size = self.view.picture_size().as_dvec2();
+            let offset = |radius: f64, step: u32| {
+                DVec2::from_angle(TAU * f64::from(step) / f64::from(NEAR_MISS_DIRECTIONS)) * radius * size.y / size
+            };
+            let around = NEAR_MISS_RADII
+                .into_iter()
+                .flat_map(|radius| (0..NEAR_MISS_DIRECTIONS).map(move |step| ndc + offset(radius, step)));
+            let mut in_picture = around.filter(|point| point.abs().max_element() < 1.0);
+            in_picture.find_map(|point| nearest(false, point)).or(Some(transparent))
+        })
     }
 
     fn pick_in(&self, index: usize, ndc: DVec2) -> Option<LayerPick> {
@@ -64,7 +82,7 @@ impl Snapshot {
         let depth = (camera.eye - found.centre).dot(camera.basis().back);
         let is_in_slab = depth < f64::from(view_projection.far + world.max_primitive_size());
         let pick = layer.pick(found).filter(|_| is_in_slab)?;
-        Some(LayerPick { is_transparent: layer.opacity() < 1.0, depth, pick })
+        Some(LayerPick { depth, pick })
     }
 
     /// The bounds of the chunks and lozenges in the picture: the nearest `limit` of each. It culls anew, which takes
