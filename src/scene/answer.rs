@@ -44,6 +44,8 @@ pub enum Answer {
         value: f64,
         /// `Å`, or the file's own unit of length.
         unit: &'static str,
+        /// The value as it is written, with its unit.
+        text: String,
         /// How many atoms each has.
         pairs: usize,
     },
@@ -97,7 +99,7 @@ impl Answer {
                 "name": mobile, "target": target, "value": quality.rmsd, "unit": "Å",
                 "pairs": quality.kept, "aligned": quality.pairs, "tm_score": quality.tm_score,
             }),
-            Self::Rmsd { value, unit, pairs } => json!({"value": value, "unit": unit, "pairs": pairs}),
+            Self::Rmsd { value, unit, pairs, .. } => json!({"value": value, "unit": unit, "pairs": pairs}),
             Self::Interactions { name, list } => {
                 let list: Vec<_> = list.iter().map(ListedInteraction::json).collect();
                 json!({"name": name, "value": list.len(), "unit": "interactions", "interactions": list})
@@ -125,7 +127,7 @@ impl fmt::Display for Answer {
             }
             Self::Measurement { name, text, ends, .. } => write!(formatter, "{name}: {text} ({ends})"),
             Self::Alignment { mobile, target, quality } => write!(formatter, "{mobile} on {target}: {quality}"),
-            Self::Rmsd { value, unit, pairs } => write!(formatter, "RMSD {value:.3} {unit}, {pairs} pairs"),
+            Self::Rmsd { text, pairs, .. } => write!(formatter, "RMSD {text}, {pairs} pairs"),
             Self::Interactions { name, list } => {
                 write!(formatter, "{name}: {} interaction{}", list.len(), if list.len() == 1 { "" } else { "s" })?;
                 list.iter().try_for_each(|listed| write!(formatter, "\n  {listed}"))

@@ -79,7 +79,7 @@ impl Session {
         let is_reset = edit == Edit::Aim(Aim::Reset);
         let mut editor = self.editor(progress);
         editor.apply(edit)?;
-        let Editor { mut document, answers, mut framing, .. } = editor;
+        let Editor { mut document, answers, warnings, mut framing, .. } = editor;
         if document.picture.picture_shape != self.document().picture.picture_shape {
             framing = self.work.framing.as_deref().cloned();
             framing.iter().for_each(|framing| self.viewport.frame(framing, &mut document));
@@ -90,7 +90,7 @@ impl Session {
         if was_saved {
             self.count_as_no_work();
         }
-        Ok(Outcome { answers, ..Outcome::default() })
+        Ok(Outcome { answers, warnings, ..Outcome::default() })
     }
 
     /// Makes a document the current one, as a step of undo where that is due.

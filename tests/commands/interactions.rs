@@ -88,6 +88,8 @@ fn each_pose_has_its_own_interactions_and_residues() {
     let zoom = format!("zoom {}", scene.interaction_atoms(&scene.readings[0].interactions[2]));
     viewer.run(&zoom);
     assert!(viewer.app.document().view.pose.target.distance(glam::dvec3(24.0, 0.0, 1.08)) < 0.5);
+    assert!(viewer.said("list", lozenge::app::MessageKind::Output).contains("selection site1_residues: 21 atoms"));
+    assert!(scene.document.layers.last().unwrap().selection.text_in(&scene.document).starts_with("site1_residues and"));
     viewer.run("save $/site.lozenge");
     assert_eq!(listed(&desk.open(&["site.lozenge"]).run("")), EXPECTED);
     assert_eq!(listed(&viewer.run("frame 2")), "");

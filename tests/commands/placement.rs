@@ -116,3 +116,17 @@ fn a_file_whose_atoms_lie_far_apart_does_not_open_blank() {
         assert!(picture.pixels.iter().filter(|&&pixel| pixel != picture.pixels[0]).count() > 500, "{name}");
     }
 }
+
+#[test]
+fn the_list_gives_the_commands_that_put_a_file_where_it_is() {
+    let desk = Desk::new();
+    let mut viewer = desk.open(&["protein.pdb"]);
+    viewer.run("copy twin, protein_1; rotate 1 1 1, 120, twin; translate 1 2 3, twin");
+    let matrix = viewer.app.document().files[1].transform.matrix();
+    assert!(matrix.transform_vector3(DVec3::X).abs_diff_eq(DVec3::Y, 1e-9));
+    let listed = viewer.said("rotate x, 33, twin; list", MessageKind::Output);
+    let commands = listed.lines().find_map(|line| line.strip_prefix("moved twin: ")).unwrap();
+    viewer.run(&commands.replace("twin", "protein_1"));
+    assert!(viewer.said("rms_cur twin, protein_1", MessageKind::Output).starts_with("RMSD 0.000 Å"));
+    viewer.refuses("rotate 0 0 0, 10, twin", "a direction");
+}

@@ -34,7 +34,7 @@ fn values(parameter: &str) -> &'static str {
         "scene" | "new_name" => "one|one|two|Two|new|*|../x",
         "action" => "store|store|store|recall|recall|rename|delete|next|previous|view|look",
         "shape" => "auto|tube|putty",
-        "axis" => "x|-y|z",
+        "axis" => "x|-y|z|1 1 0|0 0 0",
         "on" => "on|off",
         "id" => "1|off",
         "number" => "0|1|1|2|2|3|last|off|-1|1e20",

@@ -6,7 +6,8 @@ use lozenge::formats::Format;
 use lozenge::model::{Element, Structure};
 use lozenge::select::Expression;
 
-use crate::properties::{assert_sound, corrupted};
+use crate::corrupt::corrupted;
+use crate::properties::assert_sound;
 use crate::writers::Sample;
 use crate::writers::run_files::{TPR_2016, TPR_2026, tpr};
 use crate::{assert_near, assert_refused, bond_list, gzip, numbers, parse, read_all, symbols};

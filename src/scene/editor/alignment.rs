@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use glam::DQuat;
-
 use super::{Editor, no_atoms};
 use crate::analysis::align::{self, Failure, MIN_RESIDUES, Superposition, Trace, TraceChain};
 use crate::analysis::polymers::{Monomer, monomers};
@@ -12,6 +10,9 @@ use crate::progress::memory::TryGrow;
 use crate::scene::{
     AlignBy, Alignment, AlignmentQuality, Answer, Error, Pairing, Selection, Transform, one_letter_code, places,
 };
+
+/// Those of an RMSD in the scene's lengths.
+const RMSD_DECIMALS: i32 = 3;
 
 /// The residues of a selection in one file.
 struct FileTrace {
@@ -55,7 +56,7 @@ impl Editor<'_> {
         if refusals.len() == mobiles.len() {
             return Err(refusals.swap_remove(0).into());
         }
-        self.answers.extend(refusals.into_iter().map(Answer::Note));
+        self.warnings.extend(refusals);
         Ok(())
     }
 
@@ -77,8 +78,7 @@ impl Editor<'_> {
         found: Superposition,
     ) -> Result<(), Error> {
         let Superposition { motion, pairs, kept, rmsd, tm_score } = found;
-        let motion = Transform { rotation: DQuat::from_mat3(&motion.matrix3), translation: motion.translation };
-        self.place_file(mobile.file, self.document.files[mobile.file].transform.then(motion))?;
+        self.place_file(mobile.file, self.document.files[mobile.file].transform.then(Transform::of_rigid(motion)))?;
         let quality = AlignmentQuality { rmsd, kept, pairs: pairs.len(), tm_score };
         let residues = pairs.iter().map(|pair| [mobile.residues[pair.mobile], target.residues[pair.target]]);
         let pairing = Pairing::new([mobile.copy, target.copy], residues);
@@ -173,8 +173,9 @@ impl Editor<'_> {
         }
         let sum: f64 = first.iter().zip(&second).map(|(a, b)| a.position.distance_squared(b.position)).sum();
         let unit = self.unmodified(self.document.file_index(first[0].file).unwrap_or(0))?.unit;
-        let value = unit.shown((sum / first.len() as f64).sqrt());
-        Ok(Answer::Rmsd { value, unit: unit.symbol(), pairs: first.len() })
+        let rmsd = (sum / first.len() as f64).sqrt();
+        let text = format!("{} {}", unit.number(rmsd, RMSD_DECIMALS), unit.symbol()).trim_end().into();
+        Ok(Answer::Rmsd { value: unit.shown(rmsd), unit: unit.symbol(), text, pairs: first.len() })
     }
 }
 

@@ -57,18 +57,35 @@ impl Editor<'_> {
         Ok(())
     }
 
-    pub(super) fn transform(&mut self, name: &str, motion: Motion) -> Result<(), Error> {
-        if let Some(index) = self.document.maps.iter().position(|map| map.name == name) {
-            let view = &self.document.maps[index];
+    /// The middle of a file or a map, where it is placed.
+    fn middle(&self, name: &str) -> Result<DVec3, Error> {
+        if let Some(view) = self.document.maps.iter().find(|map| map.name == name) {
             let corners = self.context.get(&MapData::of(view))?.map.corners();
-            let middle = view.transform.matrix().transform_point3(corners.iter().sum::<DVec3>() / corners.len() as f64);
-            self.place_map(index, moved(view.transform, motion, middle));
-            return Ok(());
+            return Ok(view.transform.matrix().transform_point3(corners.iter().sum::<DVec3>() / corners.len() as f64));
         }
         let index = self.file_named(name).map_err(|_| format!("no open structure or map is called {name:?}"))?;
         let frame = self.evaluator().file(&self.document.files[index])?;
-        let middle = Extent::of(&*frame.structure(self.context)?, &frame.parts(self.context)?).centroid;
+        Ok(Extent::of(&*frame.structure(self.context)?, &frame.parts(self.context)?).centroid)
+    }
+
+    pub(super) fn transform(&mut self, name: &str, motion: Motion) -> Result<(), Error> {
+        let middle = self.middle(name)?;
+        if let Some(index) = self.document.maps.iter().position(|map| map.name == name) {
+            self.place_map(index, moved(self.document.maps[index].transform, motion, middle));
+            return Ok(());
+        }
+        let index = self.file_named(name)?;
         self.place_file(index, moved(self.document.files[index].transform, motion, middle))
+    }
+
+    /// The commands that give a file or a map its transform, from where it is written.
+    pub(super) fn typed_transform(&self, name: &str, transform: Transform) -> Result<String, Error> {
+        let middle = self.middle(name)?;
+        let shift = middle - transform.matrix().inverse().transform_point3(middle);
+        let (DVec3 { x, y, z }, angle) = transform.rotation.to_axis_angle();
+        let turn = format!("rotate {x:.6} {y:.6} {z:.6}, {:.4}, {name}; ", angle.to_degrees());
+        let turn = if angle == 0.0 { "" } else { &turn };
+        Ok(format!("{turn}translate {:.4} {:.4} {:.4}, {name}", shift.x, shift.y, shift.z))
     }
 
     pub(super) fn copy_transform(&mut self, from: &str, to: &str) -> Result<(), Error> {

@@ -33,6 +33,8 @@ pub struct Editor<'a> {
     pub document: Document,
     /// What the edits have to tell, such as the value of a measurement.
     pub answers: Vec<Answer>,
+    /// What they have left undone, though they have not failed.
+    pub warnings: Vec<String>,
     /// What fills the picture, if an edit has framed something.
     pub framing: Option<Framing>,
     /// Whether something has been opened that the camera has not been aimed at yet.
@@ -47,7 +49,16 @@ pub struct Editor<'a> {
 impl<'a> Editor<'a> {
     /// Begins to change a document, which is seen in a picture whose width is `aspect` times its height.
     pub fn new(document: Document, aspect: f64, context: QueryContext<'a>) -> Self {
-        Self { document, answers: Vec::new(), framing: None, is_unframed: false, aspect, context, names: None }
+        Self {
+            document,
+            answers: Vec::new(),
+            warnings: Vec::new(),
+            framing: None,
+            is_unframed: false,
+            aspect,
+            context,
+            names: None,
+        }
     }
 
     /// The data of the document so far.

@@ -5,8 +5,11 @@ use crate::model::AtomSet;
 use crate::parameter::{Choice, Parameter, Parameters, Value, find};
 use crate::scene::query::MapData;
 use crate::scene::visibility::Visibility;
-use crate::scene::{Answer, Error, Layer, Measurement, MeasurementKind, Selection, describe};
+use crate::scene::{Answer, Error, Layer, Measurement, MeasurementKind, Selection, Transform, describe};
 use crate::shapes::Style;
+
+/// A selection whose text has more bytes is listed by its size alone.
+const MAX_LISTED_SELECTION: usize = 120;
 
 /// Something to be told.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -105,8 +108,19 @@ impl Editor<'_> {
             let hidden = if layer.visible { "" } else { ", hidden" };
             format!("layer {index}: {} of {file}, {}{hidden}", layer.title, layer.style.name())
         });
-        let selections = document.selections.iter().map(|(name, atoms)| format!("selection {name}: {atoms:.200}"));
-        let mut lines: Vec<_> = files.chain(maps).chain(layers).chain(selections).collect();
+        let mut lines: Vec<_> = files.chain(maps).collect();
+        let of_files = document.files.iter().map(|file| (&file.name, file.transform));
+        for (name, transform) in of_files.chain(document.maps.iter().map(|map| (&map.name, map.transform))) {
+            if transform != Transform::default() {
+                lines.push(format!("moved {name}: {}", self.typed_transform(name, transform)?));
+            }
+        }
+        lines.extend(layers);
+        for (name, atoms) in &document.selections {
+            let text = Some(atoms.text_in(document)).filter(|text| text.len() <= MAX_LISTED_SELECTION);
+            let size = || self.count(atoms).map(|count| format!("{count} atoms"));
+            lines.push(format!("selection {name}: {}", text.map_or_else(size, Ok)?));
+        }
         for measurement @ Measurement { name, .. } in &document.measurements {
             lines.push(format!("measurement {name}: {}", self.evaluator().read(measurement)?.text));
         }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use super::Editor;
 use crate::analysis::{self, INTERACTION_REACH, ResidueClass};
 use crate::model::AtomSet;
@@ -118,10 +120,21 @@ impl Editor<'_> {
         if self.count(&self.resolve(&labelled)?)? > 0 {
             self.label(&labelled, Caption::Residue)?;
         }
-        self.uncover(&residues)?;
+        self.uncover(&residues_name)?;
         self.aim(Aim::Orient(typed.into()))?;
+        self.put_behind(&residues, &ligand)?;
         self.aim(Aim::Zoom(typed.into(), MARGIN))?;
         self.clip(ClipChange::Around(if self.count(&residues)? > 0 { residues_name } else { typed.into() }))
+    }
+
+    /// Looks from the other side if a site lies mostly in front of its ligand.
+    fn put_behind(&mut self, residues: &Selection, ligand: &Selection) -> Result<(), Error> {
+        let towards_eye = self.document.view.camera().basis().back;
+        let nearness = |atoms: &Selection| {
+            let points = self.evaluator().atoms(atoms)?;
+            Ok::<_, Error>(points.iter().map(|atom| atom.position.dot(towards_eye)).sum::<f64>() / points.len() as f64)
+        };
+        if nearness(residues)? > nearness(ligand)? { self.aim(Aim::Turn(DVec3::Y, 180.0)) } else { Ok(()) }
     }
 
     /// Gives the ligand sticks, unless its atoms are drawn already, and carbons that stand out from its site.
@@ -167,12 +180,12 @@ impl Editor<'_> {
     }
 
     /// Fades cartoons, and shrinks the ions among some residues, which would cover their dashes.
-    fn uncover(&mut self, residues: &Selection) -> Result<(), Error> {
+    fn uncover(&mut self, residues: &str) -> Result<(), Error> {
         if self.document.layers.iter().any(|layer| layer.visible && layer.style == Style::Cartoon) {
             self.set_property(Some(Style::Cartoon), Some("polymer"), Property::Opacity(CARTOON_OPACITY))?;
         }
         if self.count(&self.resolve("ion")?)? > 0 {
-            let ions = Selection::derived("others and ion", &[("others", residues)]).in_all_copies();
+            let ions = self.resolve(&format!("{residues} and ion"))?.in_all_copies();
             let scale = Property::Parameter { name: "sphere_scale".into(), value: Some(ION_SCALE.into_value()) };
             self.add_rule(Scope::Style(Style::Spacefill), ions, scale)?;
         }

@@ -148,6 +148,12 @@ pub(super) fn axis(text: &str) -> Parsed<DVec3> {
     Ok(if text.starts_with('-') { -axis } else { axis })
 }
 
+/// That, or any direction as three numbers. It gives a unit vector.
+pub(super) fn direction(text: &str) -> Parsed<DVec3> {
+    let vector = axis(text).or_else(|_| point(text)).ok().and_then(DVec3::try_normalize);
+    vector.ok_or(format!("expected x, y, z or a direction such as 1 1 0, but found {text:?}"))
+}
+
 /// What stands between a text's double quotes, if it is all in one pair.
 pub(super) fn unquoted(text: &str) -> Option<&str> {
     text.strip_prefix('"')?.strip_suffix('"').filter(|inside| !inside.contains('"'))

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::arguments::{Parsed, axis, or_off, path, point, real, single, switch, value, whole};
+use super::arguments::{Parsed, axis, direction, or_off, path, point, real, single, switch, value, whole};
 use super::{CommandSpec, comparing, forms, scenes};
 use crate::parameter::{Choice, Colour};
 use crate::scene::{
@@ -56,8 +56,8 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Shifts a file or a map, in the scene's coordinates. A file takes its mates and its own maps along."
             => |a| edit(Edit::Move(a.text("name"), Motion::Translate(a.read("vector", point)?)));
         "rotate" "" "axis, angle, name" "rotate z, 90, density"
-            "Turns a file or a map about its middle and an axis of the scene, in degrees."
-            => |a| edit(Edit::Move(a.text("name"), Motion::Rotate(a.read("axis", axis)?, a.read("angle", real)?)));
+            "Turns a file or a map about its middle, in degrees. The axis is one of the scene, or a direction such as `1 1 0`."
+            => |a| edit(Edit::Move(a.text("name"), Motion::Rotate(a.read("axis", direction)?, a.read("angle", real)?)));
         "matrix_reset" "" "name" "matrix_reset density"
             "Puts it back where it is written."
             => |a| edit(Edit::Move(a.text("name"), Motion::Reset));
@@ -65,7 +65,8 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Removes a file, a map, a measurement, a named selection, or `all`."
             => |a| edit(Edit::Delete(a.text("name")));
         "list" "get_names" "" "list"
-            "Lists the files, maps, layers, selections, measurements, scenes and steps of the movie."
+            "Lists the files, maps, layers, selections, measurements, scenes and steps of the movie. For what has been moved, it \
+            gives the `rotate` and `translate` that put it there."
             => |_| Ok(Question::List.into());
         "save" "" "path, [selection]" "save site.cif, organic"
             "Saves the session (`.lozenge`, or `.lozengez` with its data inside), the plots (`.csv`), a picture (`.png`), \

@@ -136,8 +136,9 @@ impl LayersPage {
         });
         send(title.filter(|title| !title.is_empty()).map(LayerChange::Title));
         let tip = "A selection, such as: chain A and resi 10-20, or: b > 50";
-        let atoms =
-            row(ui, "Atoms", |ui| selection_field(ui, &layer.selection.to_string(), "", "Atoms of the layer", tip));
+        let atoms = row(ui, "Atoms", |ui| {
+            selection_field(ui, &layer.selection.text_in(document), "", "Atoms of the layer", tip)
+        });
         send(atoms.map(LayerChange::Selection));
         send(style(ui, scene, layer));
         send(scene.file(layer.file).and_then(|file| arrows::show(ui, document, layer, file)));

@@ -76,5 +76,6 @@ fn subject(document: &Document, rule: &Rule) -> String {
         Scope::Style(style) => Some(style.name()),
         Scope::Layer(id) => document.layers.iter().find(|layer| layer.id == id).map(|layer| &*layer.title),
     };
-    layers.map_or_else(|| format!("{:.80}", rule.selection), |layers| format!("{layers}  ·  {:.80}", rule.selection))
+    let atoms = rule.selection.text_in(document);
+    layers.map_or_else(|| format!("{atoms:.80}"), |layers| format!("{layers}  ·  {atoms:.80}"))
 }

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::{Binding, Selection};
+use super::{Binding, Document, Selection};
+use crate::scene::CURRENT;
 
 /// How many bytes of named selections are written out before the rest are left as "…".
 const MAX_WRITTEN: usize = 2000;
@@ -29,16 +30,20 @@ pub fn index_list(runs: impl IntoIterator<Item = Range<u32>>) -> String {
     if runs.is_empty() { "none".into() } else { format!("index {}", runs.join("+")) }
 }
 
-fn write_out(selection: &Selection, depth: usize, text: &mut String) {
+/// `is_current` tells whether a name still stands for a selection, and so is left as it is.
+fn write_out(selection: &Selection, depth: usize, is_current: &dyn Fn(&str, &Selection) -> bool, text: &mut String) {
     let typed = selection.expression().text();
     let mut done = 0;
     for (name, span) in selection.expression().names() {
         let Some(Binding::Selection(named)) = selection.binding(name) else { continue };
+        if is_current(name, named) {
+            continue;
+        }
         text.push_str(&typed[done..span.start]);
         done = span.end;
         if depth < MAX_DEPTH && text.len() < MAX_WRITTEN {
             text.push('(');
-            write_out(named, depth + 1, text);
+            write_out(named, depth + 1, is_current, text);
             text.push(')');
         } else {
             text.push('…');
@@ -47,11 +52,25 @@ fn write_out(selection: &Selection, depth: usize, text: &mut String) {
     text.push_str(&typed[done..]);
 }
 
+impl Selection {
+    /// What can be typed for it in a document: with the names that still mean the same there, and the rest written out.
+    pub fn text_in(&self, document: &Document) -> String {
+        let is_same = |a: &Self, b: &Self| a.definition.hash == b.definition.hash;
+        let is_current = |name: &str, named: &Self| {
+            name != CURRENT
+                && document.selections.get(name).is_some_and(|now| is_same(now, named) && now.copy.is_none())
+        };
+        let mut text = String::new();
+        write_out(self, 0, &is_current, &mut text);
+        with_copy(&text, self.copy)
+    }
+}
+
 /// With its named selections written out, as the names may mean something else by now.
 impl fmt::Display for Selection {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = String::new();
-        write_out(self, 0, &mut text);
+        write_out(self, 0, &|_, _| false, &mut text);
         formatter.pad(&with_copy(&text, self.copy))
     }
 }
