@@ -1,6 +1,6 @@
 //! What the open files hold, as the rows of the tree and the letters of the sequence strip.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use egui::Context;
 
 use super::background::BackgroundValue;
 use super::widgets::Icon;
+use crate::analysis::align::MIN_RESIDUES;
 use crate::analysis::{ResidueClass, residue_classes};
 use crate::app::App;
 use crate::model::Structure;
@@ -77,6 +78,8 @@ pub(super) struct HierarchyCache {
     hierarchy: Option<BackgroundValue<Arc<Hierarchy>>>,
     /// As of the last hierarchy that was ready, so that the strip does not come and go.
     pub has_sequence: bool,
+    /// The names of the files that have a chain long enough to be aligned, as of the same.
+    pub polymer_files: BTreeSet<String>,
 }
 
 impl HierarchyCache {
@@ -94,6 +97,9 @@ impl HierarchyCache {
         }
         let hierarchy = self.hierarchy.as_mut()?.get(context)?;
         self.has_sequence = hierarchy.chains.iter().any(|chain| chain.residues.len() > 1);
+        let chains = hierarchy.chains.iter().filter(|chain| chain.residues.len() >= MIN_RESIDUES);
+        let files = chains.map(|chain| chain.file).collect::<BTreeSet<_>>();
+        self.polymer_files = files.into_iter().map(|file| scene.document.files[file].name.clone()).collect();
         Some(hierarchy.clone())
     }
 }

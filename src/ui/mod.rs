@@ -14,7 +14,7 @@ mod toolbar;
 mod viewport;
 mod widgets;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -39,6 +39,8 @@ const PARALLEL_COSINE: f64 = 0.9999;
 struct UiContext<'a> {
     app: &'a App,
     renderer: &'a ViewportRenderer,
+    /// The names of the files that can be aligned.
+    polymer_files: &'a BTreeSet<String>,
     commands: Vec<Command>,
     state: &'a mut UiState,
 }
@@ -139,13 +141,14 @@ impl Interface {
             self.state.notices.push(MessageKind::Warning, &format!("the window's settings cannot be kept: {error}"));
         }
         let hierarchy = self.hierarchy.update(ui, app);
-        let cx = &mut UiContext { app, renderer, commands: Vec::new(), state: &mut self.state };
+        let polymer_files = &self.hierarchy.polymer_files;
+        let cx = &mut UiContext { app, renderer, polymer_files, commands: Vec::new(), state: &mut self.state };
         // All that one drag changes is one step of undo.
         let (pressed, released) = ui.input(|input| (input.pointer.any_pressed(), input.pointer.any_released()));
         cx.send_if(pressed.then_some(ViewInput::Hold(true)));
 
         self.panel.take_keys(ui, cx);
-        toolbar::show(ui, cx, self.hierarchy.has_sequence);
+        toolbar::show(ui, cx, self.hierarchy.has_sequence, &mut self.panel);
         let status = status::reserve(ui);
         let rows = ui.available_rect_before_wrap().y_range();
         // In a narrow window, the timeline needs the width of the side panel too.

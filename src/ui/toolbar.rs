@@ -4,6 +4,7 @@ use egui::{Frame, Margin, Panel, Stroke, Theme, Ui, vec2};
 use glam::DVec3;
 
 use super::dialogs::{self, Dialog, ExportDialog, OpenDialog, SaveDialog};
+use super::panel::{SidePanel, alignable};
 use super::theme::{NARROW_WIDTH, TITLE, palette};
 use super::widgets::{
     Icon, SelectOption, icon_button, labelled_button, left_to_right, option, right_to_left, segmented_control, strong,
@@ -28,7 +29,7 @@ const AXES: [SelectOption<DVec3>; 3] = [
     option(DVec3::Z, "Z", "Look along z; click again for the other side"),
 ];
 
-pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, has_sequence: bool) {
+pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, has_sequence: bool, panel: &mut SidePanel) {
     let frame = Frame::NONE.inner_margin(Margin::symmetric(10, 7));
     Panel::top("toolbar").exact_size(HEIGHT).frame(frame).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = BUTTON_HEIGHT;
@@ -45,7 +46,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, has_sequence: bool) {
                 files(ui, cx);
                 divider(ui);
                 history(ui, cx);
-                align(ui, cx);
+                align(ui, cx, panel);
             });
         });
     });
@@ -77,14 +78,15 @@ fn files(ui: &mut Ui, cx: &mut UiContext) {
 }
 
 /// It is there while two files can be compared.
-fn align(ui: &mut Ui, cx: &mut UiContext) {
-    if super::panel::alignable(cx).nth(1).is_none() {
+fn align(ui: &mut Ui, cx: &mut UiContext, panel: &mut SidePanel) {
+    if alignable(cx).nth(1).is_none() {
         return;
     }
     divider(ui);
     if labelled_button(ui, Icon::Combine, "Align", "Lay all files on the first, by sequence or else by shape").clicked()
     {
         cx.send(Edit::Align { mobile: "all".into(), target: None, method: AlignBy::Either });
+        panel.switch_to_comparison();
         cx.send(Edit::Aim(Aim::Reset));
     }
 }

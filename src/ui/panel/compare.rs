@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 
 use egui::Ui;
 
-use super::files;
-use crate::analysis::align::MIN_RESIDUES;
 use crate::parameter::Colour;
 use crate::scene::{Aim, AlignBy, Colouring, Edit, Scene};
 use crate::ui::UiContext;
@@ -32,13 +30,11 @@ pub(super) struct CompareSection {
     target_atoms: String,
 }
 
-/// The names of the files that have enough residues to be aligned.
+/// The names of the files that have a polymer to be aligned.
 pub(in crate::ui) fn alignable<'a>(cx: &UiContext<'a>) -> impl Iterator<Item = &'a String> + use<'a> {
-    let app = cx.app;
-    let files = app.scene().into_iter().flat_map(move |scene| files::all(app, scene));
-    files
-        .filter(|(file, loaded)| !file.is_mates() && loaded.structure.residue_count() >= MIN_RESIDUES)
-        .map(|(file, _)| &file.name)
+    let polymer_files = cx.polymer_files;
+    let files = cx.app.document().files.iter().filter(|file| !file.is_mates());
+    files.map(|file| &file.name).filter(move |name| polymer_files.contains(*name))
 }
 
 fn within(file: &str, atoms: &str) -> String {

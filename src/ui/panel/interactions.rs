@@ -27,6 +27,9 @@ pub(super) fn show(
     dashes: DashParameters,
     list: &[ListedInteraction],
 ) {
+    if list.is_empty() {
+        ui.label(small("No interactions in this frame"));
+    }
     for of_kind in list[..list.len().min(MAX_LINES)].chunk_by(|a, b| a.kind == b.kind) {
         let kind = of_kind[0].kind;
         ui.add_space(5.0);

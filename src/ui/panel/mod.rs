@@ -125,6 +125,11 @@ impl SidePanel {
         }
     }
 
+    /// Opens the page with the figures of alignments, unless the panel is folded away.
+    pub fn switch_to_comparison(&mut self) {
+        self.tab = self.tab.and(Some(Tab::Model));
+    }
+
     /// Takes the keys that the open page has a use for, before the timeline can.
     pub fn take_keys(&self, ui: &Ui, cx: &mut UiContext) {
         if let Some(scene) = cx.app.scene().filter(|_| self.tab == Some(Tab::Poses)) {

@@ -5,15 +5,18 @@ use std::sync::Arc;
 use egui::accesskit::Role;
 use egui::{Align2, Color32, Rect, ScrollArea, Sense, Ui, vec2};
 
-use super::{files, frames};
+use super::{files, frames, interactions};
 use crate::formats::{PoseTable, Score};
 use crate::progress::Progress;
-use crate::scene::{DataSource, Edit, File, FrameIndex, LoadedFile, PoseChange, PoseOrder, Scene};
+use crate::scene::{
+    DataSource, Edit, File, FrameIndex, LoadedFile, Measurement, MeasurementKind, PoseChange, PoseOrder, Reading,
+    Scene, Selection,
+};
 use crate::ui::background::BackgroundValue;
 use crate::ui::theme::{BODY, ROW_HEIGHT, SMALL, palette};
 use crate::ui::widgets::{
-    Icon, button, combo_box, describe_custom, format_significant, left_to_right, option, paint_frameless, paint_icon,
-    paint_line, pluralise, right_to_left, row, section, small, truncated_label,
+    Icon, button, combo_box, describe_custom, format_significant, labelled_button, left_to_right, option,
+    paint_frameless, paint_icon, paint_line, pluralise, right_to_left, row, section, small, truncated_label,
 };
 use crate::ui::{UiContext, keys};
 
@@ -24,8 +27,9 @@ const CELL_MARGIN: f32 = 5.0;
 /// How many scores fit beside the names, and how many where all names are the same.
 const SCORES_BESIDE_NAMES: usize = 2;
 const SCORES_ALONE: usize = 3;
-/// The most of the window's height that the table takes.
+/// The most of the window's height that the table takes, alone and above a list of interactions.
 const TABLE_SHARE: f32 = 0.45;
+const TABLE_SHARE_WITH_SITE: f32 = 0.28;
 
 #[derive(Default)]
 pub(super) struct PosesPage {
@@ -107,7 +111,9 @@ impl PosesPage {
         let mut change = if table.scores.len() > columns.scores.len() { sort_menu(ui, table, order) } else { None };
         change = columns.header(ui, order).or(change);
         let rank = frames.iter().position(|&frame| frame == loaded.frame);
-        let height = (TABLE_SHARE * ui.content_rect().height()).min(frames.len() as f32 * ROW_HEIGHT);
+        let site = site_of(scene, file);
+        let share = if site.is_some() { TABLE_SHARE_WITH_SITE } else { TABLE_SHARE };
+        let height = (share * ui.content_rect().height() / ROW_HEIGHT).floor().min(frames.len() as f32) * ROW_HEIGHT;
         let mut area = ScrollArea::vertical().id_salt("poses").max_height(height).min_scrolled_height(height);
         let is_in_view = |top: &f32| (self.offset + ROW_HEIGHT..=self.offset + height - ROW_HEIGHT).contains(top);
         let new_top = rank.filter(|_| self.seen_rank != rank).map(|rank| rank as f32 * ROW_HEIGHT);
@@ -128,8 +134,27 @@ impl PosesPage {
         });
         cx.send_if(change.map(|change| Edit::Poses { file: Some(file.name.clone()), change }));
         cx.send_if(frames::all_at_once(ui, file));
-        details(ui, cx, file, table, loaded.frame);
+        title(ui, cx, file, table, loaded.frame);
+        if let Some((Measurement { name, style, .. }, reading)) = site {
+            ui.scope(|ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                interactions::show(ui, cx, scene, name, style.dashes, &reading.interactions);
+            });
+        } else if cx.polymer_files.iter().any(|name| *name != file.name) {
+            let tip = "Show the residues around each pose, and list its interactions with them";
+            cx.send_if(
+                labelled_button(ui, Icon::Focus, "Show the site", tip).clicked().then(|| Edit::site(&file.name)),
+            );
+        }
+        scores(ui, table, loaded.frame);
     }
+}
+
+/// The newest list of interactions whose ligand is in a file alone.
+fn site_of<'a>(scene: &'a Scene, file: &File) -> Option<(&'a Measurement, &'a Arc<Reading>)> {
+    let is_own = |ligand: &Selection| *ligand.files() == (file.id..file.id.next());
+    let mut measurements = scene.document.measurements.iter().zip(&scene.readings);
+    measurements.rfind(|(item, _)| matches!(&item.kind, MeasurementKind::Interactions([ligand, _]) if is_own(ligand)))
 }
 
 /// Chooses among more scores than the table has room for.
@@ -145,16 +170,19 @@ fn sort_menu(ui: &mut Ui, table: &PoseTable, order: Option<&PoseOrder>) -> Optio
     )
 }
 
-/// All that is known of the pose that is shown.
-fn details(ui: &mut Ui, cx: &mut UiContext, file: &File, table: &PoseTable, frame: usize) {
+/// The heading of the pose that is shown.
+fn title(ui: &mut Ui, cx: &mut UiContext, file: &File, table: &PoseTable, frame: usize) {
     let Some(title) = table.titles.get(frame) else { return };
     let title = if title.is_empty() { format!("Frame {frame}") } else { title.clone() };
     let tip = "Keep this pose in view as a file of its own, to compare others with";
     let keep = section(ui, &title, |ui| button(ui, "Keep", tip));
     cx.send_if(keep.clicked().then(|| Edit::CopyFile { file: file.name.clone(), name: None }));
+}
+
+fn scores(ui: &mut Ui, table: &PoseTable, frame: usize) {
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = 18.0;
-    for score in table.scores.iter().filter(|score| !score.values[frame].is_nan()) {
+    for score in table.scores.iter().filter(|score| score.values.get(frame).is_some_and(|value| !value.is_nan())) {
         right_to_left(ui, |ui| {
             ui.label(number(score.values[frame]));
             left_to_right(ui, |ui| truncated_label(ui, small(&score.name)));

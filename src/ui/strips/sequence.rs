@@ -21,7 +21,9 @@ const LETTER_HEIGHT: f32 = 17.0;
 const NUMBERS_HEIGHT: f32 = 12.0;
 const MARGINS_HEIGHT: f32 = 13.0;
 const CHAIN_MENU_WIDTH: f32 = 104.0;
-const FILE_NAMES_WIDTH: f32 = 110.0;
+const FILE_NAMES_WIDTH: f32 = 124.0;
+/// So many columns are shown before the first pair of a new alignment.
+const LEAD_COLUMNS: usize = 5;
 const NUMBER_FONT: FontId = FontId::proportional(10.0);
 /// The most characters of a chain's name that stand over its letters, and about how wide each is, in points.
 const MAX_NAME_LENGTH: usize = 48;
@@ -52,12 +54,15 @@ struct Place {
 impl SequenceStrip {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut UiContext, hierarchy: Option<&Arc<Hierarchy>>) {
         let ready = hierarchy.zip(cx.app.scene());
+        let mut aligned_column = None;
         if let Some((hierarchy, scene)) = ready {
             let alignments = || scene.document.files.iter().map(|file| &file.alignment);
             if !Arc::ptr_eq(&self.hierarchy, hierarchy) || !alignments().eq(&self.alignments) {
+                let older = self.layout.first_aligned_column();
                 self.hierarchy = hierarchy.clone();
                 self.alignments = alignments().cloned().collect();
                 self.layout = SequenceLayout::new(&hierarchy.chains, scene);
+                aligned_column = self.layout.first_aligned_column().filter(|&column| Some(column) != older);
             }
         }
         Panel::top("sequence").exact_size(self.height() + MARGINS_HEIGHT).frame(super::frame()).show(ui, |ui| {
@@ -66,7 +71,8 @@ impl SequenceStrip {
             ui.horizontal_centered(|ui| {
                 let chosen = self.chains(ui, scene);
                 let names = (self.layout.rows > 1).then(|| ui.allocate_space(vec2(FILE_NAMES_WIDTH, 0.0)).1);
-                let wanted = chosen.or(self.follow(scene, (ui.available_width() / LETTER_WIDTH) as usize));
+                let selected = self.follow(scene, (ui.available_width() / LETTER_WIDTH) as usize);
+                let wanted = chosen.or(aligned_column.map(|column| column.saturating_sub(LEAD_COLUMNS))).or(selected);
                 let mut strip = ScrollArea::horizontal().id_salt("letters").auto_shrink(false);
                 if let Some(column) = wanted {
                     strip = strip.horizontal_scroll_offset(column as f32 * LETTER_WIDTH);
@@ -91,7 +97,10 @@ impl SequenceStrip {
         for (index, row) in self.layout.blocks[self.block_in_view()].rows.iter().enumerate() {
             let corner = corner + vec2(0.0, NUMBERS_HEIGHT + index as f32 * LETTER_HEIGHT);
             let rect = Rect::from_min_size(corner, vec2(FILE_NAMES_WIDTH, LETTER_HEIGHT));
-            paint_line(ui, rect, &scene.document.files[row.file].name, SMALL, palette(ui).faint);
+            let chain = row.short_name().strip_prefix("Chain ").unwrap_or_default();
+            let chain = ui.painter().text(rect.right_center(), Align2::RIGHT_CENTER, chain, SMALL, palette(ui).faint);
+            let name = &scene.document.files[row.file].name;
+            paint_line(ui, rect.with_max_x(chain.left() - NAME_LETTER_WIDTH), name, SMALL, palette(ui).faint);
         }
     }
 
@@ -99,7 +108,7 @@ impl SequenceStrip {
     fn chains(&self, ui: &mut Ui, scene: &Scene) -> Option<usize> {
         let blocks = &self.layout.blocks;
         let current = self.block_in_view();
-        let name = &blocks[current].rows[0].name;
+        let name = blocks[current].rows[0].short_name();
         menu(&dropdown(ui, CHAIN_MENU_WIDTH, name, "Chain", "The chain in view; choose another"), |ui| {
             let clicked = blocks.iter().enumerate().filter(|&(index, block)| {
                 let Row { file, name, cells } = &block.rows[0];

@@ -41,6 +41,13 @@ pub struct Row {
     pub cells: Vec<Cell>,
 }
 
+impl Row {
+    /// The same without the name of its entity.
+    pub fn short_name(&self) -> &str {
+        self.name.split_once(" · ").map_or(&self.name, |(chain, _)| chain)
+    }
+}
+
 /// A chain, and below it those that are aligned on it.
 pub struct Block {
     /// Its first column.
@@ -87,6 +94,12 @@ impl SequenceLayout {
     /// The index of the block that a column is in, or follows.
     pub fn block_at(&self, column: usize) -> usize {
         self.blocks.partition_point(|block| block.start <= column).saturating_sub(1)
+    }
+
+    /// The first column in which a residue has a counterpart.
+    pub fn first_aligned_column(&self) -> Option<usize> {
+        let rows = self.blocks.first()?.rows.iter().skip(1);
+        rows.filter_map(|row| row.cells.iter().position(|cell| matches!(cell, Cell::Residue(_)))).min()
     }
 
     pub fn cell(&self, row: usize, column: usize) -> Option<(&Row, Cell)> {
@@ -213,6 +226,8 @@ mod tests {
         ];
         let rows = aligned_rows(&chains, &chains[0], &others);
         assert_eq!(Vec::from_iter(rows.iter().map(|row| text(&row.cells))), ["-A--BCD-", "aBcdE-F-", "-A-bC--d"]);
+        let layout = SequenceLayout { blocks: vec![Block { start: 0, rows }], ..SequenceLayout::default() };
+        assert_eq!(layout.first_aligned_column(), Some(1));
     }
 
     #[test]
