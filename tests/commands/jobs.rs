@@ -49,9 +49,12 @@ fn the_defects_of_a_crystal() {
 #[test]
 fn a_site_is_handed_over() {
     let desk = Desk::new();
-    let printed = run(&desk, &["protein.pdb", "density.mrc"], "handover");
-    assert!(printed.contains("protein_1 A: ALA 1") && printed.contains("LIG 101"), "{printed}");
-    assert!(std::fs::read_to_string(desk.path("site.csv")).unwrap().contains("protein_1,A,ALA,14,,A,5,"));
+    desk.render(&["protein.pdb", "-c", "save complex.pdb; translate 30 0 0, protein_1; save reference.pdb"]);
+    let printed = run(&desk, &["reference.pdb", "complex.pdb", "density.mrc"], "handover");
+    assert!(printed.contains("complex A: ALA 1") && printed.contains("LIG 101"), "{printed}");
+    assert!(std::fs::read_to_string(desk.path("site.csv")).unwrap().contains("complex,A,ALA,14,,A,5,"));
+    let aligned = desk.render(&["reference.pdb", "ligand.sdf", "-c", "rms_cur reference and organic, ligand_1"]);
+    assert!(aligned.contains("RMSD 0.00"), "{aligned}");
     assert!(desk.render(&["site.cif", "-c", "count_atoms organic"]).contains("4 atoms"));
     assert!(desk.render(&["figure.lozengez", "-c", "list"]).contains("map density"));
 }
