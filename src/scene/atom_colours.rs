@@ -90,7 +90,7 @@ pub(super) fn of<'a>(
             let (map, range) = colouring.ramp();
             by_hydrophobicity(structure, ramp_colours(map, range))
         }
-        // The others go by place, and not by atom.
+        // The values of the others do not follow from the structure alone.
         Colouring::Field(_) => Box::new(|_| ColourSource::Rgb(NEUTRAL.0)),
     })
 }
@@ -239,7 +239,6 @@ pub(super) fn legend(
                 let codes = used(labels.table().len(), coloured().iter().map(|atom| labels.codes()[atom] as usize));
                 swatches(name, codes.iter().map(|code| (labels.table()[code].clone(), category(code as u32))))
             }
-            None if colouring.is_by_deviation() => ramp("Deviation (Å)", *map, (*range)?),
             _ => ramp(name, *map, (*range)?),
         },
         Colouring::Field(colouring) => Some(colouring.legend()),

@@ -124,8 +124,7 @@ impl Scene {
         let mut names = Vec::new();
         let columns = self.files.iter().flat_map(|file| &file.structure.columns).map(|column| &*column.name);
         let vectors = self.files.iter().flat_map(LoadedFile::vector_names);
-        let deviation = self.document.alignments().next().map(|_| super::DEVIATION);
-        for name in columns.chain(vectors).chain(deviation).chain(["x", "y", "z"]).map(String::from) {
+        for name in columns.chain(vectors).chain(["x", "y", "z"]).map(String::from) {
             names.extend((!names.contains(&name)).then_some(name));
         }
         names

@@ -1,31 +1,11 @@
-//! How far each residue lies from those that it has been aligned with, as a column to colour by.
-
-use std::sync::Arc;
+//! How far each residue lies from those that it has been aligned with.
 
 use glam::DVec3;
 
 use super::query::{FileFrame, Keyed, Query, QueryContext};
-use super::{ColourMap, Colouring, Error, FrameEvaluator, Pairing, Selection, places};
+use super::{Error, FileId, FrameEvaluator, Pairing, Selection, places};
 use crate::analysis::polymers::monomers;
-use crate::model::{Column, Structure, Values, quantile};
 use crate::progress::memory::{self, TryGrow};
-
-/// The name of the column.
-pub const DEVIATION: &str = "deviation";
-/// The default range ends at the whole angstrom that holds this share of the atoms, so that a loose end does not set it.
-const RANGE_SHARE: f32 = 0.95;
-
-impl Colouring {
-    /// By deviation, over a range that suits it.
-    pub fn by_deviation() -> Self {
-        Self::Column { name: DEVIATION.into(), map: ColourMap::Turbo, range: None }
-    }
-
-    /// Whether it needs the deviations.
-    pub(super) fn is_by_deviation(&self) -> bool {
-        matches!(self, Self::Column { name, .. } if name == DEVIATION)
-    }
-}
 
 /// For each atom, the distance of its residue from its counterpart; the root mean square, if it has several; or NaN.
 #[derive(Hash)]
@@ -90,8 +70,9 @@ impl Query for Deviations<'_> {
 }
 
 impl FrameEvaluator<'_> {
-    /// Those of the file at an index: from its target, or else from the files that have been aligned on it.
-    pub(super) fn deviations(self, index: usize) -> Result<Option<Keyed<Vec<f32>>>, Error> {
+    /// Those of a file: from its target, or else from the files that have been aligned on it.
+    pub(super) fn deviations(self, file: FileId) -> Result<Option<Keyed<Vec<f32>>>, Error> {
+        let Some(index) = self.document.file_index(file) else { return Ok(None) };
         let files = &self.document.files;
         let own_side = usize::from(!self.document.alignments().any(|([mobile, _], _)| mobile == index));
         let mut partners = Vec::new();
@@ -103,26 +84,13 @@ impl FrameEvaluator<'_> {
         (!query.partners.is_empty()).then(|| self.context.keyed(&query)).transpose()
     }
 
-    /// The range for the colours of some atoms, unless none of them has a deviation.
-    pub(super) fn deviation_range(self, selection: &Selection) -> Result<Option<[f32; 2]>, Error> {
+    /// Those of some atoms that have one.
+    pub(super) fn deviations_of(self, selection: &Selection) -> Result<Vec<f32>, Error> {
         let mut values = Vec::new();
         for (file, atoms) in self.select(selection)?.iter() {
-            let Some(index) = self.document.file_index(file) else { continue };
-            let Some(deviations) = self.deviations(index)? else { continue };
+            let Some(deviations) = self.deviations(file)? else { continue };
             values.try_extend(atoms.iter().map(|atom| deviations.value[atom]).filter(|value| value.is_finite()))?;
         }
-        Ok((!values.is_empty()).then(|| [0.0, quantile(&mut values, RANGE_SHARE).ceil().max(1.0)]))
+        Ok(values)
     }
-}
-
-/// A structure with deviations as its first column, if it has any.
-pub(super) fn with_column(
-    structure: Arc<Structure>,
-    values: Option<&Keyed<Vec<f32>>>,
-) -> Result<Arc<Structure>, Error> {
-    let Some(values) = values else { return Ok(structure) };
-    let mut structure = structure.try_clone()?;
-    let values = Values::Real(memory::cloned(&values.value)?.into());
-    structure.columns.insert(0, Column { name: DEVIATION.into(), values });
-    Ok(Arc::new(structure))
 }

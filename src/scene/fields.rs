@@ -1,4 +1,4 @@
-//! The values of a map or of the Coulomb potential at each sphere and vertex of some shapes, and their colours.
+//! The values of a field at each sphere and vertex of some shapes, and their colours.
 
 use rayon::prelude::*;
 
@@ -8,13 +8,29 @@ use super::{Error, Field, FieldColouring, FrameEvaluator, Transform};
 use crate::analysis::Charges;
 use crate::model::{AtomSet, MapKind};
 use crate::progress::memory::{ParTryCollect, bytes_of};
-use crate::shapes::{Paint, Shapes};
+use crate::shapes::{Leaf, Paint, Shapes};
 
 /// A potential is read this far outside a mesh, in angstroms: at the centre of a water that touches it.
 const POTENTIAL_OFFSET: f32 = 1.4;
 
 /// A value for each leaf of some shapes, which is NaN where there is none.
 pub(super) type LeafValues = Keyed<Vec<f32>>;
+
+/// A field's values on the shapes of atoms.
+#[derive(Hash)]
+pub(super) enum FieldSamples {
+    PerLeaf(LeafValues),
+    PerAtom(Keyed<Vec<f32>>),
+}
+
+impl FieldSamples {
+    pub fn at(&self, leaf: Leaf) -> f32 {
+        match self {
+            Self::PerLeaf(values) => values.value[leaf.index],
+            Self::PerAtom(values) => values.value[leaf.atom],
+        }
+    }
+}
 
 #[derive(Hash)]
 enum FieldSource<'a> {
@@ -72,13 +88,17 @@ impl FrameEvaluator<'_> {
         shapes: &Keyed<Shapes>,
         file: FileFrame,
         coloured: &AtomSet,
-    ) -> Result<Option<LeafValues>, Error> {
-        if *field != Field::Coulomb {
-            return self.map_on_shapes(field, shapes, file.placed.transform);
-        }
-        // The charges move with the shapes.
-        let file = file.untransformed();
-        self.context.keyed(&FieldValues { shapes, source: FieldSource::Charges { file, coloured } }).map(Some)
+    ) -> Result<Option<FieldSamples>, Error> {
+        Ok(match field {
+            Field::Hydrophobicity => None,
+            Field::Deviation => self.deviations(file.id())?.map(FieldSamples::PerAtom),
+            Field::Map(_) => self.map_on_shapes(field, shapes, file.placed.transform)?.map(FieldSamples::PerLeaf),
+            Field::Coulomb => {
+                // The charges move with the shapes.
+                let source = FieldSource::Charges { file: file.untransformed(), coloured };
+                Some(FieldSamples::PerLeaf(self.context.keyed(&FieldValues { shapes, source })?))
+            }
+        })
     }
 
     /// A field's values on shapes that have a transform, if it is an open map.

@@ -31,7 +31,6 @@ use std::sync::Arc;
 
 pub use answer::Answer;
 pub use describe::{Description, PickLevel};
-pub use deviation::DEVIATION;
 pub use document::*;
 pub use edit::*;
 pub use editor::{Editor, ListedResidue, Question};

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::atom_colours::{self, DISTANCE_MAP};
-use super::fields::LeafValues;
+use super::fields::FieldSamples;
 use super::query::{Keyed, PlacedAtoms, Query, QueryContext};
 use super::visibility::ColouredAtoms;
-use super::{Colouring, Error, File, FrameEvaluator, deviation, palette, places};
+use super::{Colouring, Error, File, FrameEvaluator, palette, places};
 use crate::model::AtomSet;
 use crate::parameter::Colour;
 use crate::progress::memory;
@@ -19,12 +19,10 @@ use crate::shapes::{ColourRamps, ColourSource, Leaf, Paint, Shapes};
 pub(super) struct AtomPaint<'a> {
     pub shapes: &'a Keyed<Shapes>,
     pub atoms: PlacedAtoms<'a>,
-    /// Those of the atoms, if a colouring needs them.
-    pub deviations: Option<&'a Keyed<Vec<f32>>>,
     pub type_colours: &'a BTreeMap<u16, Colour>,
     pub colourings: &'a [ColouredAtoms<'a>],
     /// For each colouring, the values that it goes by, if they are not the atoms' own.
-    pub fields: &'a [Option<LeafValues>],
+    pub fields: &'a [Option<FieldSamples>],
     pub highlighted: Option<&'a AtomSet>,
 }
 
@@ -32,9 +30,8 @@ impl Query for AtomPaint<'_> {
     type Output = Paint;
 
     fn compute(&self, context: QueryContext) -> Result<Paint, Error> {
-        let structure = deviation::with_column(self.atoms.get(context)?, self.deviations)?;
         let columns = self.colourings.iter().filter_map(|coloured| coloured.colouring.column());
-        let structure = self.atoms.modified.with_columns(context, structure, columns)?;
+        let structure = self.atoms.modified.with_columns(context, self.atoms.get(context)?, columns)?;
         let colours_of = |colouring| atom_colours::of(colouring, &structure, self.type_colours);
         let is_selected = |atom| self.highlighted.is_some_and(|atoms| atoms.contains(atom));
         if let ([only], [None]) = (self.colourings, self.fields) {
@@ -50,11 +47,11 @@ impl Query for AtomPaint<'_> {
         for (coloured, values) in self.colourings.iter().zip(self.fields) {
             if let (Colouring::Field(colouring), Some(values)) = (coloured.colouring, values) {
                 let (map, range) = colouring.ramp();
-                fields.push((&coloured.atoms, &values.value, atom_colours::ramp_colours(map, range)));
+                fields.push((&coloured.atoms, values, atom_colours::ramp_colours(map, range)));
             }
         }
-        let colour = |Leaf { atom, index }| match fields.iter().find(|(atoms, ..)| atoms.contains(atom)) {
-            Some((_, values, colour)) => colour(values[index]),
+        let colour = |leaf @ Leaf { atom, .. }| match fields.iter().find(|(atoms, ..)| atoms.contains(atom)) {
+            Some((_, values, colour)) => colour(values.at(leaf)),
             None => colours[atom],
         };
         Ok(self.shapes.value.paint_leaves(colour, is_selected)?)

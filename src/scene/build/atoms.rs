@@ -90,8 +90,6 @@ impl<'a> SceneBuilder<'a> {
         if shapes.value.has_copies() && colourings.iter().any(differs_between_copies) {
             shapes = self.separate_copies(file, shapes)?;
         }
-        let is_by_deviation = colourings.iter().any(|coloured| coloured.colouring.is_by_deviation());
-        let deviations = if is_by_deviation { self.evaluator.deviations(index)? } else { None };
         let field = |coloured: &ColouredAtoms| match coloured.colouring {
             Colouring::Field(by) => self.evaluator.field_on_atoms(&by.field, &shapes, frame, &coloured.atoms),
             _ => Ok(None),
@@ -100,7 +98,6 @@ impl<'a> SceneBuilder<'a> {
         let paint = AtomPaint {
             shapes: &shapes,
             atoms: frame.placed,
-            deviations: deviations.as_ref(),
             type_colours: &file.type_colours,
             colourings: &colourings,
             fields: &fields,

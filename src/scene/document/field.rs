@@ -17,6 +17,8 @@ pub enum Field {
     Coulomb,
     /// That of each amino acid, on Kyte and Doolittle's scale.
     Hydrophobicity,
+    /// The distance of each residue from those that it has been aligned with.
+    Deviation,
 }
 
 impl Field {
@@ -25,6 +27,7 @@ impl Field {
         match text {
             "coulomb" | "electrostatic" => Some(Self::Coulomb),
             "hydrophobicity" | "hydropathy" => Some(Self::Hydrophobicity),
+            "deviation" => Some(Self::Deviation),
             _ => text.strip_prefix("map ").map(|name| Self::Map(name.trim().into())),
         }
     }
@@ -37,6 +40,7 @@ impl fmt::Display for Field {
             Self::Map(name) => write!(formatter, "map {name}"),
             Self::Coulomb => formatter.write_str("coulomb"),
             Self::Hydrophobicity => formatter.write_str("hydrophobicity"),
+            Self::Deviation => formatter.write_str("deviation"),
         }
     }
 }
@@ -82,6 +86,7 @@ impl FieldColouring {
             Field::Map(name) => name,
             Field::Coulomb => "Potential (kcal/mol/e)",
             Field::Hydrophobicity => "Hydrophobicity",
+            Field::Deviation => "Deviation (Å)",
         };
         let (map, range) = self.ramp();
         Legend { title: title.into(), key: LegendKey::Ramp(map, range) }

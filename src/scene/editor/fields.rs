@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::Editor;
 use crate::model::{MapKind, quantile};
 use crate::scene::query::MapData;
-use crate::scene::{ColourMap, Colouring, Error, Field, FieldColouring, Property};
+use crate::scene::{ColourMap, Colouring, Error, Field, FieldColouring, Property, Selection};
 
 /// The customary ranges: of the Coulomb potential in kcal/(mol e), and of APBS's in kT/e.
 const COULOMB_RANGE: [f32; 2] = [-10.0, 10.0];
@@ -14,24 +14,22 @@ const POTENTIAL_RANGE: [f32; 2] = [-5.0, 5.0];
 const HYDROPHOBICITY_RANGE: [f32; 2] = [-4.5, 4.5];
 /// So much of a map's values lies beyond each end of its range.
 const OUTLIERS: f32 = 0.02;
+/// The range of deviations ends at the whole angstrom that holds this share of them, so that a loose end does not set it.
+const DEVIATION_SHARE: f32 = 0.95;
 
 impl Editor<'_> {
-    /// Chooses what a colouring leaves out. `points` gives places that stand for what is coloured.
-    pub(super) fn complete_field(
-        &mut self,
-        colouring: &mut FieldColouring,
-        points: impl FnOnce(&Self) -> Result<Vec<DVec3>, Error>,
-    ) -> Result<(), Error> {
-        let (map, range) = match &colouring.field {
+    /// Chooses what the colouring of some atoms leaves out.
+    pub(super) fn complete_for_atoms(&mut self, colouring: &mut FieldColouring, atoms: &Selection) -> Result<(), Error> {
+        let ramp = match &colouring.field {
             Field::Coulomb => (ColourMap::RedWhiteBlue, COULOMB_RANGE),
             Field::Hydrophobicity => (ColourMap::TealWhiteBrown, HYDROPHOBICITY_RANGE),
-            Field::Map(name) => {
-                let points = points(self)?;
-                self.ramp_for_map(name, &points)?
-            }
+            Field::Map(name) => self.ramp_for_map(name, &self.evaluator().outline(atoms)?)?,
+            Field::Deviation => match &mut self.evaluator().deviations_of(atoms)?[..] {
+                [] => return Err("none of these atoms has been aligned".into()),
+                values => (ColourMap::Turbo, [0.0, quantile(values, DEVIATION_SHARE).ceil().max(1.0)]),
+            },
         };
-        colouring.map.get_or_insert(map);
-        colouring.range.get_or_insert(range);
+        colouring.complete(ramp);
         Ok(())
     }
 
@@ -65,16 +63,25 @@ impl Editor<'_> {
         mut colouring: FieldColouring,
     ) -> Result<FieldColouring, Error> {
         let view = self.document.maps[index].clone();
-        if !matches!(colouring.field, Field::Map(_)) || colouring.is_by_map(&view.name) {
-            return Err("a map has one colour, or those of another map's values: `color map OTHER, NAME`".into());
-        }
-        self.complete_field(&mut colouring, |editor| {
-            let map = &editor.context.get(&MapData::of(&view))?.map;
-            let enclosed = Some(map.points_above(view.level)).filter(|points| !points.is_empty());
-            let points = enclosed.unwrap_or_else(|| map.points_above(f32::MIN));
-            Ok(points.into_iter().map(|point| view.transform.matrix().transform_point3(point)).collect())
-        })?;
+        let name = match &colouring.field {
+            Field::Map(name) if *name != view.name => name,
+            _ => return Err("a map has one colour, or those of another map's values: `color map OTHER, NAME`".into()),
+        };
+        let map = self.context.get(&MapData::of(&view))?.map.clone();
+        let enclosed = Some(map.points_above(view.level)).filter(|points| !points.is_empty());
+        let points = enclosed.unwrap_or_else(|| map.points_above(f32::MIN));
+        let points = points.into_iter().map(|point| view.transform.matrix().transform_point3(point));
+        let ramp = self.ramp_for_map(name, &points.collect::<Vec<_>>())?;
+        colouring.complete(ramp);
         Ok(colouring)
+    }
+}
+
+impl FieldColouring {
+    /// Takes the colours and the range that it lacks.
+    fn complete(&mut self, (map, range): (ColourMap, [f32; 2])) {
+        self.map.get_or_insert(map);
+        self.range.get_or_insert(range);
     }
 }
 

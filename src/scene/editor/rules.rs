@@ -2,7 +2,7 @@
 
 use super::Editor;
 use crate::model::Values;
-use crate::scene::{Colouring, DEVIATION, Error, MapChange, Property, Rule, Scheme, Scope, Selection, atom_colours};
+use crate::scene::{ColourMap, Colouring, Error, Field, FieldColouring, MapChange, Property, Rule, Scheme, Scope, Selection, atom_colours};
 use crate::shapes::Style;
 
 /// Larger values of a column stand for none, and do not count for its range.
@@ -71,17 +71,19 @@ impl Editor<'_> {
     /// A property whose column, if it has one, is checked and has its range fixed by some atoms.
     pub(super) fn complete(&mut self, mut property: Property, selection: &Selection) -> Result<Property, Error> {
         let Property::Colouring(Some(colouring)) = &mut property else { return Ok(property) };
+        // A file may have a column of that name.
+        if let Colouring::Field(FieldColouring { field: field @ Field::Deviation, map, range }) = colouring
+            && self.evaluator().deviations_of(selection)?.is_empty()
+            && self.column_range(&field.to_string(), selection).is_ok()
+        {
+            let map = map.unwrap_or(ColourMap::Viridis);
+            *colouring = Colouring::Column { name: field.to_string(), map, range: *range };
+        }
         match colouring {
-            Colouring::Column { name, range, .. } if name == DEVIATION => {
-                let own = || self.column_range(name, selection).map_err(|_| "none of these atoms has been aligned");
-                *range = Some(range.unwrap_or(self.evaluator().deviation_range(selection)?.map_or_else(own, Ok)?))
-            }
             Colouring::Column { name, range, .. } => {
                 *range = Some(range.unwrap_or(self.column_range(name, selection)?))
             }
-            Colouring::Field(colouring) => {
-                self.complete_field(colouring, |editor| editor.evaluator().outline(selection))?
-            }
+            Colouring::Field(colouring) => self.complete_for_atoms(colouring, selection)?,
             Colouring::Scheme(Scheme::Confidence) => drop(self.column_range("b_factor", selection)?),
             _ => {}
         }

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::CommandSpec;
 use crate::parameter::Choice;
 pub(super) use crate::parameter::parse_switch as switch;
-use crate::scene::{ColourMap, Colouring, DEVIATION, Field, Scheme, column_name};
+use crate::scene::{ColourMap, Colouring, Field, Scheme, column_name};
 
 pub(super) type Parsed<T> = Result<T, String>;
 
@@ -172,7 +172,7 @@ pub fn expand_home(typed: &str) -> PathBuf {
 impl FromStr for Colouring {
     type Err = String;
 
-    /// A colour, a scheme, a field, `deviation`, `carbons COLOUR` or `column NAME`.
+    /// A colour, a scheme, a field, `carbons COLOUR` or `column NAME`.
     fn from_str(text: &str) -> Parsed<Self> {
         if let Some(field) = Field::named(text) {
             return Ok(Self::Field(field.into()));
@@ -182,7 +182,6 @@ impl FromStr for Colouring {
             Some(("column", name)) => {
                 Ok(Self::Column { name: column_name(name).into(), map: ColourMap::Viridis, range: None })
             }
-            None if text == DEVIATION => Ok(Self::by_deviation()),
             _ => Scheme::named(text).map(Self::Scheme).or_else(|_| {
                 text.parse()
                     .map(Self::Uniform)

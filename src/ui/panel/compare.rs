@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use egui::Ui;
 
 use crate::parameter::Colour;
-use crate::scene::{Aim, AlignBy, Colouring, Edit, Scene};
+use crate::scene::{Aim, AlignBy, Colouring, Edit, Field, Scene};
 use crate::ui::UiContext;
 use crate::ui::widgets::{
     SelectOption, button, combo_box, option, row, section, segmented_control, selection_field, small, truncated_label,
@@ -98,6 +98,6 @@ fn results(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
             format!("polymer and ({})", Vec::from_iter(names).join(" or "))
         };
         cx.send(Edit::colour(Colouring::Uniform(TARGET_GREY), polymers(1)));
-        cx.send(Edit::colour(Colouring::by_deviation(), polymers(0)));
+        cx.send(Edit::colour(Colouring::Field(Field::Deviation.into()), polymers(0)));
     }
 }

@@ -135,6 +135,7 @@ fn schemes(ui: &mut Ui, scene: &Scene, current: Option<&Colouring>) -> Option<Co
     let fields = [
         has_residues.then_some((Field::Hydrophobicity, "By amino acid, on the scale of Kyte and Doolittle")),
         has_charges.then_some((Field::Coulomb, "By the electrostatic potential of the charges: red is negative")),
+        scene.document.alignments().next().map(|_| (Field::Deviation, "By distance from the aligned residue")),
     ];
     let maps = scene.document.maps.iter().map(|view| (Field::Map(view.name.clone()), "By the values of this map"));
     let fields = fields.into_iter().flatten().chain(maps).map(|(field, tip)| (Colouring::Field(field.into()), tip));
