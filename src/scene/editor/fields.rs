@@ -19,7 +19,11 @@ const DEVIATION_SHARE: f32 = 0.95;
 
 impl Editor<'_> {
     /// Chooses what the colouring of some atoms leaves out.
-    pub(super) fn complete_for_atoms(&mut self, colouring: &mut FieldColouring, atoms: &Selection) -> Result<(), Error> {
+    pub(super) fn complete_for_atoms(
+        &mut self,
+        colouring: &mut FieldColouring,
+        atoms: &Selection,
+    ) -> Result<(), Error> {
         let ramp = match &colouring.field {
             Field::Coulomb => (ColourMap::RedWhiteBlue, COULOMB_RANGE),
             Field::Hydrophobicity => (ColourMap::TealWhiteBrown, HYDROPHOBICITY_RANGE),

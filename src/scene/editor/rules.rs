@@ -2,7 +2,10 @@
 
 use super::Editor;
 use crate::model::Values;
-use crate::scene::{ColourMap, Colouring, Error, Field, FieldColouring, MapChange, Property, Rule, Scheme, Scope, Selection, atom_colours};
+use crate::scene::{
+    ColourMap, Colouring, Error, Field, FieldColouring, MapChange, Property, Rule, Scheme, Scope, Selection,
+    atom_colours,
+};
 use crate::shapes::Style;
 
 /// Larger values of a column stand for none, and do not count for its range.
