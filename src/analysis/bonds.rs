@@ -8,11 +8,10 @@ use std::ops::Deref;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use glam::IVec3;
 use rayon::prelude::*;
 
 use super::orders::assign_orders;
-use super::partners::{Partner, PartnerSearch, TOLERANCE, max_bond_length};
+use super::partners::{Partner, PartnerSearch, max_bond_length};
 use super::periodic::Lattice;
 use super::templates::{OpenValence, template_bonds};
 use crate::model::{Bond, BondKind, Element, Structure};
@@ -20,7 +19,7 @@ use crate::progress::memory::{self, Offsets, TryGrow};
 use crate::progress::{Progress, Stopped};
 
 /// Atoms that are closer than this lie on top of each other, and are not bonded.
-const MIN_LENGTH: f32 = 0.4;
+pub(super) const MIN_LENGTH: f32 = 0.4;
 /// Atoms other than hydrogen never come so close.
 const CLASH_DISTANCE: f32 = 0.9;
 /// A hydrogen that is so close to a carbon, nitrogen or oxygen has no other partner.
@@ -39,7 +38,7 @@ const ATOMS_PER_TASK: usize = 1 << 13;
 /// that the file leaves out are perceived too.
 ///
 /// In a small periodic cell, an atom may be bonded to several images of another, or to its own. The pair then stands
-/// once for each, side by side, and [`bond_images`] tells which they are.
+/// once for each, side by side, and [`super::BondImages`] tells which they are.
 pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, Stopped> {
     if structure.bonds_complete || structure.lacks_positions {
         let mut bonds = memory::cloned(&structure.bonds)?;
@@ -53,8 +52,9 @@ pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, St
     let (found, stated) =
         rayon::join(|| perceive(structure, &valences, lattice.as_ref(), progress), || Bond::distinct(stated));
     let mut found = found?;
-    // Images that run into each other show that the cell is no periodic box, whatever the file says.
-    if found.clashes_across * MIN_BONDS_PER_CLASH > found.bonds_across {
+    // Images that run into each other show that the cell is no periodic box, whatever the file says. In a crystal they
+    // are disorder.
+    if !structure.crystal.is_unit_cell && found.clashes_across * MIN_BONDS_PER_CLASH > found.bonds_across {
         drop(found);
         found = perceive(structure, &valences, None, progress)?;
     }
@@ -75,29 +75,6 @@ fn join(bonds: &mut Vec<Bond>, more: &[Bond]) -> Result<(), Stopped> {
     bonds.make_exact_room(more.len())?;
     bonds.extend(more);
     Ok(())
-}
-
-/// Whether a bond crosses a face of the periodic box, so that a stick between its atoms would span the box.
-#[inline]
-pub fn wraps(structure: &Structure, bond: Bond) -> bool {
-    let Some(cell) = &structure.cell else { return false };
-    let [a, b] = bond.atoms.map(|atom| atom as usize);
-    let step = structure.positions[b] - structure.positions[a];
-    let length = structure.elements[a].covalent_radius() + structure.elements[b].covalent_radius() + TOLERANCE;
-    step.length_squared() > length * length && Lattice::of(cell).is_some_and(|lattice| lattice.cells_in(step) > 0.5)
-}
-
-/// For a pair that stands `count` times among the bonds: the cells from its second atom to each of its other images
-/// that the first is bonded to, in this frame.
-pub fn bond_images(structure: &Structure, bond: Bond, count: usize) -> impl Iterator<Item = IVec3> + use<> {
-    let [first, second] = bond.atoms;
-    let cell = structure.cell.filter(|_| count > 1 || first == second || wraps(structure, bond));
-    let step = structure.positions[second as usize] - structure.positions[first as usize];
-    let images =
-        cell.as_ref().and_then(Lattice::for_bonds).map(|lattice| lattice.nearest_images(step)).unwrap_or_default();
-    // The bond from an atom to its own image on one side is the bond to it from the image on the other.
-    let distinct = images.into_iter().filter(move |cells| first != second || cells.to_array() > [0; 3]);
-    distinct.take(count).filter(|&cells| cells != IVec3::ZERO)
 }
 
 #[derive(Default)]

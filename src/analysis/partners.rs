@@ -20,7 +20,7 @@ const TIGHT_TOLERANCE: f32 = 0.15;
 const MASK_BITS: usize = u64::BITS as usize;
 const CELL_SIZE: f32 = 4.0;
 /// The most candidates in a row of cells. Real matter never has so many, but coincident atoms would take quadratic time.
-const MAX_ROW: usize = 256;
+pub const MAX_ROW: usize = 256;
 
 /// The longest bond between an atom and a partner that is no metal, or 0 if they do not bond.
 pub fn max_bond_length(atom: Element, partner: Element) -> f32 {
@@ -73,13 +73,6 @@ fn reach(element: Element, partners: &[Element]) -> f32 {
     partners.iter().map(|&partner| max_bond_length(element, partner)).fold(0.0, f32::max)
 }
 
-/// Each of some elements once.
-fn distinct(elements: impl Iterator<Item = Element>) -> Vec<Element> {
-    let mut is_present = [false; Element::COUNT];
-    elements.for_each(|element| is_present[element.index()] = true);
-    Element::all().filter(|element| is_present[element.index()]).collect()
-}
-
 impl<'a> PartnerSearch<'a> {
     pub fn new(
         structure: &'a Structure,
@@ -90,10 +83,10 @@ impl<'a> PartnerSearch<'a> {
             |index: u32| IndexedPoint { position: wrapped(lattice, structure.positions[index as usize]), index };
         let mut points = memory::with_capacity(partners.clone().count())?;
         points.extend(partners.map(point));
-        let partners = distinct(points.iter().map(|point| structure.elements[point.index as usize]));
+        let partners = Element::distinct(points.iter().map(|point| structure.elements[point.index as usize]));
         let mut limits = Vec::new();
         let mut limits_of = [0; Element::COUNT];
-        for element in distinct(structure.elements.iter().copied()) {
+        for element in Element::distinct(structure.elements.iter().copied()) {
             limits_of[element.index()] = limits.len() as u8;
             limits.push(BondLimits::new(element, &partners));
         }

@@ -110,7 +110,8 @@ impl Lattice {
         self.to_fractional.transform_vector3a(step.into()) * self.periodic
     }
 
-    fn cartesian(&self, fractions: Vec3A) -> Vec3 {
+    /// A step that is given in units of the edges.
+    pub fn cartesian(&self, fractions: Vec3A) -> Vec3 {
         (self.to_cartesian.matrix3 * fractions).into()
     }
 
@@ -192,6 +193,14 @@ impl Lattice {
     #[inline]
     pub fn minimum_image(&self, step: Vec3) -> Vec3 {
         step - self.excess(step)
+    }
+
+    /// The cells that take a step to its minimum image, or none if that is no shorter.
+    #[inline]
+    pub fn cells_to_shorter(&self, step: Vec3) -> IVec3 {
+        let excess = self.excess(step);
+        let is_shorter = (step - excess).length_squared() < SHORTENED * step.length_squared();
+        if is_shorter { -self.fractions(excess).round().as_ivec3() } else { IVec3::ZERO }
     }
 
     /// The cells that take a step to its images around the minimum one, from the shortest to the longest.

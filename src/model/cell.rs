@@ -1,6 +1,6 @@
 //! The unit cell of a crystal, or the box of a simulation.
 
-use glam::{BVec3, DAffine3, DMat3, DVec3};
+use glam::{BVec3, DAffine3, DMat3, DVec3, IVec3};
 
 use super::is_in_range;
 
@@ -50,6 +50,17 @@ impl Cell {
         let b = DVec3::new(cos.z, sin_gamma, 0.0);
         let c = DVec3::new(cos.y, cy, (1.0 - cos.y * cos.y - cy * cy).sqrt());
         DMat3::from_cols(DVec3::X * lengths.x, b * lengths.y, c * lengths.z)
+    }
+
+    /// The angles α, β and γ, in degrees.
+    pub fn angles(&self) -> DVec3 {
+        let DMat3 { x_axis: a, y_axis: b, z_axis: c } = self.vectors;
+        DVec3::new(b.angle_between(c), a.angle_between(c), a.angle_between(b)).map(f64::to_degrees)
+    }
+
+    /// The translation by so many edges.
+    pub fn translation(&self, cells: IVec3) -> DAffine3 {
+        DAffine3::from_translation(self.vectors * cells.as_dvec3())
     }
 
     /// The volume in cubic angstroms.

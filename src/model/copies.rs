@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use glam::{DAffine3, UVec3};
+use glam::{DAffine3, I16Vec3, IVec3, UVec3};
 
 use super::Structure;
 use crate::progress::Stopped;
@@ -15,6 +15,19 @@ pub const MAX_COPIES: usize = 1 << 20;
 pub const NCS: &str = "ncs";
 /// An operator that is nearer than this to the identity makes no new copy.
 const SAME_OPERATOR: f64 = 1e-4;
+
+/// Copy numbers from this one on name a cell by its three indices, of 16 bits each.
+const FIRST_CELL_COPY: usize = 1 << 48;
+
+/// The copy number that stands for the image so many edges from the first cell, whether that is replicated or not.
+pub fn copy_in_cell(cell: I16Vec3) -> usize {
+    cell.as_u16vec3().to_array().into_iter().fold(0, |bits, index| bits << 16 | usize::from(index)) + FIRST_CELL_COPY
+}
+
+/// The cell that such a number stands for.
+pub fn cell_of_copy(copy: usize) -> Option<IVec3> {
+    (copy >= FIRST_CELL_COPY).then(|| I16Vec3::from([32, 16, 0].map(|shift| (copy >> shift) as i16)).as_ivec3())
+}
 
 /// A biological assembly.
 #[derive(Debug, Clone, PartialEq)]
@@ -156,8 +169,8 @@ impl Structure {
         if [a, b, c] == [1; 3] {
             return Ok(vec![DAffine3::IDENTITY]);
         }
-        let vectors = self.cell.ok_or(CopiesError::NoCell)?.vectors;
+        let cell = self.cell.ok_or(CopiesError::NoCell)?;
         let cells = (0..a * b * c).map(|index| UVec3::new(index % a, index / a % b, index / (a * b)));
-        Ok(cells.map(|cell| DAffine3::from_translation(vectors * cell.as_dvec3())).try_collect_vec()?)
+        Ok(cells.map(|cells| cell.translation(cells.as_ivec3())).try_collect_vec()?)
     }
 }

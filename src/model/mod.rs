@@ -24,7 +24,7 @@ mod vectors;
 pub use bond::{Bond, BondKind, TemplateBond};
 pub use cell::Cell;
 pub use column::{Column, Values};
-pub use copies::{Assembly, AssemblyPart, CopiesError, MAX_COPIES, NCS, atoms_in};
+pub use copies::{Assembly, AssemblyPart, CopiesError, MAX_COPIES, NCS, atoms_in, cell_of_copy, copy_in_cell};
 pub use crystal::Crystal;
 pub use element::Element;
 pub use extent::{Extent, bounding_box};

@@ -150,6 +150,13 @@ fn by_scheme<'a>(scheme: Scheme, structure: &'a Structure, types: &TypeColours) 
     let chunks = structure.chunks.iter();
     let runs: Vec<(Range<u32>, Colour)> = match scheme {
         Scheme::Element => return Ok(elements),
+        Scheme::Species => {
+            let colours = palette::species(&structure.elements);
+            return Ok(Box::new(move |atom| match structure.elements[atom] {
+                Element::X => elements(atom),
+                element => ColourSource::Rgb(colours[element.index()].0),
+            }));
+        }
         Scheme::Copy => return Ok(Box::new(|_| ColourSource::ByCopy)),
         Scheme::Distance => return Ok(Box::new(|_| ColourSource::ByDistance)),
         Scheme::Confidence => {
@@ -252,6 +259,13 @@ pub(super) fn legend(
         Colouring::Scheme(Scheme::Confidence) => {
             let bands = used(CONFIDENCE.len(), coloured().iter().filter_map(confidence_bands(structure)?));
             swatches("pLDDT", bands.iter().map(|band| (CONFIDENCE[band].name.into(), CONFIDENCE[band].colour)))
+        }
+        Colouring::Scheme(Scheme::Species) => {
+            let colours = palette::species(&structure.elements);
+            let mut seen = Element::distinct(coloured().iter().map(|atom| structure.elements[atom]));
+            seen.retain(|&element| element != Element::X);
+            seen.sort_by_key(|element| element.anion_rank());
+            swatches("Elements", seen.iter().map(|element| (element.symbol().into(), colours[element.index()])))
         }
         Colouring::Scheme(Scheme::Residue) => {
             let atoms = coloured();

@@ -15,7 +15,7 @@ use self::legends::UsedColouring;
 use super::measure::interaction_legend;
 use super::query::{CacheKey, Keyed, MapData};
 use super::visibility::Visibility;
-use super::{Colouring, Document, Error, FileId, FrameEvaluator, Scene, Scheme, labels, painting};
+use super::{Axis, Colouring, Document, Error, FileId, FrameEvaluator, Scene, Scheme, labels, painting};
 use crate::shapes::{ColourRamps, Figure, FigureLayer, Paint, Shapes};
 
 /// The shapes of atoms, by a key that holds from one frame to the next.
@@ -40,6 +40,7 @@ struct SceneBuilder<'a> {
     layers: Vec<BuiltLayer>,
     colourings: Vec<UsedColouring<'a>>,
     layer_atoms: Vec<usize>,
+    axes: Vec<Axis>,
     reusable: ReusableShapes,
     warnings: Vec<String>,
 }
@@ -60,6 +61,7 @@ impl Scene {
                 layers: Vec::new(),
                 colourings: Vec::new(),
                 layer_atoms: vec![0; inputs.layers.len()],
+                axes: Vec::new(),
                 reusable: HashMap::new(),
                 warnings: Vec::new(),
             };
@@ -109,6 +111,7 @@ impl SceneBuilder<'_> {
             layer_atoms: self.layer_atoms,
             readings,
             texts,
+            axes: self.axes,
             legends,
             warnings: [evaluator.warnings()?, self.warnings].concat(),
             refitted: self.previous.is_some(),

@@ -10,6 +10,8 @@ use crate::shapes::Style;
 
 /// Up to this many atoms without a polymer are shown as ball-and-stick.
 const FEW_ATOMS: u64 = 2000;
+/// The same for a crystal, whose pores and polyhedra spacefill would hide.
+const FEW_CRYSTAL_ATOMS: u64 = 100_000;
 /// A polymer of fewer residues is shown as a small molecule.
 const FEW_RESIDUES: usize = 10;
 /// A polymer of more atoms, in all copies, is shown as spacefill: a cartoon's ribbons would be thinner than a pixel.
@@ -24,6 +26,7 @@ impl Layer {
             _ if !structure.chunks.is_empty() => Scheme::Part,
             false if structure.is_predicted => Scheme::Confidence,
             false if structure.residue_count() > 1 => Scheme::Chain,
+            _ if file.is_crystal() => Scheme::Species,
             _ => Scheme::Element,
         };
         Self {
@@ -59,7 +62,7 @@ pub(super) fn layers(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
         for layer in &mut layers {
             layer.colouring = match layer.colouring {
                 Colouring::Scheme(Scheme::Part | Scheme::Residue) => continue,
-                Colouring::Scheme(Scheme::Element) | Colouring::Carbons(_) => Colouring::Carbons(own),
+                Colouring::Scheme(Scheme::Element | Scheme::Species) | Colouring::Carbons(_) => Colouring::Carbons(own),
                 _ => Colouring::Uniform(own),
             };
         }
@@ -84,6 +87,10 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
     let plain = if is_small { Style::BallAndStick } else { Style::Spacefill };
     if !structure.chunks.is_empty() {
         return Ok(chunk_layers(file, &structure, plain));
+    }
+
+    if file.is_crystal() && structure.residue_count() <= 1 && atoms <= FEW_CRYSTAL_ATOMS {
+        return Ok(vec![layer("All", "all", Style::BallAndStick)]);
     }
 
     let classes = analysis::residue_classes(&structure);

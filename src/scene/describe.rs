@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::document::{index_list, with_copy};
+use super::document::{copy_name, index_list, with_copy};
 use super::{Atom, CURRENT, InteractionEnd, ListedInteraction, LoadedFile, Scene, places};
 use crate::model::{AssemblyPart, Column, Element, Structure, Values, vector_length};
 use crate::parameter::choices;
@@ -67,7 +67,9 @@ impl Scene {
             Some(ids) => format!("id {}", value(ids, atom.index as usize)),
             None => index_list(runs),
         };
-        let has_copies = places::operators(parts, atom.index).nth(1).is_some();
+        // What is clicked in a crystal is measured where it is drawn, and not at its nearest image.
+        let is_crystal = self.document.file_index(atom.file).is_some_and(|file| self.document.files[file].is_crystal());
+        let has_copies = is_crystal || places::operators(parts, atom.index).nth(1).is_some();
         with_copy(&format!("{name} and {atoms}"), has_copies.then_some(atom.copy))
     }
 
@@ -137,9 +139,14 @@ pub(super) fn describe(file: &str, structure: &Structure, parts: &[AssemblyPart]
     let [chain, segment] = structure.chain_names(atom.index);
     let chunk = structure.chunks.get(structure.chunks.partition_point(|chunk| chunk.atoms.end <= atom.index));
     let [x, y, z] = atom.position.to_array().map(|coordinate| structure.unit.number(coordinate, POSITION_DECIMALS));
+    let copy = match copies {
+        _ if atom.copy >= copies => copy_name(atom.copy),
+        1 => String::new(),
+        _ => format!("{} (0 to {})", atom.copy, copies - 1),
+    };
     let facts = [
         ("file", file.to_owned()),
-        ("copy", if copies > 1 { format!("{} (0 to {})", atom.copy, copies - 1) } else { String::new() }),
+        ("copy", copy),
         ("chain", structure.chains.title(chain)),
         ("segment", segment.to_owned()),
         ("chunk", chunk.map_or(String::new(), |chunk| chunk.name.clone())),

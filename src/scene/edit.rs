@@ -7,9 +7,10 @@ use std::str::FromStr;
 use glam::DVec3;
 
 use super::{
-    CameraMotion, CameraPose, Caption, Colouring, FieldColouring, LabelOffset, MapStyle, MapZone, MeasurementKind,
-    ParticleType, Property, Quantity,
+    CameraMotion, CameraPose, Caption, Colouring, ElementPair, FieldColouring, LabelOffset, LatticeDirection, MapStyle,
+    MapZone, MeasurementKind, ParticleType, Property, Quantity,
 };
+use crate::analysis::Boundary;
 use crate::model::MapKind;
 use crate::parameter::{Colour, Value, ValueType};
 use crate::shapes::Style;
@@ -44,6 +45,8 @@ pub enum Edit {
     Mates { name: String, file: String, selection: String, cutoff: f32 },
     /// Changes how the cell is shown, or what is done to each frame.
     Periodic { file: Option<String>, change: Periodic },
+    /// Sets the longest bond between two elements, or leaves it to their covalent radii.
+    BondCutoff { file: Option<String>, pair: ElementPair, length: Option<f64> },
     /// Says what a numeric type stands for.
     Type { file: Option<String>, number: u16, particle: ParticleType, colour: Option<Colour> },
 
@@ -147,11 +150,13 @@ impl FromStr for FrameIndex {
     }
 }
 
-/// A change to [`super::File::cell`] or to a field of [`super::Modifiers`].
+/// A change to [`super::File::cell`], to [`super::File::boundary`] or to a field of [`super::Modifiers`].
 #[derive(Debug, Clone, PartialEq)]
 pub enum Periodic {
     /// Draws the cell.
     Cell(bool),
+    /// Says how the picture ends at the cell's faces.
+    Boundary(Boundary),
     /// Makes molecules whole.
     Whole(bool),
     /// Brings atoms into the cell.
@@ -283,6 +288,13 @@ pub enum Aim {
     CentreAt(DVec3),
     /// So that it looks at the target from a direction, given as a unit vector.
     From(DVec3),
+    /// The same from a direction of a crystal, and with no perspective.
+    Along {
+        /// The direction.
+        direction: LatticeDirection,
+        /// The file whose cell it is in, unless that is the first that has one.
+        file: Option<String>,
+    },
     /// About an axis of the picture, given as a unit vector, so that the scene turns by some degrees.
     Turn(DVec3, f64),
     /// Along the axes of the picture, so that the scene shifts by so many angstroms.

@@ -20,6 +20,8 @@ pub(super) struct LayerContext {
     side_chains: SideChains,
     /// The atoms of each surface, whatever their opacity.
     surfaces: HashMap<LayerId, AtomSet>,
+    /// The centres of polyhedra, whose ligands the picture of a crystal completes.
+    centres: AtomSet,
 }
 
 impl LayerContext {
@@ -36,6 +38,7 @@ impl LayerContext {
         for DrawnAtoms { layer, atoms, .. } in drawn {
             let gathered = match layer.style {
                 Style::Surface => layers.surfaces.entry(layer.id).or_default(),
+                Style::Polyhedra => &mut layers.centres,
                 style if shows_side_chains(style) => &mut bonded,
                 _ => continue,
             };
@@ -71,6 +74,8 @@ impl LayerContext {
     pub fn of(&self, drawn: &DrawnAtoms) -> AtomSet {
         match drawn.layer.style {
             Style::Cartoon => self.side_chains.attached.clone(),
+            Style::Polyhedra => AtomSet::default(),
+            style if style.traits().shows_atoms => self.centres.clone(),
             _ => self.surfaces.get(&drawn.layer.id).cloned().unwrap_or_default(),
         }
     }

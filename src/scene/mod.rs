@@ -4,6 +4,7 @@
 
 mod answer;
 mod atom_colours;
+mod axes;
 mod build;
 mod built_in;
 mod defaults;
@@ -30,6 +31,7 @@ mod visibility;
 use std::sync::Arc;
 
 pub use answer::Answer;
+pub use axes::Axis;
 pub use describe::{Description, PickLevel};
 pub use document::*;
 pub use edit::*;
@@ -101,6 +103,8 @@ pub struct Scene {
     pub readings: Vec<Arc<Reading>>,
     /// Labels, and the values of measurements.
     pub texts: Vec<Text>,
+    /// The edges of crystals that are drawn with their names.
+    pub axes: Vec<Axis>,
     /// The keys to the colourings that are seen.
     pub legends: Vec<Legend>,
     /// What the readers had found wrong when it was built, and what it cannot show as asked.

@@ -71,6 +71,32 @@ pub fn element(element: Element) -> Colour {
     })
 }
 
+/// The colour of each element, by its index. Those of some atoms are all unlike: the anions keep their customary ones,
+/// and a cation whose own is taken gets the category that is furthest from the others.
+pub fn species(atoms: &[Element]) -> Vec<Colour> {
+    /// Colours are alike if the squares of their channels' differences sum to less.
+    const ALIKE: i32 = 45 * 45;
+    let mut colours: Vec<_> = Element::all().map(element).collect();
+    let mut present = Element::distinct(atoms.iter().copied());
+    present.sort_by_key(|element| std::cmp::Reverse(element.anion_rank()));
+    let nearness = |colour: Colour, others: &[Colour]| {
+        let rgb = |colour: Colour| glam::U8Vec3::from(colour.0).as_ivec3();
+        others.iter().map(|&other| rgb(other).distance_squared(rgb(colour))).min().unwrap_or(i32::MAX)
+    };
+    let mut taken = Vec::new();
+    present.retain(|element| {
+        let is_free = nearness(colours[element.index()], &taken) >= ALIKE;
+        taken.extend(is_free.then_some(colours[element.index()]));
+        !is_free
+    });
+    for element in present {
+        let own = &mut colours[element.index()];
+        *own = (0..CATEGORIES).map(category).max_by_key(|&colour| nearness(colour, &taken)).unwrap_or(*own);
+        taken.push(*own);
+    }
+    colours
+}
+
 /// The colour of a numeric type that stands for no element.
 pub fn numeric_type(number: u32) -> Colour {
     category(number.saturating_sub(1))

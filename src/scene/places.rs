@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use super::evaluator::select_in;
 use super::query::{FileFrame, QueryContext};
 use super::{Error, FileId, FrameEvaluator, Selection};
-use crate::model::{AssemblyPart, AtomSet, Cell, Structure, atoms_in};
+use crate::model::{AssemblyPart, AtomSet, Cell, Structure, atoms_in, cell_of_copy};
 use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// How many atoms stand for all, when a view is framed.
@@ -64,7 +64,11 @@ pub struct Atom {
 
 /// Where one copy of an atom lies in the scene, if there is such a copy.
 pub(super) fn position(structure: &Structure, parts: &[AssemblyPart], atom: u32, copy: usize) -> Option<DVec3> {
-    Some(operators(parts, atom).nth(copy)?.transform_point3(structure.positions.get(atom as usize)?.as_dvec3()))
+    let operator = match cell_of_copy(copy) {
+        Some(cells) => *operators(parts, atom).next()? * structure.cell?.translation(cells),
+        None => *operators(parts, atom).nth(copy)?,
+    };
+    Some(operator.transform_point3(structure.positions.get(atom as usize)?.as_dvec3()))
 }
 
 pub(super) fn centroid(atoms: &[Atom]) -> DVec3 {
@@ -110,7 +114,8 @@ impl FrameEvaluator<'_> {
         let mut points = Vec::new();
         for file in self.files(selection.files())? {
             if let Some(set) = selected.in_file(file.id()) {
-                points.try_extend(sample(&*file.structure(self.context)?, &set.cut(&file.parts(self.context)?)))?;
+                let parts = file.drawn_parts(self.context, set, &AtomSet::default())?;
+                points.try_extend(sample(&*file.structure(self.context)?, &parts))?;
             }
         }
         Ok(points)

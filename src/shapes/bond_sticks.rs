@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::instanced::places_in;
 use super::styles::StyleInput;
-use crate::analysis;
+use crate::analysis::{self, BondImages, ImageBond};
 use crate::cull::{NO_STICK, StickList, StickShape};
 use crate::model::{AtomSet, Bond, BondKind, Structure};
 use crate::progress::Stopped;
@@ -70,15 +70,6 @@ impl StickBundle {
     }
 }
 
-/// A bond to an atom in another copy of the cell.
-pub struct ImageBond {
-    pub bond: Bond,
-    /// From the first atom's copy to the second's.
-    pub cells: IVec3,
-    /// From the first atom to the second.
-    pub step: Vec3,
-}
-
 /// The bonds that can be drawn, by atom.
 pub struct BondGraph<'a> {
     structure: &'a Structure,
@@ -105,7 +96,9 @@ struct FurtherStick {
 }
 
 impl<'a> BondGraph<'a> {
-    pub fn new(&StyleInput { structure, parts, bonds, replicate, .. }: &StyleInput<'a>) -> Result<Self, Stopped> {
+    pub fn new(
+        &StyleInput { structure, parts, bonds, replicate, repeats, .. }: &StyleInput<'a>,
+    ) -> Result<Self, Stopped> {
         let between_copies = image_bonds(structure, bonds, replicate.into())?;
         let is_sorted = parts.len() > 1;
         let mut bonds = Cow::Borrowed(bonds);
@@ -115,17 +108,23 @@ impl<'a> BondGraph<'a> {
         }
         let all = &bonds[..];
         let positions = &structure.positions[..];
+        let images = BondImages::new(structure);
         let drawn = AtomSet::from_fn(all.len(), |index| {
             let bond = all[index];
             let [a, b] = bond.atoms;
             // A pair stands once for each of its images.
-            let is_repeated = index > 0 && all[index - 1] == bond;
+            let is_repeated = index > 0 && all[index - 1].atoms == bond.atoms;
             let is_long = positions[a as usize].distance_squared(positions[b as usize]) >= MIN_LENGTH * MIN_LENGTH;
-            is_long && !is_repeated && !analysis::wraps(structure, bond)
+            let is_within = || match all[index..].iter().take_while(|next| next.atoms == bond.atoms).count() {
+                1 => !analysis::wraps(structure, bond),
+                count => images.of_pair(&all[index..index + count]).any(|image| image.cells == IVec3::ZERO),
+            };
+            is_long && !is_repeated && is_within()
         });
 
         let within = || drawn.runs().flat_map(|run| &all[run.start as usize..run.end as usize]);
-        let shown = || between_copies.iter().map(|image| &image.bond).chain(within());
+        let outer = repeats.map_or(&[][..], |repeats| &repeats.bonds);
+        let shown = || between_copies.iter().chain(outer).map(|image| &image.bond).chain(within());
         let atoms_of = |is_coordination: bool| {
             let mut atoms = AtomSet::none(structure.len());
             shown().filter(|bond| (bond.kind == BondKind::Coordination) == is_coordination).for_each(|bond| {
@@ -260,18 +259,11 @@ fn keep_highest(atoms: &mut [u32; 2], atom: u32) {
 
 /// The bonds across the cell's faces that lead to a copy in a block of this size.
 fn image_bonds(structure: &Structure, bonds: &[Bond], size: UVec3) -> Result<Vec<ImageBond>, Stopped> {
-    let Some(cell) = structure.cell.filter(|_| size != UVec3::ONE) else { return Ok(Vec::new()) };
-    let images = bonds.chunk_by(|a, b| a.atoms == b.atoms).flat_map(|pair| {
-        let bond = pair[0];
-        let [start, end] = bond.atoms.map(|atom| structure.positions[atom as usize]);
-        let step = move |cells: IVec3| end - start + (cell.vectors * cells.as_dvec3()).as_vec3();
-        analysis::bond_images(structure, bond, pair.len()).map(move |cells| ImageBond {
-            bond,
-            cells,
-            step: step(cells),
-        })
-    });
-    let is_drawn =
-        |image: &ImageBond| image.cells.abs().as_uvec3().cmplt(size).all() && image.step.length() >= MIN_LENGTH;
-    images.filter(is_drawn).try_collect_vec()
+    let bonds = if size == UVec3::ONE { &[] } else { bonds };
+    let is_drawn = |image: &ImageBond| {
+        image.cells != IVec3::ZERO
+            && image.cells.abs().as_uvec3().cmplt(size).all()
+            && image.step.length() >= MIN_LENGTH
+    };
+    BondImages::new(structure).of_all(bonds).filter(is_drawn).try_collect_vec()
 }

@@ -1,4 +1,4 @@
-//! The bonds between the copies of a replicated cell.
+//! The bonds between the copies of a replicated cell, and those that lead out of a crystal's.
 //!
 //! Each is drawn as two halves, and a half belongs to the copy of its atom. Halves that lead to the same neighbouring
 //! cell make one body, which only the copies that have that neighbour draw. So the block ends as it would written out.
@@ -11,13 +11,17 @@ use glam::{IVec3, UVec3};
 use super::bond_sticks::{BondGraph, Radii};
 use super::instanced::{InstancedBody, inverse_permutation};
 use super::styles::StyleInput;
+use crate::analysis::{HalfBond, ImageBond, Repeated};
 use crate::cull::{Body, StickList, StickShape};
-use crate::model::{AssemblyPart, AtomSet};
+use crate::model::{AssemblyPart, AtomSet, Bond, copy_in_cell};
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// The radius of the sphere that a half hangs from, over its own. It lies hidden in the atom's ball.
 const HIDDEN_SPHERE_SCALE: f32 = 0.01;
+
+/// How far a stub stands out of its ball, in angstroms.
+const STUB_LENGTH: f32 = 0.35;
 
 /// Half of a stick, from an atom to the middle of its bond.
 #[derive(Clone, Copy)]
@@ -26,14 +30,16 @@ struct HalfStick {
     shape: StickShape,
 }
 
-/// Adds the bonds between its copies to the one body that a replicated cell has.
+/// Adds the bonds between its copies to the body of a replicated cell, which is the first.
 pub fn join_copies(
     bodies: &mut Vec<InstancedBody>,
     graph: &BondGraph,
     input: &StyleInput,
     radii: impl Fn(u32) -> Radii + Sync,
 ) -> Result<(), Stopped> {
-    let ([part], [cell]) = (input.parts, &mut bodies[..]) else { return Ok(()) };
+    let ([part, ..], [cell @ InstancedBody { part: 0, .. }, ..]) = (input.parts, &mut bodies[..]) else {
+        return Ok(());
+    };
     if graph.between_copies().is_empty() {
         return Ok(());
     }
@@ -82,9 +88,48 @@ pub fn join_copies(
     Ok(())
 }
 
+/// The halves and the stubs of the bonds that lead out of a crystal's block of cells.
+pub fn outer_halves(
+    graph: &BondGraph,
+    input: &StyleInput,
+    radii: impl Fn(u32) -> Radii,
+) -> Result<Vec<InstancedBody>, Stopped> {
+    let Some((repeats, cell)) = input.repeats.zip(input.structure.cell) else { return Ok(Vec::new()) };
+    let mut bodies = Vec::new();
+    for Repeated { items, cells } in &repeats.half_bonds {
+        let mut halves = Vec::new();
+        for &HalfBond { bond, is_stub } in items {
+            let ImageBond { bond, step, .. } = repeats.bonds[bond as usize];
+            let atom = bond.atoms[0];
+            let longest = if is_stub { radii(atom).ball + STUB_LENGTH } else { f32::MAX };
+            let half = (step / 2.0).clamp_length_max(longest);
+            // Both halves must lie to the same side.
+            let sorted = Bond::new(atom, bond.atoms[1], bond.kind);
+            let sticks = graph.parallel_sticks(&sorted, || if sorted == bond { step } else { -step }, &radii);
+            let shapes = sticks.map(|(offset, radius)| StickShape { offsets: [offset, offset + half], radius });
+            halves.try_extend(shapes.map(|shape| HalfStick { atom, shape }))?;
+        }
+        let operators = cells.iter().map(|&cells| cell.translation(cells)).try_collect_vec()?;
+        let copies = Some(copy_numbers(cells, input.replicate)?);
+        bodies.extend(halves_alone(&halves, input)?.map(|body| InstancedBody { copies, ..body }.placed(0, &operators)));
+    }
+    Ok(bodies)
+}
+
+/// The numbers of the copies in some cells, which lie in a block of a size or around it.
+pub fn copy_numbers(cells: &[IVec3], size: [u32; 3]) -> Result<Arc<Vec<usize>>, Stopped> {
+    let size = UVec3::from(size).as_ivec3();
+    let number = |&cell: &IVec3| match cell.cmpge(IVec3::ZERO).all() && cell.cmplt(size).all() {
+        true => ((cell.z * size.y + cell.y) * size.x + cell.x) as usize,
+        false => copy_in_cell(cell.as_i16vec3()),
+    };
+    Ok(Arc::new(cells.iter().map(number).try_collect_vec()?))
+}
+
 /// A body in some copies of a part.
 fn in_copies(body: InstancedBody, copies: Vec<u32>, part: &AssemblyPart) -> Result<InstancedBody, Stopped> {
     let operators = copies.iter().map(|&copy| part.operators[copy as usize]).try_collect_vec()?;
+    let copies = copies.into_iter().map(|copy| copy as usize).try_collect_vec()?;
     Ok(InstancedBody { copies: Some(Arc::new(copies)), ..body }.placed(0, &operators))
 }
 

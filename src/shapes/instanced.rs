@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use glam::{DAffine3, Vec3};
 use rayon::prelude::*;
 
+use super::paint::Tint;
 use super::point_runs::PointRuns;
 use crate::cull::{Body, IndexedSpheres, Leaves, Spheres};
 use crate::model::Shared;
@@ -29,12 +30,14 @@ pub struct InstancedBody {
     pub sources_are_atoms: bool,
     /// Whether it is the thin shell of a patch, whose two sides count as one surface.
     pub is_shell: bool,
+    /// How its colours differ from theirs.
+    pub tint: Tint,
     /// The part of an assembly that it shows.
     pub part: usize,
     /// From the body's space to the file's, for each copy.
     pub operators: Vec<DAffine3>,
     /// Which of the part's copies those are, unless they are all.
-    pub copies: Option<Arc<Vec<u32>>>,
+    pub copies: Option<Arc<Vec<usize>>>,
     /// The origin of the body's space, in the file's coordinates.
     pub centroid: Vec3,
     /// How its spheres were sorted, if a later frame may keep their order.
@@ -138,6 +141,7 @@ impl InstancedBody {
             sources: sources.into(),
             sources_are_atoms: true,
             is_shell: false,
+            tint: Tint::None,
             part: 0,
             operators: Vec::new(),
             copies: None,
@@ -155,7 +159,7 @@ impl InstancedBody {
 
     /// The number among the part's copies of the one that an operator places.
     pub fn copy_number(&self, operator: usize) -> usize {
-        self.copies.as_ref().map_or(operator, |copies| copies[operator] as usize)
+        self.copies.as_ref().map_or(operator, |copies| copies[operator])
     }
 
     /// Each of its copies alone. They share its geometry.
@@ -163,7 +167,7 @@ impl InstancedBody {
         let bare = Self { operators: Vec::new(), ..self.clone() };
         self.operators.iter().enumerate().map(move |(index, &operator)| Self {
             operators: vec![operator],
-            copies: Some(Arc::new(vec![self.copy_number(index) as u32])),
+            copies: Some(Arc::new(vec![self.copy_number(index)])),
             ..bare.clone()
         })
     }

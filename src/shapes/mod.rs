@@ -5,15 +5,18 @@ mod cartoon;
 mod contour;
 mod copy_bonds;
 mod figure;
+mod hull;
 mod instanced;
 mod mesh;
 mod mesh_body;
 mod paint;
 mod point_runs;
+mod sectors;
 mod solids;
 mod styles;
 mod surface;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec3};
@@ -31,6 +34,7 @@ pub use surface::MolecularSurface;
 use self::instanced::InstancedBody;
 use self::mesh_body::VertexOrder;
 use self::styles::StyleInput;
+use crate::analysis::Repeats;
 use crate::cull::{Body, Spheres, StickList, StickShape, TooManyCopies, WorldError};
 use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
 use crate::progress::memory::{self, TryCollect};
@@ -97,6 +101,30 @@ pub enum Exemption {
     FromClippingAndLight,
 }
 
+/// What a style is to draw.
+#[derive(Clone, Copy)]
+pub struct AtomInput<'a> {
+    /// The frame.
+    pub structure: &'a Structure,
+    /// Some of its atoms, and their copies.
+    pub parts: &'a [AssemblyPart],
+    /// Only styles that draw bonds look at them.
+    pub bonds: &'a [Bond],
+    /// Where the parts are a cell's copies, their number along each edge. Bonds then join them.
+    pub replicate: [u32; 3],
+    /// What arrows show.
+    pub vectors: VectorField<'a>,
+    /// What is drawn around those copies, if they are a crystal's.
+    pub repeats: Option<&'a Repeats>,
+}
+
+impl<'a> AtomInput<'a> {
+    /// Atoms and bonds alone.
+    pub fn new(structure: &'a Structure, parts: &'a [AssemblyPart], bonds: &'a [Bond]) -> Self {
+        Self { structure, parts, bonds, replicate: [1; 3], vectors: VectorField::default(), repeats: None }
+    }
+}
+
 impl Shapes {
     /// Makes one body of each part, which its copies share. Only styles that draw bonds look at `bonds`.
     pub fn build(
@@ -106,44 +134,27 @@ impl Shapes {
         style: impl Into<Representation>,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        Self::default().refit(structure, parts, bonds, [1; 3], style, progress)
+        Self::default().refit(AtomInput::new(structure, parts, bonds), &style.into(), progress)
     }
 
     /// The same as [`Shapes::build`], but where the atoms are these shapes' own and have moved little, it keeps their
     /// chunks and only refits the bounds. Two surfaces at exactly one depth may then come out in the other order.
-    ///
-    /// Where the parts are a cell's copies, `replicate` has their number along each edge, and bonds join them.
-    pub fn refit(
-        &self,
-        structure: &Structure,
-        parts: &[AssemblyPart],
-        bonds: &[Bond],
-        replicate: [u32; 3],
-        style: impl Into<Representation>,
-        progress: &Progress,
-    ) -> Result<Self, Error> {
-        let vectors = VectorField::default();
-        let input = StyleInput { structure, parts, bonds, replicate, vectors, earlier: &self.bodies, progress };
-        self.refit_to(input, &style.into())
-    }
-
-    /// The same for the style of arrows, which has none without vectors.
-    pub fn refit_arrows(
-        &self,
-        structure: &Structure,
-        parts: &[AssemblyPart],
-        vectors: VectorField,
-        style: impl Into<Representation>,
-        progress: &Progress,
-    ) -> Result<Self, Error> {
+    pub fn refit(&self, input: AtomInput, style: &Representation, progress: &Progress) -> Result<Self, Error> {
+        let AtomInput { structure, parts, bonds, replicate, vectors, repeats } = input;
+        progress.begin("Sorting into chunks")?;
+        let mut parts = Cow::Borrowed(parts);
+        if let Some((repeats, cell)) = repeats.zip(structure.cell) {
+            parts.to_mut().extend(repeats.parts(cell, DAffine3::IDENTITY)?);
+        }
         let earlier = &self.bodies;
-        let input = StyleInput { structure, parts, bonds: &[], replicate: [1; 3], vectors, earlier, progress };
-        self.refit_to(input, &style.into())
-    }
-
-    fn refit_to(&self, input: StyleInput, style: &Representation) -> Result<Self, Error> {
-        input.progress.begin("Sorting into chunks")?;
-        let bodies = style.bodies(&input)?;
+        let input = StyleInput { structure, parts: &parts, bonds, replicate, vectors, repeats, earlier, progress };
+        let mut bodies = style.bodies(&input)?;
+        // Repeats are further copies of the one part.
+        for body in bodies.iter_mut().filter(|body| body.part > 0) {
+            let Some(repeats) = repeats else { break };
+            body.copies = Some(copy_bonds::copy_numbers(&repeats.atoms[body.part - 1].cells, replicate)?);
+            body.part = 0;
+        }
         let interior = style.interior(&StyleInput { earlier: &self.interior, ..input })?;
         Ok(Self { bodies, interior, exemption: Exemption::None })
     }

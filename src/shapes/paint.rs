@@ -22,6 +22,28 @@ pub enum ColourSource {
     ByDistance,
 }
 
+/// How the colours of a body differ from those of its atoms.
+#[derive(Debug, Clone, Copy)]
+pub enum Tint {
+    None,
+    /// As the edges of polyhedra are.
+    Darker,
+    /// It stands for the empty share of a site.
+    Vacant,
+}
+
+impl Tint {
+    #[inline]
+    fn apply(self, colour: ColourSource) -> ColourSource {
+        const VACANCY: [u8; 3] = [0xf4; 3];
+        match (self, colour) {
+            (Self::Darker, ColourSource::Rgb(channels)) => ColourSource::Rgb(channels.map(|channel| channel / 2)),
+            (Self::Vacant, _) => ColourSource::Rgb(VACANCY),
+            _ => colour,
+        }
+    }
+}
+
 /// A sphere or a vertex.
 #[derive(Debug, Clone, Copy)]
 pub struct Leaf {
@@ -131,7 +153,7 @@ impl Shapes {
             paint(instanced, |leaf| {
                 let atom = instanced.sources[leaf] as usize;
                 let selected = if is_selected(atom) { SELECTED } else { 0 };
-                match colour_of(Leaf { atom, index: first + leaf }) {
+                match instanced.tint.apply(colour_of(Leaf { atom, index: first + leaf })) {
                     ColourSource::Rgb([red, green, blue]) => [red, green, blue, selected | solid | no_atom],
                     ColourSource::ByCopy => [0, 0, 0, selected | BY_COPY],
                     ColourSource::ByDistance => [0, 0, 0, selected | BY_DISTANCE],

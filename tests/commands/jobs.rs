@@ -98,3 +98,16 @@ fn docked_poses() {
     let scene = desk.open(&["docking.lozenge"]).run("");
     assert_eq!(Vec::from_iter(scene.files.iter().map(|file| file.frame)), [0, 4, 1, 3]);
 }
+
+#[test]
+fn three_crystals() {
+    let desk = Desk::new();
+    desk.write("perovskite.cif", crate::unit_cells::perovskite());
+    desk.write("framework.cif", crate::unit_cells::framework());
+    desk.write("molecules.cif", crate::unit_cells::urea());
+    run(&desk, &["perovskite.cif", "--look", "plain"], "crystal");
+    assert_eq!(drawn(&desk.open(&["perovskite.lozenge"]).run("")), "ball-and-stick 5, polyhedra 1");
+    for name in ["perovskite.png", "framework.png", "packing.png"] {
+        assert!(desk.picture(name).count(|[red, green, blue, _]| red > green + 60 && red > blue + 60) > 30, "{name}");
+    }
+}

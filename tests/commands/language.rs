@@ -26,6 +26,7 @@ fn every_commands_example_runs() {
     let desk = Desk::new();
     desk.write("style.txt", "color red");
     desk.write("poses.sdf", crate::poses::sdf());
+    desk.write("perovskite.cif", crate::unit_cells::perovskite());
     // The entry is in the cache, so that nothing is downloaded.
     fs::create_dir(desk.path("cache")).unwrap();
     desk.write(
@@ -41,6 +42,7 @@ fn every_commands_example_runs() {
         let files: &[_] = match topic[0].topic {
             "Styles" => &["dump.0", "protein.pdb"],
             "Ensembles and poses" => &["protein.pdb", "poses.sdf"],
+            "Crystals" => &["protein.pdb", "perovskite.cif"],
             "Trajectories" | "Export" => &["run.gro"],
             _ => &["protein.pdb", "density.mrc"],
         };

@@ -41,6 +41,7 @@ mod sessions;
 mod settings;
 mod styles;
 mod trajectories;
+mod unit_cells;
 mod unsaved;
 mod writing;
 

@@ -277,7 +277,7 @@ fn networks() -> [Crystal; 4] {
     ]
 }
 
-fn unlike_pixels(first: &Image, second: &Image) -> usize {
+pub fn unlike_pixels(first: &Image, second: &Image) -> usize {
     first.pixels.iter().zip(&second.pixels).filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 24)).count()
 }
 

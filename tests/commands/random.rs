@@ -14,7 +14,7 @@ fn values(parameter: &str) -> &'static str {
         "selection" | "mobile" => {
             "all|polymer|sele|a|b1 or a|index 3|index 9 @1|resi 2-5|x > 14|byres (a around 4)|c_csym > 1|run|density|off|none|("
         }
-        "style" => "sticks|spheres|cartoon|ball-and-stick|everything|cell|labels|surface|arrows",
+        "style" => "sticks|spheres|cartoon|ball-and-stick|everything|cell|labels|surface|arrows|polyhedra",
         "color" => "red|chain|carbons teal|distance|copy|ss|rainbow|plddt|residue|chunk|column b|deviation|#12",
         "name" | "what" => "a|b1|dist1|run|protein_1|density|rmsd|sele",
         "path" | "trajectory" => {
@@ -29,12 +29,13 @@ fn values(parameter: &str) -> &'static str {
         "value" => "0.5|1|0|plain|studio|sticks|red|polymer|1 0 0 -12|-3|1e29",
         "column" => "b|x|c_csym|count|displacement",
         "palette" => "viridis|turbo",
-        "element" => "Cu|O",
+        "element" => "Cu|O|C",
         "text" => "residue|name|b|\"words\"|code|{chain}{x:.1}|{",
         "scene" | "new_name" => "one|one|two|Two|new|*|../x",
         "action" => "store|store|store|recall|recall|rename|delete|next|previous|view|look",
         "shape" => "auto|tube|putty",
-        "axis" => "x|-y|z|1 1 0|0 0 0",
+        "axis" => "x|-y|z|1 1 0|0 0 0|c*|[110]|(1 -1 2)|[000]",
+        "kind" => "off|atoms|stubs|bonds|difference",
         "on" => "on|off",
         "id" => "1|off",
         "number" => "0|1|1|2|2|3|last|off|-1|1e20",

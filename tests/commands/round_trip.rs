@@ -17,6 +17,7 @@ fn script(random: &mut Rng) -> Vec<String> {
         "select site, byres (protein_1 within 4 of organic) @1".to_owned(),
         "select wider, site or model run and resi 2".into(),
         "assembly 1, protein_1; replicate 2, 3, 2, dump; whole on, run; wrap on, run".into(),
+        "boundary bonds, run; bond_cutoff C, O, 1.7, run".into(),
         "recenter resi 1-3, run; fit name CA, run; frame 2, dump; frame 3; all_frames on, dump".into(),
         format!("type 1, Cu, {}, orange; type 40000, O, {}", number(0.5, 2.0), number(0.5, 2.0)),
         format!("rotate x, {}, run; translate {} 1 2, run", number(1.0, 90.0), number(1.0, 9.0)),

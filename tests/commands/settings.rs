@@ -11,6 +11,7 @@ use crate::Desk;
 pub const EVERYTHING: &str = "hide; show cartoon; show surface, protein_1 and chain B and resi 1-3; \
     show sticks, chain A and resi 4-9; show ball-and-stick, organic; show spheres, ion; isomesh density; \
     show lines, chain B and resi 6-9; show ribbon, chain S; show nonbonded, W/1/; show nb_spheres, W/2/; \
+    show polyhedra, chain B and resi 10-14 and name CA; \
     arrows magmoms, all, 9; isolevel density, 10; spectrum b, viridis, organic; label ion; label chain B and resi 2, name; \
     distance gap, W/1/, W/2/; camera 16 110 14, 16 20 14, 0 0 1";
 

@@ -7,7 +7,7 @@ use lozenge::geometry::{Camera, Frustum, Sphere};
 use lozenge::model::{Bond, BondKind};
 use lozenge::progress::Progress;
 use lozenge::render::{Look, View};
-use lozenge::shapes::{ColourSource, Shapes, Style, VectorField};
+use lozenge::shapes::{AtomInput, ColourSource, Shapes, Style, VectorField};
 
 use crate::scenes::{SIZE, Scene, TestRenderer, camera, covered, differing, figure, layer, point};
 
@@ -62,8 +62,8 @@ fn arrows_as_a_mesh_and_as_sticks() {
         };
         let vectors: Vec<_> = (0..scene.structure.len()).map(vector).collect();
         let field = VectorField { vectors: &vectors, scale: 1.0, radius: 0.12 };
-        let shapes =
-            Shapes::default().refit_arrows(&scene.structure, &scene.parts, field, Style::Arrows, &Progress::default());
+        let input = AtomInput { vectors: field, ..AtomInput::new(&scene.structure, &scene.parts, &[]) };
+        let shapes = Shapes::default().refit(input, &Style::Arrows.into(), &Progress::default());
         tester.show_layers([layer(shapes.unwrap(), |atom| {
             ColourSource::Rgb([250, (atom * 37) as u8, (atom * 91) as u8])
         })]);

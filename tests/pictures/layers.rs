@@ -6,7 +6,7 @@ use lozenge::cull::Level;
 use lozenge::geometry::{Camera, Plane};
 use lozenge::progress::Progress;
 use lozenge::render::{Clip, Effects, Look, View};
-use lozenge::shapes::{ColourRamps, ColourSource, Exemption, Figure, FigureLayer, Shapes, Style};
+use lozenge::shapes::{AtomInput, ColourRamps, ColourSource, Exemption, Figure, FigureLayer, Shapes, Style};
 
 use crate::culling::same_at_every_level;
 use crate::scenes::{
@@ -203,7 +203,11 @@ fn refitted_shapes_draw_what_new_ones_do() {
         scene = scene.moved(|_, at| at + point(&mut random).as_vec3() * step);
         let Scene { structure, parts } = &scene;
         shapes = shapes
-            .refit(structure, parts, &structure.bonds, [1; 3], Style::BallAndStick, &Progress::default())
+            .refit(
+                AtomInput::new(structure, parts, &structure.bonds),
+                &Style::BallAndStick.into(),
+                &Progress::default(),
+            )
             .unwrap()
             .into();
         let view = View::new(camera(&mut random, DVec3::ZERO, 50.0), SIZE);

@@ -91,7 +91,7 @@ impl<'a> Excerpt<'a> {
         let cell = self.cell()?;
         let DMat3 { x_axis: a, y_axis: b, z_axis: c } = cell.vectors;
         let lengths = DVec3::new(a.length(), b.length(), c.length());
-        let angles = DVec3::new(b.angle_between(c), a.angle_between(c), a.angle_between(b)).map(f64::to_degrees);
+        let angles = cell.angles();
         let is_upright = Cell::vectors_of(lengths, angles).abs_diff_eq(cell.vectors, TOLERANCE);
         is_upright.then_some(UprightCell { cell, lengths, angles })
     }

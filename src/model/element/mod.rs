@@ -32,6 +32,13 @@ impl Element {
         (0..Self::COUNT as u8).map(Self)
     }
 
+    /// Each of some elements once, in that order.
+    pub fn distinct(elements: impl Iterator<Item = Self>) -> Vec<Self> {
+        let mut is_present = [false; Self::COUNT];
+        elements.for_each(|element| is_present[element.index()] = true);
+        Self::all().filter(|element| is_present[element.index()]).collect()
+    }
+
     /// A place below [`Self::COUNT`], for tables.
     #[inline]
     pub fn index(self) -> usize {
@@ -89,6 +96,13 @@ impl Element {
     #[inline]
     pub fn is_metal(self) -> bool {
         matches!(self.0, 3 | 4 | 11..=13 | 19..=31 | 37..=50 | 55..=84 | 87..=116)
+    }
+
+    /// Of two bonded elements, the anion has the higher rank. It follows Pauling's electronegativity, and metals have 0.
+    pub fn anion_rank(self) -> usize {
+        /// Si, Ge, B, Sb, Te, As, P, H, Se, C, S, I, Br, N, Cl, O and F.
+        const RANKED: [u8; 17] = [14, 32, 5, 51, 52, 33, 15, 1, 34, 6, 16, 53, 35, 7, 17, 8, 9];
+        RANKED.iter().position(|&number| number == self.0).map_or(0, |place| place + 1)
     }
 
     #[inline]

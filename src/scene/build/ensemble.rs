@@ -21,6 +21,7 @@ impl SceneBuilder<'_> {
         let own_atoms = evaluator.structure(file)?;
         let layer_atoms = self.layer_atoms.clone();
         let colourings = self.colourings.len();
+        let axes = self.axes.len();
         for frame in (0..count).map(|step| step * frames / count).filter(|&frame| frame != own_frame) {
             evaluator.context.progress.check()?;
             self.evaluator = FrameEvaluator { held: Some((file.id, frame)), ..evaluator };
@@ -35,6 +36,7 @@ impl SceneBuilder<'_> {
         self.visibility = Visibility::new(evaluator)?;
         self.layer_atoms = layer_atoms;
         self.colourings.truncate(colourings);
+        self.axes.truncate(axes);
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use crate::parameter::Colour;
 use crate::progress::memory::{TryCollect, TryGrow};
 use crate::render::Look;
 use crate::scene::query::{FileFrame, Floats, LineShapes, UniformPaint};
-use crate::scene::{DashParameters, Error, File, FrameEvaluator, Reading, places};
+use crate::scene::{Axis, DashParameters, Error, File, FrameEvaluator, Reading, places};
 use crate::shapes::Exemption;
 
 const CELL_COLOUR: Colour = Colour::hex(0x8a93a0);
@@ -45,9 +45,19 @@ impl SceneBuilder<'_> {
         let is_shown = file.cell && document.view.settings.look == Look::Studio;
         let Some(cell) = frame.placed.cell(context)?.filter(|_| is_shown) else { return Ok(()) };
         let radius = (cell.volume().cbrt() as f32 / CELL_SIDE_RADII).max(MIN_CELL_RADIUS);
-        let corners = places::corners(cell, file.replicate).map(|corner| corner.as_vec3());
+        let edges_of = |counts| box_edges(places::corners(cell, counts).map(|corner| corner.as_vec3()));
+        let mut edges = Vec::from_iter(edges_of(file.replicate));
         // A slab would leave only specks of it.
-        self.add_lines(&Vec::from_iter(box_edges(corners)), radius, CELL_COLOUR, document.view.is_clipped())
+        let is_unclipped = document.view.is_clipped();
+        if file.is_crystal() {
+            edges.extend(edges_of([1; 3]).filter(|_| file.replicate != [1; 3]));
+            edges.retain(|&[start, _]| start != cell.origin.as_vec3());
+            for axis in Axis::of(cell, file.replicate) {
+                self.add_lines(&[axis.ends.map(|end| end.as_vec3())], radius, axis.colour, is_unclipped)?;
+                self.axes.extend((!self.axes.contains(&axis)).then_some(axis));
+            }
+        }
+        self.add_lines(&edges, radius, CELL_COLOUR, is_unclipped)
     }
 
     fn add_lines(&mut self, lines: &[[Vec3; 2]], radius: f32, colour: Colour, is_unclipped: bool) -> Result<(), Error> {

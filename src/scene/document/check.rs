@@ -5,9 +5,11 @@ use std::collections::HashSet;
 use glam::DVec3;
 
 use super::{
-    Arrows, CameraMotion, Caption, Colouring, Document, FieldColouring, File, MAX_STEP_DEGREES, MAX_STEP_SECONDS,
-    MapView, MeasurementKind, NameTable, Property, Quantity, RADII, Scope, Transform, ViewState, style_parameters,
+    Arrows, CameraMotion, Caption, Colouring, Cutoff, Document, FieldColouring, File, MAX_STEP_DEGREES,
+    MAX_STEP_SECONDS, MapView, MeasurementKind, NameTable, Property, Quantity, RADII, Scope, Transform, ViewState,
+    style_parameters,
 };
+use crate::analysis::MAX_CUTOFF;
 use crate::model::{Element, MAX_COORDINATE};
 use crate::scene::Error;
 
@@ -138,6 +140,8 @@ impl File {
                 Element::from_symbol(symbol.as_bytes()).ok_or_else(|| format!("{symbol:?} is no element's symbol"))?;
             }
         }
+        let is_in_range = |cutoff: &Cutoff| (0.0..=MAX_CUTOFF.into()).contains(&cutoff.0);
+        ensure(self.cutoffs.values().all(is_in_range), "a bond's cutoff must be from 0 to 6 Å")?;
         self.mates.iter().chain([&self.transform]).try_for_each(Transform::check)
     }
 }

@@ -46,6 +46,7 @@ choices! {
     /// A rule that colours atoms by what they are.
     Scheme "colour scheme" {
         Element "element atomic type" "By element, or by numeric type",
+        Species "species" "By element, with a legend, and with no two elements of a file alike",
         Chain "chain chains" "By chain or segment",
         Residue "residue restype" "By kind of amino acid, by base, or else by the residue's name",
         Position "position rainbow chainbow" "By position along the chain, from blue to red",

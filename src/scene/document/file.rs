@@ -7,7 +7,8 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Alignment, DataSource, Document, PoseOrder, Selection};
+use super::{Alignment, Cutoff, DataSource, Document, ElementPair, PoseOrder, Selection};
+use crate::analysis::Boundary;
 use crate::parameter::Colour;
 
 /// Stands for one file for as long as its document lasts, whatever is opened or closed beside it.
@@ -54,6 +55,12 @@ pub struct File {
     pub model: Option<FileId>,
     /// Whether the studio look draws its cell.
     pub cell: bool,
+    /// How its picture ends at the cell's faces. Unless that is off it is drawn as a crystal, with named axes and sectors.
+    #[serde(default = "Boundary::off")]
+    pub boundary: Boundary,
+    /// The longest bonds between some pairs of elements, in the scene.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub cutoffs: BTreeMap<ElementPair, Cutoff>,
     /// What is done to each frame's atoms.
     pub modifiers: Modifiers,
     /// What its numeric types stand for.
@@ -81,6 +88,8 @@ impl File {
             mates: Vec::new(),
             model: None,
             cell: false,
+            boundary: Boundary::Off,
+            cutoffs: BTreeMap::new(),
             modifiers: Modifiers::default(),
             types: BTreeMap::new(),
             type_colours: BTreeMap::new(),
@@ -102,6 +111,11 @@ impl File {
             "{} cannot both have crystal mates and be fitted or centred; `replicate` can show its images",
             self.name
         ))
+    }
+
+    /// Whether it is drawn as a crystal. Only the copies of its cell can be.
+    pub fn is_crystal(&self) -> bool {
+        self.boundary != Boundary::Off && self.assembly.is_none() && !self.is_mates()
     }
 
     /// Says what a numeric type stands for, in place of all that was said of it before.

@@ -37,6 +37,9 @@ pub enum MeasurementKind<S = Selection> {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Cutoff(pub f64);
 
+/// No document holds a NaN.
+impl Eq for Cutoff {}
+
 impl Hash for Cutoff {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.0.to_bits().hash(hasher);

@@ -8,10 +8,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Alignment, Document, FieldColouring, File, FileId, Label, LabelRule, Layer, MapParameters, MapStyle, MapView,
-    MapZone, MeasurementStyle, Modifiers, ParticleType, PictureSettings, Rule, Scope, Selection, Switch, Transform,
-    ViewSettings, ViewState,
+    Alignment, Cutoff, Document, ElementPair, FieldColouring, File, FileId, Label, LabelRule, Layer, MapParameters,
+    MapStyle, MapView, MapZone, MeasurementStyle, Modifiers, ParticleType, PictureSettings, Rule, Scope, Selection,
+    Switch, Transform, ViewSettings, ViewState,
 };
+use crate::analysis::Boundary;
 use crate::parameter::Colour;
 use crate::scene::{Error, SharedPart};
 
@@ -35,9 +36,9 @@ pub struct StoredScene {
 /// Declares a struct that holds some fields of another, and takes them from it and gives them back. It does not compile
 /// unless each of the other's fields is either held or named as left out.
 macro_rules! stored_fields {
-    ($stored:ident of $whole:ident without $($left_out:ident),* { $($field:ident: $type:ty,)* }) => {
+    ($stored:ident of $whole:ident without $($left_out:ident),* { $($(#[$attribute:meta])* $field:ident: $type:ty,)* }) => {
         #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-        struct $stored { $($field: $type,)* }
+        struct $stored { $($(#[$attribute])* $field: $type,)* }
 
         impl $stored {
             fn of(whole: &$whole) -> Self {
@@ -62,6 +63,10 @@ stored_fields! {
         assembly: Option<String>,
         replicate: [u32; 3],
         cell: bool,
+        #[serde(default = "Boundary::off")]
+        boundary: Boundary,
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        cutoffs: BTreeMap<ElementPair, Cutoff>,
         modifiers: Modifiers,
         types: BTreeMap<u16, ParticleType>,
         type_colours: BTreeMap<u16, Colour>,

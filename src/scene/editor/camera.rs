@@ -2,13 +2,15 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{Editor, no_atoms};
+use super::{Editor, crystals, no_atoms};
 use crate::geometry::{Basis, Camera, box_around};
 use crate::model::{AtomSet, Cell, atoms_in};
 use crate::scene::framing::visible_core;
 use crate::scene::query::MapData;
 use crate::scene::visibility::Visibility;
-use crate::scene::{Aim, CameraPose, ClipChange, DataSource, Error, Framing, Selection, ViewState, built_in, places};
+use crate::scene::{
+    Aim, Axis, CameraPose, ClipChange, DataSource, Error, Framing, Selection, ViewState, built_in, places,
+};
 use crate::shapes::Style;
 
 /// The room around the atoms' centres in a first view, in angstroms.
@@ -50,6 +52,10 @@ impl Editor<'_> {
             Aim::Centre(typed) => camera.centred(framing(&typed, 0.0)?.middle(camera)).into(),
             Aim::CentreAt(point) => camera.centred(point).into(),
             Aim::From(direction) => camera.seen_from(direction).into(),
+            Aim::Along { direction, file } => {
+                self.document.view.settings.orthoscopic = true;
+                self.along(direction, file)?
+            }
             Aim::Turn(axis, degrees) => {
                 let turn = DQuat::from_axis_angle(in_scene(axis), -degrees.to_radians());
                 CameraPose {
@@ -86,6 +92,7 @@ impl Editor<'_> {
         let framing = self.all_drawn(true)?;
         let turned = match framing.is_centred {
             _ if framing.points.is_empty() => return Ok(camera.into()),
+            _ if let Some(cell) = self.first_crystal_cell()? => crystals::clinographic(camera, cell),
             true => camera.seen_from(OBLIQUE.normalize()),
             false => framing.principal(camera),
         };
@@ -106,10 +113,15 @@ impl Editor<'_> {
             // A cartoon is the subject, even where there is nothing else in its box.
             let has_cartoon = layers.iter().any(|drawn| drawn.layer.style == Style::Cartoon);
             let is_filled = !has_cartoon && 2 * drawn.count() > structure.len() && structure.len() > FEW_POINTS;
-            let parts = drawn.cut(&frame.parts(self.context)?);
+            let polyhedra = layers.iter().filter(|drawn| drawn.layer.style == Style::Polyhedra);
+            let centres = polyhedra.fold(AtomSet::none(structure.len()), |all, drawn| all | &drawn.atoms);
+            let parts = frame.drawn_parts(self.context, &drawn, &centres)?;
             let sample = places::sample(&structure, &parts);
             let cell = frame.placed.cell(self.context)?;
-            if let Some(cell) = cell.filter(|&cell| file.cell && (is_filled || is_strewn(&sample, cell))) {
+            if let Some(cell) = cell.filter(|_| file.cell && file.is_crystal()) {
+                framing.points.extend(places::corners(cell, file.replicate));
+                framing.points.extend(Axis::of(cell, file.replicate).map(|axis| axis.name_position));
+            } else if let Some(cell) = cell.filter(|&cell| file.cell && (is_filled || is_strewn(&sample, cell))) {
                 // A slab or a droplet in a great vacuum is framed by itself.
                 let is_dense = cell.volume() < MAX_VOLUME_PER_ATOM * structure.len() as f64;
                 framing.points.extend(places::corners(cell, file.replicate).into_iter().filter(|_| is_dense));

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Editor, no_atoms};
 use crate::analysis::{ResidueClass, residue_classes};
 use crate::formats::PlacedFile;
-use crate::model::{AssemblyPart, AtomSet, Cell};
+use crate::model::{AssemblyPart, AtomSet, Cell, cell_of_copy};
 use crate::progress::memory::TryGrow;
 use crate::scene::query::{Bonds, FileFrame};
 use crate::scene::{Error, one_letter_code};
@@ -51,7 +51,11 @@ impl Editor<'_> {
             let frame = self.evaluator().file(file)?;
             let mut parts = atoms.cut(&frame.parts(self.context)?);
             if let Some(copy) = selection.copy {
-                parts = one_copy(&parts, copy, atoms.universe());
+                let shift = cell_of_copy(copy).zip(frame.structure(self.context)?.cell);
+                parts = one_copy(&parts, if shift.is_some() { 0 } else { copy }, atoms.universe());
+                if let Some((cells, cell)) = shift {
+                    parts.iter_mut().for_each(|part| part.operators[0] *= cell.translation(cells));
+                }
             }
             parts.retain(|part| !part.atoms.is_empty());
             if !parts.is_empty() {

@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::{Editor, no_atoms};
+use crate::analysis::Boundary;
 use crate::model::{Extent, Structure};
 use crate::parameter::Colour;
 use crate::scene::query::MapData;
@@ -107,7 +108,11 @@ impl Editor<'_> {
     }
 
     /// The file of a name, or else those that suit an edit. If none does it is the last, so that it can say why not.
-    fn targets(&self, name: Option<String>, suits: impl Fn(&Structure) -> bool) -> Result<Vec<usize>, Error> {
+    pub(super) fn targets(
+        &self,
+        name: Option<String>,
+        suits: impl Fn(&Structure) -> bool,
+    ) -> Result<Vec<usize>, Error> {
         if let Some(name) = name {
             return Ok(vec![self.file_named(&name)?]);
         }
@@ -162,7 +167,7 @@ impl Editor<'_> {
         let needs_cell = matches!(
             change,
             Periodic::Cell(true) | Periodic::Whole(true) | Periodic::Wrap(true) | Periodic::Centre(Some(_))
-        );
+        ) || matches!(change, Periodic::Boundary(kind) if kind != Boundary::Off);
         let typed = if let Periodic::Centre(typed) | Periodic::Fit(typed) = &change { typed.as_deref() } else { None };
         let selection = typed.map(|typed| self.resolve(typed)).transpose()?;
         let mut indices = self.targets(name, |structure| !needs_cell || structure.cell.is_some())?;
@@ -181,6 +186,7 @@ impl Editor<'_> {
             let file = self.file_mut(index);
             match change {
                 Periodic::Cell(on) => file.cell = on,
+                Periodic::Boundary(kind) => file.boundary = kind,
                 Periodic::Whole(on) => file.modifiers.whole = on,
                 Periodic::Wrap(on) => file.modifiers.wrap = on,
                 Periodic::Centre(_) => file.modifiers.centre.clone_from(&selection),

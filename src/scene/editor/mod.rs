@@ -3,6 +3,7 @@
 mod alignment;
 mod arrows;
 mod camera;
+mod crystals;
 mod excerpts;
 mod fields;
 mod files;
@@ -89,6 +90,7 @@ impl<'a> Editor<'a> {
             }
             Edit::Mates { name, file, selection, cutoff } => self.expand_symmetry(&name, &file, &selection, cutoff)?,
             Edit::Periodic { file, change } => self.modify(file, change)?,
+            Edit::BondCutoff { file, pair, length } => self.set_cutoff(file, pair, length)?,
             Edit::Type { file, number, particle, colour } => self.set_type(file, number, particle, colour)?,
             Edit::Show { style, selection } => self.show(style, &selection)?,
             Edit::Arrows { vector, selection, scale } => self.show_arrows(vector.as_deref(), &selection, scale)?,

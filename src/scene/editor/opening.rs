@@ -21,7 +21,8 @@ impl Editor<'_> {
         let mut file = File::new(self.document.next_file, self.claim_name(&source, name)?, source);
         let structure = self.evaluator().at(0).structure(&file)?;
         file.cell = structure.is_periodic();
-        if self.is_split_crystal(&file, &structure)? {
+        self.open_as_crystal(&mut file, &structure)?;
+        if !file.is_crystal() && self.is_split_crystal(&file, &structure)? {
             file.modifiers.whole = true;
             file.modifiers.wrap = true;
         }

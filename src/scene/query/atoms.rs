@@ -8,10 +8,10 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, Vec3};
 
 use super::{Query, QueryContext, SelectedAtoms, WrittenAtoms, select};
-use crate::analysis::{self, Molecules, ReferenceFrame, Repair};
+use crate::analysis::{self, Boundary, Molecules, PairCutoff, ReferenceFrame, Repair};
 use crate::model::{AssemblyPart, AtomSet, Bond, Cell, Element, Structure};
 use crate::progress::memory::{self, TryCollect};
-use crate::scene::{Error, File, FileId, Modifiers, ParticleType, Selection, Transform};
+use crate::scene::{Cutoff, ElementPair, Error, File, FileId, Modifiers, ParticleType, Selection, Transform};
 
 static NO_MODIFIERS: Modifiers = Modifiers { whole: false, centre: None, wrap: false, fit: None };
 
@@ -41,6 +41,8 @@ macro_rules! structure_query {
 pub struct TypedAtoms<'a> {
     pub written: WrittenAtoms<'a>,
     types: &'a BTreeMap<u16, ParticleType>,
+    /// They change no atom, but all that follows from bonds.
+    pub cutoffs: &'a BTreeMap<ElementPair, Cutoff>,
 }
 
 structure_query!(TypedAtoms, written);
@@ -218,6 +220,8 @@ pub struct FileFrame<'a> {
     pub placed: PlacedAtoms<'a>,
     pub assembly: Option<&'a str>,
     pub replicate: [u32; 3],
+    /// It is off unless the file is drawn as a crystal.
+    pub boundary: Boundary,
 }
 
 impl<'a> FileFrame<'a> {
@@ -225,11 +229,13 @@ impl<'a> FileFrame<'a> {
         let typed = TypedAtoms {
             written: WrittenAtoms { source: &file.source, frame, has_fixed_topology },
             types: &file.types,
+            cutoffs: &file.cutoffs,
         };
         let modified = ModifiedAtoms { file: file.id, typed, modifiers: &file.modifiers };
         let transform = file.mates.first().map_or(file.transform, |nearest| nearest.then(file.transform));
         let placed = PlacedAtoms { modified, transform, mates: &file.mates };
-        Self { placed, assembly: file.assembly.as_deref(), replicate: file.replicate }
+        let boundary = if file.is_crystal() { file.boundary } else { Boundary::Off };
+        Self { placed, assembly: file.assembly.as_deref(), replicate: file.replicate, boundary }
     }
 
     pub fn id(&self) -> FileId {
@@ -287,7 +293,13 @@ impl Query for Bonds<'_> {
     type Output = Vec<Bond>;
 
     fn compute(&self, context: QueryContext) -> Result<Vec<Bond>, Error> {
-        Ok(analysis::bonds(&*self.0.get(context)?, context.progress)?)
+        let structure = self.0.get(context)?;
+        let mut bonds = analysis::bonds(&structure, context.progress)?;
+        for (pair, length) in self.0.cutoffs.iter().filter(|_| !structure.lacks_positions) {
+            context.progress.check()?;
+            PairCutoff { elements: pair.elements(), length: length.0 as f32 }.apply(&structure, &mut bonds)?;
+        }
+        Ok(bonds)
     }
 
     fn bytes(bonds: &Vec<Bond>) -> usize {

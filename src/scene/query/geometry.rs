@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Bonds, FileFrame, Floats, Keyed, MapData, Query, QueryContext};
-use crate::analysis::Metric;
-use crate::model::{AtomSet, Bond, BondKind, Structure};
+use super::{FileFrame, Floats, Keyed, MapData, Query, QueryContext};
+use crate::analysis::{Boundary, Repeats};
+use crate::model::AtomSet;
 use crate::parameter::Colour;
-use crate::progress::memory::TryCollect;
 use crate::scene::{Arrows, Error, MapParameters, MapStyle, Transform};
-use crate::shapes::{ColourSource, Contour, Exemption, Paint, Representation, Shapes, VectorField, Zone};
+use crate::shapes::{
+    AtomInput, ColourSource, Contour, Exemption, Paint, Representation, Shapes, Style, VectorField, Zone,
+};
 
-/// The farthest that a ligand can be from its metal, in angstroms.
-const MAX_COORDINATION: f32 = 3.3;
 /// How many radii of a mesh's wire make the side of a voxel.
 const WIRES_PER_VOXEL: f32 = 24.0;
 
@@ -68,31 +67,33 @@ impl AtomShapes<'_> {
         let structure = self.file.structure(context)?;
         let parts = self.atoms.cut(&self.file.parts(context)?);
         let needs_bonds = self.representation.style().traits().needs_bonds;
-        let bonds = if needs_bonds { self.drawn_bonds(context, &structure)? } else { Arc::default() };
+        let bonds = if needs_bonds { self.file.drawn_bonds(context, self.atoms)? } else { Arc::default() };
         let earlier = self.earlier.map(|earlier| earlier.value.clone()).unwrap_or_default();
         let replicate = if self.file.assembly.is_none() { self.file.replicate } else { [1; 3] };
-        let style = self.representation.clone();
-        let shapes = match self.arrows {
-            Some(ArrowInput { vectors, arrows }) => {
-                let field = VectorField { vectors: &vectors.value, scale: arrows.scale, radius: arrows.radius };
-                earlier.refit_arrows(&structure, &parts, field, style, context.progress)
-            }
-            None => earlier.refit(&structure, &parts, &bonds, replicate, style, context.progress),
+        let vectors = self.arrows.as_ref().map_or_else(VectorField::default, |ArrowInput { vectors, arrows }| {
+            VectorField { vectors: &vectors.value, scale: arrows.scale, radius: arrows.radius }
+        });
+        let repeats = self.repeats(context)?;
+        let input = AtomInput {
+            structure: &structure,
+            parts: &parts,
+            bonds: &bonds,
+            replicate,
+            vectors,
+            repeats: repeats.as_ref(),
         };
+        let shapes = earlier.refit(input, self.representation, context.progress);
         shapes.map_err(|error| self.file.typed().written.source.refuse(error))
     }
 
-    /// The bonds, without the metals' coordination in frame 0 that has come apart since.
-    fn drawn_bonds(&self, context: QueryContext, structure: &Structure) -> Result<Arc<Vec<Bond>>, Error> {
-        let bonds = context.get(&Bonds::of(self.file.typed()))?;
-        let metric = Metric::of(structure);
-        let has_parted = |&Bond { atoms: [first, second], kind }: &Bond| {
-            kind == BondKind::Coordination && metric.distance(first, second) > MAX_COORDINATION
+    /// What is drawn around the cells of a crystal, if the style shows single atoms.
+    fn repeats(&self, context: QueryContext) -> Result<Option<Repeats>, Error> {
+        let file = match self.representation.style() {
+            style if !style.traits().shows_atoms => return Ok(None),
+            Style::Polyhedra => FileFrame { boundary: self.file.boundary.min(Boundary::Atoms), ..self.file },
+            _ => self.file,
         };
-        if self.file.frame() == 0 || !bonds.iter().any(has_parted) {
-            return Ok(bonds);
-        }
-        Ok(Arc::new(bonds.iter().filter(|bond| !has_parted(bond)).copied().try_collect_vec()?))
+        file.repeats(context, self.atoms, self.representation.context())
     }
 }
 

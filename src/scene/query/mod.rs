@@ -6,6 +6,7 @@
 mod atoms;
 mod cache;
 mod columns;
+mod drawn;
 mod geometry;
 mod reading;
 mod selected;

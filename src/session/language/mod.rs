@@ -3,6 +3,7 @@
 mod arguments;
 mod comparing;
 mod complete;
+mod crystals;
 mod forms;
 mod reference;
 mod scenes;

@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use super::arguments::{Parsed, axis, direction, or_off, path, point, real, single, switch, value, whole};
-use super::{CommandSpec, comparing, forms, scenes};
+use super::{CommandSpec, comparing, crystals, forms, scenes};
+use crate::analysis::Boundary;
 use crate::parameter::{Choice, Colour};
 use crate::scene::{
     Aim, AlignBy, CameraMotion, CameraPose, Caption, Edit, MapChange, MapStyle, MapZone, MeasurementKind, Motion,
@@ -153,6 +154,16 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Tells what a measurement or a setting is now. A setting of atoms is read at the first that is shown."
             => |a| Ok(Command::Get { name: a.text("quantity"), selection: a.optional("selection") });
     }
+    "Crystals" {
+        "boundary" "" "kind, [file]" "boundary bonds"
+            "Repeats the `atoms` on a crystal's faces; or those and draws `stubs` for the bonds that leave the cell; or those and \
+            completes the `bonds`. `off` draws the file's atoms alone, as in a simulation's box."
+            => |a| forms::periodic(a, Periodic::Boundary(a.read("kind", Boundary::named)?));
+        "bond_cutoff" "" "element1, element2, length, [file]" "bond_cutoff Ti, O, 2.2"
+            "Bonds two elements exactly where they are within a length, of up to 6 Å. With 0 they have no bonds, and `auto` goes by \
+            their covalent radii again. Polyhedra follow the bonds."
+            => crystals::bond_cutoff;
+    }
     "Maps" {
         "isolevel" "" "map, level" "isolevel density, 2 sigma"
             "Sets the contour's level, in the map's units or with `sigma` after it."
@@ -259,9 +270,10 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "move" "" "axis, distance" "move z, 10"
             "Shifts the scene along an axis of the picture."
             => |a| aim(Aim::Move(a.read("axis", axis)? * a.read("distance", real)?));
-        "view" "" "axis" "view -x"
-            "Looks from an axis of the file."
-            => |a| aim(Aim::From(a.read("axis", axis)?));
+        "view" "" "axis, [file]" "view -x"
+            "Looks from `x`, `y` or `z`. In a crystal, and then with no perspective: along an edge such as `a` or `c*`, along \
+            a direction `[uvw]`, or normal to the planes `(hkl)`."
+            => crystals::view;
         "camera" "" "eye, target, [up]" "camera 0 0 80, 0 0 0, 0 1 0"
             "Puts the camera in a place."
             => |a| aim(Aim::Place(CameraPose { eye: a.read("eye", point)?, target: a.read("target", point)?, up: a.maybe("up", point)?.unwrap_or(DVec3::Y) }));

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, IVec2, UVec2, dvec2};
 use super::{HaloedColour, Overlay, OverlayLayout, REFERENCE_HEIGHT, Sprite, TextStyle};
 use crate::geometry::Camera;
 use crate::render::View;
-use crate::scene::{HiddenLabels, LabelOffset, Scene, Text};
+use crate::scene::{Axis, HiddenLabels, LabelOffset, Scene, Text};
 
 /// The most labels that are tried, nearest first.
 const MAX_LABELS: usize = 1000;
@@ -36,6 +36,11 @@ const FAR_SHIFTS: &[[f64; 2]] = &[
 const MIN_LEADER: f64 = 0.5;
 const LEADER_WIDTH: f64 = 0.055;
 
+/// The size of the names of axes over that of labels.
+const AXIS_NAME_SCALE: f64 = 1.4;
+/// An axis is seen end-on if its cosine with the view is above this.
+const END_ON_COSINE: f64 = 0.995;
+
 /// That of a hidden label that is faded, out of 255.
 const FADED_OPACITY: u8 = 76;
 
@@ -56,26 +61,33 @@ pub struct ProjectedText {
 impl ProjectedText {
     /// The nearest texts that are neither out of view nor clipped away. None counts as hidden yet.
     pub fn in_view(scene: &Scene, view: &View) -> Vec<Self> {
-        let size = UVec2::from(view.size).as_dvec2();
         let distance = view.camera.distance();
-        let modelview = view.camera.view();
-        let projection = view.camera.projection(size.x / size.y, 1.0, 2.0);
+        let projector = projector(view);
         let project = |(index, text): (usize, &Text)| {
-            let point = modelview.transform_point3(text.position);
-            let depth = -point.z;
+            let (anchor, depth) = projector(text.position)?;
             let in_slab = view.clip.slab.is_none_or(|[front, back]| (front..=back).contains(&(depth - distance)));
             let is_kept = in_slab && view.clip.plane.is_none_or(|plane| plane.signed_distance(text.position) >= 0.0);
-            let DVec3 { x, y, .. } = projection.project_point3(point);
-            let is_in_view = depth > Camera::NEAR && x.abs() <= 1.0 && y.abs() <= 1.0;
-            let anchor = dvec2(1.0 + x, 1.0 - y) / 2.0 * size;
             let projected = Self { index, is_hidden: false, offset: text.offset, depth, anchor };
-            ((is_kept || text.is_spared) && is_in_view && !text.words.is_empty()).then_some(projected)
+            ((is_kept || text.is_spared) && !text.words.is_empty()).then_some(projected)
         };
         let mut texts: Vec<_> = scene.texts.iter().enumerate().filter_map(project).collect();
         let is_measured = |text: &Self| scene.texts[text.index].is_measured();
         texts.sort_by(|a, b| is_measured(b).cmp(&is_measured(a)).then(a.depth.total_cmp(&b.depth)));
         texts.truncate(MAX_LABELS);
         texts
+    }
+}
+
+/// Gives the pixel, from the picture's top left, and the depth of a point that is in view.
+fn projector(view: &View) -> impl Fn(DVec3) -> Option<(DVec2, f64)> {
+    let size = UVec2::from(view.size).as_dvec2();
+    let modelview = view.camera.view();
+    let projection = view.camera.projection(size.x / size.y, 1.0, 2.0);
+    move |position| {
+        let point = modelview.transform_point3(position);
+        let DVec3 { x, y, .. } = projection.project_point3(point);
+        let is_in_view = -point.z > Camera::NEAR && x.abs() <= 1.0 && y.abs() <= 1.0;
+        is_in_view.then(|| (dvec2(1.0 + x, 1.0 - y) / 2.0 * size, -point.z))
     }
 }
 
@@ -119,6 +131,20 @@ impl PlacedLabel {
 impl OverlayLayout<'_> {
     fn label_style(&self) -> TextStyle {
         self.style(LINE_SPACING * f64::from(self.settings.view.label_size) * self.size().y / REFERENCE_HEIGHT)
+    }
+
+    /// The names of the axes of crystals. Like their edges they are never clipped, but one that is seen end-on has none.
+    pub(super) fn axis_names(&self) -> Vec<Sprite> {
+        let style = self.style(AXIS_NAME_SCALE * self.label_style().line);
+        let project = projector(self.view);
+        let back = self.view.camera.basis().back;
+        let name = |axis: &Axis| {
+            let is_end_on = (axis.ends[1] - axis.ends[0]).normalize().dot(back).abs() > END_ON_COSINE;
+            let (anchor, _) = project(axis.name_position).filter(|_| !is_end_on)?;
+            let sprite = style.words(axis.name, style.haloed(axis.colour), anchor);
+            Some(Sprite { corner: (anchor - sprite.extent() / 2.0).round().as_ivec2().into(), ..sprite })
+        };
+        self.scene.axes.iter().filter_map(name).collect()
     }
 
     /// The labels, in the order of the scene's texts.

@@ -120,12 +120,12 @@ impl OverlayLayout<'_> {
         TextStyle { line, is_light: self.view.has_light_background() }
     }
 
-    /// The legends and the scale bar.
+    /// The names of axes, the legends and the scale bar.
     fn keys(&self) -> Vec<Sprite> {
         let Self { scene, view, settings } = *self;
         let size = self.size();
         let margin = size.y * LEGEND_MARGIN;
-        let mut sprites = Vec::new();
+        let mut sprites = self.axis_names();
         if settings.view.legends && view.look == Look::Studio {
             let style = self.style(size.y / LEGEND_LINES);
             let backing = (view.background[3] > 0).then_some(settings.view.background);

@@ -4,7 +4,7 @@ use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Vary
 use crate::cull::Body;
 use crate::parameter::parameters;
 use crate::shapes::bond_sticks::{BondGraph, Radii};
-use crate::shapes::copy_bonds;
+use crate::shapes::{copy_bonds, sectors};
 
 parameters! {
     /// The sizes of ball-and-stick.
@@ -49,5 +49,7 @@ pub(super) fn balls_and_sticks<P: StyleParameters + Sync>(
     let body = |spheres, atoms: &[u32]| Body::new(spheres, graph.sticks(atoms, radii)?);
     let mut bodies = input.spheres(|atom| radii(atom).ball, body)?;
     copy_bonds::join_copies(&mut bodies, &graph, input, radii)?;
+    bodies.extend(copy_bonds::outer_halves(&graph, input, radii)?);
+    bodies.extend(sectors::bodies(input, |atom| radii(atom).ball)?);
     Ok(bodies)
 }

@@ -6,6 +6,7 @@ mod cartoon;
 mod lines;
 mod nb_spheres;
 mod nonbonded;
+mod polyhedra;
 mod ribbon;
 mod spacefill;
 mod sticks;
@@ -18,6 +19,7 @@ pub use cartoon::{CartoonParameters, CartoonShape};
 pub use lines::LineParameters;
 pub use nb_spheres::NbSphereParameters;
 pub use nonbonded::NonbondedParameters;
+pub use polyhedra::PolyhedronParameters;
 use rayon::prelude::*;
 pub use ribbon::RibbonParameters;
 pub use spacefill::SpacefillParameters;
@@ -27,6 +29,7 @@ pub use varying::{Override, Varying};
 
 use super::Error;
 use super::instanced::InstancedBody;
+use crate::analysis::Repeats;
 use crate::cull::{Body, Spheres};
 use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
 use crate::parameter::{Parameter, Parameters, choices};
@@ -74,6 +77,11 @@ macro_rules! styles {
                 match self { $(Self::$variant(values) => Self::$variant(values.with_context(context)),)* }
             }
 
+            /// Those atoms.
+            pub fn context(&self) -> &AtomSet {
+                match self { $(Self::$variant(values) => &values.context,)* }
+            }
+
             /// Which style it is.
             pub fn style(&self) -> Style {
                 match self { $(Self::$variant(_) => Style::$variant,)* }
@@ -101,6 +109,7 @@ styles! {
     Ribbon(RibbonParameters) "ribbon" "A thin trace through alpha carbons and phosphorus atoms",
     Nonbonded(NonbondedParameters) "nonbonded" "A cross at each atom that has no bond",
     NbSpheres(NbSphereParameters) "nb_spheres" "A small sphere at each atom that has no bond",
+    Polyhedra(PolyhedronParameters) "polyhedra polyhedron" "The coordination polyhedron about each cation",
 }
 
 /// What other layers of the program need to know of a style.
@@ -137,12 +146,19 @@ pub(super) struct StyleInput<'a> {
     pub replicate: [u32; 3],
     /// What arrows show.
     pub vectors: VectorField<'a>,
+    /// What is drawn around the block, if it is a crystal's. Its atoms are the parts after the first.
+    pub repeats: Option<&'a Repeats>,
     /// The bodies of an earlier frame, in the order of their parts. They may be refitted.
     pub earlier: &'a [InstancedBody],
     pub progress: &'a Progress,
 }
 
 impl StyleInput<'_> {
+    /// The atoms of all parts.
+    pub fn atoms(&self) -> AtomSet {
+        AtomSet::from_runs(self.structure.len(), self.parts.iter().flat_map(|part| part.atoms.iter().cloned()))
+    }
+
     /// A sphere at each atom of each part. `body` is as for [`InstancedBody::of_spheres`].
     fn spheres(
         &self,
@@ -163,18 +179,18 @@ impl StyleInput<'_> {
         })
     }
 
-    /// One body for each part that shows something, shared by its copies. `build` is given any earlier body of it.
-    fn for_each_part(
+    /// The bodies of each part, which its copies share. `build` is given the first of any earlier bodies of it.
+    pub fn for_each_part<B: IntoIterator<Item = InstancedBody>>(
         &self,
-        build: impl Fn(&AssemblyPart, Option<&InstancedBody>) -> Result<Option<InstancedBody>, Error> + Sync,
+        build: impl Fn(&AssemblyPart, Option<&InstancedBody>) -> Result<B, Error> + Sync,
     ) -> Result<Vec<InstancedBody>, Error> {
         let place = |(index, part): (usize, &AssemblyPart)| {
             let earlier = self.earlier.get(self.earlier.partition_point(|instanced| instanced.part < index));
             let earlier = earlier.filter(|instanced| instanced.part == index);
-            Ok(build(part, earlier)?.map(|instanced| instanced.placed(index, &part.operators)))
+            Ok(build(part, earlier)?.into_iter().map(|instanced| instanced.placed(index, &part.operators)).collect())
         };
         let shown = self.parts.par_iter().enumerate().filter(|(_, part)| !part.operators.is_empty());
-        let bodies: Vec<_> = shown.map(place).collect::<Result<_, Error>>()?;
+        let bodies: Vec<Vec<_>> = shown.map(place).collect::<Result<_, Error>>()?;
         Ok(bodies.into_iter().flatten().collect())
     }
 }

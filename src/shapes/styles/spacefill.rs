@@ -2,6 +2,7 @@
 
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
 use crate::parameter::parameters;
+use crate::shapes::sectors;
 
 parameters! {
     /// The sizes of spacefill.
@@ -17,6 +18,8 @@ impl StyleParameters for SpacefillParameters {
 
     fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
         let radius = |atom: u32| input.structure.radius(atom as usize) * values.at(atom).sphere_scale;
-        input.spheres_alone(radius)
+        let mut bodies = input.spheres_alone(radius)?;
+        bodies.extend(sectors::bodies(input, radius)?);
+        Ok(bodies)
     }
 }

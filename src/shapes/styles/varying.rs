@@ -22,7 +22,7 @@ pub struct Varying<P> {
     /// The index of each atom's values. It is empty while all atoms have the first.
     indices: Vec<u32>,
     /// Atoms that bear on the shapes, whether they are drawn here or not: for a cartoon, those whose side chains grow
-    /// out of it; for a surface, all of its layer.
+    /// out of it; for a surface, all of its layer; for atoms of a crystal, the centres of polyhedra.
     pub(in crate::shapes) context: AtomSet,
 }
 

@@ -2,6 +2,7 @@
 
 mod arrows;
 mod compare;
+mod crystal;
 mod culling;
 mod files;
 mod frames;

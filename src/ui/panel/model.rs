@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use egui::{DragValue, ScrollArea, Ui, vec2};
 
-use super::{compare, files, frames, placement};
+use super::{compare, crystal, files, frames, placement};
 use crate::model::{Element, Structure};
 use crate::scene::{DataSource, Edit, File, LoadedFile, ParticleType, Periodic, Scene, Selection, palette};
 use crate::ui::UiContext;
@@ -24,6 +24,7 @@ pub(super) struct ModelPage {
     file: String,
     types: Option<CachedTypes>,
     compare: compare::CompareSection,
+    crystal: crystal::CrystalControls,
 }
 
 /// The types of a file, for as long as it has so many atoms.
@@ -55,6 +56,7 @@ impl ModelPage {
             cx.send_if(cell(ui, file, &loaded.structure, &mut changes));
             cx.send_if(super::mates::show(ui, cx.app.document(), file, loaded));
         }
+        self.crystal.show(ui, cx, file, &loaded.structure);
         let has_frames = loaded.source.as_ref().is_some_and(|source| source.frames_so_far() > 1);
         if has_frames || file.frame.is_some() || file.modifiers.fit.is_some() {
             section(ui, "Frames", |_| ());
@@ -102,10 +104,11 @@ impl ModelPage {
 }
 
 fn cell(ui: &mut Ui, file: &File, structure: &Structure, changes: &mut Vec<Periodic>) -> Option<Edit> {
-    let edges = structure.cell.as_ref()?.vectors;
+    let cell = structure.cell.as_ref()?;
     let modifiers = &file.modifiers;
-    let lengths = [0, 1, 2].map(|edge| edges.col(edge).length());
+    let lengths = [0, 1, 2].map(|edge| cell.vectors.col(edge).length());
     section(ui, "Cell", |ui| ui.label(small(format_lengths(structure.unit, &lengths))));
+    crystal::symmetry(ui, cell, structure);
     let mut counts = file.replicate;
     row(ui, "Copies", |ui| {
         let width = split_width(ui, 3);

@@ -75,6 +75,7 @@ impl ViewportPanel {
                     || frozen
                     || cx.app.document_to_draw().picture.scale_bar
                     || !marks.is_empty()
+                    || !seen.axes.is_empty()
                     || !seen.texts.is_empty();
                 outlines::show(&painter, area, cx, &mut self.bounds, &marks);
                 if cx.app.movie().is_some() {

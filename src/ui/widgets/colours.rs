@@ -120,6 +120,7 @@ fn schemes(ui: &mut Ui, scene: &Scene, current: Option<&Colouring>) -> Option<Co
     let suits = |scheme| {
         scene.files.iter().any(|file| match scheme {
             Scheme::Element | Scheme::Distance => true,
+            Scheme::Species => file.structure.is_periodic(),
             Scheme::Chunk | Scheme::Part => !file.structure.chunks.is_empty(),
             Scheme::Copy => file.parts.iter().any(|part| part.operators.len() > 1),
             Scheme::Confidence => file.structure.column("b_factor").is_some(),

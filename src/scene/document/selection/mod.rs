@@ -11,7 +11,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use text::{index_list, with_copy};
+pub use text::{copy_name, index_list, with_copy};
 
 use super::{Document, FileId};
 use crate::select::{self, Expression};

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::{Binding, Document, Selection};
+use crate::model::{cell_of_copy, copy_in_cell};
 use crate::scene::CURRENT;
 
 /// How many bytes of named selections are written out before the rest are left as "…".
@@ -11,15 +12,27 @@ const MAX_WRITTEN: usize = 2000;
 /// How many names within names are written out.
 const MAX_DEPTH: usize = 16;
 
-/// A selection without the `@3` at its end, and that copy.
+/// A selection without the `@3` or `@[1 0 0]` at its end, and that copy.
 pub(super) fn without_copy(text: &str) -> (&str, Option<usize>) {
-    let split = text.rsplit_once('@').and_then(|(atoms, copy)| Some((atoms.trim(), Some(copy.trim().parse().ok()?))));
+    let split = text.rsplit_once('@').and_then(|(atoms, copy)| Some((atoms.trim(), Some(copy_number(copy.trim())?))));
     split.unwrap_or((text.trim(), None))
+}
+
+fn copy_number(text: &str) -> Option<usize> {
+    let Some(cell) = text.strip_prefix('[') else { return text.parse().ok() };
+    let indices = cell.strip_suffix(']')?.split([' ', ',']).filter(|index| !index.is_empty());
+    let indices: [i16; 3] = indices.map(|index| index.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()?;
+    Some(copy_in_cell(indices.into()))
+}
+
+/// A copy as it is written after the `@`.
+pub fn copy_name(copy: usize) -> String {
+    cell_of_copy(copy).map_or_else(|| copy.to_string(), |cell| format!("[{} {} {}]", cell.x, cell.y, cell.z))
 }
 
 /// A text with a copy named at its end.
 pub fn with_copy(text: &str, copy: Option<usize>) -> String {
-    copy.map_or_else(|| text.to_owned(), |copy| format!("{text} @{copy}"))
+    copy.map_or_else(|| text.to_owned(), |copy| format!("{text} @{}", copy_name(copy)))
 }
 
 /// The expression for some runs of atoms.
