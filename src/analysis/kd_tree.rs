@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec3A};
 
 use super::IndexedPoint;
+use crate::progress::memory::TryGrow;
 use crate::progress::{Stopped, memory};
 
 /// The most points in a leaf.
@@ -24,8 +25,9 @@ pub(super) struct Neighbour {
     pub distance_squared: f32,
 }
 
+/// An axis-aligned box.
 #[derive(Clone, Copy, Default)]
-struct BoundingBox {
+pub(super) struct BoundingBox {
     low: Vec3A,
     high: Vec3A,
 }
@@ -51,6 +53,28 @@ impl KdTree {
         self.search(TreeSearch { place: place.into(), limit_squared, test: |_| true, takes_any: true, found: None })
     }
 
+    /// The number of points.
+    pub fn len(&self) -> usize {
+        self.points.len()
+    }
+
+    /// The points of each leaf. Those that follow each other mostly lie close together.
+    pub fn leaves(&self) -> Result<Vec<&[IndexedPoint]>, Stopped> {
+        let mut leaves = Vec::new();
+        self.visit_leaves(|_| true, |points| leaves.try_push(points))?;
+        Ok(leaves)
+    }
+
+    /// Visits the leaves whose boxes pass a test, as do those of all the nodes above them.
+    #[inline]
+    pub fn visit_leaves<'a>(
+        &'a self,
+        test: impl Fn(&BoundingBox) -> bool,
+        mut visit: impl FnMut(&'a [IndexedPoint]) -> Result<(), Stopped>,
+    ) -> Result<(), Stopped> {
+        visit_leaves(&self.points, &self.boxes, &test, &mut visit)
+    }
+
     #[inline]
     fn search(&self, mut search: TreeSearch<impl Fn(u32) -> bool>) -> Option<Neighbour> {
         if self.boxes[0].distance_squared(search.place) <= search.limit_squared {
@@ -63,7 +87,7 @@ impl KdTree {
 impl BoundingBox {
     const EMPTY: Self = Self { low: Vec3A::INFINITY, high: Vec3A::NEG_INFINITY };
 
-    fn around(points: &[IndexedPoint]) -> Self {
+    pub fn around(points: &[IndexedPoint]) -> Self {
         let positions = points.iter().map(|point| Vec3A::from(point.position));
         positions.fold(Self::EMPTY, |all, position| all.union(Self { low: position, high: position }))
     }
@@ -72,8 +96,18 @@ impl BoundingBox {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
+    pub fn diagonal(&self) -> f32 {
+        self.low.distance(self.high)
+    }
+
+    /// The square of the gap between two boxes.
     #[inline]
-    fn distance_squared(&self, place: Vec3A) -> f32 {
+    pub fn gap_squared(&self, other: &Self) -> f32 {
+        (self.low - other.high).max(other.low - self.high).max(Vec3A::ZERO).length_squared()
+    }
+
+    #[inline]
+    pub fn distance_squared(&self, place: Vec3A) -> f32 {
         // Summed as the distances to points are, so that rounding never puts a box beyond its own point.
         Vec3::from(place.max(self.low).min(self.high) - place).length_squared()
     }
@@ -107,6 +141,30 @@ fn split(points: &mut [IndexedPoint], boxes: &mut [BoundingBox]) {
     *own = first_boxes[0].union(second_boxes[0]);
 }
 
+fn visit_leaves<'a>(
+    points: &'a [IndexedPoint],
+    boxes: &[BoundingBox],
+    test: &impl Fn(&BoundingBox) -> bool,
+    visit: &mut impl FnMut(&'a [IndexedPoint]) -> Result<(), Stopped>,
+) -> Result<(), Stopped> {
+    if boxes.len() == 1 {
+        return visit(points);
+    }
+    let mut passed = halves(points, boxes).into_iter().filter(|(_, boxes)| test(&boxes[0]));
+    passed.try_for_each(|(points, boxes)| visit_leaves(points, boxes, test, visit))
+}
+
+/// The points and the boxes of a node's two children.
+#[inline]
+fn halves<'a, 'b>(
+    points: &'a [IndexedPoint],
+    boxes: &'b [BoundingBox],
+) -> [(&'a [IndexedPoint], &'b [BoundingBox]); 2] {
+    let (first, second) = points.split_at(points.len() / 2);
+    let (first_boxes, second_boxes) = boxes[1..].split_at(boxes.len() / 2);
+    [(first, first_boxes), (second, second_boxes)]
+}
+
 struct TreeSearch<Test> {
     place: Vec3A,
     /// How near a point must be to count. It is negative once the search is over.
@@ -123,13 +181,13 @@ impl<Test: Fn(u32) -> bool> TreeSearch<Test> {
         if boxes.len() == 1 {
             return self.visit_leaf(points);
         }
-        let (first, second) = points.split_at(points.len() / 2);
-        let (first_boxes, second_boxes) = boxes[1..].split_at(boxes.len() / 2);
-        let distances = [first_boxes, second_boxes].map(|boxes| boxes[0].distance_squared(self.place));
+        let halves = halves(points, boxes);
+        let distances = halves.map(|(_, boxes)| boxes[0].distance_squared(self.place));
         let nearer = usize::from(distances[1] < distances[0]);
         for half in [nearer, 1 - nearer] {
             if distances[half] <= self.limit_squared {
-                self.visit([first, second][half], [first_boxes, second_boxes][half]);
+                let (points, boxes) = halves[half];
+                self.visit(points, boxes);
             }
         }
     }

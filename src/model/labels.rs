@@ -20,6 +20,13 @@ pub struct Labels {
 }
 
 impl Labels {
+    /// Rows that each give their place in a table of distinct names.
+    pub fn from_codes(table: &[&str], codes: Vec<u32>) -> Result<Self, Stopped> {
+        let mut labels = Self { codes: codes.into(), ..Self::default() };
+        table.iter().try_for_each(|&name| labels.intern(name.into()).map(drop))?;
+        Ok(labels)
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.codes.len()

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::palette::{self, CATEGORIES, category};
-use super::{ColourMap, Colouring, Field, Legend, LegendKey, Scheme};
-use crate::analysis::{self, AminoAcid, ResidueClass};
-use crate::model::{AtomSet, Element, Secondary, Structure, Values};
+use super::{ColourMap, Colouring, Field, LATTICE, Legend, LegendKey, Scheme};
+use crate::analysis::{self, AminoAcid, LocalStructure, ResidueClass};
+use crate::model::{AtomSet, Element, Labels, Secondary, Structure, Values};
 use crate::parameter::Colour;
 use crate::progress::{Stopped, memory};
 use crate::shapes::ColourSource;
@@ -97,11 +97,26 @@ pub(super) fn of<'a>(
 
 fn by_column<'a>(structure: &'a Structure, name: &str, map: ColourMap, range: [f32; 2]) -> AtomColours<'a> {
     if let Some(Values::Text(labels)) = structure.column(name).map(|column| &column.values) {
-        return Box::new(|atom| ColourSource::Rgb(category(labels.codes()[atom]).0));
+        let colours = word_colours(name, labels);
+        return Box::new(move |atom| ColourSource::Rgb(colours[labels.codes()[atom] as usize].0));
     }
     let Some(value) = numbers(structure, name) else { return Box::new(|_| ColourSource::Rgb(NEUTRAL.0)) };
     let colour = ramp_colours(map, range);
     Box::new(move |atom| colour(value(atom)))
+}
+
+/// The colour of each word of a column's table. Lattices have the hues that the field is used to.
+fn word_colours(column: &str, labels: &Labels) -> Vec<Colour> {
+    let lattice = |word: &str| LocalStructure::ALL.into_iter().find(|known| column == LATTICE && known.name() == word);
+    let colour = |(word, code): (&String, u32)| match lattice(word) {
+        Some(LocalStructure::Other) => Colour::hex(0xd4d8de),
+        Some(LocalStructure::Fcc) => Colour::hex(0x3db88a),
+        Some(LocalStructure::Hcp) => Colour::hex(0xe8603c),
+        Some(LocalStructure::Bcc) => Colour::hex(0x4f8fe0),
+        Some(LocalStructure::Ico) => Colour::hex(0xf0d442),
+        None => category(code),
+    };
+    labels.table().iter().zip(0..).map(colour).collect()
 }
 
 /// The colour of each value, where NaN stands for none.
@@ -244,7 +259,8 @@ pub(super) fn legend(
         Colouring::Column { name, map, range } => match structure.column(name).map(|column| &column.values) {
             Some(Values::Text(labels)) => {
                 let codes = used(labels.table().len(), coloured().iter().map(|atom| labels.codes()[atom] as usize));
-                swatches(name, codes.iter().map(|code| (labels.table()[code].clone(), category(code as u32))))
+                let colours = word_colours(name, labels);
+                swatches(name, codes.iter().map(|code| (labels.table()[code].clone(), colours[code])))
             }
             _ => ramp(name, *map, (*range)?),
         },

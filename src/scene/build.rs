@@ -94,7 +94,7 @@ impl SceneBuilder<'_> {
         let by_distance =
             self.colourings.iter().find(|used| *used.coloured.colouring == Colouring::Scheme(Scheme::Distance));
         let ramps = painting::ramps(evaluator, by_distance.map(|used| &*inputs.files[used.file]))?;
-        let mut legends = self.legends(&files, ramps.range);
+        let mut legends = self.legends(&files, ramps.range)?;
         legends.extend(interaction_legend(dashed()));
         let figure =
             Arc::new(Figure::new(self.layers.iter().map(|built| built.layer.clone()).collect(), ramps.clone())?);

@@ -126,7 +126,8 @@ impl Scene {
         let mut names = Vec::new();
         let columns = self.files.iter().flat_map(|file| &file.structure.columns).map(|column| &*column.name);
         let vectors = self.files.iter().flat_map(LoadedFile::vector_names);
-        for name in columns.chain(vectors).chain(["x", "y", "z"]).map(String::from) {
+        let lattice = self.files.iter().any(LoadedFile::is_metallic).then_some(super::LATTICE);
+        for name in columns.chain(vectors).chain(lattice).chain(["x", "y", "z"]).map(String::from) {
             names.extend((!names.contains(&name)).then_some(name));
         }
         names

@@ -55,6 +55,8 @@ pub enum Edit {
     /// Draws an arrow at each atom, in a layer of its own: of a vector, or of the file's first. `scale` is the length of
     /// the arrow of a unit vector, unless the longest are to be a little longer than the atoms are apart.
     Arrows { vector: Option<String>, selection: String, scale: Option<f64> },
+    /// Colours atoms by their lattice, and hides those of the lattice that most of them have.
+    Defects { selection: String },
     /// Draws atoms in this style and no other.
     ShowAs { style: Style, selection: String },
     /// Takes atoms out of the layers of one style, or of all.

@@ -42,13 +42,13 @@ pub use history::History;
 pub use labels::Text;
 pub use measure::{InteractionEnd, ListedInteraction, Reading};
 pub use places::Atom;
-pub use query::{Cache, DISPLACEMENT, QueryContext, displacement_frame};
+pub use query::{Cache, DISPLACEMENT, LATTICE, QueryContext, displacement_frame};
 pub use template::{Template, column_name};
 pub use timeline::{MovieFrame, Timeline};
 
 pub use crate::analysis::one_letter_code;
 use crate::formats::{self, Source};
-use crate::model::{AssemblyPart, AtomSet, LengthUnit, Map, Structure};
+use crate::model::{AssemblyPart, AtomSet, Element, LengthUnit, Map, Structure};
 use crate::progress::Stopped;
 use crate::select;
 use crate::shapes::{self, Figure};
@@ -141,6 +141,16 @@ impl LoadedFile {
     pub fn vector_names(&self) -> Vec<&str> {
         let has_frames = self.source.as_ref().is_some_and(|source| source.frames_so_far() > 1);
         self.structure.vector_names().into_iter().chain(has_frames.then_some(DISPLACEMENT)).collect()
+    }
+
+    /// Whether most of its atoms are those of a metal or bare particles, whose [`LATTICE`] is worth offering.
+    pub fn is_metallic(&self) -> bool {
+        const SAMPLES: usize = 101;
+        let Structure { elements, .. } = &*self.structure;
+        let has_residues = self.structure.residue_count() > 0;
+        let sample = elements.iter().step_by(elements.len().div_ceil(SAMPLES).max(1));
+        let metals = sample.clone().filter(|&&element| element.is_metal() || element == Element::X && !has_residues);
+        2 * metals.count() > sample.len()
     }
 }
 

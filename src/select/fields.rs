@@ -183,7 +183,14 @@ fn column(environment: &dyn Environment, name: &str, values: &[Literal]) -> Resu
     Ok(Some(match &column.values {
         Values::Real(reals) => IntervalSet::real(values)?.select(reals.len(), |atom| reals[atom].into()),
         Values::Integer(integers) => IntervalSet::whole(values)?.select(integers.len(), |atom| integers[atom].into()),
-        Values::Text(labels) => labels.rows(|name| values.iter().any(|value| value.matches(name, true))),
+        Values::Text(labels) => {
+            // The table of a column that is worked out has all its words, so any other is a mistake.
+            let is_known = |value: &&Literal| labels.table().iter().any(|word| value.matches(word, true));
+            if let Some(value) = values.iter().find(|value| found.is_none() && !is_known(value)) {
+                return Err(Error::new(&value.span, format_args!("expected one of {}", labels.table().join(", "))));
+            }
+            labels.rows(|name| values.iter().any(|value| value.matches(name, true)))
+        }
     }))
 }
 

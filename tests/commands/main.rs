@@ -18,6 +18,7 @@ mod interactions;
 mod jobs;
 mod labels;
 mod language;
+mod lattices;
 mod lettering;
 mod library;
 #[path = "../common/map.rs"]
@@ -168,6 +169,12 @@ impl Viewer {
         self.run(line);
         let messages = self.messages.drain(..).filter(|message| message.kind == kind);
         messages.map(|message| message.text).collect::<Vec<_>>().join("\n")
+    }
+
+    /// How many atoms a selection has. It becomes the current one.
+    #[track_caller]
+    fn count(&mut self, selection: &str) -> usize {
+        self.run(&format!("select {selection}")).files.iter().map(|file| file.selected.count()).sum()
     }
 
     /// The exported picture of what a line leaves.

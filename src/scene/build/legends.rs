@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::SceneBuilder;
 use crate::scene::visibility::ColouredAtoms;
-use crate::scene::{Legend, LoadedFile, atom_colours};
+use crate::scene::{Error, Legend, LoadedFile, atom_colours};
 use crate::shapes::Shapes;
 
 /// A colouring, and the atoms that it is given in some shapes.
@@ -16,10 +16,13 @@ pub(super) struct UsedColouring<'a> {
 }
 
 impl SceneBuilder<'_> {
-    pub(super) fn legends(&self, files: &[LoadedFile], distances: [f32; 2]) -> Vec<Legend> {
+    pub(super) fn legends(&self, files: &[LoadedFile], distances: [f32; 2]) -> Result<Vec<Legend>, Error> {
         let mut legends = Vec::new();
         for of_file in self.colourings.chunk_by(|a, b| a.file == b.file) {
-            let structure = &files[of_file[0].file].structure;
+            let place = of_file[0].file;
+            let columns = of_file.iter().filter_map(|used| used.coloured.colouring.column());
+            let modified = self.evaluator.file(&self.evaluator.document.files[place])?.placed.modified;
+            let structure = &modified.with_columns(self.evaluator.context, files[place].structure.clone(), columns)?;
             for (index, used) in of_file.iter().enumerate() {
                 let colouring = used.coloured.colouring;
                 let is_alike = |other: &&UsedColouring| other.coloured.colouring == colouring;
@@ -38,6 +41,6 @@ impl SceneBuilder<'_> {
         {
             legends.extend(Some(colouring.legend()).filter(|legend| !legends.contains(legend)));
         }
-        legends
+        Ok(legends)
     }
 }

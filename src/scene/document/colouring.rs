@@ -78,11 +78,17 @@ pub enum Colouring {
         /// The colours.
         map: ColourMap,
         /// The values at the ends of the map. An edit that gives none takes those of the current frame, and keeps them.
+        /// A column of words has none.
         range: Option<[f32; 2]>,
     },
 }
 
 impl Colouring {
+    /// By a column, in the default colours and over the range of its values.
+    pub fn by_column(name: &str) -> Self {
+        Self::Column { name: name.into(), map: ColourMap::Viridis, range: None }
+    }
+
     /// The name of the column that it goes by, if any.
     pub fn column(&self) -> Option<&str> {
         if let Self::Column { name, .. } = self { Some(name) } else { None }

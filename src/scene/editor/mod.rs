@@ -4,6 +4,7 @@ mod alignment;
 mod arrows;
 mod camera;
 mod crystals;
+mod defects;
 mod excerpts;
 mod fields;
 mod files;
@@ -93,6 +94,7 @@ impl<'a> Editor<'a> {
             Edit::BondCutoff { file, pair, length } => self.set_cutoff(file, pair, length)?,
             Edit::Type { file, number, particle, colour } => self.set_type(file, number, particle, colour)?,
             Edit::Show { style, selection } => self.show(style, &selection)?,
+            Edit::Defects { selection } => self.show_defects(&selection)?,
             Edit::Arrows { vector, selection, scale } => self.show_arrows(vector.as_deref(), &selection, scale)?,
             Edit::ShowAs { style, selection } => {
                 self.hide(None, &selection)?;

@@ -84,7 +84,7 @@ impl Editor<'_> {
         }
         match colouring {
             Colouring::Column { name, range, .. } => {
-                *range = Some(range.unwrap_or(self.column_range(name, selection)?))
+                *range = self.column_range(name, selection)?.map(|own| range.unwrap_or(own))
             }
             Colouring::Field(colouring) => self.complete_for_atoms(colouring, selection)?,
             Colouring::Scheme(Scheme::Confidence) => drop(self.column_range("b_factor", selection)?),
@@ -93,11 +93,13 @@ impl Editor<'_> {
         Ok(property)
     }
 
-    /// A range of some width that holds a column's values at some atoms. It fails if none of their files has the column.
-    fn column_range(&self, name: &str, selection: &Selection) -> Result<[f32; 2], Error> {
+    /// A range of some width that holds a column's values at some atoms, unless those are words. It fails if none of
+    /// their files has the column.
+    fn column_range(&self, name: &str, selection: &Selection) -> Result<Option<[f32; 2]>, Error> {
         let selected = self.evaluator().select(selection)?;
         let mut known = vec!["x, y, z".to_owned()];
-        let mut is_found = false;
+        let mut has_words = false;
+        let mut has_numbers = false;
         let mut low = f32::MAX;
         let mut high = f32::MIN;
         for file in self.evaluator().files(selection.files())? {
@@ -105,9 +107,9 @@ impl Editor<'_> {
             let names = structure.columns.iter().map(|column| &*column.name).chain(structure.vector_names());
             let names = names.map(String::from);
             known.extend(names.filter(|name| !known.contains(name)).collect::<Vec<_>>());
-            is_found |= matches!(structure.column(name).map(|column| &column.values), Some(Values::Text(_)));
+            has_words |= matches!(structure.column(name).map(|column| &column.values), Some(Values::Text(_)));
             let Some(value) = atom_colours::numbers(&structure, name) else { continue };
-            is_found = true;
+            has_numbers = true;
             let atoms = selected.in_file(file.id()).into_iter().flat_map(|set| set.iter());
             for value in atoms.map(value).filter(|value| value.abs() < MAX_VALUE) {
                 low = low.min(value);
@@ -116,10 +118,11 @@ impl Editor<'_> {
         }
         let spare = low.abs().max(1.0) / 2.0;
         match high - low {
-            _ if !is_found => Err(format!("there is no column {name:?}; there are {}", known.join(", ")).into()),
-            width if width < 0.0 => Ok([0.0, 1.0]),
-            width if width.is_normal() => Ok([low, high]),
-            _ => Ok([low - spare, high + spare]),
+            _ if has_words && !has_numbers => Ok(None),
+            _ if !has_numbers => Err(format!("there is no column {name:?}; there are {}", known.join(", ")).into()),
+            width if width < 0.0 => Ok(Some([0.0, 1.0])),
+            width if width.is_normal() => Ok(Some([low, high])),
+            _ => Ok(Some([low - spare, high + spare])),
         }
     }
 }

@@ -5,14 +5,17 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::atoms::ModifiedAtoms;
-use super::{Keyed, Query, QueryContext};
-use crate::analysis;
-use crate::model::{Column, Structure, Values, vector_length};
+use super::{Keyed, Query, QueryContext, WrittenAtoms};
+use crate::analysis::{self, LocalStructure};
+use crate::model::{Column, Labels, Structure, Values, vector_length};
+use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect};
 use crate::scene::Error;
 
 /// The name of each atom's step from frame 0. With `_12` after it, that is from frame 12.
 pub const DISPLACEMENT: &str = "displacement";
+/// The name of what each atom's neighbours form: a [`LocalStructure`].
+pub const LATTICE: &str = "lattice";
 
 /// The frame that a displacement is from, if a name is that of one.
 pub fn displacement_frame(name: &str) -> Option<usize> {
@@ -24,7 +27,20 @@ pub fn displacement_frame(name: &str) -> Option<usize> {
 
 /// Whether a column of this name can be worked out for a structure that does not hold one.
 pub fn is_computed(structure: &Structure, name: &str) -> bool {
-    structure.column(name).is_none() && has_vector(structure, name)
+    structure.column(name).is_none() && (name == LATTICE || has_vector(structure, name))
+}
+
+/// Such a column with no work done: it has the right kind of value, and all the words that it may hold.
+pub fn blank_column(structure: &Structure, name: &str) -> Result<Column, Stopped> {
+    match name {
+        LATTICE => lattice_column(memory::filled(0, structure.len())?),
+        _ => Ok(Column { name: name.into(), values: Values::Real(memory::filled(f32::NAN, structure.len())?.into()) }),
+    }
+}
+
+fn lattice_column(codes: Vec<u32>) -> Result<Column, Stopped> {
+    let labels = Labels::from_codes(&LocalStructure::ALL.map(LocalStructure::name), codes)?;
+    Ok(Column { name: LATTICE.into(), values: Values::Text(labels) })
 }
 
 /// Whether a structure has vectors of this name, or they can be worked out.
@@ -40,7 +56,11 @@ impl ModifiedAtoms<'_> {
 
     /// The column of a name, if it is one that is worked out.
     pub fn computed_column(self, context: QueryContext, name: &str) -> Result<Option<Arc<Column>>, Error> {
-        is_computed(&*self.get(context)?, name).then(|| context.get(&ComputedColumn { atoms: self, name })).transpose()
+        let column = || match name {
+            LATTICE => context.get(&LatticeColumn(self.typed.written)),
+            _ => context.get(&VectorLengths { atoms: self, name }),
+        };
+        is_computed(&*self.get(context)?, name).then(column).transpose()
     }
 
     /// A structure of these atoms that also holds those of some columns that are worked out.
@@ -63,13 +83,34 @@ impl ModifiedAtoms<'_> {
     }
 }
 
+/// No modifier changes an atom's neighbours, so it is of the atoms as they are written.
 #[derive(Hash)]
-struct ComputedColumn<'a> {
+struct LatticeColumn<'a>(WrittenAtoms<'a>);
+
+impl Query for LatticeColumn<'_> {
+    type Output = Column;
+
+    fn compute(&self, context: QueryContext) -> Result<Column, Error> {
+        let found = analysis::local_structures(&*context.get(&self.0)?, context.progress)?;
+        Ok(lattice_column(found.into_iter().map(|structure| structure as u32).try_collect_vec()?)?)
+    }
+
+    fn bytes(column: &Column) -> usize {
+        column.bytes()
+    }
+
+    fn frame(&self) -> Option<usize> {
+        self.0.frame()
+    }
+}
+
+#[derive(Hash)]
+struct VectorLengths<'a> {
     atoms: ModifiedAtoms<'a>,
     name: &'a str,
 }
 
-impl Query for ComputedColumn<'_> {
+impl Query for VectorLengths<'_> {
     type Output = Column;
 
     fn compute(&self, context: QueryContext) -> Result<Column, Error> {

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub(super) use atoms::{Bonds, FileFrame, PlacedAtoms};
 pub use cache::Cache;
-pub use columns::{DISPLACEMENT, displacement_frame};
+pub use columns::{DISPLACEMENT, LATTICE, displacement_frame};
 pub(super) use columns::{has_vector, is_computed};
 pub(super) use geometry::{
     ArrowInput, AtomShapes, ContourShapes, LineShapes, SeparatedShapes, UniformPaint, ZonePoints,

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
+use super::columns::blank_column;
 use super::{Bonds, PlacedAtoms, Query, QueryContext, is_computed};
-use crate::model::{AtomSet, Bond, Column, Structure, Values};
-use crate::progress::{Stopped, memory};
+use crate::model::{AtomSet, Bond, Column, Structure};
+use crate::progress::Stopped;
 use crate::scene::{Binding, Error, FileId, Selection};
 use crate::select::{self, Environment, Expression};
 
@@ -185,11 +186,8 @@ impl Environment for KnownNames<'_> {
 
     /// Only the names matter, so it has no values.
     fn computed_column(&self, name: &str) -> Result<Option<Arc<Column>>, select::Error> {
-        if !is_computed(self.structure, name) {
-            return Ok(None);
-        }
-        let values = Values::Real(memory::filled(f32::NAN, self.structure.len())?.into());
-        Ok(Some(Arc::new(Column { name: name.into(), values })))
+        let column = is_computed(self.structure, name).then(|| blank_column(self.structure, name));
+        Ok(column.transpose()?.map(Arc::new))
     }
 
     fn names(&self) -> Vec<String> {

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::CommandSpec;
 use crate::parameter::Choice;
 pub(super) use crate::parameter::parse_switch as switch;
-use crate::scene::{ColourMap, Colouring, Field, Scheme, column_name};
+use crate::scene::{Colouring, Field, LATTICE, Scheme, column_name};
 
 pub(super) type Parsed<T> = Result<T, String>;
 
@@ -179,9 +179,8 @@ impl FromStr for Colouring {
         }
         match text.split_once(' ').map(|(word, rest)| (word, rest.trim())) {
             Some(("carbons", colour)) => colour.parse().map(Self::Carbons),
-            Some(("column", name)) => {
-                Ok(Self::Column { name: column_name(name).into(), map: ColourMap::Viridis, range: None })
-            }
+            Some(("column", name)) => Ok(Self::by_column(column_name(name))),
+            None if text == LATTICE => Ok(Self::by_column(LATTICE)),
             _ => Scheme::named(text).map(Self::Scheme).or_else(|_| {
                 text.parse()
                     .map(Self::Uniform)

@@ -115,6 +115,9 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Adds a layer of [arrows](styles.md#arrows): for `force`, `velocity`, `displacement` or any other vector of the \
             file. `scale` is the length of the arrow of a unit vector."
             => |a| edit(Edit::Arrows { vector: a.optional("vector"), selection: a.selection(), scale: a.maybe("scale", real)? });
+        "defects" "" "[selection]" "defects"
+            "Colours atoms by their [lattice](styles.md#defects), and hides those of the lattice that most of them have."
+            => |a| edit(Edit::Defects { selection: a.selection() });
         "disable" "" "[selection]" "disable chain B"
             "Switches atoms, a map or a measurement off, and leaves their layers alone."
             => |a| edit(Edit::Enable { selection: a.selection(), on: false });

@@ -1,12 +1,15 @@
 //! The page that lists each file's layers, and edits one of them.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use egui::accesskit::Role;
 use egui::{Align2, Frame, Id, Margin, Rangef, Sense, Stroke, Ui, UiBuilder, vec2};
 
 use super::{arrows, files, maps, row_menus, rules};
-use crate::scene::{CURRENT, Colouring, Document, Edit, File, FileId, Layer, LayerChange, LoadedFile, Property, Scene};
+use crate::scene::{
+    CURRENT, Colouring, Document, Edit, File, FileId, LATTICE, Layer, LayerChange, LoadedFile, Property, Rule, Scene,
+};
 use crate::shapes::Style;
 use crate::ui::UiContext;
 use crate::ui::theme::{BODY, CORNER_RADIUS, ROW_HEIGHT, SMALL, palette};
@@ -85,6 +88,15 @@ impl LayersPage {
             selection: all.into(),
             scale: None,
         }));
+        let is_by_lattice = |rule: &Arc<Rule>| {
+            let is_own = rule.selection.files().contains(&file.id);
+            is_own && matches!(&rule.property, Property::Colouring(Some(by)) if by.column() == Some(LATTICE))
+        };
+        if loaded.is_metallic() && !cx.app.document().rules.iter().any(is_by_lattice) {
+            let tip = "Colour atoms by their lattice, and hide the commonest";
+            let is_clicked = widgets::labelled_button(ui, Icon::ScanSearch, "Show defects", tip).clicked();
+            cx.send_if(is_clicked.then(|| Edit::Defects { selection: all.into() }));
+        }
     }
 
     fn layer(&mut self, ui: &mut Ui, cx: &mut UiContext, scene: &Scene, index: usize, layer: &Layer) {

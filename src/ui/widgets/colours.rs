@@ -179,15 +179,14 @@ pub fn colouring(ui: &mut Ui, scene: &Scene, current: &Colouring) -> Option<Colo
                 let scheme = schemes(ui, scene, Some(current));
                 ui.label(small("  Values"));
                 let columns = scene.columns().into_iter().map(|name| Colouring::Column { name, map, range: None });
-                let column =
-                    columns.fold(None, |chosen, column| item_for(ui, column, "Through a colour map").or(chosen));
+                let column = columns.fold(None, |chosen, column| item_for(ui, column, "By its values").or(chosen));
                 uniform.or(carbons).or(scheme).or(column)
             });
         let with = if matches!(current, Colouring::Carbons(_)) { Colouring::Carbons } else { Colouring::Uniform };
         picked.or(own.and_then(|own| colour(ui, SWATCH_WIDTH, own, "Colour")).map(with))
     });
     chosen.or(match current {
-        Colouring::Column { name, range, .. } => {
+        Colouring::Column { name, range: range @ Some(_), .. } => {
             ramp(ui, map, *range).map(|(map, range)| Colouring::Column { name: name.clone(), map, range })
         }
         Colouring::Field(colouring) => field_ramp(ui, colouring).map(Colouring::Field),
