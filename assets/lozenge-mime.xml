@@ -35,6 +35,18 @@
     <glob pattern="*.lammpstrj"/><glob pattern="*.lammpsdump"/>
     <magic><match type="string" offset="0" value="ITEM: TIMESTEP"/></magic>
   </mime-type>
+  <mime-type type="chemical/x-vasp">
+    <comment>VASP structure, trajectory or grid</comment>
+    <glob pattern="*.vasp"/><glob pattern="POSCAR"/><glob pattern="CONTCAR"/><glob pattern="XDATCAR"/><glob pattern="CHGCAR"/>
+  </mime-type>
+  <mime-type type="chemical/x-xcrysden-structure">
+    <comment>XCrySDen structure or grid</comment>
+    <glob pattern="*.xsf"/><glob pattern="*.axsf"/>
+  </mime-type>
+  <mime-type type="chemical/x-gaussian-cube">
+    <comment>Gaussian cube</comment>
+    <glob pattern="*.cube"/>
+  </mime-type>
   <mime-type type="chemical/x-nanoengineer-mmp">
     <comment>NanoEngineer-1 part</comment>
     <glob pattern="*.mmp"/>

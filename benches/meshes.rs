@@ -22,7 +22,7 @@ fn main() {
         if point.length() < 80.0 { (point / 3.0).map(f32::sin).element_sum() } else { 0.0 }
     };
     let map = Map::new(UVec3::splat(256), (0..1 << 24).map(density).collect(), DAffine3::IDENTITY, None);
-    let contour = Contour { map: &map, level: 1.0, zone: None };
+    let contour = Contour { map: &map, level: 1.0, zone: None, cells: UVec3::ONE };
     criterion.bench_function("contour", |bencher| bencher.iter(|| contour.mesh(&progress).unwrap()));
 
     let helix = polymers::peptide(&[polymers::ALPHA; 40]);

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::options::counts;
 use super::warn;
 use crate::analysis;
-use crate::formats::{self, Format};
+use crate::formats::{self, Contents, Format};
 use crate::model::{
     AssemblyPart, AtomSet, Bond, BondKind, Element, Extent, LengthUnit, Map, Statistics, Structure, bounding_box,
 };
@@ -53,13 +53,18 @@ pub(super) fn run(arguments: InfoArguments) -> anyhow::Result<()> {
     let selection = arguments.select.as_deref().map(Expression::parse).transpose()?;
     let files = [&arguments.file].into_iter().chain(&arguments.trajectory);
     let paths = files.map(|file| fetch::resolve(file, &progress)).collect::<Result<Vec<_>, _>>()?;
-    if arguments.format.map_or_else(|| formats::is_map(&paths[0]), |format| !format.has_atoms()) {
+    let contents = formats::contents(&paths[0], arguments.format, &progress);
+    let read_map = || -> anyhow::Result<_> {
+        let (record, warnings) = formats::read_map_as(&paths[0], arguments.format, 0, &progress)?;
+        let facts = map_facts(&record.map);
+        Ok((if arguments.json { vec![("map", object(facts))] } else { facts }, warnings))
+    };
+    if contents == Contents::Maps {
         let is_plain =
             paths.len() == 1 && selection.is_none() && arguments.assembly.is_none() && arguments.replicate == [1; 3];
         anyhow::ensure!(is_plain, "{}: a map has no atoms to move, select or copy", arguments.file.display());
-        let (record, warnings) = formats::read_map_as(&paths[0], arguments.format, 0, &progress)?;
-        let facts = map_facts(&record.map);
-        return write(if arguments.json { vec![("map", object(facts))] } else { facts }, &warnings, arguments.json);
+        let (facts, warnings) = read_map()?;
+        return write(facts, &warnings, arguments.json);
     }
     let source = formats::open(&paths, arguments.format, &progress)?;
     let frame = match arguments.frame {
@@ -74,7 +79,14 @@ pub(super) fn run(arguments: InfoArguments) -> anyhow::Result<()> {
     if let Some(selection) = selection {
         parts = selection.evaluate(&structure).with_context(|| arguments.file.display().to_string())?.cut(&parts);
     }
-    write(facts(&structure, &parts, frames, &progress)?, &source.warnings(), arguments.json)
+    let mut facts = facts(&structure, &parts, frames, &progress)?;
+    let mut warnings = source.warnings();
+    if contents == Contents::AtomsAndMaps {
+        let (map_facts, map_warnings) = read_map()?;
+        facts.extend(map_facts);
+        warnings.extend(map_warnings);
+    }
+    write(facts, &warnings, arguments.json)
 }
 
 type Facts = Vec<(&'static str, Value)>;

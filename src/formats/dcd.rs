@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::format::{AtomReader, Descriptor, FileRole, Format, RecordReader};
 use super::reading::{DeferredBytes, Result, Scanner, columns, coordinates_only, fail};
 use super::units::NativeUnits;
-use crate::model::{Cell, Structure};
+use crate::model::{Cell, FrameValue, Structure};
 use crate::progress::memory::{self, TryCollect, bytes_of};
 
 impl Format {
@@ -251,7 +251,7 @@ impl DcdHeader {
         let time_unit = if self.is_by_lammps { 1.0 } else { PICOSECONDS_PER_AKMA };
         let time = time_step.map(|time_step| step * time_step * time_unit);
         input.native_units = self.is_by_lammps.then_some(NativeUnits { style: None, time_step });
-        Ok(Some(Structure { cell, time, ..coordinates_only(positions)? }))
+        Ok(Some(Structure { cell, time, frame_values: FrameValue::of_step(step), ..coordinates_only(positions)? }))
     }
 }
 

@@ -79,12 +79,16 @@ impl Detection {
         let by_content = Format::all().find(|format| (format.descriptor().detect)(&start));
         let by_borrowed_name =
             by_content.filter(|format| stem(name, format.descriptor().borrowed_extensions).is_some());
+        let by_name = Format::of_extension(name);
+        // A word may be in a name by chance, so it only chooses among the formats that are known by words.
+        let by_word = by_content.is_none_or(|content| !content.descriptor().file_names.is_empty());
+        let by_word = Format::of_word(name).filter(|_| by_word);
         let is_given = format.is_some();
-        let may_be_readable = by_content.or(Format::of_name(name)).is_some();
+        let may_be_readable = by_content.or(by_name).is_some();
         if let Some(unread) = UnreadFormat::of(name, &start, may_be_readable).filter(|_| !is_given) {
             return Err(unread.error());
         }
-        let Some(format) = format.or(by_borrowed_name).or(Format::of_name(name)).or(by_content) else {
+        let Some(format) = format.or(by_borrowed_name).or(by_name).or(by_word).or(by_content) else {
             fail!("neither its name nor its content tells the format; choose one with --format");
         };
         Ok(Self {

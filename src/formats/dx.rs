@@ -1,14 +1,12 @@
 //! OpenDX's regular grids of scalars, in which APBS writes potentials and VMD its volumetric maps.
 
-use glam::{BVec3, DAffine3, DMat3, DVec3, UVec3};
-use rayon::prelude::*;
+use glam::{DMat3, DVec3, UVec3};
 
 use super::detect::FileStart;
 use super::format::{Descriptor, Format};
-use super::map::{MapRecord, voxel_count, zero_invalid};
-use super::reading::{Fields, Location, ReadError, Result, Scanner, count, fail, real, starts_with_word};
-use crate::model::{Cell, MAX_COORDINATE, Map, MapKind};
-use crate::progress::memory::{self, TryGrow};
+use super::map::{MapRecord, grid_placement, voxel_count, with_first_axis_fastest, zero_invalid};
+use super::reading::{Fields, ReadError, Result, Scanner, count, fail, starts_with_word};
+use crate::model::{Map, MapKind};
 
 impl Format {
     /// An OpenDX grid.
@@ -17,7 +15,7 @@ impl Format {
         description: "OpenDX grid, as from APBS",
         extensions: &["dx"],
         detect,
-        map: Some(|input, _| read(input).map_err(|error| error.at(Location::Line(input.position().line.max(1))))),
+        map: Some(|input, _| read(input)),
         ..Descriptor::DEFAULT
     });
 }
@@ -87,36 +85,12 @@ fn read(input: &mut Scanner) -> Result<MapRecord> {
     let DxHeader { size, origin, deltas, is_potential } = DxHeader::read(input)?;
     let Some(size) = size else { fail!("there are no gridpositions, and only regular grids can be read") };
     let count = voxel_count(size)?;
-    let steps = <[DVec3; 3]>::try_from(deltas).ok().map(|[x, y, z]| DMat3::from_cols(x, y, z));
-    let Some(steps) = steps.filter(|&steps| Cell::of_any_size(origin, steps, BVec3::FALSE).is_some()) else {
-        fail!("the map has no cell: it needs an origin, and three deltas that span a volume");
-    };
-    if (origin.abs() + steps.abs() * size.as_dvec3()).max_element() > MAX_COORDINATE.into() {
-        fail!("the map's origin or the size of its voxels is out of range");
-    }
-
-    let mut written = Vec::new();
-    while written.len() < count {
-        let Some(line) = input.line()? else { fail!("the file ends after {} of {count} values", written.len()) };
-        for word in Fields(line).take(count - written.len()) {
-            written.try_push(real(word).ok_or_else(|| ReadError::expected("a value", word))? as f32)?;
-        }
-    }
-    // Reading on to the end has the checksum of a compressed file tested.
-    while input.line()?.is_some() {}
-    let mut values = with_first_axis_fastest(&written, size)?;
+    let Ok([x, y, z]) = <[DVec3; 3]>::try_from(deltas) else { fail!("the map has no cell: it needs three deltas") };
+    let to_space = grid_placement(size, origin, DMat3::from_cols(x, y, z))?;
+    let written = input.text_values(count)?;
+    input.skip_to_end()?;
+    let mut values = with_first_axis_fastest(&written, 1, size)?;
     zero_invalid(&mut values, &mut input.warnings);
-    let map = Map::new(size, values, DAffine3::from_mat3_translation(steps, origin), None);
+    let map = Map::new(size, values, to_space, None);
     Ok(if is_potential { map.with_kind(MapKind::Potential) } else { map }.into())
-}
-
-/// In the file, the last axis changes fastest.
-fn with_first_axis_fastest(written: &[f32], size: UVec3) -> Result<Vec<f32>> {
-    let size = size.as_usizevec3();
-    let mut values = memory::zeroed(written.len())?;
-    values.par_chunks_mut(size.x).enumerate().for_each(|(row, values)| {
-        let start = row % size.y * size.z + row / size.y;
-        values.iter_mut().zip(written[start..].iter().step_by(size.y * size.z)).for_each(|(to, from)| *to = *from);
-    });
-    Ok(values)
 }

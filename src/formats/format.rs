@@ -26,6 +26,8 @@ pub(super) struct Descriptor {
     pub extensions: &'static [&'static str],
     /// Extensions of other formats that its files often have. With these, the content decides.
     pub borrowed_extensions: &'static [&'static str],
+    /// Words that its files are named by, as in `POSCAR` or `POSCAR_relaxed`. They count for less than an extension.
+    pub file_names: &'static [&'static str],
     /// Whether it is made of lines, so that errors give a line's number and any line end will do.
     pub is_text: bool,
     /// Whether the start of a file looks like it.
@@ -34,6 +36,8 @@ pub(super) struct Descriptor {
     pub atoms: Option<AtomReader>,
     /// Reads its maps, if it has any.
     pub map: Option<MapReader>,
+    /// Tells what a file holds, if the format has both atoms and maps.
+    pub contents: Option<fn(&mut Scanner) -> Result<Contents>>,
     /// Reads the names and scores of its records, if those may be docked poses.
     pub poses: Option<PoseGrammar>,
     /// How its files combine with others.
@@ -61,10 +65,12 @@ impl Descriptor {
         description: "",
         extensions: &[],
         borrowed_extensions: &[],
+        file_names: &[],
         is_text: true,
         detect: |_| false,
         atoms: None,
         map: None,
+        contents: None,
         poses: None,
         role: FileRole::Structure,
         moved_by: &[],
@@ -75,6 +81,17 @@ impl Descriptor {
         reads_on_one_core: false,
         updated_bytes: 0,
     };
+}
+
+/// What a file holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Contents {
+    /// Atoms, or their positions.
+    Atoms,
+    /// One or more maps.
+    Maps,
+    /// Atoms, and the maps that have been computed for them.
+    AtomsAndMaps,
 }
 
 /// What a file of atoms is to the files that are opened with it.
@@ -167,9 +184,19 @@ impl Format {
         matches!(self.role(), FileRole::Coordinates | FileRole::Dump)
     }
 
-    /// The format that a file name's extension stands for.
+    /// The format that a file's name stands for: by its extension, or else by a word such as `POSCAR`.
     pub fn of_name(name: &str) -> Option<Self> {
+        Self::of_extension(name).or_else(|| Self::of_word(name))
+    }
+
+    pub(super) fn of_extension(name: &str) -> Option<Self> {
         Self::all().find(|format| stem(name, format.extensions()).is_some())
+    }
+
+    /// The folders of a path do not count.
+    pub(super) fn of_word(name: &str) -> Option<Self> {
+        let name = name.rsplit(std::path::is_separator).next()?;
+        Self::all().find(|format| format.descriptor().file_names.iter().any(|word| has_word(name, word)))
     }
 
     /// The format in which a file of some name holds one structure as several models, if there is one.
@@ -207,6 +234,11 @@ pub(super) fn unpacked_name(name: &str) -> &str {
 fn without_extension<'a>(name: &'a str, extensions: &[&str]) -> Option<&'a str> {
     let (stem, extension) = name.rsplit_once('.')?;
     extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)).then_some(stem)
+}
+
+/// Whether a run of letters in a text is this word, in any letter case.
+pub(super) fn has_word(text: &str, word: &str) -> bool {
+    text.split(|character: char| !character.is_ascii_alphabetic()).any(|run| run.eq_ignore_ascii_case(word))
 }
 
 impl PartialEq for Format {

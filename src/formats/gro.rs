@@ -9,7 +9,7 @@ use super::detect::FileStart;
 use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
     Fields, LineRun, NumberKind, NumberText, PlainNumbers, ReadError, ResidueRecord, Result, Scanner, StructureBuilder,
-    columns, count, finite, integer, lines, real,
+    columns, count, finite, frame_values, integer, lines, real,
 };
 use crate::model::{Cell, Structure, printable};
 
@@ -63,7 +63,9 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         _ => return Err(ReadError::expected(&format!("a box of 3 or 9 numbers after the {atoms} atoms"), line)),
     };
     let time = memmem::find(title.as_bytes(), b"t=").and_then(|at| real(Fields(&title.as_bytes()[at + 2..]).word()));
-    Ok(Some(Structure { title, cell: cell(vectors), time, ..builder.finish(input)? }))
+    let mut frame_values = frame_values(&title);
+    frame_values.retain(|value| value.name != "t");
+    Ok(Some(Structure { title, cell: cell(vectors), time, frame_values, ..builder.finish(input)? }))
 }
 
 /// Adds the atom of each line. Its numbers are `width` wide, and are velocities too if the builder has their columns.

@@ -5,6 +5,7 @@
 //! in `reading`. To add a format, write such a file and name it below, as a module and in `FORMATS`.
 
 mod cif;
+mod cube;
 mod dcd;
 mod detect;
 mod dx;
@@ -34,13 +35,15 @@ mod trr;
 mod units;
 mod unread;
 mod validate;
+mod vasp;
 mod writing;
+mod xsf;
 mod xtc;
 mod xyz;
 
 pub use error::Error;
-pub use format::Format;
-pub use map::{MapRecord, is_map, read_map, read_map_as};
+pub use format::{Contents, Format};
+pub use map::{MapRecord, contents, is_map, read_map, read_map_as};
 pub use poses::{DataItem, PoseTable, Score};
 pub(crate) use reading::neighbour_distance;
 pub use series::{expand, group};
@@ -66,8 +69,12 @@ const FORMATS: &[Format] = &[
     Format::PSF,
     Format::MMP,
     Format::DX,
+    Format::XSF,
     Format::LAMMPS_DATA,
     // The shape of the first lines.
+    Format::XDATCAR,
+    Format::VASP,
+    Format::CUBE,
     Format::GRO,
     Format::XYZ,
     // Atom lines anywhere, after any other text.

@@ -333,5 +333,6 @@ fn combine(mut topology: Structure, frame: Structure) -> Structure {
     topology.secondary.clear();
     topology.helix_starts.clear();
     let cell = frame.cell.or(topology.cell);
-    Structure { positions: frame.positions, lacks_positions: false, cell, time: frame.time, ..topology }
+    let Structure { positions, time, frame_values, .. } = frame;
+    Structure { positions, lacks_positions: false, cell, time, frame_values, ..topology }
 }

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use super::format::{AtomReader, Descriptor, FileRole, Format};
 use super::gro::{self, ANGSTROMS_PER_NANOMETRE};
 use super::reading::{Result, Scanner, add_vector_columns, coordinates_only, fail};
-use crate::model::Structure;
+use crate::model::{FrameValue, Structure};
 
 impl Format {
     /// A full-precision GROMACS trajectory.
@@ -52,7 +52,7 @@ fn frame(input: &mut Scanner) -> Result<Option<Structure>> {
         velocity_bytes,
         force_bytes,
         atoms,
-        _,
+        step,
         _,
     ] = numbers(input)?;
     let width = if cell_bytes > 0 {
@@ -82,7 +82,8 @@ fn frame(input: &mut Scanner) -> Result<Option<Structure>> {
     let mut structure = coordinates_only(vectors(input, position_bytes, width, ANGSTROMS_PER_NANOMETRE)?)?;
     add_vector_columns(&mut structure, "v", &vectors(input, velocity_bytes, width, ANGSTROMS_PER_NANOMETRE)?)?;
     add_vector_columns(&mut structure, "f", &vectors(input, force_bytes, width, 1.0 / ANGSTROMS_PER_NANOMETRE)?)?;
-    Ok((position_bytes > 0).then(|| Structure { cell: gro::cell(edges), time, ..structure }))
+    let frame_values = FrameValue::of_step(step as f64);
+    Ok((position_bytes > 0).then(|| Structure { cell: gro::cell(edges), time, frame_values, ..structure }))
 }
 
 fn numbers<const N: usize>(input: &mut Scanner) -> Result<[u64; N]> {

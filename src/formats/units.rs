@@ -33,7 +33,7 @@ const MAX_FITTED_RADIUS: f32 = 3.0;
 /// No step of atoms is so many picoseconds long, nor so few femtoseconds.
 const MIN_STEP_IN_FEMTOSECONDS: f64 = 0.05;
 const PICOSECONDS_PER_FEMTOSECOND: f64 = 1e-3;
-const ANGSTROMS_PER_BOHR: f64 = 0.529_177_210_9;
+pub(super) const ANGSTROMS_PER_BOHR: f64 = 0.529_177_210_9;
 /// The columns that hold lengths.
 const LENGTH_COLUMNS: [&str; 5] = ["radius", "diameter", "xu", "yu", "zu"];
 

@@ -6,7 +6,7 @@ use super::detect::FileStart;
 use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
     ElementSource, Fields, IdentityColumn, LineRun, MAX_COLUMNS, ReadError, Result, RowSchema, Scanner,
-    StructureBuilder, count, fail, integer, real,
+    StructureBuilder, component_name, count, fail, frame_values, integer, items, pairs, real,
 };
 use super::units::NativeUnits;
 use crate::model::{Cell, Structure, printable};
@@ -37,6 +37,7 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     let atoms = count(Fields(input.expect_line("the number of atoms")?).word(), "atoms")?;
     let comment = printable(input.expect_line("the comment line")?);
     let cell = cell(&comment)?;
+    let frame_values = if input.skimming { Vec::new() } else { frame_values(&comment) };
     let is_by_lammps = comment.starts_with(LAMMPS_COMMENT);
     let (schema, title) = match value(&comment, "properties") {
         Some(properties) => (extended_schema(properties)?, String::new()),
@@ -45,10 +46,9 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     if is_by_lammps || schema.has(IdentityColumn::Type) {
         input.native_units = Some(NativeUnits::default());
     }
-    let mut builder = schema.builder();
-    input.batches(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, lines| schema.add_rows(builder, lines))?;
+    let mut builder = schema.read(input, LineRun::Counted(atoms, "atoms"))?;
     reinterpret_ambiguous_symbols(&mut builder);
-    Ok(Some(Structure { title, cell, ..builder.finish(input)? }))
+    Ok(Some(Structure { title, cell, frame_values, ..builder.finish(input)? }))
 }
 
 /// VMD may write a protein's atom names in place of symbols. Among those, CA is no calcium and HG no mercury.
@@ -90,11 +90,7 @@ fn extended_schema(properties: &str) -> Result<RowSchema> {
             ("type", "I", 1) if !has_species => schema.add_identity(name, IdentityColumn::Type),
             (_, kind, _) => {
                 for index in 0..size {
-                    let name = match size {
-                        1 => name.to_owned(),
-                        3 => format!("{name}_{}", ["x", "y", "z"][index]),
-                        _ => format!("{name}_{}", index + 1),
-                    };
+                    let name = component_name(name, index, size);
                     match kind {
                         "R" => schema.add_reals(&name),
                         "I" => schema.add_integers(&name),
@@ -112,7 +108,7 @@ fn extended_schema(properties: &str) -> Result<RowSchema> {
 }
 
 fn cell(comment: &str) -> Result<Option<Cell>> {
-    let items = |key| value(comment, key).map(|list| list.split([' ', ',', '[', ']']).filter(|item| !item.is_empty()));
+    let items = |key| value(comment, key).map(items);
     let numbers = |key| items(key)?.map(|item| real(item.as_bytes())).collect::<Option<Vec<f64>>>();
     let Some(lattice) = value(comment, "lattice") else { return Ok(None) };
     let Some(vectors) = numbers("lattice").and_then(|numbers| numbers.try_into().ok()) else {
@@ -127,20 +123,6 @@ fn cell(comment: &str) -> Result<Option<Cell>> {
     Ok(Cell::new(origin, DMat3::from_cols_array(&vectors), periodic))
 }
 
-/// The value of a key among pairs such as `a=1 b = "2 3" c=[4, 5]`.
-fn value<'a>(mut text: &'a str, key: &str) -> Option<&'a str> {
-    loop {
-        let (before, after) = text.split_once('=')?;
-        let after = after.trim_start();
-        let (value, rest) = match after.chars().next()? {
-            quote @ ('"' | '\'') => after[1..].split_once(quote)?,
-            '{' => after[1..].split_once('}')?,
-            '[' => after.split_once(if after[1..].trim_start().starts_with('[') { "]]" } else { "]" })?,
-            _ => after.split_once(' ').unwrap_or((after, "")),
-        };
-        if before.split_whitespace().next_back().is_some_and(|name| name.eq_ignore_ascii_case(key)) {
-            return Some(value);
-        }
-        text = rest;
-    }
+fn value<'a>(comment: &'a str, key: &str) -> Option<&'a str> {
+    pairs(comment, '=').find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value)
 }

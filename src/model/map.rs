@@ -105,6 +105,11 @@ impl Map {
         *self.kind.get_or_init(|| MapKind::inferred(self))
     }
 
+    /// Whether it is a crystal's map from diffraction, which is looked at around a point and not as a whole cell.
+    pub fn is_crystallographic(&self) -> bool {
+        self.period.is_some() && !self.kind().is_computed()
+    }
+
     /// Whether it is a crystal's, and lacks some of its cell.
     pub fn is_part_of_cell(&self) -> bool {
         self.period.is_some_and(|period| self.size.cmplt(period).any())
@@ -191,13 +196,10 @@ impl Map {
         std::array::from_fn(|index| self.to_space.transform_point3(corner(index as u32).as_dvec3()))
     }
 
-    /// The positions of the voxels above a level, or in a large map, of an even sample of them.
-    pub fn points_above(&self, level: f32) -> Vec<DVec3> {
+    /// The positions of the voxels whose values pass a test, or in a large map, of an even sample of them.
+    pub fn points_where(&self, test: impl Fn(f32) -> bool) -> Vec<DVec3> {
         let sample = self.values.iter().enumerate().step_by((self.values.len() / SAMPLED_POINTS) | 1);
-        sample
-            .filter(|&(_, &value)| value > level)
-            .map(|(index, _)| position(self.size, self.to_space, index))
-            .collect()
+        sample.filter(|&(_, &value)| test(value)).map(|(index, _)| position(self.size, self.to_space, index)).collect()
     }
 
     /// The numbers of voxels in equal bins from the least value to the greatest.
@@ -230,6 +232,7 @@ impl Map {
             MapKind::Density => mean + DENSITY_SIGMAS * sigma,
             MapKind::Difference => return mean + DIFFERENCE_SIGMAS * sigma,
             MapKind::Potential => self.greatest_on_faces().ceil().clamp(POTENTIAL_LEVEL, MAX_POTENTIAL_LEVEL),
+            MapKind::Orbital | MapKind::Charge => return kind.computed_level(self),
             MapKind::Other => {
                 let stride = (self.values.len() / VALUES_PER_TASK) | 1;
                 quantile(&mut Vec::from_iter(self.values.iter().copied().step_by(stride)), 0.99).max(mean + sigma)

@@ -41,6 +41,7 @@ impl Structure {
             },
             is_predicted: self.is_predicted,
             time: self.time,
+            frame_values: self.frame_values.clone(),
         })
     }
 
@@ -86,6 +87,7 @@ impl Structure {
             templates,
             crystal,
             assemblies,
+            frame_values,
             unit: _,
             is_unwrapped: _,
             fit_rotation: _,
@@ -117,6 +119,7 @@ impl Structure {
             bytes_of(bonds),
             nested_bytes(templates, template_names),
             nested_bytes(assemblies, Assembly::bytes),
+            nested_bytes(frame_values, |value| value.name.capacity()),
         ];
         fields.iter().sum()
     }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use glam::{Quat, Vec3};
 
 use super::{
-    Assembly, Bond, BondKind, Cell, Chains, Column, Crystal, Element, Group, Labels, LengthUnit, MmpChunk, Residues,
-    Secondary, Shared, TemplateBond, Values,
+    Assembly, Bond, BondKind, Cell, Chains, Column, Crystal, Element, FrameValue, Group, Labels, LengthUnit, MmpChunk,
+    Residues, Secondary, Shared, TemplateBond, Values,
 };
 
 /// The atoms of one frame. A column has a value for each atom, or is empty where the file lacks it.
@@ -68,6 +68,8 @@ pub struct Structure {
     pub is_predicted: bool,
     /// The simulation time in picoseconds.
     pub time: Option<f64>,
+    /// The other numbers that the file gives for the frame, such as its step and its energy.
+    pub frame_values: Vec<FrameValue>,
 }
 
 impl Structure {

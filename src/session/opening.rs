@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::saved::shares_data;
 use super::storage::StoredDocument;
 use super::{Error, Open, Origin, Outcome, Session, fetch, storage};
-use crate::formats::{self, Format};
+use crate::formats::{self, Contents, Format};
 use crate::progress::Progress;
 use crate::scene::{DataSource, Document, Edit, Editor, File, FrameEvaluator};
 
@@ -100,7 +100,12 @@ fn open(request: Open, editor: &mut Editor, progress: &Progress) -> Result<Opene
         if index == 0 && first.is_some_and(Format::is_coordinates_only) && !editor.document.files.is_empty() {
             editor.append(group, name.take())?;
         } else {
-            editor.open(DataSource::files(group, format.map(|format| format.name().into())), name.take(), style)?;
+            let first = group[0].clone();
+            let format_name = format.map(|format| format.name().to_owned());
+            editor.open(DataSource::files(group, format_name.clone()), name.take(), style)?;
+            if formats::contents(&first, format, progress) == Contents::AtomsAndMaps {
+                editor.open_own_maps(DataSource::files(vec![first], format_name))?;
+            }
         }
     }
     for path in maps {

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::pipe::{pipe, spawn_in};
 use super::{Error, Session, write_atomically};
-use crate::scene::{FrameEvaluator, Quantity, QueryContext};
+use crate::scene::{Document, FrameEvaluator, Quantity, QueryContext};
 
 /// How long a thread waits for another that is filling a plot, before it reports how far that has come.
 const REPORT_INTERVAL: Duration = Duration::from_millis(20);
@@ -24,6 +24,8 @@ pub struct Sample {
     pub frame: usize,
     /// Its simulation time in picoseconds.
     pub time: Option<f64>,
+    /// Its step in the simulation or the relaxation.
+    pub step: Option<f64>,
     /// The value.
     pub value: f64,
 }
@@ -41,7 +43,7 @@ pub struct Plot {
     /// What it is called.
     pub title: String,
     /// It is known once the first frame has been read.
-    unit: OnceLock<&'static str>,
+    unit: OnceLock<String>,
     quantity: Quantity,
     series: Mutex<Series>,
     /// Held by the one thread that is filling it.
@@ -59,7 +61,7 @@ impl Session {
         known.retain(|_, plot| plot.strong_count() > 0);
         let find = |quantity: &Quantity| {
             let slot = known.entry(self.document().quantity_key(quantity).ok()?).or_default();
-            let plot = slot.upgrade().unwrap_or_else(|| Plot::new(quantity).into());
+            let plot = slot.upgrade().unwrap_or_else(|| Plot::new(quantity, self.document()).into());
             *slot = Arc::downgrade(&plot);
             Some(plot)
         };
@@ -68,13 +70,9 @@ impl Session {
 }
 
 impl Plot {
-    fn new(quantity: &Quantity) -> Self {
-        let title = match quantity {
-            Quantity::Measurement(name) => name.clone(),
-            Quantity::Rmsd(selection) => format!("RMSD of {selection:.60}"),
-        };
+    fn new(quantity: &Quantity, document: &Document) -> Self {
         Self {
-            title,
+            title: document.quantity_title(quantity),
             unit: OnceLock::new(),
             quantity: quantity.clone(),
             series: Mutex::default(),
@@ -83,8 +81,13 @@ impl Plot {
     }
 
     /// The unit of its values, which is empty if they have none.
-    pub fn unit(&self) -> &'static str {
-        self.unit.get().copied().unwrap_or_default()
+    pub fn unit(&self) -> &str {
+        self.unit.get().map_or("", String::as_str)
+    }
+
+    /// Its title, with its unit if it has one.
+    pub fn heading(&self) -> String {
+        if self.unit().is_empty() { self.title.clone() } else { format!("{} ({})", self.title, self.unit()) }
     }
 
     /// The samples so far, in the order of their frames.
@@ -142,11 +145,8 @@ impl Plot {
     fn sample(&self, evaluator: FrameEvaluator) -> Result<Option<Sample>, Error> {
         evaluator.context.progress.check()?;
         let value = evaluator.value(&self.quantity)?;
-        let mut time = None;
-        for file in evaluator.document.files.iter().filter(|file| file.frame.is_none()) {
-            time = [time, evaluator.structure(file)?.time].into_iter().flatten().reduce(f64::max);
-        }
-        Ok(value.map(|value| Sample { frame: evaluator.frame, time, value }))
+        let [time, step] = evaluator.time_and_step(&self.quantity)?;
+        Ok(value.map(|value| Sample { frame: evaluator.frame, time, step, value }))
     }
 }
 
@@ -164,31 +164,44 @@ pub(super) fn save(path: &Path, plots: &[Arc<Plot>], evaluator: FrameEvaluator) 
     .map_err(|failure| Error::file(path, format!("a plot has failed: {failure}")))?;
 
     let columns: Vec<_> = plots.iter().map(|plot| plot.samples()).collect();
-    let is_tiny = |(plot, samples): (&Arc<Plot>, &Vec<Sample>)| {
-        let largest = samples.iter().fold(0.0, |largest: f64, sample| largest.max(sample.value.abs()));
-        !["Å", "°"].contains(&plot.unit()) && 0.0 < largest && largest < MIN_PLAIN_VALUE
-    };
-    let has_exponent: Vec<_> = plots.iter().zip(&columns).map(is_tiny).collect();
+    let formats: Vec<_> = plots.iter().zip(&columns).map(|(plot, samples)| number_format(plot, samples)).collect();
+    let any = |clock: fn(&Sample) -> Option<f64>| columns.iter().flatten().any(|sample| clock(sample).is_some());
+    let is_by_step = !any(|sample| sample.time) && any(|sample| sample.step);
     write_atomically(path, |file| {
-        let heading = |plot: &Arc<Plot>| {
-            let unit = if plot.unit().is_empty() { String::new() } else { format!(" ({})", plot.unit()) };
-            format!(",\"{}{unit}\"", plot.title.replace('"', "\"\""))
-        };
-        writeln!(file, "frame,time (ps){}", plots.iter().map(heading).collect::<String>())?;
+        let headings: String =
+            plots.iter().map(|plot| format!(",\"{}\"", plot.heading().replace('"', "\"\""))).collect();
+        writeln!(file, "frame,{}{headings}", if is_by_step { "step" } else { "time (ps)" })?;
         (0..plots.iter().map(|plot| plot.frames_done()).max().unwrap_or(0)).try_for_each(|frame| {
             let find = |samples: &Vec<Sample>| {
                 Some(samples[samples.binary_search_by_key(&frame, |sample| sample.frame).ok()?])
             };
             let samples: Vec<_> = columns.iter().map(find).collect();
-            let cell = |number: Option<f64>, has_exponent: bool| match number {
-                Some(number) if has_exponent => format!(",{number:.4e}"),
-                Some(number) => format!(",{number:.4}"),
-                None => ",".into(),
-            };
-            let values = samples.iter().map(|sample| sample.map(|sample| sample.value));
-            let values: String =
-                values.zip(&has_exponent).map(|(value, &has_exponent)| cell(value, has_exponent)).collect();
-            writeln!(file, "{frame}{}{values}", cell(samples.iter().flatten().find_map(|sample| sample.time), false))
+            let clock = |sample: &Sample| if is_by_step { sample.step.map(in_full) } else { sample.time.map(fixed) };
+            write!(file, "{frame},{}", samples.iter().flatten().find_map(clock).unwrap_or_default())?;
+            for (sample, format) in samples.iter().zip(&formats) {
+                write!(file, ",{}", sample.map(|sample| format(sample.value)).unwrap_or_default())?;
+            }
+            writeln!(file)
         })
     })
+}
+
+/// How the values of a plot are saved.
+fn number_format(plot: &Plot, samples: &[Sample]) -> fn(f64) -> String {
+    let largest = samples.iter().fold(0.0, |largest: f64, sample| largest.max(sample.value.abs()));
+    match plot.unit() {
+        "" if matches!(plot.quantity, Quantity::Value(..)) => in_full,
+        "Å" | "°" => fixed,
+        _ if 0.0 < largest && largest < MIN_PLAIN_VALUE => |number| format!("{number:.4e}"),
+        _ => fixed,
+    }
+}
+
+fn fixed(number: f64) -> String {
+    format!("{number:.4}")
+}
+
+/// With the digits that its file has.
+fn in_full(number: f64) -> String {
+    number.to_string()
 }

@@ -48,7 +48,8 @@ fn an_mtz_file_gives_the_maps_of_a_direct_sum() {
         {
             let (record, warnings) = read_map_as(&desk.path("data"), None, index, &Progress::default()).unwrap();
             let map = record.map;
-            assert_eq!((map.kind(), &record.name_suffixes[..], warnings.len()), (kind, &["", "_diff"][..], 0));
+            assert_eq!((map.kind(), warnings.len()), (kind, 0));
+            assert_eq!(record.name_suffixes, ["", "_diff"]);
             for (voxel, &value) in map.values().iter().enumerate().step_by(211) {
                 let size = map.size().as_usizevec3();
                 let voxel = [voxel % size.x, voxel / size.x % size.y, voxel / (size.x * size.y)];

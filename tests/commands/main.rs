@@ -8,6 +8,7 @@ mod comparing;
 mod corrupt;
 mod crystals;
 mod density;
+mod dft;
 mod editing;
 mod exports;
 mod fields;

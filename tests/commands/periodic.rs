@@ -253,7 +253,7 @@ fn lengths_in_metres_keep_their_digits_in_a_csv_file() {
     let pair = [(0, DVec3::splat(1e-10)), (0, DVec3::new(3.55e-10, 1e-10, 1e-10))];
     desk.write("si.dump", format!("ITEM: UNITS\nsi\n{}", dump(2e-9, "x y z", &pair)));
     desk.open(&["si.dump"]).run("distance d, index 0, index 1; plot d; save $/plot.csv");
-    assert_eq!(std::fs::read_to_string(desk.path("plot.csv")).unwrap(), "frame,time (ps),\"d (m)\"\n0,,2.5500e-10\n");
+    assert_eq!(std::fs::read_to_string(desk.path("plot.csv")).unwrap(), "frame,step,\"d (m)\"\n0,0,2.5500e-10\n");
 }
 
 /// A cell, its atoms, and the number of their bonds.

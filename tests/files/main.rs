@@ -11,6 +11,7 @@ mod copies;
 #[path = "../common/corrupt.rs"]
 mod corrupt;
 mod detection;
+mod dft;
 mod elements;
 #[cfg(feature = "fetch")]
 mod fetch;

@@ -10,6 +10,9 @@ use crate::corrupt::corrupted;
 use crate::writers::{Sample, TITLE};
 use crate::{Folder, assert_near, gzip};
 
+/// Their atoms have no residues, and their rows end in a coordinate.
+const DFT_FORMATS: [Format; 4] = [Format::VASP, Format::XDATCAR, Format::CUBE, Format::XSF];
+
 fn file_name(format: Format) -> String {
     format!("sample.{}", format.extensions()[0])
 }
@@ -41,7 +44,9 @@ fn assert_frames(format: Format, sample: &Sample, frames: &[Structure]) {
             let expected = (0..positions.len() as u32).filter(|atom| atom % 3 > 0).map(|atom| [atom - atom % 3, atom]);
             assert!(structure.bonds.iter().map(|bond| bond.atoms).eq(expected), "{format}");
         }
-        if !lacks_elements && ![Format::XYZ, Format::SDF, Format::LAMMPS_DUMP, Format::MMP].contains(&format) {
+        if DFT_FORMATS.contains(&format) {
+            assert_eq!(structure.residue_count(), 0, "{format}");
+        } else if !lacks_elements && ![Format::XYZ, Format::SDF, Format::LAMMPS_DUMP, Format::MMP].contains(&format) {
             assert!(structure.residues.starts.iter().copied().eq((0..positions.len() as u32).step_by(3)), "{format}");
         }
     }
@@ -59,8 +64,13 @@ fn what_is_written_is_read() {
 fn files_of_many_blocks_are_joined_in_order() {
     let folder = Folder::new();
     for format in Format::all().filter(|format| format.has_atoms()) {
-        let sample =
-            Sample::new(format, if format == Format::DCD { 50_003 } else { 11_003 }, 2, &mut Rng::with_seed(1));
+        let molecules = match format.name() {
+            "dcd" => 50_003,
+            // Its header lists each molecule, and must end within what is looked at to tell the format.
+            "xdatcar" => 7_503,
+            _ => 11_003,
+        };
+        let sample = Sample::new(format, molecules, 2, &mut Rng::with_seed(1));
         let bytes = sample.write(format);
         assert_frames(format, &sample, &folder.read_all(&file_name(format), &bytes).unwrap().0);
         assert_frames(format, &sample, &folder.read_all("unnamed", gzip(&bytes)).unwrap().0);
@@ -128,7 +138,8 @@ fn a_cut_file_gives_the_right_atoms_or_an_error() {
             // These formats state no count, so a first frame that is cut between rows is a valid smaller one.
             let is_uncounted = [Format::PDB, Format::PQR, Format::PDBQT, Format::CIF, Format::MMP].contains(&format);
             // An XYZ line ends in a coordinate, which is still a number when it is cut.
-            let is_in_number = format == Format::XYZ && cut.last().is_some_and(|last| b"0123456789.".contains(last));
+            let is_in_number = (format == Format::XYZ || DFT_FORMATS.contains(&format))
+                && cut.last().is_some_and(|last| b"0123456789.".contains(last));
             for (index, (frame, written)) in frames.iter().zip(&sample.frames).enumerate() {
                 let may_be_short = is_uncounted && index == frames.len() - 1 && (index == 0 || format == Format::CIF);
                 assert!(frame.len() == written.len() || may_be_short, "{format} cut at {}", cut.len());

@@ -48,8 +48,13 @@ macro_rules! put {
 impl Sample {
     /// It has one frame if the format holds no more.
     pub fn new(format: Format, molecules: usize, frames: usize, random: &mut fastrand::Rng) -> Self {
-        let frames =
-            if [Format::LAMMPS_DATA, Format::PSF, Format::MMP, Format::TPR].contains(&format) { 1 } else { frames };
+        let frames = if [Format::LAMMPS_DATA, Format::PSF, Format::MMP, Format::TPR, Format::VASP, Format::CUBE]
+            .contains(&format)
+        {
+            1
+        } else {
+            frames
+        };
         let mut water = |_| {
             let oxygen = Vec3::from_array([(); 3].map(|()| random.i32(-20_000..40_000) as f32 / 100.0));
             [oxygen, oxygen + Vec3::new(0.76, 0.58, 0.0), oxygen + Vec3::new(-0.76, 0.58, 0.0)]
@@ -73,6 +78,10 @@ impl Sample {
             "lammps-data" => lines(&data),
             "psf" => lines(&psf),
             "mmp" => lines(&mmp),
+            "vasp" => lines(&|text, frame| vasp(text, frame, "Direct")),
+            "xdatcar" => lines(&|text, frame| vasp(text, frame, "Direct configuration=     1")),
+            "cube" => lines(&cube),
+            "xsf" => [format!("ANIMSTEPS {}\n", self.frames.len()).into_bytes(), lines(&xsf)].concat(),
             "cif" => self.cif().into_bytes(),
             "bcif" => self.binary_cif(),
             "tpr" => run_files::tpr(&self.frames[0], run_files::TPR_2026, false),
@@ -204,6 +213,29 @@ fn mol2(text: &mut String, frame: &[Vec3]) {
     }
     put!(text, "@<TRIPOS>BOND");
     bonds(frame).for_each(|(id, a, b)| put!(text, "{id:7} {a:7} {b:7} 1"));
+}
+
+fn vasp(text: &mut String, frame: &[Vec3], mode: &str) {
+    put!(text, "{TITLE}\n1\n{EDGE} 0 0\n0 {EDGE} 0\n0 0 {EDGE}");
+    put!(text, "{}\n{}\n{mode}", "O H ".repeat(frame.len() / 3), "1 2 ".repeat(frame.len() / 3));
+    for Vec3 { x, y, z } in frame.iter().map(|position| position / EDGE) {
+        put!(text, "{x:12.8}{y:12.8}{z:12.8}");
+    }
+}
+
+fn cube(text: &mut String, frame: &[Vec3]) {
+    put!(text, "{TITLE}\nDensity\n{:5} 0.0 0.0 0.0\n2 1.0 0.0 0.0\n1 0.0 1.0 0.0\n1 0.0 0.0 1.0", frame.len());
+    for Atom { symbol, x, y, z, .. } in atoms(frame) {
+        let number = if symbol == "O" { 8 } else { 1 };
+        let [x, y, z] = [x, y, z].map(|value| value / 0.529_177_2);
+        put!(text, "{number:5} {number}.0{x:12.6}{y:12.6}{z:12.6}");
+    }
+    put!(text, " 1.0E-01\n 2.0E-01");
+}
+
+fn xsf(text: &mut String, frame: &[Vec3]) {
+    put!(text, "CRYSTAL\nPRIMVEC\n{EDGE} 0 0\n0 {EDGE} 0\n0 0 {EDGE}\nPRIMCOORD\n{} 1", frame.len());
+    atoms(frame).for_each(|Atom { symbol, x, y, z, .. }| put!(text, "{symbol} {x:12.5} {y:12.5} {z:12.5}"));
 }
 
 /// The rows come in reverse.

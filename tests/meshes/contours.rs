@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::f32::consts::PI;
 
 use glam::{DAffine3, DMat3, DVec3, UVec3, Vec3};
-use lozenge::model::Map;
+use lozenge::model::{Map, MapKind};
 use lozenge::progress::Progress;
 use lozenge::shapes::{Contour, Error, Mesh, Wires, Zone};
 
@@ -20,12 +20,12 @@ fn map(to_space: DAffine3, period: Option<UVec3>, mut value: impl FnMut(Vec3) ->
 }
 
 fn mesh(map: &Map, level: f32, zone: Option<Zone>) -> Mesh {
-    Contour { map, level, zone }.mesh(&Progress::default()).unwrap()
+    Contour { map, level, zone, cells: UVec3::ONE }.mesh(&Progress::default()).unwrap()
 }
 
 /// The ends of each wire. No point may be left that is on none.
 fn wires(map: &Map, level: f32, zone: Option<Zone>) -> Vec<[Vec3; 2]> {
-    let Wires { points, lines } = Contour { map, level, zone }.wires(&Progress::default()).unwrap();
+    let Wires { points, lines } = Contour { map, level, zone, cells: UVec3::ONE }.wires(&Progress::default()).unwrap();
     assert_eq!(lines.as_flattened().iter().collect::<HashSet<_>>().len(), points.len());
     lines.iter().map(|line| line.map(|end| points[end as usize])).collect()
 }
@@ -94,6 +94,20 @@ fn only_a_crystal_repeats_to_reach_a_zone() {
     );
     assert_eq!(mesh(&map(CUBIC, None, peaks), 1.0, Some(zone)), Mesh::default());
 
-    let boundless = Contour { map: &crystal, level: 1.0, zone: Some(Zone { radius: 1e6, ..zone }) };
+    let boundless = Contour { map: &crystal, level: 1.0, zone: Some(Zone { radius: 1e6, ..zone }), cells: UVec3::ONE };
     assert_eq!(boundless.mesh(&Progress::default()), Err(Error::TooFine));
+}
+
+#[test]
+fn a_periodic_computed_map_fills_whole_cells() {
+    let peaks = |point: Vec3| 8.0 - (point - (point / 40.0).round() * 40.0).length();
+    let density = map(CUBIC, Some(UVec3::splat(SIZE)), peaks).with_kind(MapKind::Charge);
+    let mesh = |cells| Contour { map: &density, level: 1.0, zone: None, cells }.mesh(&Progress::default());
+    for (cells, lattice_points) in [(UVec3::ONE, 8), (UVec3::new(2, 1, 3), 24)] {
+        let balls = mesh(cells).unwrap();
+        assert_closed(&balls);
+        assert_eq!(pieces(&balls), lattice_points);
+        assert_within(volume(&balls), cells.element_product() as f32 * 4.0 / 3.0 * PI * 343.0, 0.05);
+    }
+    assert_eq!(mesh(UVec3::splat(1000)), Err(Error::TooFine));
 }

@@ -76,7 +76,7 @@ fn statistics_come_from_the_voxels() {
     crate::assert_within(statistics.sigma, (575.0f32 / 12.0).sqrt(), 1e-6);
     assert_eq!(map.histogram(4), [6; 4]);
     assert_eq!([map.corners()[0], map.corners()[7]], [DVec3::ZERO, DVec3::new(1.5, 3.0, 4.5)]);
-    assert!(map.points_above(map.statistics().max.next_down()).contains(&map.statistics().max_position));
+    assert!(map.points_where(|value| value == statistics.max).contains(&map.statistics().max_position));
     assert!((statistics.mean..statistics.max).contains(&map.suggested_level(map.kind())));
 }
 
@@ -183,7 +183,7 @@ fn a_cut_file_is_refused_and_a_corrupt_one_does_no_harm() {
             bytes[if random.bool() { random.usize(..220) } else { random.usize(1024..1120) }] = random.u8(..)
         });
         if let Ok((map, _)) = read(&bytes) {
-            let contour = Contour { map: &map, level: map.suggested_level(map.kind()), zone: None };
+            let contour = Contour { map: &map, level: map.suggested_level(map.kind()), zone: None, cells: UVec3::ONE };
             let mesh = contour.mesh(&Progress::default()).unwrap();
             assert!(mesh.positions.iter().chain(&mesh.normals).all(|vector| vector.is_finite()));
         }
@@ -230,8 +230,8 @@ fn an_asymmetric_unit_has_the_values_and_contours_of_its_cell() {
             assert!((value - screw_density(fractions)).abs() < 0.26);
         }
         let zone = Some(Zone { points: &[glam::Vec3::new(-20.0, 7.0, 30.0)], radius: 5.0 });
-        let [found, expected] =
-            [&unit, &cell].map(|map| Contour { map, level: 0.7, zone }.mesh(&Progress::default()).unwrap());
+        let [found, expected] = [&unit, &cell]
+            .map(|map| Contour { map, level: 0.7, zone, cells: UVec3::ONE }.mesh(&Progress::default()).unwrap());
         crate::assert_closed(&found);
         crate::assert_within(crate::volume(&found), crate::volume(&expected), 1e-3);
         assert_eq!(found.positions.len(), expected.positions.len());
@@ -247,7 +247,7 @@ fn what_symmetry_does_not_reach_has_no_value_and_closes_the_surface() {
     let map = screw_map(0..6).map();
     assert_eq!([1.0, 4.0, 7.0].map(|z| map.value_at(DVec3::Z * z).is_some()), [true, false, true]);
     let zone = Some(Zone { points: &[glam::Vec3::Z * 4.0], radius: 5.0 });
-    let mesh = Contour { map: &map, level: 0.7, zone }.mesh(&Progress::default()).unwrap();
+    let mesh = Contour { map: &map, level: 0.7, zone, cells: UVec3::ONE }.mesh(&Progress::default()).unwrap();
     crate::assert_closed(&mesh);
     assert!(mesh.positions.iter().any(|position| position.z > 6.0));
     assert!(mesh.positions.iter().all(|position| !(2.6..5.9).contains(&position.z)));

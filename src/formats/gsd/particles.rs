@@ -4,7 +4,7 @@ use glam::{BVec3, DMat3, DVec3, Vec3};
 
 use super::fields::Fields;
 use crate::formats::reading::{MAX_ATOMS, Result, Scanner, StructureBuilder, fail};
-use crate::model::{Bond, BondKind, Cell, Element, MAX_COORDINATE, Structure, Values};
+use crate::model::{Bond, BondKind, Cell, Element, FrameValue, MAX_COORDINATE, Structure, Values};
 use crate::progress::memory::{self, TryCollect, TryGrow};
 
 /// The radius of a particle whose diameter is not given.
@@ -70,7 +70,9 @@ pub fn structure(fields: &Fields, names: &[String], input: &mut Scanner) -> Resu
     let structure = builder.finish(input)?;
     // HOOMD's forces ignore the diameter, so a model in other units leaves it out, and its particles lie closer.
     let bead_radius = structure.bead_radius.map(|fitted| fitted.min(DEFAULT_RADIUS));
-    Ok(Structure { cell: cell(fields)?, bead_radius, bonds_complete: true, ..structure })
+    // HOOMD-blue leaves out a step of 0.
+    let frame_values = FrameValue::of_step(fields.exact("configuration/step").first().copied().unwrap_or_default());
+    Ok(Structure { cell: cell(fields)?, frame_values, bead_radius, bonds_complete: true, ..structure })
 }
 
 /// Gives each particle its type's number, from 1, and that type's name.

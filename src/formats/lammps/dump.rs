@@ -9,7 +9,7 @@ use crate::formats::reading::{
     Fields, IdentityColumn, LineRun, ReadError, Result, RowSchema, Scanner, count, fail, real, sort_by_id,
 };
 use crate::formats::units::{NativeUnits, UnitStyle};
-use crate::model::{Cell, Structure, printable};
+use crate::model::{Cell, FrameValue, Structure, printable};
 
 impl Format {
     /// A LAMMPS text dump.
@@ -37,6 +37,7 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     let mut title = String::new();
     let mut style = None;
     let mut time = None;
+    let mut frame_values = Vec::new();
     let names = loop {
         input.skip_blank_lines()?;
         let line = input.expect_line("ITEM: ATOMS")?.trim_ascii();
@@ -47,14 +48,21 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         } else if let Some(flags) = item.strip_prefix("BOX BOUNDS") {
             cell = bounds(input, flags)?;
         } else if item == "TIMESTEP" {
-            title = format!("Step {}", printable(input.expect_line("the step")?));
+            let step = input.expect_line("the step")?;
+            title = format!("Step {}", printable(step));
+            frame_values.extend(FrameValue::new(FrameValue::STEP, real(step)));
         } else if item == "UNITS" {
             style = UnitStyle::named(input.expect_line("the units")?.trim_ascii());
         } else if item == "TIME" {
             time = real(input.expect_line("the time")?);
+            frame_values.extend(FrameValue::new("time", time));
         } else if item == "NUMBER OF ATOMS" {
             atoms = Some(count(input.expect_line("the number of atoms")?, "atoms")?);
         } else {
+            // Other programs add items of their own, such as an energy.
+            let value = FrameValue::new(&item.to_lowercase().replace(' ', "_"), input.peek_line()?.and_then(real));
+            frame_values.extend(value);
+            frame_values.truncate(FrameValue::MAX_COUNT);
             input.skip_lines(LineRun::While(&mut |line| !line.trim_ascii_start().starts_with(b"ITEM:")))?;
         }
     };
@@ -77,8 +85,7 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         }
         schema.check_width()?;
     }
-    let mut builder = schema.builder();
-    input.batches(LineRun::Counted(atoms, "atoms"), &mut builder, |builder, lines| schema.add_rows(builder, lines))?;
+    let mut builder = schema.read(input, LineRun::Counted(atoms, "atoms"))?;
 
     if suffix.starts_with('s') {
         let Some(Cell { origin, vectors, .. }) = cell else { fail!("scaled positions need a box with a volume") };
@@ -92,7 +99,8 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         match_masses(&mut builder, |structure, atom| structure.columns[mass].number(atom))?;
     }
     input.native_units = Some(NativeUnits { style, time_step: None });
-    Ok(Some(Structure { title, cell, time, is_unwrapped: suffix.ends_with('u'), ..finish(builder, input)? }))
+    let is_unwrapped = suffix.ends_with('u');
+    Ok(Some(Structure { title, cell, time, frame_values, is_unwrapped, ..finish(builder, input)? }))
 }
 
 fn bounds(input: &mut Scanner, flags: &str) -> Result<Option<Cell>> {

@@ -149,5 +149,6 @@ fn read(input: &mut Scanner, index: usize) -> Result<MapRecord> {
     }
     let map = synthesis::map(&reflections, cell, &header.operators(cell)?, input.progress)?;
     let map = if let Some(kind) = chosen.kind { map.with_kind(kind) } else { map };
-    Ok(MapRecord { map, name_suffixes: all.into_iter().map(Coefficients::name_suffix).collect() })
+    let name_suffixes = all.into_iter().map(|coefficients| coefficients.name_suffix().into()).collect();
+    Ok(MapRecord { name_suffixes, ..map.into() })
 }

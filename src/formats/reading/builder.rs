@@ -87,6 +87,14 @@ impl StructureBuilder {
         }
     }
 
+    /// Drops the names of atoms if all are atomic numbers, which say no more than the elements.
+    pub fn drop_atomic_numbers(&mut self) {
+        if self.structure.names.table().iter().all(|name| name.parse::<i32>().is_ok()) {
+            self.structure.names = Labels::default();
+            self.element_sources = Vec::new();
+        }
+    }
+
     /// Puts the next atom into a residue. A new one begins, and `describe` is asked for it, when `key` changes.
     #[inline]
     pub fn enter_residue<'a, const N: usize>(

@@ -2,10 +2,13 @@
 
 mod blocks;
 mod builder;
+mod comment;
 mod compression;
 mod elements;
 mod fields;
+mod grid;
 mod ids;
+mod inherited;
 mod named_bonds;
 mod names;
 mod numbers;
@@ -19,11 +22,13 @@ mod table;
 
 pub(super) use blocks::{LineRun, RowAccumulator};
 pub(super) use builder::{ResidueRecord, StructureBuilder, add_vector_columns, coordinates_only};
+pub(super) use comment::{component_name, frame_values, items, pairs};
 pub(super) use compression::{Checkpoints, Compression};
 pub(crate) use elements::neighbour_distance;
 pub(super) use elements::{ElementSource, FITTED_RADIUS_PER_DISTANCE, element_of_mass, mark_as_beads};
 pub(super) use fields::{Fields, columns, starts_with_word};
 pub(super) use ids::{AtomIdMap, sort_by_id};
+pub(super) use inherited::Inherited;
 pub(super) use named_bonds::{AtomAddress, ChainLookup, NamedBond, operator_of_rows, resolve_named_bonds};
 pub(super) use names::{is_standard_residue, leading_letters, stated_element};
 pub(super) use numbers::{coordinate, count, finite, integer, position, real, residue_number};

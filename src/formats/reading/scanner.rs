@@ -3,8 +3,9 @@
 use memchr::memchr;
 
 use super::stream::{BLOCK_BYTES, DeferredBytes};
-use super::{ByteSource, ByteStream, Location, ReadError, Result, StreamPosition, fail};
+use super::{ByteSource, ByteStream, LineRun, Location, ReadError, Result, StreamPosition, fail};
 use crate::formats::units::NativeUnits;
+use crate::model::file_name;
 use crate::progress::Progress;
 use crate::progress::memory::TryGrow;
 
@@ -51,6 +52,24 @@ impl<'a> Scanner<'a> {
 
     pub fn position(&self) -> StreamPosition {
         self.stream.position
+    }
+
+    /// The name of the file without its folders, or nothing for bytes in memory.
+    pub fn file_name(&self) -> String {
+        if let ByteSource::File(path) = &self.stream.source { file_name(path) } else { String::new() }
+    }
+
+    /// Runs a reader only to pass over its data.
+    pub fn skim<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let was_skimming = std::mem::replace(&mut self.skimming, true);
+        let outcome = read(self);
+        self.skimming = was_skimming;
+        outcome
+    }
+
+    /// Passes over all lines that are left, which has the checksum of a compressed file tested.
+    pub fn skip_to_end(&mut self) -> Result<()> {
+        self.skip_lines(LineRun::While(&mut |_| true))
     }
 
     pub fn seek(&mut self, position: StreamPosition) -> Result<()> {

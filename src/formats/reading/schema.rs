@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::{
-    ElementSource, NumberKind, PlainNumbers, ReadError, Result, StructureBuilder, WordTable, fail, finite, integer,
+    ElementSource, LineRun, NumberKind, PlainNumbers, ReadError, Result, Scanner, StructureBuilder, WordTable, fail,
+    finite, integer,
 };
 use crate::model::{Column, Element, Labels, Shared, Values};
 use crate::progress::memory::{self, TryGrow};
@@ -101,6 +102,13 @@ impl RowSchema {
         let mut builder = StructureBuilder::default();
         self.extra.iter().for_each(|Column { name, values }| builder.add_column(name, values.clone()));
         builder
+    }
+
+    /// Reads the atom of each line of a run.
+    pub fn read(&self, input: &mut Scanner, run: LineRun) -> Result<StructureBuilder> {
+        let mut builder = self.builder();
+        input.batches(run, &mut builder, |builder, lines| self.add_rows(builder, lines))?;
+        Ok(builder)
     }
 
     /// Adds the atom of each of some lines, a column at a time.

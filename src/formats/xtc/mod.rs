@@ -7,7 +7,7 @@ use glam::{IVec3, Vec3};
 use super::format::{AtomReader, Descriptor, FileRole, Format};
 use super::gro::{self, ANGSTROMS_PER_NANOMETRE};
 use super::reading::{Result, Scanner, coordinates_only, fail};
-use crate::model::Structure;
+use crate::model::{FrameValue, Structure};
 use decompress::Compression;
 
 impl Format {
@@ -43,7 +43,7 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
         fail!("expected a frame's magic number {MAGIC} or {MAGIC_OF_LARGE_FRAME}, but found {magic}");
     }
     let atoms = unsigned(input)?;
-    let _step = word(input)?;
+    let frame_values = FrameValue::of_step(u32::from_be_bytes(word(input)?));
     let time = f32::from_be_bytes(word(input)?);
     let mut edges = [0.0; 9];
     for value in &mut edges {
@@ -58,7 +58,12 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     } else {
         compressed_positions(input, magic, atoms)?
     };
-    Ok(Some(Structure { cell: gro::cell(edges), time: Some(time.into()), ..coordinates_only(positions)? }))
+    Ok(Some(Structure {
+        cell: gro::cell(edges),
+        time: Some(time.into()),
+        frame_values,
+        ..coordinates_only(positions)?
+    }))
 }
 
 fn compressed_positions(input: &mut Scanner, magic: u32, atoms: u64) -> Result<Vec<Vec3>> {

@@ -21,7 +21,12 @@ impl SceneBuilder<'_> {
         let points = atoms.iter().flatten().map(|atom| atom.position).chain(centre);
         let points: Vec<Vec3> = points.map(|point| to_map.transform_point3(point).as_vec3()).try_collect_vec()?;
         let radius = view.zone.as_ref().map(|zone| zone.radius).or(view.radius);
-        let negative_level = view.negative_level(&context.get(&MapData::of(view))?.map);
+        let map = &context.get(&MapData::of(view))?.map;
+        let negative_level = view.negative_level(map);
+        // A grid is repeated with the atoms of its file.
+        let own_atoms =
+            self.evaluator.document.files.iter().find(|file| file.source.paths().starts_with(view.source.paths()));
+        let cells = own_atoms.filter(|_| map.period().is_some()).map_or([1; 3], |file| file.replicate);
         let negative = view.negative.map(|colour| (negative_level, colour));
         for (level, colour) in [(view.level, view.colour)].into_iter().chain(negative) {
             let shapes = context.keyed(&ContourShapes {
@@ -30,6 +35,7 @@ impl SceneBuilder<'_> {
                 style: view.style,
                 parameters: view.parameters,
                 zone: radius.map(|radius| ZonePoints { points: Floats(&points), radius: Floats(radius) }),
+                cells,
             })?;
             let values =
                 view.colouring.as_ref().map(|by| self.evaluator.map_on_shapes(&by.field, &shapes, view.transform));

@@ -113,7 +113,7 @@ impl Document {
         }
         self.plots.iter().try_for_each(|plot| match plot {
             Quantity::Measurement(name) => self.measurement(name).map(drop),
-            Quantity::Rmsd(_) => Ok(()),
+            Quantity::Rmsd(_) | Quantity::Value(..) => Ok(()),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! An open density map, and how its contour is drawn.
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{DataSource, FieldColouring, Selection, Transform, is_default};
@@ -67,7 +68,19 @@ impl MapView {
 
     /// The level of its second contour, which mirrors the first: about the mean in a crystal, and else about zero.
     pub fn negative_level(&self, map: &Map) -> f32 {
-        if map.period().is_some() { 2.0 * map.statistics().mean - self.level } else { -self.level }
+        if map.is_crystallographic() { 2.0 * map.statistics().mean - self.level } else { -self.level }
+    }
+
+    /// Where the voxels within its contours are in the scene, or in a large map, an even sample of them.
+    pub fn enclosed_points(&self, map: &Map) -> Vec<DVec3> {
+        let negative_level = self.negative.map_or(f32::MIN, |_| self.negative_level(map));
+        self.points_where(map, |value| value > self.level || value < negative_level)
+    }
+
+    /// The same for the voxels whose values pass a test.
+    pub fn points_where(&self, map: &Map, test: impl Fn(f32) -> bool) -> Vec<DVec3> {
+        let matrix = self.transform.matrix();
+        map.points_where(test).into_iter().map(|point| matrix.transform_point3(point)).collect()
     }
 }
 

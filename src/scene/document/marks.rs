@@ -198,4 +198,6 @@ pub enum Quantity<S = Selection> {
     Measurement(String),
     /// The RMSD of a selection from frame 0, after a least-squares fit.
     Rmsd(S),
+    /// The number of this name that each frame has, such as its energy, in the file of a selection.
+    Value(String, S),
 }

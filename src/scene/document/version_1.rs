@@ -211,6 +211,7 @@ impl DocumentV1 {
             document.plots.push(match plot {
                 Quantity::Measurement(name) => Quantity::Measurement(name),
                 Quantity::Rmsd(text) => Quantity::Rmsd(parse(&text)?),
+                Quantity::Value(name, text) => Quantity::Value(name, parse(&text)?),
             });
         }
         document.view = self.stage.map(StageV1::migrate).transpose()?.unwrap_or_default();

@@ -129,17 +129,24 @@ impl Editor<'_> {
             }
             framing.points.extend(if is_first_view { visible_core(sample, atoms_in(&parts)) } else { sample });
         }
-        for view in self.document.maps.iter().filter(|view| view.visible && self.document.files.is_empty()) {
+        for view in self.document.maps.iter().filter(|view| view.visible) {
             let map = &self.context.get(&MapData::of(view))?.map;
+            // Among atoms, only lobes count, which reach beyond them. Those of a crystal stay within its cell.
+            let has_lobes =
+                map.kind().is_computed() && map.period().is_none() && view.radius.is_none() && view.zone.is_none();
+            if !self.document.files.is_empty() {
+                framing.points.extend(has_lobes.then(|| view.enclosed_points(map)).into_iter().flatten());
+                continue;
+            }
             if let Some(radius) = view.radius.filter(|_| view.follows_view()) {
                 let middle = view.transform.matrix().transform_point3(map.corners().iter().sum::<DVec3>() / 8.0);
                 framing.points.push(middle);
                 framing.padding = framing.padding.max(radius.into());
                 continue;
             }
-            let dense = if view.level > map.statistics().mean { map.points_above(view.level) } else { Vec::new() };
-            let points = if dense.len() < FEW_VOXELS { map.corners().into() } else { dense };
-            framing.points.extend(points.into_iter().map(|point| view.transform.matrix().transform_point3(point)));
+            let dense = if view.level > map.statistics().mean { view.enclosed_points(map) } else { Vec::new() };
+            let corners = map.corners().map(|corner| view.transform.matrix().transform_point3(corner));
+            framing.points.extend(if dense.len() < FEW_VOXELS { corners.into() } else { dense });
         }
         Ok(framing)
     }

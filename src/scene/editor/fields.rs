@@ -16,6 +16,8 @@ const HYDROPHOBICITY_RANGE: [f32; 2] = [-4.5, 4.5];
 const OUTLIERS: f32 = 0.02;
 /// The range of deviations ends at the whole angstrom that holds this share of them, so that a loose end does not set it.
 const DEVIATION_SHARE: f32 = 0.95;
+/// The voxels up to this multiple of its level stand for the surface of a computed function.
+const SHELL_FACTOR: f32 = 1.5;
 
 impl Editor<'_> {
     /// Chooses what the colouring of some atoms leaves out.
@@ -51,13 +53,18 @@ impl Editor<'_> {
         }
         let is_used = self.document.rules.iter().any(|rule| rule.property.is_by_map(name))
             || self.document.maps.iter().flat_map(|view| &view.colouring).any(|colouring| colouring.is_by_map(name));
-        self.document.maps[index].visible &= is_used || map.period().is_some();
+        self.document.maps[index].visible &= is_used || map.is_crystallographic();
         if map.kind() == MapKind::Potential {
             return Ok((ColourMap::RedWhiteBlue, POTENTIAL_RANGE));
         }
         let [low, high] = [OUTLIERS, 1.0 - OUTLIERS].map(|share| quantile(&mut values, share));
+        let is_signed = map.kind() == MapKind::Orbital;
+        let reach = high.max(-low);
+        if is_signed && low < 0.0 && high > 0.0 && reach.is_normal() {
+            return Ok((ColourMap::RedWhiteBlue, [-reach, reach]));
+        }
         let spare = if (high - low).is_normal() { 0.0 } else { low.abs().max(1.0) / 2.0 };
-        Ok((ColourMap::BlueWhiteRed, [low - spare, high + spare]))
+        Ok((if is_signed { ColourMap::RedWhiteBlue } else { ColourMap::BlueWhiteRed }, [low - spare, high + spare]))
     }
 
     /// A colouring for the contour of the map at an index, with all that it had left out.
@@ -72,10 +79,11 @@ impl Editor<'_> {
             _ => return Err("a map has one colour, or those of another map's values: `color map OTHER, NAME`".into()),
         };
         let map = self.context.get(&MapData::of(&view))?.map.clone();
-        let enclosed = Some(map.points_above(view.level)).filter(|points| !points.is_empty());
-        let points = enclosed.unwrap_or_else(|| map.points_above(f32::MIN));
-        let points = points.into_iter().map(|point| view.transform.matrix().transform_point3(point));
-        let ramp = self.ramp_for_map(name, &points.collect::<Vec<_>>())?;
+        // Near the nuclei, a potential is many times what it is on the surface.
+        let top = if map.kind().is_computed() { SHELL_FACTOR * view.level } else { f32::MAX };
+        let enclosed = view.points_where(&map, |value| view.level < value && value <= top);
+        let points = if enclosed.is_empty() { view.points_where(&map, |_| true) } else { enclosed };
+        let ramp = self.ramp_for_map(name, &points)?;
         colouring.complete(ramp);
         Ok(colouring)
     }

@@ -16,21 +16,36 @@ const DENSITY: Colour = Colour::hex(0x4f8cff);
 const POSITIVE_DIFFERENCE: Colour = Colour::hex(0x2fd04a);
 const POSITIVE_POTENTIAL: Colour = Colour::hex(0x4a7fe0);
 const NEGATIVE: Colour = Colour::hex(0xf0382e);
+/// The positive and the negative lobes of the first orbital, the second and so on. None is the colour of a common element.
+const LOBES: [[Colour; 2]; 3] = [
+    [Colour::hex(0xf2c230), Colour::hex(0x2fb8d8)],
+    [Colour::hex(0x58c878), Colour::hex(0xb070e0)],
+    [Colour::hex(0xf08840), Colour::hex(0x6080f0)],
+];
+/// The opacity of lobes, through which bonds still show.
+const LOBE_OPACITY: f32 = 0.7;
 
 impl MapView {
     /// Gives it the level, the style and the colours that are customary for a kind of map.
-    fn show_as(&mut self, kind: MapKind, map: &Map) {
+    ///
+    /// `place` is its index among the open maps.
+    fn show_as(&mut self, kind: MapKind, map: &Map, place: usize) {
+        let [positive_lobe, negative_lobe] = LOBES[place % LOBES.len()];
         self.level = map.suggested_level(kind);
-        self.negative = matches!(kind, MapKind::Difference | MapKind::Potential).then_some(NEGATIVE);
+        self.negative =
+            kind.has_both_signs().then_some(if kind == MapKind::Orbital { negative_lobe } else { NEGATIVE });
         self.colour = match kind {
             MapKind::Density => DENSITY,
             MapKind::Difference => POSITIVE_DIFFERENCE,
             MapKind::Potential => POSITIVE_POTENTIAL,
-            MapKind::Other => self.colour,
+            MapKind::Orbital => positive_lobe,
+            MapKind::Charge | MapKind::Other => self.colour,
         };
         if matches!(kind, MapKind::Density | MapKind::Difference) {
             self.style = MapStyle::Mesh;
             self.opacity = 1.0;
+        } else if kind == MapKind::Orbital && self.opacity == OPACITY_OVER_ATOMS {
+            self.opacity = LOBE_OPACITY;
         }
     }
 }
@@ -38,17 +53,30 @@ impl MapView {
 impl Editor<'_> {
     /// Opens the maps of a file, each as suits its kind.
     pub fn open_map(&mut self, source: DataSource, name: Option<&str>) -> Result<(), Error> {
-        let is_alone = self.document.files.is_empty();
         let name = self.claim_name(&source, name)?;
+        self.add_maps(source, &name, Some(&name))
+    }
+
+    /// Opens the maps that were computed for the atoms that have just been opened, and names them after those.
+    pub fn open_own_maps(&mut self, source: DataSource) -> Result<(), Error> {
+        let name = self.document.files.last().ok_or("no atoms are open")?.name.clone();
+        self.add_maps(source, &name, None)
+    }
+
+    /// `claimed` is the name of the first map, if it has one already.
+    fn add_maps(&mut self, source: DataSource, name: &str, claimed: Option<&str>) -> Result<(), Error> {
+        let is_alone = self.document.files.is_empty();
         let first = self.context.get(&MapData { source: &source, index: 0 })?;
         if first.map.lacks_cell && !is_alone {
             return Err(source.refuse("the map has no cell, so it cannot be laid on atoms; open it alone to see it"));
         }
-        for (index, &suffix) in first.name_suffixes.iter().enumerate() {
+        for (index, suffix) in first.name_suffixes.iter().enumerate() {
             let map = &self.context.get(&MapData { source: &source, index })?.map;
             let names = self.names.get_or_insert_with(|| NameTable::of(&self.document));
+            let suffix = if suffix.is_empty() { "_map" } else { suffix };
+            let claimed = claimed.filter(|_| index == 0).map(String::from);
             let mut view = MapView {
-                name: if suffix.is_empty() { name.clone() } else { names.claim_like(&format!("{name:.40}{suffix}")) },
+                name: claimed.unwrap_or_else(|| names.claim_like(&format!("{name:.40}{suffix}"))),
                 source: source.clone(),
                 index,
                 transform: Transform::default(),
@@ -59,11 +87,12 @@ impl Editor<'_> {
                 colouring: None,
                 negative: None,
                 opacity: if is_alone { 1.0 } else { OPACITY_OVER_ATOMS },
-                visible: true,
+                // The orbitals of one file would hide each other.
+                visible: index == 0 || !map.kind().is_computed(),
                 zone: None,
-                radius: map.period().map(|_| MapView::DEFAULT_RADIUS),
+                radius: map.is_crystallographic().then_some(MapView::DEFAULT_RADIUS),
             };
-            view.show_as(map.kind(), map);
+            view.show_as(map.kind(), map, self.document.maps.len());
             if let Some(model) = self.model_of_map(&view)? {
                 view.transform = self.document.files[model].transform;
             }
@@ -106,7 +135,7 @@ impl Editor<'_> {
                 &MapChange::Negative(colour) => view.negative = colour,
                 &MapChange::Kind(kind) => {
                     let open = self.context.get(&MapData::of(&view))?;
-                    view.show_as(kind, &open.map);
+                    view.show_as(kind, &open.map, index);
                 }
                 &MapChange::Radius(radius) => view = MapView { radius, zone: None, ..view },
                 &MapChange::Opacity(opacity) => view.opacity = opacity,

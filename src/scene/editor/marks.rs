@@ -112,10 +112,34 @@ impl Editor<'_> {
         let quantity = match quantity {
             Quantity::Measurement(name) => Quantity::Measurement(self.document.measurement(&name)?.name.clone()),
             Quantity::Rmsd(typed) => Quantity::Rmsd(self.resolve_some(&typed)?),
+            Quantity::Value(name, _) if self.document.measurement(&name).is_ok() => Quantity::Measurement(name),
+            Quantity::Value(name, typed) => self.frame_value(&name, &typed)?,
         };
         let plots = &mut self.document.plots;
         plots.extend((!plots.contains(&quantity)).then_some(quantity));
         Ok(())
+    }
+
+    /// The number of a name, in the first file that has it and some of the atoms. Files that play come first.
+    fn frame_value(&self, name: &str, typed: &str) -> Result<Quantity, Error> {
+        let evaluator = self.evaluator();
+        let selected = evaluator.select(&self.resolve_some(typed)?)?;
+        let mut known = Vec::from_iter(self.document.measurements.iter().map(|item| item.name.clone()));
+        let mut files = Vec::new();
+        for file in self.document.files.iter().filter(|file| selected.in_file(file.id).is_some()) {
+            let plays = file.frame.is_none() && evaluator.source(file)?.is_some_and(|source| source.may_have_frames());
+            files.push((!plays, file));
+        }
+        files.sort_by_key(|(is_still, _)| *is_still);
+        for (_, file) in files {
+            let structure = evaluator.file(file)?.typed().get(self.context)?;
+            if let Some(value) = structure.shown_value(name) {
+                return Ok(Quantity::Value(value.name.into(), Selection::in_file("all", file.id)));
+            }
+            known.extend(structure.shown_values().iter().map(|value| value.name.into()));
+        }
+        let known = known.join(", ");
+        Err(format!("no measurement or value of a frame is called {name:?}; there are rmsd, {known:.400}").into())
     }
 
     pub(super) fn unplot(&mut self, index: Option<usize>) -> Result<(), Error> {

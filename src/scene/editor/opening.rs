@@ -190,7 +190,9 @@ impl Editor<'_> {
         document.selections.retain(|_, selection| has_atoms(selection));
         document.measurements.retain(|measurement| measurement.kind.selections().iter().all(has_atoms));
         document.labels.retain(|label| has_atoms(&label.selection));
-        document.plots.retain(|plot| !matches!(plot, Quantity::Rmsd(selection) if !has_atoms(selection)));
+        document.plots.retain(
+            |plot| !matches!(plot, Quantity::Rmsd(selection) | Quantity::Value(_, selection) if !has_atoms(selection)),
+        );
         document.maps.iter_mut().for_each(|map| drop(map.zone.take_if(|zone| !has_atoms(&zone.selection))));
         document.scenes.iter_mut().for_each(|scene| Arc::make_mut(scene).drop_empty_zones(has_atoms));
         // A rule may have atoms in another frame, for as long as any of its files is open.

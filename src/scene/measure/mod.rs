@@ -27,14 +27,26 @@ impl Document {
                 let measurement = self.measurement(name)?;
                 (Some((&measurement.kind, measurement.as_shown)), measurement.kind.selections())
             }
-            Quantity::Rmsd(selection) => (None, std::slice::from_ref(selection)),
+            Quantity::Rmsd(selection) | Quantity::Value(_, selection) => (None, std::slice::from_ref(selection)),
         };
         let mut hasher = DefaultHasher::new();
-        (quantity, measurement).hash(&mut hasher);
+        (quantity, measurement, self.quantity_title(quantity)).hash(&mut hasher);
         for file in &self.files[self.file_indices(&files_of(selections))] {
             (FileFrame::new(file, 0, false), file.frame).hash(&mut hasher);
         }
         Ok(hasher.finish())
+    }
+
+    /// What a quantity is called. A value of any file but the first has that one's name.
+    pub fn quantity_title(&self, quantity: &Quantity) -> String {
+        match quantity {
+            Quantity::Measurement(name) => name.clone(),
+            Quantity::Rmsd(selection) => format!("RMSD of {selection:.60}"),
+            Quantity::Value(name, selection) => match self.file_index(selection.files().start) {
+                Some(index @ 1..) => format!("{name} of {}", self.files[index].name),
+                _ => name.clone(),
+            },
+        }
     }
 }
 
@@ -60,15 +72,42 @@ impl FrameEvaluator<'_> {
         self.context.cache.evict_after(self.frame, || match quantity {
             Quantity::Measurement(name) => Ok(self.read(self.document.measurement(name)?)?.value),
             Quantity::Rmsd(selection) => self.rmsd(selection),
+            Quantity::Value(name, selection) => Ok(self.frame_value(name, selection)?.map(|(value, _)| value)),
         })
     }
 
     /// The unit of a quantity's values.
-    pub fn unit(self, quantity: &Quantity) -> Result<&'static str, Error> {
+    pub fn unit(self, quantity: &Quantity) -> Result<String, Error> {
         Ok(match quantity {
-            Quantity::Measurement(name) => self.read(self.document.measurement(name)?)?.unit,
-            Quantity::Rmsd(selection) => self.length_unit(selection)?.symbol(),
+            Quantity::Measurement(name) => self.read(self.document.measurement(name)?)?.unit.into(),
+            Quantity::Rmsd(selection) => self.length_unit(selection)?.symbol().into(),
+            Quantity::Value(name, selection) => self.frame_value(name, selection)?.unwrap_or_default().1,
         })
+    }
+
+    /// The latest time and step of the files that play. A file's own values go by that file alone.
+    pub fn time_and_step(self, quantity: &Quantity) -> Result<[Option<f64>; 2], Error> {
+        let counts =
+            |id: FileId| !matches!(quantity, Quantity::Value(_, selection) if !selection.files().contains(&id));
+        let mut latest = [None; 2];
+        for file in self.document.files.iter().filter(|file| file.frame.is_none() && counts(file.id)) {
+            let structure = self.file(file)?.typed().get(self.context)?;
+            for (latest, own) in latest.iter_mut().zip([structure.time, structure.step()]) {
+                *latest = [*latest, own].into_iter().flatten().reduce(f64::max);
+            }
+        }
+        Ok(latest)
+    }
+
+    /// A number of the frame and its unit, unless the frame lacks it or the file has ended.
+    fn frame_value(self, name: &str, selection: &Selection) -> Result<Option<(f64, String)>, Error> {
+        let Some(index) = self.document.file_index(selection.files().start) else { return Ok(None) };
+        let file = &self.document.files[index];
+        let frame = self.file(file)?;
+        if file.frame.is_none() && frame.frame() != self.frame {
+            return Ok(None);
+        }
+        Ok(frame.typed().get(self.context)?.shown_value(name).map(|shown| (shown.value, shown.unit)))
     }
 
     /// That of the first file in which a selection has atoms in frame 0.

@@ -105,6 +105,7 @@ pub struct ContourShapes<'a> {
     pub style: MapStyle,
     pub parameters: MapParameters,
     pub zone: Option<ZonePoints<'a>>,
+    pub cells: [u32; 3],
 }
 
 /// The points that a contour is kept near, and how near.
@@ -124,7 +125,7 @@ impl ContourShapes<'_> {
     fn build(&self, context: QueryContext) -> Result<Shapes, Error> {
         let map = &context.get(&self.map)?.map;
         let zone = self.zone.map(|ZonePoints { points, radius }| Zone { points: *points, radius: *radius });
-        let contour = Contour { map, level: *self.level, zone };
+        let contour = Contour { map, level: *self.level, zone, cells: self.cells.into() };
         let voxel = map.to_space().matrix3.determinant().abs().cbrt() as f32;
         let wire = voxel / WIRES_PER_VOXEL * self.parameters.mesh_width;
         Ok(match self.style {

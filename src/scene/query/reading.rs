@@ -3,9 +3,15 @@
 use std::sync::Arc;
 
 use super::{Query, QueryContext};
-use crate::formats::{self, MapRecord, Source};
+use crate::formats::{self, Format, MapRecord, Source};
 use crate::model::{Map, Structure};
 use crate::scene::{DataSource, Error, MapView, built_in};
+
+/// The format that has been given for its first file.
+fn format_of(source: &DataSource) -> Result<Option<Format>, Error> {
+    let format = if let DataSource::Files(list) = source { list.format.as_deref() } else { None };
+    format.map(str::parse).transpose().map_err(|error| source.refuse(error))
+}
 
 /// The open files of a structure, if it has any.
 #[derive(Hash)]
@@ -21,9 +27,7 @@ impl Query for OpenFiles<'_> {
     type Output = Source;
 
     fn compute(&self, context: QueryContext) -> Result<Source, Error> {
-        let format = if let DataSource::Files(list) = self.0 { list.format.as_deref() } else { None };
-        let format = format.map(str::parse).transpose().map_err(|error| self.0.refuse(error))?;
-        Ok(formats::open(self.0.paths(), format, context.progress)?)
+        Ok(formats::open(self.0.paths(), format_of(self.0)?, context.progress)?)
     }
 
     fn bytes(source: &Source) -> usize {
@@ -86,7 +90,9 @@ pub struct OpenMap {
     pub map: Arc<Map>,
     pub warnings: Vec<String>,
     /// For each map of the file, what its name has after that of the file.
-    pub name_suffixes: Vec<&'static str>,
+    pub name_suffixes: Vec<String>,
+    /// The file's other maps, if they were read with this, its first.
+    later: Vec<Arc<Map>>,
 }
 
 impl Query for MapData<'_> {
@@ -94,9 +100,17 @@ impl Query for MapData<'_> {
 
     fn compute(&self, context: QueryContext) -> Result<OpenMap, Error> {
         let path = self.source.paths().first().ok_or("a map has no path")?;
-        let (MapRecord { map, name_suffixes }, warnings) =
-            formats::read_map_as(path, None, self.index, context.progress)?;
-        Ok(OpenMap { map: Arc::new(map), warnings, name_suffixes })
+        if let Some(later) = self.index.checked_sub(1) {
+            let first = context.get(&Self { index: 0, ..*self })?;
+            if let Some(map) = first.later.get(later).cloned() {
+                return Ok(OpenMap { map, warnings: Vec::new(), name_suffixes: Vec::new(), later: Vec::new() });
+            } else if self.index >= first.name_suffixes.len() {
+                return Err(self.source.refuse(format_args!("it has no map {}", self.index + 1)));
+            }
+        }
+        let (MapRecord { map, name_suffixes, later }, warnings) =
+            formats::read_map_as(path, format_of(self.source)?, self.index, context.progress)?;
+        Ok(OpenMap { map: Arc::new(map), warnings, name_suffixes, later: later.into_iter().map(Arc::new).collect() })
     }
 
     fn bytes(open: &OpenMap) -> usize {

@@ -58,6 +58,11 @@ impl Session {
             "property" => {
                 owned(vec!["name", "selection", "style", "vector", "color", "opacity", "visible", "clipped", "remove"])
             }
+            "what" if name == "plot" => {
+                let files = self.scene().into_iter().flat_map(|scene| &scene.files);
+                let values = files.flat_map(|file| file.structure.shown_values()).map(|value| value.name);
+                owned(values.chain(document.measurements.iter().map(|item| &*item.name)).chain(["rmsd"]).collect())
+            }
             _ if parameter.starts_with("selection") || ["name", "what"].contains(&parameter) => {
                 document.names().map(String::from).chain(select::keywords().map(String::from)).collect()
             }

@@ -153,7 +153,9 @@ pub(super) fn map_kind(text: &str) -> Parsed<MapKind> {
         "density" | "2fo-fc" | "2fofc" => Ok(MapKind::Density),
         "difference" | "fo-fc" | "fofc" => Ok(MapKind::Difference),
         "potential" => Ok(MapKind::Potential),
-        _ => Err(format!("expected density, difference or potential, but found {text:?}")),
+        "orbital" => Ok(MapKind::Orbital),
+        "charge" => Ok(MapKind::Charge),
+        _ => Err(format!("expected density, difference, potential, orbital or charge, but found {text:?}")),
     }
 }
 
@@ -232,7 +234,7 @@ pub(super) fn move_label(arguments: &CommandArguments) -> Parsed<Command> {
 pub(super) fn plot(arguments: &CommandArguments) -> Parsed<Command> {
     let quantity = match &*arguments.text("what") {
         "rmsd" => Quantity::Rmsd(arguments.selection()),
-        name => Quantity::Measurement(name.into()),
+        name => Quantity::Value(name.into(), arguments.selection()),
     };
     Ok(Edit::Plot(quantity).into())
 }

@@ -184,7 +184,8 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Keeps the contour within a distance of the centre of view, which it then follows. `off` shows the file's box."
             => |a| forms::map(a, MapChange::Radius(a.read("radius", |text| or_off(text, single))?));
         "map_kind" "" "map, kind" "map_kind density, difference"
-            "Draws it as is customary for a crystal's `density` (2Fo−Fc), a `difference` (Fo−Fc) or a `potential`."
+            "Draws it as is customary for a crystal's `density` (2Fo−Fc), a `difference` (Fo−Fc) or a `potential`, \
+            or for a computed `orbital` or `charge` density."
             => |a| forms::map(a, MapChange::Kind(a.read("kind", forms::map_kind)?));
         "map_negative" "" "map, color" "map_negative density, orange"
             "Draws a second contour at the opposite level, in a colour, until `off`."
@@ -322,7 +323,8 @@ pub const COMMANDS: &[CommandSpec] = table! {
             "Fits atoms onto frame 0 by least squares in every frame, until `off`."
             => |a| forms::periodic(a, Periodic::Fit(forms::unless_off(a)));
         "plot" "" "what, [selection]" "plot rmsd, name CA"
-            "Plots a measurement over the frames, or the `rmsd` of a selection from frame 0 after a fit."
+            "Plots over the frames: a measurement, the `rmsd` of a selection from frame 0 after a fit, or a \
+            [value of each frame](dft.md#values-of-frames), such as `energy` or `volume`, in the selection's file."
             => forms::plot;
         "unplot" "" "[number]" "unplot"
             "Removes a plot, counted from 0, or all."

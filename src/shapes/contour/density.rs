@@ -30,7 +30,7 @@ const OUTSIDE_MAP: f32 = -1e36;
 const MAX_VOXEL: f32 = 8e6;
 /// The most voxels that a zone may reach in a map that repeats, counted for each of its points.
 const MAX_ZONE_VOXELS: f32 = 2e10;
-/// The same for one point.
+/// The same for one point, and for the copies of a cell.
 const MAX_POINT_VOXELS: f32 = 1e9;
 /// If the boxes around a zone's points would cover the map more often than this, the whole map is gone through.
 const MAX_ZONE_OVERLAP: f32 = 64.0;
@@ -51,6 +51,8 @@ pub struct DensityField<'a> {
     /// From a gradient along the grid to one in space.
     to_normals: Mat3A,
     period: Option<IVec3>,
+    /// The samples along each axis, if whole cells are drawn: the far faces repeat the near ones.
+    cell_samples: Option<IVec3>,
     zone: Option<IndexedZone<'a>>,
 }
 
@@ -75,7 +77,7 @@ pub struct DensityBlock {
 }
 
 impl<'a> DensityField<'a> {
-    pub fn new(&Contour { map, level, zone }: &Contour<'a>) -> Result<Self, Stopped> {
+    pub fn new(&Contour { map, level, zone, cells }: &Contour<'a>) -> Result<Self, Stopped> {
         let cell_list = |zone: Zone<'a>| {
             let zone = Zone { radius: zone.radius.max(0.0), ..zone };
             let points: Vec<IndexedPoint> =
@@ -83,6 +85,8 @@ impl<'a> DensityField<'a> {
             CellList::new(&points, zone.radius.max(MIN_CELL_SIZE)).map(|cell_list| IndexedZone { zone, cell_list })
         };
         let to_voxels = map.to_space().inverse().as_affine3a();
+        let is_whole_cell = zone.is_none() && !map.is_crystallographic();
+        let period = map.period().map(|period| period.as_ivec3());
         Ok(Self {
             map,
             level,
@@ -90,14 +94,22 @@ impl<'a> DensityField<'a> {
             to_space: map.to_space().as_affine3a(),
             to_voxels,
             to_normals: to_voxels.matrix3.transpose(),
-            period: map.period().filter(|_| zone.is_some()).map(|period| period.as_ivec3()),
+            period: period.filter(|_| zone.is_some() || is_whole_cell),
+            cell_samples: period
+                .filter(|_| is_whole_cell)
+                .map(|period| (period.as_vec3() * cells.as_vec3()).min(Vec3::splat(MAX_VOXEL)).as_ivec3() + 1),
             zone: zone.map(cell_list).transpose()?,
         })
     }
 
     /// The blocks that the surface may cross.
     pub fn blocks(&self) -> Result<Vec<IVec3>, Error> {
-        let whole = [Vec3::ZERO, self.map.size().as_vec3() - 1.0];
+        let whole = [Vec3::ZERO, self.cell_samples.unwrap_or(self.map.size().as_ivec3()).as_vec3() - 1.0];
+        if self.cell_samples.is_some()
+            && whole[1].element_product() > MAX_POINT_VOXELS.max(self.map.values().len() as f32)
+        {
+            return Err(Error::TooFine);
+        }
         let Some(IndexedZone { zone, .. }) = &self.zone else { return Ok(blocks_around([whole].into_par_iter())?) };
         let reach = self.voxels_within(zone.radius);
         let [low, high] = if self.period.is_some() { [-MAX_VOXEL, MAX_VOXEL].map(Vec3::splat) } else { whole };
@@ -133,9 +145,13 @@ impl<'a> DensityField<'a> {
             Some(period) if index == period[axis] - 1 && index > size[axis] => 0,
             _ => index.clamp(0, size[axis] - 1) as usize * strides[axis],
         };
+        let is_in_map = |axis: usize, step: usize| match self.cell_samples {
+            Some(samples) => (0..samples[axis]).contains(&(first[axis] + step as i32 - 1)),
+            None => (0..size[axis]).contains(&index(axis, step)),
+        };
         VoxelOffsets {
             offsets: from_fn(|axis| from_fn(|step| offset(axis, index(axis, step)))),
-            is_in_map: from_fn(|axis| from_fn(|step| (0..size[axis]).contains(&index(axis, step)))),
+            is_in_map: from_fn(|axis| from_fn(|step| is_in_map(axis, step))),
         }
     }
 

@@ -10,7 +10,7 @@ mod quads;
 pub(super) mod surface_nets;
 pub(super) mod table;
 
-use glam::Vec3;
+use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 
 use self::density::{CUT, DensityField};
@@ -47,6 +47,8 @@ pub struct Contour<'a> {
     pub level: f32,
     /// The only part to show. The map of a crystal fills it by its symmetry.
     pub zone: Option<Zone<'a>>,
+    /// With no zone, how many cells of a periodic computed map are drawn along each edge.
+    pub cells: UVec3,
 }
 
 impl Contour<'_> {

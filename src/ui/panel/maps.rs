@@ -25,6 +25,10 @@ const KINDS: [SelectOption<MapKind>; 2] = [
     option(MapKind::Density, "2Fo−Fc", "Draw it as a density: a blue mesh at 1.5 σ"),
     option(MapKind::Difference, "Fo−Fc", "Draw it as a difference: green and red meshes at ±3 σ"),
 ];
+const COMPUTED_KINDS: [SelectOption<MapKind>; 2] = [
+    option(MapKind::Charge, "One sign", "Draw it as a charge density: one surface"),
+    option(MapKind::Orbital, "Both signs", "Draw it as an orbital: positive and negative lobes in two colours"),
+];
 
 #[derive(Default)]
 pub(super) struct MapsSection {
@@ -126,12 +130,11 @@ fn contour(ui: &mut Ui, view: &MapView, map: &Map, counts: &[u64]) -> Option<Map
     typed.or(track.moved.map(|fraction| MapChange::Level(statistics.min + extent * fraction as f32)))
 }
 
-/// The row that says which of a crystal's maps this is.
+/// The row that says which of a crystal's maps this is, or whether a computed one has both signs.
 fn kind(ui: &mut Ui, view: &MapView, map: &Map) -> Option<MapChange> {
-    map.period()?;
-    let current = if view.negative.is_some() { MapKind::Difference } else { MapKind::Density };
-    row(ui, "Kind", |ui| segmented_control(ui, ui.available_width(), &KINDS, |kind| kind == current))
-        .map(MapChange::Kind)
+    let kinds = if map.is_crystallographic() { &KINDS } else { map.kind().is_computed().then_some(&COMPUTED_KINDS)? };
+    let is_current = |kind: MapKind| kind.has_both_signs() == view.negative.is_some();
+    row(ui, "Kind", |ui| segmented_control(ui, ui.available_width(), kinds, is_current)).map(MapChange::Kind)
 }
 
 fn appearance(ui: &mut Ui, view: &MapView) -> Option<MapChange> {

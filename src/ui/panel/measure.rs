@@ -4,6 +4,7 @@ use egui::accesskit::Role;
 use egui::{Sense, Ui};
 
 use super::{interactions, row_menus};
+use crate::model::ShownValue;
 use crate::parameter::{Colour, Parameters};
 use crate::scene::{
     Aim, CURRENT, Caption, Colouring, DashParameters, Document, Edit, LabelProperty, MeasurementKind, Quantity, Scene,
@@ -12,8 +13,8 @@ use crate::ui::theme::{ROW_HEIGHT, palette};
 use crate::ui::viewport::{MEASURE_MODES, MeasureTool};
 use crate::ui::widgets::{
     self, Icon, SWATCH_SPACE, SWATCH_WIDTH, colour, common_selections, deferred_text_field, describe_custom,
-    icon_button, labelled_button, left_to_right, menu, option, right_to_left, row, section, segmented_control,
-    separator, slider, small, small_switch, strong, truncated_label, visibility_toggle,
+    format_significant, icon_button, labelled_button, left_to_right, menu, menu_item, option, right_to_left, row,
+    section, segmented_control, separator, slider, small, small_switch, strong, truncated_label, visibility_toggle,
 };
 use crate::ui::{UiContext, ZOOM_MARGIN};
 
@@ -78,12 +79,30 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
             "Plot how far some atoms are from frame 0, after a fit",
         );
         cx.send_if(menu(&rmsd, |ui| common_selections(ui, "")).map(|atoms| Edit::Plot(Quantity::Rmsd(atoms.into()))));
+        let tip = "Plot a number that each frame has, such as its energy or the volume of its cell";
+        let values = labelled_button(ui, Icon::ChartLine, "Plot a value", tip);
+        cx.send_if(menu(&values, |ui| frame_values(ui, scene)).map(Edit::Plot));
     }
 
     if !document.measurements.is_empty() {
         dashes(ui, cx);
     }
     labels(ui, cx, scene);
+}
+
+/// The lines of a menu with the numbers of each file that plays.
+fn frame_values(ui: &mut Ui, scene: &Scene) -> Option<Quantity<String>> {
+    let playing = scene.document.files.iter().zip(&scene.files).filter(|(file, _)| file.frame.is_none());
+    let mut chosen = None;
+    for (file, loaded) in playing {
+        for ShownValue { name, value, unit } in loaded.structure.shown_values() {
+            let label = if scene.files.len() > 1 { format!("{name} of {}", file.name) } else { name.into() };
+            if menu_item(ui, false, &label, &format!("Now {} {unit}", format_significant(value))) {
+                chosen = Some(Quantity::Value(name.into(), file.name.clone()));
+            }
+        }
+    }
+    chosen
 }
 
 /// The controls for the dashes of all measurements.

@@ -1,5 +1,6 @@
 //! What lies above and below the viewport when there is a use for it.
 
+mod axes;
 mod console;
 mod plots;
 mod sequence;

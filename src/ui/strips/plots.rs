@@ -2,6 +2,7 @@
 
 use egui::{Align, Align2, Layout, Panel, Pos2, Rangef, ScrollArea, Stroke, Ui, pos2, vec2};
 
+use super::axes::{Abscissa, Axis};
 use super::timeline::go_to;
 use crate::app::BackgroundPlot;
 use crate::scene::Edit;
@@ -10,23 +11,33 @@ use crate::ui::UiContext;
 use crate::ui::dialogs::{Dialog, SaveDialog};
 use crate::ui::theme::{CORNER_RADIUS, ROW_HEIGHT, SMALL, palette};
 use crate::ui::widgets::{
-    Icon, SliderTrack, format_picoseconds, format_significant, icon_button, left_to_right, right_to_left, small,
-    split_width, strong, truncated_label,
+    Icon, SliderTrack, format_picoseconds, icon_button, left_to_right, right_to_left, small, split_width, strong,
+    truncated_label,
 };
 
 /// In points.
 const MIN_WIDTH: f32 = 300.0;
-const AXIS_WIDTH: f32 = 42.0;
+const MIN_AXIS_WIDTH: f32 = 30.0;
+const AXIS_HEIGHT: f32 = 16.0;
 /// What the heading and the margins add to the height.
 const HEADING_HEIGHT: f32 = 38.0;
 const HEIGHT: f32 = 84.0;
+/// The room above and below the curve.
+const INSET: f32 = 8.0;
+const TICK_LENGTH: f32 = 3.0;
+/// Between a label and what it stands beside.
+const GAP: f32 = 6.0;
+/// The least distance between ticks along the frames.
+const TICK_SPACING: f32 = 70.0;
+/// The most intervals between ticks of values.
+const VALUE_INTERVALS: f64 = 5.0;
 
 pub fn show(ui: &mut Ui, cx: &mut UiContext) {
     let plots = cx.app.plots();
     if plots.is_empty() {
         return;
     }
-    Panel::bottom("plots").exact_size(HEIGHT + HEADING_HEIGHT).frame(super::frame()).show(ui, |ui| {
+    Panel::bottom("plots").exact_size(HEIGHT + AXIS_HEIGHT + HEADING_HEIGHT).frame(super::frame()).show(ui, |ui| {
         ui.spacing_mut().item_spacing = vec2(14.0, 2.0);
         let size = vec2(split_width(ui, plots.len()).max(MIN_WIDTH), ui.available_height());
         ScrollArea::horizontal().id_salt("plots").show(ui, |ui| {
@@ -44,52 +55,48 @@ fn show_plot(ui: &mut Ui, cx: &mut UiContext, index: usize, background: &Backgro
     let samples = plot.samples();
     let frame = cx.app.document().frame;
     let palette = palette(ui);
-    let last = (cx.app.player().frames - 1).max(1) as f64;
+    let last = cx.app.player().frames.saturating_sub(1);
+    let abscissa = Abscissa::new(&samples, last);
+    let ordinate = Axis::spanning(samples.iter().map(|sample| sample.value));
+    let is_whole = samples.iter().all(|sample| sample.value.fract() == 0.0);
+    let ticks = ordinate.map(|axis| axis.ticks(VALUE_INTERVALS, f64::from(is_whole))).unwrap_or_default();
+    let label = |(value, text)| (value, ui.painter().layout_no_wrap(text, SMALL, palette.faint));
+    let ticks: Vec<_> = ticks.into_iter().map(label).collect();
+    let axis_width = ticks.iter().map(|(_, label)| label.size().x).fold(MIN_AXIS_WIDTH, f32::max) + GAP;
+
     ui.spacing_mut().item_spacing.x = 4.0;
     let heading = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT)).1;
     let track = ui.horizontal(|ui| {
-        ui.add_space(AXIS_WIDTH);
-        SliderTrack::new(
-            ui,
-            vec2(ui.available_width(), HEIGHT),
-            &format!("Plot of {}", plot.title),
-            "Click to jump to a frame",
-        )
+        ui.add_space(axis_width);
+        let size = vec2(ui.available_width(), HEIGHT);
+        SliderTrack::new(ui, size, &format!("Plot of {}", plot.title), "Click to jump to a frame")
     });
-    let rect = track.inner.response.rect;
     let track = track.inner;
-    let frame_at = |fraction: f64| (fraction * last).round() as usize;
+    let rect = track.response.rect;
+    ui.add_space(AXIS_HEIGHT - 2.0);
+    let frame_at = |fraction: f64| abscissa.frame_at(fraction).min(last);
     cx.send_if(track.moved.map(frame_at).filter(|&wanted| wanted != frame).map(go_to));
 
-    ui.painter().rect_filled(rect, CORNER_RADIUS, palette.well);
-    let values = samples.iter().map(|sample| sample.value).filter(|value| value.is_finite());
-    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
-    let heights = Rangef::new(rect.bottom() - 8.0, rect.top() + 8.0);
-    let point = |sample: &Sample| {
-        let fraction = if high > low { (sample.value - low) / (high - low) } else { 0.5 };
-        pos2(track.x(sample.frame as f64 / last), egui::lerp(heights, fraction as f32))
-    };
-    ui.painter()
-        .line(decimate(samples.iter().map(point).filter(|point| point.is_finite())), Stroke::new(1.2, palette.accent));
-    for (value, y) in [(low, heights.min), (high, heights.max)].into_iter().filter(|_| low <= high) {
-        ui.painter().text(
-            pos2(rect.left() - 5.0, y),
-            Align2::RIGHT_CENTER,
-            format_significant(value),
-            SMALL,
-            palette.faint,
-        );
+    let painter = ui.painter();
+    painter.rect_filled(rect, CORNER_RADIUS, palette.well);
+    let heights = Rangef::new(rect.bottom() - INSET, rect.top() + INSET);
+    let y = |value: f64| egui::lerp(heights, ordinate.map_or(f64::NAN, |axis| axis.fraction(value)) as f32);
+    for (value, label) in ticks {
+        painter.hline(rect.x_range(), y(value), Stroke::new(1.0, palette.hover));
+        painter.galley(pos2(rect.left() - GAP, y(value)) - label.size() * vec2(1.0, 0.5), label, palette.faint);
     }
-    ui.painter().vline(track.x(frame as f64 / last), rect.y_range(), Stroke::new(1.0, palette.faint));
-    let pointed = track
-        .response
-        .hover_pos()
-        .map(|position| frame_at(egui::remap_clamp(position.x, track.span, 0.0..=1.0).into()));
+    paint_abscissa(ui, &track, &abscissa);
+    let point = |sample: &Sample| pos2(track.x(abscissa.fraction(sample.frame)), y(sample.value));
+    let curve = decimate(samples.iter().map(point).filter(|point| point.is_finite()));
+    painter.line(curve, Stroke::new(1.5, palette.accent));
+    painter.vline(track.x(abscissa.fraction(frame)), rect.y_range(), Stroke::new(1.0, palette.faint));
+    let pointed = track.response.hover_pos();
+    let pointed = pointed.map(|position| frame_at(egui::remap_clamp(position.x, track.span, 0.0..=1.0).into()));
     let shown =
         samples.binary_search_by_key(&pointed.unwrap_or(frame), |sample| sample.frame).ok().map(|row| samples[row]);
     let shown = shown.filter(|sample| sample.value.is_finite());
     if let Some(sample) = shown {
-        ui.painter().circle_filled(point(&sample), 3.0, palette.strong);
+        painter.circle_filled(point(&sample), 3.0, palette.strong);
     }
 
     right_to_left(&mut ui.new_child(egui::UiBuilder::new().max_rect(heading)), |ui| {
@@ -98,17 +105,33 @@ fn show_plot(ui: &mut Ui, cx: &mut UiContext, index: usize, background: &Backgro
         if icon_button(ui, Icon::Download, false, "Export as CSV", "Save the values of all plots as CSV").clicked() {
             cx.state.dialog = Some(Dialog::Save(SaveDialog::plots(cx.app)));
         }
-        if let Some(Sample { frame, time, value }) = shown {
-            ui.label(small(format!(
-                "at frame {frame}{}",
-                time.map_or(String::new(), |time| format!(", {}", format_picoseconds(time)))
-            )));
-            ui.label(strong(ui, format!("{} {}", format_significant(value), plot.unit())));
+        if let Some((Sample { frame, time, step, value }, ordinate)) = shown.zip(ordinate) {
+            let clock = time.map(format_picoseconds).or(step.map(|step| format!("step {step}")));
+            ui.label(small(format!("at frame {frame}{}", clock.map(|clock| format!(", {clock}")).unwrap_or_default())));
+            ui.label(strong(ui, format!("{} {}", ordinate.reading(value), plot.unit())));
         }
         left_to_right(ui, |ui| {
-            truncated_label(ui, format!("{}{}", plot.title, if background.is_done() { "" } else { "…" }))
+            truncated_label(ui, format!("{}{}", plot.heading(), if background.is_done() { "" } else { "…" }))
         });
     });
+}
+
+/// The ticks below a plot, and their name at the right.
+fn paint_abscissa(ui: &Ui, track: &SliderTrack, abscissa: &Abscissa) {
+    let painter = ui.painter();
+    let colour = palette(ui).faint;
+    let corner = track.response.rect.right_bottom();
+    let top = corner.y + TICK_LENGTH;
+    let name = painter.text(pos2(corner.x, top), Align2::RIGHT_TOP, &abscissa.name, SMALL, ui.visuals().text_color());
+    for (value, label) in abscissa.axis.ticks((track.span.span() / TICK_SPACING).into(), abscissa.least_step) {
+        let x = track.x(abscissa.axis.fraction(value));
+        let label = painter.layout_no_wrap(label, SMALL, colour);
+        let half_width = label.size().x / 2.0;
+        if x + half_width + GAP < name.left() {
+            painter.vline(x, corner.y..=top, Stroke::new(1.0, colour));
+            painter.galley(pos2(x - half_width, top), label, colour);
+        }
+    }
 }
 
 /// Of the points within each column one point wide, the highest and the lowest, in their order.
