@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use super::index::{Chunk, ChunkIndex, until_zero};
 use crate::formats::reading::{Result, Scanner, fail};
 use crate::model::printable;
-use crate::progress::memory::{TryCollect, bytes_of};
+use crate::progress::memory::{self, TryCollect, bytes_of};
 
 /// The most types of particle.
 const MAX_TYPES: usize = u16::MAX as usize;
@@ -16,6 +18,7 @@ enum Shape {
     /// Integers or reals in so many columns.
     Integers(usize),
     Reals(usize),
+    Vectors,
     /// Numbers that need double precision, such as a step or a count.
     Exact,
     /// A text in each row.
@@ -30,7 +33,8 @@ fn shape(name: &str, chunk: &Chunk) -> Option<Shape> {
         "particles/types" | "particles/type_shapes" => Shape::Texts,
         "particles/typeid" | "particles/body" => Shape::Integers(1),
         "particles/mass" | "particles/charge" | "particles/diameter" => Shape::Reals(1),
-        "particles/position" | "particles/velocity" => Shape::Reals(3),
+        "particles/position" => Shape::Vectors,
+        "particles/velocity" => Shape::Reals(3),
         "particles/image" => Shape::Integers(3),
         "bonds/group" | "constraints/group" => Shape::Integers(2),
         _ if name.starts_with("log/") && chunk.rows == 1 && chunk.columns == 1 => Shape::Exact,
@@ -41,6 +45,7 @@ fn shape(name: &str, chunk: &Chunk) -> Option<Shape> {
 enum Field {
     Integers(Vec<i32>),
     Reals(Vec<f32>),
+    Vectors(Vec<Vec3>),
     Exact(Vec<f64>),
     Texts(Vec<String>),
 }
@@ -105,11 +110,20 @@ impl Fields {
         if let Some(Field::Reals(values)) = self.get(name) { values } else { &[] }
     }
 
+    /// Those of a chunk, without a copy unless later frames share them.
+    pub fn take_vectors(&mut self, name: &str) -> Result<Vec<Vec3>> {
+        let Some(mut field) = self.0.remove(name) else { return Ok(Vec::new()) };
+        if let Some(Field::Vectors(vectors)) = Arc::get_mut(&mut field) {
+            return Ok(std::mem::take(vectors));
+        }
+        Ok(if let Field::Vectors(vectors) = &*field { memory::cloned(vectors)? } else { Vec::new() })
+    }
+
     /// Fails unless each chunk has a row for each particle or bond.
     pub fn check_rows(&self, index: &ChunkIndex, chunks: &[Chunk]) -> Result<()> {
         for chunk in chunks {
             let name = &index.names[chunk.name];
-            if let Some(Shape::Integers(_) | Shape::Reals(_)) = shape(name, chunk) {
+            if let Some(Shape::Integers(_) | Shape::Reals(_) | Shape::Vectors) = shape(name, chunk) {
                 let group = name.split('/').next().unwrap_or_default();
                 if chunk.rows != self.count(group) {
                     fail!("{name} has {} rows, but there are {} {group}", chunk.rows, self.count(group));
@@ -124,6 +138,7 @@ impl Fields {
         let bytes = |field: &Arc<Field>| match &**field {
             Field::Integers(values) => bytes_of(values),
             Field::Reals(values) => bytes_of(values),
+            Field::Vectors(values) => bytes_of(values),
             Field::Exact(values) => bytes_of(values),
             Field::Texts(values) => bytes_of(values),
         };
@@ -136,13 +151,19 @@ impl Fields {
 }
 
 fn field(input: &mut Scanner, name: &str, chunk: &Chunk, shape: Shape) -> Result<Field> {
+    let columns = match shape {
+        Shape::Integers(columns) | Shape::Reals(columns) => columns,
+        Shape::Vectors => 3,
+        Shape::Exact | Shape::Texts => chunk.columns,
+    };
+    if columns != chunk.columns {
+        fail!("{name} has {} columns, and should have {columns}", chunk.columns);
+    }
     Ok(match shape {
-        Shape::Integers(columns) | Shape::Reals(columns) if columns != chunk.columns => {
-            fail!("{name} has {} columns, and should have {columns}", chunk.columns)
-        }
         Shape::Texts if chunk.rows > MAX_TYPES => fail!("there are more than {MAX_TYPES} types"),
         Shape::Integers(_) => Field::Integers(chunk.values(input, |value| value as i32)?),
         Shape::Reals(_) => Field::Reals(chunk.values(input, |value| value as f32)?),
+        Shape::Vectors => Field::Vectors(chunk.vectors(input)?),
         Shape::Exact => Field::Exact(chunk.values(input, |value| value)?),
         Shape::Texts => {
             let letters = chunk.values(input, |value| value as i32 as u8)?;

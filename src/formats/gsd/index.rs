@@ -1,8 +1,10 @@
 //! The container of a GSD file: a header, a list of names, and an index of chunks, each a matrix of numbers in one frame.
 
+use glam::Vec3;
+
 use crate::formats::reading::{Result, Scanner, fail};
 use crate::model::printable;
-use crate::progress::memory::{TryCollect, TryGrow, bytes_of};
+use crate::progress::memory::{self, TryCollect, TryGrow, bytes_of};
 
 pub const MAGIC: [u8; 8] = 0x65DF_65DF_65DF_65DF_u64.to_le_bytes();
 /// The newest major version of the container, and of HOOMD's schema.
@@ -155,6 +157,16 @@ impl Chunk {
 
     fn count(&self) -> usize {
         self.rows.saturating_mul(self.columns)
+    }
+
+    /// Its rows, which must have three columns.
+    pub fn vectors(&self, input: &mut Scanner) -> Result<Vec<Vec3>> {
+        let NumberType::Real { bytes: 4 } = self.number_type else {
+            return Ok(memory::cloned(bytemuck::cast_slice(&self.values(input, |value| value as f32)?))?);
+        };
+        input.jump(self.offset)?;
+        let vector = |bytes: [u8; 12]| Vec3::from(bytemuck::cast::<_, [[u8; 4]; 3]>(bytes).map(f32::from_le_bytes));
+        input.values(self.rows, vector)
     }
 
     /// Its numbers, row by row, whatever their type. Integers are exact up to 2⁵³.

@@ -82,7 +82,7 @@ impl RecordReader for GsdReader {
         let Some(chunks) = index.frame(input.frame) else { return Ok(None) };
         let mut structure = Structure::default();
         if !input.skimming {
-            structure = particles::structure(&self.fields(input, &index, chunks)?, &index.names, input)?;
+            structure = particles::structure(&mut self.fields(input, &index, chunks)?, &index.names, input)?;
         }
         // A frame is whole if its last chunk is.
         if let Some(end) = chunks.iter().map(Chunk::end).max() {

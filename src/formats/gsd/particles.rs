@@ -46,13 +46,13 @@ impl<T: Copy> ColumnChunk<T> {
 }
 
 /// `names` are those of the chunks of all frames, so that each frame has the same columns.
-pub fn structure(fields: &Fields, names: &[String], input: &mut Scanner) -> Result<Structure> {
+pub fn structure(fields: &mut Fields, names: &[String], input: &mut Scanner) -> Result<Structure> {
     let particles = fields.count("particles");
-    let positions = match bytemuck::cast_slice(fields.reals("particles/position")) {
+    let positions = match fields.take_vectors("particles/position")? {
         _ if particles > MAX_ATOMS => fail!("there are more than {MAX_ATOMS} particles"),
-        [] if particles > MAX_UNPLACED_PARTICLES => fail!("there are {particles} particles, but no positions"),
-        [] => memory::filled(Vec3::ZERO, particles)?,
-        positions => memory::cloned(positions)?,
+        positions if !positions.is_empty() => positions,
+        _ if particles > MAX_UNPLACED_PARTICLES => fail!("there are {particles} particles, but no positions"),
+        _ => memory::filled(Vec3::ZERO, particles)?,
     };
     let mut builder = StructureBuilder::default();
     builder.structure.positions = positions.into();
