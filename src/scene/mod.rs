@@ -5,6 +5,7 @@
 mod answer;
 mod atom_colours;
 mod axes;
+mod bead_sizes;
 mod build;
 mod built_in;
 mod defaults;

@@ -178,3 +178,16 @@ fn the_two_sides_of_a_patch_are_one_transparent_surface() {
     let of_patch = changed(viewer.picture("set transparency_layers, 2"));
     assert!(covered > 500 && of_patch < covered * 3 / 4, "{of_patch} of {covered}");
 }
+
+#[test]
+fn beads_in_reduced_units_are_wider_than_their_sticks() {
+    let desk = Desk::new();
+    let atoms = "Atoms # molecular\n\n1 1 1 -0.5 0 0\n2 1 1 0.5 0 0\n";
+    desk.write("dimer.data", format!("Dimer\n\n2 atoms\n1 bonds\n\n{atoms}\nBonds\n\n1 1 1 2\n"));
+    let picture = desk.open(&["dimer.data"]).picture("set look, plain; camera 0 0 8, 0 0 0, 0 1 0");
+    let [[left, right], [top, bottom]] = picture.extent();
+    let is_drawn =
+        |row: &u32| picture.pixels[(row * picture.size[0] + (left + right) / 2) as usize] != picture.pixels[0];
+    let stick = (top..=bottom).filter(is_drawn).count() as u32;
+    assert!(stick > 0 && bottom - top > 2 * stick, "{stick} of {}", bottom - top);
+}

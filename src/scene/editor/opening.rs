@@ -8,7 +8,7 @@ use super::Editor;
 use crate::model::Structure;
 use crate::scene::{
     Aim, DataSource, Document, Error, File, FileId, Layer, Modifiers, NameTable, Quantity, RADII, Scope, Selection,
-    ViewState, defaults, index_list,
+    ViewState, bead_sizes, defaults, index_list,
 };
 use crate::shapes::Style;
 
@@ -33,6 +33,7 @@ impl Editor<'_> {
                 defaults::layers(self.evaluator(), &file)?
             }
         };
+        self.document.rules.extend(bead_sizes::rules(&file, &structure, &layers));
         self.document.add_layers(layers);
         self.document.next_file = file.id.next();
         self.document.files.push(file.into());
@@ -73,6 +74,8 @@ impl Editor<'_> {
             ..File::clone(&original)
         };
         let layers = defaults::layers(self.evaluator(), &file)?;
+        let structure = self.evaluator().at(0).structure(&file)?;
+        self.document.rules.extend(bead_sizes::rules(&file, &structure, &layers));
         self.document.add_layers(layers);
         self.document.next_file = id.next();
         self.document.files.push(file.into());
