@@ -46,7 +46,7 @@ pub use format::{Contents, Format};
 pub use map::{MapRecord, contents, is_map, read_map, read_map_as};
 pub use poses::{DataItem, PoseTable, Score};
 pub(crate) use reading::neighbour_distance;
-pub use series::{expand, group};
+pub use series::{expand, group, sort_for_grouping};
 pub use source::{Source, open, parse};
 pub use writing::{Excerpt, OutputFormat, PlacedFile};
 

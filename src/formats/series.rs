@@ -32,6 +32,17 @@ pub fn group(paths: &[PathBuf], format: Option<Format>) -> Vec<Vec<PathBuf>> {
     groups.into_iter().map(|group| group.files).collect()
 }
 
+/// Puts files that were chosen in no order so that each trajectory follows the structures, as far as their names tell.
+pub fn sort_for_grouping(paths: &mut [PathBuf]) {
+    let format = |path: &PathBuf| Format::of_name(&path.to_string_lossy());
+    let mut moving: Vec<Format> =
+        paths.iter().filter_map(format).flat_map(|format| format.descriptor().moved_by).copied().collect();
+    moving.dedup();
+    paths.sort_by_cached_key(|path| {
+        format(path).map_or((false, false), |format| (format.is_trajectory(), moving.contains(&format)))
+    });
+}
+
 struct FileGroup {
     first: GroupedFile,
     last: GroupedFile,

@@ -7,7 +7,7 @@ use egui::{Align, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 
 use super::folder::FolderList;
 use super::native::NativeFileDialog;
-use crate::formats::Format;
+use crate::formats::{self, Format};
 use crate::model::file_name;
 use crate::session;
 use crate::ui::theme::{ROW_HEIGHT, palette};
@@ -162,7 +162,6 @@ fn recent(ui: &mut Ui, openings: &[RecentFiles], height: f32) -> Option<Vec<Path
 
 /// Opens files that may come in any order.
 pub(super) fn files(mut files: Vec<PathBuf>, replace: bool, cx: &mut UiContext) {
-    // A trajectory must follow its structure.
-    files.sort_by_key(|file| Format::of_name(&file.to_string_lossy()).is_some_and(Format::is_trajectory));
+    formats::sort_for_grouping(&mut files);
     cx.send(session::Open { files, replace, ..Default::default() });
 }
