@@ -1,6 +1,6 @@
 //! Least-squares superposition, and the principal axes of points.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3};
 
 /// The mean of some points, which is the origin if there are none.
 pub(super) fn centroid(points: impl IntoIterator<Item = Vec3>) -> DVec3 {
@@ -14,6 +14,19 @@ pub fn superposition(mobile: &[Vec3], reference: &[Vec3]) -> DAffine3 {
     let [from, to] = [mobile, reference].map(|points| centroid(points.iter().copied()));
     let products = mobile.iter().zip(reference).map(|(a, b)| outer(a.as_dvec3() - from, b.as_dvec3() - to));
     best_motion(products.sum(), from, to)
+}
+
+/// The same for a turn about a unit vector and a shift across it, which leave each point's height along it as it is.
+pub(super) fn planar_superposition(mobile: &[Vec3], reference: &[Vec3], normal: DVec3) -> DAffine3 {
+    let [from, to] = [mobile, reference].map(|points| centroid(points.iter().copied()));
+    let in_plane = |step: DVec3| step.reject_from_normalized(normal);
+    let products = mobile.iter().zip(reference).map(|(a, b)| {
+        let a = in_plane(a.as_dvec3() - from);
+        let b = in_plane(b.as_dvec3() - to);
+        DVec2::new(a.dot(b), a.cross(b).dot(normal))
+    });
+    let rotation = DQuat::from_axis_angle(normal, products.sum::<DVec2>().to_angle());
+    DAffine3::from_rotation_translation(rotation, in_plane(to - rotation * from))
 }
 
 /// The sums that a weighted [`superposition`] needs, to which pairs of points are added one by one.

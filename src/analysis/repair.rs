@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::fit::centroid;
+use super::fit::{centroid, planar_superposition};
 use super::periodic::Lattice;
 use super::{Molecules, ReferenceFrame, superposition};
 use crate::model::{AtomSet, Structure};
@@ -24,6 +24,8 @@ pub struct Repair<'a> {
     pub wrap: bool,
     /// Turns and moves everything, the cell too, so that these atoms fit their positions in another frame.
     pub fit: Option<(&'a AtomSet, &'a ReferenceFrame)>,
+    /// The unit normal of a plane that the fit keeps to.
+    pub fit_normal: Option<DVec3>,
 }
 
 impl Repair<'_> {
@@ -49,7 +51,11 @@ impl Repair<'_> {
             *is_unwrapped = false;
         }
         if let Some((set, reference)) = self.fit {
-            let fit = superposition(&reference.follow(structure, molecules, set)?, reference.positions());
+            let followed = reference.follow(structure, molecules, set)?;
+            let fit = match self.fit_normal {
+                Some(normal) => planar_superposition(&followed, reference.positions(), normal),
+                None => superposition(&followed, reference.positions()),
+            };
             let moved = |position: &mut Vec3| *position = fit.transform_point3(position.as_dvec3()).as_vec3();
             structure.positions.par_iter_mut().with_min_len(MIN_TASK).for_each(moved);
             structure.fit_rotation = DQuat::from_mat3(&fit.matrix3).as_quat();

@@ -7,8 +7,8 @@ use std::str::FromStr;
 use glam::DVec3;
 
 use super::{
-    CameraMotion, CameraPose, Caption, Colouring, ElementPair, FieldColouring, LabelOffset, LatticeDirection, MapStyle,
-    MapZone, MeasurementKind, ParticleType, Property, Quantity,
+    CameraMotion, CameraPose, Caption, Colouring, ElementPair, FieldColouring, FitPlane, LabelOffset, LatticeDirection,
+    MapStyle, MapZone, MeasurementKind, ParticleType, Property, Quantity,
 };
 use crate::analysis::Boundary;
 use crate::model::MapKind;
@@ -165,8 +165,10 @@ pub enum Periodic {
     Wrap(bool),
     /// Keeps a selection in the middle of the cell.
     Centre(Option<String>),
-    /// Fits a selection onto frame 0.
-    Fit(Option<String>),
+    /// Fits a selection onto frame 0, freely or in a plane.
+    Fit(Option<String>, Option<FitPlane>),
+    /// Keeps the fit to a plane, or frees it.
+    FitPlane(Option<FitPlane>),
 }
 
 /// A change to one layer.

@@ -88,7 +88,8 @@ fn molecules_are_made_whole_centred_and_wrapped_in_a_skewed_box() {
                 .as_vec3()
         };
         let found =
-            repaired(split.clone(), Repair { whole: true, centre: Some(&chains), wrap: true, fit: None }).positions;
+            repaired(split.clone(), Repair { whole: true, centre: Some(&chains), wrap: true, ..Repair::default() })
+                .positions;
         for [a, b] in split.bonds.iter().map(|bond| bond.atoms.map(|atom| atom as usize)).chain([[0, 99]]) {
             assert_near(found[a] - found[b], truth[a] - truth[b]);
         }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Alignment, Cutoff, DataSource, Document, ElementPair, PoseOrder, Selection};
 use crate::analysis::Boundary;
-use crate::parameter::Colour;
+use crate::parameter::{Colour, choices};
 
 /// Stands for one file for as long as its document lasts, whatever is opened or closed beside it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -193,6 +193,29 @@ pub struct Modifiers {
     pub wrap: bool,
     /// All atoms are turned and shifted so that these lie on their positions in frame 0.
     pub fit: Option<Selection>,
+    /// The plane that the fit keeps to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fit_plane: Option<FitPlane>,
+}
+
+choices! {
+    /// A plane of a file's coordinates in which a fit turns and shifts its atoms, so that a membrane stays level.
+    FitPlane "plane" {
+        Xy "xy yx" "Turn only about z, and shift only along x and y, so that a membrane stays level",
+        Yz "yz zy" "Turn only about x, and shift only along y and z",
+        Xz "xz zx" "Turn only about y, and shift only along x and z",
+    }
+}
+
+impl FitPlane {
+    /// The axis that is at right angles to it.
+    pub fn normal(self) -> DVec3 {
+        match self {
+            Self::Xy => DVec3::Z,
+            Self::Yz => DVec3::X,
+            Self::Xz => DVec3::Y,
+        }
+    }
 }
 
 /// The radii that a numeric type can be given, in the scene.

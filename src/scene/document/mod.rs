@@ -30,7 +30,7 @@ pub use check::MIN_DISTANCE;
 pub use colouring::{ColourMap, Colouring, Legend, LegendKey, Scheme};
 pub use crystal::{ElementPair, LatticeDirection};
 pub use field::{Field, FieldColouring};
-pub use file::{File, FileId, Modifiers, ParticleType, RADII, Switch, Transform};
+pub use file::{File, FileId, FitPlane, Modifiers, ParticleType, RADII, Switch, Transform};
 use glam::DVec3;
 pub use layer::{Arrows, Layer, LayerId, Property, Rule, Scope, style_parameters};
 pub use map::{MapParameters, MapStyle, MapView, MapZone};

@@ -281,6 +281,7 @@ impl FileV1 {
             file.switches.push(Switch { selection: parse(selection)?, on: *on });
         }
         let modifiers = Modifiers {
+            fit_plane: None,
             whole: self.treatment.whole,
             centre: self.treatment.centre.as_ref().map(parse).transpose()?,
             wrap: self.treatment.wrap,

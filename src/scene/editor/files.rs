@@ -168,7 +168,8 @@ impl Editor<'_> {
             change,
             Periodic::Cell(true) | Periodic::Whole(true) | Periodic::Wrap(true) | Periodic::Centre(Some(_))
         ) || matches!(change, Periodic::Boundary(kind) if kind != Boundary::Off);
-        let typed = if let Periodic::Centre(typed) | Periodic::Fit(typed) = &change { typed.as_deref() } else { None };
+        let typed =
+            if let Periodic::Centre(typed) | Periodic::Fit(typed, _) = &change { typed.as_deref() } else { None };
         let selection = typed.map(|typed| self.resolve(typed)).transpose()?;
         let mut indices = self.targets(name, |structure| !needs_cell || structure.cell.is_some())?;
         if let Some(selection) = &selection {
@@ -190,7 +191,11 @@ impl Editor<'_> {
                 Periodic::Whole(on) => file.modifiers.whole = on,
                 Periodic::Wrap(on) => file.modifiers.wrap = on,
                 Periodic::Centre(_) => file.modifiers.centre.clone_from(&selection),
-                Periodic::Fit(_) => file.modifiers.fit.clone_from(&selection),
+                Periodic::Fit(_, plane) => {
+                    file.modifiers.fit.clone_from(&selection);
+                    file.modifiers.fit_plane = plane.filter(|_| selection.is_some());
+                }
+                Periodic::FitPlane(plane) => file.modifiers.fit_plane = plane,
             }
             self.evaluator().structure(&self.document.files[index])?;
         }

@@ -11,9 +11,9 @@ use super::{Query, QueryContext, SelectedAtoms, WrittenAtoms, select};
 use crate::analysis::{self, Boundary, Molecules, PairCutoff, ReferenceFrame, Repair};
 use crate::model::{AssemblyPart, AtomSet, Bond, Cell, Element, Structure};
 use crate::progress::memory::{self, TryCollect};
-use crate::scene::{Cutoff, ElementPair, Error, File, FileId, Modifiers, ParticleType, Selection, Transform};
+use crate::scene::{Cutoff, ElementPair, Error, File, FileId, FitPlane, Modifiers, ParticleType, Selection, Transform};
 
-static NO_MODIFIERS: Modifiers = Modifiers { whole: false, centre: None, wrap: false, fit: None };
+static NO_MODIFIERS: Modifiers = Modifiers { whole: false, centre: None, wrap: false, fit: None, fit_plane: None };
 
 /// Implements [`Query`] for a step that gives a structure, by its method `apply` and the step before it.
 macro_rules! structure_query {
@@ -148,7 +148,7 @@ impl<'a> ModifiedAtoms<'a> {
     }
 
     fn apply(&self, context: QueryContext) -> Result<Structure, Error> {
-        let Modifiers { whole, ref centre, wrap, ref fit } = *self.modifiers;
+        let Modifiers { whole, ref centre, wrap, ref fit, fit_plane } = *self.modifiers;
         let mut structure = self.typed.get(context)?.try_clone()?;
         let centre = centre.as_ref().map(|selection| self.select_unmodified(context, selection)).transpose()?;
         let fitted = fit.as_ref().map(|selection| self.select_unmodified(context, selection)).transpose()?;
@@ -159,7 +159,8 @@ impl<'a> ModifiedAtoms<'a> {
             return Err(source.refuse(format_args!("frame {frame} cannot be fitted: it has other atoms than frame 0")));
         }
         let molecules = self.molecules(context, whole || centre.is_some() || fit.is_some())?;
-        Repair { whole, centre: centre.as_deref(), wrap, fit }.apply(&mut structure, &molecules)?;
+        let fit_normal = fit_plane.map(FitPlane::normal);
+        Repair { whole, centre: centre.as_deref(), wrap, fit, fit_normal }.apply(&mut structure, &molecules)?;
         Ok(structure)
     }
 }

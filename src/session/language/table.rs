@@ -7,8 +7,8 @@ use super::{CommandSpec, comparing, crystals, forms, scenes};
 use crate::analysis::Boundary;
 use crate::parameter::{Choice, Colour};
 use crate::scene::{
-    Aim, AlignBy, CameraMotion, CameraPose, Caption, Edit, MapChange, MapStyle, MapZone, MeasurementKind, Motion,
-    MovieChange, Periodic, Question,
+    Aim, AlignBy, CameraMotion, CameraPose, Caption, Edit, FitPlane, MapChange, MapStyle, MapZone, MeasurementKind,
+    Motion, MovieChange, Periodic, Question,
 };
 use crate::session::{Command, Open, Playback, Shots};
 use crate::shapes::Style;
@@ -319,9 +319,10 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "recenter" "recentre" "selection, [file]" "recenter protein"
             "Keeps atoms in the middle of the cell in every frame, until `off`."
             => |a| forms::periodic(a, Periodic::Centre(forms::unless_off(a)));
-        "fit" "intra_fit" "selection, [file]" "fit name CA"
-            "Fits atoms onto frame 0 by least squares in every frame, until `off`."
-            => |a| forms::periodic(a, Periodic::Fit(forms::unless_off(a)));
+        "fit" "intra_fit" "selection, [file], [plane]" "fit name CA"
+            "Fits atoms onto frame 0 by least squares in every frame, until `off`. With `plane=xy` it only turns about z \
+            and shifts along x and y, so that a membrane stays level."
+            => |a| forms::periodic(a, Periodic::Fit(forms::unless_off(a), a.maybe("plane", FitPlane::named)?));
         "plot" "" "what, [selection]" "plot rmsd, name CA"
             "Plots over the frames: a measurement, the `rmsd` of a selection from frame 0 after a fit, or a \
             [value of each frame](dft.md#values-of-frames), such as `energy` or `volume`, in the selection's file."

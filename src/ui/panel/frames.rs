@@ -3,8 +3,11 @@
 use egui::{DragValue, Ui};
 
 use crate::formats::Source;
-use crate::scene::{Edit, File, FrameIndex};
-use crate::ui::widgets::{button, number_field, row, split_width, toggle_switch};
+use crate::parameter::Choice;
+use crate::scene::{Edit, File, FitPlane, FrameIndex, Modifiers, Periodic, Selection};
+use crate::ui::widgets::{
+    button, number_field, option, row, segmented_control, selection_field, split_width, toggle_switch,
+};
 
 pub(super) fn all_at_once(ui: &mut Ui, file: &File) -> Option<Edit> {
     let on = toggle_switch(ui, file.all_frames, "Show all at once", "Draw all models, poses or frames together")?;
@@ -26,4 +29,20 @@ pub(super) fn own_frame(ui: &mut Ui, file: &File, source: &Source, shown: usize)
         if is_released { Some(None) } else { is_changed.then_some(Some(frame)) }
     })?;
     Some(Edit::FileFrame { file: file.name.clone(), frame: frame.map(FrameIndex::Number) })
+}
+
+/// The rows for the atoms that are fitted onto frame 0, and for the plane that they keep to.
+pub(super) fn fit(ui: &mut Ui, modifiers: &Modifiers) -> Option<Periodic> {
+    let current = modifiers.fit.as_ref().map(Selection::to_string).unwrap_or_default();
+    let tip = "Turn and shift each frame so that these atoms lie on frame 0";
+    let atoms = row(ui, "Fit on", |ui| selection_field(ui, &current, "Nothing", "Fit on", tip));
+    let plane = modifiers.fit.as_ref().and_then(|_| {
+        let planes = FitPlane::ALL.iter().map(|&plane| option(Some(plane), plane.name(), plane.variant().about));
+        let options = Vec::from_iter([option(None, "Free", "Turn about any axis")].into_iter().chain(planes));
+        row(ui, "In plane", |ui| {
+            segmented_control(ui, ui.available_width(), &options, |plane| plane == modifiers.fit_plane)
+        })
+    });
+    let refitted = atoms.map(|atoms| Periodic::Fit(Some(atoms).filter(|atoms| !atoms.is_empty()), modifiers.fit_plane));
+    refitted.or(plane.map(Periodic::FitPlane))
 }

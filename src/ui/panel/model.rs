@@ -64,10 +64,7 @@ impl ModelPage {
             if let Some(source) = loaded.source.as_ref().filter(|_| files.len() > 1 || file.frame.is_some()) {
                 cx.send_if(frames::own_frame(ui, file, source, loaded.frame));
             }
-            let fit = file.modifiers.fit.as_ref().map(Selection::to_string);
-            let tip = "Turn and shift each frame so that these atoms lie on frame 0";
-            let fit = row(ui, "Fit on", |ui| selection_field(ui, &fit.unwrap_or_default(), "Nothing", "Fit on", tip));
-            changes.extend(fit.map(|atoms| Periodic::Fit(Some(atoms).filter(|atoms| !atoms.is_empty()))));
+            changes.extend(frames::fit(ui, &file.modifiers));
         }
         changes.into_iter().for_each(|change| cx.send(Edit::Periodic { file: Some(file.name.clone()), change }));
         if !loaded.structure.types.is_empty() {
