@@ -178,6 +178,8 @@ pub enum LayerChange {
     Selection(String),
     /// Keeps only those of its atoms that a selection holds too.
     Narrow(String),
+    /// Gives it back one of the selections that have been hidden from it, counted from 0, or all.
+    Unhide(Option<usize>),
     /// Gives it another name.
     Title(String),
     /// Gives it another style.

@@ -136,6 +136,11 @@ impl Editor<'_> {
                 };
                 layer.title = title(&layer.selection.to_string());
             }
+            LayerChange::Unhide(None) => layer.except.clear(),
+            LayerChange::Unhide(Some(number)) if number < layer.except.len() => drop(layer.except.remove(number)),
+            LayerChange::Unhide(Some(number)) => {
+                return Err(format!("layer {index} has no hidden selection {number}; `list` gives the numbers").into());
+            }
             LayerChange::Title(words) => layer.title = format!("{:.MAX_TITLE$}", printable(words.as_bytes())),
             LayerChange::Style(Style::Arrows) if layer.arrows.is_none() => self.give_arrows(&mut layer, None, None)?,
             LayerChange::Style(style) => layer.style = style,

@@ -106,7 +106,10 @@ impl Editor<'_> {
         let layers = document.layers.iter().enumerate().map(|(index, layer)| {
             let file = document.file_index(layer.file).map_or("", |file| &document.files[file].name);
             let hidden = if layer.visible { "" } else { ", hidden" };
-            format!("layer {index}: {} of {file}, {}{hidden}", layer.title, layer.style.name())
+            let except =
+                layer.except.iter().enumerate().map(|(number, atoms)| format!("\n  hidden {number}: {atoms:.200}"));
+            let except: String = except.collect();
+            format!("layer {index}: {} of {file}, {}{hidden}{except}", layer.title, layer.style.name())
         });
         let mut lines: Vec<_> = files.chain(maps).collect();
         let of_files = document.files.iter().map(|file| (&file.name, file.transform));

@@ -56,7 +56,7 @@ impl Session {
             "action" => owned(super::scenes::ACTIONS.into()),
             "mode" => owned(vec!["near", "far", "move", "slab", "atoms", "plane", "off"]),
             "property" => {
-                owned(vec!["name", "selection", "style", "vector", "color", "opacity", "visible", "clipped", "remove"])
+                owned("name selection style vector color opacity visible clipped unhide remove".split(' ').collect())
             }
             "what" if name == "plot" => {
                 let files = self.scene().into_iter().flat_map(|scene| &scene.files);

@@ -93,9 +93,11 @@ pub(super) fn layer(arguments: &CommandArguments) -> Parsed<Command> {
         "opacity" => give(Property::Opacity(single(&text)?)),
         "visible" => LayerChange::Visible(switch(&text)?),
         "clipped" => LayerChange::Clipped(switch(&text)?),
+        "unhide" => LayerChange::Unhide(arguments.maybe("value", whole)?),
         "remove" => LayerChange::Remove,
         other => {
-            let known = "name, selection, style, vector, color, opacity, visible, clipped, remove or a size such as stick_radius";
+            let known = "name, selection, style, vector, color, opacity, visible, clipped, unhide, remove \
+                or a size such as stick_radius";
             let parameter = style_parameters().find(|parameter| parameter.names.contains(other));
             let parameter = parameter.ok_or_else(|| format!("expected {known}, but found {other:?}"))?;
             let value = Some(parameter.domain.parse(&text)?);

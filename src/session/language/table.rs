@@ -129,8 +129,8 @@ pub const COMMANDS: &[CommandSpec] = table! {
             => |a| edit(Edit::Isolate(a.selection()));
         "layer" "" "number, property, [value], [selection]" "layer 0, opacity, 0.5"
             "Sets a layer's `name`, `selection`, `style`, `vector`, `color`, `opacity`, `visible`, `clipped` or a size such as \
-            `stick_radius`, or does `remove` it. Colours, opacity and sizes can be for a selection of its atoms. `list` gives \
-            the numbers."
+            `stick_radius`, or does `remove` it. Colours, opacity and sizes can be for a selection of its atoms. `unhide` \
+            gives it back what `hide` took: all, or the selection of a number. `list` gives the numbers."
             => forms::layer;
         "color" "colour" "color, [selection]" "color carbons orange, site"
             "Colours atoms, a map or a measurement: with a colour, a scheme, `deviation`, `carbons` and a colour, or \

@@ -20,6 +20,8 @@ use crate::ui::widgets::{
 
 /// What a file is taken to need until it has been laid out, in points.
 const FILE_HEIGHT: f32 = 146.0;
+/// The most selections that are listed as hidden from a layer.
+const MAX_HIDDEN_ROWS: usize = 5;
 /// Whether the controls are for the current selection alone.
 const TARGETS: [SelectOption<bool>; 2] = [
     option(false, "Whole layer", "The controls below are for all atoms of the layer"),
@@ -152,6 +154,7 @@ impl LayersPage {
             selection_field(ui, &layer.selection.text_in(document), "", "Atoms of the layer", tip)
         });
         send(atoms.map(LayerChange::Selection));
+        send(hidden(ui, layer));
         send(style(ui, scene, layer));
         send(scene.file(layer.file).and_then(|file| arrows::show(ui, document, layer, file)));
 
@@ -191,6 +194,27 @@ impl LayersPage {
             }
         });
     }
+}
+
+/// A row for each of the newest selections that have been hidden from a layer, with a button that takes it back.
+fn hidden(ui: &mut Ui, layer: &Layer) -> Option<LayerChange> {
+    let older = layer.except.len().saturating_sub(MAX_HIDDEN_ROWS);
+    let listed =
+        layer.except.iter().enumerate().skip(older).map(|(number, atoms)| (Some(number), format!("{atoms:.80}")));
+    let all = (older > 0).then(|| (None, format!("All, with {}", pluralise(older as u64, "older one"))));
+    let mut change = None;
+    for (place, (number, words)) in listed.chain(all).enumerate() {
+        row(ui, if place == 0 { "Without" } else { "" }, |ui| {
+            widgets::right_to_left(ui, |ui| {
+                let name = format!("Unhide {words}");
+                if icon_button(ui, Icon::Undo2, false, &name, "Show these atoms in this layer again").clicked() {
+                    change = Some(LayerChange::Unhide(number));
+                }
+                widgets::left_to_right(ui, |ui| widgets::truncated_label(ui, words));
+            });
+        });
+    }
+    change
 }
 
 /// The row for a layer's style.
