@@ -10,6 +10,7 @@ use crate::formats::reading::{
 };
 use crate::formats::units::{NativeUnits, UnitStyle};
 use crate::model::{Cell, FrameValue, Structure, printable};
+use crate::progress::memory;
 
 impl Format {
     /// A LAMMPS text dump.
@@ -97,6 +98,11 @@ fn read(input: &mut Scanner) -> Result<Option<Structure>> {
     let mass = builder.structure.columns.iter().position(|column| column.name == "mass");
     if let Some(mass) = mass.filter(|_| !schema.has(IdentityColumn::Symbol)) {
         match_masses(&mut builder, |structure, atom| structure.columns[mass].number(atom))?;
+    }
+    // Atoms that nothing tells apart are of one type, which can then be given an element.
+    let identities = [IdentityColumn::Type, IdentityColumn::Name, IdentityColumn::Symbol];
+    if !identities.into_iter().any(|identity| schema.has(identity)) {
+        builder.structure.types = memory::filled(1, builder.structure.len())?;
     }
     input.native_units = Some(NativeUnits { style, time_step: None });
     let is_unwrapped = suffix.ends_with('u');
