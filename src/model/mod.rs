@@ -8,6 +8,7 @@ mod copies;
 mod crystal;
 mod element;
 mod extent;
+mod figures;
 mod frame_value;
 mod hierarchy;
 mod labels;
@@ -29,6 +30,7 @@ pub use copies::{Assembly, AssemblyPart, CopiesError, MAX_COPIES, NCS, atoms_in,
 pub use crystal::Crystal;
 pub use element::Element;
 pub use extent::{Extent, bounding_box};
+pub use figures::{to_figures, to_six_figures};
 pub use frame_value::{FrameValue, ShownValue};
 pub use hierarchy::{Chains, ChunkStyle, Group, MAX_ENTITY_NAME, MmpChunk, Residues};
 pub use labels::Labels;

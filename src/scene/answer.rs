@@ -6,6 +6,7 @@ use glam::DVec3;
 use serde_json::json;
 
 use super::{AlignmentQuality, CameraPose, Description, ListedInteraction, ListedResidue};
+use crate::model::to_six_figures;
 use crate::parameter::Value;
 
 /// What a command tells. It shows as the console's words for it.
@@ -132,7 +133,7 @@ impl fmt::Display for Answer {
                 write!(formatter, "{name}: {} interaction{}", list.len(), if list.len() == 1 { "" } else { "s" })?;
                 list.iter().try_for_each(|listed| write!(formatter, "\n  {listed}"))
             }
-            Self::MapValue { map, value } => write!(formatter, "{map}: {}", *value as f32),
+            Self::MapValue { map, value } => write!(formatter, "{map}: {}", to_six_figures(*value as f32)),
             Self::Mates { name, count: 1 } => write!(formatter, "{name}: 1 crystal mate"),
             Self::Mates { name, count } => write!(formatter, "{name}: {count} crystal mates"),
             Self::Setting { name, value } => write!(formatter, "{name}: {value}"),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::document::{copy_name, index_list, with_copy};
 use super::{Atom, CURRENT, InteractionEnd, ListedInteraction, LoadedFile, Scene, places};
-use crate::model::{AssemblyPart, Column, Element, Structure, Values, vector_length};
+use crate::model::{AssemblyPart, Column, Element, Structure, Values, to_figures, to_six_figures, vector_length};
 use crate::parameter::choices;
 use crate::shapes::Pick;
 
@@ -163,7 +163,7 @@ pub(super) fn describe(file: &str, structure: &Structure, parts: &[AssemblyPart]
     let columns = structure.columns.iter().map(|column| (&*column.name, value(column, index)));
     let length = |name| {
         let length = vector_length(structure.vector(name)?.get(index));
-        (structure.column(name).is_none() && !length.is_nan()).then(|| (name, length.to_string()))
+        (structure.column(name).is_none() && !length.is_nan()).then(|| (name, to_six_figures(length)))
     };
     let lengths = structure.vector_names().into_iter().filter_map(length);
     let facts = facts.into_iter().chain(columns).chain(lengths).filter(|fact| !fact.1.is_empty());
@@ -199,8 +199,18 @@ pub(super) fn name(structure: &Structure, atom: usize) -> String {
 pub(super) fn value(column: &Column, atom: usize) -> String {
     match &column.values {
         Values::Real(values) if values[atom].is_nan() => String::new(),
-        Values::Real(values) => values[atom].to_string(),
+        Values::Real(values) => to_six_figures(values[atom]),
         Values::Integer(values) => values[atom].to_string(),
         Values::Text(labels) => labels.get(atom).into(),
+    }
+}
+
+/// The same for a label, which has less room: four figures, unless the value has no more than five, as a B-factor does.
+pub(super) fn brief_value(column: &Column, atom: usize) -> String {
+    match &column.values {
+        Values::Real(values) if to_figures(values[atom].into(), 5) != to_six_figures(values[atom]) => {
+            to_figures(values[atom].into(), 4)
+        }
+        _ => value(column, atom),
     }
 }

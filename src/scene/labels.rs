@@ -178,7 +178,9 @@ fn words(caption: &Caption, structure: &Structure, atom: usize) -> String {
     match caption {
         Caption::Residue => describe::residue(structure, atom).unwrap_or_else(|| describe::name(structure, atom)),
         Caption::Element => structure.elements[atom].symbol().into(),
-        Caption::Column(name) => structure.column(name).map_or(String::new(), |column| describe::value(column, atom)),
+        Caption::Column(name) => {
+            structure.column(name).map_or(String::new(), |column| describe::brief_value(column, atom))
+        }
         Caption::Text(words) | Caption::Template(words) => words.clone(),
         Caption::Atom | Caption::None => describe::name(structure, atom),
     }

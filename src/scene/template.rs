@@ -101,7 +101,11 @@ impl<'a> Template<'a> {
         let words = |part: &Part| match *part {
             Part::Words(words) => words.to_owned(),
             Part::Value { name, decimals } => {
-                let column = structure.column(name).map(|column| describe::value(column, atom.index as usize));
+                let index = atom.index as usize;
+                let column = structure.column(name).map(|column| {
+                    let exact = column.number(index).filter(|number| decimals.is_some() && !number.is_nan());
+                    exact.map_or_else(|| describe::brief_value(column, index), |number| number.to_string())
+                });
                 let field = || Field::named(name).ok()?.value(file, structure, atom, decimals.is_some());
                 let value = column.or_else(field).unwrap_or_default();
                 let number = value.parse::<f64>().ok().zip(decimals);

@@ -1,7 +1,7 @@
 //! What can be asked of a document.
 
 use super::{Editor, no_atoms};
-use crate::model::AtomSet;
+use crate::model::{AtomSet, to_six_figures};
 use crate::parameter::{Choice, Parameter, Parameters, Value, find};
 use crate::scene::query::MapData;
 use crate::scene::visibility::Visibility;
@@ -102,7 +102,10 @@ impl Editor<'_> {
     fn listing(&self) -> Result<String, Error> {
         let document = &self.document;
         let files = document.files.iter().map(|file| format!("file {}: {}", file.name, file.source.title()));
-        let maps = document.maps.iter().map(|map| format!("map {}: {} at {}", map.name, map.source.title(), map.level));
+        let maps = document
+            .maps
+            .iter()
+            .map(|map| format!("map {}: {} at {}", map.name, map.source.title(), to_six_figures(map.level)));
         let layers = document.layers.iter().enumerate().map(|(index, layer)| {
             let file = document.file_index(layer.file).map_or("", |file| &document.files[file].name);
             let hidden = if layer.visible { "" } else { ", hidden" };

@@ -4,6 +4,7 @@ use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, FontId, Label, Pos2, Rect, RichText, Ui, vec2};
 
 use super::Icon;
+use crate::model::to_figures;
 use crate::ui::theme::palette;
 
 pub fn small(text: impl Into<String>) -> RichText {
@@ -50,8 +51,7 @@ pub fn format_compact(count: u64) -> String {
 
 /// A number to four figures, without needless zeros.
 pub fn format_significant(value: f64) -> String {
-    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-3..1e7).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
+    to_figures(value, 4)
 }
 
 /// A simulation's time, given in picoseconds.
