@@ -32,6 +32,7 @@ uniform float headlight_intensity;
 uniform float fill_intensity; // it reaches every surface alike
 uniform float rim_darkness;   // how much of the sky's light is lost where a surface turns away from the eye
 uniform float contrast;       // the power to which the sum of the lights is raised
+uniform float black_level;    // the grey that black is lightened to
 uniform float shadows;
 uniform float gloss;
 
@@ -67,6 +68,14 @@ Exposure exposure_at(vec2 pixel, float depth) {
 const float SRGB_GAMMA = 2.4;
 const float SRGB_OFFSET = 0.055;
 
+// Colours of a lower luma are lightened, the more so the darker they are.
+const float DARK_LUMA = 0.38;
+const vec3 LUMA_WEIGHTS = vec3(0.3, 0.5, 0.2);
+
+vec3 lightened(vec3 colour) {
+    return colour + black_level * max(1.0 - dot(colour, LUMA_WEIGHTS) / DARK_LUMA, 0.0);
+}
+
 vec3 lit(Surface surface) {
     Exposure exposure = exposure_at(gl_FragCoord.xy, surface.depth);
     if (surface.is_cap) exposure = Exposure(1.0, 1.0);
@@ -74,7 +83,7 @@ vec3 lit(Surface surface) {
     float lamp = lamp_intensity * mix(1.0, exposure.lamp, shadows) * (surface.is_cap ? CAP_LAMP : 1.0);
     float direct = lamp * max(dot(surface.normal, lamp_direction), 0.0) + headlight_intensity * surface.facing;
     float light = pow(sky + direct + fill_intensity, contrast / SRGB_GAMMA);
-    vec3 diffuse = max((surface.colour + SRGB_OFFSET) * light - SRGB_OFFSET, 0.0);
+    vec3 diffuse = max((lightened(surface.colour) + SRGB_OFFSET) * light - SRGB_OFFSET, 0.0);
     float glint = surface.is_cap || surface.is_lod_proxy ? 0.0 : highlight(surface.normal, lamp_direction);
     // A gamma of 2 is near enough for the highlight.
     return sqrt(min(diffuse * diffuse + gloss * lamp * glint * glint, 1.0));

@@ -18,6 +18,9 @@ choices! {
     }
 }
 
+/// The grey that black is lightened to before a dark background, as sRGB.
+const BLACK_LEVEL: f32 = 0.27;
+
 /// The settings of the studio look, of outlines and of transparency.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Effects {
@@ -29,6 +32,8 @@ pub struct Effects {
     pub fog: f32,
     /// The strength of highlights, from 0 to 1.
     pub gloss: f32,
+    /// Whether the darkest colours are lightened before a dark background.
+    pub lighten_darks: bool,
     /// In pixels of a picture that is 720 high.
     pub outline_width: f32,
     /// The colour of outlines.
@@ -59,6 +64,11 @@ impl Lighting {
         self != Self::Ambient
     }
 
+    /// Whether dark colours can be lightened. Ambient light alone shows each colour as it is.
+    pub fn can_lighten(self) -> bool {
+        self != Self::Ambient
+    }
+
     fn lights(self) -> Lights {
         let none = Lights { sky: 0.0, lamp: 0.0, headlight: 0.0, fill: 0.0, rim_darkness: [0.0; 2], contrast: 1.0 };
         match self {
@@ -78,6 +88,7 @@ impl Effects {
         shadows: 0.8,
         fog: 0.3,
         gloss: 0.5,
+        lighten_darks: true,
         outline_width: 1.0,
         outline_colour: Colour::hex(0x101010),
         transparency_layers: 1,
@@ -95,7 +106,9 @@ impl Effects {
     /// Sets the uniforms of `lighting.glsl` in the active program.
     pub(super) fn bind(&self, program: &Program, is_background_light: bool) {
         let Lights { sky, lamp, headlight, fill, rim_darkness, contrast } = self.lighting.lights();
+        let is_lightened = self.lighten_darks && self.lighting.can_lighten() && !is_background_light;
         program
+            .float("black_level", if is_lightened { BLACK_LEVEL } else { 0.0 })
             .floats("lamp_direction", LAMP_DIRECTION.normalize().as_vec3().as_ref())
             .float("sky_intensity", sky)
             .float("lamp_intensity", lamp)

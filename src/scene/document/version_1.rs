@@ -329,6 +329,7 @@ impl StageV1 {
             shadows: Effects::DEFAULT.shadows,
             gloss: Effects::DEFAULT.gloss,
             fog: Effects::DEFAULT.fog,
+            lighten_darks: false,
             outline_width: 1.0,
             outline_color: Effects::DEFAULT.outline_colour,
             transparency_layers: 1,

@@ -22,6 +22,8 @@ parameters! {
         fog: f32 = Effects::DEFAULT.fog, "Fog", from 0 to 1;
         /// The colour behind the scene
         background: Colour = Colour::DARK, "Background", also "bg_rgb";
+        /// Lightens the darkest colours before a dark background, so that black parts can be seen
+        lighten_darks: bool = Effects::DEFAULT.lighten_darks, "Lighten dark colours";
         /// Off to export with no background
         opaque_background: bool = true, "Export the background", also "ray_opaque_background";
         /// On for an orthographic view
@@ -87,14 +89,24 @@ impl ViewState {
 
     /// What the renderer is asked for, at rest and at a size in pixels.
     pub fn view(&self, size: [u32; 2]) -> View {
-        let ViewSettings { lighting, shadows, gloss, fog, outline_width, transparency_layers, .. } = self.settings;
+        let ViewSettings { lighting, shadows, gloss, fog, lighten_darks, outline_width, transparency_layers, .. } =
+            self.settings;
         let outline_colour = self.settings.outline_color;
         let [red, green, blue] = self.settings.background.0;
         View {
             background: [red, green, blue, u8::MAX],
             look: self.settings.look,
             outlines: self.settings.outlines,
-            effects: Effects { lighting, shadows, fog, gloss, outline_width, outline_colour, transparency_layers },
+            effects: Effects {
+                lighting,
+                shadows,
+                fog,
+                gloss,
+                lighten_darks,
+                outline_width,
+                outline_colour,
+                transparency_layers,
+            },
             clip: Clip { slab: self.slab, plane: self.plane() },
             ..View::new(self.camera(), size)
         }

@@ -46,6 +46,7 @@ fn applies(name: &str, settings: &ViewSettings, figure: &Figure) -> bool {
         _ if ELSEWHERE.contains(&name) || settings.look != Look::Studio => false,
         "shadows" | "gloss" => settings.lighting.has_lamp(),
         "fog" => settings.lighting.has_fog(),
+        "lighten_darks" => settings.lighting.can_lighten() && !settings.background.is_light(),
         "outlines" => !is_flat,
         "outline_width" | "outline_color" => settings.outlines || is_flat,
         "transparency_layers" => figure.composite_layers().iter().any(|layer| layer.opacity() < 1.0),
