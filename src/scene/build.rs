@@ -113,6 +113,7 @@ impl SceneBuilder<'_> {
             texts,
             axes: self.axes,
             legends,
+            time_stamp: inputs.picture.time_stamp.then(|| evaluator.time_stamp()).transpose()?,
             warnings: [evaluator.warnings()?, self.warnings].concat(),
             refitted: self.previous.is_some(),
             occluders,

@@ -39,7 +39,7 @@ impl<'a> FrameEvaluator<'a> {
     }
 
     /// The files that follow the document's frame.
-    fn playing_files(self) -> impl Iterator<Item = &'a Arc<File>> {
+    pub(super) fn playing_files(self) -> impl Iterator<Item = &'a Arc<File>> {
         self.document.files.iter().filter(|file| file.frame.is_none())
     }
 

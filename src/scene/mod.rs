@@ -26,6 +26,7 @@ pub mod palette;
 mod places;
 mod query;
 mod template;
+mod time_stamp;
 mod timeline;
 mod visibility;
 
@@ -108,6 +109,8 @@ pub struct Scene {
     pub axes: Vec<Axis>,
     /// The keys to the colourings that are seen.
     pub legends: Vec<Legend>,
+    /// The words for its time, if they are to be written.
+    pub time_stamp: Option<String>,
     /// What the readers had found wrong when it was built, and what it cannot show as asked.
     pub warnings: Vec<String>,
     /// Whether its shapes may have been refitted from another frame's.

@@ -173,7 +173,7 @@ impl Document {
         };
         Self {
             view,
-            picture: PictureSettings::default(),
+            picture: PictureSettings { time_stamp: self.picture.time_stamp, ..PictureSettings::default() },
             plots: Vec::new(),
             scenes: Vec::new(),
             last_scene: None,

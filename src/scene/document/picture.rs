@@ -38,6 +38,8 @@ parameters! {
         hidden_labels: HiddenLabels = HiddenLabels::Hide, "If hidden";
         /// Shows a bar of a round length, which is true at the depth of the view's middle
         scale_bar: bool = false, "Scale bar";
+        /// Writes the simulation's time in a corner; or where the file has none, the step or the frame
+        time_stamp: bool = false, "Write the time";
         /// The shape of exported pictures, where a side is left out
         picture_shape: PictureShape = PictureShape::Window, "Shape";
     }

@@ -24,6 +24,8 @@ const LEGEND_LINES: f64 = 36.0;
 const LEGEND_MARGIN: f64 = 1.0 / 40.0;
 /// How many lines of the scale bar's words make the picture's height.
 const SCALE_BAR_LINES: f64 = 28.0;
+/// The same for the time.
+const TIME_LINES: f64 = 20.0;
 /// The most characters that are written.
 const MAX_CHARACTERS: usize = 200;
 
@@ -120,7 +122,7 @@ impl OverlayLayout<'_> {
         TextStyle { line, is_light: self.view.has_light_background() }
     }
 
-    /// The names of axes, the legends and the scale bar.
+    /// The names of axes, the legends, the scale bar and the time.
     fn keys(&self) -> Vec<Sprite> {
         let Self { scene, view, settings } = *self;
         let size = self.size();
@@ -137,6 +139,10 @@ impl OverlayLayout<'_> {
         if settings.picture.scale_bar {
             let corner = DVec2::new(margin, size.y - margin);
             sprites.extend(self.style(size.y / SCALE_BAR_LINES).scale_bar(view.camera, size, scene.unit(), corner));
+        }
+        if let Some(time) = &scene.time_stamp {
+            let style = self.style(size.y / TIME_LINES);
+            sprites.push(style.words(time, style.plain(), DVec2::splat(margin)));
         }
         sprites
     }

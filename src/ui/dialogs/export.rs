@@ -10,8 +10,8 @@ use crate::scene::FrameIndex;
 use crate::session::{self, MAX_DPI, MAX_SIDE, Shots, scaled_side};
 use crate::ui::UiContext;
 use crate::ui::widgets::{
-    SelectOption, format_significant, number_field, option, picture_shape, row, segmented_control, small, split_width,
-    toggle_switch,
+    SelectOption, format_significant, number_field, option, picture_shape, row, segmented_control, setting, small,
+    split_width, toggle_switch,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -195,6 +195,9 @@ impl ExportDialog {
             row(ui, "Print", |ui| self.print_size(ui));
         } else {
             self.movie(ui, cx.app);
+        }
+        if self.kind == ExportKind::Frames {
+            cx.send_if(row(ui, "", |ui| setting(ui, cx.app.document(), "time_stamp")));
         }
         let has_alpha = self.extension() != "mp4";
         if has_alpha {

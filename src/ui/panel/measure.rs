@@ -155,6 +155,9 @@ fn labels(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
     }));
     separator(ui);
     cx.send_if(widgets::setting(ui, document, "scale_bar"));
+    if cx.app.player().frames > 1 || document.picture.time_stamp {
+        cx.send_if(widgets::setting(ui, document, "time_stamp"));
+    }
 }
 
 /// The colour of the selection's labels, or else of all.

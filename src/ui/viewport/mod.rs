@@ -74,6 +74,7 @@ impl ViewportPanel {
                     || settings.lozenges
                     || frozen
                     || cx.app.document_to_draw().picture.scale_bar
+                    || seen.time_stamp.is_some()
                     || !marks.is_empty()
                     || !seen.axes.is_empty()
                     || !seen.texts.is_empty();
