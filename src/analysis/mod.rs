@@ -1,6 +1,7 @@
 //! What follows from positions: neighbours, bonds, classes of residues, measurements and fits.
 
 pub(crate) mod align;
+mod bilayer;
 mod bond_images;
 mod bonds;
 mod cell_list;
@@ -38,6 +39,7 @@ mod shells;
 mod side_chains;
 mod templates;
 
+pub use bilayer::bilayer_normal;
 pub use bond_images::{BondImages, ImageBond, wraps};
 pub use bonds::bonds;
 pub use cell_list::{CellList, IndexedPoint};

@@ -98,7 +98,8 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
     use ResidueClass::{Ion, Lipid, Nucleic, Other, Water};
     let has_polymer = residues(ResidueClass::POLYMERS) >= FEW_RESIDUES;
     let is_solvated = !is_small && residues(&[Water]) > 0 && residues(&[Water, Ion]) < classes.len();
-    if !has_polymer && !is_solvated {
+    let has_bilayer = analysis::bilayer_normal(&structure, &classes).is_some();
+    if !has_polymer && !is_solvated && !has_bilayer {
         let are_beads = structure.residues.names.table().len() > 1 && !has_elements();
         return Ok(vec![layer("All", "all", plain).coloured(if are_beads {
             Scheme::Residue
@@ -125,6 +126,13 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
     let untraced = |classes: &'static [ResidueClass], traced: usize| {
         if has_polymer && 2 * traced < residues(classes) { classes } else { &[] }
     };
+    let mut lipids = match has_elements() {
+        true => layer("Lipids", "lipid", Style::Sticks),
+        false => layer("Lipids", "lipid", rest).coloured(Scheme::Residue),
+    };
+    if has_bilayer && structure.elements.contains(&Element::H) {
+        lipids.except.push(Selection::in_file("hydrogen", file.id));
+    }
     let candidates = [
         (if has_polymer && monomers.is_empty() { &[] } else { ResidueClass::POLYMERS }, chains),
         (untraced(ResidueClass::PROTEINS, monomers.len() - nucleotides), layer("Protein", "protein", rest)),
@@ -133,7 +141,7 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
             ResidueClass::LIGANDS,
             Layer { colouring: Colouring::Carbons(LIGAND), ..layer("Ligands", "ligand", Style::Sticks) },
         ),
-        (&[Lipid], layer("Lipids", "lipid", if has_elements() { Style::Sticks } else { rest })),
+        (&[Lipid], lipids),
         (&[Ion], layer("Ions", "ion", Style::Spacefill)),
         (&[Other], layer("Others", "inorganic and not ion and not ligand", rest)),
         (&[Water], water),

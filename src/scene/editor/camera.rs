@@ -19,15 +19,13 @@ const PADDING: f64 = 1.8;
 const THINNEST: f64 = 1.0;
 /// What a slab around some atoms keeps behind them, in angstroms.
 const SURROUNDINGS: f64 = 8.0;
-/// So few atoms do not fill a box, and so few voxels do not show where a map's density is.
+/// So few atoms do not fill a large box, and so few voxels do not show where a map's density is.
 const FEW_POINTS: usize = 200;
 const FEW_VOXELS: usize = 100;
 /// A box that has more cubic angstroms for each atom is mostly vacuum.
 const MAX_VOLUME_PER_ATOM: f64 = 1000.0;
 /// Points that span this share of each edge of a cell are strewn over it.
 const STREWN_SPAN: f64 = 0.8;
-/// A box is first seen from here, so that three of its faces show.
-const OBLIQUE: DVec3 = DVec3::new(0.42, 0.3, 0.86);
 
 impl Editor<'_> {
     pub(super) fn aim(&mut self, aim: Aim) -> Result<(), Error> {
@@ -90,10 +88,11 @@ impl Editor<'_> {
         }
         let camera = self.document.view.camera();
         let framing = self.all_drawn(true)?;
-        let turned = match framing.is_centred {
+        let turned = match self.document.files.iter().any(|file| file.cell) {
             _ if framing.points.is_empty() => return Ok(camera.into()),
             _ if let Some(cell) = self.first_crystal_cell()? => crystals::clinographic(camera, cell),
-            true => camera.seen_from(OBLIQUE.normalize()),
+            _ if let Some(beside) = self.beside_membrane(camera)? => beside,
+            true => self.before_box(camera)?,
             false => framing.principal(camera),
         };
         Ok(self.fill(framing, turned))
@@ -112,7 +111,9 @@ impl Editor<'_> {
             let drawn = layers.iter().fold(AtomSet::none(structure.len()), |all, drawn| all | &drawn.atoms);
             // A cartoon is the subject, even where there is nothing else in its box.
             let has_cartoon = layers.iter().any(|drawn| drawn.layer.style == Style::Cartoon);
-            let is_filled = !has_cartoon && 2 * drawn.count() > structure.len() && structure.len() > FEW_POINTS;
+            let is_dense = |cell: Cell| cell.volume() < MAX_VOLUME_PER_ATOM * structure.len() as f64;
+            let are_many = structure.len() > FEW_POINTS || structure.cell.is_some_and(is_dense);
+            let is_filled = !has_cartoon && 2 * drawn.count() > structure.len() && are_many;
             let polyhedra = layers.iter().filter(|drawn| drawn.layer.style == Style::Polyhedra);
             let centres = polyhedra.fold(AtomSet::none(structure.len()), |all, drawn| all | &drawn.atoms);
             let parts = frame.drawn_parts(self.context, &drawn, &centres)?;
@@ -123,8 +124,7 @@ impl Editor<'_> {
                 framing.points.extend(Axis::of(cell, file.replicate).map(|axis| axis.name_position));
             } else if let Some(cell) = cell.filter(|&cell| file.cell && (is_filled || is_strewn(&sample, cell))) {
                 // A slab or a droplet in a great vacuum is framed by itself.
-                let is_dense = cell.volume() < MAX_VOLUME_PER_ATOM * structure.len() as f64;
-                framing.points.extend(places::corners(cell, file.replicate).into_iter().filter(|_| is_dense));
+                framing.points.extend(places::corners(cell, file.replicate).into_iter().filter(|_| is_dense(cell)));
                 framing.is_centred = true;
             }
             framing.points.extend(if is_first_view { visible_core(sample, atoms_in(&parts)) } else { sample });

@@ -20,6 +20,7 @@ mod questions;
 mod rules;
 mod scenes;
 mod site;
+mod upright;
 
 use std::sync::Arc;
 
