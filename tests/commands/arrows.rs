@@ -37,8 +37,8 @@ fn an_arrow_keeps_its_scale_and_turns_with_the_fit_and_the_file() {
     let desk = Desk::new();
     desk.write("relax.xyz", relaxation());
     let mut viewer = desk.open(&["protein.pdb", "relax.xyz"]);
-    // Neighbours are 4 Å apart.
-    assert!(tip(&viewer.run("hide; arrows")).abs_diff_eq(vec3(9.0, 0.0, 0.0), 1e-4));
+    // Neighbours are 3 Å apart.
+    assert!(tip(&viewer.run("hide; arrows")).abs_diff_eq(vec3(7.5, 0.0, 0.0), 1e-4));
     let scene = viewer.run("arrows forces, all, 5");
     assert_eq!(drawn(&scene), "arrows 4");
     assert!(tip(&scene).abs_diff_eq(vec3(13.0, 0.0, 0.0), 1e-4));

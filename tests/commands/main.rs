@@ -41,6 +41,7 @@ mod rules;
 mod scenes;
 mod sessions;
 mod settings;
+mod simulations;
 mod styles;
 mod trajectories;
 mod unit_cells;

@@ -33,6 +33,16 @@ fn a_layer_is_edited_hidden_and_restored() {
 }
 
 #[test]
+fn a_layer_takes_back_what_was_hidden_from_it() {
+    let desktop = Desktop::new();
+    let arguments = ["pair.pdb", "--style", "spacefill", "-c", "hide everything, chain B"];
+    let mut window = Window::open(desktop.write("pair.pdb", protein()), &arguments);
+    window.until_atoms(16);
+    window.click("Unhide chain B");
+    window.until_atoms(28);
+}
+
+#[test]
 fn a_wrong_selection_is_pointed_at() {
     let desktop = Desktop::new();
     let mut window = pair(&desktop);
