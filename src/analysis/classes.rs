@@ -215,3 +215,17 @@ fn class_by_elements(structure: &Structure, atoms: Range<u32>) -> ResidueClass {
         _ => Ion,
     }
 }
+
+/// Whether a face of the periodic box runs between two neighbouring residues of a protein or a nucleic acid.
+pub fn is_polymer_split(structure: &Structure) -> bool {
+    /// The first atoms of neighbours in a chain are no further apart, in angstroms.
+    const MAX_STEP: f32 = 8.0;
+    let metric = Metric::of(structure);
+    let classes = residue_classes(structure);
+    let is_split = |(pair, starts): (&[ResidueClass], &[u32])| {
+        pair.iter().all(|class| ResidueClass::POLYMERS.contains(class))
+            && !metric.is_nearest_shown(starts[0], starts[1])
+            && metric.distance(starts[0], starts[1]) < MAX_STEP
+    };
+    classes.windows(2).zip(structure.residues.starts.windows(2)).any(is_split)
+}

@@ -44,7 +44,7 @@ pub use bond_images::{BondImages, ImageBond, wraps};
 pub use bonds::bonds;
 pub use cell_list::{CellList, IndexedPoint};
 pub use chain_names::name_chains;
-pub use classes::{ResidueClass, backbone, class_atoms, residue_classes};
+pub use classes::{ResidueClass, backbone, class_atoms, is_polymer_split, residue_classes};
 pub use common_neighbours::{LocalStructure, local_structures};
 pub use contacts::POLAR_REACH;
 pub use coordination::{Coordination, Ligand};

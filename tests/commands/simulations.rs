@@ -17,7 +17,7 @@ const HELIX_ATOMS: usize = 14 * 5;
 /// Frames of a helix in a bilayer, 250 ps apart. In each the helix tilts, spins and drifts further, through a face.
 ///
 /// `place` takes each atom from where it is in a bilayer that is normal to z.
-fn membrane(frames: usize, place: fn(Vec3) -> Vec3) -> String {
+fn membrane(frames: usize, place: impl Fn(Vec3) -> Vec3) -> String {
     let mut text = String::new();
     for frame in (0..frames).map(|frame| frame as f32) {
         let turn = Quat::from_rotation_z(0.7 * frame) * Quat::from_rotation_x(0.1 * frame);
@@ -103,6 +103,18 @@ fn a_bilayer_opens_from_the_side_and_its_hydrogens_can_be_taken_back() {
     assert_eq!(drawn(&viewer.run("layer 1, unhide, 1")), with_lipid_atoms(4));
     viewer.refuses("layer 1, unhide, 2", "no hidden selection 2");
     assert_eq!(drawn(&viewer.run("layer 1, unhide")), with_lipid_atoms(6));
+}
+
+#[test]
+fn a_protein_that_the_box_splits_opens_whole() {
+    let desk = Desk::new();
+    for (shift, is_split) in [(0.0, false), (EDGE / 2.0, true)] {
+        desk.write("helix.gro", membrane(1, |at| at + Vec3::Z * shift));
+        let scene = desk.open(&["helix.gro"]).run("");
+        let helix = &scene.files[0].structure.positions[..HELIX_ATOMS];
+        assert!(helix.windows(2).all(|pair| pair[0].distance(pair[1]) < 6.0));
+        assert_eq!(scene.document.files[0].modifiers.whole, is_split);
+    }
 }
 
 #[test]

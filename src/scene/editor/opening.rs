@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Editor;
+use crate::analysis;
 use crate::model::Structure;
 use crate::scene::{
     Aim, DataSource, Document, Error, File, FileId, Layer, Modifiers, NameTable, Quantity, RADII, Scope, Selection,
@@ -29,6 +30,7 @@ impl Editor<'_> {
         let layers = match style {
             Some(style) => vec![defaults::in_one_style(&file, &structure, style)],
             None => {
+                file.modifiers.whole |= file.cell && analysis::is_polymer_split(&structure);
                 file.switches = defaults::switches(&file, &structure);
                 defaults::layers(self.evaluator(), &file)?
             }
