@@ -239,9 +239,11 @@ fn a_pile_of_grains() {
         format!("{id} 1 {x} {y} {z} 0.001 0 0.001 {}", if point.z > 2.0 { -0.3 } else { 0.0 })
     };
     let frame = dump(0, 0.032, "id type x y z radius vx vy vz", grid(3).zip(1..).map(grain));
-    desk.write("pile.dump", format!("ITEM: UNITS\nsi\n{frame}"));
+    desk.write("pile.dump", format!("ITEM: UNITS\nsi\n{}", frame.replace("pp", "ff")));
     assert!(run(&desk, &["pile.dump"], "grains").contains("256 atoms"));
     let yellow = desk.picture("grains.png").count(|[red, green, blue, _]| red > blue + 60 && green > blue + 40);
     assert!(yellow > 500, "{yellow}");
-    assert_eq!(drawn(&desk.open(&["grains.lozenge"]).run("")), "spacefill 768, arrows 256");
+    let scene = desk.open(&["grains.lozenge"]).run("");
+    assert_eq!(drawn(&scene), "spacefill 768, arrows 256");
+    assert!(scene.document.files[0].cell && up_and_back(&scene)[0].z > 0.5);
 }

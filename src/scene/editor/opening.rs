@@ -21,7 +21,8 @@ impl Editor<'_> {
     pub fn open(&mut self, source: DataSource, name: Option<&str>, style: Option<Style>) -> Result<(), Error> {
         let mut file = File::new(self.document.next_file, self.claim_name(&source, name)?, source);
         let structure = self.evaluator().at(0).structure(&file)?;
-        file.cell = structure.is_periodic();
+        // A simulation's box has walls where it is not periodic.
+        file.cell = structure.is_periodic() || structure.cell.is_some() && !structure.types.is_empty();
         self.open_as_crystal(&mut file, &structure)?;
         if !file.is_crystal() && self.is_split_crystal(&file, &structure)? {
             file.modifiers.whole = true;
@@ -30,7 +31,7 @@ impl Editor<'_> {
         let layers = match style {
             Some(style) => vec![defaults::in_one_style(&file, &structure, style)],
             None => {
-                file.modifiers.whole |= file.cell && analysis::is_polymer_split(&structure);
+                file.modifiers.whole |= structure.is_periodic() && analysis::is_polymer_split(&structure);
                 file.switches = defaults::switches(&file, &structure);
                 defaults::layers(self.evaluator(), &file)?
             }
@@ -86,7 +87,7 @@ impl Editor<'_> {
 
     /// Whether it is a small cell whose faces split molecules, without the frames, residues or types of a simulation.
     fn is_split_crystal(&self, file: &File, structure: &Structure) -> Result<bool, Error> {
-        let is_crystal = file.cell
+        let is_crystal = structure.is_periodic()
             && structure.len() <= MAX_CRYSTAL_ATOMS
             && structure.residue_count() == 0
             && structure.types.is_empty();
