@@ -42,7 +42,7 @@ pub use set::AtomSet;
 pub use shared::Shared;
 pub use structure::Structure;
 pub use symmetry::{SpaceGroup, SpaceGroupError, parse_operator};
-pub use unit::LengthUnit;
+pub use unit::{LengthUnit, TIME_UNITS};
 pub use vectors::{VectorColumns, vector_length, vector_name};
 
 /// No coordinate, edge or shift is larger, so that squares and sums of them stay finite.

@@ -6,6 +6,10 @@ const LENGTH_DECIMALS: i32 = 2;
 /// With more, a number is written with an exponent.
 const MAX_DECIMALS: i32 = 7;
 
+/// The units of time, largest first, each with its picoseconds.
+pub const TIME_UNITS: [(&str, f64); 6] =
+    [("s", 1e12), ("ms", 1e9), ("µs", 1e6), ("ns", 1e3), ("ps", 1.0), ("fs", 1e-3)];
+
 /// The unit in which a structure's lengths are shown, and what they were multiplied by to be drawn.
 ///
 /// Drawing expects particles of about an angstrom. The positions, cell and radii of a file whose particles are far from
@@ -54,6 +58,15 @@ impl LengthUnit {
     /// Such as "Å" or "m". It is empty for reduced units, and where the file names none.
     pub fn symbol(self) -> &'static str {
         self.symbol.unwrap_or_default()
+    }
+
+    /// The picoseconds in the unit of time that goes with a length larger than atoms, as in LAMMPS's styles of units.
+    pub fn picoseconds(self) -> Option<f64> {
+        match self.symbol() {
+            "m" | "cm" => Some(1e12),
+            "µm" => Some(1e6),
+            _ => None,
+        }
     }
 
     /// A length of the scene as a shown number and its symbol, such as "2.56 Å".

@@ -2,9 +2,8 @@
 
 use super::query::{Query, QueryContext, WrittenAtoms};
 use super::{Error, FrameEvaluator};
+use crate::model::{Structure, TIME_UNITS};
 
-/// A unit of time, and its picoseconds.
-const UNITS: [(&str, f64); 4] = [("µs", 1e6), ("ns", 1e3), ("ps", 1.0), ("fs", 1e-3)];
 /// A run is told in the largest unit of which its frames are at least this share apart.
 const MIN_INTERVAL: f64 = 0.00999;
 const MAX_DECIMALS: i32 = 4;
@@ -12,19 +11,44 @@ const MAX_DECIMALS: i32 = 4;
 const INTERVAL_TOLERANCE: f64 = 0.004;
 const TIME_TOLERANCE: f64 = 2.0 * f32::EPSILON as f64;
 
+/// What a frame's place in its run is counted in.
+#[derive(Clone, Copy)]
+enum Clock {
+    Picoseconds,
+    /// A time whose unit is reduced, or not stated.
+    Unitless,
+    Steps,
+}
+
+/// The best that a frame says of its place in its run.
+fn reading(structure: &Structure) -> Option<(Clock, f64)> {
+    let written = structure.frame_values.iter().find(|value| value.name == "time").map(|time| time.value);
+    let converted = written.zip(structure.unit.picoseconds()).map(|(time, picoseconds)| time * picoseconds);
+    let readings = [
+        (Clock::Picoseconds, structure.time.or(converted)),
+        (Clock::Unitless, written),
+        (Clock::Steps, structure.step()),
+    ];
+    readings.into_iter().find_map(|(clock, value)| Some((clock, value?)))
+}
+
 impl FrameEvaluator<'_> {
-    /// The time of the first file that has one in this frame, or else the number of the frame.
+    /// The time or the step of the first file that has one in this frame, or else the number of the frame.
     pub(super) fn time_stamp(self) -> Result<String, Error> {
         let mut timed = Vec::new();
         for file in self.playing_files() {
             let written = self.file(file)?.typed().written;
-            if let Some(time) = self.context.get(&written)?.time.filter(|_| written.frame == self.frame) {
-                timed.push((time, *self.context.get(&FirstTimes(WrittenAtoms { frame: 0, ..written }))?));
+            if let Some(reading) = reading(&*self.context.get(&written)?).filter(|_| written.frame == self.frame) {
+                timed.push((reading, *self.context.get(&FirstTimes(WrittenAtoms { frame: 0, ..written }))?));
             }
         }
         // A structure beside a run may have a time too.
-        let of_run = timed.into_iter().min_by_key(|(_, first_times)| first_times.is_none());
-        Ok(of_run.map_or_else(|| format!("Frame {}", self.frame), |(time, first_times)| time_text(time, first_times)))
+        Ok(match timed.into_iter().min_by_key(|(_, first_times)| first_times.is_none()) {
+            Some(((Clock::Picoseconds, time), first_times)) => time_text(time, first_times),
+            Some(((Clock::Unitless, time), first_times)) => format!("t = {}", number(time, first_times, 1.0)),
+            Some(((Clock::Steps, step), _)) => format!("Step {step}"),
+            None => format!("Frame {}", self.frame),
+        })
     }
 }
 
@@ -36,7 +60,7 @@ impl Query for FirstTimes<'_> {
     type Output = Option<[f64; 2]>;
 
     fn compute(&self, context: QueryContext) -> Result<Self::Output, Error> {
-        let time = |frame| context.get(&WrittenAtoms { frame, ..self.0 }).ok()?.time;
+        let time = |frame| reading(&*context.get(&WrittenAtoms { frame, ..self.0 }).ok()?).map(|(_, time)| time);
         let times = time(0).zip(time(1));
         context.progress.check()?;
         Ok(times.map(Into::into))
@@ -51,21 +75,27 @@ impl Query for FirstTimes<'_> {
     }
 }
 
-/// A time in picoseconds, with the decimals that it and the first times of its run need.
+/// A time in picoseconds, in the unit that suits the first times of its run.
 fn time_text(time: f64, first_times: Option<[f64; 2]>) -> String {
-    let [first, second] = first_times.unwrap_or([time; 2]);
-    let interval = (second - first).abs();
+    let interval = first_times.map_or(0.0, |[first, second]| (second - first).abs());
     let scale = [interval, time.abs() * MIN_INTERVAL].into_iter().find(|scale| scale.is_normal()).unwrap_or(1.0);
-    let (symbol, unit) = UNITS.into_iter().find(|(_, unit)| scale >= MIN_INTERVAL * unit).unwrap_or(UNITS[3]);
+    let smallest = TIME_UNITS[TIME_UNITS.len() - 1];
+    let (symbol, unit) = TIME_UNITS.into_iter().find(|(_, unit)| scale >= MIN_INTERVAL * unit).unwrap_or(smallest);
+    format!("{} {symbol}", number(time, first_times, unit))
+}
+
+/// A time as a multiple of a unit, with the decimals that it and the first times of its run need.
+fn number(time: f64, first_times: Option<[f64; 2]>, unit: f64) -> String {
+    let [first, second] = first_times.unwrap_or([time; 2]);
     let is_enough = |&decimals: &i32| {
         let digit = unit / 10f64.powi(decimals);
         [first, second, time].into_iter().all(|time| {
             let error = (time - (time / digit).round() * digit).abs();
-            error <= f64::max(INTERVAL_TOLERANCE * interval, TIME_TOLERANCE * time.abs())
+            error <= f64::max(INTERVAL_TOLERANCE * (second - first).abs(), TIME_TOLERANCE * time.abs())
         })
     };
     let decimals = (0..MAX_DECIMALS).find(is_enough).unwrap_or(MAX_DECIMALS);
-    format!("{:.*} {symbol}", decimals as usize, time / unit)
+    format!("{:.*}", decimals as usize, time / unit)
 }
 
 #[cfg(test)]

@@ -161,6 +161,21 @@ fn the_time_is_that_of_the_run_whatever_is_open_beside_it() {
 }
 
 #[test]
+fn a_dump_tells_its_time_in_its_own_units_or_else_its_step() {
+    let desk = Desk::new();
+    let cases = [(Some("si"), "0.50 s"), (Some("micro"), "0.50 µs"), (Some("lj"), "t = 0.50"), (None, "Step 2000")];
+    for (units, expected) in cases {
+        let frame = |number: usize| {
+            let head = units.map(|units| format!("ITEM: UNITS\n{units}\nITEM: TIME\n{}\n", 0.25 * number as f32));
+            head.unwrap_or_default()
+                + &dump(1000 * number, 9.0, "x y z", ["1 1 1", "2 1 1"].map(String::from).into_iter())
+        };
+        desk.write("timed.dump", [0, 1, 2].map(frame).concat());
+        assert_eq!(desk.open(&["timed.dump"]).run("set time_stamp, on; frame 2").time_stamp.as_deref(), Some(expected));
+    }
+}
+
+#[test]
 fn a_dump_with_no_types_is_given_an_element() {
     let desk = Desk::new();
     desk.write("bare.dump", bare_dump(2));

@@ -1,11 +1,10 @@
 //! The axes of a plot: round values for ticks, and what the frames are laid out by.
 
+use crate::model::TIME_UNITS;
 use crate::session::Sample;
 
 /// Numbers outside this range are written with an exponent.
 const PLAIN_NUMBERS: std::ops::Range<f64> = 1e-4..1e7;
-/// The units of time, each with its picoseconds. The first that a run reaches two of is used.
-const TIME_UNITS: [(&str, f64); 4] = [("µs", 1e6), ("ns", 1e3), ("ps", 1.0), ("fs", 1e-3)];
 
 /// A range of values that is drawn along an edge.
 #[derive(Clone, Copy)]
@@ -94,7 +93,7 @@ impl Abscissa {
         };
         let latest = samples.last().and_then(|sample| sample.time).unwrap_or_default().abs();
         let (unit, picoseconds) =
-            TIME_UNITS.into_iter().find(|(_, size)| latest >= 2.0 * size).unwrap_or(TIME_UNITS[3]);
+            TIME_UNITS.into_iter().find(|(_, size)| latest >= 2.0 * size).unwrap_or(TIME_UNITS[TIME_UNITS.len() - 1]);
         let (name, least_step, knots) = if let Some(knots) = knots(&|sample| Some(sample.time? / picoseconds)) {
             (format!("Time ({unit})"), 0.0, knots)
         } else if let Some(knots) = knots(&|sample| sample.step) {
