@@ -292,8 +292,8 @@ pub enum Aim {
     Centre(String),
     /// So that a point is in the middle.
     CentreAt(DVec3),
-    /// So that it looks at the target from a direction, given as a unit vector.
-    From(DVec3),
+    /// So that it looks at the target from a direction, and perhaps with another up. Both are unit vectors.
+    From(DVec3, Option<DVec3>),
     /// The same from a direction of a crystal, and with no perspective.
     Along {
         /// The direction.

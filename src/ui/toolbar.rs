@@ -110,7 +110,8 @@ fn camera(ui: &mut Ui, cx: &mut UiContext) {
     let facing = |axis: DVec3| camera.basis().back.dot(axis) > PARALLEL_COSINE;
     cx.send_if((keys::RESET.icon_button(ui, Icon::House, false) > 0).then_some(Edit::Aim(Aim::Reset)));
     let axis = segmented_control(ui, AXES_WIDTH, &AXES, |axis| facing(axis) || facing(-axis));
-    cx.send_if(axis.map(|axis| Edit::Aim(Aim::From(if facing(axis) { -axis } else { axis }))));
+    let up = (camera.basis().up.z > std::f64::consts::FRAC_1_SQRT_2).then_some(DVec3::Z);
+    cx.send_if(axis.map(|axis| Edit::Aim(Aim::From(if facing(axis) { -axis } else { axis }, up))));
     let projection = segmented_control(ui, PROJECTIONS_WIDTH, &PROJECTIONS, |choice| choice == camera.orthographic);
     cx.send_if(projection.map(|choice| Edit::set("orthoscopic", choice)));
 }

@@ -96,6 +96,9 @@ fn a_bilayer_opens_from_the_side_and_its_hydrogens_can_be_taken_back() {
     assert!(up_and_back(&scene)[0].abs_diff_eq(DVec3::Z, 1e-9));
     let with_lipid_atoms = |each: usize| format!("cartoon {HELIX_ATOMS}, sticks {}", each * LIPIDS);
     assert_eq!(drawn(&scene), with_lipid_atoms(5));
+    for (line, up) in [("view x, up=z", DVec3::Z), ("view x", DVec3::Y), ("view z, up=z", DVec3::Y)] {
+        assert!(up_and_back(&viewer.run(line))[0].abs_diff_eq(up, 1e-9), "{line}");
+    }
     assert!(up_and_back(&viewer.run("rotate x, 90, membrane; reset"))[0].abs_diff_eq(DVec3::NEG_Y, 1e-9));
 
     let listing = viewer.said("hide sticks, name P; hide sticks, name O1; list", MessageKind::Output);

@@ -49,7 +49,10 @@ impl Editor<'_> {
             }
             Aim::Centre(typed) => camera.centred(framing(&typed, 0.0)?.middle(camera)).into(),
             Aim::CentreAt(point) => camera.centred(point).into(),
-            Aim::From(direction) => camera.seen_from(direction).into(),
+            Aim::From(direction, up) => {
+                let turned = camera.seen_from(direction);
+                Camera { up: up.filter(|up| up.cross(direction) != DVec3::ZERO).unwrap_or(turned.up), ..turned }.into()
+            }
             Aim::Along { direction, file } => {
                 self.document.view.settings.orthoscopic = true;
                 self.along(direction, file)?

@@ -6,7 +6,7 @@ use crate::session::Command;
 
 pub(super) fn view(arguments: &CommandArguments) -> Parsed<Command> {
     let aim = match arguments.read("axis", axis) {
-        Ok(axis) => Aim::From(axis),
+        Ok(direction) => Aim::From(direction, arguments.maybe("up", axis)?),
         Err(_) => Aim::Along { direction: arguments.read("axis", value)?, file: arguments.optional("file") },
     };
     Ok(Edit::Aim(aim).into())

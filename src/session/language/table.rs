@@ -274,8 +274,8 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "move" "" "axis, distance" "move z, 10"
             "Shifts the scene along an axis of the picture."
             => |a| aim(Aim::Move(a.read("axis", axis)? * a.read("distance", real)?));
-        "view" "" "axis, [file]" "view -x"
-            "Looks from `x`, `y` or `z`. In a crystal, and then with no perspective: along an edge such as `a` or `c*`, along \
+        "view" "" "axis, [file], [up]" "view -x"
+            "Looks from `x`, `y` or `z`, and with `up=z` keeps a membrane level. In a crystal, and then with no perspective: along an edge such as `a` or `c*`, along \
             a direction `[uvw]`, or normal to the planes `(hkl)`."
             => crystals::view;
         "camera" "" "eye, target, [up]" "camera 0 0 80, 0 0 0, 0 1 0"
