@@ -228,6 +228,18 @@ fn a_membrane_protein() {
 }
 
 #[test]
+fn a_metal_with_a_vacancy() {
+    let desk = Desk::new();
+    // Every other point of a cubic grid makes an fcc crystal.
+    let sites = grid(16).filter(|point| point.floor().element_sum() % 2.0 == 0.0 && *point != Vec3::splat(8.5));
+    let rows = sites.map(|site| 1.8 * site).map(|Vec3 { x, y, z }| format!("{x} {y} {z}"));
+    desk.write("metal.dump", dump(0, 28.8, "x y z", rows));
+    let printed = run(&desk, &["metal.dump"], "metal");
+    assert!(printed.contains("2035 fcc, 12 other; fcc is hidden"), "{printed}");
+    assert_eq!(drawn(&desk.open(&["metal.lozenge"]).run("")), "spacefill 12");
+}
+
+#[test]
 fn a_polymer_melt() {
     let desk = Desk::new();
     // Straight chains of eight beads along x, which drift through a face of the box.
