@@ -98,6 +98,7 @@ fn files_that_give_no_map_say_why() {
         ),
         ("b.mtz", [&mtz[..cell], b"TITL", &mtz[cell + 4..]].concat(), "no cell"),
         ("c.mtz", mtz[..200].to_vec(), "its header is missing"),
+        ("i.mtz", [&mtz[..80], &200f32.to_le_bytes(), &mtz[84..]].concat(), "indices or the cell are damaged"),
         ("d.ccp4", without_cell, "no cell"),
         ("e.dx", grid.replace("delta 0 8 0", "delta 0 0 0").into(), "no cell"),
         ("f.dx", grid.replace("data follows", "binary data follows").into(), "binary"),

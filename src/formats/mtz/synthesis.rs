@@ -21,6 +21,8 @@ const MAX_FINE_VOXELS: f64 = (1 << 27) as f64;
 /// The most voxels, which take 4 GB, and the most along an edge.
 const MAX_VOXELS: f64 = (1 << 30) as f64;
 const MAX_EDGE: f64 = (1 << 14) as f64;
+/// No crystal diffracts to a finer spacing, in angstroms, so an index that asks for one is damaged.
+const FINEST_RESOLUTION: f64 = 0.2;
 
 /// A structure factor.
 pub struct Reflection {
@@ -46,6 +48,9 @@ impl Spectrum {
         let reciprocal = cell.vectors.inverse().transpose();
         let lengths = reflections.iter().map(|reflection| (reciprocal * reflection.index.as_dvec3()).length_squared());
         let resolution = lengths.fold(0.0, f64::max).sqrt().recip();
+        if resolution < FINEST_RESOLUTION {
+            fail!("a reflection lies at {resolution:.3} Å, so its indices or the cell are damaged");
+        }
         let periods = DVec3::from([0, 1, 2].map(|edge| cell.vectors.col(edge).length())) / resolution;
         let is_large = (periods * FINE_SAMPLING).element_product() > MAX_FINE_VOXELS;
         let reach = periods.ceil();
