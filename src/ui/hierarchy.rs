@@ -148,23 +148,32 @@ impl Hierarchy {
     }
 
     fn residues(&mut self, file: usize, structure: &Structure) {
-        let mut chains = BTreeMap::<u32, Vec<u32>>::new();
+        let mut chains = BTreeMap::<[u32; 2], Vec<u32>>::new();
         let mut by_category = CATEGORIES.map(|_| Vec::new());
-        let mut runs = structure.chain_runs().peekable();
+        let segments = structure.chains.segments.codes().iter().copied().chain(std::iter::repeat(0));
+        let mut runs =
+            structure.chain_runs().zip(segments).map(|((atoms, chain), segment)| (atoms, [chain, segment])).peekable();
         for (residue, class) in (0..).zip(residue_classes(structure)) {
             while runs.next_if(|(atoms, _)| atoms.end <= structure.residues.starts[residue as usize]).is_some() {}
             match CATEGORIES.iter().position(|category| category.classes.contains(&class)) {
                 Some(category) => by_category[category].push(residue),
-                None => chains.entry(runs.peek().map_or(0, |&(_, chain)| chain)).or_default().push(residue),
+                None => chains.entry(runs.peek().map_or([0; 2], |&(_, key)| key)).or_default().push(residue),
             }
         }
         // Ligands are what people look for, so they come before what may be hundreds of chains.
         let [ligands, others @ ..] = &by_category;
         let [first, other_categories @ ..] = &CATEGORIES;
         self.branch(file, structure, first.name, first.icon, ligands, ligands.len() <= MAX_OPEN_ROWS);
-        for residues in chains.into_values() {
+        // The models of a biological unit are segments that have the same chains.
+        let repeated: BTreeSet<u32> =
+            chains.keys().zip(chains.keys().skip(1)).filter(|(a, b)| a[0] == b[0]).map(|(a, _)| a[0]).collect();
+        for ([chain, _], residues) in chains {
+            let [_, segment] = structure.chain_names(structure.residues.starts[residues[0] as usize]);
             let name = match chain_name(structure, residues[0]) {
                 "" => "Polymer".into(),
+                name if repeated.contains(&chain) => {
+                    format!("Segment {segment}, chain {}", structure.chains.title(name))
+                }
                 name => format!("Chain {}", structure.chains.title(name)),
             };
             self.branch(file, structure, &name, Icon::Spline, &residues, false);
@@ -246,6 +255,18 @@ mod tests {
             "2 HOH 2",
         ];
         assert_eq!(rows("a.pdb", &atoms.map(line).concat().replace(" CA  HOH", " O   HOH")), expected);
+    }
+
+    #[test]
+    fn the_segments_of_a_chain_are_branches_of_their_own() {
+        let line = |segment: i32| {
+            format!(
+                "ATOM      1  CA  GLY A   1    {:8.3}   0.000   0.000  1.00  0.00      {segment}\n",
+                9.0 * f64::from(segment)
+            )
+        };
+        let rows = rows("a.pdb", &[1, 2].map(line).concat());
+        assert_eq!([&rows[1], &rows[3]], ["1 Segment 1, chain A [0..1] to 3", "1 Segment 2, chain A [1..2] to 5"]);
     }
 
     #[test]
