@@ -222,12 +222,9 @@ fn a_key_walks_along_the_chain() {
     let mut window = pair(&desktop);
     window.clicks(&["Tree", "Unfold Chain B", "B SER 3", "Layers"]);
     window.until_it_says("B SER 3");
-    let mut targets = Vec::new();
-    for (key, number) in [("n", " 4"), ("shift+n", " 3")] {
-        window.redrawn(|window| window.input(&format!("key {key}")));
-        let is_named = |name: &str| name.starts_with("B ") && name.ends_with(number);
-        window.until(number, |window| window.settled && window.controls.iter().any(|control| is_named(&control.name)));
-        targets.push(window.point("target"));
+    for (key, residue, x) in [("n", "B GLY 4 CA", 11.4), ("shift+n", "B SER 3 CA", 7.6)] {
+        window.input(&format!("key {key}"));
+        let is_centred = |window: &Window| window.point("target").abs_diff_eq(dvec3(x, -9.0, 0.0), 1e-3);
+        window.until(residue, |window| window.settled && window.says(residue) && is_centred(window));
     }
-    assert!((3.0..4.5).contains(&targets[0].distance(targets[1])), "{targets:?}");
 }
