@@ -86,6 +86,8 @@ pub enum Edit {
     /// Measures a ligand's interactions with its partners, or else with its receptor. To show its site is also to draw
     /// and label the residues around it, and to aim the camera there.
     Interactions { name: Option<String>, ligand: String, partners: Option<String>, shows_site: bool },
+    /// Shows the wall of the pocket around a ligand, cut open.
+    Pocket(String),
     /// Has a measurement run between its atoms where they are shown, or else across the faces of a periodic box.
     MeasureAsShown { name: String, on: bool },
     /// Labels atoms, or with [`Caption::None`] takes their labels away.

@@ -47,6 +47,8 @@ fn entries(ui: &mut Ui, scene: &Scene, MenuSubject { title, atoms, ligand, is_na
     if let Some(ligand) = ligand {
         let tip = "Show the residues around it, and list its interactions with them";
         chosen.push(item(ui, "Show its site", tip, Edit::site(ligand)));
+        let tip = "Show the surface around it by hydrophobicity, cut open";
+        chosen.push(item(ui, "Show its pocket", tip, Edit::Pocket(ligand.clone())));
     }
     ui.separator();
     let style = submenu(ui, "Show as", |ui| with_styles(scene, |styles| menu_items(ui, None, styles)));

@@ -7,8 +7,9 @@ use lozenge::progress::Progress;
 use lozenge::scene::{ColourMap, LegendKey};
 
 use crate::crystals::potential;
+use crate::fixtures::sites;
 use crate::map::cubic_map;
-use crate::{Desk, Image, repository};
+use crate::{Desk, Image, drawn, repository};
 
 /// The mean column of the reddish pixels, less that of the bluish ones.
 fn red_right_of_blue(picture: &Image) -> f32 {
@@ -120,6 +121,25 @@ fn a_map_colours_the_contour_of_another() {
     assert!(red_right_of_blue(&viewer.picture("rotate z, 180, density")) > 50.0);
     viewer.refuses("color coulomb, density", "another map");
     assert!(viewer.run("color gold, density").legends.is_empty());
+}
+
+#[test]
+fn a_pocket_is_cut_open_around_its_whole_ligand() {
+    let desk = Desk::new();
+    let mut viewer = desk.open(&["protein.pdb"]);
+    let scene = viewer
+        .run("set look, plain; bg black; hide everything, not organic; show cartoon; pocket organic; pocket organic");
+    let wall = sites()[..140]
+        .iter()
+        .filter(|own| sites()[140..144].iter().any(|atom| atom.position.distance(own.position) <= 5.5))
+        .count();
+    assert_eq!(drawn(&scene), format!("surface {wall}, sticks 4"));
+    let green = |picture: Image| picture.count(|[red, green, blue, _]| green > red + 30 && green > blue + 30);
+    let in_pocket = viewer.picture("save $/pocket.lozenge");
+    assert!(desk.open(&["pocket.lozenge"]).picture("") == in_pocket);
+    assert!(in_pocket.count(|[red, green, blue, _]| red > green && green > blue + 15) > 500);
+    assert!(green(in_pocket) > green(viewer.picture("hide surface; clip off")) * 9 / 10);
+    viewer.refuses("pocket resi 104", "no other polymer");
 }
 
 #[test]

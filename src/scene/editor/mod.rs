@@ -15,6 +15,7 @@ mod maps;
 mod marks;
 mod mates;
 mod opening;
+mod pocket;
 mod poses;
 mod questions;
 mod rules;
@@ -118,6 +119,7 @@ impl<'a> Editor<'a> {
             Edit::Interactions { name, ligand, partners, .. } => {
                 drop(self.interactions(name, &ligand, partners.as_deref())?)
             }
+            Edit::Pocket(ligand) => self.pocket(&ligand)?,
             Edit::MeasureAsShown { name, on } => self.measure_as_shown(&name, on)?,
             Edit::Label { selection, caption } => self.label(&selection, caption)?,
             Edit::LabelColour { selection, colour } => self.colour_labels(selection.as_deref(), colour)?,

@@ -57,7 +57,7 @@ impl Editor<'_> {
     }
 
     /// All atoms of a file in every frame, if a selection has just those now. Its next pose may have more.
-    fn as_whole_file(&self, selection: Selection) -> Result<Selection, Error> {
+    pub(super) fn as_whole_file(&self, selection: Selection) -> Result<Selection, Error> {
         let selected = self.evaluator().select(&selection)?;
         Ok(match selected.iter().collect::<Vec<_>>()[..] {
             [(file, atoms)] if atoms.count() == atoms.universe() => {
@@ -68,7 +68,7 @@ impl Editor<'_> {
     }
 
     /// The ligand's own files if they have a polymer, or else all that have one, or else all.
-    fn receptor(&self, ligand: &Selection) -> Result<Selection, Error> {
+    pub(super) fn receptor(&self, ligand: &Selection) -> Result<Selection, Error> {
         let selected = self.evaluator().select(ligand)?;
         let mut files = Vec::new();
         for file in &self.document.files {
@@ -114,7 +114,7 @@ impl Editor<'_> {
         let sticks =
             self.resolve(&format!("{residues_name} and not (hydrogen and (neighbor elem C))"))?.in_all_copies();
         for (file, _) in self.evaluator().select(&partners)?.iter() {
-            self.add_sticks(&residues_name, file, &sticks, None)?;
+            self.replace_layer(&residues_name, file, &sticks, Style::Sticks, None)?;
         }
         let labelled = format!("{residues_name} and not water");
         if self.count(&self.resolve(&labelled)?)? > 0 {
@@ -128,7 +128,7 @@ impl Editor<'_> {
     }
 
     /// Looks from the other side if a site lies mostly in front of its ligand.
-    fn put_behind(&mut self, residues: &Selection, ligand: &Selection) -> Result<(), Error> {
+    pub(super) fn put_behind(&mut self, residues: &Selection, ligand: &Selection) -> Result<(), Error> {
         let towards_eye = self.document.view.camera().basis().back;
         let nearness = |atoms: &Selection| {
             let points = self.evaluator().atoms(atoms)?;
@@ -150,7 +150,13 @@ impl Editor<'_> {
             let plain = shown.clone().filter(|drawn| atoms.count() == atoms.universe() && is_plain(drawn));
             let plain: Vec<_> = plain.map(|drawn| drawn.index).collect();
             if !shown.fold(AtomSet::clone(atoms), |left, drawn| left - &drawn.atoms).is_empty() {
-                self.add_sticks("Ligand", id, &ligand.in_all_copies(), Some(Colouring::Carbons(LIGAND)))?;
+                self.replace_layer(
+                    "Ligand",
+                    id,
+                    &ligand.in_all_copies(),
+                    Style::Sticks,
+                    Some(Colouring::Carbons(LIGAND)),
+                )?;
             } else {
                 for layer in plain {
                     Arc::make_mut(&mut self.document.layers[layer]).colouring = Colouring::Carbons(LIGAND);
@@ -160,18 +166,18 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// Adds a layer of sticks, in place of any that has the same atoms.
-    fn add_sticks(
+    /// Adds a layer, in place of any that has the same atoms and style.
+    pub(super) fn replace_layer(
         &mut self,
         title: &str,
         id: FileId,
         atoms: &Selection,
+        style: Style,
         colouring: Option<Colouring>,
     ) -> Result<(), Error> {
         let Some(index) = self.document.file_index(id) else { return Ok(()) };
         let file = Arc::clone(&self.document.files[index]);
-        let mut layer =
-            Layer::new(title, &file, &*self.evaluator().structure(&file)?, atoms.for_file(id), Style::Sticks);
+        let mut layer = Layer::new(title, &file, &*self.evaluator().structure(&file)?, atoms.for_file(id), style);
         layer.colouring = colouring.unwrap_or(layer.colouring);
         self.document
             .remove_layers(|old| old.file == id && old.style == layer.style && old.selection == layer.selection);

@@ -217,6 +217,9 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "site" "" "selection1, [selection2], [name]" "site organic"
             "Does that, shows and labels the residues around the ligand, and zooms to it."
             => |a| forms::interactions(a, true);
+        "pocket" "" "selection" "pocket organic"
+            "Shows the wall of a ligand's pocket by hydrophobicity, in place of any cartoon, and cuts it open around the whole ligand."
+            => |a| edit(Edit::Pocket(a.selection()));
         "save_interactions" "" "path, [name], [frames]" "save_interactions site.csv"
             "Saves those lists, or one, as CSV: of the current frame, or of frames `A:B:STEP`."
             => forms::save_interactions;
