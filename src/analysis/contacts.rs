@@ -24,6 +24,8 @@ const MAX_CARBONYL_LENGTH: f32 = 1.28;
 const BOND_COSINE: f32 = 0.087;
 /// The cosine of the least angle at a hydrogen: 120 degrees.
 const HYDROGEN_COSINE: f32 = -0.5;
+/// How far from its nitrogen a hydrogen is taken to be, where the file has none.
+const HYDROGEN_LENGTH: f32 = 1.0;
 /// Atoms that up to so many bonds join have no contact.
 const MAX_EXCLUDED_BONDS: u32 = 3;
 /// No more bonds of an atom are followed.
@@ -146,9 +148,10 @@ impl<'a> BondedAtoms<'a> {
 
     /// Whether an atom has, or may have, a hydrogen that points to the place a step away.
     fn can_donate(&self, atom: u32, to: Vec3) -> bool {
+        let points_there = |hydrogen: Vec3| cosine(-hydrogen, to - hydrogen) < HYDROGEN_COSINE;
         let mut hydrogens = self.partners(atom, true).map(|hydrogen| self.step(atom, hydrogen)).peekable();
         if hydrogens.peek().is_some() {
-            return hydrogens.any(|hydrogen| cosine(-hydrogen, to - hydrogen) < HYDROGEN_COSINE);
+            return hydrogens.any(points_there);
         }
         // Where its neighbours have their hydrogens, it has none.
         let heavy: Vec<u32> = self.partners(atom, false).collect();
@@ -161,10 +164,16 @@ impl<'a> BondedAtoms<'a> {
                 self.step(atom, next).length() > MAX_CARBONYL_LENGTH && !self.is_oxyanion(atom, next)
             }
             (Element::O, heavy) => heavy.is_empty(),
-            (_, heavy) => {
-                heavy.len() == 1
-                    || heavy.len() < 3 && (!self.unsaturated.contains(atom as usize) || self.is_tautomeric(atom))
+            (_, &[first, second]) => {
+                let is_unsaturated = |atom: u32| self.unsaturated.contains(atom as usize);
+                // Beside a double bond, as in an amide or an indole, the hydrogen lies in the plane of the two bonds.
+                let is_planar = is_unsaturated(first) || is_unsaturated(second) || is_unsaturated(atom);
+                let bisector =
+                    -[first, second].map(|next| self.step(atom, next).normalize_or_zero()).iter().sum::<Vec3>();
+                (!is_unsaturated(atom) || self.is_tautomeric(atom))
+                    && (!is_planar || points_there(bisector.normalize_or_zero() * HYDROGEN_LENGTH))
             }
+            (_, heavy) => heavy.len() < 2,
         }
     }
 

@@ -130,3 +130,25 @@ fn the_example_lists_the_interactions_of_all_poses() {
     assert_eq!(rows.len(), 8, "{text}");
     assert_eq!(rows[4].replace('"', ""), "pose,1,metal,2.16,poses,A LIG 9,O,receptor,A ZN 3,Zn");
 }
+
+#[test]
+fn an_amide_donates_only_where_its_hydrogen_points_even_if_the_file_has_none() {
+    let flat = |symbol, x, y| (symbol, vec3(x, y, 0.0));
+    let bare = vec![
+        flat("N", 0.0, 0.0),
+        flat("C", -0.67, 1.15),
+        flat("O", -0.05, 2.21),
+        flat("C", -2.18, 1.15),
+        flat("C", -0.73, -1.26),
+    ];
+    let with_hydrogen = [bare.clone(), vec![flat("H", 1.0, 0.0)]].concat();
+    let desk = Desk::new();
+    for (degrees, expected) in [(20.0_f32, "hydrogen-bond 2.90"), (60.0, "")] {
+        let direction = vec3(degrees.to_radians().cos(), 0.0, degrees.to_radians().sin());
+        let carbonyl = residue("ACY", 2, 0, &vec![("O", direction * 2.9), ("C", direction * 4.12)], Vec3::ZERO);
+        for amide in [&bare, &with_hydrogen] {
+            desk.write("amide.pdb", residue("LIG", 1, 0, amide, Vec3::ZERO) + &carbonyl);
+            assert_eq!(listed(&desk.open(&["amide.pdb"]).run("interactions resi 1")), expected, "{degrees}");
+        }
+    }
+}
