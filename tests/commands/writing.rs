@@ -164,13 +164,13 @@ fn a_pose_keeps_its_data_fields_in_sdf_and_other_formats_name_their_loss() {
 }
 
 #[test]
-fn helices_that_touch_stay_apart() {
+fn helices_that_touch_stay_apart_and_one_whose_numbers_jump_stays_whole() {
     let helices = "HELIX    1   1 ALA A    1  ALA A    4  1                                   4\n\
-                   HELIX    2   2 ALA A    5  ALA A    9  1                                   5\n";
+                   HELIX    2   2 ALA A    5  ALA A    9  1                                   4\n";
     let atom =
         |number: u32| format!("ATOM      1  CA  ALA A{number:4}    {:8.3}   0.000   0.000\n", 3.8 * number as f32);
     let desk = Desk::new();
-    desk.write("two.pdb", helices.to_owned() + &(1..=9).map(atom).collect::<String>());
+    desk.write("two.pdb", helices.to_owned() + &[1, 2, 3, 4, 5, 6, 8, 9].map(atom).concat());
     desk.open(&["two.pdb"]).run("save $/two.cif");
     desk.open(&["two.cif"]).run("save $/again.pdb");
     assert!(fs::read_to_string(desk.path("again.pdb")).unwrap().contains(helices));

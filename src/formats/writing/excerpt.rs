@@ -66,8 +66,8 @@ pub(super) struct ExcerptResidue<'a> {
     pub insertion: u8,
     pub class: ResidueClass,
     pub secondary: Secondary,
-    /// Whether the file states a helix that begins here.
-    pub begins_helix: bool,
+    /// Whether it is in one helix or strand with the residue before it, if they are of one kind.
+    pub continues_secondary: bool,
     pub is_hetero: bool,
 }
 
@@ -155,6 +155,7 @@ impl<'a> Excerpt<'a> {
     ) -> Result<(), Stopped> {
         let structure = &*self.files[file].structure;
         let mut chains = HashMap::new();
+        let mut previous = None;
         while let Some(&first) = atoms.first() {
             let residue = structure.residue_of(first).unwrap_or(0);
             let end = structure.residue_atoms(residue).end;
@@ -167,6 +168,12 @@ impl<'a> Excerpt<'a> {
             }
             let class = classes[residue];
             let is_hetero = structure.hetero.get(first as usize).copied();
+            let secondary = structure.secondary.get(residue).copied().unwrap_or_default();
+            let numbers = &structure.residues.numbers;
+            let continues_secondary = previous.replace(residue).is_some_and(|previous| match secondary {
+                Secondary::Strand => numbers[previous].abs_diff(numbers[residue]) <= 1,
+                _ => previous + 1 == residue && structure.helix_starts.binary_search(&(residue as u32)).is_err(),
+            });
             let added = self.add_atoms(structure, own, operator);
             self.residues.try_push(ExcerptResidue {
                 file,
@@ -177,8 +184,8 @@ impl<'a> Excerpt<'a> {
                 number: structure.residues.numbers[residue],
                 insertion: structure.residues.insertions[residue],
                 class,
-                secondary: structure.secondary.get(residue).copied().unwrap_or_default(),
-                begins_helix: structure.helix_starts.binary_search(&(residue as u32)).is_ok(),
+                secondary,
+                continues_secondary,
                 is_hetero: is_hetero.unwrap_or(!ResidueClass::POLYMERS.contains(&class)),
             })?;
         }
@@ -219,7 +226,7 @@ impl<'a> Excerpt<'a> {
             insertion: 0,
             class: ResidueClass::Ligand,
             secondary: Secondary::Loop,
-            begins_helix: false,
+            continues_secondary: false,
             is_hetero: true,
         })
     }

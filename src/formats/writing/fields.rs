@@ -114,7 +114,7 @@ impl<'a> Excerpt<'a> {
     /// The runs of residues that are one helix or one strand.
     pub(super) fn secondary_runs(&self) -> impl Iterator<Item = Range<usize>> {
         let continues = |a: &ExcerptResidue, b: &ExcerptResidue| {
-            a.chain == b.chain && a.secondary == b.secondary && a.number.abs_diff(b.number) <= 1 && !b.begins_helix
+            a.chain == b.chain && a.secondary == b.secondary && b.continues_secondary
         };
         let runs = self.residues.chunk_by(continues).scan(0, |end, run| {
             *end += run.len();
