@@ -60,8 +60,10 @@ enum NextLine {
     Any,
     Title,
     ValueOf(Vec<u8>),
-    /// A further line of the last item that was kept.
+    /// A further line of a value.
     MoreOfValue,
+    /// One of the remarks of a PDBQT file, which Open Babel writes as an item.
+    Remark,
 }
 
 fn name_of(bytes: &[u8]) -> String {
@@ -115,7 +117,10 @@ impl PoseScan {
         if self.kept_pose == Some(pose) {
             self.kept_items.try_push(DataItem { name: name_of(name), lines: vec![printable(value)] })?;
         }
-        let Some(value) = number(value) else { return Ok(()) };
+        number(value).map_or(Ok(()), |value| self.set_score(pose, name, value))
+    }
+
+    fn set_score(&mut self, pose: usize, name: &[u8], value: f64) -> Result<()> {
         let name = name_of(name);
         let scores = &mut self.table.scores;
         let index = scores.iter().position(|score| score.name == name).unwrap_or(scores.len());
@@ -131,25 +136,34 @@ impl PoseScan {
 
     /// A data item is a line such as `> <score>`, and then its value up to a blank line.
     fn data_item(&mut self, line: &[u8]) -> Result<()> {
+        let pose = self.pose();
         let ends_value = || line.trim_ascii().is_empty() || line.starts_with(b"$$$$") || line.starts_with(b"@<TRIPOS>");
         match std::mem::take(&mut self.next_line) {
             NextLine::Title => self.set_title(line),
-            NextLine::ValueOf(name) if ends_value() => self.set_field(self.pose(), &name, b"")?,
+            NextLine::ValueOf(name) if ends_value() => self.set_field(pose, &name, b"")?,
             NextLine::ValueOf(name) => {
-                self.set_field(self.pose(), &name, line)?;
-                if self.kept_pose == Some(self.pose()) {
-                    self.next_line = NextLine::MoreOfValue;
+                self.set_field(pose, &name, line)?;
+                self.next_line = if name == b"REMARK" { NextLine::Remark } else { NextLine::MoreOfValue };
+                match &name[..] {
+                    b"REMARK" => self.scores_in_remark(line)?,
+                    b"meeko" => self.scores_in_json(line)?,
+                    _ => {}
                 }
             }
             _ if line.starts_with(b">") => {
                 let name = line.split(|&byte| byte == b'<').nth(1).and_then(|rest| split_at_last(rest, b'>'));
                 self.next_line = name.map_or(NextLine::Any, |(name, _)| NextLine::ValueOf(name.into()));
             }
-            NextLine::MoreOfValue if !ends_value() => {
-                self.kept_items.last_mut().map_or(Ok(()), |item| item.lines.try_push(printable(line)))?;
-                self.next_line = NextLine::MoreOfValue;
+            kind @ (NextLine::MoreOfValue | NextLine::Remark) if !ends_value() => {
+                if let Some(item) = self.kept_items.last_mut().filter(|_| self.kept_pose == Some(pose)) {
+                    item.lines.try_push(printable(line))?;
+                }
+                if matches!(kind, NextLine::Remark) {
+                    self.scores_in_remark(line)?;
+                }
+                self.next_line = kind;
             }
-            NextLine::MoreOfValue | NextLine::Any => {}
+            NextLine::MoreOfValue | NextLine::Remark | NextLine::Any => {}
         }
         Ok(())
     }
@@ -177,19 +191,36 @@ impl PoseScan {
     /// Vina writes `REMARK VINA RESULT:` and `REMARK NAME: value`, and smina and gnina `REMARK name value`.
     pub fn pdbqt_line(&mut self, line: &[u8]) -> Result<()> {
         let Some(remark) = line.strip_prefix(b"REMARK").map(<[u8]>::trim_ascii) else { return Ok(()) };
-        let pose = self.pose();
-        if let Some(values) = remark.strip_prefix(b"VINA RESULT:") {
-            let mut named = ["affinity", "rmsd_lb", "rmsd_ub"].into_iter().zip(Fields(values));
-            return named.try_for_each(|(name, value)| self.set_field(pose, name.as_bytes(), value));
-        }
         if let Some(title) = remark.strip_prefix(b"Name =") {
             self.set_title(title);
             return Ok(());
         }
-        let of_two_words = || split_at_last(remark, b' ').filter(|_| Fields(remark).count() == 2);
-        split_at_last(remark, b':')
-            .or_else(of_two_words)
-            .filter(|(_, value)| number(value).is_some())
-            .map_or(Ok(()), |(name, value)| self.set_field(pose, name, value))
+        remark_scores(remark).into_iter().try_for_each(|(name, value)| self.set_field(self.pose(), name, value))
     }
+
+    fn scores_in_remark(&mut self, remark: &[u8]) -> Result<()> {
+        let mut scores =
+            remark_scores(remark.trim_ascii()).into_iter().filter_map(|(name, value)| Some((name, number(value)?)));
+        scores.try_for_each(|(name, value)| self.set_score(self.pose(), name, value))
+    }
+
+    /// Meeko writes all of a pose's scores as one JSON object.
+    fn scores_in_json(&mut self, line: &[u8]) -> Result<()> {
+        let object: serde_json::Map<_, _> = serde_json::from_slice(line).unwrap_or_default();
+        let mut scores = object.iter().filter_map(|(name, value)| Some((name, value.as_f64()?)));
+        scores.try_for_each(|(name, value)| self.set_score(self.pose(), name.as_bytes(), value))
+    }
+}
+
+/// The names and the numbers in a remark of a PDBQT file.
+fn remark_scores(remark: &[u8]) -> Vec<(&[u8], &[u8])> {
+    let mut scores = match remark.strip_prefix(b"VINA RESULT:") {
+        Some(values) => ["affinity", "rmsd_lb", "rmsd_ub"].map(str::as_bytes).into_iter().zip(Fields(values)).collect(),
+        None => {
+            let of_two_words = || split_at_last(remark, b' ').filter(|_| Fields(remark).count() == 2);
+            Vec::from_iter(split_at_last(remark, b':').or_else(of_two_words))
+        }
+    };
+    scores.retain(|(_, value)| number(value).is_some());
+    scores
 }

@@ -93,3 +93,27 @@ fn all_frames_at_once_look_like_a_copy_at_each() {
     assert!(viewer.picture("all_frames off; frame 0") == one);
     desk.open(&["protein.pdb"]).refuses("all_frames", "no open file has several frames");
 }
+
+#[test]
+fn scores_are_found_where_open_babel_and_meeko_put_those_of_vina() {
+    let desk = Desk::new();
+    for (item, expected) in [
+        (
+            "<REMARK>\n Name = a\n VINA RESULT:  -13.2  0.000  1.500\n INTER: -18.6",
+            "affinity -13.2, rmsd_lb 0, rmsd_ub 1.5, INTER -18.6",
+        ),
+        (
+            "<meeko>\n{\"is_sidechain\": [false], \"free_energy\": -13.2, \"internal_energy\": -0.5}",
+            "free_energy -13.2, internal_energy -0.5",
+        ),
+    ] {
+        let molecule =
+            "a\n\n\n  1  0  0  0  0  0  0  0  0  0999 V2000\n    0.0000    0.0000    0.0000 C   0  0\nM  END";
+        let text = format!("{molecule}\n>  {item}\n\n$$$$\n");
+        desk.write("vina.sdf", text.repeat(2));
+        let listed = desk.open(&["vina.sdf"]).said("poses count=1; save $/one.sdf", MessageKind::Output);
+        assert!(listed.starts_with(&format!("pose 0: frame 0, a, {expected}")), "{listed}");
+        let written = std::fs::read_to_string(desk.path("one.sdf")).unwrap();
+        assert!(written.ends_with(&format!("M  END\n>  {}\n\n$$$$\n", item.replace("\n ", "\n"))), "{written}");
+    }
+}
