@@ -16,6 +16,8 @@ const FEW_CRYSTAL_ATOMS: u64 = 100_000;
 const FEW_RESIDUES: usize = 10;
 /// A polymer of more atoms, in all copies, is shown as spacefill: a cartoon's ribbons would be thinner than a pixel.
 const HUGE: u64 = 600_000;
+/// Ligands, and the residues that hold them by a bond. Without those, a glycan would float beside the cartoon.
+const LIGANDS_WITH_ANCHORS: &str = "ligand or (byres (polymer and (neighbor (ligand and elem C))))";
 /// The carbons of ligands.
 pub(super) const LIGAND: Colour = Colour::hex(0x7fd46a);
 
@@ -117,7 +119,10 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
     let mut chains = layer("Polymer", "polymer", if has_polymer { Style::Cartoon } else { Style::Sticks });
     if chains.colouring == Colouring::Scheme(Scheme::Chain) && polymer_chains(&structure, &classes) == 1 {
         let is_copied = atoms > 3 * structure.len() as u64 / 2;
-        chains = chains.coloured(if is_copied { Scheme::Copy } else { Scheme::Structure });
+        // A nucleic acid has no helices or strands to tell apart.
+        let alone =
+            if residues(&[Nucleic]) > residues(ResidueClass::PROTEINS) { Scheme::Position } else { Scheme::Structure };
+        chains = chains.coloured(if is_copied { Scheme::Copy } else { alone });
     }
     let rest = if has_elements() { Style::BallAndStick } else { Style::Spacefill };
     // A cartoon shows nothing of a residue that lacks the atom that it passes through.
@@ -133,13 +138,14 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
     if has_bilayer && structure.elements.contains(&Element::H) {
         lipids.except.push(Selection::in_file("hydrogen", file.id));
     }
+    let ligands = if has_polymer && has_linked_ligand(&structure, &classes) { LIGANDS_WITH_ANCHORS } else { "ligand" };
     let candidates = [
         (if has_polymer && monomers.is_empty() { &[] } else { ResidueClass::POLYMERS }, chains),
         (untraced(ResidueClass::PROTEINS, monomers.len() - nucleotides), layer("Protein", "protein", rest)),
         (untraced(&[Nucleic], nucleotides), layer("Nucleic acid", "nucleic", rest)),
         (
             ResidueClass::LIGANDS,
-            Layer { colouring: Colouring::Carbons(LIGAND), ..layer("Ligands", "ligand", Style::Sticks) },
+            Layer { colouring: Colouring::Carbons(LIGAND), ..layer("Ligands", ligands, Style::Sticks) },
         ),
         (&[Lipid], lipids),
         (&[Ion], layer("Ions", "ion", Style::Spacefill)),
@@ -147,6 +153,22 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
         (&[Water], water),
     ];
     Ok(candidates.into_iter().filter(|(wanted, _)| residues(wanted) > 0).map(|(_, layer)| layer).collect())
+}
+
+/// Whether the file states a bond from a ligand's carbon to a polymer.
+fn has_linked_ligand(structure: &Structure, classes: &[ResidueClass]) -> bool {
+    let is_in =
+        |atom, wanted: &[ResidueClass]| structure.residue_of(atom).is_some_and(|row| wanted.contains(&classes[row]));
+    let is_link = |carbon: u32, anchor: u32| {
+        structure.elements[carbon as usize] == Element::C
+            && is_in(carbon, ResidueClass::LIGANDS)
+            && is_in(anchor, ResidueClass::POLYMERS)
+    };
+    structure
+        .bonds
+        .iter()
+        .map(|bond| bond.atoms)
+        .any(|[first, second]| is_link(first, second) || is_link(second, first))
 }
 
 /// The number of chains that have a polymer, up to 2.

@@ -52,3 +52,28 @@ fn chains_are_told_and_labelled_by_their_entities() {
     let scene = viewer.run("label polymer, entity");
     assert_eq!(Vec::from_iter(scene.texts.iter().map(|text| &text.words)), ["HEAVY CHAIN", "B"]);
 }
+
+#[test]
+fn a_linked_ligand_opens_with_the_side_chain_that_holds_it() {
+    let desk = Desk::new();
+    let link = "LINK         CB  ALA A   5                 C1  NAG A 900     1555   1555  1.45\n";
+    let anchor = fixtures::protein().lines().find(|line| line.contains(" CB  ALA A   5")).unwrap().to_owned();
+    let height: f32 = anchor[46..54].trim().parse().unwrap();
+    let sugar = format!("HETATM 9000  C1  NAG A 900    {}{:8.3}\n", &anchor[30..46], height + 1.45);
+    desk.write("linked.pdb", format!("{link}{sugar}{}", fixtures::protein()));
+    assert!(drawn_names(&desk.open(&["linked.pdb"]).run("")).starts_with("C1 CA CB"));
+    assert!(!drawn_names(&desk.open(&["protein.pdb"]).run("")).contains("CB"));
+}
+
+#[test]
+fn a_lone_nucleic_acid_opens_in_colours_along_its_chain() {
+    let desk = Desk::new();
+    let bead =
+        |number: u32| format!("ATOM      1  P     U A{number:4}    {:8.3}   0.000   0.000\n", 6.0 * number as f32);
+    desk.write("rna.pdb", (1..=12).map(bead).collect::<String>());
+    let picture = desk.open(&["rna.pdb"]).picture("set look, plain");
+    assert!(
+        picture.count(|[red, _, blue, _]| red > blue + 60) > 0
+            && picture.count(|[red, _, blue, _]| blue > red + 60) > 0
+    );
+}
