@@ -24,6 +24,8 @@ const CHAIN_MENU_WIDTH: f32 = 104.0;
 const FILE_NAMES_WIDTH: f32 = 124.0;
 /// So many columns are shown before the first pair of a new alignment.
 const LEAD_COLUMNS: usize = 5;
+/// The most characters of a line in the menu of chains.
+const MAX_MENU_LENGTH: usize = 72;
 const NUMBER_FONT: FontId = FontId::proportional(10.0);
 /// The most characters of a chain's name that stand over its letters, and about how wide each is, in points.
 const MAX_NAME_LENGTH: usize = 48;
@@ -98,9 +100,8 @@ impl SequenceStrip {
             let corner = corner + vec2(0.0, NUMBERS_HEIGHT + index as f32 * LETTER_HEIGHT);
             let rect = Rect::from_min_size(corner, vec2(FILE_NAMES_WIDTH, LETTER_HEIGHT));
             let chain = row.short_name().strip_prefix("Chain ").unwrap_or_default();
-            let chain = ui.painter().text(rect.right_center(), Align2::RIGHT_CENTER, chain, SMALL, palette(ui).faint);
-            let name = &scene.document.files[row.file].name;
-            paint_line(ui, rect.with_max_x(chain.left() - NAME_LETTER_WIDTH), name, SMALL, palette(ui).faint);
+            let name = format!("{chain}  {}", scene.document.files[row.file].name);
+            paint_line(ui, rect, name.trim_start(), SMALL, palette(ui).faint);
         }
     }
 
@@ -113,7 +114,8 @@ impl SequenceStrip {
             let clicked = blocks.iter().enumerate().filter(|&(index, block)| {
                 let Row { file, name, cells } = &block.rows[0];
                 let file = &scene.document.files[*file].name;
-                let label = if scene.files.len() > 1 { format!("{name} of {file}") } else { name.clone() };
+                let label = if scene.files.len() > 1 { format!("{file} · {name}") } else { name.clone() };
+                let label = shortened(&label, MAX_MENU_LENGTH);
                 let residues = cells.iter().filter_map(|cell| cell.residue()).count();
                 menu_item(ui, index == current, &label, &format!("{residues} residues"))
             });
@@ -233,8 +235,7 @@ impl SequenceStrip {
             (((cells.len() + BLOCK_GAP) as f32 * LETTER_WIDTH / NAME_LETTER_WIDTH) as usize).min(MAX_NAME_LENGTH);
         let length = name.chars().count();
         if column == block.start {
-            let shown = if length > room { format!("{name:.*}…", room - 1) } else { name.clone() };
-            return Some((shown, palette(ui).accent));
+            return Some((shortened(name, room), palette(ui).accent));
         }
         let is_free = (column - block.start) as f32 * LETTER_WIDTH > length.min(room) as f32 * NAME_LETTER_WIDTH;
         let (row, residue) = self.layout.residue(0, column).filter(|_| is_free)?;
@@ -272,6 +273,11 @@ impl SequenceStrip {
         let runs = residues.filter(|(row, _)| row.file == file).map(|(_, residue)| structure.residue_atoms(residue));
         Some(scene.expression(file, AtomSet::from_runs(structure.len(), runs).runs()))
     }
+}
+
+/// A name in at most so many characters.
+fn shortened(name: &str, room: usize) -> String {
+    if name.chars().count() > room { format!("{name:.*}…", room - 1) } else { name.into() }
 }
 
 /// The one-letter code of an amino acid or a nucleotide, or X.
