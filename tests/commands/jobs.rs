@@ -68,6 +68,17 @@ fn kinds_of_polymer() {
 }
 
 #[test]
+fn an_ensemble_as_a_bundle() {
+    let desk = Desk::new();
+    let chain = crate::comparing::protein(1, 120);
+    let models = [crate::comparing::pdb(&[&chain]), crate::comparing::pdb(&[&crate::comparing::hinged(&chain)])];
+    desk.write("nmr.pdb", models.map(|model| format!("MODEL\n{}ENDMDL\n", model.replace("END\n", ""))).concat());
+    run(&desk, &["nmr.pdb"], "ensemble");
+    let red = |name| desk.picture(name).count(|[red, _, blue, _]| red > blue + 60);
+    assert!(red("bundle.png") > red("one_model.png") * 5 / 4);
+}
+
+#[test]
 fn a_machine() {
     let desk = Desk::new();
     assert!(run(&desk, &["bearing.mmp"], "machine").contains("gap: 3.50 Å"));
