@@ -149,6 +149,16 @@ fn selections_and_pairs_by_distance_see_every_mate() {
 }
 
 #[test]
+fn a_site_is_the_same_with_mates_and_without() {
+    let desk = Desk::new();
+    let alone = desk.open(&["protein.pdb"]).run("site resn LIG");
+    let among_mates = desk.open(&["protein.pdb"]).run("symexp mates, protein_1, organic, 25; site resn LIG");
+    assert!(!alone.readings[0].interactions.is_empty());
+    assert_eq!(alone.readings[0].interactions, among_mates.readings[0].interactions);
+    assert!(alone.document.view.pose.target.distance(among_mates.document.view.pose.target) < 1e-6);
+}
+
+#[test]
 fn mates_follow_their_model_until_it_is_closed() {
     let desk = Desk::new();
     let mut viewer = desk.open(&["protein.pdb"]);

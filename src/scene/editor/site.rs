@@ -36,7 +36,7 @@ impl Editor<'_> {
         typed: &str,
         partners: Option<&str>,
     ) -> Result<(String, [Selection; 2]), Error> {
-        let ligand = self.as_whole_file(self.resolve_some(typed)?)?;
+        let ligand = self.as_whole_file(self.resolve_some(&self.without_mates(typed)?)?)?;
         let (others, rule) = match partners {
             Some(typed) => (self.resolve_some(typed)?, "others and not own".to_owned()),
             None => {
@@ -56,6 +56,18 @@ impl Editor<'_> {
         Ok((name, sides))
     }
 
+    /// A selection without the crystal mates that repeat it, unless it is in mates alone.
+    fn without_mates(&self, typed: &str) -> Result<String, Error> {
+        let selection = self.resolve_some(typed)?;
+        let selected = self.evaluator().select(&selection)?;
+        let files = self.document.files.iter().filter(|file| selected.in_file(file.id).is_some());
+        let (mates, others): (Vec<_>, Vec<_>) = files.partition(|file| file.is_mates());
+        if mates.is_empty() || others.is_empty() || selection.copy.is_some() {
+            return Ok(typed.into());
+        }
+        Ok(mates.iter().fold(format!("({typed})"), |text, file| format!("{text} and not {}", file.name)))
+    }
+
     /// All atoms of a file in every frame, if a selection has just those now. Its next pose may have more.
     pub(super) fn as_whole_file(&self, selection: Selection) -> Result<Selection, Error> {
         let selected = self.evaluator().select(&selection)?;
@@ -67,11 +79,11 @@ impl Editor<'_> {
         })
     }
 
-    /// The ligand's own files if they have a polymer, or else all that have one, or else all.
+    /// The ligand's own files if they have a polymer, or else all that have one and are no mates, or else all.
     pub(super) fn receptor(&self, ligand: &Selection) -> Result<Selection, Error> {
         let selected = self.evaluator().select(ligand)?;
         let mut files = Vec::new();
-        for file in &self.document.files {
+        for file in self.document.files.iter().filter(|file| !file.is_mates() || selected.in_file(file.id).is_some()) {
             let classes = analysis::residue_classes(&*self.evaluator().structure(file)?);
             // A docked ligand may have the name of an unknown amino acid.
             let has_polymer = classes.iter().filter(|class| ResidueClass::POLYMERS.contains(class)).count() > 1;
@@ -88,6 +100,7 @@ impl Editor<'_> {
 
     /// Measures a ligand's interactions, draws and labels the residues around it, and aims the camera at it.
     pub(super) fn site(&mut self, name: Option<String>, typed: &str, partners: Option<&str>) -> Result<(), Error> {
+        let typed = &self.without_mates(typed)?;
         let (name, [ligand, partners]) = self.interactions(name, typed, partners)?;
         if let Some(style) = self.measurement_style(&name) {
             style.is_hidden = false;
