@@ -96,10 +96,10 @@ impl SequenceLayout {
         self.blocks.partition_point(|block| block.start <= column).saturating_sub(1)
     }
 
-    /// The first column in which a residue has a counterpart.
+    /// The first column by which every row has had a residue with a counterpart.
     pub fn first_aligned_column(&self) -> Option<usize> {
         let rows = self.blocks.first()?.rows.iter().skip(1);
-        rows.filter_map(|row| row.cells.iter().position(|cell| matches!(cell, Cell::Residue(_)))).min()
+        rows.filter_map(|row| row.cells.iter().position(|cell| matches!(cell, Cell::Residue(_)))).max()
     }
 
     pub fn cell(&self, row: usize, column: usize) -> Option<(&Row, Cell)> {
