@@ -159,6 +159,17 @@ fn copies_have_their_own_colours_and_are_picked_apart() {
 }
 
 #[test]
+fn a_near_miss_on_a_transparent_layer_picks_what_is_opaque() {
+    let veil = FigureLayer { opacity: 0.3, ..sphere_layer(Vec3::ZERO, 14.0, RED) };
+    let figure = Figure::new(vec![veil, sphere_layer(Vec3::ZERO, 2.0, RED)], ColourRamps::default()).unwrap();
+    let mut tester = TestRenderer::new();
+    tester.renderer.show(&figure.into()).unwrap();
+    tester.draw(&head_on());
+    let layer_at = |x: f64| tester.renderer.snapshot().unwrap().pick(DVec2::new(x / 20.0, 0.0)).unwrap().layer;
+    assert_eq!([1.0, 2.3, 3.0].map(layer_at), [1, 1, 0]);
+}
+
+#[test]
 fn an_export_matches_the_window_and_its_edges_have_no_fringe() {
     let mut random = Rng::with_seed(3);
     let mut tester = TestRenderer::new();

@@ -6,6 +6,7 @@
 #![expect(clippy::unwrap_used, reason = "these are tests")]
 
 mod camera;
+mod comparing;
 mod console;
 mod culling;
 mod desktop;
