@@ -21,7 +21,7 @@ fn main() {
     };
     let read = |paths: &[_]| formats::open(paths, None, &progress).unwrap().read(0, &progress).unwrap();
 
-    for format in Format::all().filter(|format| format.has_atoms()) {
+    for format in writers::standalone_formats() {
         let paths = std::cell::LazyCell::new(|| write(format));
         criterion.bench_function(&format!("read {format}"), |bencher| {
             let paths = &*paths;

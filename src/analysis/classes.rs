@@ -47,7 +47,7 @@ const NAMES: [(ResidueClass, &str); 6] = [
     (
         Protein,
         "ALA ARG ASN ASP CYS GLN GLU GLY HIS ILE LEU LYS MET PHE PRO SER THR TRP TYR VAL UNK ASX GLX MSE SEC PYL HYP \
-         ACE NME NMA NH2 ASH ASPH CYM CYX CYSH CYS2 GLH GLUH HID HIE HIP HSD HSE HSP HISA HISB HISD HISE HISH LYN LYSH",
+         ACE NME NMA NH2 NHE ASH ASPH CYM CYX CYSH CYS2 GLH GLUH HID HIE HIP HSD HSE HSP HISA HISB HISD HISE HISH LYN LYSH",
     ),
     (
         Nucleic,
@@ -64,6 +64,10 @@ const NAMES: [(ResidueClass, &str); 6] = [
     ),
     (Sugar, "NAG NDG BMA MAN GLC BGC GAL GLA FUC FUL SIA XYP XYS FRU NGA A2G BGLC AGLC BMAN AMAN BGAL AFUC"),
 ];
+
+/// Amber builds a lipid from residues for its head and its tails, whose names other molecules have too. An atom tells them apart.
+const AMBER_LIPID_PARTS: [(&str, &str); 3] =
+    [("PC PE PS PGR PH- SPM", "P31"), ("LAL MY PA SA OL ST AR DHA", "H2R"), ("CHL", "HO1")];
 
 /// The atoms of the main chain, with the hydrogens on them, as the PDB, Amber, CHARMM, GROMACS and Martini name them.
 const BACKBONE: [(ResidueClass, &str); 2] = [
@@ -104,6 +108,7 @@ const LINKS: [PolymerLink; 3] = [
 /// The class of each residue.
 pub fn residue_classes(structure: &Structure) -> Vec<ResidueClass> {
     let named: Vec<_> = structure.residues.names.table().iter().map(|name| class_of_name(name)).collect();
+    let lipid_atoms: Vec<_> = structure.residues.names.table().iter().map(|name| amber_lipid_atom(name)).collect();
     let metric = Metric::of(structure);
     let class = |(residue, &name): (usize, &u32)| {
         let atoms = structure.residue_atoms(residue);
@@ -117,6 +122,9 @@ pub fn residue_classes(structure: &Structure) -> Vec<ResidueClass> {
             Some(Ion) if is_phosphate(&structure.elements[atoms.start as usize..atoms.end as usize]) => InorganicLigand,
             Some(class) => class,
             None if atoms.len() < PEPTIDE_ATOMS.len() => class_by_elements(structure, atoms),
+            None if lipid_atoms[name as usize].is_some_and(|atom| find_atom(structure, residue, atom).is_some()) => {
+                Lipid
+            }
             None => {
                 let is_amino =
                     !hetero && PEPTIDE_ATOMS.iter().all(|name| find_atom(structure, residue, name).is_some());
@@ -155,6 +163,11 @@ pub(super) fn class_of_name(name: &str) -> Option<ResidueClass> {
         NAMES.iter().flat_map(|&(class, names)| names.split(' ').map(move |name| (name, class))).collect()
     });
     CLASSES.get(&*name.to_ascii_uppercase()).copied()
+}
+
+/// The atom that a residue of some name has if it is part of a lipid.
+fn amber_lipid_atom(residue: &str) -> Option<&'static str> {
+    AMBER_LIPID_PARTS.iter().find(|(names, _)| names.split(' ').any(|name| name == residue)).map(|&(_, atom)| atom)
 }
 
 fn find_atom(structure: &Structure, residue: usize, name: &str) -> Option<u32> {

@@ -69,10 +69,12 @@ impl Detection {
         let compression = stream.compression();
         let mut input = Scanner::new(&mut stream, progress);
         let with_mark = input.peek(START_BYTES)?;
-        let bytes = with_mark.strip_prefix(BYTE_ORDER_MARK).unwrap_or(with_mark);
+        // A binary file may start with a count that looks like a byte-order mark.
+        let is_text = format.or(Format::of_name(name)).is_none_or(Format::is_text);
+        let bytes = with_mark.strip_prefix(BYTE_ORDER_MARK).filter(|_| is_text).unwrap_or(with_mark);
         match bytes {
             [] => fail!("the file is empty"),
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => fail!("the file is UTF-16 text; save it as UTF-8"),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] if is_text => fail!("the file is UTF-16 text; save it as UTF-8"),
             _ => {}
         }
         let start = FileStart::new(bytes);

@@ -3,14 +3,16 @@
 //! Each format has one [`Descriptor`], in its own file. Nothing else in the program asks which format a file has.
 
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
 use super::FORMATS;
-use super::detect::FileStart;
+use super::detect::{Detection, FileStart};
 use super::map::MapRecord;
 use super::poses::PoseGrammar;
 use super::reading::{Compression, Result, Scanner};
 use crate::model::Structure;
+use crate::progress::Progress;
 
 /// A file format, of atoms or of a density map or of both.
 #[derive(Clone, Copy)]
@@ -52,6 +54,10 @@ pub(super) struct Descriptor {
     pub joins_models: fn(&str) -> bool,
     /// Whether later records depend on the first, which must then be read in full and never skimmed.
     pub needs_first_record: bool,
+    /// Whether its records cannot be read without [`Scanner::topology`].
+    pub needs_topology: bool,
+    /// Whether its programs differ in where they put the box, and its files do not say. The atoms then decide.
+    pub lacks_box_origin: bool,
     /// Whether reading a frame keeps only one core busy, so that several are best read side by side.
     pub reads_on_one_core: bool,
     /// The bytes at the start of a file that its writer may update when it appends a frame.
@@ -78,6 +84,8 @@ impl Descriptor {
         has_frames: true,
         joins_models: |_| false,
         needs_first_record: false,
+        needs_topology: false,
+        lacks_box_origin: false,
         reads_on_one_core: false,
         updated_bytes: 0,
     };
@@ -197,6 +205,11 @@ impl Format {
     pub(super) fn of_word(name: &str) -> Option<Self> {
         let name = name.rsplit(std::path::is_separator).next()?;
         Self::all().find(|format| format.descriptor().file_names.iter().any(|word| has_word(name, word)))
+    }
+
+    /// The format that a file's name and content tell, if it can be read.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        Detection::of_file(path, None, &Progress::default()).ok().map(|detection| detection.format)
     }
 
     /// The format in which a file of some name holds one structure as several models, if there is one.

@@ -12,6 +12,7 @@ use super::frame_table::{FrameLocation, FrameTable};
 use super::poses::PoseScan;
 use super::reading::{
     ByteSource, ByteStream, Checkpoints, Location, ReadError, Result, Scanner, StreamPosition, SuspendedStream,
+    TopologyFacts,
 };
 use super::rewrites::{ContentSamples, rewritten};
 use super::units::{FirstFrame, NativeUnits};
@@ -39,6 +40,8 @@ pub(super) struct IndexedFile {
     native_units: OnceLock<Option<NativeUnits>>,
     /// It is boxed since the many files that continue another have none.
     first_frame: OnceLock<Box<FirstFrame>>,
+    /// Of the file that describes its atoms, if its format needs that.
+    topology: OnceLock<Box<TopologyFacts>>,
     /// None for bytes in memory.
     fingerprint: Option<Mutex<ContentSamples>>,
 }
@@ -69,6 +72,7 @@ impl IndexedFile {
             suspended: Mutex::new(None),
             native_units: OnceLock::new(),
             first_frame: OnceLock::new(),
+            topology: OnceLock::new(),
             fingerprint,
         })
     }
@@ -83,6 +87,15 @@ impl IndexedFile {
 
     pub fn format(&self) -> Format {
         self.detection.format
+    }
+
+    /// Whether it must be given its topology before it is read.
+    pub fn awaits_topology(&self) -> bool {
+        self.format().descriptor().needs_topology && self.topology.get().is_none()
+    }
+
+    pub fn set_topology(&self, topology: &Structure) {
+        self.topology.get_or_init(|| Box::new(TopologyFacts { atoms: topology.elements.len(), cell: topology.cell }));
     }
 
     /// A frame, unless the file has fewer.
@@ -332,6 +345,7 @@ impl IndexedFile {
         input.skimming = skimming;
         input.wanted_model = location.model;
         input.joins_models = self.detection.joins_models;
+        input.topology = self.topology.get().map(|facts| **facts);
         input.models = Vec::new();
         let record = self.reader.read(input);
         if let Some(compression) = self.detection.compression
@@ -350,8 +364,7 @@ impl IndexedFile {
             validate(structure).map_err(|error| error.and(format_args!("see frame {frame}")))?;
             let units = *self.native_units.get_or_init(|| input.native_units);
             if !self.continues {
-                let is_coordinates_only = self.format().is_coordinates_only();
-                self.first_frame.get_or_init(|| Box::new(FirstFrame::of(structure, units, is_coordinates_only)));
+                self.first_frame.get_or_init(|| Box::new(FirstFrame::of(structure, units, self.format())));
             }
             self.index().add_warnings(input.warnings.drain(..));
         }

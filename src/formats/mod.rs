@@ -4,7 +4,11 @@
 //! converts it to angstroms, or leaves that to `units`. [`Source`] finds the records, so that frames are read on demand. What the readers share is
 //! in `reading`. To add a format, write such a file and name it below, as a module and in `FORMATS`.
 
+mod amber;
+mod box_origin;
+mod charmm_crd;
 mod cif;
+mod coor;
 mod cube;
 mod dcd;
 mod detect;
@@ -30,6 +34,7 @@ mod rewrites;
 mod sdf;
 mod series;
 mod source;
+mod tinker;
 mod tpr;
 mod trr;
 mod units;
@@ -60,6 +65,7 @@ const FORMATS: &[Format] = &[
     Format::TPR,
     Format::GSD,
     Format::DCD,
+    Format::NETCDF,
     Format::BINARY_CIF,
     // Keywords.
     Format::LAMMPS_DUMP,
@@ -67,6 +73,7 @@ const FORMATS: &[Format] = &[
     Format::MOL2,
     Format::CIF,
     Format::PSF,
+    Format::PRMTOP,
     Format::MMP,
     Format::DX,
     Format::XSF,
@@ -75,10 +82,16 @@ const FORMATS: &[Format] = &[
     Format::XDATCAR,
     Format::VASP,
     Format::CUBE,
+    Format::CHARMM_CRD,
+    Format::TINKER,
     Format::GRO,
     Format::XYZ,
+    Format::RST7,
+    Format::MDCRD,
     // Atom lines anywhere, after any other text.
     Format::PDBQT,
     Format::PQR,
     Format::PDB,
+    // Bare numbers.
+    Format::COOR,
 ];

@@ -23,6 +23,8 @@ pub struct Source {
     topology: Option<IndexedFile>,
     /// Its first frame without positions, once a trajectory has needed it.
     atoms: OnceLock<Structure>,
+    /// That frame as it was read, if that had to be before the trajectory, which its conversion waits for.
+    unconverted_atoms: Mutex<Option<Box<Structure>>>,
     /// The file that holds frame 0.
     first: Arc<IndexedFile>,
     /// That and the files with the later frames, each opened when it is first needed.
@@ -86,6 +88,7 @@ impl Source {
         Self {
             topology: None,
             atoms: OnceLock::new(),
+            unconverted_atoms: Mutex::new(None),
             conversion: OnceLock::new(),
             series: None,
             series_may_grow: false,
@@ -245,7 +248,22 @@ impl Source {
             self.check_same_run()?;
             self.files.lock().add_opened(index, file);
         }
-        Ok(self.files.lock().opened().get(index).cloned())
+        let file = self.files.lock().opened().get(index).cloned();
+        if let (Some(file), Some(topology)) = (file.as_ref().filter(|file| file.awaits_topology()), &self.topology) {
+            if let Some(atoms) = self.atoms.get() {
+                file.set_topology(atoms);
+            } else {
+                let atoms = self.take_unconverted_atoms(topology, progress)?;
+                file.set_topology(&atoms);
+                *self.unconverted_atoms.lock() = Some(Box::new(atoms));
+            }
+        }
+        Ok(file)
+    }
+
+    fn take_unconverted_atoms(&self, topology: &IndexedFile, progress: &Progress) -> Result<Structure, Error> {
+        let kept = self.unconverted_atoms.lock().take();
+        kept.map_or_else(|| Ok(topology.read(0, progress)?.unwrap_or_default()), |atoms| Ok(*atoms))
     }
 
     /// The topology's first frame without positions, in the scene's lengths.
@@ -253,7 +271,7 @@ impl Source {
         if let Some(atoms) = self.atoms.get() {
             return Ok(atoms);
         }
-        let mut atoms = topology.read(0, progress)?.unwrap_or_default();
+        let mut atoms = self.take_unconverted_atoms(topology, progress)?;
         name_chains(&mut atoms).map_err(|stopped| topology.error(stopped.into()))?;
         drop(atoms.positions.take());
         self.conversion().topology(&mut atoms, topology.native_units()).map_err(|error| topology.error(error))?;
@@ -288,7 +306,7 @@ impl Source {
         let atoms = self.topology.as_ref().map(|topology| self.atoms(topology, progress)).transpose()?;
         let conversion = self.conversion();
         conversion.frame(&mut coordinates, self.native_units(file)).map_err(|error| file.error(error))?;
-        if file.format().is_coordinates_only() {
+        if file.format().is_coordinates_only() || file.format().descriptor().lacks_box_origin {
             coordinates.cell = coordinates.cell.map(|cell| conversion.place(cell));
         }
         let (Some(topology), Some(atoms)) = (&self.topology, atoms) else {

@@ -9,6 +9,8 @@ use std::ops::Range;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use super::Format;
+use super::box_origin::moved_onto_atoms;
 use super::reading::{FITTED_RADIUS_PER_DISTANCE, Result, neighbour_distance};
 use super::validate::validate;
 use crate::geometry::box_around;
@@ -147,20 +149,23 @@ pub(super) struct FirstFrame {
     size: Option<ParticleSize>,
     has_elements: bool,
     bead_radius: Option<f32>,
-    /// The cell, if the file says where that lies.
+    /// The cell, if the file or its atoms say where that lies.
     placed_cell: Option<Cell>,
 }
 
 impl FirstFrame {
-    pub fn of(structure: &Structure, units: Option<NativeUnits>, is_coordinates_only: bool) -> Self {
+    pub fn of(structure: &Structure, units: Option<NativeUnits>, format: Format) -> Self {
+        let is_coordinates_only = format.is_coordinates_only();
         let has_elements = !is_coordinates_only && structure.elements.iter().any(|&element| element != Element::X);
         let is_placed = |cell: &Cell| units.is_some() && !is_coordinates_only || cell.origin != DVec3::ZERO;
+        let around_atoms =
+            || moved_onto_atoms(structure.cell.filter(|_| format.descriptor().lacks_box_origin)?, &structure.positions);
         Self {
             units,
             size: units.and_then(|_| ParticleSize::of(structure, has_elements)),
             has_elements,
             bead_radius: structure.bead_radius,
-            placed_cell: structure.cell.filter(is_placed),
+            placed_cell: structure.cell.filter(is_placed).or_else(around_atoms),
         }
     }
 

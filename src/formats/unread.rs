@@ -1,5 +1,6 @@
 //! Formats that are known and not read, each with the way to a file that is.
 
+use super::Format;
 use super::detect::FileStart;
 use super::format::stem;
 use super::reading::ReadError;
@@ -64,6 +65,12 @@ const UNREAD_FORMATS: &[UnreadFormat] = &[
         extensions: &["h5", "hdf5"],
         detect: |start| start.has_at(0, HDF5_MAGIC),
         advice: "if MDTraj or OpenMM wrote it, convert it with MDTraj's `mdconvert IN.h5 -o OUT.xtc`",
+    },
+    UnreadFormat {
+        description: "a NetCDF-4 file",
+        extensions: Format::NETCDF.0.extensions,
+        detect: |start| start.has_at(0, HDF5_MAGIC),
+        advice: "convert it with `nccopy -k 64-bit-offset IN.nc OUT.nc`",
     },
     UnreadFormat {
         description: "a LAMMPS restart file",

@@ -68,6 +68,11 @@ impl Cell {
         self.vectors.determinant().abs()
     }
 
+    /// The point midway between opposite corners.
+    pub fn centre(&self) -> DVec3 {
+        self.origin + self.vectors * DVec3::splat(0.5)
+    }
+
     /// The distances between opposite faces.
     pub fn widths(&self) -> DVec3 {
         let inverse = self.vectors.inverse();

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use lozenge::formats::{self, Format};
 use lozenge::progress::Progress;
 
-use crate::writers::Sample;
+use crate::writers::{Sample, standalone_formats};
 use crate::{Folder, assert_near, assert_refused, gzip, read_all};
 
 struct Packer {
@@ -69,7 +69,7 @@ fn sample(format: Format, molecules: usize, frames: usize) -> Vec<u8> {
 
 #[test]
 fn every_format_reads_the_same_from_one_stream_or_several() {
-    for format in Format::all().filter(|format| format.has_atoms()) {
+    for format in standalone_formats() {
         let bytes = sample(format, 20, 3);
         let name = format!("a.{}", format.extensions()[0]);
         let expected = read_all(&name, &bytes).0;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use lozenge::formats::{self, Format};
 use lozenge::progress::Progress;
 
-use crate::writers::Sample;
+use crate::writers::{Sample, standalone_formats};
 use crate::{Folder, assert_refused, parse};
 
 #[test]
@@ -25,7 +25,7 @@ fn each_format_has_names_of_its_own_and_a_row_in_the_manual() {
 
 #[test]
 fn a_file_with_no_extension_is_read_as_with_its_own() {
-    for format in Format::all().filter(|format| format.has_atoms()) {
+    for format in standalone_formats() {
         let bytes = Sample::new(format, 5, 1, &mut fastrand::Rng::with_seed(1)).write(format);
         assert!(parse("file", &bytes) == parse(&format!("file.{}", format.extensions()[0]), &bytes), "{format}");
     }

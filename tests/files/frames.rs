@@ -6,7 +6,7 @@ use fastrand::Rng;
 use lozenge::formats::{self, Format};
 use lozenge::progress::Progress;
 
-use crate::writers::Sample;
+use crate::writers::{Sample, standalone_formats};
 use crate::{Folder, assert_near, assert_refused, gzip, parse, read_all, symbols};
 
 fn sample(format: Format, molecules: usize, frames: usize) -> (Sample, Vec<u8>) {
@@ -178,7 +178,7 @@ fn a_time_that_is_no_number_is_left_out() {
 fn reading_the_first_frame_of_a_small_file_settles_whether_it_has_more() {
     let folder = Folder::new();
     let progress = Progress::default();
-    for format in Format::all().filter(|format| format.has_atoms()) {
+    for format in standalone_formats() {
         for (molecules, frames) in [(5, 1), (5, 2), (4000, 1), (4000, 2)] {
             let (sample, bytes) = sample(format, molecules, frames);
             for bytes in [gzip(&bytes), bytes] {

@@ -6,7 +6,7 @@ use lozenge::formats::Format;
 use lozenge::progress::Progress;
 use serde_json::Value;
 
-use crate::writers::Sample;
+use crate::writers::{Sample, standalone_formats};
 use crate::{Folder, gzip};
 
 /// The facts, or else the message of a plain failure.
@@ -71,7 +71,7 @@ fn no_file_stays_open_between_frames() {
 fn no_cap_on_addresses_aborts_the_reading_of_any_format() {
     const MOLECULES: usize = 130_000;
     let folder = Folder::new();
-    for format in Format::all().filter(|format| format.has_atoms()) {
+    for format in standalone_formats() {
         let name = format!("a.{}", format.extensions()[0]);
         folder.write(&name, Sample::new(format, MOLECULES, 1, &mut fastrand::Rng::with_seed(1)).write(format));
         let mut outcomes = (80..500).step_by(15).map(|megabytes| info(&folder, &format!("-v {megabytes}000"), &name));

@@ -2,9 +2,11 @@
 
 #![expect(clippy::unwrap_used, reason = "these are tests")]
 
+mod amber;
 mod bond_orders;
 mod bonds;
 mod chains;
+mod charmm_tinker;
 mod cif;
 mod compression;
 mod copies;

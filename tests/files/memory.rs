@@ -6,7 +6,7 @@ use std::cell::Cell;
 use lozenge::formats::{self, Format};
 use lozenge::progress::Progress;
 
-use crate::writers::Sample;
+use crate::writers::{Sample, standalone_formats};
 use crate::{Folder, gzip};
 
 thread_local! {
@@ -50,7 +50,7 @@ fn sample(format: Format, molecules: usize, frames: usize) -> Vec<u8> {
 fn a_structure_and_its_clone_hold_the_bytes_that_they_say() {
     /// The few control bytes of each hash table are not counted.
     const TOLERANCE: usize = 128;
-    for format in Format::all().filter(|format| format.has_atoms()) {
+    for format in standalone_formats() {
         let structure = crate::parse(&format!("a.{}", format.extensions()[0]), sample(format, 5000, 1));
         let clone = structure.try_clone().unwrap();
         assert!(clone == structure, "{format}");

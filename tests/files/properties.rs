@@ -7,7 +7,7 @@ use lozenge::model::{Element, Structure};
 use lozenge::progress::Progress;
 
 use crate::corrupt::corrupted;
-use crate::writers::{Sample, TITLE};
+use crate::writers::{Sample, TITLE, standalone_formats};
 use crate::{Folder, assert_near, gzip};
 
 /// Their atoms have no residues, and their rows end in a coordinate.
@@ -19,7 +19,7 @@ fn file_name(format: Format) -> String {
 
 /// For each format and seed: a small sample, its file, and the generator to go on with.
 fn small_files(seeds: u64) -> impl Iterator<Item = (Format, Sample, Vec<u8>, Rng)> {
-    Format::all().filter(|format| format.has_atoms()).flat_map(move |format| {
+    standalone_formats().flat_map(move |format| {
         (0..seeds).map(move |seed| {
             let mut random = Rng::with_seed(seed);
             let sample = Sample::new(format, 2 + seed as usize % 6, 3 - seed as usize % 3, &mut random);
@@ -33,11 +33,10 @@ fn assert_frames(format: Format, sample: &Sample, frames: &[Structure]) {
     assert_eq!(frames.len(), sample.frames.len(), "{format}");
     for (structure, positions) in frames.iter().zip(&sample.frames) {
         assert_eq!(structure.len(), positions.len(), "{format}");
-        let is_coordinates_only = [Format::XTC, Format::TRR, Format::DCD].contains(&format);
-        let lacks_elements = is_coordinates_only || format == Format::GSD;
+        let lacks_elements = format.is_coordinates_only() || format == Format::GSD;
         let water = if lacks_elements { [Element::X; 3] } else { [Element::O, Element::H, Element::H] };
         assert!(structure.elements.chunks(3).all(|elements| elements == water), "{format}");
-        if format != Format::PSF {
+        if ![Format::PSF, Format::PRMTOP].contains(&format) {
             structure.positions.iter().zip(positions).for_each(|(&found, &written)| assert_near(found, written));
         }
         if structure.bonds_complete {
@@ -46,7 +45,9 @@ fn assert_frames(format: Format, sample: &Sample, frames: &[Structure]) {
         }
         if DFT_FORMATS.contains(&format) {
             assert_eq!(structure.residue_count(), 0, "{format}");
-        } else if !lacks_elements && ![Format::XYZ, Format::SDF, Format::LAMMPS_DUMP, Format::MMP].contains(&format) {
+        } else if !lacks_elements
+            && ![Format::XYZ, Format::SDF, Format::LAMMPS_DUMP, Format::MMP, Format::TINKER].contains(&format)
+        {
             assert!(structure.residues.starts.iter().copied().eq((0..positions.len() as u32).step_by(3)), "{format}");
         }
     }
@@ -63,7 +64,7 @@ fn what_is_written_is_read() {
 #[test]
 fn files_of_many_blocks_are_joined_in_order() {
     let folder = Folder::new();
-    for format in Format::all().filter(|format| format.has_atoms()) {
+    for format in standalone_formats() {
         let molecules = match format.name() {
             "dcd" => 50_003,
             // Its header lists each molecule, and must end within what is looked at to tell the format.
@@ -143,11 +144,11 @@ fn a_cut_file_gives_the_right_atoms_or_an_error() {
             for (index, (frame, written)) in frames.iter().zip(&sample.frames).enumerate() {
                 let may_be_short = is_uncounted && index == frames.len() - 1 && (index == 0 || format == Format::CIF);
                 assert!(frame.len() == written.len() || may_be_short, "{format} cut at {}", cut.len());
-                let sure = if format == Format::PSF { 0 } else { frame.len() - usize::from(is_in_number) };
+                let sure = if frame.lacks_positions { 0 } else { frame.len() - usize::from(is_in_number) };
                 frame.positions[..sure].iter().zip(written).for_each(|(&found, &written)| assert_near(found, written));
             }
         }
-        assert!(partial_results > 0 || format == Format::BINARY_CIF, "{format}");
+        assert!(partial_results > 0 || [Format::BINARY_CIF, Format::COOR].contains(&format), "{format}");
     }
 }
 

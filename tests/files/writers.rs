@@ -45,16 +45,23 @@ macro_rules! put {
     ($text:expr, $($line:tt)*) => { writeln!($text, $($line)*).unwrap() };
 }
 
+// The benchmarks include this file by its path, where modules are looked for beside it.
+#[path = "../common/amber.rs"]
+pub mod amber;
+#[path = "writers/force_fields.rs"]
+pub mod force_fields;
+
+/// The formats of atoms that can be read alone. An mdcrd file cannot, and has its own tests.
+pub fn standalone_formats() -> impl Iterator<Item = Format> {
+    Format::all().filter(|&format| format.has_atoms() && format != Format::MDCRD)
+}
+
 impl Sample {
     /// It has one frame if the format holds no more.
     pub fn new(format: Format, molecules: usize, frames: usize, random: &mut fastrand::Rng) -> Self {
-        let frames = if [Format::LAMMPS_DATA, Format::PSF, Format::MMP, Format::TPR, Format::VASP, Format::CUBE]
-            .contains(&format)
-        {
-            1
-        } else {
-            frames
-        };
+        let single = [Format::LAMMPS_DATA, Format::PSF, Format::MMP, Format::TPR, Format::VASP, Format::CUBE];
+        let is_single = single.contains(&format) || force_fields::SINGLE_FRAME_FORMATS.contains(&format);
+        let frames = if is_single { 1 } else { frames };
         let mut water = |_| {
             let oxygen = Vec3::from_array([(); 3].map(|()| random.i32(-20_000..40_000) as f32 / 100.0));
             [oxygen, oxygen + Vec3::new(0.76, 0.58, 0.0), oxygen + Vec3::new(-0.76, 0.58, 0.0)]
@@ -89,6 +96,12 @@ impl Sample {
             "xtc" => self.frames.iter().flat_map(|frame| xtc(frame)).collect(),
             "trr" => self.frames.iter().flat_map(|frame| trr(frame)).collect(),
             "dcd" => self.dcd(),
+            "prmtop" => lines(&force_fields::prmtop),
+            "rst7" => lines(&force_fields::restart),
+            "netcdf" => force_fields::netcdf(&self.frames),
+            "charmm-crd" => lines(&force_fields::charmm),
+            "coor" => force_fields::coor(&self.frames[0], false),
+            "tinker" => lines(&force_fields::tinker),
             _ => panic!("write a sample of {format} here, and the property tests will cover it"),
         }
     }

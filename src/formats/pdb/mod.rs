@@ -26,6 +26,8 @@ impl Format {
         name: "pdb",
         description: "Protein Data Bank",
         extensions: &["pdb", "ent", "pdb1"],
+        // NAMD writes its coordinates as text under the name of its binary ones.
+        borrowed_extensions: &["coor"],
         joins_models: unit::is_unit_name,
         detect: |start| PdbDialect::of_lines(&start.lines) == Some(PdbDialect::Pdb),
         atoms: Some(AtomReader::Stateful(|| PdbReader::boxed(PdbDialect::Pdb))),

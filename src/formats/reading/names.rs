@@ -8,7 +8,7 @@ use crate::model::{Element, Structure};
 
 /// Residues made of H, C, N, O, P and S alone, with the names that force fields give to their protonation states.
 const STANDARD_RESIDUES: &str = "ALA ARG ASN ASP CYS GLN GLU GLY HIS ILE LEU LYS MET PHE PRO SER THR TRP TYR VAL UNK \
-    ACE NME NH2 ASH ASPH CYM CYX CYSH CYS2 GLH GLUH HID HIE HIP HSD HSE HSP HISA HISB HISD HISE HISH LYN LYSH HYP \
+    ACE NME NH2 NHE ASH ASPH CYM CYX CYSH CYS2 GLH GLUH HID HIE HIP HSD HSE HSP HISA HISB HISD HISE HISH LYN LYSH HYP \
     A C G T U DA DC DG DT DU ADE CYT GUA THY URA HOH DOD WAT SOL TIP3 TIP4 TIP5";
 
 /// The starts of the names of waters, whose `OM` is a site and whose `D` is deuterium.
@@ -59,6 +59,21 @@ pub fn leading_letters(name: &[u8]) -> &[u8] {
 pub fn stated_element(symbol: &[u8]) -> Option<Element> {
     let is_site = || [b"EP", b"LP", b"DU", b"VS"].iter().any(|site| symbol.eq_ignore_ascii_case(*site));
     Element::from_symbol(symbol).or_else(|| is_site().then_some(Element::X))
+}
+
+/// The element of a force field's name for a kind of atom, where having bonds settles it: `NA` is a ring's nitrogen, or an ion.
+#[inline]
+pub fn element_of_type_name(name: &[u8], is_bonded: bool) -> Option<Element> {
+    let letters = leading_letters(name);
+    match letters {
+        [b'H' | b'C' | b'N' | b'O' | b'P' | b'S'] => Element::from_symbol(letters),
+        [_, _] if !is_bonded => {
+            Element::from_symbol(letters).filter(|element| element.number() <= LAST_NATURAL_ELEMENT)
+        }
+        [first @ (b'H' | b'C' | b'N' | b'O' | b'P' | b'S'), b'A'..=b'Z'] => Element::from_symbol(&[*first])
+            .filter(|_| UNAMBIGUOUS_SYMBOLS.iter().all(|symbol| symbol.as_bytes() != letters)),
+        _ => None,
+    }
 }
 
 /// What helps to tell an element from an atom's name.

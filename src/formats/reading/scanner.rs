@@ -5,7 +5,7 @@ use memchr::memchr;
 use super::stream::{BLOCK_BYTES, DeferredBytes};
 use super::{ByteSource, ByteStream, LineRun, Location, ReadError, Result, StreamPosition, fail};
 use crate::formats::units::NativeUnits;
-use crate::model::file_name;
+use crate::model::{Cell, file_name};
 use crate::progress::Progress;
 use crate::progress::memory::TryGrow;
 
@@ -15,6 +15,13 @@ pub const MAX_ATOMS: usize = 1_000_000_000;
 const MAX_LINE_BYTES: usize = 16 << 20;
 /// The largest compressed file that is expanded merely to see its tail.
 const MAX_COMPRESSED_FOR_TAIL: u64 = 8 << 20;
+
+/// What a file of bare coordinates needs to know of the file that describes its atoms.
+#[derive(Clone, Copy)]
+pub struct TopologyFacts {
+    pub atoms: usize,
+    pub cell: Option<Cell>,
+}
 
 pub struct Scanner<'a> {
     pub(super) stream: &'a mut ByteStream,
@@ -27,6 +34,8 @@ pub struct Scanner<'a> {
     pub wanted_model: Option<i32>,
     /// All models are wanted together, as one frame.
     pub joins_models: bool,
+    /// It is given to the formats that need it, if the file has been opened after a topology.
+    pub topology: Option<TopologyFacts>,
     /// The models that the reader found in the record, if it may have several.
     pub models: Vec<i32>,
     /// Set by a reader that leaves lengths and times in the simulation's own units.
@@ -44,6 +53,7 @@ impl<'a> Scanner<'a> {
             skimming: false,
             wanted_model: None,
             joins_models: false,
+            topology: None,
             models: vec![],
             native_units: None,
             warnings: vec![],

@@ -7,6 +7,9 @@ use std::io::{BufReader, Cursor, ErrorKind, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use bytemuck::Zeroable;
+use rayon::prelude::*;
+
 use super::compression::{Checkpoints, CompressedInput, Compression, Decoder, ReadSeek};
 use super::{Location, ReadError, Result, fail};
 use crate::progress::Progress;
@@ -67,6 +70,27 @@ impl DeferredBytes {
         let mut file = self.source.open()?;
         file.seek(SeekFrom::Start(self.start + offset as u64))?;
         Ok(file)
+    }
+
+    /// Converts `count` values of `N` bytes on all cores, in pieces that fit the cache.
+    pub fn convert<const N: usize, T: Zeroable + Send>(
+        &self,
+        count: usize,
+        convert: impl Fn([u8; N]) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        const VALUES_PER_READ: usize = 1 << 12;
+        const VALUES_PER_TASK: usize = 16 * VALUES_PER_READ;
+        let mut values: Vec<T> = memory::zeroed(count)?;
+        values.par_chunks_mut(VALUES_PER_TASK).enumerate().try_for_each(|(run, values)| -> Result<()> {
+            let mut reader = self.reader_from(N * VALUES_PER_TASK * run)?;
+            let mut buffer = memory::filled([0; N], values.len().min(VALUES_PER_READ))?;
+            for values in values.chunks_mut(VALUES_PER_READ) {
+                reader.read_exact(buffer[..values.len()].as_flattened_mut())?;
+                values.iter_mut().zip(&buffer).for_each(|(value, &bytes)| *value = convert(bytes));
+            }
+            Ok(())
+        })?;
+        Ok(values)
     }
 }
 
