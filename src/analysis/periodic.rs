@@ -139,7 +139,18 @@ impl Lattice {
         self.cartesian(Vec3A::from([0, 1, 2].map(|axis| sines[axis].atan2(cosines[axis]))) / TAU)
     }
 
-    fn has_right_angles(&self) -> bool {
+    /// Whether it is periodic along all three edges.
+    pub fn is_periodic_all_round(&self) -> bool {
+        self.periodic == Vec3A::ONE
+    }
+
+    /// The lattice vectors to a cell itself and to those that touch it, by its short edges.
+    #[inline]
+    pub fn neighbours(&self) -> impl Iterator<Item = Vec3> {
+        neighbour_cells().map(|shift| Vec3::from(self.reduced * shift.as_vec3a()))
+    }
+
+    pub fn has_right_angles(&self) -> bool {
         let [a, b, c] = [0, 1, 2].map(|axis| self.to_cartesian.matrix3.col(axis).normalize());
         [a.dot(b), b.dot(c), c.dot(a)].iter().all(|cosine| cosine.abs() < RIGHT_ANGLE_COSINE)
     }
@@ -175,9 +186,8 @@ impl Lattice {
             if !self.may_be_crossed_by(rest) {
                 break;
             }
-            let neighbours = neighbour_cells().map(|shift| Vec3::from(self.reduced * shift.as_vec3a()));
             let length = |shift: &Vec3| (rest - *shift).length_squared();
-            let nearest = neighbours.min_by_key(|shift| length(shift).to_bits());
+            let nearest = self.neighbours().min_by_key(|shift| length(shift).to_bits());
             let Some(shift) = nearest.filter(|shift| length(shift) < SHORTENED * rest.length_squared()) else { break };
             let moved = cells + self.fractions(shift).round();
             // Far from the box, rounding may swallow the shift.
@@ -206,7 +216,7 @@ impl Lattice {
     /// The cells that take a step to its images around the minimum one, from the shortest to the longest.
     pub fn nearest_images(&self, step: Vec3) -> Vec<IVec3> {
         let nearest = -self.excess(step);
-        let shifts = neighbour_cells().map(|shift| nearest + Vec3::from(self.reduced * shift.as_vec3a()));
+        let shifts = self.neighbours().map(|shift| nearest + shift);
         let mut cells: Vec<_> = shifts.map(|shift| self.fractions(shift).round().as_ivec3()).collect();
         cells.sort_by_cached_key(|cells| {
             ((step + self.cartesian(cells.as_vec3a())).length_squared().to_bits(), cells.to_array())

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::fit::{centroid, planar_superposition};
 use super::periodic::Lattice;
-use super::{Molecules, ReferenceFrame, superposition};
+use super::{CellShape, CompactCell, Molecules, ReferenceFrame, superposition};
 use crate::model::{AtomSet, Structure};
 use crate::progress::Stopped;
 
@@ -20,8 +20,8 @@ pub struct Repair<'a> {
     /// Brings the molecules of these atoms together, and moves everything so that the atoms' centroid is in the middle
     /// of the cell, or without one at the origin.
     pub centre: Option<&'a AtomSet>,
-    /// Brings each atom into the box, or with `whole` the centroid of each molecule.
-    pub wrap: bool,
+    /// Brings each atom into the box in this shape, or with `whole` the centroid of each molecule.
+    pub wrap: Option<CellShape>,
     /// Turns and moves everything, the cell too, so that these atoms fit their positions in another frame.
     pub fit: Option<(&'a AtomSet, &'a ReferenceFrame)>,
     /// The unit normal of a plane that the fit keeps to.
@@ -42,12 +42,15 @@ impl Repair<'_> {
                 molecules.gather(&molecules.gathering(set, positions, lattice)?, positions);
                 *is_unwrapped = false;
             }
-            let middle = cell.map_or(DVec3::ZERO, |cell| cell.origin + cell.vectors * DVec3::splat(0.5));
+            let middle = cell.map_or(DVec3::ZERO, |cell| cell.centre());
             let shift = (middle - centroid(set.iter().map(|atom| positions[atom]))).as_vec3();
             positions.iter_mut().for_each(|position| *position += shift);
         }
-        if let Some(lattice) = lattice.as_ref().filter(|_| self.wrap) {
-            self.wrap(positions, lattice, molecules);
+        if let Some((lattice, shape)) = lattice.zip(self.wrap) {
+            match cell.as_ref().and_then(CompactCell::of).filter(|_| shape == CellShape::Compact) {
+                Some(compact) => self.wrap(positions, molecules, |position| compact.wrap(position)),
+                None => self.wrap(positions, molecules, |position| lattice.wrap(position)),
+            }
             *is_unwrapped = false;
         }
         if let Some((set, reference)) = self.fit {
@@ -67,13 +70,13 @@ impl Repair<'_> {
         Ok(())
     }
 
-    fn wrap(&self, positions: &mut [Vec3], lattice: &Lattice, molecules: &Molecules) {
+    fn wrap(&self, positions: &mut [Vec3], molecules: &Molecules, image: impl Fn(Vec3) -> Vec3 + Sync) {
         if !self.whole {
-            return positions.par_iter_mut().with_min_len(MIN_TASK).for_each(|atom| *atom = lattice.wrap(*atom));
+            return positions.par_iter_mut().with_min_len(MIN_TASK).for_each(|atom| *atom = image(*atom));
         }
         for molecule in 0..molecules.count() as u32 {
             let centre = centroid(molecules.atoms_of(molecule).map(|atom| positions[atom])).as_vec3();
-            molecules.shift(positions, molecule, lattice.wrap(centre) - centre);
+            molecules.shift(positions, molecule, image(centre) - centre);
         }
     }
 }

@@ -10,7 +10,7 @@ use super::{
     CameraMotion, CameraPose, Caption, Colouring, ElementPair, FieldColouring, FitPlane, LabelOffset, LatticeDirection,
     MapStyle, MapZone, MeasurementKind, ParticleType, Property, Quantity,
 };
-use crate::analysis::Boundary;
+use crate::analysis::{Boundary, CellShape};
 use crate::model::MapKind;
 use crate::parameter::{Colour, Value, ValueType};
 use crate::shapes::Style;
@@ -163,8 +163,10 @@ pub enum Periodic {
     Boundary(Boundary),
     /// Makes molecules whole.
     Whole(bool),
-    /// Brings atoms into the cell.
+    /// Brings atoms into the cell, in the shape that it is drawn in.
     Wrap(bool),
+    /// Brings atoms into the cell in this shape.
+    WrapAs(CellShape),
     /// Keeps a selection in the middle of the cell.
     Centre(Option<String>),
     /// Fits a selection onto frame 0, freely or in a plane.

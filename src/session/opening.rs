@@ -96,7 +96,7 @@ fn open(request: Open, editor: &mut Editor, progress: &Progress) -> Result<Opene
     let groups = if together && !paths.is_empty() { vec![paths] } else { formats::group(&paths, format) };
     for (index, group) in groups.into_iter().enumerate() {
         progress.check()?;
-        let first = format.or(Format::of_name(&group[0].to_string_lossy()));
+        let first = format.or_else(|| Format::of_file(&group[0]).or(Format::of_name(&group[0].to_string_lossy())));
         if index == 0 && first.is_some_and(Format::is_coordinates_only) && !editor.document.files.is_empty() {
             editor.append(group, name.take())?;
         } else {

@@ -2,7 +2,10 @@
 
 #![expect(clippy::unwrap_used, reason = "these are tests")]
 
+#[path = "../common/amber.rs"]
+mod amber;
 mod arrows;
+mod compact;
 mod comparing;
 #[path = "../common/corrupt.rs"]
 mod corrupt;

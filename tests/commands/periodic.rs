@@ -10,7 +10,7 @@ use lozenge::scene::Quantity;
 use crate::{Desk, Image, Viewer};
 
 /// An extended XYZ frame.
-fn xyz(edges: DMat3, atoms: &[(&str, DVec3)]) -> String {
+pub fn xyz(edges: DMat3, atoms: &[(&str, DVec3)]) -> String {
     let lattice = edges.to_cols_array().map(|value| value.to_string()).join(" ");
     let rows = atoms.iter().map(|(element, DVec3 { x, y, z })| format!("{element} {x} {y} {z}\n"));
     format!("{}\nLattice=\"{lattice}\" Properties=species:S:1:pos:R:3\n{}", atoms.len(), rows.collect::<String>())
@@ -32,11 +32,11 @@ fn cube(edge: f64) -> DMat3 {
     DMat3::from_diagonal(DVec3::splat(edge))
 }
 
-fn wrapped(edges: DMat3, position: DVec3) -> DVec3 {
+pub fn wrapped(edges: DMat3, position: DVec3) -> DVec3 {
     edges * (edges.inverse() * position).fract_gl()
 }
 
-fn vector(random: &mut Rng) -> DVec3 {
+pub fn vector(random: &mut Rng) -> DVec3 {
     DVec3::from([(); 3].map(|()| 2.0 * random.f64() - 1.0))
 }
 
@@ -46,7 +46,7 @@ fn shifts(cells: i32) -> impl Iterator<Item = DVec3> {
     range().flat_map(move |x| range().flat_map(move |y| range().map(move |z| IVec3::new(x, y, z).as_dvec3())))
 }
 
-fn nearest_distance(edges: DMat3, step: DVec3) -> f64 {
+pub fn nearest_distance(edges: DMat3, step: DVec3) -> f64 {
     shifts(4).map(|cells| (wrapped(edges, step) + edges * cells).length()).fold(f64::MAX, f64::min)
 }
 

@@ -16,7 +16,7 @@ fn script(random: &mut Rng) -> Vec<String> {
     let mut lines = vec![
         "select site, byres (protein_1 within 4 of organic) @1".to_owned(),
         "select wider, site or model run and resi 2".into(),
-        "assembly 1, protein_1; replicate 2, 3, 2, dump; whole on, run; wrap on, run".into(),
+        "assembly 1, protein_1; replicate 2, 3, 2, dump; whole on, run; wrap compact, run".into(),
         "boundary bonds, run; bond_cutoff C, O, 1.7, run".into(),
         "recenter resi 1-3, run; fit name CA, run; frame 2, dump; frame 3; all_frames on, dump".into(),
         format!("type 1, Cu, {}, orange; type 40000, O, {}", number(0.5, 2.0), number(0.5, 2.0)),

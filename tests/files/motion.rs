@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{BVec3, DAffine3, DMat3, DQuat, DVec3, Vec3};
-use lozenge::analysis::{self, AtomGroup, IndexedPoint, Molecules, PairSearch, ReferenceFrame, Repair};
+use lozenge::analysis::{self, AtomGroup, CellShape, IndexedPoint, Molecules, PairSearch, ReferenceFrame, Repair};
 use lozenge::model::{AtomSet, Bond, BondKind, Cell, Element, Structure};
 use lozenge::progress::Progress;
 
@@ -87,9 +87,11 @@ fn molecules_are_made_whole_centred_and_wrapped_in_a_skewed_box() {
                 * (points.iter().map(|point| point.as_dvec3()).sum::<DVec3>() / points.len() as f64 - cell.origin))
                 .as_vec3()
         };
-        let found =
-            repaired(split.clone(), Repair { whole: true, centre: Some(&chains), wrap: true, ..Repair::default() })
-                .positions;
+        let found = repaired(
+            split.clone(),
+            Repair { whole: true, centre: Some(&chains), wrap: Some(CellShape::Triclinic), ..Repair::default() },
+        )
+        .positions;
         for [a, b] in split.bonds.iter().map(|bond| bond.atoms.map(|atom| atom as usize)).chain([[0, 99]]) {
             assert_near(found[a] - found[b], truth[a] - truth[b]);
         }
@@ -97,7 +99,7 @@ fn molecules_are_made_whole_centred_and_wrapped_in_a_skewed_box() {
         assert!(found[100..].chunks(2).all(|pair| (fractions(pair) - 0.5).abs().max_element() < 0.5001));
 
         let unwrapped = Structure { positions: truth.into(), ..split.clone() };
-        let wrapped = repaired(unwrapped, Repair { wrap: true, ..Repair::default() }).positions;
+        let wrapped = repaired(unwrapped, Repair { wrap: Some(CellShape::Triclinic), ..Repair::default() }).positions;
         wrapped.iter().zip(&split.positions).for_each(|(&found, &expected)| assert_near(found, expected));
     }
 }

@@ -56,6 +56,8 @@ impl SceneBuilder<'_> {
                 self.add_lines(&[axis.ends.map(|end| end.as_vec3())], radius, axis.colour, is_unclipped)?;
                 self.axes.extend((!self.axes.contains(&axis)).then_some(axis));
             }
+        } else if let Some(compact) = frame.placed.compact_edges(context)? {
+            edges = compact.iter().map(|ends| ends.map(|end| end.as_vec3())).collect();
         }
         self.add_lines(&edges, radius, CELL_COLOUR, is_unclipped)
     }

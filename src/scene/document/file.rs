@@ -8,7 +8,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Alignment, Cutoff, DataSource, Document, ElementPair, PoseOrder, Selection};
-use crate::analysis::Boundary;
+use crate::analysis::{Boundary, CellShape};
 use crate::parameter::{Colour, choices};
 
 /// Stands for one file for as long as its document lasts, whatever is opened or closed beside it.
@@ -189,8 +189,8 @@ pub struct Modifiers {
     pub whole: bool,
     /// All atoms are shifted so that these lie in the middle of the cell.
     pub centre: Option<Selection>,
-    /// Atoms, or whole molecules, are brought into the cell.
-    pub wrap: bool,
+    /// Atoms, or whole molecules, are brought into the cell, in this shape.
+    pub wrap: Option<CellShape>,
     /// All atoms are turned and shifted so that these lie on their positions in frame 0.
     pub fit: Option<Selection>,
     /// The plane that the fit keeps to.

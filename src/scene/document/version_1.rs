@@ -14,6 +14,7 @@ use super::{
     MapView, MapZone, Measurement, MeasurementKind, Modifiers, ParticleType, Property, Quantity, Rule, Scope,
     Selection, Switch, Transform, ViewSettings, ViewState,
 };
+use crate::analysis::CellShape;
 use crate::formats::Format;
 use crate::parameter::{Colour, Parameters, Value, ValueType};
 use crate::render::{Effects, Lighting, Look};
@@ -284,7 +285,7 @@ impl FileV1 {
             fit_plane: None,
             whole: self.treatment.whole,
             centre: self.treatment.centre.as_ref().map(parse).transpose()?,
-            wrap: self.treatment.wrap,
+            wrap: self.treatment.wrap.then_some(CellShape::Triclinic),
             fit: self.treatment.fit.as_ref().map(parse).transpose()?,
         };
         Ok(File { assembly: self.assembly.clone(), replicate: self.replicate, cell: self.cell, modifiers, ..file })

@@ -125,6 +125,10 @@ impl Editor<'_> {
             if let Some(cell) = cell.filter(|_| file.cell && file.is_crystal()) {
                 framing.points.extend(places::corners(cell, file.replicate));
                 framing.points.extend(Axis::of(cell, file.replicate).map(|axis| axis.name_position));
+            } else if let Some(edges) = frame.placed.compact_edges(self.context)?.filter(|_| file.cell) {
+                // A compact cell fits its solute, and its edges would cross any closer view.
+                framing.points.extend(edges.into_flattened());
+                framing.is_centred = true;
             } else if let Some(cell) = cell.filter(|&cell| file.cell && (is_filled || is_strewn(&sample, cell))) {
                 // A slab or a droplet in a great vacuum is framed by itself.
                 framing.points.extend(places::corners(cell, file.replicate).into_iter().filter(|_| is_dense(cell)));

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use super::Editor;
-use crate::analysis::Boundary;
+use crate::analysis::{Boundary, CellShape};
 use crate::geometry::Camera;
 use crate::model::{Cell, Element, Structure};
 use crate::scene::{CameraPose, Cutoff, ElementPair, Error, File, LatticeDirection};
@@ -27,7 +27,7 @@ impl Editor<'_> {
         let molecules = self.evaluator().at(0).file(file)?.placed.modified.molecules(self.context, true)?;
         file.boundary = Boundary::Stubs;
         file.modifiers.whole = molecules.are_split(structure) || structure.positions.iter().any(is_outside);
-        file.modifiers.wrap = file.modifiers.whole;
+        file.modifiers.wrap = file.modifiers.whole.then_some(CellShape::Triclinic);
         Ok(())
     }
 

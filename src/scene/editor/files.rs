@@ -166,7 +166,11 @@ impl Editor<'_> {
     pub(super) fn modify(&mut self, name: Option<String>, change: Periodic) -> Result<(), Error> {
         let needs_cell = matches!(
             change,
-            Periodic::Cell(true) | Periodic::Whole(true) | Periodic::Wrap(true) | Periodic::Centre(Some(_))
+            Periodic::Cell(true)
+                | Periodic::Whole(true)
+                | Periodic::Wrap(true)
+                | Periodic::WrapAs(_)
+                | Periodic::Centre(Some(_))
         ) || matches!(change, Periodic::Boundary(kind) if kind != Boundary::Off);
         let typed =
             if let Periodic::Centre(typed) | Periodic::Fit(typed, _) = &change { typed.as_deref() } else { None };
@@ -184,12 +188,19 @@ impl Editor<'_> {
             if needs_cell && self.unmodified(index)?.cell.is_none() {
                 return Err(self.document.files[index].source.refuse("it has no cell"));
             }
+            let shape = match change {
+                Periodic::Wrap(true) => {
+                    Some(self.evaluator().file(&self.document.files[index])?.placed.cell_shape(self.context)?)
+                }
+                Periodic::WrapAs(shape) => Some(shape),
+                _ => None,
+            };
             let file = self.file_mut(index);
             match change {
                 Periodic::Cell(on) => file.cell = on,
                 Periodic::Boundary(kind) => file.boundary = kind,
                 Periodic::Whole(on) => file.modifiers.whole = on,
-                Periodic::Wrap(on) => file.modifiers.wrap = on,
+                Periodic::Wrap(_) | Periodic::WrapAs(_) => file.modifiers.wrap = shape,
                 Periodic::Centre(_) => file.modifiers.centre.clone_from(&selection),
                 Periodic::Fit(_, plane) => {
                     file.modifiers.fit.clone_from(&selection);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Editor;
-use crate::analysis;
+use crate::analysis::{self, CellShape};
 use crate::model::Structure;
 use crate::scene::{
     Aim, DataSource, Document, Error, File, FileId, Layer, Modifiers, NameTable, Quantity, RADII, Scope, Selection,
@@ -26,7 +26,7 @@ impl Editor<'_> {
         self.open_as_crystal(&mut file, &structure)?;
         if !file.is_crystal() && self.is_split_crystal(&file, &structure)? {
             file.modifiers.whole = true;
-            file.modifiers.wrap = true;
+            file.modifiers.wrap = Some(CellShape::Triclinic);
         }
         let layers = match style {
             Some(style) => vec![defaults::in_one_style(&file, &structure, style)],

@@ -13,7 +13,7 @@ use crate::model::{AssemblyPart, AtomSet, Bond, Cell, Element, Structure};
 use crate::progress::memory::{self, TryCollect};
 use crate::scene::{Cutoff, ElementPair, Error, File, FileId, FitPlane, Modifiers, ParticleType, Selection, Transform};
 
-static NO_MODIFIERS: Modifiers = Modifiers { whole: false, centre: None, wrap: false, fit: None, fit_plane: None };
+static NO_MODIFIERS: Modifiers = Modifiers { whole: false, centre: None, wrap: None, fit: None, fit_plane: None };
 
 /// Implements [`Query`] for a step that gives a structure, by its method `apply` and the step before it.
 macro_rules! structure_query {
@@ -92,7 +92,7 @@ impl TypedAtoms<'_> {
 pub struct ModifiedAtoms<'a> {
     pub file: FileId,
     pub typed: TypedAtoms<'a>,
-    modifiers: &'a Modifiers,
+    pub(super) modifiers: &'a Modifiers,
 }
 
 structure_query!(ModifiedAtoms, typed);

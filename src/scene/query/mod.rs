@@ -5,6 +5,7 @@
 
 mod atoms;
 mod cache;
+mod cell_shape;
 mod columns;
 mod drawn;
 mod geometry;

@@ -2,6 +2,7 @@
 
 use super::arguments::{path, split};
 use super::{COMMANDS, CommandSpec, Setting};
+use crate::analysis::CellShape;
 use crate::parameter::{Choice, Colour};
 use crate::scene::{ColourMap, Scheme};
 use crate::select;
@@ -45,6 +46,7 @@ impl Session {
                 [Colour::NAMES.iter().map(|row| row.0).collect(), Scheme::names(), vec!["carbons", "column"]].concat(),
             ),
             "shape" => owned(CartoonShape::names()),
+            "on" if name == "wrap" => owned([CellShape::names(), vec!["on", "off"]].concat()),
             "palette" => owned(ColourMap::names()),
             "column" => self.scene().map(|scene| scene.columns()).unwrap_or_default(),
             "vector" if name == "arrows" => {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::Setting;
 use super::arguments::{CommandArguments, Parsed, path, real, reals, single, switch, unquoted, value, whole};
+use crate::analysis::CellShape;
 use crate::model::MapKind;
 use crate::parameter::Choice;
 use crate::scene::{
@@ -74,6 +75,12 @@ pub(super) fn cartoon(arguments: &CommandArguments) -> Parsed<Command> {
 
 pub(super) fn periodic(arguments: &CommandArguments, change: Periodic) -> Parsed<Command> {
     Ok(Edit::Periodic { file: arguments.optional("file"), change }.into())
+}
+
+pub(super) fn wrap(arguments: &CommandArguments) -> Parsed<Command> {
+    let text = arguments.text("on");
+    let change = switch(&text).map(Periodic::Wrap).or_else(|_| CellShape::named(&text).map(Periodic::WrapAs));
+    periodic(arguments, change.map_err(|_| format!("expected on, off, compact or triclinic, but found {text:?}"))?)
 }
 
 /// The selection, unless it is `off`.

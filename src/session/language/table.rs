@@ -316,9 +316,10 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "whole" "" "[on], [file]" "whole on"
             "Joins the molecules that the cell's faces have split."
             => |a| forms::periodic(a, Periodic::Whole(a.read("on", switch)?));
-        "wrap" "" "[on], [file]" "wrap on"
-            "Brings atoms into the cell; or molecules, if they are made whole."
-            => |a| forms::periodic(a, Periodic::Wrap(a.read("on", switch)?));
+        "wrap" "" "[on], [file]" "wrap compact"
+            "Brings atoms into the cell; or molecules, if they are made whole. In place of `on`, `compact` makes a \
+            skewed cell a truncated octahedron, a dodecahedron or the like, and `triclinic` a parallelepiped."
+            => forms::wrap;
         "recenter" "recentre" "selection, [file]" "recenter protein"
             "Keeps atoms in the middle of the cell in every frame, until `off`."
             => |a| forms::periodic(a, Periodic::Centre(forms::unless_off(a)));

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use egui::{DragValue, ScrollArea, Ui, vec2};
 
 use super::{compare, crystal, files, frames, placement};
+use crate::analysis::CompactCell;
 use crate::model::{Element, Structure};
 use crate::scene::{DataSource, Edit, File, LoadedFile, ParticleType, Periodic, Scene, Selection, palette};
 use crate::ui::UiContext;
@@ -12,7 +13,7 @@ use crate::ui::background::BackgroundValue;
 use crate::ui::theme::ROW_HEIGHT;
 use crate::ui::widgets::{
     self, SWATCH_SPACE, SWATCH_WIDTH, combo_box, deferred_text_field, format_lengths, in_unit, number_field, option,
-    row, section, selection_field, small, split_width, toggle_switch,
+    row, section, segmented_control, selection_field, small, split_width, toggle_switch, with_options,
 };
 
 /// The first atom of each numeric type.
@@ -126,7 +127,13 @@ fn cell(ui: &mut Ui, file: &File, structure: &Structure, changes: &mut Vec<Perio
     let tip = "Join the molecules that the cell's faces have split";
     changes.extend(toggle_switch(ui, modifiers.whole, "Make molecules whole", tip).map(Periodic::Whole));
     let tip = "Bring atoms, or whole molecules, into the cell";
-    changes.extend(toggle_switch(ui, modifiers.wrap, "Wrap into the cell", tip).map(Periodic::Wrap));
+    changes.extend(toggle_switch(ui, modifiers.wrap.is_some(), "Wrap into the cell", tip).map(Periodic::Wrap));
+    if let Some(shape) = modifiers.wrap.filter(|_| structure.cell.as_ref().and_then(CompactCell::of).is_some()) {
+        let chosen = row(ui, "Shape", |ui| {
+            with_options(|shapes| segmented_control(ui, ui.available_width(), shapes, |own| own == shape))
+        });
+        changes.extend(chosen.map(Periodic::WrapAs));
+    }
     let centre = modifiers.centre.as_ref().map(Selection::to_string);
     let tip = "Shift each frame so that these atoms lie in the middle of the cell";
     let centre =
