@@ -32,6 +32,8 @@ const MIN_BONDS_PER_CLASH: usize = 100;
 const IMAGE_MARGIN: f32 = 1.0;
 /// A limit that real matter never reaches, but that keeps coincident atoms from taking quadratic memory.
 const MAX_PARTNERS: usize = 16;
+/// A non-metal with so many oxygens has no room for a metal.
+const SHIELDING_OXYGENS: u8 = 4;
 const ATOMS_PER_TASK: usize = 1 << 13;
 
 /// All bonds, each with its lower atom first: the stated ones, and the perceived unless those are complete. Orders
@@ -60,6 +62,9 @@ pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, St
     }
 
     let mut bonds = found.bonds;
+    if structure.crystal.is_unit_cell {
+        shield_oxyanions(structure, &mut bonds)?;
+    }
     if !stated.is_empty() {
         let offsets = Offsets::count(structure.len(), stated.iter().map(|bond| bond.atoms[0] as usize))?;
         let from = |atom: u32| &stated[offsets.range(atom as usize)];
@@ -68,6 +73,20 @@ pub fn bonds(structure: &Structure, progress: &Progress) -> Result<Vec<Bond>, St
     }
     assign_orders(structure, &valences, &mut bonds, progress)?;
     Ok(bonds)
+}
+
+/// Removes the bonds from metals to the centres of silicates, phosphates, sulfates and their kin. In a dense crystal
+/// those come within bonding distance, across an edge of the tetrahedron.
+fn shield_oxyanions(structure: &Structure, bonds: &mut Vec<Bond>) -> Result<(), Stopped> {
+    let mut oxygens = memory::filled(0u8, structure.len())?;
+    for [centre, ligand] in bonds.iter().flat_map(|&Bond { atoms: [a, b], .. }| [[a, b], [b, a]]) {
+        let [own, other] = [centre, ligand].map(|atom| structure.elements[atom as usize]);
+        let count = &mut oxygens[centre as usize];
+        *count = count.saturating_add(u8::from(other == Element::O && !own.is_metal()));
+    }
+    let is_shielded = |atom: u32| oxygens[atom as usize] >= SHIELDING_OXYGENS;
+    bonds.retain(|bond| bond.kind != BondKind::Coordination || !bond.atoms.into_iter().any(is_shielded));
+    Ok(())
 }
 
 /// Adds bonds to a list, which grows no more than it must.

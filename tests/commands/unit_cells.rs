@@ -183,6 +183,16 @@ fn cations_have_their_textbook_coordination_numbers() {
 }
 
 #[test]
+fn a_garnets_calcium_is_bonded_to_oxygen_alone() {
+    let desk = Desk::new();
+    let sites = "Ca1 .125 0 .25 1; Al1 0 0 0 1; Si1 .375 0 .25 1; O1 .0381 .0449 .6514 1";
+    desk.write("grossular.cif", cubic("I a -3 d", 11.845, sites));
+    let structure = desk.open(&["grossular.cif"]).run("").files[0].structure.clone();
+    // 24 Ca of 8 oxygens, 16 Al of 6 and 24 Si of 4. Each Ca has two Si at 2.96 Å.
+    assert_eq!(analysis::bonds(&structure, &Progress::default()).unwrap().len(), 24 * 8 + 16 * 6 + 24 * 4);
+}
+
+#[test]
 fn an_octahedron_has_its_outline_along_each_direction() {
     let (_desk, mut viewer) = desk_and(&["perovskite.cif"]);
     viewer.run(&format!("hide; show polyhedra, elem Ti; {BARE}; set polyhedron_edge_radius, 0"));
