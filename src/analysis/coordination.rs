@@ -3,14 +3,13 @@
 use glam::Vec3;
 
 use super::BondImages;
+use super::shared_sites::SAME_SITE;
 use crate::model::{AtomSet, Bond, Element, Structure};
 use crate::progress::Stopped;
 use crate::progress::memory::{Buckets, TryGrow};
 
 /// A partner is behind another if the angle at that other, between it and the centre, has a cosine under this: 85°.
 const SHIELDING_COSINE: f32 = 0.087;
-/// Partners that are closer than this, in angstroms, share a site.
-const SAME_SITE: f32 = 0.1;
 /// The most ligands of one centre.
 const MAX_LIGANDS: usize = 32;
 

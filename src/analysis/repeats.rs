@@ -19,7 +19,7 @@ use crate::progress::{Progress, Stopped};
 const FACE_TOLERANCE: f64 = 0.1;
 /// A block that more cells touch is drawn with no repeats, which would be smaller than a pixel.
 const MAX_TOUCHING_CELLS: f64 = 200_000.0;
-/// The bonds of an atom that has more, such as a perovskite's A cation, get no stubs: they would hide its ball.
+/// The bonds of a metal that has more, such as a perovskite's A cation, get no stubs: they would hide its ball.
 const MAX_STUBS: u8 = 8;
 
 choices! {
@@ -241,7 +241,8 @@ impl RepeatSearch<'_> {
         for atom in self.bonds.iter().flat_map(|bond| bond.atoms) {
             bond_counts[atom as usize] = bond_counts[atom as usize].saturating_add(1);
         }
-        let has_stubs = |atom: u32| bond_counts[atom as usize] <= MAX_STUBS;
+        let has_stubs =
+            |atom: u32| bond_counts[atom as usize] <= MAX_STUBS || !self.structure.elements[atom as usize].is_metal();
         let mut halves: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (image, bond) in bonds.iter().zip(0..) {
             progress.check()?;

@@ -9,7 +9,7 @@ use crate::progress::memory::{TryCollect, TryGrow};
 /// An occupancy of at least this is full.
 const FULL_OCCUPANCY: f32 = 0.98;
 /// Atoms that are closer than this, in angstroms, are on one site.
-const SAME_SITE: f32 = 0.1;
+pub(super) const SAME_SITE: f32 = 0.1;
 /// The side of the cell list's cells, in angstroms.
 const CELL_SIZE: f32 = 2.0;
 

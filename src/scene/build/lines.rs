@@ -44,7 +44,8 @@ impl SceneBuilder<'_> {
         let FrameEvaluator { document, context, .. } = self.evaluator;
         let is_shown = file.cell && document.view.settings.look == Look::Studio;
         let Some(cell) = frame.placed.cell(context)?.filter(|_| is_shown) else { return Ok(()) };
-        let radius = (cell.volume().cbrt() as f32 / CELL_SIDE_RADII).max(MIN_CELL_RADIUS);
+        let cells: f64 = file.replicate.map(f64::from).iter().filter(|_| file.is_crystal()).product();
+        let radius = ((cells * cell.volume()).cbrt() as f32 / CELL_SIDE_RADII).max(MIN_CELL_RADIUS);
         let edges_of = |counts| box_edges(places::corners(cell, counts).map(|corner| corner.as_vec3()));
         let mut edges = Vec::from_iter(edges_of(file.replicate));
         // A slab would leave only specks of it.

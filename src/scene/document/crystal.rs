@@ -11,7 +11,7 @@ use crate::model::Element;
 /// Two elements, with the cation first. It is written as `Ti-O`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct ElementPair(pub(in crate::scene) [Element; 2]);
+pub struct ElementPair([Element; 2]);
 
 impl ElementPair {
     /// The pair of two elements in any order.

@@ -124,7 +124,9 @@ impl Editor<'_> {
             let cell = frame.placed.cell(self.context)?;
             if let Some(cell) = cell.filter(|_| file.cell && file.is_crystal()) {
                 framing.points.extend(places::corners(cell, file.replicate));
-                framing.points.extend(Axis::of(cell, file.replicate).map(|axis| axis.name_position));
+                // A name needs no padding of its own.
+                let reach = |axis: Axis| axis.name_position.move_towards(axis.ends[1], PADDING);
+                framing.points.extend(Axis::of(cell, file.replicate).map(reach));
             } else if let Some(edges) = frame.placed.compact_edges(self.context)?.filter(|_| file.cell) {
                 // A compact cell fits its solute, and its edges would cross any closer view.
                 framing.points.extend(edges.into_flattened());

@@ -1,6 +1,6 @@
 //! Edits of crystals: how they open, their bond cutoffs, and views along their directions.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::Editor;
 use crate::analysis::{Boundary, CellShape};
@@ -20,7 +20,7 @@ impl Editor<'_> {
     pub(super) fn open_as_crystal(&self, file: &mut File, structure: &Structure) -> Result<(), Error> {
         let Some(cell) = structure.cell.filter(|_| structure.crystal.is_unit_cell && file.cell) else { return Ok(()) };
         let to_fractions = DAffine3::from_mat3_translation(cell.vectors, cell.origin).inverse();
-        let is_outside = |position: &glam::Vec3| {
+        let is_outside = |position: &Vec3| {
             let from_middle = (to_fractions.transform_point3(position.as_dvec3()) - 0.5).abs();
             (from_middle.cmpgt(DVec3::splat(0.5 + OUTSIDE)) & cell.periodic).any()
         };
@@ -38,7 +38,8 @@ impl Editor<'_> {
         pair: ElementPair,
         length: Option<f64>,
     ) -> Result<(), Error> {
-        let missing = |structure: &Structure| pair.0.into_iter().find(|element| !structure.elements.contains(element));
+        let missing =
+            |structure: &Structure| pair.elements().into_iter().find(|element| !structure.elements.contains(element));
         for index in self.targets(name, |structure| missing(structure).is_none())? {
             let structure = self.unmodified(index)?;
             if let Some(symbol) = length.and(missing(&structure)).map(Element::symbol) {

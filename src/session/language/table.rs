@@ -159,8 +159,8 @@ pub const COMMANDS: &[CommandSpec] = table! {
     }
     "Crystals" {
         "boundary" "" "kind, [file]" "boundary bonds"
-            "Repeats the `atoms` on a crystal's faces; or those and draws `stubs` for the bonds that leave the cell; or those and \
-            completes the `bonds`. `off` draws the file's atoms alone, as in a simulation's box."
+            "Says how a crystal ends. Its faces' `atoms` are repeated on the opposite ones; `stubs` and `bonds` also draw the bonds \
+            that leave it, in part or with their atoms. `off` draws the file's atoms alone, as in a simulation's box."
             => |a| forms::periodic(a, Periodic::Boundary(a.read("kind", Boundary::named)?));
         "bond_cutoff" "" "element1, element2, length, [file]" "bond_cutoff Ti, O, 2.2"
             "Bonds two elements exactly where they are within a length, of up to 6 Å. With 0 they have no bonds, and `auto` goes by \
