@@ -199,7 +199,7 @@ impl RepeatSearch<'_> {
     }
 
     fn sides(&self, cell: Cell) -> Result<Vec<I8Vec3>, Stopped> {
-        let to_fractions = DAffine3::from_mat3_translation(cell.vectors, cell.origin).inverse();
+        let to_fractions = cell.to_fractions();
         let tolerance = FACE_TOLERANCE / cell.widths();
         let mut sides = memory::filled(I8Vec3::ZERO, self.structure.len())?;
         for molecule in 0..self.molecules.count() as u32 {

@@ -58,6 +58,11 @@ impl Cell {
         DVec3::new(b.angle_between(c), a.angle_between(c), a.angle_between(b)).map(f64::to_degrees)
     }
 
+    /// From a position to fractions of its edges.
+    pub fn to_fractions(self) -> DAffine3 {
+        DAffine3::from_mat3_translation(self.vectors, self.origin).inverse()
+    }
+
     /// The translation by so many edges.
     pub fn translation(&self, cells: IVec3) -> DAffine3 {
         DAffine3::from_translation(self.vectors * cells.as_dvec3())

@@ -30,7 +30,7 @@ impl Crystal {
 
     /// From angstroms to fractions of its cell.
     pub fn to_fractions(&self, cell: Cell) -> DAffine3 {
-        self.own_scale(cell).unwrap_or(DAffine3::from_mat3_translation(cell.vectors, cell.origin).inverse())
+        self.own_scale(cell).unwrap_or(cell.to_fractions())
     }
 
     /// Its stated matrix, if that has other axes or another origin than the cell, as in a few old entries.

@@ -1,6 +1,6 @@
 //! Edits of crystals: how they open, their bond cutoffs, and views along their directions.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 
 use super::Editor;
 use crate::analysis::{Boundary, CellShape};
@@ -19,7 +19,7 @@ impl Editor<'_> {
     /// Has a crystal's unit cell drawn as such, with its atoms and whole molecules inside it.
     pub(super) fn open_as_crystal(&self, file: &mut File, structure: &Structure) -> Result<(), Error> {
         let Some(cell) = structure.cell.filter(|_| structure.crystal.is_unit_cell && file.cell) else { return Ok(()) };
-        let to_fractions = DAffine3::from_mat3_translation(cell.vectors, cell.origin).inverse();
+        let to_fractions = cell.to_fractions();
         let is_outside = |position: &Vec3| {
             let from_middle = (to_fractions.transform_point3(position.as_dvec3()) - 0.5).abs();
             (from_middle.cmpgt(DVec3::splat(0.5 + OUTSIDE)) & cell.periodic).any()
@@ -77,7 +77,9 @@ impl Editor<'_> {
 pub(super) fn clinographic(camera: Camera, cell: Cell) -> Camera {
     let up = cell.vectors.z_axis.normalize();
     let forward = cell.vectors.x_axis.reject_from_normalized(up).normalize();
-    upright(camera, cell, forward * CLINOGRAPHIC.x + up.cross(forward) * CLINOGRAPHIC.y + up * CLINOGRAPHIC.z)
+    // It is the side that b is on, in a left-handed cell too.
+    let side = up.cross(forward) * cell.vectors.determinant().signum();
+    upright(camera, cell, forward * CLINOGRAPHIC.x + side * CLINOGRAPHIC.y + up * CLINOGRAPHIC.z)
 }
 
 /// A camera that looks at its target from a direction, with c up, or b if it looks along c.
