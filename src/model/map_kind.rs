@@ -1,6 +1,6 @@
 //! What a map's values mean: as its file says, or else as their distribution suggests.
 
-use super::Map;
+use super::{Map, Statistics};
 
 /// About how many voxels are looked at.
 const SAMPLED_VALUES: usize = 1 << 16;
@@ -8,8 +8,10 @@ const SAMPLED_VALUES: usize = 1 << 16;
 const TAIL: f32 = 0.05;
 /// The quantile skewness of difference maps is about 0.05 at most, and that of 2Fo−Fc maps from 0.2 up.
 const MAX_DIFFERENCE_SKEWNESS: f32 = 0.11;
-/// A computed function has both signs if more than this share of its absolute sum is negative.
-const MIN_NEGATIVE_SHARE: f64 = 0.02;
+/// A sign counts in a computed function if it has more than this share of the absolute sum.
+const MIN_SIGN_SHARE: f64 = 0.02;
+/// The first contours of both signs lie at no more than this share of the lesser extreme.
+const MAX_SHARE_OF_EXTREME: f32 = 0.5;
 /// The first contour of a computed function encloses this share of its amplitude, but no more than this of its grid.
 /// In hydrogen's 1s orbital, that is nine tenths of the electron.
 const ENCLOSED_AMPLITUDE: f64 = 0.5;
@@ -35,9 +37,7 @@ pub enum MapKind {
 impl MapKind {
     /// That of a function from an electronic structure calculation.
     pub fn of_computed(map: &Map) -> Self {
-        let sample = sample(map);
-        let sum = |part: fn(f32) -> f32| sample.iter().map(|&value| f64::from(part(value))).sum::<f64>();
-        if sum(|value| -value.min(0.0)) > MIN_NEGATIVE_SHARE * sum(f32::abs) { Self::Orbital } else { Self::Charge }
+        if negative_share(&sample(map)) > MIN_SIGN_SHARE { Self::Orbital } else { Self::Charge }
     }
 
     /// Whether it is such a function.
@@ -54,7 +54,11 @@ impl MapKind {
     ///
     /// A density is the square of an amplitude. Taken as it is, its peaks at the nuclei would outweigh all else.
     pub(super) fn computed_level(self, map: &Map) -> f32 {
+        let Statistics { min, max, .. } = *map.statistics();
         let mut sizes = sample(map);
+        let is_mixed =
+            self == Self::Orbital && (MIN_SIGN_SHARE..1.0 - MIN_SIGN_SHARE).contains(&negative_share(&sizes));
+        let highest = if is_mixed { MAX_SHARE_OF_EXTREME * max.min(-min) } else { f32::MAX };
         sizes.iter_mut().for_each(|value| *value = if self == Self::Charge { value.max(0.0) } else { value.abs() });
         sizes.sort_unstable_by(|a, b| b.total_cmp(a));
         let amplitude = |&size: &f32| f64::from(if self == Self::Charge { size.sqrt() } else { size });
@@ -64,10 +68,10 @@ impl MapKind {
             left <= 0.0
         };
         let most = (MAX_ENCLOSED_VOLUME * sizes.len() as f64) as usize;
-        let level = sizes[sizes[..most].iter().position(is_enough).unwrap_or(most)];
+        let level = sizes[sizes[..most].iter().position(is_enough).unwrap_or(most)].min(highest).max(sizes[most]);
         // Two figures are easy to quote, and to give to another map.
         let rounded = format!("{level:.1e}").parse().unwrap_or(level);
-        if rounded < sizes[0] && rounded > map.statistics().min { rounded } else { level }
+        if rounded < sizes[0] && rounded > min { rounded } else { level }
     }
 
     /// That of a map whose file does not say. A crystal's is a difference if its values are symmetric about their median.
@@ -82,6 +86,12 @@ impl MapKind {
         let skewness = (high + low - 2.0 * median) / (high - low);
         if skewness < MAX_DIFFERENCE_SKEWNESS { Self::Difference } else { Self::Density }
     }
+}
+
+/// The share of the absolute sum of some values that is negative.
+fn negative_share(values: &[f32]) -> f64 {
+    let sum = |part: fn(f32) -> f32| values.iter().map(|&value| f64::from(part(value))).sum::<f64>();
+    sum(|value| -value.min(0.0)) / sum(f32::abs).max(f64::MIN_POSITIVE)
 }
 
 /// Values from all over a map.

@@ -58,6 +58,14 @@ fn the_job_of_a_dft_result() {
 }
 
 #[test]
+fn both_sides_of_a_flat_orbital_show_at_first() {
+    let desk = Desk::new();
+    desk.write("pi.cube", cube(|point| point.x * (-4.0 * point.x * point.x - point.length_squared() / 4.0).exp()));
+    let [positive, negative] = lobes(&desk.open(&["pi.cube"]).picture("set look, plain"));
+    assert!(positive.min(negative) > 1000, "{positive} and {negative}");
+}
+
+#[test]
 fn a_cube_is_both_atoms_and_a_map() {
     let desk = Desk::new();
     desk.write("co.cube", cube(|point| (-point.length()).exp()));

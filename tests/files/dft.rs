@@ -271,6 +271,13 @@ fn the_first_level_encloses_most_of_an_orbital_in_any_box() {
 }
 
 #[test]
+fn the_first_level_shows_a_weak_sign_beside_a_sharp_peak() {
+    let values = format!("100\n{}{}", "-1\n".repeat(20), "0\n".repeat(979));
+    let map = &maps("spin.cube", format!("\n\n0 0 0 0\n10 1 0 0\n10 0 1 0\n10 0 0 1\n{values}")).unwrap().0[0];
+    assert_eq!((map.kind(), map.suggested_level(map.kind())), (MapKind::Orbital, 0.5));
+}
+
+#[test]
 fn a_grid_is_the_same_however_it_is_saved_and_sound_however_it_is_damaged() {
     let mut random = Rng::with_seed(1);
     for (name, text) in [("CHGCAR", chgcar([2, 3, 2], "")), ("a.cube", cube([2, 2, 3], 2)), ("a.xsf", xsf([2, 3, 2]))] {

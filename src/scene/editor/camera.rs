@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::{Editor, crystals, no_atoms};
 use crate::geometry::{Basis, Camera, box_around};
-use crate::model::{AtomSet, Cell, atoms_in};
+use crate::model::{AtomSet, Cell, MapKind, atoms_in};
 use crate::scene::framing::visible_core;
 use crate::scene::query::MapData;
 use crate::scene::visibility::Visibility;
@@ -96,9 +96,20 @@ impl Editor<'_> {
             _ if let Some(cell) = self.first_crystal_cell()? => crystals::clinographic(camera, cell),
             _ if let Some(beside) = self.beside_membrane(camera)? => beside,
             true => self.before_box(camera)?,
-            false => framing.principal(camera),
+            false => self.across_lobes(framing.principal(camera))?,
         };
         Ok(self.fill(framing, turned))
+    }
+
+    /// The camera raised by half a right angle if an orbital is drawn: face on, one sign of a π orbital hides the other.
+    fn across_lobes(&self, camera: Camera) -> Result<Camera, Error> {
+        for view in self.document.maps.iter().filter(|view| view.visible) {
+            if self.context.get(&MapData::of(view))?.map.kind() == MapKind::Orbital {
+                let Basis { up, back, .. } = camera.basis();
+                return Ok(Camera { eye: camera.target + back + up, up: (up - back).normalize(), ..camera });
+            }
+        }
+        Ok(camera)
     }
 
     /// Points that stand for all that is drawn. They are to be centred if a cell is filled with them.

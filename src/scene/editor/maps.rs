@@ -23,7 +23,7 @@ const LOBES: [[Colour; 2]; 3] = [
     [Colour::hex(0xf08840), Colour::hex(0x6080f0)],
 ];
 /// The opacity of lobes, through which bonds still show.
-const LOBE_OPACITY: f32 = 0.7;
+const LOBE_OPACITY: f32 = 0.8;
 
 impl MapView {
     /// Gives it the level, the style and the colours that are customary for a kind of map.
