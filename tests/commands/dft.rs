@@ -61,8 +61,10 @@ fn the_job_of_a_dft_result() {
 fn both_sides_of_a_flat_orbital_show_at_first() {
     let desk = Desk::new();
     desk.write("pi.cube", cube(|point| point.x * (-4.0 * point.x * point.x - point.length_squared() / 4.0).exp()));
-    let [positive, negative] = lobes(&desk.open(&["pi.cube"]).picture("set look, plain"));
+    let mut viewer = desk.open(&["pi.cube"]);
+    let [positive, negative] = lobes(&viewer.picture("set look, plain"));
     assert!(positive.min(negative) > 1000, "{positive} and {negative}");
+    assert!(viewer.picture("isolevel pi_map, 0.1") == viewer.picture("isolevel pi_map, -0.1"));
 }
 
 #[test]

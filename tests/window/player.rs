@@ -50,6 +50,21 @@ fn a_click_on_a_plot_jumps_there_and_its_values_are_exported() {
 }
 
 #[test]
+fn a_value_of_the_frames_is_plotted_by_their_steps() {
+    let desktop = Desktop::new();
+    let frames =
+        [(0, -1.5), (10, -2.5), (100, -2.75)].map(|(step, e)| format!("1\nstep={step} energy={e}\nAr 0 0 0\n"));
+    let mut window = Window::open(desktop.write("run.xyz", frames.concat()), &["run.xyz"]);
+    window.until_it_says("in 0–2");
+    window.clicks(&["Measure", "Plot a value", "energy"]);
+    window.until_it_says("-1.500");
+    // This is near step 70. Were the frames evenly spaced, it would be near frame 1.
+    let [left, top, width, height] = window.control("Plot of energy").rect;
+    window.input(&format!("mousemove {} {} click 1", left + 7 * width / 10, top + height / 2));
+    window.until_value("Frame", "2");
+}
+
+#[test]
 fn a_growing_file_is_followed() {
     let desktop = Desktop::new();
     let mut window = open(&desktop, "");

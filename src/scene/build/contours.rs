@@ -22,13 +22,12 @@ impl SceneBuilder<'_> {
         let points: Vec<Vec3> = points.map(|point| to_map.transform_point3(point).as_vec3()).try_collect_vec()?;
         let radius = view.zone.as_ref().map(|zone| zone.radius).or(view.radius);
         let map = &context.get(&MapData::of(view))?.map;
-        let negative_level = view.negative_level(map);
+        let (level, negative_level) = view.levels(map);
         // A grid is repeated with the atoms of its file.
         let own_atoms =
             self.evaluator.document.files.iter().find(|file| file.source.paths().starts_with(view.source.paths()));
         let cells = own_atoms.filter(|_| map.period().is_some()).map_or([1; 3], |file| file.replicate);
-        let negative = view.negative.map(|colour| (negative_level, colour));
-        for (level, colour) in [(view.level, view.colour)].into_iter().chain(negative) {
+        for (level, colour) in [(level, view.colour)].into_iter().chain(negative_level.zip(view.negative)) {
             let shapes = context.keyed(&ContourShapes {
                 map: MapData::of(view),
                 level: Floats(level),

@@ -66,15 +66,23 @@ impl MapView {
         self.visible && self.zone.is_none() && self.radius.is_some()
     }
 
-    /// The level of its second contour, which mirrors the first: about the mean in a crystal, and else about zero.
-    pub fn negative_level(&self, map: &Map) -> f32 {
+    /// Its level, mirrored about the mean in a crystal, and else about zero.
+    fn mirrored_level(&self, map: &Map) -> f32 {
         if map.is_crystallographic() { 2.0 * map.statistics().mean - self.level } else { -self.level }
+    }
+
+    /// The levels of its contour and of any second one. That is the lower, so that each sign keeps its colour.
+    pub fn levels(&self, map: &Map) -> (f32, Option<f32>) {
+        match self.negative.map(|_| self.mirrored_level(map)) {
+            Some(mirrored) => (self.level.max(mirrored), Some(self.level.min(mirrored))),
+            None => (self.level, None),
+        }
     }
 
     /// Where the voxels within its contours are in the scene, or in a large map, an even sample of them.
     pub fn enclosed_points(&self, map: &Map) -> Vec<DVec3> {
-        let negative_level = self.negative.map_or(f32::MIN, |_| self.negative_level(map));
-        self.points_where(map, |value| value > self.level || value < negative_level)
+        let (level, negative_level) = self.levels(map);
+        self.points_where(map, |value| value > level || negative_level.is_some_and(|negative| value < negative))
     }
 
     /// The same for the voxels whose values pass a test.

@@ -54,8 +54,9 @@ impl MapsSection {
                 self.histograms.len() - 1
             });
             let counts = self.histograms[known].counts.get(ui).map_or(&[][..], Vec::as_slice);
-            // The maps of one file are told apart by their names.
-            let title = if view.index == 0 { view.source.title() } else { view.name.clone() };
+            // The maps and the atoms of one file are told apart by their names.
+            let title =
+                if view.index == 0 && !map.kind().is_computed() { view.source.title() } else { view.name.clone() };
             section(ui, &title, |ui| {
                 let close = icon_button(ui, Icon::X, false, &format!("Close {}", view.name), "Close this map");
                 cx.send_if(close.clicked().then(|| Edit::Delete(view.name.clone())));
@@ -100,8 +101,10 @@ fn contour(ui: &mut Ui, view: &MapView, map: &Map, counts: &[u64]) -> Option<Map
     let tip = "Drag to set the contour's level. The bars count the voxels of each value, on a logarithmic scale.";
     let track = SliderTrack::new(ui, vec2(ui.available_width(), HISTOGRAM_HEIGHT), "Contour", tip);
     let rect = track.response.rect;
-    let level = track.held.unwrap_or(((view.level - statistics.min) / extent).into());
-    let negative = view.negative.map(|_| f64::from((view.negative_level(map) - statistics.min) / extent));
+    let fraction = |level: f32| f64::from((level - statistics.min) / extent);
+    let level = track.held.unwrap_or(fraction(view.level));
+    let (upper, lower) = view.levels(map);
+    let upper = if lower.is_some() { fraction(upper) } else { level };
     ui.painter().rect_filled(rect, CORNER_RADIUS, palette.well);
     let mut bars = Mesh::default();
     let most = (counts.iter().copied().max().unwrap_or(1) as f32).ln_1p();
@@ -110,7 +113,7 @@ fn contour(ui: &mut Ui, view: &MapView, map: &Map, counts: &[u64]) -> Option<Map
         let top = rect.bottom() - 4.0 - (rect.height() - 8.0) * (count as f32).ln_1p() / most;
         let bar = Rect::from_x_y_ranges(track.x(left)..=track.x(right), top..=rect.bottom() - 4.0);
         let middle = left.midpoint(right);
-        let is_enclosed = middle >= level || negative.is_some_and(|negative| middle <= negative);
+        let is_enclosed = middle >= upper || lower.is_some_and(|lower| middle <= fraction(lower));
         bars.add_colored_rect(bar, if is_enclosed { palette.accent } else { palette.outside });
     }
     ui.painter().add(bars);
