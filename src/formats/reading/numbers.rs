@@ -81,7 +81,8 @@ pub(super) fn leading_decimal(text: &[u8]) -> Option<(f64, &[u8])> {
     let (sign, start) = sign(text);
     let (whole, point) = digits(text, start, 0);
     let first = point + usize::from(text.get(point) == Some(&b'.'));
-    let (value, end) = digits(text, first, whole);
+    let (value, rest) = digits_by_eight(text, first, whole);
+    let (value, end) = digits(text, rest, value);
     let is_plain = (1..POWERS.len()).contains(&(point - start + end - first)) && ends_word(text, end);
     is_plain.then(|| ((sign * value) as f64 / POWERS[end - first], &text[end..]))
 }
@@ -111,6 +112,24 @@ fn digits(text: &[u8], mut at: usize, mut value: i64) -> (i64, usize) {
     (value, at)
 }
 
+/// The same, for as long as there are eight digits in a row. Neighbours are joined in twos, fours and eights.
+#[inline(always)]
+fn digits_by_eight(text: &[u8], mut at: usize, mut value: i64) -> (i64, usize) {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    while let Some(&bytes) = text.get(at..).and_then(<[u8]>::first_chunk) {
+        let digits = u64::from_le_bytes(bytes) ^ (ONES * u64::from(b'0'));
+        if (digits | digits.wrapping_add(ONES * 6)) & (ONES * 0xf0) != 0 {
+            break;
+        }
+        let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+        let eight = fours.wrapping_mul(10_000 << 32 | 1) >> 32;
+        value = value.wrapping_mul(100_000_000).wrapping_add(eight as i64);
+        at += bytes.len();
+    }
+    (value, at)
+}
+
 #[inline(always)]
 fn ends_word(text: &[u8], at: usize) -> bool {
     text.get(at).is_none_or(|&byte| byte <= b' ')
@@ -133,5 +152,18 @@ mod tests {
             accepted += usize::from(leading_decimal(&text).is_some());
         }
         assert!(accepted > 10_000);
+    }
+
+    #[test]
+    fn long_decimals_are_too() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let mut text = format!("{:.*}", random.usize(8..20), 200.0 * random.f64() - 100.0).into_bytes();
+            let exact: f64 = str::from_utf8(&text).unwrap().parse().unwrap();
+            assert!((real(&text).unwrap() - exact).abs() <= 2.0 * f64::EPSILON * exact.abs(), "{exact}");
+            let place = random.usize(1..text.len() - 1);
+            text[place] = b"/:?@\xb5"[random.usize(..5)];
+            assert_eq!(real(&text), None);
+        }
     }
 }

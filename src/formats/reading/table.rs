@@ -130,6 +130,12 @@ impl<'a> WordTable<'a> {
         self.first_words.windows(2).map(|words| self.row_of(words[0], words[1]))
     }
 
+    /// Where each word of all lines starts and ends.
+    #[inline(always)]
+    pub fn word_edges(&self) -> &[[u32; 2]] {
+        self.edges.as_chunks().0
+    }
+
     /// The words whose first byte passes a test.
     #[inline(always)]
     pub fn words_from(&self, test: impl Fn(u8) -> bool) -> impl Iterator<Item = &[u8]> {
