@@ -41,6 +41,20 @@ fn a_frame_takes_what_it_lacks_from_frame_0_if_it_has_as_many_particles() {
 }
 
 #[test]
+fn the_step_and_the_logged_numbers_are_the_values_of_a_frame() {
+    let bytes = pair_with([
+        Chunk::integers("configuration/step", 1, &[4_000_000_001]),
+        Chunk::doubles("log/md/compute/ThermodynamicQuantities/pressure", 1, &[0.5]),
+        Chunk::doubles("log/md/pair/LJ/energy", 1, &[-3.0]),
+        Chunk::doubles("log/md/bond/Harmonic/energy", 1, &[2.0]),
+        Chunk::doubles("log/particles/md/pair/LJ/energies", 1, &[-1.5, -1.5]),
+    ]);
+    let structure = parse("a.gsd", bytes);
+    let values: Vec<_> = structure.frame_values.iter().map(|value| (&*value.name, value.value)).collect();
+    assert_eq!(values, [("step", 4_000_000_001.0), ("pressure", 0.5), ("LJ_energy", -3.0), ("Harmonic_energy", 2.0)]);
+}
+
+#[test]
 fn the_box_is_centred_and_its_tilts_are_factors() {
     let cell = |numbers| parse("a.gsd", pair_with([Chunk::reals("configuration/box", 1, numbers)])).cell.unwrap();
     let tilted = cell(&[10.0, 8.0, 4.0, 0.5, 0.25, -0.5]);

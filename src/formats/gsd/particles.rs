@@ -70,9 +70,25 @@ pub fn structure(fields: &mut Fields, names: &[String], input: &mut Scanner) -> 
     let structure = builder.finish(input)?;
     // HOOMD's forces ignore the diameter, so a model in other units leaves it out, and its particles lie closer.
     let bead_radius = structure.bead_radius.map(|fitted| fitted.min(DEFAULT_RADIUS));
+    let frame_values = frame_values(fields, names);
+    Ok(Structure { cell: cell(fields)?, bead_radius, frame_values, bonds_complete: true, ..structure })
+}
+
+/// The step, and the logged numbers by the ends of their names: `pressure`, or `LJ_energy` where there are two energies.
+fn frame_values(fields: &Fields, names: &[String]) -> Vec<FrameValue> {
+    let logged: Vec<(&str, f64)> = (names.iter())
+        .filter_map(|name| Some((name.strip_prefix("log/")?, *fields.exact(name).first()?)))
+        .take(FrameValue::MAX_COUNT - 1)
+        .collect();
+    let named = |&(path, value): &(&str, f64)| {
+        let (group, last) = path.rsplit_once('/').unwrap_or(("", path));
+        let is_shared = logged.iter().any(|&(other, _)| other != path && other.rsplit('/').next() == Some(last));
+        let owner = group.rsplit('/').next().filter(|owner| is_shared && !owner.is_empty());
+        FrameValue::new(&owner.map_or(last.into(), |owner| format!("{owner}_{last}")), Some(value))
+    };
     // HOOMD-blue leaves out a step of 0.
-    let frame_values = FrameValue::of_step(fields.exact("configuration/step").first().copied().unwrap_or_default());
-    Ok(Structure { cell: cell(fields)?, frame_values, bead_radius, bonds_complete: true, ..structure })
+    let step = fields.exact("configuration/step").first().copied().unwrap_or(0.0);
+    FrameValue::new(FrameValue::STEP, Some(step)).into_iter().chain(logged.iter().filter_map(named)).collect()
 }
 
 /// Gives each particle its type's number, from 1, and that type's name.
