@@ -41,6 +41,16 @@ fn a_frame_takes_what_it_lacks_from_frame_0_if_it_has_as_many_particles() {
 }
 
 #[test]
+fn types_and_bonds_that_change_are_those_of_their_own_frame() {
+    let bonded = [Chunk::integers("bonds/N", 1, &[1]), Chunk::integers("bonds/group", 2, &[0, 1])];
+    let unbonded = vec![Chunk::integers("bonds/N", 1, &[0])];
+    let retyped = vec![Chunk::integers("particles/typeid", 1, &[0, 2])];
+    let (frames, _) = read_all("a.gsd", gsd(&[[&row(2)[..], &bonded].concat(), row(2), unbonded, retyped, row(2)]));
+    assert_eq!(frames.iter().map(|frame| frame.bonds.len()).collect::<Vec<_>>(), [1, 1, 0, 1, 1]);
+    assert_eq!(frames.iter().map(|frame| frame.types[1]).collect::<Vec<_>>(), [1, 1, 1, 3, 1]);
+}
+
+#[test]
 fn the_step_and_the_logged_numbers_are_the_values_of_a_frame() {
     let bytes = pair_with([
         Chunk::integers("configuration/step", 1, &[4_000_000_001]),

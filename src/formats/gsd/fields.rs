@@ -88,6 +88,17 @@ impl Fields {
         }
     }
 
+    /// Those of some names.
+    pub fn only(&self, names: &[&str]) -> Self {
+        Self(names.iter().filter_map(|&name| Some((name.to_owned(), Arc::clone(self.0.get(name)?)))).collect())
+    }
+
+    /// Whether both have the very same chunks, as frames do that take them from frame 0.
+    pub fn is(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len()
+            && self.0.iter().all(|(name, own)| other.0.get(name).is_some_and(|field| Arc::ptr_eq(own, field)))
+    }
+
     /// How many `particles`, `bonds` or `constraints` there are.
     pub fn count(&self, group: &str) -> usize {
         self.exact(&format!("{group}/N")).first().map_or(0, |&count| count as usize)

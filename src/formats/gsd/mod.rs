@@ -3,6 +3,7 @@
 mod fields;
 mod index;
 mod particles;
+mod topology;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use super::units::NativeUnits;
 use crate::model::Structure;
 use fields::Fields;
 use index::{Chunk, ChunkIndex};
+use topology::TopologyCache;
 
 impl Format {
     /// A GSD file in HOOMD-blue's schema.
@@ -38,6 +40,7 @@ struct GsdReader {
     index: Mutex<Option<Arc<ChunkIndex>>>,
     /// Those chunks of frame 0 that later frames have needed, and its counts.
     inherited: Mutex<Fields>,
+    topology: TopologyCache,
 }
 
 impl GsdReader {
@@ -82,7 +85,8 @@ impl RecordReader for GsdReader {
         let Some(chunks) = index.frame(input.frame) else { return Ok(None) };
         let mut structure = Structure::default();
         if !input.skimming {
-            structure = particles::structure(&mut self.fields(input, &index, chunks)?, &index.names, input)?;
+            let mut fields = self.fields(input, &index, chunks)?;
+            structure = particles::structure(&mut fields, &index.names, &self.topology, input)?;
         }
         // A frame is whole if its last chunk is.
         if let Some(end) = chunks.iter().map(Chunk::end).max() {
@@ -92,6 +96,8 @@ impl RecordReader for GsdReader {
     }
 
     fn bytes(&self) -> usize {
-        self.index.lock().as_deref().map_or(0, ChunkIndex::bytes) + self.inherited.lock().bytes()
+        self.index.lock().as_deref().map_or(0, ChunkIndex::bytes)
+            + self.inherited.lock().bytes()
+            + self.topology.bytes()
     }
 }
