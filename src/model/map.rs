@@ -40,16 +40,16 @@ pub struct Statistics {
 
 /// A symmetry operator that acts on columns, rows and sections.
 #[derive(Debug, Clone, Copy, PartialEq)]
-struct GridOperator {
-    rows: [I64Vec3; 3],
-    shift: I64Vec3,
+pub(crate) struct GridOperator {
+    pub rows: [I64Vec3; 3],
+    pub shift: I64Vec3,
 }
 
 impl GridOperator {
     const IDENTITY: Self = Self { rows: I64Vec3::AXES, shift: I64Vec3::ZERO };
 
     /// The same operator in integers, if it takes voxels to voxels.
-    fn new(operator: DAffine3) -> Option<Self> {
+    pub fn new(operator: DAffine3) -> Option<Self> {
         let rows = [0, 1, 2].map(|axis| operator.matrix3.row(axis));
         let shift = operator.translation;
         let is_whole = rows.iter().all(|row| row.abs_diff_eq(row.round(), ON_GRID_PLANE))

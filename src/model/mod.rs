@@ -35,6 +35,7 @@ pub use frame_value::{FrameValue, ShownValue};
 pub use hierarchy::{Chains, ChunkStyle, Group, MAX_ENTITY_NAME, MmpChunk, Residues};
 pub use labels::Labels;
 pub(crate) use labels::packed;
+pub(crate) use map::GridOperator;
 pub use map::{Map, Statistics};
 pub use map_kind::{MapKind, quantile};
 pub use secondary::Secondary;

@@ -40,10 +40,23 @@ fn crystal_map(value: impl Fn(Vec3) -> f32) -> Vec<u8> {
 #[test]
 fn an_mtz_file_gives_the_maps_of_a_direct_sum() {
     let desk = Desk::new();
-    let crystal = trigonal();
     let phenix = ["2FOFCWT F", "PH2FOFCWT P", "FOFCWT F", "PHFOFCWT P"];
-    for bytes in [crystal.mtz(REFMAC, u32::to_le_bytes), crystal.mtz(phenix, u32::to_be_bytes)] {
-        desk.write("data", bytes);
+    // P 41 2 2, in which some operators turn the cell over.
+    let operators =
+        &["X,Y,Z", "-X,-Y,Z+1/2", "-Y,X,Z+1/4", "Y,-X,Z+3/4", "-X,Y,-Z", "X,-Y,-Z+1/2", "Y,X,-Z+3/4", "-Y,-X,-Z+1/4"];
+    let tetragonal = Crystal { angles: DVec3::splat(90.0), operators, ..trigonal() };
+    let orthorhombic = Crystal {
+        lengths: dvec3(15.0, 19.0, 23.0),
+        operators: Crystal::of_protein().operators,
+        angles: tetragonal.angles,
+        ..trigonal()
+    };
+    for (crystal, labels, to_bytes) in [
+        (trigonal(), REFMAC, u32::to_le_bytes as fn(u32) -> [u8; 4]),
+        (tetragonal, phenix, u32::to_be_bytes),
+        (orthorhombic, REFMAC, u32::to_le_bytes),
+    ] {
+        desk.write("data", crystal.mtz(labels, to_bytes));
         for (index, atoms, kind) in [(0, &crystal.atoms, MapKind::Density), (1, &crystal.omitted, MapKind::Difference)]
         {
             let (record, warnings) = read_map_as(&desk.path("data"), None, index, &Progress::default()).unwrap();

@@ -1,6 +1,7 @@
 //! CCP4's MTZ files of reflections, which open as the maps of their amplitudes and phases.
 
 mod header;
+mod sections;
 mod synthesis;
 
 use glam::Vec3;

@@ -1,6 +1,7 @@
 //! Fourier synthesis: ρ(x) = Σ F(h) exp(−2πi h·x) / V over a whole cell, from the reflections of one asymmetric unit.
 //!
 //! Only the rows that hold reflections are stored and transformed, which is a quarter of them along c and a third along b.
+//! Sections that are symmetry images of others are copied.
 
 use std::f32::consts::TAU;
 
@@ -10,6 +11,7 @@ use realfft::RealFftPlanner;
 use realfft::num_complex::Complex32;
 use rustfft::FftPlanner;
 
+use super::sections::SectionImage;
 use crate::formats::reading::{ReadError, Result, fail};
 use crate::model::{Cell, Map};
 use crate::progress::{Progress, memory};
@@ -23,6 +25,8 @@ const MAX_VOXELS: f64 = (1 << 30) as f64;
 const MAX_EDGE: f64 = (1 << 14) as f64;
 /// No crystal diffracts to a finer spacing, in angstroms, so an index that asks for one is damaged.
 const FINEST_RESOLUTION: f64 = 0.2;
+/// The translations of all space groups are whole numbers of so many parts of an edge.
+const SHIFT_PARTS: i32 = 24;
 
 /// A structure factor.
 pub struct Reflection {
@@ -44,7 +48,8 @@ struct Spectrum {
 }
 
 impl Spectrum {
-    fn new(reflections: &[Reflection], cell: Cell) -> Result<Self> {
+    /// The number of sections is a multiple of `section_factor`, which is even.
+    fn new(reflections: &[Reflection], cell: Cell, section_factor: usize) -> Result<Self> {
         let reciprocal = cell.vectors.inverse().transpose();
         let lengths = reflections.iter().map(|reflection| (reciprocal * reflection.index.as_dvec3()).length_squared());
         let resolution = lengths.fold(0.0, f64::max).sqrt().recip();
@@ -58,7 +63,9 @@ impl Spectrum {
         if !(least.element_product() <= MAX_VOXELS && least.max_element() <= MAX_EDGE) {
             fail!("at {resolution:.2} Å the map would have over {MAX_VOXELS} voxels, or {MAX_EDGE} along an edge");
         }
-        let size = least.as_usizevec3().map(quick_length);
+        let least = least.as_usizevec3();
+        let size =
+            USizeVec3::new(quick_length(least.x, 2), quick_length(least.y, 2), quick_length(least.z, section_factor));
         let reach = reach.as_ivec3();
         let count = (reach.x + 1) as usize * (2 * reach.y + 1) as usize * size.z;
         Ok(Self { reach, size, rows: memory::filled(Complex32::ZERO, count)? })
@@ -80,7 +87,7 @@ impl Spectrum {
     }
 
     /// Transforms along c, and then each section along b and a.
-    fn transform(mut self, progress: &Progress) -> Result<Vec<f32>> {
+    fn transform(mut self, operators: &[DAffine3], progress: &Progress) -> Result<Vec<f32>> {
         let Self { reach, size, .. } = self;
         let mut planner = FftPlanner::new();
         let [along_b, along_c] = [size.y, size.z].map(|length| planner.plan_fft_inverse(length));
@@ -89,12 +96,15 @@ impl Spectrum {
         self.rows.par_chunks_mut(plane).try_for_each(|rows| progress.check().map(|()| along_c.process(rows)))?;
 
         let mut values = memory::zeroed(size.element_product())?;
-        values.par_chunks_mut(size.x * size.y).enumerate().try_for_each(|(z, section)| {
+        let images = SectionImage::all(operators, size);
+        let (mut transformed, copied): (Vec<_>, Vec<_>) =
+            values.chunks_mut(size.x * size.y).enumerate().partition(|&(z, _)| images[z].is_none());
+        transformed.par_iter_mut().try_for_each(|(z, section)| {
             progress.check()?;
             let mut columns = memory::filled(Complex32::ZERO, (reach.x + 1) as usize * size.y)?;
             for (h, column) in (0..).zip(columns.chunks_mut(size.y)) {
                 for k in -reach.y..=reach.y {
-                    column[k.rem_euclid(size.y as i32) as usize] = self.rows[self.row_start(h, k) + z];
+                    column[k.rem_euclid(size.y as i32) as usize] = self.rows[self.row_start(h, k) + *z];
                 }
             }
             along_b.process(&mut columns);
@@ -109,40 +119,56 @@ impl Spectrum {
             }
             Result::<()>::Ok(())
         })?;
+        copied.into_par_iter().for_each(|(z, section)| {
+            if let Some(image) = images[z] {
+                let (_, source) = &transformed[transformed.partition_point(|&(z, _)| z < image.source)];
+                image.copy(source, section, size);
+            }
+        });
         Ok(values)
     }
 }
 
-/// The least even length from some length up that has no prime factor above 5.
-fn quick_length(least: usize) -> usize {
+/// The least multiple of a factor from some length up that has no prime factor above 5.
+fn quick_length(least: usize, factor: usize) -> usize {
     let without = |mut length: usize, prime: usize| {
         while length.is_multiple_of(prime) {
             length /= prime;
         }
         length
     };
-    let mut lengths = (least.next_multiple_of(2)..).step_by(2);
+    let mut lengths = (least.next_multiple_of(factor)..).step_by(factor);
     lengths.find(|&length| [2, 3, 5].into_iter().fold(length, without) == 1).unwrap_or(least)
 }
 
 /// The map of some reflections, of which there must be one, in their units per Å³. Operators act on fractions of the cell.
 pub fn map(reflections: &[Reflection], cell: Cell, operators: &[DAffine3], progress: &Progress) -> Result<Map> {
     progress.begin("Computing the map")?;
-    let mut spectrum = Spectrum::new(reflections, cell)?;
+    // Each operator's rotation of indices, and its translation in parts of an edge.
+    let on_indices = |operator: &DAffine3| {
+        let parts = operator.translation.fract_gl() * f64::from(SHIFT_PARTS);
+        (operator.matrix3.transpose().as_mat3(), parts.round().as_ivec3())
+    };
+    let on_indices: Vec<_> = operators.iter().map(on_indices).collect();
+    let keeps_sections = |&factor: &i32| on_indices.iter().all(|(_, shift)| shift.z * factor % SHIFT_PARTS == 0);
+    let section_factor = [2, 4, 6, 12].into_iter().find(keeps_sections).unwrap_or(2);
+    let mut spectrum = Spectrum::new(reflections, cell, section_factor as usize)?;
     let scale = cell.volume().recip() as f32;
-    let on_indices = |operator: &DAffine3| (operator.matrix3.transpose().as_mat3(), operator.translation.as_vec3());
-    let operators: Vec<_> = operators.iter().map(on_indices).collect();
+    let phase_shifts =
+        Vec::from_iter((0..SHIFT_PARTS).map(|parts| Complex32::cis(-TAU * parts as f32 / SHIFT_PARTS as f32)));
     for &Reflection { index, amplitude, phase } in reflections {
-        for (rotation, shift) in &operators {
-            let mate = *rotation * index;
+        let value = Complex32::from_polar(amplitude * scale, phase);
+        for &(rotation, shift) in &on_indices {
+            let mate = rotation * index;
             if !mate.abs().cmple(spectrum.reach.as_vec3()).all() {
                 fail!("the symmetry operators do not fit the cell");
             }
-            spectrum.set(mate.as_ivec3(), Complex32::from_polar(amplitude * scale, phase - TAU * index.dot(*shift)));
+            let parts = index.as_ivec3().dot(shift).rem_euclid(SHIFT_PARTS);
+            spectrum.set(mate.as_ivec3(), value * phase_shifts[parts as usize]);
         }
         progress.check()?;
     }
     let size = spectrum.size.as_uvec3();
     let to_space = DAffine3::from_mat3(cell.vectors * DMat3::from_diagonal(size.as_dvec3().recip()));
-    Ok(Map::new(size, spectrum.transform(progress)?, to_space, Some(size)))
+    Ok(Map::new(size, spectrum.transform(operators, progress)?, to_space, Some(size)))
 }
