@@ -115,7 +115,7 @@ fn files_that_give_no_map_say_why() {
         ("d.ccp4", without_cell, "no cell"),
         ("e.dx", grid.replace("delta 0 8 0", "delta 0 0 0").into(), "no cell"),
         ("f.dx", grid.replace("data follows", "binary data follows").into(), "binary"),
-        ("g.dx", grid.replace("9 7 6", "9 7 7").into(), "expected a value, but found \"attribute\""),
+        ("g.dx", grid.replace("9 7 6", "9 7 7").into(), "ends after 378 of 441 values"),
     ] {
         desk.write(name, bytes);
         viewer.refuses(&format!("load $/{name}"), words);
