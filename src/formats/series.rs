@@ -38,8 +38,13 @@ pub fn sort_for_grouping(paths: &mut [PathBuf]) {
     let mut moving: Vec<Format> =
         paths.iter().filter_map(format).flat_map(|format| format.descriptor().moved_by).copied().collect();
     moving.dedup();
+    let may_hold_coordinates = |path: &PathBuf| {
+        let mut formats = Format::all().filter(|format| format.is_coordinates_only());
+        formats.any(|format| stem(&path.to_string_lossy(), format.descriptor().borrowed_extensions).is_some())
+    };
     paths.sort_by_cached_key(|path| {
-        format(path).map_or((false, false), |format| (format.is_trajectory(), moving.contains(&format)))
+        let may_move = |format| moving.contains(&format) || may_hold_coordinates(path);
+        format(path).map_or((false, false), |format| (format.is_trajectory(), may_move(format)))
     });
 }
 

@@ -182,8 +182,13 @@ fn an_xyz_file_moves_the_atoms_of_a_data_file_that_has_as_many() {
 
 #[test]
 fn files_in_no_order_are_sorted_so_that_frames_follow_their_atoms() {
-    for (chosen, sorted) in [("a.xtc b.xyz c.pdb", "b.xyz c.pdb a.xtc"), ("run.xyz system.data", "system.data run.xyz")]
-    {
+    let cases = [
+        ("a.xtc b.xyz c.pdb", "b.xyz c.pdb a.xtc"),
+        ("run.xyz system.data", "system.data run.xyz"),
+        ("a.nc b.crd c.top", "c.top b.crd a.nc"),
+        ("a.dcd b.crd c.psf", "c.psf b.crd a.dcd"),
+    ];
+    for (chosen, sorted) in cases {
         let mut paths: Vec<PathBuf> = chosen.split(' ').map(PathBuf::from).collect();
         formats::sort_for_grouping(&mut paths);
         assert!(paths.into_iter().eq(sorted.split(' ').map(PathBuf::from)), "{chosen}");
