@@ -48,6 +48,11 @@ impl<'a> Coordination<'a> {
         Ok(Self { structure, candidates, partners: Buckets::sort(structure.len(), partners.iter().copied())? })
     }
 
+    /// How many bonds a candidate has. It has no more ligands than that.
+    pub fn bond_count(&self, centre: u32) -> usize {
+        self.partners.get(centre as usize).len()
+    }
+
     /// Lists the ligands of a centre: its partners, but for those behind another, as a sulfate's S is behind its O.
     ///
     /// A candidate that is itself a ligand of another has none, so that of a whole crystal only the cations are centres.

@@ -60,9 +60,17 @@ impl Face {
     /// Lists its corners, anticlockwise from outside, by gift wrapping.
     pub fn corners(self, points: &[Vec3], corners: &mut Vec<usize>) {
         let members = (0..points.len()).filter(move |index| self.members >> index & 1 == 1);
+        corners.clear();
+        if self.members.count_ones() == 3 {
+            corners.extend(members);
+            let [first, second, third] = [0, 1, 2].map(|place| points[corners[place]]);
+            if (second - first).cross(third - first).dot(self.normal) < 0.0 {
+                corners.reverse();
+            }
+            return;
+        }
         let any = points[self.members.trailing_zeros() as usize];
         let mut next = members.clone().max_by_key(|&index| points[index].distance_squared(any).to_bits());
-        corners.clear();
         while let Some(corner) = next.filter(|corner| !corners.contains(corner)) {
             corners.push(corner);
             next = members.clone().filter(|&index| index != corner).reduce(|best, other| {

@@ -57,7 +57,8 @@ impl StyleParameters for PolyhedronParameters {
         let coordination = Coordination::new(structure, input.bonds, &candidates)?;
 
         input.for_each_part(|part, _| {
-            let mut centres = part.atom_indices().map(|atom| atom as u32).try_collect_vec()?;
+            let atoms = part.atom_indices().map(|atom| atom as u32);
+            let mut centres = atoms.filter(|&atom| coordination.bond_count(atom) >= MIN_LIGANDS).try_collect_vec()?;
             Spheres::sort(&mut centres, position, input.progress)?;
             let tasks = centres.chunks(CENTRES_PER_TASK).try_collect_vec()?;
             let (faces, edges) = Mesh::from_pieces(&tasks, |centres| {
