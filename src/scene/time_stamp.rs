@@ -6,6 +6,8 @@ use crate::model::{Structure, TIME_UNITS};
 
 /// A run is told in the largest unit of which its frames are at least this share apart.
 const MIN_INTERVAL: f64 = 0.00999;
+/// Runs of microseconds are told in nanoseconds, as is customary, unless their frames are that far apart.
+const UNIT_FOR_WHOLE_INTERVALS: &str = "µs";
 const MAX_DECIMALS: i32 = 4;
 /// A time may be rounded by this share of the interval, or by this share of itself, as files hold single precision.
 const INTERVAL_TOLERANCE: f64 = 0.004;
@@ -80,7 +82,10 @@ fn time_text(time: f64, first_times: Option<[f64; 2]>) -> String {
     let interval = first_times.map_or(0.0, |[first, second]| (second - first).abs());
     let scale = [interval, time.abs() * MIN_INTERVAL].into_iter().find(|scale| scale.is_normal()).unwrap_or(1.0);
     let smallest = TIME_UNITS[TIME_UNITS.len() - 1];
-    let (symbol, unit) = TIME_UNITS.into_iter().find(|(_, unit)| scale >= MIN_INTERVAL * unit).unwrap_or(smallest);
+    let suits = |&(symbol, unit): &(&str, f64)| {
+        scale >= unit * if symbol == UNIT_FOR_WHOLE_INTERVALS { 1.0 } else { MIN_INTERVAL }
+    };
+    let (symbol, unit) = TIME_UNITS.into_iter().find(suits).unwrap_or(smallest);
     format!("{} {symbol}", number(time, first_times, unit))
 }
 
@@ -112,6 +117,7 @@ mod tests {
         assert_eq!(run(50.0, 0.25), ["50.00 ps", "50.25 ps", "300.00 ps"]);
         assert_eq!(run(0.0, 100.0), ["0.0 ns", "0.1 ns", "100.0 ns"]);
         assert_eq!(run(2e6, 1000.0), ["2000 ns", "2001 ns", "3000 ns"]);
+        assert_eq!(run(0.0, 2e4), ["0 ns", "20 ns", "20000 ns"]);
         assert_eq!(run(0.0, 0.0005), ["0.0 fs", "0.5 fs", "500.0 fs"]);
         assert_eq!([0.0, 12.5, 2500.0].map(|time| time_text(time, None)), ["0 ps", "12.5 ps", "2.5 ns"]);
     }

@@ -166,7 +166,7 @@ fn the_time_is_that_of_the_run_whatever_is_open_beside_it() {
 #[test]
 fn a_dump_tells_its_time_in_its_own_units_or_else_its_step() {
     let desk = Desk::new();
-    let cases = [(Some("si"), "0.50 s"), (Some("micro"), "0.50 µs"), (Some("lj"), "t = 0.50"), (None, "Step 2000")];
+    let cases = [(Some("si"), "0.50 s"), (Some("micro"), "500 ns"), (Some("lj"), "t = 0.50"), (None, "Step 2000")];
     for (units, expected) in cases {
         let frame = |number: usize| {
             let head = units.map(|units| format!("ITEM: UNITS\n{units}\nITEM: TIME\n{}\n", 0.25 * number as f32));
