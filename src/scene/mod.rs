@@ -154,7 +154,8 @@ impl LoadedFile {
         let has_residues = self.structure.residue_count() > 0;
         let sample = elements.iter().step_by(elements.len().div_ceil(SAMPLES).max(1));
         let metals = sample.clone().filter(|&&element| element.is_metal() || element == Element::X && !has_residues);
-        2 * metals.count() > sample.len()
+        let are_grains = self.structure.column("radius").is_some();
+        2 * metals.count() > sample.len() && !are_grains
     }
 }
 
