@@ -18,6 +18,7 @@ const FEW_RESIDUES: usize = 10;
 const HUGE: u64 = 600_000;
 /// Ligands, and the residues that hold them by a bond. Without those, a glycan would float beside the cartoon.
 const LIGANDS_WITH_ANCHORS: &str = "ligand or (byres (polymer and (neighbor (ligand and elem C))))";
+const NOBLE_GASES: [&str; 6] = ["He", "Ne", "Ar", "Kr", "Xe", "Rn"];
 /// The carbons of ligands.
 pub(super) const LIGAND: Colour = Colour::hex(0x7fd46a);
 
@@ -86,7 +87,9 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
     let has_elements = || structure.elements.iter().any(|&element| element != Element::X);
     let is_small =
         atoms <= FEW_ATOMS && (has_elements() || !structure.bonds.is_empty()) || file.source == DataSource::BuiltIn;
-    let plain = if is_small { Style::BallAndStick } else { Style::Spacefill };
+    let is_unbonded = |element: &Element| element.is_metal() || NOBLE_GASES.contains(&element.symbol());
+    let has_no_bonds = || structure.bonds.is_empty() && structure.elements.iter().all(is_unbonded);
+    let plain = if is_small && !has_no_bonds() { Style::BallAndStick } else { Style::Spacefill };
     if !structure.chunks.is_empty() {
         return Ok(chunk_layers(file, &structure, plain));
     }
@@ -103,11 +106,13 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
     let has_bilayer = analysis::bilayer_normal(&structure, &classes).is_some();
     if !has_polymer && !is_solvated && !has_bilayer {
         let are_beads = structure.residues.names.table().len() > 1 && !has_elements();
-        return Ok(vec![layer("All", "all", plain).coloured(if are_beads {
-            Scheme::Residue
-        } else {
-            Scheme::Element
-        })]);
+        let is_melt = || !has_elements() && structure.types.windows(2).all(|pair| pair[0] == pair[1]);
+        let scheme = match are_beads {
+            true => Scheme::Residue,
+            false if structure.chain_count() > 1 && is_melt() => Scheme::Chain,
+            false => Scheme::Element,
+        };
+        return Ok(vec![layer("All", "all", plain).coloured(scheme)]);
     }
     let water = Layer { visible: false, ..layer("Water", "water", Style::BallAndStick) };
     let polymer = atoms_in(&analysis::class_atoms(&structure, &classes, ResidueClass::POLYMERS).cut(&parts));

@@ -97,7 +97,8 @@ fn a_bilayer_opens_from_the_side_and_its_hydrogens_can_be_taken_back() {
     let with_lipid_atoms = |each: usize| format!("cartoon {HELIX_ATOMS}, sticks {}", each * LIPIDS);
     assert_eq!(drawn(&scene), with_lipid_atoms(5));
     for (line, up) in [("view x, up=z", DVec3::Z), ("view x", DVec3::Y), ("view z, up=z", DVec3::Y)] {
-        assert!(up_and_back(&viewer.run(line))[0].abs_diff_eq(up, 1e-9), "{line}");
+        viewer.run(line);
+        assert_eq!(viewer.app.document().view.pose.up, up, "{line}");
     }
     assert!(up_and_back(&viewer.run("rotate x, 90, membrane; reset"))[0].abs_diff_eq(DVec3::NEG_Y, 1e-9));
 
@@ -106,6 +107,30 @@ fn a_bilayer_opens_from_the_side_and_its_hydrogens_can_be_taken_back() {
     assert_eq!(drawn(&viewer.run("layer 1, unhide, 1")), with_lipid_atoms(4));
     viewer.refuses("layer 1, unhide, 2", "no hidden selection 2");
     assert_eq!(drawn(&viewer.run("layer 1, unhide")), with_lipid_atoms(6));
+}
+
+#[test]
+fn atoms_around_a_corner_of_their_box_and_large_grains_are_framed_whole() {
+    let desk = Desk::new();
+    let around = grid(16).map(|point| point - 8.0).map(|Vec3 { x, y, z }| format!("{x} {y} {z}"));
+    desk.write("corner.dump", dump(0, 30.0, "x y z", around));
+    assert!(desk.open(&["corner.dump"]).app.document().view.pose.target.length() < 1.0);
+
+    desk.write(
+        "grains.dump",
+        dump(0, 100.0, "x y z radius", ["50 50 46 4", "50 50 54 4"].map(String::from).into_iter()),
+    );
+    let [_, [top, bottom]] = desk.open(&["grains.dump"]).picture("set look, plain").extent();
+    assert!((1..20).contains(&top) && (160..179).contains(&bottom), "{top} {bottom}");
+}
+
+#[test]
+fn a_cluster_of_metal_fills_its_space() {
+    let desk = Desk::new();
+    for (other, expected) in [("Ar", "spacefill 2"), ("O", "ball-and-stick 2")] {
+        desk.write("pair.xyz", format!("2\n\nAu 0 0 0\n{other} 2.9 0 0\n"));
+        assert_eq!(drawn(&desk.open(&["pair.xyz"]).run("")), expected);
+    }
 }
 
 #[test]
@@ -242,22 +267,23 @@ fn a_metal_with_a_vacancy() {
 #[test]
 fn a_polymer_melt() {
     let desk = Desk::new();
-    // Straight chains of eight beads along x, which drift through a face of the box.
+    // Straight chains of 16 beads along x, which drift through a face of the box.
     let bead = |shift: f32| {
         move |(Vec3 { x, y, z }, id): (Vec3, usize)| {
-            format!("{} {} 1 {} {y} {z}", id + 1, id / 8 + 1, (x + shift) % 16.0)
+            format!("{} {} 1 {} {y} {z}", id + 1, id / 16 + 1, (x + shift) % 16.0)
         }
     };
     let atoms = Vec::from_iter(grid(2).zip(0..).map(bead(0.0))).join("\n");
-    let bonds = (1..=512).filter(|id| id % 8 > 0).zip(1..).map(|(id, bond)| format!("{bond} 1 {id} {}\n", id + 1));
-    let counts = "512 atoms\n448 bonds\n1 atom types\n1 bond types";
+    let bonds = (1..=512).filter(|id| id % 16 > 0).zip(1..).map(|(id, bond)| format!("{bond} 1 {id} {}\n", id + 1));
+    let counts = "512 atoms\n480 bonds\n1 atom types\n1 bond types";
     let head = format!("Melt, units = lj\n\n{counts}\n\n0 16 xlo xhi\n0 16 ylo yhi\n0 16 zlo zhi\n\nMasses\n\n1 1");
     desk.write("melt.data", format!("{head}\n\nAtoms # bond\n\n{atoms}\n\nBonds\n\n{}", String::from_iter(bonds)));
     let frame = |step: usize| dump(step, 16.0, "id mol type x y z", grid(2).zip(0..).map(bead(step as f32)));
     desk.write("melt.dump", [0, 6, 12].map(frame).concat());
+    assert_eq!(desk.open(&["melt.data"]).app.document().layers[0].colouring.to_string(), "chain");
     let printed = run(&desk, &["melt.data", "melt.dump"], "melt");
-    assert!(printed.contains("ends: 7.00 ("), "{printed}");
-    assert_eq!(std::fs::read_to_string(desk.path("melt.csv")).unwrap().matches(",7.0000").count(), 3);
+    assert!(printed.contains("ends: 15.00 ("), "{printed}");
+    assert_eq!(std::fs::read_to_string(desk.path("melt.csv")).unwrap().matches(",15.0000").count(), 3);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Edits of the camera and the clipping.
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, UVec3};
 
 use super::{Editor, crystals, no_atoms};
 use crate::geometry::{Basis, Camera, box_around};
@@ -143,10 +143,12 @@ impl Editor<'_> {
                 framing.points.extend(edges.into_flattened());
                 framing.is_centred = true;
             } else if let Some(cell) = cell.filter(|&cell| file.cell && (is_filled || is_strewn(&sample, cell))) {
-                // A slab or a droplet in a great vacuum is framed by itself.
-                framing.points.extend(places::corners(cell, file.replicate).into_iter().filter(|_| is_dense(cell)));
+                // A slab or a droplet in a great vacuum is framed by itself, and so are atoms around a corner.
+                let is_framed = is_dense(cell) && holds_most(cell, file.replicate, &sample);
+                framing.points.extend(places::corners(cell, file.replicate).into_iter().filter(|_| is_framed));
                 framing.is_centred = true;
             }
+            framing.padding = framing.padding.max(structure.radii.iter().copied().fold(0.0, f32::max).into());
             framing.points.extend(if is_first_view { visible_core(sample, atoms_in(&parts)) } else { sample });
         }
         for view in self.document.maps.iter().filter(|view| view.visible) {
@@ -205,6 +207,16 @@ impl Editor<'_> {
 
 fn framing_of(points: Vec<DVec3>, name: &str, padding: f64) -> Result<Framing, Error> {
     if points.is_empty() { Err(no_atoms(name)) } else { Ok(Framing { points, padding, is_centred: false }) }
+}
+
+/// Whether the copies of a cell hold at least half of some points.
+fn holds_most(cell: Cell, replicate: [u32; 3], points: &[DVec3]) -> bool {
+    /// Atoms that are written on a face may lie this share of an edge beyond it.
+    const TOLERANCE: f64 = 0.05;
+    let inverse = cell.vectors.inverse();
+    let middle = UVec3::from(replicate).as_dvec3() / 2.0;
+    let is_inside = |&&point: &&DVec3| (inverse * (point - cell.origin) - middle).abs().cmple(middle + TOLERANCE).all();
+    2 * points.iter().filter(is_inside).count() >= points.len()
 }
 
 /// Whether points reach across most of a cell along each of its edges, as the ions around a protein do.
