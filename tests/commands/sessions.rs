@@ -42,7 +42,7 @@ fn sessions_of_version_1_open_to_the_pictures_of_their_commands() {
         fs::copy(repository(&format!("tests/commands/{name}.lozenge")), desk.path("old.lozenge")).unwrap();
         let mut old = desk.open(&["old.lozenge"]);
         let mut new = desk.open(&files[..1]);
-        new.run(&format!("load $/{}; {}", files[1], commands.replace("load ", "load $/")));
+        new.run(&format!("load $/{}; set lighten_darks, off; {}", files[1], commands.replace("load ", "load $/")));
         let camera = old.said("get_view", MessageKind::Output);
         let [old_scene, new_scene] = [&mut old, &mut new].map(|viewer| viewer.run(&camera));
         assert_eq!(old_scene.readings, new_scene.readings);
