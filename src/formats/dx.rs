@@ -88,6 +88,7 @@ fn read(input: &mut Scanner) -> Result<MapRecord> {
     let Ok([x, y, z]) = <[DVec3; 3]>::try_from(deltas) else { fail!("the map has no cell: it needs three deltas") };
     let to_space = grid_placement(size, origin, DMat3::from_cols(x, y, z))?;
     let written = input.text_values(count)?;
+    input.expect_end_of_values(count)?;
     input.skip_to_end()?;
     let mut values = with_first_axis_fastest(&written, 1, size)?;
     zero_invalid(&mut values, &mut input.warnings);

@@ -33,7 +33,7 @@ fn script(random: &mut Rng) -> Vec<String> {
         "distance near, organic, polymer, 4, mode=2; as_shown near".into(),
         "distance gap, site, index 1 @1; clearance organic, polymer; contacts organic; dihedral index 0, index 1, index 2, index 5".into(),
         "label site; label ion, \"zinc\"; label organic, b; label resi 7, name; label water, element; unlabel resi 7 and name N".into(),
-        "site organic; plot gap; plot rmsd, run and name CA".into(),
+        "site organic; plot gap; plot rmsd, run and name CA; plot volume, run".into(),
         format!("turn x, {}; clip slab, {}; clip plane, 1 2 3 {}", number(1.0, 90.0), number(20.0, 90.0), number(1.0, 90.0)),
     ];
     for setting in Setting::all().into_iter().filter(|setting| !matches!(setting, Setting::Window(_))) {
