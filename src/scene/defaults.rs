@@ -1,7 +1,9 @@
 //! The layers that suit a file's content.
 
 use super::document::index_list;
-use super::{Colouring, DataSource, Error, File, FrameEvaluator, Layer, LayerId, Scheme, Selection, Switch, palette};
+use super::{
+    Colouring, DataSource, Document, Error, File, FrameEvaluator, Layer, LayerId, Scheme, Selection, Switch, palette,
+};
 use crate::analysis::polymers::monomers;
 use crate::analysis::{self, ResidueClass};
 use crate::model::{ChunkStyle, Element, Structure, atoms_in};
@@ -46,6 +48,18 @@ impl Layer {
         }
     }
 
+    /// The same in its file's own colour, if that has one: all over, or where it goes by element, on its carbons.
+    pub(super) fn tinted(self, own: Option<Colour>) -> Self {
+        let colouring = match (own, self.colouring) {
+            (None, same) | (_, same @ Colouring::Scheme(Scheme::Part | Scheme::Residue)) => same,
+            (Some(own), Colouring::Scheme(Scheme::Element | Scheme::Species) | Colouring::Carbons(_)) => {
+                Colouring::Carbons(own)
+            }
+            (Some(own), _) => Colouring::Uniform(own),
+        };
+        Self { colouring, ..self }
+    }
+
     fn coloured(self, scheme: Scheme) -> Self {
         Self { colouring: Colouring::Scheme(scheme), ..self }
     }
@@ -59,18 +73,14 @@ pub(super) fn in_one_style(file: &File, structure: &Structure, style: Style) -> 
 
 /// The layers of a file that has just been opened. Beside an earlier file, they are in a colour of its own.
 pub(super) fn layers(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer>, Error> {
-    let mut layers = layers_by_content(evaluator, file)?;
-    if evaluator.document.files.first().is_some_and(|first| first.id < file.id) {
-        let own = palette::further_file(file.id.0 - 1);
-        for layer in &mut layers {
-            layer.colouring = match layer.colouring {
-                Colouring::Scheme(Scheme::Part | Scheme::Residue) => continue,
-                Colouring::Scheme(Scheme::Element | Scheme::Species) | Colouring::Carbons(_) => Colouring::Carbons(own),
-                _ => Colouring::Uniform(own),
-            };
-        }
-    }
-    Ok(layers)
+    let layers = layers_by_content(evaluator, file)?.into_iter();
+    let own = own_colour(evaluator.document, file);
+    Ok(layers.map(|layer| layer.tinted(own)).collect())
+}
+
+/// The colour that tells a file from those that were opened before it, if any was.
+pub(super) fn own_colour(document: &Document, file: &File) -> Option<Colour> {
+    document.files.first().filter(|first| first.id < file.id).map(|_| palette::further_file(file.id.0 - 1))
 }
 
 /// The layers that frame 0 of a file and its copies suggest.

@@ -4,7 +4,7 @@ use glam::{DVec3, Quat, Vec3, vec3};
 use lozenge::app::MessageKind;
 use lozenge::scene::Scene;
 
-use crate::{Desk, Viewer, drawn};
+use crate::{Desk, drawn};
 
 const CORNERS: [Vec3; 4] = [Vec3::ZERO, vec3(3.0, 0.0, 0.0), vec3(0.0, 4.0, 0.0), vec3(0.0, 0.0, 5.0)];
 
@@ -26,10 +26,6 @@ fn relaxation() -> String {
 fn tip(scene: &Scene) -> Vec3 {
     let layer = scene.figure.composite_layers()[0].layers.last().unwrap();
     layer.shapes.leaf_positions(0.0).unwrap().into_iter().max_by(|a, b| a.length().total_cmp(&b.length())).unwrap()
-}
-
-fn count(viewer: &mut Viewer, selection: &str) -> usize {
-    viewer.run(&format!("select {selection}")).files.iter().map(|file| file.selected.count()).sum()
 }
 
 #[test]
@@ -62,7 +58,7 @@ fn a_vectors_length_is_a_column() {
     let head = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: ATOMS id type x y z vx vy vz fx fy fz\n";
     desk.write("two.dump", format!("{head}1 1 0 0 0 3 4 12 0 0 0\n2 1 2 0 0 0 -1 0 3e-25 0 4e-25\n"));
     let mut viewer = desk.open(&["two.dump"]);
-    assert_eq!(["velocity = 13", "speed < 14", "force > 4.9e-25"].map(|test| count(&mut viewer, test)), [1, 2, 1]);
+    assert_eq!(["velocity = 13", "speed < 14", "force > 4.9e-25"].map(|test| viewer.count(test)), [1, 2, 1]);
     let scene = viewer.run("spectrum velocity; label all, velocity");
     assert_eq!(Vec::from_iter(scene.texts.iter().map(|text| &*text.words)), ["13", "1"]);
     assert_eq!(format!("{:?}", scene.legends[0].key), "Ramp(Viridis, [1.0, 13.0])");
@@ -76,10 +72,10 @@ fn a_displacement_is_to_the_nearest_image_and_follows_ids() {
     // All atoms drift 4 Å a frame through a box of 40 Å, and the second helix of 70 atoms 0.5 Å aside too.
     let mut viewer = desk.open(&["run.gro"]);
     viewer.run("frame 4");
-    assert_eq!(count(&mut viewer, "displacement > 15.99 and displacement < 16.01"), 77);
-    assert_eq!(count(&mut viewer, "displacement_3 > 4.03 and displacement_3 < 4.04"), 70);
+    assert_eq!(viewer.count("displacement > 15.99 and displacement < 16.01"), 77);
+    assert_eq!(viewer.count("displacement_3 > 4.03 and displacement_3 < 4.04"), 70);
     viewer.run("fit resi 1-14");
-    assert_eq!(count(&mut viewer, "displacement < 0.01"), 77);
+    assert_eq!(viewer.count("displacement < 0.01"), 77);
 
     let frame = |rows: &str| {
         let atoms = rows.lines().count();
@@ -88,5 +84,5 @@ fn a_displacement_is_to_the_nearest_image_and_follows_ids() {
     desk.write("loss.dump", frame("1 1 0 0 0\n2 1 2 0 0\n") + &frame("2 1 2 3 0\n3 1 4 0 0\n"));
     let mut viewer = desk.open(&["loss.dump"]);
     assert!(tip(&viewer.run("frame 1; as arrows")).abs_diff_eq(vec3(2.0, 6.0, 0.0), 1e-4));
-    assert_eq!(count(&mut viewer, "displacement >= 0"), 1);
+    assert_eq!(viewer.count("displacement >= 0"), 1);
 }

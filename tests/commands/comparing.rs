@@ -176,6 +176,8 @@ fn a_copy_lies_where_its_original_does_in_a_colour_of_its_own() {
     assert!(
         matches!([1, 2].map(colourings), [Colouring::Uniform(first), Colouring::Uniform(second)] if first != second)
     );
+    let Colouring::Uniform(own) = colourings(2) else { unreachable!() };
+    assert_eq!(viewer.run("as sticks, other").document.layers.last().unwrap().colouring, Colouring::Carbons(own));
     let scene = viewer.run("frame 0; matrix_copy run, density");
     assert_eq!(Vec::from_iter(scene.files.iter().map(|file| file.frame)), [0, 5, 5]);
     assert_eq!(scene.document.maps[0].transform, scene.document.files[0].transform);

@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use super::{Editor, no_atoms};
 use crate::model::{AtomSet, printable};
+use crate::parameter::Colour;
 use crate::scene::visibility::Visibility;
-use crate::scene::{Answer, Binding, CURRENT, Error, File, Layer, LayerChange, Scope, Selection, Switch};
+use crate::scene::{
+    Answer, Binding, CURRENT, Colouring, Error, File, Layer, LayerChange, Scope, Selection, Switch, defaults,
+};
 use crate::shapes::Style;
 
 /// The most characters of a layer's title.
@@ -52,7 +55,14 @@ impl Editor<'_> {
         for index in indices {
             let file = &self.document.files[index];
             let structure = self.evaluator().structure(file)?;
-            self.put_on_top(Layer::new(&title(typed), file, &structure, selection.for_file(file.id), style));
+            // A file that has opened in a colour of its own keeps it in further styles.
+            let is_worn = |&own: &Colour| {
+                let mut layers = self.document.layers.iter().filter(|layer| layer.file == file.id);
+                layers.any(|layer| [Colouring::Uniform(own), Colouring::Carbons(own)].contains(&layer.colouring))
+            };
+            let own = defaults::own_colour(&self.document, file).filter(is_worn);
+            let layer = Layer::new(&title(typed), file, &structure, selection.for_file(file.id), style);
+            self.put_on_top(layer.tinted(own));
         }
         Ok(())
     }
