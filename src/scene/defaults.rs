@@ -12,6 +12,8 @@ use crate::shapes::Style;
 
 /// Up to this many atoms without a polymer are shown as ball-and-stick.
 const FEW_ATOMS: u64 = 2000;
+/// So many waters hide a solute even in such a small system.
+const BURYING_WATERS: usize = 100;
 /// The same for a crystal, whose pores and polyhedra spacefill would hide.
 const FEW_CRYSTAL_ATOMS: u64 = 100_000;
 /// A polymer of fewer residues is shown as a small molecule.
@@ -112,7 +114,8 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
     let residues = |wanted: &[ResidueClass]| classes.iter().filter(|class| wanted.contains(class)).count();
     use ResidueClass::{Ion, Lipid, Nucleic, Other, Water};
     let has_polymer = residues(ResidueClass::POLYMERS) >= FEW_RESIDUES;
-    let is_solvated = !is_small && residues(&[Water]) > 0 && residues(&[Water, Ion]) < classes.len();
+    let least_waters = if is_small { BURYING_WATERS } else { 1 };
+    let is_solvated = residues(&[Water]) >= least_waters && residues(&[Water, Ion]) < classes.len();
     let has_bilayer = analysis::bilayer_normal(&structure, &classes).is_some();
     if !has_polymer && !is_solvated && !has_bilayer {
         let are_beads = structure.residues.names.table().len() > 1 && !has_elements();

@@ -191,3 +191,18 @@ fn beads_in_reduced_units_are_wider_than_their_sticks() {
     let stick = (top..=bottom).filter(is_drawn).count() as u32;
     assert!(stick > 0 && bottom - top > 2 * stick, "{stick} of {}", bottom - top);
 }
+
+#[test]
+fn a_small_solute_is_not_buried_in_its_water() {
+    let desk = Desk::new();
+    for (waters, expected) in [(20, "ball-and-stick 22"), (125, "sticks 2")] {
+        let row = |residue: usize, names: [&str; 2], [x, y, z]: [f32; 3]| {
+            format!("{residue:5}{:<5}{:>5}    1{x:8.3}{y:8.3}{z:8.3}\n", names[0], names[1])
+        };
+        let solute = row(1, ["MOH", "C1"], [2.0; 3]) + &row(1, ["MOH", "O1"], [2.14, 2.0, 2.0]);
+        let water = |n: usize| row(n + 2, ["SOL", "OW"], [n % 5, n / 5 % 5, n / 25].map(|step| 0.31 * step as f32));
+        let rows = solute + &String::from_iter((0..waters).map(water));
+        desk.write("methanol.gro", format!("Methanol\n{}\n{rows}3 3 3\n", waters + 2));
+        assert_eq!(crate::drawn(&desk.open(&["methanol.gro"]).run("zoom")), expected);
+    }
+}

@@ -61,7 +61,7 @@ pub fn title(value: impl Choice) -> String {
 /// A name of the command language as a label.
 pub(super) fn capitalised(name: &str) -> String {
     let (initial, rest) = name.split_at(1);
-    initial.to_uppercase() + &rest.replace('-', " ")
+    initial.to_uppercase() + &rest.replace(['-', '_'], " ")
 }
 
 pub fn button(ui: &mut Ui, label: &str, tip: &str) -> Response {
