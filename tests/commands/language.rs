@@ -40,7 +40,7 @@ fn every_commands_example_runs() {
             script += &format!("\nhelp {}\n{}", spec.name, spec.example);
         }
         let files: &[_] = match topic[0].topic {
-            "Styles" => &["dump.0", "protein.pdb"],
+            "Styles" => &["dump.0", "protein.pdb", "run.gro"],
             "Ensembles and poses" => &["protein.pdb", "poses.sdf"],
             "Crystals" => &["protein.pdb", "perovskite.cif"],
             "Trajectories" | "Export" => &["run.gro"],

@@ -85,7 +85,7 @@ fn summary(scene: &Scene) -> impl PartialEq + use<> {
 #[test]
 fn nothing_crashes_nothing_goes_stale_and_every_change_can_be_undone() {
     let mut changes = 0;
-    for seed in 0..6 {
+    for seed in 0..7 {
         let (desk, mut random) = (Desk::new(), Rng::with_seed(seed));
         let mut viewer = desk.open(&["protein.pdb", "run.gro", "density.mrc"]);
         // The documents that undo and redo lead through, and the place of the current one.
