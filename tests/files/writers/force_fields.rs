@@ -54,11 +54,13 @@ pub fn charmm(text: &mut String, frame: &[Vec3]) {
 
 pub fn tinker(text: &mut String, frame: &[Vec3]) {
     put!(text, "{:6}  {TITLE}\n{}", frame.len(), format!("{EDGE:12.6}").repeat(3) + &"   90.000000".repeat(3));
+    // Tinker widens the numbers of atoms, so that they never touch.
+    let width = (frame.len().to_string().len() + 1).max(6);
     for Atom { id, residue, symbol, x, y, z, .. } in atoms(frame) {
         let tail = match symbol {
-            "O" => format!("{:6}{:6}{:6}", 1, id + 1, id + 2),
-            _ => format!("{:6}{:6}", 2, 3 * residue - 2),
+            "O" => format!("{:6}{:width$}{:width$}", 1, id + 1, id + 2),
+            _ => format!("{:6}{:width$}", 2, 3 * residue - 2),
         };
-        put!(text, "{id:6}  {symbol:3}{x:12.6}{y:12.6}{z:12.6}{tail}");
+        put!(text, "{id:width$}  {symbol:3}{x:12.6}{y:12.6}{z:12.6}{tail}");
     }
 }
