@@ -22,7 +22,6 @@ const FEW_RESIDUES: usize = 10;
 const HUGE: u64 = 600_000;
 /// Ligands, and the residues that hold them by a bond. Without those, a glycan would float beside the cartoon.
 const LIGANDS_WITH_ANCHORS: &str = "ligand or (byres (polymer and (neighbor (ligand and elem C))))";
-const NOBLE_GASES: [&str; 6] = ["He", "Ne", "Ar", "Kr", "Xe", "Rn"];
 /// The carbons of ligands.
 pub(super) const LIGAND: Colour = Colour::hex(0x7fd46a);
 
@@ -99,9 +98,8 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
     let has_elements = || structure.elements.iter().any(|&element| element != Element::X);
     let is_small =
         atoms <= FEW_ATOMS && (has_elements() || !structure.bonds.is_empty()) || file.source == DataSource::BuiltIn;
-    let is_unbonded = |element: &Element| element.is_metal() || NOBLE_GASES.contains(&element.symbol());
-    let has_no_bonds = || structure.bonds.is_empty() && structure.elements.iter().all(is_unbonded);
-    let plain = if is_small && !has_no_bonds() { Style::BallAndStick } else { Style::Spacefill };
+    let is_metal = || structure.bonds.is_empty() && structure.elements.iter().all(|element| element.is_metal());
+    let plain = if is_small && !is_metal() { Style::BallAndStick } else { Style::Spacefill };
     if !structure.chunks.is_empty() {
         return Ok(chunk_layers(file, &structure, plain));
     }

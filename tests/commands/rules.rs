@@ -112,8 +112,8 @@ fn spheres_and_sticks_have_the_sizes_that_are_set() {
         ("set sphere_scale, 0.5", 0.25),
         ("set sphere_scale, 2, index 1", (0.25 + 4.0) / 2.0),
         ("unset sphere_scale, index 0", (1.0 + 4.0) / 2.0),
-        ("layer 0, sphere_scale, 1.5", 2.25),
-        ("layer 0, sphere_scale, 1, index 0", (1.0 + 2.25) / 2.0),
+        ("layer 1, sphere_scale, 1.5", 2.25),
+        ("layer 1, sphere_scale, 1, index 0", (1.0 + 2.25) / 2.0),
         ("unset sphere_scale", 1.0),
     ] {
         let area = covered(&pair.picture(line)) / whole;
