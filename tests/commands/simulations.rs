@@ -127,7 +127,7 @@ fn atoms_around_a_corner_of_their_box_and_large_grains_are_framed_whole() {
 #[test]
 fn a_cluster_of_metal_fills_its_space() {
     let desk = Desk::new();
-    for (other, expected) in [("Ar", "spacefill 2"), ("O", "ball-and-stick 2")] {
+    for (other, expected) in [("Cu", "spacefill 2"), ("Ar", "ball-and-stick 2"), ("O", "ball-and-stick 2")] {
         desk.write("pair.xyz", format!("2\n\nAu 0 0 0\n{other} 2.9 0 0\n"));
         assert_eq!(drawn(&desk.open(&["pair.xyz"]).run("")), expected);
     }
