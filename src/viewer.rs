@@ -69,12 +69,14 @@ impl Viewer {
 
     fn execute(&mut self, command: Command) -> Result<Vec<Answer>, Error> {
         let mut answers = Vec::new();
+        let mut bad_lines = Vec::new();
         let ran = self.session.run([command], &Origin::default(), &Progress::default(), |outcome| {
             answers.extend(outcome.answers);
             self.warnings.extend(outcome.warnings);
+            bad_lines.extend(outcome.errors);
         });
         let built = self.session.update_scene(&Progress::default()).map(|warnings| self.warnings.extend(warnings));
-        ran.and(built).map(|()| answers).map_err(Error)
+        ran.and(built).and(bad_lines.into_iter().next().map_or(Ok(()), Err)).map(|()| answers).map_err(Error)
     }
 }
 

@@ -201,12 +201,17 @@ impl App {
         if matches!(running.command, Command::Open(Open { is_recovery: true, .. })) {
             self.mark_lost_opened(true);
         }
-        self.tell(finished.outcome);
+        let mut outcome = finished.outcome;
+        self.queue.script_failed |= running.origin.startup && !outcome.errors.is_empty();
+        let left = outcome.for_window.drain(..).map(|command| Pending { command, origin: running.origin.clone() });
+        left.rev().for_each(|pending| self.queue.waiting.push_front(pending));
+        self.tell(outcome);
     }
 
     fn tell(&mut self, outcome: Outcome) {
         self.log.warn(outcome.warnings);
         outcome.answers.iter().for_each(|answer| self.log.say(MessageKind::Output, answer));
+        outcome.errors.iter().for_each(|error| self.log.say(MessageKind::Error, error));
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 #[derive(Args)]
 #[command(next_help_heading = "Scene options")]
 pub(super) struct SceneOptions {
-    /// Structures, each followed by any trajectories; maps; a session; or IDs such as pdb:4hhb or af:P69905
+    /// Structures, each followed by any trajectories; maps; a session; PyMOL scripts; or IDs such as pdb:4hhb or af:P69905
     /// [default: the built-in scene]
     #[arg(value_name = "FILE", help_heading = None)]
     pub files: Vec<PathBuf>,
@@ -81,7 +81,9 @@ impl SceneOptions {
     }
 
     pub fn has_commands(&self) -> bool {
-        !self.script.is_empty() || !self.commands.is_empty()
+        !self.script.is_empty()
+            || !self.commands.is_empty()
+            || self.files.iter().any(|file| session::is_pymol_script(file))
     }
 
     /// An app that has been told what these options ask for, and has begun to read the files in the background.

@@ -64,7 +64,7 @@ pub(super) fn run(arguments: RenderArguments) -> anyhow::Result<()> {
     }
     let will_draw = export.is_some();
     let commands = scene.commands(size.unwrap_or(options::DEFAULT_SIZE))?.into_iter().chain(export.map(Into::into));
-    let mut output = AnswerPrinter { is_json: json, answers: Vec::new(), picture: None, written: Ok(()) };
+    let mut output = AnswerPrinter { is_json: json, answers: Vec::new(), picture: None, bad_lines: 0, written: Ok(()) };
     let mut session = Session::default();
     if will_draw {
         session.renderer.prepare();
@@ -75,7 +75,10 @@ pub(super) fn run(arguments: RenderArguments) -> anyhow::Result<()> {
         bar.suspend(|| warn(&session.untold(warnings)));
         anyhow::Ok(())
     })??;
-    Ok(output.finish()?)
+    let bad_lines = output.bad_lines;
+    output.finish()?;
+    anyhow::ensure!(bad_lines == 0, "{bad_lines} of the scripts' lines could not be run");
+    Ok(())
 }
 
 /// Prints what commands have to tell: as they go, or in the end as JSON.
@@ -84,12 +87,15 @@ struct AnswerPrinter {
     answers: Vec<serde_json::Value>,
     /// The last picture that was exported.
     picture: Option<FrameStats>,
+    bad_lines: usize,
     written: io::Result<()>,
 }
 
 impl AnswerPrinter {
     fn add(&mut self, outcome: Outcome) {
         warn(&outcome.warnings);
+        outcome.errors.iter().for_each(|error| eprintln!("error: {}", printable_lines(&error.to_string())));
+        self.bad_lines += outcome.errors.len();
         self.picture = outcome.exported.map(|(view, report)| FrameStats { view, report }).or(self.picture);
         for answer in outcome.answers {
             let text = printable_lines(&answer.to_string());

@@ -19,6 +19,7 @@ mod set;
 mod shared;
 mod storage;
 mod structure;
+mod subset;
 mod symmetry;
 mod unit;
 mod vectors;

@@ -16,6 +16,7 @@ impl Structure {
             is_unwrapped: self.is_unwrapped,
             fit_rotation: self.fit_rotation,
             lacks_positions: self.lacks_positions,
+            places: memory::cloned(&self.places)?,
             elements: memory::cloned(&self.elements)?,
             names: self.names.try_clone()?,
             altlocs: memory::cloned(&self.altlocs)?,
@@ -70,6 +71,7 @@ impl Structure {
         let Self {
             title,
             positions,
+            places,
             elements,
             names,
             altlocs,
@@ -103,6 +105,7 @@ impl Structure {
             title.capacity(),
             crystal.space_group.capacity(),
             bytes_of(positions),
+            bytes_of(places),
             bytes_of(elements),
             names.bytes(),
             bytes_of(altlocs),

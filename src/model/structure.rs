@@ -24,6 +24,8 @@ pub struct Structure {
     pub is_unwrapped: bool,
     /// How a fit has turned the positions. Columns stay as they are written.
     pub fit_rotation: Quat,
+    /// The place of each atom in its file, if others have been removed.
+    pub places: Vec<u32>,
     /// Elements, which are [`Element::X`] where none is known.
     pub elements: Vec<Element>,
     /// Atom names.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,14 +11,24 @@ use serde::{Deserialize, Serialize};
 #[serde(into = "String", try_from = "String")]
 pub struct Colour(pub [u8; 3]);
 
+/// A colour that has a name.
+pub struct NamedColour {
+    /// Its name.
+    pub name: &'static str,
+    /// The colour.
+    pub colour: Colour,
+    /// The symbol of the element that it stands for, if any.
+    pub element: Option<&'static str>,
+}
+
 impl Colour {
     /// The default background.
     pub const DARK: Self = Self([13, 16, 22]);
     /// White.
     pub const WHITE: Self = Self([255; 3]);
 
-    /// The names, which are PyMOL's. Its pure hues are softened, as they leave no room for shading.
-    pub const NAMES: &[(&str, Self)] = &[
+    /// The names whose colours are not the [customary](Self::customary) ones. Pure hues leave no room for shading.
+    const SOFTENED: &[(&str, Self)] = &[
         ("red", Self::hex(0xe8403a)),
         ("orange", Self::hex(0xf5921e)),
         ("yellow", Self::hex(0xf5dc3c)),
@@ -26,35 +37,27 @@ impl Colour {
         ("blue", Self::hex(0x3f6cf0)),
         ("purple", Self::hex(0x9a4fd0)),
         ("magenta", Self::hex(0xe048c8)),
-        ("white", Self::WHITE),
-        ("grey", Self::hex(0x808080)),
-        ("black", Self::hex(0)),
-        ("salmon", Self::hex(0xff9999)),
-        ("pink", Self::hex(0xffa6d9)),
-        ("hotpink", Self::hex(0xff0080)),
-        ("lightpink", Self::hex(0xffbfde)),
-        ("firebrick", Self::hex(0xb22121)),
-        ("brown", Self::hex(0xa6522b)),
-        ("sand", Self::hex(0xb88c4d)),
-        ("wheat", Self::hex(0xfcd1a6)),
-        ("lightorange", Self::hex(0xffcc80)),
-        ("gold", Self::hex(0xffd124)),
-        ("paleyellow", Self::hex(0xffff80)),
-        ("olive", Self::hex(0xc4b300)),
-        ("lime", Self::hex(0x80ff80)),
-        ("palegreen", Self::hex(0xa6e6a6)),
-        ("forest", Self::hex(0x339933)),
-        ("teal", Self::hex(0x00bfbf)),
-        ("deepteal", Self::hex(0x1a9999)),
-        ("palecyan", Self::hex(0xccffff)),
-        ("lightblue", Self::hex(0xbfbfff)),
-        ("bluewhite", Self::hex(0xd9d9ff)),
-        ("skyblue", Self::hex(0x3380cc)),
-        ("marine", Self::hex(0x0080ff)),
-        ("slate", Self::hex(0x8080ff)),
-        ("violet", Self::hex(0xff80ff)),
         ("dark", Self::DARK),
     ];
+
+    /// The colours that molecular graphics has names for, in their customary order.
+    pub fn customary() -> &'static [NamedColour] {
+        static ALL: LazyLock<Vec<NamedColour>> = LazyLock::new(|| {
+            let read = |line: &'static str| {
+                let mut words = line.split(' ');
+                let name = words.next()?;
+                let colour = Colour::hex(u32::from_str_radix(words.next()?, 16).ok()?);
+                Some(NamedColour { name, colour, element: words.next() })
+            };
+            include_str!("colour_names.txt").lines().filter_map(read).collect()
+        });
+        &ALL
+    }
+
+    /// All names that can be parsed, but the greys with a number.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::customary().iter().map(|named| named.name).chain(["dark"])
+    }
 
     /// The colour `0xRRGGBB`.
     pub const fn hex(number: u32) -> Self {
@@ -84,7 +87,8 @@ impl FromStr for Colour {
         let digits = name.strip_prefix('#').or(name.strip_prefix("0x"));
         let digits = digits.filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
         let percent = name.strip_prefix("grey").and_then(|percent| percent.parse::<u8>().ok());
-        (Self::NAMES.iter().find(|known| known.0 == name).map(|known| known.1))
+        (Self::SOFTENED.iter().find(|known| known.0 == name).map(|known| known.1))
+            .or(Self::customary().iter().find(|known| known.name == name).map(|known| known.colour))
             .or(digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(Self::hex))
             .or(percent.filter(|&percent| percent < 100).map(|percent| Self([(f32::from(percent) * 2.576) as u8; 3])))
             .ok_or_else(|| format!("{text:?} is no colour; try a name such as orange or grey80, or #RRGGBB"))

@@ -84,6 +84,13 @@ pub enum Answer {
     Residues(Vec<ListedResidue>),
     /// Where the camera is.
     Camera(CameraPose),
+    /// Some numbers.
+    Numbers {
+        /// What they are.
+        name: String,
+        /// Their values.
+        values: Vec<f64>,
+    },
     /// Words that are no value, such as help or the name of a file that was saved.
     Note(String),
 }
@@ -113,6 +120,7 @@ impl Answer {
             }
             Self::Residues(residues) => json!({"value": residues}),
             Self::Camera(pose) => json!({"value": pose}),
+            Self::Numbers { name, values } => json!({"name": name, "value": values}),
             Self::Note(_) => return None,
         })
     }
@@ -153,6 +161,13 @@ impl fmt::Display for Answer {
             Self::Camera(CameraPose { eye, target, up }) => {
                 let [eye, target, up] = [eye, target, up].map(|DVec3 { x, y, z }| format!("{x:.4} {y:.4} {z:.4}"));
                 write!(formatter, "camera {eye}, {target}, {up}")
+            }
+            Self::Numbers { name, values } => {
+                write!(
+                    formatter,
+                    "{name} ({})",
+                    Vec::from_iter(values.iter().map(|value| format!("{value:.6}"))).join(", ")
+                )
             }
             Self::Note(words) => formatter.write_str(words),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::palette::{self, CATEGORIES, category};
-use super::{ColourMap, Colouring, Field, LATTICE, Legend, LegendKey, Scheme};
+use super::{ColourMap, Colouring, Field, LATTICE, Legend, LegendKey, ListedColours, Scheme, Tint};
 use crate::analysis::{self, AminoAcid, LocalStructure, ResidueClass};
 use crate::model::{AtomSet, Element, Labels, Secondary, Structure, Values};
 use crate::parameter::Colour;
@@ -84,6 +84,7 @@ pub(super) fn of<'a>(
     Ok(match *colouring {
         Colouring::Uniform(colour) => Box::new(move |_| ColourSource::Rgb(colour.0)),
         Colouring::Carbons(colour) => by_element(structure, types, colour),
+        Colouring::Listed(ref listed) => as_listed(structure, listed, types),
         Colouring::Scheme(scheme) => by_scheme(scheme, structure, types)?,
         Colouring::Column { ref name, map, range } => by_column(structure, name, map, range.unwrap_or([0.0, 1.0])),
         Colouring::Field(ref colouring) if colouring.field == Field::Hydrophobicity => {
@@ -92,6 +93,21 @@ pub(super) fn of<'a>(
         }
         // The values of the others do not follow from the structure alone.
         Colouring::Field(_) => Box::new(|_| ColourSource::Rgb(NEUTRAL.0)),
+    })
+}
+
+fn as_listed<'a>(structure: &'a Structure, listed: &ListedColours, types: &TypeColours) -> AtomColours<'a> {
+    let usual = by_element(structure, types, palette::element(Element::C));
+    let elements: Vec<_> = Element::all().map(|element| listed.elements.get(element.symbol()).copied()).collect();
+    let tints = listed.tints.clone();
+    Box::new(move |atom| {
+        let element = structure.elements[atom];
+        let colour = match tints.get(structure.place(atom as u32)) {
+            Some(&Tint::All(colour)) => Some(colour),
+            Some(&Tint::Carbons(colour)) if element == Element::C => Some(colour),
+            _ => elements[element.index()],
+        };
+        colour.map_or_else(|| usual(atom), |colour| ColourSource::Rgb(colour.0))
     })
 }
 

@@ -207,7 +207,7 @@ fn chunk_layers(file: &File, structure: &Structure, inherited: Style) -> Vec<Lay
             .chunks
             .iter()
             .filter(|chunk| style_of(chunk.style) == style)
-            .map(|chunk| chunk.atoms.clone())
+            .map(|chunk| structure.places_of(chunk.atoms.clone()))
             .collect();
         let (title, atoms) = match runs.len() {
             0 => return None,

@@ -65,7 +65,7 @@ impl Scene {
         let is_dump = structure.residue_count() == 0 && !structure.types.is_empty();
         let atoms = match structure.column("id").filter(|_| is_dump && level != PickLevel::Chain) {
             Some(ids) => format!("id {}", value(ids, atom.index as usize)),
-            None => index_list(runs),
+            None => index_list(runs.into_iter().map(|run| structure.places_of(run))),
         };
         // What is clicked in a crystal is measured where it is drawn, and not at its nearest image.
         let is_crystal = self.document.file_index(atom.file).is_some_and(|file| self.document.files[file].is_crystal());
@@ -103,7 +103,8 @@ impl Scene {
 
     /// The selection of some runs of the atoms of the file at an index.
     pub fn expression(&self, file: usize, runs: impl IntoIterator<Item = Range<u32>>) -> String {
-        format!("{} and {}", self.document.files[file].name, index_list(runs))
+        let places = runs.into_iter().map(|run| self.files[file].structure.places_of(run));
+        format!("{} and {}", self.document.files[file].name, index_list(places))
     }
 
     /// The selection of the atoms at both ends of an interaction.
@@ -157,7 +158,7 @@ pub(super) fn describe(file: &str, structure: &Structure, parts: &[AssemblyPart]
         ),
         ("type", structure.numeric_type(index).map_or(String::new(), |number| number.to_string())),
         ("altloc", Some(char::from(structure.altloc(index))).into_iter().filter(char::is_ascii_graphic).collect()),
-        ("index", index.to_string()),
+        ("index", structure.place(atom.index).to_string()),
         ("position", format!("{x}, {y}, {z}")),
     ];
     let columns = structure.columns.iter().map(|column| (&*column.name, value(column, index)));
@@ -180,7 +181,7 @@ fn address(structure: &Structure, atom: u32) -> String {
     let name = name(structure, atom as usize);
     match residue(structure, atom as usize) {
         Some(residue) => format!("{} {residue} {name}", structure.chain_names(atom)[0]),
-        None => format!("{name} #{atom}"),
+        None => format!("{name} #{}", structure.place(atom)),
     }
 }
 

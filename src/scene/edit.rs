@@ -21,6 +21,10 @@ use crate::shapes::Style;
 pub enum Edit {
     /// Removes the file, map, measurement or named selection of this name, or `all`.
     Delete(String),
+    /// Gives a file or a named selection another name.
+    Rename { name: String, new_name: String },
+    /// Changes the atoms themselves.
+    Atoms(AtomEdit),
     /// Shows another frame.
     Frame(FrameIndex),
     /// Keeps one file at a frame, or lets it follow the document's again.
@@ -66,12 +70,16 @@ pub enum Edit {
     /// Gives atoms a property in the layers of one style, or of all. With no selection, that holds for the files that
     /// are opened later too. The name of a map gives that map a colour or an opacity.
     Rule { style: Option<Style>, selection: Option<String>, property: Property },
+    /// The same for all atoms, now and later, wherever no such rule says otherwise.
+    DefaultRule { style: Option<Style>, property: Property },
     /// Removes the rule at this index of [`super::Document::rules`].
     RemoveRule(usize),
     /// Switches atoms, or the map or measurement of this name, on or off. Their layers stay as they are.
     Enable { selection: String, on: bool },
     /// Switches these atoms on, and all others off.
     Isolate(String),
+    /// Draws a map once more, under a name of its own.
+    CopyMap { map: String, name: String },
     /// Changes the map of this name, or `all`.
     Map(String, MapChange),
 
@@ -152,6 +160,33 @@ impl FromStr for FrameIndex {
             _ => text.parse().map(Self::Number).map_err(|_| "expected a frame number, from 0, or `last`"),
         }
     }
+}
+
+/// A change to the atoms of files. It is kept in the document, and the files stay as they are.
+#[derive(Debug, Clone, PartialEq)]
+#[expect(missing_docs, reason = "each variant's line explains its fields")]
+pub enum AtomEdit {
+    /// Removes atoms, and closes a file that has no others.
+    Remove(String),
+    /// Makes a file of some atoms of another, which look as they did. To extract them is to remove them there.
+    Create { name: String, selection: String, frames: CopiedFrames, extracts: bool },
+    /// Gives atoms the values of some [`super::Formula::assignments`].
+    Alter { selection: String, assignments: String },
+    /// Has the secondary structure of these atoms' files computed, whatever they state.
+    ComputeSecondary(String),
+    /// Bonds each atom of one selection to each of another, or with an order of 0, breaks the bonds between them.
+    Bond { sides: [String; 2], order: u8 },
+    /// Adds a point to the pseudoatoms of a name: at a position, or else amid some atoms, or else at the camera's target.
+    Pseudoatom { name: String, selection: Option<String>, position: Option<DVec3>, radius: f32 },
+}
+
+/// The frames that a new file has of the one that it is made from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CopiedFrames {
+    /// Whichever that one shows.
+    All,
+    /// Only this.
+    One(FrameIndex),
 }
 
 /// A change to [`super::File::cell`], to [`super::File::boundary`] or to a field of [`super::Modifiers`].
@@ -362,6 +397,15 @@ pub enum Motion {
     Translate(DVec3),
     /// Turns it about its middle: about an axis of the scene, given as a unit vector, by some degrees.
     Rotate(DVec3, f64),
+    /// The same about a point of the scene.
+    RotateAbout {
+        /// A unit vector.
+        axis: DVec3,
+        /// The angle.
+        degrees: f64,
+        /// The point.
+        origin: DVec3,
+    },
     /// Puts it back where it is written.
     Reset,
 }

@@ -65,7 +65,8 @@ impl<'a> FrameEvaluator<'a> {
         Self { document, frame: document.frame, ..self }
     }
 
-    pub(super) fn frames_of(self, file: &File) -> Result<usize, Error> {
+    /// The number of frames of a file. It may take a pass over it.
+    pub fn frames_of(self, file: &File) -> Result<usize, Error> {
         self.source(file)?.map_or(Ok(1), |source| Ok(source.frames(self.context.progress)?))
     }
 

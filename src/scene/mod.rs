@@ -4,6 +4,7 @@
 
 mod answer;
 mod atom_colours;
+mod atom_fields;
 mod axes;
 mod bead_sizes;
 mod build;
@@ -16,6 +17,7 @@ mod edit;
 mod editor;
 mod evaluator;
 mod fields;
+mod formula;
 mod framing;
 mod history;
 mod labels;
@@ -33,12 +35,14 @@ mod visibility;
 use std::sync::Arc;
 
 pub use answer::Answer;
+pub use atom_fields::AtomFields;
 pub use axes::Axis;
 pub use describe::{Description, PickLevel};
 pub use document::*;
 pub use edit::*;
-pub use editor::{Editor, ListedResidue, Question};
+pub use editor::{Editor, ListedResidue, Question, SelectedFile};
 pub use evaluator::FrameEvaluator;
+pub use formula::Formula;
 pub use framing::Framing;
 pub use history::History;
 pub use labels::Text;

@@ -144,7 +144,7 @@ impl Field {
             Self::Element => structure.elements[index].symbol().into(),
             Self::Type => structure.numeric_type(index)?.to_string(),
             Self::AlternateLocation => letter(structure.altloc(index)),
-            Self::Index => index.to_string(),
+            Self::Index => structure.place(atom.index).to_string(),
             Self::X => coordinate(atom.position.x),
             Self::Y => coordinate(atom.position.y),
             Self::Z => coordinate(atom.position.z),

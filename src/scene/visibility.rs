@@ -157,6 +157,21 @@ impl<'a> Visibility<'a> {
         coloured
     }
 
+    /// Some atoms of a file, divided by the colouring that the rules for all layers give them, or else a default.
+    pub fn common_colourings<'c>(
+        &'c self,
+        file: FileId,
+        atoms: AtomSet,
+        default: &'c Colouring,
+    ) -> Vec<(&'c Colouring, AtomSet)> {
+        let newest_first = self.rules.get(&file).into_iter().flatten().rev();
+        let rules = newest_first.filter_map(|applied| match (applied.rule.scope, &applied.rule.property) {
+            (Scope::All, Property::Colouring(colouring)) => Some((colouring.as_ref()?, &*applied.atoms)),
+            _ => None,
+        });
+        divide(atoms, rules, default)
+    }
+
     /// What overrides the parameters of some atoms of a layer, oldest first.
     pub fn overrides(&self, layer: &Layer, atoms: &AtomSet) -> Vec<Override<'a>> {
         let overrides = self.rules(layer).filter_map(|applied| match &applied.rule.property {

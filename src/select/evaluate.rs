@@ -196,6 +196,10 @@ impl EvaluatedFile<'_> {
             Growth::Molecule => analysis::within_bonds(&set, analysis::covalent(structure, self.bonds()?), u32::MAX)?,
             Growth::Bonds(steps) => analysis::within_bonds(&set, self.bonds()?.iter(), steps)?,
             Growth::Neighbours => analysis::within_bonds(&set, self.bonds()?.iter(), 1)? - &set,
+            Growth::Partners => {
+                let ends = self.bonds()?.iter().flat_map(|&Bond { atoms: [a, b], .. }| [[a, b], [b, a]]);
+                AtomSet::from_atoms(atoms, ends.filter(|&[from, _]| set.contains(from as usize)).map(|[_, to]| to))
+            }
             Growth::First => AtomSet::from_atoms(atoms, set.runs().next().map(|run| run.start)),
             Growth::Last => AtomSet::from_atoms(atoms, set.runs().last().map(|run| run.end - 1)),
         })

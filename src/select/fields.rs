@@ -95,7 +95,7 @@ pub fn test(environment: &dyn Environment, field: &Field, values: &[Literal]) ->
         &Field::Index(first) => {
             let run = |&[low, high]: &[f64; 2]| {
                 let [start, end] = [low.ceil(), high.floor() + 1.0].map(|place| (place - f64::from(first)) as u32);
-                start..end
+                structure.atoms_at(start..end)
             };
             AtomSet::from_runs(atoms, IntervalSet::whole(values)?.ranges.iter().map(run))
         }

@@ -101,6 +101,7 @@ static KEYWORDS: LazyLock<Vec<(&str, Keyword)>> = LazyLock::new(|| {
         ("bychunk", Keyword::Grow(Growth::Chunk)),
         ("bymol bymolecule byfragment bm.", Keyword::Grow(Growth::Molecule)),
         ("neighbor neighbour nbr.", Keyword::Grow(Growth::Neighbours)),
+        ("bound_to bto.", Keyword::Grow(Growth::Partners)),
         ("first", Keyword::Grow(Growth::First)),
         ("last", Keyword::Grow(Growth::Last)),
         ("same", Keyword::Same),

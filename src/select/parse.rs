@@ -156,6 +156,10 @@ impl<'a> SelectionParser<'a> {
             }
             Some(Keyword::Model) => named(&self.name()?),
             None if matches!(token.kind, TokenKind::Word | TokenKind::Quoted) => match self.peek() {
+                next if token.is("rep") && next.kind == TokenKind::Word && infix(next).is_none() => {
+                    let style = self.next();
+                    Node::Named(format!("rep {}", style.text), token.span.start..style.span.end)
+                }
                 next if next.kind == TokenKind::Comparison || is_value(next) => {
                     let field = if token.is(FRAGMENT) { Field::Fragment } else { Field::Column(token.text.to_owned()) };
                     self.test(field, &token)?

@@ -81,6 +81,8 @@ pub enum Growth {
     Bonds(u32),
     /// The other atoms that are one bond away.
     Neighbours,
+    /// The same, and those of the atoms that are bonded to each other.
+    Partners,
     First,
     Last,
 }

@@ -67,6 +67,18 @@ pub enum Error {
     Crashed,
 }
 
+impl From<String> for Error {
+    fn from(cause: String) -> Self {
+        Self::Refused(cause)
+    }
+}
+
+impl From<&str> for Error {
+    fn from(cause: &str) -> Self {
+        Self::Refused(cause.into())
+    }
+}
+
 impl Error {
     /// A failure that has to do with a file.
     pub fn file(path: &Path, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {

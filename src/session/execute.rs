@@ -4,7 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::output::extension;
-use super::{Command, Error, Export, Origin, Outcome, Playback, Session, Setting, language, plots, storage};
+use super::{
+    Command, Error, Export, Open, Origin, Outcome, Playback, Session, Setting, is_pymol_script, language, plots,
+    storage,
+};
 use crate::formats::OutputFormat;
 use crate::parameter::Choice;
 use crate::progress::Progress;
@@ -33,8 +36,18 @@ impl Session {
         self.dispatch(command, origin, progress).map_err(|error| origin.locate(error))
     }
 
-    fn dispatch(&mut self, command: Command, origin: &Origin, progress: &Progress) -> Result<Outcome, Error> {
+    pub(super) fn dispatch(
+        &mut self,
+        command: Command,
+        origin: &Origin,
+        progress: &Progress,
+    ) -> Result<Outcome, Error> {
         match command {
+            Command::Open(Open { files, replace, trajectories: false, .. })
+                if files.iter().any(|file| is_pymol_script(file)) =>
+            {
+                return self.run_pymol(&files, replace, origin, progress);
+            }
             Command::Open(request) => return self.open(request, origin, progress),
             Command::Edit(edit) => return self.edit(edit, origin, progress),
             Command::Player(Playback::Step(strides)) => return self.step(strides, origin, progress),
@@ -75,7 +88,7 @@ impl Session {
     fn edit(&mut self, edit: Edit, origin: &Origin, progress: &Progress) -> Result<Outcome, Error> {
         let is_browsing =
             matches!(edit, Edit::Frame(_) | Edit::Poses { change: PoseChange::Show(_) | PoseChange::Step(_), .. });
-        let gesture = if is_browsing { Some(BROWSING).filter(|_| origin.depth == 0) } else { origin.gesture };
+        let gesture = if is_browsing && origin.depth == 0 { Some(BROWSING) } else { origin.gesture };
         let is_reset = edit == Edit::Aim(Aim::Reset);
         let mut editor = self.editor(progress);
         editor.apply(edit)?;

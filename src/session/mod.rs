@@ -17,6 +17,7 @@ mod output;
 mod overlay;
 mod pipe;
 mod plots;
+mod pymol;
 mod saved;
 mod script;
 mod settings;
@@ -38,6 +39,7 @@ pub use overlay::{
     LabelBox, Overlay, OverlayLayout, OverlaySettings, PlacedLabel, ProjectedText, REFERENCE_HEIGHT, Sprite,
 };
 pub use plots::{Plot, Sample};
+pub use pymol::is_pymol_script;
 pub use script::{Origin, Pending};
 pub use settings::{CullMode, WindowSettings};
 pub use shown::{BuiltMovie, BuiltScene};
@@ -56,6 +58,10 @@ pub struct Outcome {
     pub warnings: Vec<String>,
     /// The last picture that it exported, and what that took.
     pub exported: Option<(View, Report)>,
+    /// The bad lines of a script that has gone on after them.
+    pub errors: Vec<Error>,
+    /// What such a script has left for the window to do, such as playing.
+    pub for_window: Vec<Command>,
 }
 
 /// The document, and all that commands change along with it.
@@ -74,6 +80,7 @@ struct Work {
     framing: Option<Arc<Framing>>,
     /// Whether files have been opened that the camera has not been aimed at, since more were to follow.
     is_unframed: bool,
+    pymol: Arc<pymol::PymolState>,
 }
 
 /// A document, its history, the scene that was last built of it, and a view of that. A copy costs little.

@@ -49,7 +49,7 @@ impl Session {
             self.shown.forget_warnings();
         }
         warnings.extend(self.untold(found));
-        Ok(Outcome { answers, warnings, exported: None })
+        Ok(Outcome { answers, warnings, ..Outcome::default() })
     }
 }
 

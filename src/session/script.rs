@@ -6,10 +6,10 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Command, Error, language};
+use super::{Command, Error, Open, is_pymol_script, language};
 
 /// How deep scripts may run each other.
-const MAX_DEPTH: usize = 16;
+pub(super) const MAX_DEPTH: usize = 16;
 /// The most commands that may wait.
 const MAX_COMMANDS: usize = 1 << 20;
 /// The longest script or session, in bytes.
@@ -68,6 +68,11 @@ impl Pending {
         let origin = &self.origin;
         let (text, script) = match &self.command {
             Command::Line(text) => (text.clone(), origin.startup.then(|| "-c".into())),
+            Command::Script(path) if is_pymol_script(path) => {
+                let command = Open { files: vec![path.clone()], ..Open::default() }.into();
+                waiting.push_front(Self { command, origin: origin.clone() });
+                return Ok(true);
+            }
             Command::Script(path) => {
                 (read_text(path).map_err(|error| origin.locate(error))?, Some(path.to_string_lossy().into()))
             }

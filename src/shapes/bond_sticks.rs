@@ -30,6 +30,8 @@ const COORDINATION_THICKNESS: f32 = 0.35;
 pub struct Radii {
     pub ball: f32,
     pub stick: f32,
+    /// Whether its multiple bonds have several sticks.
+    pub shows_orders: bool,
 }
 
 /// The parallel sticks that show a bond's order, in units of the radius of a single bond's stick.
@@ -203,7 +205,11 @@ impl<'a> BondGraph<'a> {
             None => (index, 0),
             Some(index) => (further[index].bond as usize, further[index].place),
         };
-        let joins = (0..count).into_par_iter().with_min_len(MIN_TASK).map(|index| joins_of(stick(index).0));
+        let is_shown = |bond: usize| bonds[bond].atoms.iter().all(|&atom| radii(atom).shows_orders);
+        let joins = (0..count).into_par_iter().with_min_len(MIN_TASK).map(|index| match stick(index) {
+            (bond, 1..) if !is_shown(bond) => NO_STICK,
+            (bond, _) => joins_of(bond),
+        });
         let joins = joins.try_collect_vec()?;
         let shape = move |index: usize| {
             let (bond, place) = stick(index);
@@ -226,7 +232,9 @@ impl<'a> BondGraph<'a> {
         let start = radii(bond.atoms[0]);
         let end = radii(bond.atoms[1]);
         let radius = start.stick.min(end.stick);
-        let StickBundle { offsets, thickness } = StickBundle::of(bond.kind, start.ball.min(end.ball) / radius);
+        let is_plain = !(start.shows_orders && end.shows_orders) && bond.kind != BondKind::Coordination;
+        let kind = if is_plain { BondKind::Single } else { bond.kind };
+        let StickBundle { offsets, thickness } = StickBundle::of(kind, start.ball.min(end.ball) / radius);
         let sideways = if offsets.len() > 1 { self.sideways(bond, step().normalize()) * radius } else { Vec3::ZERO };
         offsets.iter().map(move |offset| (sideways * *offset, radius * thickness))
     }

@@ -15,6 +15,7 @@ mod sectors;
 mod solids;
 mod styles;
 mod surface;
+mod wires;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -22,7 +23,7 @@ use std::sync::Arc;
 use glam::{DAffine3, Vec3};
 
 pub use cartoon::Cartoon;
-pub use contour::{Contour, Wires, Zone};
+pub use contour::{Contour, Zone};
 pub use figure::{ColourRamps, CompositeLayer, Figure, FigureLayer, Pick};
 pub use mesh::Mesh;
 pub(crate) use paint::BodyColours;
@@ -30,12 +31,13 @@ pub use paint::{ColourSource, Leaf, Paint};
 pub use solids::{SolidAtom, Solids};
 pub use styles::{CartoonParameters, CartoonShape, Override, Representation, Style, Varying, VectorField};
 pub use surface::MolecularSurface;
+pub use wires::Wires;
 
 use self::instanced::InstancedBody;
 use self::mesh_body::VertexOrder;
 use self::styles::StyleInput;
 use crate::analysis::Repeats;
-use crate::cull::{Body, Spheres, StickList, StickShape, TooManyCopies, WorldError};
+use crate::cull::{TooManyCopies, WorldError};
 use crate::model::{AssemblyPart, AtomSet, Bond, Structure};
 use crate::progress::memory::{self, TryCollect};
 use crate::progress::{Progress, Stopped};
@@ -175,17 +177,8 @@ impl Shapes {
     }
 
     /// Lines with round ends that they share, painted as if each end were an atom.
-    pub fn wires(Wires { points, lines }: Wires, radius: f32, progress: &Progress) -> Result<Self, Error> {
-        let all = 0..points.len() as u32;
-        let body = |ends: Spheres, order: &[u32]| {
-            let places = instanced::inverse_permutation(order)?;
-            let has_length = |&[start, end]: &[u32; 2]| ends.centre(start) != ends.centre(end);
-            let joins = lines.iter().map(|line| line.map(|end| places[end as usize]));
-            let joins = joins.filter(has_length).try_collect_vec()?;
-            Body::of_lines(ends, StickList { joins, shape: |_| StickShape { offsets: [Vec3::ZERO; 2], radius } })
-        };
-        let ends = InstancedBody::of_spheres(&points, std::slice::from_ref(&all), None, |_| radius, body, progress)?;
-        Ok(Self::single(ends.map(|ends| InstancedBody { sort: None, sources_are_atoms: false, ..ends })))
+    pub fn wires(wires: Wires, radius: f32, progress: &Progress) -> Result<Self, Error> {
+        Ok(Self::single(wires.body(&[], |_| radius, progress)?))
     }
 
     fn single(instanced: Option<InstancedBody>) -> Self {

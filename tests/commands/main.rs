@@ -5,6 +5,7 @@
 #[path = "../common/amber.rs"]
 mod amber;
 mod arrows;
+mod atoms;
 mod compact;
 mod comparing;
 #[path = "../common/corrupt.rs"]
@@ -37,6 +38,7 @@ mod periodic;
 mod placement;
 mod polymers;
 mod poses;
+mod pymol;
 mod random;
 mod resources;
 mod round_trip;

@@ -111,7 +111,7 @@ impl<'a> SceneBuilder<'a> {
             layer: FigureLayer { shapes: placed, paint: context.get(&paint)?, opacity },
             highlighted: context.get(&AtomPaint { highlighted: marked.as_ref(), ..paint })?,
             file: Some(file.id),
-            is_thin: matches!(layer.style, Style::Lines | Style::Nonbonded | Style::Arrows),
+            is_thin: matches!(layer.style, Style::Lines | Style::Nonbonded | Style::Mesh | Style::Dots | Style::Arrows),
         });
         let used = |coloured| UsedColouring { coloured, shapes: shapes.value.clone(), file: index };
         self.colourings.extend(colourings.into_iter().map(used));

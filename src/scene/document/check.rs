@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use glam::DVec3;
 
 use super::{
-    Arrows, CameraMotion, Caption, Colouring, Cutoff, Document, FieldColouring, File, MAX_STEP_DEGREES,
-    MAX_STEP_SECONDS, MapView, MeasurementKind, NameTable, Property, Quantity, RADII, Scope, Transform, ViewState,
-    style_parameters,
+    Arrows, CameraMotion, Caption, Colouring, Cutoff, DataSource, Document, FieldColouring, File, MAX_STEP_DEGREES,
+    MAX_STEP_SECONDS, MapView, MeasurementKind, NameTable, Property, Pseudoatom, Quantity, RADII, Scope, Transform,
+    ViewState, style_parameters,
 };
 use crate::analysis::MAX_CUTOFF;
 use crate::model::{Element, MAX_COORDINATE};
@@ -142,6 +142,10 @@ impl File {
         }
         let is_in_range = |cutoff: &Cutoff| (0.0..=MAX_CUTOFF.into()).contains(&cutoff.0);
         ensure(self.cutoffs.values().all(is_in_range), "a bond's cutoff must be from 0 to 6 Å")?;
+        if let DataSource::Pseudoatoms(points) = &self.source {
+            ensure(!points.is_empty(), "a file of pseudoatoms has none")?;
+            points.iter().try_for_each(Pseudoatom::check)?;
+        }
         self.mates.iter().chain([&self.transform]).try_for_each(Transform::check)
     }
 }

@@ -1,11 +1,13 @@
 //! Colour maps, and the rules that give each atom a colour.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::FieldColouring;
+use super::{FieldColouring, RunValues};
 use crate::parameter::{Choice, Colour, choices};
 
 choices! {
@@ -71,6 +73,8 @@ pub enum Colouring {
     Carbons(Colour),
     /// A map, the Coulomb potential or hydrophobicity.
     Field(FieldColouring),
+    /// Each atom's own colour, by its place in its file.
+    Listed(Arc<ListedColours>),
     /// A column of the file, or `x`, `y`, `z`, `count` or `resi`.
     Column {
         /// Its name.
@@ -81,6 +85,25 @@ pub enum Colouring {
         /// A column of words has none.
         range: Option<[f32; 2]>,
     },
+}
+
+/// Colours that have been given atom by atom.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ListedColours {
+    /// What each run of atoms has been given.
+    pub tints: RunValues<Tint>,
+    /// The colours of elements, by their symbols, where they are not the usual ones.
+    pub elements: BTreeMap<String, Colour>,
+}
+
+/// A colour for some atoms.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tint {
+    /// For all of them.
+    All(Colour),
+    /// For their carbons; the others go by element.
+    Carbons(Colour),
 }
 
 impl Colouring {
@@ -105,6 +128,7 @@ impl Hash for Colouring {
             Self::Scheme(scheme) => scheme.hash(hasher),
             Self::Uniform(colour) | Self::Carbons(colour) => colour.hash(hasher),
             Self::Field(colouring) => colouring.hash(hasher),
+            Self::Listed(colours) => colours.hash(hasher),
             Self::Column { name, map, range } => (name, map, range.map(|ends| ends.map(f32::to_bits))).hash(hasher),
         }
     }
@@ -118,6 +142,7 @@ impl fmt::Display for Colouring {
             Self::Uniform(colour) => colour.fmt(formatter),
             Self::Carbons(colour) => write!(formatter, "carbons {colour}"),
             Self::Field(colouring) => colouring.field.fmt(formatter),
+            Self::Listed(_) => formatter.write_str("atom by atom"),
             Self::Column { name, .. } => write!(formatter, "column {name}"),
         }
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Alignment, Cutoff, DataSource, Document, ElementPair, PoseOrder, Selection};
+use super::{Alignment, AtomChanges, Cutoff, DataSource, Document, ElementPair, PoseOrder, Selection};
 use crate::analysis::{Boundary, CellShape};
 use crate::parameter::{Colour, choices};
 
@@ -63,6 +63,9 @@ pub struct File {
     pub cutoffs: BTreeMap<ElementPair, Cutoff>,
     /// What is done to each frame's atoms.
     pub modifiers: Modifiers,
+    /// Its atoms that have been removed, altered or bonded.
+    #[serde(default, skip_serializing_if = "AtomChanges::is_empty")]
+    pub changes: AtomChanges,
     /// What its numeric types stand for.
     pub types: BTreeMap<u16, ParticleType>,
     /// The colours of its numeric types. They are apart from the rest, so that a change builds no geometry.
@@ -91,6 +94,7 @@ impl File {
             boundary: Boundary::Off,
             cutoffs: BTreeMap::new(),
             modifiers: Modifiers::default(),
+            changes: AtomChanges::NONE,
             types: BTreeMap::new(),
             type_colours: BTreeMap::new(),
             switches: Vec::new(),

@@ -3,6 +3,7 @@
 //! The items of its long lists are shared between the copies, so that one costs little.
 
 mod alignment;
+mod changes;
 mod check;
 mod colouring;
 mod crystal;
@@ -15,6 +16,7 @@ mod movie;
 mod names;
 mod picture;
 mod pose_order;
+mod run_values;
 mod selection;
 mod source;
 mod stored_scene;
@@ -26,8 +28,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use alignment::{Alignment, AlignmentQuality, PairRun, Pairing};
+pub use changes::{AtomChanges, BondChange, Datum, Pseudoatom};
 pub use check::MIN_DISTANCE;
-pub use colouring::{ColourMap, Colouring, Legend, LegendKey, Scheme};
+pub use colouring::{ColourMap, Colouring, Legend, LegendKey, ListedColours, Scheme, Tint};
 pub use crystal::{ElementPair, LatticeDirection};
 pub use field::{Field, FieldColouring};
 pub use file::{File, FileId, FitPlane, Modifiers, ParticleType, RADII, Switch, Transform};
@@ -39,10 +42,10 @@ pub use marks::{
     MeasurementStyle, Quantity,
 };
 pub use movie::{CameraMotion, MAX_STEP_DEGREES, MAX_STEP_SECONDS, MovieStep};
-pub use names::CURRENT;
-pub(super) use names::NameTable;
+pub use names::{CURRENT, NameTable};
 pub use picture::{HiddenLabels, PictureSettings, PictureShape};
 pub use pose_order::PoseOrder;
+pub use run_values::RunValues;
 pub use selection::{Binding, Selection};
 pub(super) use selection::{copy_name, index_list, with_copy};
 use serde::{Deserialize, Serialize};

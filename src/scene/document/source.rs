@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
+use super::Pseudoatom;
 use crate::model::file_name;
 use crate::scene::Error;
 
@@ -18,6 +19,8 @@ pub enum DataSource {
     BuiltIn,
     /// Files on disk.
     Files(Arc<FileList>),
+    /// Points that commands have given.
+    Pseudoatoms(Arc<[Pseudoatom]>),
 }
 
 /// A structure and then its trajectories, or a map.
@@ -74,7 +77,8 @@ impl DataSource {
     /// A short name for titles and messages.
     pub fn title(&self) -> String {
         match self.paths() {
-            [] => "Built-in scene".into(),
+            [] if *self == Self::BuiltIn => "Built-in scene".into(),
+            [] => "Pseudoatoms".into(),
             [only] => file_name(only),
             [first, second] => format!("{} + {}", file_name(first), file_name(second)),
             [first, rest @ ..] => format!("{} + {} files", file_name(first), rest.len()),

@@ -7,7 +7,9 @@ use crate::analysis::Boundary;
 use crate::model::{Extent, Structure};
 use crate::parameter::Colour;
 use crate::scene::query::MapData;
-use crate::scene::{Aim, Error, File, FrameIndex, Layer, Motion, ParticleType, Periodic, Transform, defaults};
+use crate::scene::{
+    Aim, Error, File, FrameIndex, Layer, Motion, ParticleType, Periodic, Selection, Transform, defaults, index_list,
+};
 
 impl Editor<'_> {
     pub(super) fn file_named(&self, name: &str) -> Result<usize, Error> {
@@ -28,7 +30,11 @@ impl Editor<'_> {
     }
 
     /// The frame that is wanted, unless none of some files has it.
-    fn existing_frame<'f>(&self, mut files: impl Iterator<Item = &'f File>, frame: FrameIndex) -> Result<usize, Error> {
+    pub(super) fn existing_frame<'f>(
+        &self,
+        mut files: impl Iterator<Item = &'f File>,
+        frame: FrameIndex,
+    ) -> Result<usize, Error> {
         let reached = files.try_fold(0, |most, file| self.reach(file, frame).map(|reached| reached.max(most)))?;
         match frame {
             FrameIndex::Number(wanted) if reached < wanted => {
@@ -195,6 +201,15 @@ impl Editor<'_> {
                 Periodic::WrapAs(shape) => Some(shape),
                 _ => None,
             };
+            let mut selection = selection.clone();
+            // Modifiers see a file as it is written, where a selection may have other atoms.
+            if let Some(own) = selection.as_mut().filter(|_| !self.document.files[index].changes.is_empty()) {
+                let id = self.document.files[index].id;
+                let atoms = self.evaluator().select(own)?.in_file(id).cloned().unwrap_or_default();
+                let structure = self.unmodified(index)?;
+                let places = atoms.iter().map(|atom| structure.place(atom as u32));
+                *own = Selection::in_file(&index_list(places.map(|place| place..place + 1)), id);
+            }
             let file = self.file_mut(index);
             match change {
                 Periodic::Cell(on) => file.cell = on,
@@ -245,6 +260,7 @@ fn moved(transform: Transform, motion: Motion, middle: DVec3) -> Transform {
             let rotation = DQuat::from_axis_angle(axis, degrees.to_radians());
             transform.then(Transform { rotation, translation: middle - rotation * middle })
         }
+        Motion::RotateAbout { axis, degrees, origin } => moved(transform, Motion::Rotate(axis, degrees), origin),
         Motion::Reset => Transform::default(),
     }
 }

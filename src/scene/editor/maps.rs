@@ -102,6 +102,13 @@ impl Editor<'_> {
         self.document.check_edit()
     }
 
+    pub(super) fn copy_map(&mut self, original: &str, name: &str) -> Result<(), Error> {
+        self.check_new_name(name)?;
+        let original = &self.document.maps[self.maps_named(original)?[0]];
+        self.document.maps.push(MapView { name: name.into(), visible: true, ..original.clone() });
+        Ok(())
+    }
+
     pub(super) fn is_map(&self, name: &str) -> bool {
         self.document.maps.iter().any(|map| map.name == name)
     }

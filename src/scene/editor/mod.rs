@@ -2,6 +2,7 @@
 
 mod alignment;
 mod arrows;
+mod atoms;
 mod camera;
 mod crystals;
 mod defects;
@@ -21,12 +22,14 @@ mod questions;
 mod rules;
 mod scenes;
 mod site;
+mod survey;
 mod upright;
 
 use std::sync::Arc;
 
 pub use excerpts::ListedResidue;
 pub use questions::Question;
+pub use survey::SelectedFile;
 
 use super::query::{self, QueryContext};
 use super::{Answer, CURRENT, Document, Edit, Error, File, FrameEvaluator, Framing, NameTable, Selection};
@@ -75,6 +78,8 @@ impl<'a> Editor<'a> {
         self.names = None;
         match edit {
             Edit::Delete(name) => self.delete(&name)?,
+            Edit::Rename { name, new_name } => self.rename(&name, &new_name)?,
+            Edit::Atoms(edit) => self.change_atoms(edit)?,
             Edit::Frame(frame) => self.go_to(frame)?,
             Edit::FileFrame { file, frame } => self.hold_frame(&file, frame)?,
             Edit::AllFrames { file, on } => self.show_all_frames(file.as_deref(), on)?,
@@ -105,9 +110,11 @@ impl<'a> Editor<'a> {
             Edit::Hide { style, selection } => self.hide(style, &selection)?,
             Edit::Layer(index, change) => self.change_layer(index, change)?,
             Edit::Rule { style, selection, property } => self.set_property(style, selection.as_deref(), property)?,
+            Edit::DefaultRule { style, property } => self.set_default(style, property)?,
             Edit::RemoveRule(index) => self.remove_rule(index)?,
             Edit::Enable { selection, on } => self.enable(&selection, on)?,
             Edit::Isolate(selection) => self.isolate(&selection)?,
+            Edit::CopyMap { map, name } => self.copy_map(&map, &name)?,
             Edit::Map(name, change) => self.change_maps(&name, change)?,
             Edit::Select { name, selection } => self.select(name, &selection)?,
             Edit::Toggle(selection) => self.toggle(&selection)?,

@@ -59,7 +59,7 @@ impl Editor<'_> {
         let id = self.document.next_file;
         // The original's selections have no atoms in a file that is newer.
         let same_atoms = |selection: &Selection| {
-            let atoms = frame.placed.modified.select_unmodified(self.context, selection)?;
+            let atoms = frame.placed.modified.unchanged().select_unmodified(self.context, selection)?;
             Ok::<_, Error>(Selection::in_file(&index_list(atoms.runs()), id))
         };
         let file = File {

@@ -65,6 +65,18 @@ impl Editor<'_> {
         Ok(())
     }
 
+    /// Gives all atoms a property wherever no other rule does, in place of the last that was given so.
+    pub(super) fn set_default(&mut self, style: Option<Style>, property: Property) -> Result<(), Error> {
+        property.check()?;
+        let rule = Rule { scope: style.map_or(Scope::All, Scope::Style), selection: Selection::everything(), property };
+        let rules = &mut self.document.rules;
+        rules.retain(|old| {
+            old.scope != rule.scope || old.selection != rule.selection || !old.property.is_same_kind(&rule.property)
+        });
+        rules.splice(..0, (!rule.property.is_default()).then(|| rule.into()));
+        Ok(())
+    }
+
     pub(super) fn remove_rule(&mut self, index: usize) -> Result<(), Error> {
         self.document.rules.get(index).ok_or_else(|| format!("there is no rule {index}"))?;
         self.document.rules.remove(index);

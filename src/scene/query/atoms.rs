@@ -7,12 +7,15 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, Vec3};
 
-use super::{Query, QueryContext, SelectedAtoms, WrittenAtoms, select};
+use super::{Query, QueryContext, SelectedAtoms, WrittenAtoms, changes, select};
 use crate::analysis::{self, Boundary, Molecules, PairCutoff, ReferenceFrame, Repair};
 use crate::model::{AssemblyPart, AtomSet, Bond, Cell, Element, Structure};
 use crate::progress::memory::{self, TryCollect};
-use crate::scene::{Cutoff, ElementPair, Error, File, FileId, FitPlane, Modifiers, ParticleType, Selection, Transform};
+use crate::scene::{
+    AtomChanges, Cutoff, ElementPair, Error, File, FileId, FitPlane, Modifiers, ParticleType, Selection, Transform,
+};
 
+static NO_CHANGES: AtomChanges = AtomChanges::NONE;
 static NO_MODIFIERS: Modifiers = Modifiers { whole: false, centre: None, wrap: None, fit: None, fit_plane: None };
 
 /// Implements [`Query`] for a step that gives a structure, by its method `apply` and the step before it.
@@ -36,20 +39,26 @@ macro_rules! structure_query {
     };
 }
 
-/// The atoms with the elements and radii of a table of types.
+/// The atoms with the elements and radii of a table of types, and after any that have been altered or removed.
 #[derive(Clone, Copy, Hash)]
 pub struct TypedAtoms<'a> {
     pub written: WrittenAtoms<'a>,
     types: &'a BTreeMap<u16, ParticleType>,
     /// They change no atom, but all that follows from bonds.
     pub cutoffs: &'a BTreeMap<ElementPair, Cutoff>,
+    pub changes: &'a AtomChanges,
 }
 
 structure_query!(TypedAtoms, written);
 
 impl TypedAtoms<'_> {
     pub fn get(&self, context: QueryContext) -> Result<Arc<Structure>, Error> {
-        if self.types.is_empty() { context.get(&self.written) } else { context.get(self) }
+        if self.types.is_empty() && self.changes.is_empty() { context.get(&self.written) } else { context.get(self) }
+    }
+
+    /// The same with none altered or removed.
+    pub fn unchanged(self) -> Self {
+        Self { changes: &NO_CHANGES, ..self }
     }
 
     /// The same in another frame.
@@ -63,6 +72,9 @@ impl TypedAtoms<'_> {
     }
 
     fn apply(&self, context: QueryContext) -> Result<Structure, Error> {
+        if !self.changes.is_empty() {
+            return changes::changed_atoms(context, *self);
+        }
         let written = context.get(&self.written)?;
         let mut elements = vec![None; 1 << u16::BITS];
         let mut radii = vec![None; 1 << u16::BITS];
@@ -105,6 +117,11 @@ impl<'a> ModifiedAtoms<'a> {
     /// The same in another frame.
     pub fn at(self, frame: usize) -> Self {
         Self { typed: self.typed.at(frame), ..self }
+    }
+
+    /// The same with none altered or removed.
+    pub fn unchanged(self) -> Self {
+        Self { typed: self.typed.unchanged(), ..self }
     }
 
     /// The atoms of a selection in this file alone, before the modifiers that wait for them.
@@ -150,6 +167,13 @@ impl<'a> ModifiedAtoms<'a> {
     fn apply(&self, context: QueryContext) -> Result<Structure, Error> {
         let Modifiers { whole, ref centre, wrap, ref fit, fit_plane } = *self.modifiers;
         let mut structure = self.typed.get(context)?.try_clone()?;
+        // Atoms stay where they are when those that they were fitted by are removed.
+        if !self.typed.changes.is_empty() {
+            let all = self.unchanged().get(context)?;
+            let positions = (0..structure.len() as u32).map(|atom| all.positions[structure.place(atom) as usize]);
+            let positions = positions.try_collect_vec()?.into();
+            return Ok(Structure { positions, cell: all.cell, fit_rotation: all.fit_rotation, ..structure });
+        }
         let centre = centre.as_ref().map(|selection| self.select_unmodified(context, selection)).transpose()?;
         let fitted = fit.as_ref().map(|selection| self.select_unmodified(context, selection)).transpose()?;
         let reference = fit.as_ref().map(|selection| self.reference(context, selection, true)).transpose()?;
@@ -231,6 +255,7 @@ impl<'a> FileFrame<'a> {
             written: WrittenAtoms { source: &file.source, frame, has_fixed_topology },
             types: &file.types,
             cutoffs: &file.cutoffs,
+            changes: &file.changes,
         };
         let modified = ModifiedAtoms { file: file.id, typed, modifiers: &file.modifiers };
         let transform = file.mates.first().map_or(file.transform, |nearest| nearest.then(file.transform));
@@ -294,6 +319,9 @@ impl Query for Bonds<'_> {
     type Output = Vec<Bond>;
 
     fn compute(&self, context: QueryContext) -> Result<Vec<Bond>, Error> {
+        if !self.0.changes.is_empty() {
+            return changes::changed_bonds(context, self.0);
+        }
         let structure = self.0.get(context)?;
         let mut bonds = analysis::bonds(&structure, context.progress)?;
         for (pair, length) in self.0.cutoffs.iter().filter(|_| !structure.lacks_positions) {

@@ -84,7 +84,7 @@ impl Cache {
     }
 
     /// Does some work on a frame, and then evicts most of what neither it nor anyone else has a use for.
-    pub(in crate::scene) fn evict_after<T>(&self, frame: usize, work: impl FnOnce() -> T) -> T {
+    pub fn evict_after<T>(&self, frame: usize, work: impl FnOnce() -> T) -> T {
         let start = self.0.lock().tick;
         let outcome = work();
         let mut entries = self.0.lock();

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::atoms::ModifiedAtoms;
-use super::{Keyed, Query, QueryContext, WrittenAtoms};
+use super::atoms::{ModifiedAtoms, TypedAtoms};
+use super::{Keyed, Query, QueryContext};
 use crate::analysis::{self, LocalStructure};
 use crate::model::{Column, Labels, Structure, Values, vector_length};
 use crate::progress::Stopped;
@@ -57,7 +57,7 @@ impl ModifiedAtoms<'_> {
     /// The column of a name, if it is one that is worked out.
     pub fn computed_column(self, context: QueryContext, name: &str) -> Result<Option<Arc<Column>>, Error> {
         let column = || match name {
-            LATTICE => context.get(&LatticeColumn(self.typed.written)),
+            LATTICE => context.get(&LatticeColumn(self.typed)),
             _ => context.get(&VectorLengths { atoms: self, name }),
         };
         is_computed(&*self.get(context)?, name).then(column).transpose()
@@ -83,15 +83,15 @@ impl ModifiedAtoms<'_> {
     }
 }
 
-/// No modifier changes an atom's neighbours, so it is of the atoms as they are written.
+/// No modifier changes an atom's neighbours, so it is of the atoms before those.
 #[derive(Hash)]
-struct LatticeColumn<'a>(WrittenAtoms<'a>);
+struct LatticeColumn<'a>(TypedAtoms<'a>);
 
 impl Query for LatticeColumn<'_> {
     type Output = Column;
 
     fn compute(&self, context: QueryContext) -> Result<Column, Error> {
-        let found = analysis::local_structures(&*context.get(&self.0)?, context.progress)?;
+        let found = analysis::local_structures(&*self.0.get(context)?, context.progress)?;
         Ok(lattice_column(found.into_iter().map(|structure| structure as u32).try_collect_vec()?)?)
     }
 

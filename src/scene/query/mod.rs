@@ -6,6 +6,7 @@
 mod atoms;
 mod cache;
 mod cell_shape;
+mod changes;
 mod columns;
 mod drawn;
 mod geometry;

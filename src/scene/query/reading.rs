@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Query, QueryContext};
 use crate::formats::{self, Format, MapRecord, Source};
 use crate::model::{Map, Structure};
-use crate::scene::{DataSource, Error, MapView, built_in};
+use crate::scene::{DataSource, Error, MapView, Pseudoatom, built_in};
 
 /// The format that has been given for its first file.
 fn format_of(source: &DataSource) -> Result<Option<Format>, Error> {
@@ -54,6 +54,7 @@ impl Query for WrittenAtoms<'_> {
     fn compute(&self, context: QueryContext) -> Result<Structure, Error> {
         let structure = match self.source {
             DataSource::BuiltIn => built_in::structure()?,
+            DataSource::Pseudoatoms(points) => pseudoatoms(points)?,
             DataSource::Files(_) => context.get(&OpenFiles(self.source))?.read(self.frame, context.progress)?,
         };
         if structure.lacks_positions {
@@ -70,6 +71,18 @@ impl Query for WrittenAtoms<'_> {
     fn frame(&self) -> Option<usize> {
         (self.frame > 0).then_some(self.frame)
     }
+}
+
+/// Points as the atoms PS1, PS2 and so on of one residue, PSD.
+fn pseudoatoms(points: &[Pseudoatom]) -> Result<Structure, Error> {
+    let mut structure = Structure {
+        radii: points.iter().map(|point| point.radius).collect(),
+        bonds_complete: true,
+        ..Structure::from_positions(points.iter().map(|point| point.position).collect())
+    };
+    (1..=points.len()).try_for_each(|number| structure.names.push(format!("PS{number}").as_bytes()))?;
+    structure.residues.push(0, b"PSD", 1, 0)?;
+    Ok(structure)
 }
 
 /// One of the maps of a file.

@@ -144,3 +144,9 @@ impl Archives {
         Ok(path)
     }
 }
+
+/// An entry's code with the archive before it, as in `pdb:4hhb`.
+pub(super) fn id(code: &str) -> String {
+    let archive = if code.to_ascii_lowercase().starts_with("af-") { "af" } else { "pdb" };
+    if code.contains(':') { code.into() } else { format!("{archive}:{code}") }
+}

@@ -42,9 +42,7 @@ impl Session {
                 Setting::all().into_iter().map(Setting::name).chain(measurements).collect()
             }
             "style" => owned([Style::names(), vec!["everything", "cell", "labels"]].concat()),
-            "color" => owned(
-                [Colour::NAMES.iter().map(|row| row.0).collect(), Scheme::names(), vec!["carbons", "column"]].concat(),
-            ),
+            "color" => owned([Colour::names().collect(), Scheme::names(), vec!["carbons", "column"]].concat()),
             "shape" => owned(CartoonShape::names()),
             "on" if name == "wrap" => owned([CellShape::names(), vec!["on", "off"]].concat()),
             "palette" => owned(ColourMap::names()),

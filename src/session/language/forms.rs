@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use super::Setting;
-use super::arguments::{CommandArguments, Parsed, path, real, reals, single, switch, unquoted, value, whole};
+use super::arguments::{CommandArguments, Parsed, path, point, real, reals, single, switch, unquoted, value, whole};
 use crate::analysis::CellShape;
 use crate::model::MapKind;
 use crate::parameter::Choice;
 use crate::scene::{
-    CURRENT, Caption, ClipChange, ColourMap, Colouring, Cutoff, Edit, Field, FieldColouring, LabelOffset, LayerChange,
-    MapChange, MeasurementKind, ParticleType, Periodic, Property, Quantity, Scheme, Template, column_name,
-    style_parameters,
+    AtomEdit, CURRENT, Caption, ClipChange, ColourMap, Colouring, CopiedFrames, Cutoff, Edit, Field, FieldColouring,
+    LabelOffset, LayerChange, MapChange, MeasurementKind, ParticleType, Periodic, Property, Quantity, Scheme, Template,
+    column_name, style_parameters,
 };
 use crate::session::{Command, Export, Open, Shots};
 use crate::shapes::Style;
@@ -42,10 +42,20 @@ pub(super) fn save(arguments: &CommandArguments) -> Parsed<Command> {
 }
 
 pub(super) fn fetch(arguments: &CommandArguments) -> Parsed<Command> {
-    let id = arguments.text("id");
-    let archive = if id.to_ascii_lowercase().starts_with("af-") { "af" } else { "pdb" };
-    let id = if id.contains(':') { id } else { format!("{archive}:{id}") };
+    let id = crate::session::fetch::id(&arguments.text("id"));
     Ok(Open { files: vec![id.into()], name: arguments.optional("name"), ..Open::default() }.into())
+}
+
+pub(super) fn create(arguments: &CommandArguments, extracts: bool) -> Parsed<Command> {
+    let frames = arguments.maybe("number", value)?.map_or(CopiedFrames::All, CopiedFrames::One);
+    let name = arguments.text("name");
+    Ok(Edit::Atoms(AtomEdit::Create { name, selection: arguments.selection(), frames, extracts }).into())
+}
+
+pub(super) fn pseudoatom(arguments: &CommandArguments) -> Parsed<Command> {
+    let position = arguments.read("selection", point).ok();
+    let selection = arguments.optional("selection");
+    Ok(Edit::Atoms(AtomEdit::Pseudoatom { name: arguments.text("name"), selection, position, radius: 1.0 }).into())
 }
 
 pub(super) fn show(arguments: &CommandArguments) -> Parsed<Command> {

@@ -137,7 +137,7 @@ impl Setting {
     }
 
     /// The command that gives it a value, or else its default, for some atoms or a map, or else for all.
-    pub(super) fn command(self, text: Option<&str>, selection: Option<String>) -> Parsed<Command> {
+    pub(in crate::session) fn command(self, text: Option<&str>, selection: Option<String>) -> Parsed<Command> {
         let text = text.filter(|text| !text.eq_ignore_ascii_case("default"));
         let given = |parameter: &Parameter| text.map(|text| parameter.domain.parse(text)).transpose();
         let value = |parameter: &Parameter| Ok::<_, String>(given(parameter)?.unwrap_or_else(parameter.default));

@@ -7,14 +7,18 @@ use super::{CommandSpec, comparing, crystals, forms, scenes};
 use crate::analysis::Boundary;
 use crate::parameter::{Choice, Colour};
 use crate::scene::{
-    Aim, AlignBy, CameraMotion, CameraPose, Caption, Edit, FitPlane, MapChange, MapStyle, MapZone, MeasurementKind,
-    Motion, MovieChange, Periodic, Question,
+    Aim, AlignBy, AtomEdit, CameraMotion, CameraPose, Caption, Edit, FitPlane, MapChange, MapStyle, MapZone,
+    MeasurementKind, Motion, MovieChange, Periodic, Question,
 };
 use crate::session::{Command, Open, Playback, Shots};
 use crate::shapes::Style;
 
 fn edit(edit: Edit) -> Parsed<Command> {
     Ok(edit.into())
+}
+
+fn atoms(change: AtomEdit) -> Parsed<Command> {
+    edit(Edit::Atoms(change))
 }
 
 fn aim(aim: Aim) -> Parsed<Command> {
@@ -65,6 +69,9 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "delete" "close" "name" "delete site"
             "Removes a file, a map, a measurement, a named selection, or `all`."
             => |a| edit(Edit::Delete(a.text("name")));
+        "set_name" "rename" "name, new_name" "set_name site, pocket"
+            "Gives a structure or a named selection another name."
+            => |a| edit(Edit::Rename { name: a.text("name"), new_name: a.text("new_name") });
         "list" "get_names" "" "list"
             "Lists the files, maps, layers, selections, measurements, scenes and steps of the movie. For what has been moved, it \
             gives the `rotate` and `translate` that put it there."
@@ -97,6 +104,34 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "describe" "" "selection" "describe index 7"
             "Tells what is known of the first atom, its columns included."
             => |a| Ok(Question::Describe(a.selection()).into());
+    }
+    "Atoms" {
+        "remove" "" "selection" "remove solvent"
+            "Takes atoms out of their structure. As with all commands here, its file stays as it is."
+            => |a| atoms(AtomEdit::Remove(a.selection()));
+        "create" "" "name, selection, [number]" "create lig, protein_1 and organic"
+            "Makes a new structure of some atoms of one, with their styles and colours: of all frames, or of one `number`."
+            => |a| forms::create(a, false);
+        "extract" "" "name, selection" "extract last, protein_1 and chain B"
+            "The same, and removes them where they were."
+            => |a| forms::create(a, true);
+        "alter" "" "selection, assignment" "alter lig, b = b / 2"
+            "Sets `name`, `elem`, `alt`, `type`, `vdw`, `resn`, `resi`, `chain`, `segi`, `ss`, `b`, `q` or a column of \
+            numbers to a [formula](selections.md#formulas)."
+            => |a| atoms(AtomEdit::Alter { selection: a.selection(), assignments: a.text("assignment") });
+        "dss" "" "[selection]" "dss"
+            "Computes the secondary structure of these atoms' structures, in place of what their files state."
+            => |a| atoms(AtomEdit::ComputeSecondary(a.selection()));
+        "bond" "" "selection1, selection2, [order]" "bond lig and first organic, lig and last organic"
+            "Bonds each atom of one selection to each of the other, within a structure."
+            => |a| atoms(AtomEdit::Bond { sides: forms::sides(a), order: a.maybe("order", whole)?.unwrap_or(1) });
+        "unbond" "" "selection1, selection2" "unbond lig, lig"
+            "Breaks the bonds between two selections."
+            => |a| atoms(AtomEdit::Bond { sides: forms::sides(a), order: 0 });
+        "pseudoatom" "" "name, [selection]" "pseudoatom middle, lig"
+            "Adds a point that can be drawn, labelled and measured from: amid some atoms, at `[x, y, z]`, or else in the \
+            middle of the view."
+            => forms::pseudoatom;
     }
     "Styles" {
         "show" "" "style, [selection]" "show sticks, site"

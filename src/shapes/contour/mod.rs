@@ -14,11 +14,9 @@ use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 
 use self::density::{CUT, DensityField};
-use super::mesh::{from_runs, retain_branchless};
-use super::{Error, Mesh};
+use super::{Error, Mesh, Wires};
 use crate::model::Map;
 use crate::progress::Progress;
-use crate::progress::memory::{self, TryCollect};
 
 /// The space within a distance of some points.
 #[derive(Debug, Clone, Copy)]
@@ -27,15 +25,6 @@ pub struct Zone<'a> {
     pub points: &'a [Vec3],
     /// The distance, in angstroms.
     pub radius: f32,
-}
-
-/// Lines that share their ends.
-#[derive(Debug, Clone, Default)]
-pub struct Wires {
-    /// The ends.
-    pub points: Vec<Vec3>,
-    /// The indices of the two ends of each line.
-    pub lines: Vec<[u32; 2]>,
 }
 
 /// Where a map has a certain value.
@@ -59,29 +48,8 @@ impl Contour<'_> {
 
     /// The lines of a wire mesh, open where the map or the zone ends.
     pub fn wires(&self, progress: &Progress) -> Result<Wires, Error> {
-        let Mesh { positions: mut points, atoms: marks, triangles, .. } = self.marked_mesh(progress)?;
-        // Each line is the edge of two quads, which run along it in opposite directions.
-        let is_wire = |[a, b]: [u32; 2]| (a < b) & (marks[a as usize] != CUT) & (marks[b as usize] != CUT);
-        let mut lines = from_runs(&triangles, |triangles| {
-            let mut lines = triangles.iter().map(|&[a, b, c]| [[a, b], [b, c]]).try_collect_vec()?.into_flattened();
-            retain_branchless(&mut lines, is_wire);
-            memory::cloned(&lines)
-        })?;
-
-        // Vertices on no line are left out, and the others move up.
-        let mut is_end = memory::zeroed::<bool>(points.len())?;
-        lines.as_flattened().iter().for_each(|&end| is_end[end as usize] = true);
-        let mut places = marks;
-        let mut count = 0;
-        for (vertex, place) in places.iter_mut().enumerate() {
-            *place = count as u32;
-            points[count] = points[vertex];
-            count += usize::from(is_end[vertex]);
-        }
-        points.truncate(count);
-        points.shrink_to_fit();
-        lines.par_iter_mut().for_each(|ends| *ends = ends.map(|end| places[end as usize]));
-        Ok(Wires { points, lines })
+        let Mesh { positions, atoms: mut marks, triangles, .. } = self.marked_mesh(progress)?;
+        Ok(Wires::of_quads(positions, &mut marks, &triangles, |mark| mark != CUT)?)
     }
 
     fn marked_mesh(&self, progress: &Progress) -> Result<Mesh, Error> {

@@ -13,6 +13,8 @@ parameters! {
         sphere_scale: f32 = 0.25, "Spheres", from 0.01 to 10;
         /// The radius of sticks, in Å
         stick_radius: f32 = 0.15, "Sticks", from 0.01 to 10;
+        /// Off to draw multiple bonds as single ones
+        valence: bool = true, "Bond orders";
     }
 }
 
@@ -24,6 +26,7 @@ impl StyleParameters for BallAndStickParameters {
         balls_and_sticks(values, input, |sizes, vdw_radius, _| Radii {
             ball: vdw_radius * sizes.sphere_scale,
             stick: sizes.stick_radius,
+            shows_orders: sizes.valence,
         })
     }
 }
@@ -42,9 +45,9 @@ pub(super) fn balls_and_sticks<P: StyleParameters + Sync>(
     let defaults = P::default();
     let radii = |atom: u32| {
         let sizes = values.at(atom);
-        let Radii { ball, stick } = radii(sizes, input.structure.radius(atom as usize), graph.is_bonded(atom));
-        let least = if *sizes == defaults { 0.0 } else { graph.covering_radius(atom, stick) };
-        Radii { ball: ball.max(least), stick }
+        let own = radii(sizes, input.structure.radius(atom as usize), graph.is_bonded(atom));
+        let least = if *sizes == defaults { 0.0 } else { graph.covering_radius(atom, own.stick) };
+        Radii { ball: own.ball.max(least), ..own }
     };
     let body = |spheres, atoms: &[u32]| Body::new(spheres, graph.sticks(atoms, radii)?);
     let mut bodies = input.spheres(|atom| radii(atom).ball, body)?;

@@ -17,6 +17,8 @@ parameters! {
     pub struct LineParameters {
         /// The width of lines, in pixels of a window that the whole structure fills
         line_width: f32 = 1.49, "Lines", from 0.1 to 20;
+        /// Off to draw multiple bonds as single ones
+        valence: bool = true, "Bond orders";
     }
 }
 
@@ -26,7 +28,12 @@ impl StyleParameters for LineParameters {
 
     fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
         let bonded = AtomSet::from_atoms(input.structure.len(), input.bonds.iter().flat_map(|bond| bond.atoms));
-        lines(values, &StyleInput { parts: &bonded.cut(input.parts), ..*input }, |sizes| sizes.line_width)
+        lines(
+            values,
+            &StyleInput { parts: &bonded.cut(input.parts), ..*input },
+            |sizes| sizes.line_width,
+            |sizes| sizes.valence,
+        )
     }
 }
 
@@ -35,11 +42,12 @@ pub(super) fn lines<P: StyleParameters + Sync>(
     values: &Varying<P>,
     input: &StyleInput,
     width: impl Fn(&P) -> f32 + Sync,
+    shows_orders: impl Fn(&P) -> bool + Sync,
 ) -> Result<Vec<InstancedBody>, Error> {
     let radius_per_width = radius_per_width(input);
     balls_and_sticks(values, input, |sizes, _, _| {
         let radius = width(sizes) * radius_per_width;
-        Radii { ball: radius, stick: radius }
+        Radii { ball: radius, stick: radius, shows_orders: shows_orders(sizes) }
     })
 }
 

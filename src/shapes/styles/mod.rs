@@ -3,7 +3,9 @@
 mod arrows;
 mod ball_and_stick;
 mod cartoon;
+mod dots;
 mod lines;
+mod mesh;
 mod nb_spheres;
 mod nonbonded;
 mod polyhedra;
@@ -16,7 +18,9 @@ mod varying;
 pub use arrows::{ArrowParameters, VectorField};
 pub use ball_and_stick::BallAndStickParameters;
 pub use cartoon::{CartoonParameters, CartoonShape};
+pub use dots::DotParameters;
 pub use lines::LineParameters;
+pub use mesh::MeshParameters;
 pub use nb_spheres::NbSphereParameters;
 pub use nonbonded::NonbondedParameters;
 pub use polyhedra::PolyhedronParameters;
@@ -109,6 +113,8 @@ styles! {
     Ribbon(RibbonParameters) "ribbon" "A thin trace through alpha carbons and phosphorus atoms",
     Nonbonded(NonbondedParameters) "nonbonded" "A cross at each atom that has no bond",
     NbSpheres(NbSphereParameters) "nb_spheres" "A small sphere at each atom that has no bond",
+    Mesh(MeshParameters) "mesh" "The solvent-excluded surface as a net of thin lines",
+    Dots(DotParameters) "dots dot" "Points on the van der Waals surface",
     Polyhedra(PolyhedronParameters) "polyhedra polyhedron" "The coordination polyhedron about each cation",
 }
 

@@ -31,7 +31,7 @@ impl StyleParameters for RibbonParameters {
         }
         let corners = AtomSet::from_atoms(input.structure.len(), monomers.iter().map(corner));
         let trace = StyleInput { parts: &corners.cut(input.parts), bonds: &links, ..*input };
-        lines(values, &trace, |sizes| sizes.ribbon_width)
+        lines(values, &trace, |sizes| sizes.ribbon_width, |_| false)
     }
 }
 

@@ -13,6 +13,8 @@ parameters! {
     pub struct StickParameters {
         /// The radius of sticks, in Å
         stick_radius: f32 = 0.25, "Sticks", from 0.01 to 10;
+        /// Off to draw multiple bonds as single ones
+        valence: bool = true, "Bond orders";
     }
 }
 
@@ -24,6 +26,7 @@ impl StyleParameters for StickParameters {
         balls_and_sticks(values, input, |sizes, vdw_radius, is_bonded| Radii {
             ball: if is_bonded { sizes.stick_radius } else { vdw_radius * NONBONDED_SCALE },
             stick: sizes.stick_radius,
+            shows_orders: sizes.valence,
         })
     }
 }

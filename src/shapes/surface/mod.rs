@@ -29,6 +29,7 @@ use super::{Error, Mesh};
 use crate::model::{AssemblyPart, AtomSet, Structure};
 use crate::progress::Progress;
 use crate::progress::memory::{ParTryCollect, TryCollect};
+use crate::shapes::Wires;
 
 /// The most atoms under one surface.
 pub(super) const MAX_ATOMS: usize = 4_000_000;
@@ -36,6 +37,8 @@ pub(super) const MAX_ATOMS: usize = 4_000_000;
 const PROBE_RADIUS: f32 = 1.4;
 /// The finest grid, in angstroms.
 const MIN_SPACING: f32 = 0.2;
+/// The same for a net of lines, which must be seen through.
+const MIN_WIRE_SPACING: f32 = 0.7;
 /// The grid is so fine that the cubes of the atoms' radii come to this many cells.
 const GRID_CELLS: f32 = 375_000.0;
 /// On a coarser grid, only chains get crisp borders, as those of atoms would cut most triangles.
@@ -82,13 +85,7 @@ impl<'a> MolecularSurface<'a> {
         is_apart: impl Fn(u32) -> bool + Sync,
         progress: &Progress,
     ) -> Result<(Mesh, u32), Error> {
-        if part.atom_count() > MAX_ATOMS {
-            return Err(Error::TooLarge);
-        }
-        let is_in_reach =
-            |&atom: &usize| accessible_sphere(self.structure, atom).abs().max_element() < MAX_CELL * self.spacing;
-        let atoms = part.atom_indices().filter(is_in_reach).map(|atom| atom as u32).try_collect_vec()?;
-        let spheres = AccessibleSpheres::new(self.structure, &atoms)?;
+        let spheres = self.spheres(part)?;
         let mut mesh = self.isosurface(&spheres, progress)?;
         creases::smooth(&mut mesh)?;
         let group = |&atom: &u32| self.colour_group(atom) << 1 | u32::from(is_apart(atom));
@@ -98,6 +95,26 @@ impl<'a> MolecularSurface<'a> {
         let sphere_indices = mesh.atoms.par_iter_mut().with_min_len(ITEMS_PER_TASK);
         sphere_indices.for_each(|index| *index = spheres.atoms[*index as usize]);
         Ok((mesh, first_cut))
+    }
+
+    /// The same share as a coarser net of lines, and the atom of each of their ends.
+    pub fn wires(&self, part: &AssemblyPart, atoms: &AtomSet, progress: &Progress) -> Result<(Wires, Vec<u32>), Error> {
+        let coarse = Self { spacing: self.spacing.max(MIN_WIRE_SPACING), ..*self };
+        let spheres = coarse.spheres(part)?;
+        let Mesh { positions, atoms: mut owners, triangles, .. } = coarse.isosurface(&spheres, progress)?;
+        owners.iter_mut().for_each(|index| *index = spheres.atoms[*index as usize]);
+        let wires = Wires::of_quads(positions, &mut owners, &triangles, |atom| atoms.contains(atom as usize))?;
+        Ok((wires, owners))
+    }
+
+    fn spheres(&self, part: &AssemblyPart) -> Result<AccessibleSpheres, Error> {
+        if part.atom_count() > MAX_ATOMS {
+            return Err(Error::TooLarge);
+        }
+        let is_in_reach =
+            |&atom: &usize| accessible_sphere(self.structure, atom).abs().max_element() < MAX_CELL * self.spacing;
+        let atoms = part.atom_indices().filter(is_in_reach).map(|atom| atom as u32).try_collect_vec()?;
+        Ok(AccessibleSpheres::new(self.structure, &atoms)?)
     }
 
     /// A mesh whose vertices name spheres in place of atoms.

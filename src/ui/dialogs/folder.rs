@@ -9,7 +9,7 @@ use egui::{Frame, ScrollArea, Ui};
 use crate::app::{Job, POLL};
 use crate::formats::Format;
 use crate::model::file_name;
-use crate::session::is_session;
+use crate::session::{is_pymol_script, is_session};
 use crate::ui::theme::{CORNER_RADIUS, ROW_HEIGHT, palette};
 use crate::ui::widgets::{Icon, icon_button, list_item, small, truncated_label};
 
@@ -105,7 +105,8 @@ impl FolderList {
 
 /// What a file holds, by its name alone: reading it could stall the window.
 fn describe_file(path: &Path) -> Option<&'static str> {
-    Format::of_name(&file_name(path)).map(Format::description).or(is_session(path).then_some("Lozenge session"))
+    let other = is_session(path).then_some("Lozenge session").or(is_pymol_script(path).then_some("PyMOL script"));
+    Format::of_name(&file_name(path)).map(Format::description).or(other)
 }
 
 fn list(folder: &Path) -> io::Result<Vec<FolderEntry>> {

@@ -57,6 +57,7 @@ fn property(ui: &mut Ui, property: &Property) {
         Property::Colouring(Some(Colouring::Scheme(scheme))) => format!("By {}", scheme.name()),
         Property::Colouring(Some(Colouring::Column { name, .. })) => format!("By {name:.16}"),
         Property::Colouring(Some(Colouring::Field(colouring))) => format!("By {:.16}", colouring.field.to_string()),
+        Property::Colouring(Some(Colouring::Listed(_))) => "Atom by atom".into(),
         Property::Colouring(None) => "Default colours".into(),
         Property::Opacity(opacity) => format!("Opacity {:.0}%", 100.0 * opacity),
         Property::Parameter { name, value } => {

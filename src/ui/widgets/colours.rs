@@ -17,6 +17,10 @@ const DEFAULT_UNIFORM: Colour = Colour::hex(0xd9d9ff);
 const DEFAULT_CARBONS: Colour = Colour::hex(0x45d0e0);
 /// How many swatches lie side by side.
 const SWATCH_COLUMNS: usize = 9;
+/// The colours that are offered.
+const SWATCHES: &str = "red orange yellow green cyan blue purple magenta white grey black salmon pink hotpink lightpink \
+    firebrick brown sand wheat lightorange gold paleyellow olive lime palegreen forest teal deepteal palecyan lightblue \
+    bluewhite skyblue marine slate violet dark";
 /// In points.
 const SWATCH_GAP: f32 = 3.0;
 const POPUP_WIDTH: f32 = SWATCH_COLUMNS as f32 * (ROW_HEIGHT + SWATCH_GAP) - SWATCH_GAP;
@@ -44,11 +48,12 @@ pub fn colour_chip(ui: &mut Ui, colour: Colour) {
     ui.painter().rect(rect, 3, to_color32(colour), Stroke::new(1.0, palette(ui).hover), StrokeKind::Inside);
 }
 
-/// A swatch of each named colour. A click on one closes the popup that holds them.
+/// A swatch of each colour that is offered. A click on one closes the popup that holds them.
 fn swatches(ui: &mut Ui) -> Option<Colour> {
     let mut chosen = None;
     ui.spacing_mut().item_spacing = Vec2::splat(SWATCH_GAP);
-    for line in Colour::NAMES.chunks(SWATCH_COLUMNS) {
+    let named = SWATCHES.split_whitespace().filter_map(|name| Some((name, name.parse::<Colour>().ok()?)));
+    for line in Vec::from_iter(named).chunks(SWATCH_COLUMNS) {
         ui.horizontal(|ui| {
             for &(name, colour) in line {
                 if swatch(ui, Vec2::splat(ROW_HEIGHT), colour, name, name).clicked() {
@@ -153,6 +158,7 @@ fn describe(colouring: &Colouring) -> String {
         Colouring::Field(colouring) => format!("By {}", colouring.field),
         Colouring::Uniform(_) => "One colour".into(),
         Colouring::Carbons(_) => "Carbons only".into(),
+        Colouring::Listed(_) => "Atom by atom".into(),
         Colouring::Column { name, .. } => format!("By {name}"),
     }
 }
@@ -162,7 +168,7 @@ pub fn colouring(ui: &mut Ui, scene: &Scene, current: &Colouring) -> Option<Colo
     let (own, map) = match *current {
         Colouring::Uniform(colour) | Colouring::Carbons(colour) => (Some(colour), ColourMap::Viridis),
         Colouring::Column { map, .. } => (None, map),
-        Colouring::Scheme(_) | Colouring::Field(_) => (None, ColourMap::Viridis),
+        Colouring::Scheme(_) | Colouring::Field(_) | Colouring::Listed(_) => (None, ColourMap::Viridis),
     };
     let chosen = row(ui, "Colour", |ui| {
         let width = ui.available_width() - own.map_or(0.0, |_| SWATCH_SPACE);

@@ -3,6 +3,7 @@
 //! So opening another file, or redefining a name, changes nothing that was made before. It is evaluated anew for each
 //! frame. A chain of definitions may be of any length, so nothing here follows one by recursion.
 
+mod drawn;
 mod stored;
 mod text;
 
@@ -60,7 +61,13 @@ impl Selection {
         let expression = Expression::parse(text)?;
         let bind = |name: &str| {
             let file = || document.files.iter().find(|file| file.name == name).map(|file| Binding::File(file.id));
-            document.selections.get(name).cloned().map(Binding::Selection).or_else(file)
+            document
+                .selections
+                .get(name)
+                .cloned()
+                .map(Binding::Selection)
+                .or_else(file)
+                .or_else(|| drawn::named(name, document).map(Binding::Selection))
         };
         let bindings: BTreeMap<_, _> =
             expression.names().filter_map(|(name, _)| Some((name.to_owned(), bind(name)?))).collect();
@@ -102,6 +109,18 @@ impl Selection {
         let Definition { expression, bindings, files, .. } = &*self.definition;
         let can_narrow = files.contains(&file) && !expression.reaches_across_files();
         Self::new(expression.clone(), if can_narrow { file..file.next() } else { files.clone() }, bindings.clone())
+    }
+
+    /// The selection that has the same atoms in a copy of a file, and reads no other. There is none if it needs others.
+    pub(in crate::scene) fn for_copy(&self, original: FileId, copy: FileId) -> Option<Self> {
+        let Definition { expression, bindings, files, .. } = &*self.definition;
+        let rebind = |(name, binding): (&String, &Binding)| match *binding {
+            Binding::File(file) => Some((name.clone(), Binding::File(if file == original { copy } else { file }))),
+            Binding::Selection(_) => None,
+        };
+        let bindings = bindings.iter().map(rebind).collect::<Option<_>>()?;
+        let is_alone = files.contains(&original) && !expression.reaches_across_files();
+        is_alone.then(|| Self::new(expression.clone(), copy..copy.next(), bindings))
     }
 
     fn fixed(text: &str, files: Range<FileId>, bindings: BTreeMap<String, Binding>) -> Self {
