@@ -65,6 +65,9 @@ void main() {
         float thickness = FACING_THICKNESS / (GRAZING_COSINE + (1.0 - GRAZING_COSINE) * facing);
         colour.a = 1.0 - exp2(opacities[layer].y * thickness);
 #endif
+#ifdef INK
+        colour.rgb = mix(colour.rgb, vec3(1.0), has_outline[layer]);
+#endif
 #ifdef OUTLINES
         colour = mix(colour, vec4(line_colour, sqrt(colour.a)), has_outline[layer] * outline(layer, depth));
 #endif

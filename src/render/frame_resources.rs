@@ -160,6 +160,7 @@ impl FrameResources {
             (&*format!("LAYERS {}", self.peels.len()), true),
             ("STUDIO", is_studio),
             ("ANGLE_DEPENDENT_OPACITY", is_studio && is_transparent),
+            ("INK", is_studio && plan.view.effects.lighting == super::Lighting::Ink),
             ("OUTLINES", plan.view.has_outlines()),
             ("SELECTION", figure.has_selection()),
         ]);

@@ -15,6 +15,7 @@ choices! {
         Quick "quick" "The same with coarser shade, for long movies",
         Ambient "ambient" "Light from the whole sky alone, with no lamp, gloss or fog",
         Flat "flat" "Flat colours with a little shade, and outlines, in the manner of David Goodsell",
+        Ink "ink" "Outlines alone around white shapes, as in a line drawing",
     }
 }
 
@@ -59,14 +60,19 @@ impl Lighting {
         self.lights().lamp > 0.0
     }
 
+    /// Whether there are outlines, whatever is set.
+    pub fn has_outlines(self) -> bool {
+        matches!(self, Self::Flat | Self::Ink)
+    }
+
     /// Whether distant things fade.
     pub fn has_fog(self) -> bool {
         self != Self::Ambient
     }
 
-    /// Whether dark colours can be lightened. Ambient light alone shows each colour as it is.
+    /// Whether dark colours can be lightened. Ambient light alone shows each colour as it is, and ink none.
     pub fn can_lighten(self) -> bool {
-        self != Self::Ambient
+        !matches!(self, Self::Ambient | Self::Ink)
     }
 
     fn lights(self) -> Lights {
@@ -76,7 +82,7 @@ impl Lighting {
                 Lights { sky: 0.55, lamp: 0.42, headlight: 0.18, fill: 0.02, rim_darkness: [0.25, 0.7], contrast: 1.85 }
             }
             Self::Ambient => Lights { sky: 1.0, ..none },
-            Self::Flat => Lights { sky: 0.7, fill: 0.4, ..none },
+            Self::Flat | Self::Ink => Lights { sky: 0.7, fill: 0.4, ..none },
         }
     }
 }

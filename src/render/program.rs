@@ -198,7 +198,7 @@ mod tests {
             (ShaderPass::GatherLight, &[]),
             (ShaderPass::Present, &[]),
             (ShaderPass::FilterLight, &[]),
-            (ShaderPass::Composite, &["STUDIO", "ANGLE_DEPENDENT_OPACITY", "OUTLINES", "SELECTION"]),
+            (ShaderPass::Composite, &["STUDIO", "ANGLE_DEPENDENT_OPACITY", "INK", "OUTLINES", "SELECTION"]),
         ];
         let mut files = Vec::new();
         for (pass, names) in passes {

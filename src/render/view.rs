@@ -118,7 +118,7 @@ impl View {
     }
 
     pub(super) fn has_outlines(&self) -> bool {
-        self.outlines || self.look == Look::Studio && self.effects.lighting == Lighting::Flat
+        self.outlines || self.look == Look::Studio && self.effects.lighting.has_outlines()
     }
 
     fn straight_background(&self) -> Vec4 {

@@ -9,7 +9,7 @@ use crate::Desk;
 /// A scene in which every setting shows: each style and kind of ribbon, a mesh, a label in view and a hidden one,
 /// a measurement and a legend.
 pub const EVERYTHING: &str = "hide; show cartoon; show surface, protein_1 and chain B and resi 1-3; \
-    show sticks, chain A and resi 4-9; show ball-and-stick, organic; show spheres, ion; isomesh density; \
+    show sticks, chain A and resi 4-9 or elem H; show ball-and-stick, organic; show spheres, ion; isomesh density; \
     show lines, chain B and resi 6-9; show ribbon, chain S; show nonbonded, W/1/; show nb_spheres, W/2/; \
     show polyhedra, chain B and resi 10-14 and name CA; \
     arrows magmoms, all, 9; isolevel density, 10; spectrum b, viridis, organic; label ion; label chain B and resi 2, name; \
@@ -46,7 +46,8 @@ pub fn other_value(setting: Setting) -> Value {
 #[test]
 fn every_setting_is_read_back_and_seen_and_gives_the_picture_of_a_fresh_start() {
     let desk = Desk::new();
-    desk.write("spin.xyz", "1\nProperties=species:S:1:pos:R:3:magmoms:R:3\nHe 16 60 2 1 0 0\n");
+    let atoms = "He 16 60 2 1 0 0\nH 16 90 12 0 0 0\nH 16 90 12.7 0 0 0\n";
+    desk.write("spin.xyz", format!("3\nProperties=species:S:1:pos:R:3:magmoms:R:3\n{atoms}"));
     let open = |viewer: &mut Viewer| {
         viewer.open(["protein.pdb", "ribbons.pdb", "spin.xyz", "density.mrc"].map(|name| desk.path(name))).unwrap()
     };

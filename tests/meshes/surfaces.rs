@@ -199,3 +199,16 @@ fn patches_are_thin_closed_shells_that_share_out_the_whole_surface() {
     });
     assert_within(areas[0] + areas[1], area(&surface.mesh(&parts[0], &Progress::default()).unwrap()), 0.02);
 }
+
+#[test]
+fn pockets_are_the_walls_of_a_hollow_and_not_the_outside() {
+    // A hollow ball of atoms, whose wall is 6 Å thick.
+    let lattice = (0..21 * 21 * 21).map(|index| Vec3::from([1, 21, 441].map(|step| (index / step % 21 - 10) as f32 * 1.5)));
+    let atoms: Vec<_> = lattice.filter(|place| (7.0..13.0).contains(&place.length())).map(|place| (place, 1.7)).collect();
+    let structure = spheres(&atoms);
+    let parts = whole(&structure);
+    let all = lozenge::model::AtomSet::all(atoms.len());
+    let walls = MolecularSurface::new(&structure, &parts).pockets(&parts[0], &all, &Progress::default()).unwrap();
+    assert!(walls.positions.iter().all(|position| position.length() < 7.0));
+    assert_within(area(&walls) / 2.0, 4.0 * PI * 5.7 * 5.7, 0.1);
+}

@@ -248,9 +248,17 @@ impl<'t> Translator<'_, '_, 't> {
     }
 
     /// ``/object/segi/chain/resi/name``, or ``object`index``.
-    fn path(&self, word: &str) -> Done<String> {
+    fn path(&mut self, typed: &str) -> Done<String> {
         const LEVELS: usize = 5;
-        let word = word.replace(',', "+");
+        // After a level's first backtick, an item with another matches nothing.
+        let level = |level: &str| {
+            let Some((names, rest)) = level.split_once('`') else { return level.to_owned() };
+            format!("{names}`{}", Vec::from_iter(rest.split('+').filter(|item| !item.contains('`'))).join("+"))
+        };
+        let word = Vec::from_iter(typed.replace(',', "+").split('/').map(level)).join("/");
+        if word.len() < typed.len() {
+            self.interpreter.warn(format_args!("as in PyMOL, {typed:.60} selects only {word:.60}"));
+        }
         if let Some((object, index)) = word.split_once('`').filter(|_| !word.contains('/')) {
             return Ok(format!("({}) and serial {index}", self.names(object)?));
         }

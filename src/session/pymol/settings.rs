@@ -4,6 +4,7 @@ use super::arguments::{Arguments, completed, is_on, number};
 use super::view::View;
 use super::{Done, Interpreter};
 use crate::parameter::{Colour, Domain, Parameters, Value, ValueType};
+use crate::render::Lighting;
 use crate::scene::{Answer, DashParameters, Edit, FrameIndex, MapChange, MapStyle, PictureSettings, ViewSettings};
 use crate::session::{Command, REFERENCE_HEIGHT, Setting};
 
@@ -12,11 +13,22 @@ const OF_ATOMS: &str = "transparency cartoon_transparency stick_transparency sph
     nonbonded_transparency cartoon_color stick_color sphere_color surface_color line_color ribbon_color mesh_color \
     dot_color dot_width sphere_scale stick_radius line_width ribbon_width nonbonded_size nb_spheres_size cartoon_oval_length \
     cartoon_oval_width cartoon_rect_length cartoon_rect_width cartoon_loop_radius cartoon_tube_radius \
-    cartoon_side_chain_helper valence";
+    cartoon_side_chain_helper valence stick_h_scale";
+/// PyMOL's defaults for those, where they are not Lozenge's.
+const DEFAULTS: [(&str, &str); 8] = [
+    ("cartoon_side_chain_helper", "off"),
+    ("cartoon_oval_length", "1.35"),
+    ("cartoon_oval_width", "0.25"),
+    ("cartoon_rect_length", "1.4"),
+    ("cartoon_rect_width", "0.4"),
+    ("cartoon_loop_radius", "0.2"),
+    ("cartoon_tube_radius", "0.5"),
+    ("stick_h_scale", "0.4"),
+];
 /// The others that are followed.
 const FOLLOWED: &str = "bg_rgb orthoscopic field_of_view opaque_background ray_opaque_background depth_cue fog \
     ray_trace_fog specular ray_shadow ray_shadows ray_trace_mode ray_trace_color label_size label_color dash_color dash_gap \
-    dash_length dash_radius dash_width mesh_width cartoon_gap_cutoff all_states state";
+    dash_length dash_radius dash_width mesh_width cartoon_gap_cutoff all_states state surface_cavity_mode";
 /// Those that later lines consult.
 const CONSULTED: &str = "assembly auto_color auto_show_classified auto_zoom movie_fps normalize_ccp4_maps surface_mode";
 /// Those that only tune PyMOL's renderer or interface. One that ends in `*` stands for all that begin so.
@@ -24,7 +36,7 @@ const TUNING: &str = "ambient* antialias* direct reflect* shininess spec* light*
     backface_cull fog_start precomputed_lighting ray_* hash_max max_threads triangle_max_passes use_shaders* \
     render_as_cylinders *_use_shader *_as_cylinders *_quality *_sampling sphere_mode transparency_mode cache_* defer_* \
     async_builds suspend_* movie_* matrix_mode scene_* seq_view* internal_* mouse_* button_* auto_* overlay* text \
-    logging pse_* pdb_* fetch_* retain_order ignore_case* stereo* animation* selection_* valence_* stick_h_scale \
+    logging pse_* pdb_* fetch_* retain_order ignore_case* stereo* animation* selection_* valence_* \
     line_smooth line_radius ribbon_radius ribbon_smooth dynamic_* dash_round_ends cgo_* label_font_id label_position \
     label_outline_color label_shadow_mode label_bg_* label_connector* label_*_digits label_digits float_labels \
     cartoon_fancy_* cartoon_smooth_* cartoon_flat_sheets cartoon_round_helices cartoon_discrete_colors cartoon_dumbbell_* \
@@ -65,9 +77,9 @@ impl Interpreter<'_> {
                 self.edit(Edit::Set(parameter.name(), (parameter.default)()))?;
             }
         }
-        self.run_lines(
-            "set bg_rgb, black; set cartoon_side_chain_helper, off; set dash_color, yellow; unset label_size",
-        )
+        let names = DEFAULTS.iter().map(|&(name, _)| name).chain(["dash_color", "label_size"]);
+        names.into_iter().try_for_each(|name| self.change_setting(name, None, None))?;
+        self.change_setting("bg_rgb", Some("black"), None)
     }
 
     pub(super) fn set(&mut self, arguments: &Arguments) -> Done {
@@ -129,8 +141,8 @@ impl Interpreter<'_> {
         if targets.atoms.is_none() && typed.is_some() {
             return Ok(());
         }
-        let is_helper = name == "cartoon_side_chain_helper";
-        self.set_for_atoms(name, value.or(Some("off").filter(|_| is_helper)), typed)
+        let default = DEFAULTS.iter().find(|(known, _)| *known == name).map(|&(_, value)| value);
+        self.set_for_atoms(name, value.or(default), typed)
     }
 
     /// Sets one of Lozenge's settings of atoms: for some, or else for all that have no value of their own.
@@ -171,8 +183,10 @@ impl Interpreter<'_> {
                 Edit::set("outline_color", self.optional_colour(value)?.unwrap_or(usual.outline_color))
             }
             "ray_trace_mode" => {
-                if value.is_some_and(|mode| mode == "2") {
-                    self.warn("the outlines of ray_trace_mode 2 are drawn, but what they enclose keeps its colours");
+                if value == Some("2") {
+                    self.edit(Edit::set("lighting", Lighting::Ink))?;
+                } else if self.document().view.settings.lighting == Lighting::Ink {
+                    self.edit(Edit::set("lighting", usual.lighting))?;
                 }
                 Edit::set("outlines", is_on(false)?)
             }
@@ -187,6 +201,9 @@ impl Interpreter<'_> {
                 return self.show_view(self.view().with_field(field));
             }
             "cartoon_gap_cutoff" => return self.set_for_atoms("cartoon_gaps", value, typed),
+            "surface_cavity_mode" => {
+                return self.set_for_atoms("surface_kind", Some(if is_on(false)? { "pockets" } else { "patch" }), typed);
+            }
             "label_color" => return self.colour_labels(self.optional_colour(value)?, typed),
             "all_states" => return self.show_all_states(typed.unwrap_or("all"), is_on(false)?),
             "state" => return self.show_state(typed, (value.map_or(Ok(1.0), number)? as usize).saturating_sub(1)),

@@ -3,7 +3,8 @@
 use super::table;
 use crate::scene::{Datum, Formula};
 
-pub const NEEDS_PYTHON: &str = "this needs Python, which Lozenge does not run";
+pub const NEEDS_PYTHON: &str = 
+    "this needs Python, which no script runs here; for that, `import lozenge` in Python (see docs/python.md)";
 /// The words that begin a statement of Python's and no command.
 const PYTHON_WORDS: [&str; 15] = [
     "assert", "class", "def", "del", "elif", "else", "exec", "for", "from", "global", "if", "import", "try", "while",

@@ -2,6 +2,7 @@
 
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
 use crate::cull::Body;
+use crate::model::Element;
 use crate::parameter::parameters;
 use crate::shapes::bond_sticks::{BondGraph, Radii};
 use crate::shapes::{copy_bonds, sectors};
@@ -23,29 +24,38 @@ impl StyleParameters for BallAndStickParameters {
         StyleTraits { prefix: "ball_and_stick", needs_bonds: true, shows_atoms: true, joins_layers: true };
 
     fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
-        balls_and_sticks(values, input, |sizes, vdw_radius, _| Radii {
-            ball: vdw_radius * sizes.sphere_scale,
+        balls_and_sticks(values, input, |sizes, atom| Radii {
+            ball: atom.vdw_radius * sizes.sphere_scale,
             stick: sizes.stick_radius,
             shows_orders: sizes.valence,
         })
     }
 }
 
-/// Balls joined by sticks. `radii` is given an atom's values and van der Waals radius, and whether a covalent bond is
-/// drawn from it.
+/// What the sizes of an atom's ball and sticks go by.
+pub(super) struct SizedAtom {
+    pub element: Element,
+    pub vdw_radius: f32,
+    /// Whether a covalent bond is drawn from it.
+    pub is_bonded: bool,
+}
+
+/// Balls joined by sticks. `radii` is given each atom with its values.
 ///
 /// Where a size has been set, a ball grows until it covers the flat ends of its sticks. The defaults are drawn as they
 /// are: they cover the ends at every element, and only beads under 0.6 Å are thinner than their sticks.
 pub(super) fn balls_and_sticks<P: StyleParameters + Sync>(
     values: &Varying<P>,
     input: &StyleInput,
-    radii: impl Fn(&P, f32, bool) -> Radii + Sync,
+    radii: impl Fn(&P, SizedAtom) -> Radii + Sync,
 ) -> Result<Vec<InstancedBody>, Error> {
     let graph = BondGraph::new(input)?;
     let defaults = P::default();
     let radii = |atom: u32| {
         let sizes = values.at(atom);
-        let own = radii(sizes, input.structure.radius(atom as usize), graph.is_bonded(atom));
+        let element = input.structure.elements[atom as usize];
+        let vdw_radius = input.structure.radius(atom as usize);
+        let own = radii(sizes, SizedAtom { element, vdw_radius, is_bonded: graph.is_bonded(atom) });
         let least = if *sizes == defaults { 0.0 } else { graph.covering_radius(atom, own.stick) };
         Radii { ball: own.ball.max(least), ..own }
     };

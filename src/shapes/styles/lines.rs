@@ -45,7 +45,7 @@ pub(super) fn lines<P: StyleParameters + Sync>(
     shows_orders: impl Fn(&P) -> bool + Sync,
 ) -> Result<Vec<InstancedBody>, Error> {
     let radius_per_width = radius_per_width(input);
-    balls_and_sticks(values, input, |sizes, _, _| {
+    balls_and_sticks(values, input, |sizes, _| {
         let radius = width(sizes) * radius_per_width;
         Radii { ball: radius, stick: radius, shows_orders: shows_orders(sizes) }
     })

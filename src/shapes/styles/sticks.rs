@@ -2,6 +2,7 @@
 
 use super::ball_and_stick::balls_and_sticks;
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
+use crate::model::Element;
 use crate::parameter::parameters;
 use crate::shapes::bond_sticks::Radii;
 
@@ -13,6 +14,8 @@ parameters! {
     pub struct StickParameters {
         /// The radius of sticks, in Å
         stick_radius: f32 = 0.25, "Sticks", from 0.01 to 10;
+        /// The radius of sticks to hydrogens, as a share of that
+        stick_h_scale: f32 = 1.0, "Hydrogens", from 0.05 to 1;
         /// Off to draw multiple bonds as single ones
         valence: bool = true, "Bond orders";
     }
@@ -23,10 +26,10 @@ impl StyleParameters for StickParameters {
         StyleTraits { prefix: "stick", needs_bonds: true, shows_atoms: true, joins_layers: true };
 
     fn bodies(values: &Varying<Self>, input: &StyleInput) -> Result<Vec<InstancedBody>, Error> {
-        balls_and_sticks(values, input, |sizes, vdw_radius, is_bonded| Radii {
-            ball: if is_bonded { sizes.stick_radius } else { vdw_radius * NONBONDED_SCALE },
-            stick: sizes.stick_radius,
-            shows_orders: sizes.valence,
+        balls_and_sticks(values, input, |sizes, atom| {
+            let stick = sizes.stick_radius * if atom.element == Element::H { sizes.stick_h_scale } else { 1.0 };
+            let ball = if atom.is_bonded { stick } else { atom.vdw_radius * NONBONDED_SCALE };
+            Radii { ball, stick, shows_orders: sizes.valence }
         })
     }
 }

@@ -9,6 +9,7 @@ mod colour_borders;
 mod creases;
 mod edges;
 mod excluded;
+mod exposed;
 mod nearest;
 mod patch;
 mod spheres;
@@ -21,11 +22,13 @@ use rayon::prelude::*;
 use self::accessible::ArcFinder;
 pub(super) use self::accessible::MAX_NEIGHBOURS;
 use self::excluded::ExcludedSurfaceField;
+pub(super) use self::exposed::exposed_points;
 pub(super) use self::patch::surroundings;
 use self::spheres::{AccessibleSpheres, Bin, accessible_sphere};
 use super::contour::surface_nets;
 use super::mesh::ITEMS_PER_TASK;
 use super::{Error, Mesh};
+use crate::analysis::Neighbourhood;
 use crate::model::{AssemblyPart, AtomSet, Structure};
 use crate::progress::Progress;
 use crate::progress::memory::{ParTryCollect, TryCollect};
@@ -35,6 +38,9 @@ use crate::shapes::Wires;
 pub(super) const MAX_ATOMS: usize = 4_000_000;
 /// The radius of the probe, in angstroms.
 const PROBE_RADIUS: f32 = 1.4;
+/// A pocket lies below the reach of a probe of this radius, by more than this depth. Both are in angstroms.
+const POCKET_PROBE_RADIUS: f32 = 7.0;
+const POCKET_DEPTH: f32 = 3.0 * PROBE_RADIUS;
 /// The finest grid, in angstroms.
 const MIN_SPACING: f32 = 0.2;
 /// The same for a net of lines, which must be seen through.
@@ -75,7 +81,19 @@ impl<'a> MolecularSurface<'a> {
     /// The share of that which lies nearest to some of its atoms, as a thin shell.
     pub fn patch(&self, part: &AssemblyPart, atoms: &AtomSet, progress: &Progress) -> Result<Mesh, Error> {
         let (mesh, first_cut) = self.divided_mesh(part, |atom| atoms.contains(atom as usize), progress)?;
-        Ok(patch::shell(&mesh, atoms, first_cut)?)
+        Ok(patch::shell(&mesh, |vertex| atoms.contains(mesh.atoms[vertex] as usize), first_cut)?)
+    }
+
+    /// What of that share lines pockets and cavities.
+    pub fn pockets(&self, part: &AssemblyPart, atoms: &AtomSet, progress: &Progress) -> Result<Mesh, Error> {
+        let (mesh, _) = self.divided_mesh(part, |atom| atoms.contains(atom as usize), progress)?;
+        let outside = exposed_points(self.structure, part, POCKET_PROBE_RADIUS, progress)?;
+        let outside = outside.iter().map(|point| point.position).try_collect_vec()?;
+        let probes = mesh.positions.iter().zip(&mesh.normals).map(|(&place, &normal)| place + normal * PROBE_RADIUS);
+        let probes = probes.try_collect_vec()?;
+        let shallow = Neighbourhood::new(&outside, POCKET_PROBE_RADIUS + POCKET_DEPTH, None)?;
+        let shallow = shallow.select(&probes, AtomSet::all(probes.len()));
+        Ok(patch::shell(&mesh, |vertex| !shallow.contains(vertex) && atoms.contains(mesh.atoms[vertex] as usize), 0)?)
     }
 
     /// A surface that is also cut around the atoms that are `apart`, and the index of the first vertex on any cut.

@@ -46,12 +46,11 @@ pub fn surroundings(structure: &Structure, atoms: &AtomSet) -> Result<AtomSet, S
     Ok(Neighbourhood::new(&places, reach, None)?.select(&structure.positions, others) | atoms)
 }
 
-/// The triangles of some atoms, the same again just behind them, and a rim that joins the two.
+/// The triangles whose first vertices are kept, the same again just behind them, and a rim that joins the two.
 ///
-/// The mesh has been cut around those atoms, and its vertices from `first_cut` on lie on cuts.
-pub fn shell(mesh: &Mesh, atoms: &AtomSet, first_cut: u32) -> Result<Mesh, Stopped> {
-    let is_kept = |[corner, ..]: &&[u32; 3]| atoms.contains(mesh.atoms[*corner as usize] as usize);
-    let kept = || mesh.triangles.iter().filter(is_kept);
+/// No vertex before `first_cut` lies on the rim.
+pub fn shell(mesh: &Mesh, is_kept: impl Fn(usize) -> bool, first_cut: u32) -> Result<Mesh, Stopped> {
+    let kept = || mesh.triangles.iter().filter(|[corner, ..]| is_kept(*corner as usize));
     let mut shell = Mesh::default();
     // Each front vertex is followed by the one behind it.
     let mut fronts = memory::filled(NO_VERTEX, mesh.positions.len())?;

@@ -6,7 +6,7 @@ use glam::{DVec3, DVec4};
 use crate::geometry::{Camera, Sphere};
 use crate::model::LengthUnit;
 use crate::parameter::{Colour, Parameters, ValueType};
-use crate::render::{Lighting, Look};
+use crate::render::Look;
 use crate::scene::{ClipChange, Edit, Scene, ViewSettings, ViewState};
 use crate::shapes::Figure;
 use crate::ui::widgets::{
@@ -40,15 +40,14 @@ pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
 
 /// Whether a setting has any effect on a figure, given the others.
 fn applies(name: &str, settings: &ViewSettings, figure: &Figure) -> bool {
-    let is_flat = settings.lighting == Lighting::Flat;
     match name {
         "look" | "background" => true,
         _ if ELSEWHERE.contains(&name) || settings.look != Look::Studio => false,
         "shadows" | "gloss" => settings.lighting.has_lamp(),
         "fog" => settings.lighting.has_fog(),
         "lighten_darks" => settings.lighting.can_lighten() && !settings.background.is_light(),
-        "outlines" => !is_flat,
-        "outline_width" | "outline_color" => settings.outlines || is_flat,
+        "outlines" => !settings.lighting.has_outlines(),
+        "outline_width" | "outline_color" => settings.outlines || settings.lighting.has_outlines(),
         "transparency_layers" => figure.composite_layers().iter().any(|layer| layer.opacity() < 1.0),
         _ => true,
     }
