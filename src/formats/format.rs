@@ -187,6 +187,11 @@ impl Format {
         self.role() == FileRole::Coordinates
     }
 
+    /// Whether it has atoms with no positions.
+    pub fn is_topology(self) -> bool {
+        self.0.role == FileRole::Topology
+    }
+
     /// Whether it moves the atoms of a structure file that comes before it.
     pub fn is_trajectory(self) -> bool {
         matches!(self.role(), FileRole::Coordinates | FileRole::Dump)

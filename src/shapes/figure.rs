@@ -32,7 +32,8 @@ pub struct ColourRamps {
     pub range: [f32; 2],
 }
 
-/// Layers that hide one another: all the opaque ones that have the same exemption, or one that is transparent.
+/// Layers that hide one another: all the opaque ones that have the same exemption, or one that is transparent, or
+/// among many transparent ones, those that are alike.
 #[derive(Debug)]
 pub struct CompositeLayer {
     /// Their bodies, layer after layer.
@@ -65,14 +66,29 @@ pub struct Figure {
     ramps: ColourRamps,
 }
 
+/// Each transparent layer by itself; or where they are too many for that, those of one opacity and exemption together.
+fn transparent_groups(places: Vec<usize>, layers: &[FigureLayer]) -> Vec<Vec<usize>> {
+    let is_crowded = places.len() > Figure::MOST_TRANSPARENT;
+    let kind = |place: usize| (layers[place].opacity, layers[place].shapes.exemption);
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for place in places {
+        match groups.iter_mut().find(|group| is_crowded && kind(group[0]) == kind(place)) {
+            Some(group) => group.push(place),
+            None => groups.push(vec![place]),
+        }
+    }
+    groups
+}
+
 impl Figure {
-    /// How many layers may be transparent.
+    /// How many composite layers may be transparent.
     pub const MOST_TRANSPARENT: usize = 15;
 
     /// Shares the layers' geometry, so it costs no more than their copies do.
     pub fn new(layers: Vec<FigureLayer>, ramps: ColourRamps) -> Result<Self, Error> {
         let shown = (0..layers.len()).filter(|&place| layers[place].opacity > 0.0 && !layers[place].shapes.is_empty());
         let (opaque, transparent): (Vec<_>, Vec<_>) = shown.partition(|&place| layers[place].opacity >= 1.0);
+        let transparent = transparent_groups(transparent, &layers);
         if transparent.len() > Self::MOST_TRANSPARENT {
             return Err(Error::TooManyTransparent);
         }
@@ -92,7 +108,7 @@ impl Figure {
         };
         let groups = [&clipped[..], &spared[..]]
             .into_iter()
-            .chain(transparent.chunks(1))
+            .chain(transparent.iter().map(Vec::as_slice))
             .chain([&unlit[..]])
             .filter(|places| !places.is_empty());
         Ok(Self { composite_layers: groups.map(composite).collect::<Result<_, Error>>()?, ramps })

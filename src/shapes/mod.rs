@@ -50,8 +50,8 @@ const MAX_SEPARATE_IDS: usize = 1 << 28;
 /// Why shapes could not be built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    /// Each transparent layer takes a render pass of its own.
-    #[error("at most {} layers can be transparent at once", Figure::MOST_TRANSPARENT)]
+    /// Each opacity takes a render pass of its own.
+    #[error("transparent layers can have at most {} different opacities", Figure::MOST_TRANSPARENT)]
     TooManyTransparent,
     /// A surface or a contour would take too much memory.
     #[error(

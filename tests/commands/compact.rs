@@ -84,7 +84,7 @@ const PEPTIDE_ATOMS: usize = 5 * RESIDUES;
 const WATERS: usize = 200;
 const FRAMES: usize = 4;
 
-fn topology() -> String {
+pub fn topology() -> String {
     let peptide = (0..RESIDUES).flat_map(|_| alanine(0.0)).map(|(name, _)| TopologyAtom {
         name,
         mass: [("N", 14.01), ("O", 16.0)].iter().find(|(own, _)| *own == name).map_or(12.01, |&(_, mass)| mass),
@@ -106,7 +106,7 @@ fn helix(frame: usize) -> Vec<Vec3> {
 }
 
 /// Frames 2.5 ps apart, in which the helix drifts through the faces and each atom has been wrapped by itself.
-fn trajectory() -> Vec<u8> {
+pub fn trajectory() -> Vec<u8> {
     let mut random = Rng::with_seed(1);
     let frame = |frame: usize| {
         let mut atoms = Vec::from_iter(helix(frame).iter().map(|atom| atom + Vec3::splat(7.0 * frame as f32)));

@@ -8,7 +8,7 @@ use lozenge::scene::{ColourMap, LegendKey};
 use crate::{Desk, Image, repository};
 
 /// Carbon monoxide along z, in a grid that reaches 4 Å from the origin. Its lengths are angstroms.
-fn cube(value: impl Fn(DVec3) -> f64) -> String {
+pub fn cube(value: impl Fn(DVec3) -> f64) -> String {
     let mut text = "CO\n\n2 -4 -4 -4\n-17 .5 0 0\n-17 0 .5 0\n-17 0 0 .5\n6 6 0 0 -0.6\n8 8 0 0 0.55\n".to_owned();
     let points = (0..17 * 17 * 17).map(|index| IVec3::new(index / 17 / 17, index / 17 % 17, index % 17));
     text.extend(points.map(|point| format!("{:.5e}\n", value(point.as_dvec3() / 2.0 - 4.0))));

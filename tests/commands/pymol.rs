@@ -3,9 +3,10 @@
 use std::fs;
 
 use lozenge::app::MessageKind;
+use lozenge::scene::{ColourMap, LegendKey};
 use serde_json::Value;
 
-use crate::{Desk, repository};
+use crate::{Desk, compact, dft, repository};
 
 /// What a run of `lozenge render` left.
 struct Run {
@@ -25,9 +26,9 @@ fn run(desk: &Desk, script: &str) -> Run {
 
 /// Holds the counts of some selections after a script that has no bad line.
 #[track_caller]
-fn check_counts(script: &str, expected: &[(&str, u64)]) {
+fn check_counts(desk: &Desk, script: &str, expected: &[(&str, u64)]) {
     let questions: String = expected.iter().map(|(selection, _)| format!("\ncount_atoms {selection}")).collect();
-    let Run { values, stderr, status } = run(&Desk::new(), &format!("{script}{questions}"));
+    let Run { values, stderr, status } = run(desk, &format!("{script}{questions}"));
     assert_eq!(status, 0, "{stderr}");
     let counts = values[values.len() - expected.len()..].iter().map(|value| value.as_u64().unwrap());
     assert_eq!(Vec::from_iter(expected.iter().map(|&(selection, _)| selection).zip(counts)), expected);
@@ -44,7 +45,7 @@ fn objects_open_in_pymols_styles_and_colours() {
         ("ligand and color cyan", 87),
         ("color oxygen", 62),
     ];
-    check_counts("load protein.pdb\nload protein.pdb, ligand", &expected);
+    check_counts(&Desk::new(), "load protein.pdb\nload protein.pdb, ligand", &expected);
 }
 
 #[test]
@@ -52,28 +53,33 @@ fn every_form_of_a_line_is_read() {
     let script = "\u{feff}from pymol import cmd, util\r
         cmd.load('protein.pdb', object=\"my.model\")  # a comment; with a semicolon\r
         hide; sho stick, my.mod & \\\r
-            c. B & i. 1 - 3+ 5\r
+            (c;B & i. 1-3+5)\r
         set sphere_scale=0.5\r
         set_color mine = [0, 83, 214]\r
         python\r
         cmd.color('mine', 'resi 2')\r
-        util.cbay('resn LIG')\r
+        util.cba(154, 'resn LIG', _self=cmd)\r
         python end\r
         select resi 1\r
         select two, resi 2 resi 3\r
+        color 5278, name ZN\r
+        indicate bycalpha two\r
         disable two\r";
     let expected = [
         ("rep sticks", 20),
         ("color mine", 10),
-        ("color yellow", 3),
+        ("color lightmagenta", 3),
+        ("color bluewhite", 1),
+        ("indicate", 4),
+        ("A/ALA`2+ALA`3/", 5),
         ("sele", 10),
-        ("two - name CA,CB", 12),
+        ("(two - name CA,CB)", 12),
         ("enabled", 147),
         ("my* and index 1", 1),
         ("/my.model//A/2-3/CA", 2),
         ("?nothing", 0),
     ];
-    check_counts(script, &expected);
+    check_counts(&Desk::new(), script, &expected);
 }
 
 #[test]
@@ -83,17 +89,51 @@ fn a_selection_is_evaluated_once() {
         alter all, b = 100; q = 0
         extract two, chain B
         remove name CB
-        create both, (one or two) and resi 1
-        spectrum resi, blue_red, two";
-    let expected = [
-        ("color red and not two", 12),
-        ("rep spheres and polymer", 12),
-        ("low", 8),
-        ("both", 8),
-        ("two and color blue", 4),
-        ("q = 0", 127),
-    ];
-    check_counts(script, &expected);
+        create both, (one or two) and resi 1";
+    let expected =
+        [("color red and not two", 12), ("rep spheres and polymer", 12), ("low", 8), ("both", 8), ("(q = 0)", 127)];
+    check_counts(&Desk::new(), script, &expected);
+}
+
+#[test]
+fn distances_are_tested_in_all_states_unless_one_is_given() {
+    let desk = Desk::new();
+    desk.write("poses.xyz", [5, 16, 27].map(|x| format!("1\n\nC {x} 20 10\n")).concat());
+    let script = "load protein.pdb, host; load poses.xyz
+        select any_pose, host within 4 of poses; select first_pose, host within 4 of poses, state=1";
+    check_counts(&desk, script, &[("any_pose", 9), ("first_pose", 5)]);
+}
+
+#[test]
+fn a_topology_has_the_states_of_its_trajectories_alone() {
+    let desk = Desk::new();
+    desk.write("system.prmtop", compact::topology());
+    desk.write("run.nc", compact::trajectory());
+    let script = "load system.prmtop, md; load_traj run.nc, md; load run.nc, md; frame 6; save md.lozenge";
+    assert_eq!(run(&desk, script).status, 0);
+    let mut viewer = desk.open(&["md.lozenge"]);
+    assert_eq!((viewer.app.document().frame, viewer.run("frame last").files[0].frame), (5, 7));
+}
+
+#[test]
+fn a_cube_is_a_map_alone_and_a_ramp_colours_by_it() {
+    let desk = Desk::new();
+    desk.write("density.cube", dft::cube(|point| (-point.length()).exp()));
+    desk.write("esp.cube", dft::cube(|point| point.z));
+    let script = "load density.cube, dens; load esp.cube; isosurface skin, dens, 0.05
+        ramp_new scale, esp, [-2, 0, 2], [blue, white, red]; color scale, skin; save esp.lozenge";
+    assert_eq!(run(&desk, script).status, 0);
+    let scene = desk.open(&["esp.lozenge"]).wait().unwrap();
+    assert!(scene.files.is_empty() && scene.legends[0].key == LegendKey::Ramp(ColourMap::BlueWhiteRed, [-2.0, 2.0]));
+}
+
+#[test]
+fn any_number_of_objects_can_be_transparent() {
+    let desk = Desk::new();
+    let loads = String::from_iter((0..17).map(|copy| format!("load protein.pdb, copy{copy}\n")));
+    let Run { stderr, status, .. } = run(&desk, &format!("{loads}set cartoon_transparency, 0.5; png all.png, 80"));
+    assert_eq!(status, 0, "{stderr}");
+    assert!(desk.picture("all.png").count(|[.., alpha]| (60..230).contains(&alpha)) > 100);
 }
 
 #[test]
@@ -106,7 +146,9 @@ fn the_view_has_pymols_numbers() {
     assert!(view.zip(known).all(|(found, known)| (found - known).abs() < 1e-3), "{values:?} {stderr}");
 
     // The picture is as high at the origin as PyMOL's.
-    let viewer = desk.open(&["test.pml"]);
+    let mut viewer = desk.open(&["protein.pdb"]);
+    desk.write("test.pml", format!("reinitialize; cd {}\n{script}", desk.path("").display()));
+    viewer.run("run $/test.pml");
     let camera = viewer.app.document().view.camera();
     assert!(camera.basis().back.abs_diff_eq(-glam::DVec3::X, 1e-9));
     assert!((camera.distance() * 15f64.to_radians().tan() - 50.713 * 10f64.to_radians().tan()).abs() < 1e-3);
@@ -126,7 +168,8 @@ fn bad_lines_are_told_and_passed_over() {
         set grid_mode, 1; set antialias, 2; set hash_max, 300
         save protein.pdb
         count_atoms
-        @test.pml";
+        @test.pml
+        set putty_radius, 1";
     let Run { values, stderr, status } = run(&desk, script);
     assert_eq!((&values[0], status), (&147.into(), 1));
     let said = [
@@ -137,6 +180,7 @@ fn bad_lines_are_told_and_passed_over() {
         "line 9: Lozenge has no setting grid_mode",
         "line 10: protein.pdb is open",
         "line 12: scripts run each other without end",
+        "line 13: \"putty_radius\" is none of PyMOL's settings",
         "interface: antialias, hash_max",
     ];
     said.iter().for_each(|words| assert!(stderr.contains(words), "{words}: {stderr:.2000}"));

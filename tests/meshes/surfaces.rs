@@ -203,8 +203,10 @@ fn patches_are_thin_closed_shells_that_share_out_the_whole_surface() {
 #[test]
 fn pockets_are_the_walls_of_a_hollow_and_not_the_outside() {
     // A hollow ball of atoms, whose wall is 6 Å thick.
-    let lattice = (0..21 * 21 * 21).map(|index| Vec3::from([1, 21, 441].map(|step| (index / step % 21 - 10) as f32 * 1.5)));
-    let atoms: Vec<_> = lattice.filter(|place| (7.0..13.0).contains(&place.length())).map(|place| (place, 1.7)).collect();
+    let lattice =
+        (0..21 * 21 * 21).map(|index| Vec3::from([1, 21, 441].map(|step| (index / step % 21 - 10) as f32 * 1.5)));
+    let atoms: Vec<_> =
+        lattice.filter(|place| (7.0..13.0).contains(&place.length())).map(|place| (place, 1.7)).collect();
     let structure = spheres(&atoms);
     let parts = whole(&structure);
     let all = lozenge::model::AtomSet::all(atoms.len());

@@ -9,8 +9,12 @@ const CYCLE: &str = "carbon cyan lightmagenta yellow salmon hydrogen slate orang
     violetpurple grey70 marine olive smudge teal dirtyviolet wheat deepsalmon lightpink aquamarine paleyellow limegreen \
     skyblue warmpink limon violet bluewhite greencyan sand forest lightteal darksalmon splitpea raspberry grey50 deepblue \
     brown";
-/// So many colours have their places among the customary ones as their indices. The hundred greys follow them.
-const INDEXED: usize = 54;
+/// Where runs of PyMOL's indices begin, each with the place of its first colour among the customary ones.
+const INDEXED: [(usize, usize); 5] = [(0, 0), (154, 54), (4155, 55), (5256, 56), (5274, 73)];
+/// The indices of the hundred greys.
+const GREYS: std::ops::Range<usize> = 54..154;
+/// Those of the spectra, which Lozenge lacks.
+const SPECTRA: [std::ops::Range<usize>; 2] = [155..4155, 4156..5256];
 /// The palettes whose names are not those of their colours. With `_rev`, each runs backwards.
 const PALETTES: [(&str, &str); 7] = [
     ("rainbow", "blue cyan green yellow orange red"),
@@ -39,14 +43,15 @@ impl Interpreter<'_> {
         };
         let is_numbered =
             name.starts_with("0x") || name.starts_with("gr") && name.ends_with(|last: char| last.is_ascii_digit());
-        let by_index = |index: usize| match index.checked_sub(INDEXED) {
-            None => Some(customary[index].colour),
-            Some(percent) => format!("grey{percent}").parse().ok(),
+        let by_index = |index: usize| {
+            let &(first, place) = INDEXED.iter().rfind(|&&(first, _)| first <= index)?;
+            let grey = GREYS.contains(&index).then(|| format!("grey{}", index - GREYS.start).parse().ok());
+            grey.unwrap_or(customary.get(place + (index - first)).map(|known| known.colour))
         };
         let names = || customary.iter().map(|known| known.name).chain(self.state.colours.keys().map(String::as_str));
         by_name(&name)
             .or_else(|| name.parse().ok().filter(|_| is_numbered))
-            .or_else(|| by_index(name.parse().ok()?))
+            .or_else(|| by_index(name.parse().ok().filter(|index| !SPECTRA.iter().any(|run| run.contains(index)))?))
             .or_else(|| list(text).ok().map(of_channels))
             .or_else(|| by_name(completed(&name, names())?))
             .ok_or_else(|| format!("{text:.40?} is no colour").into())

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, number};
 use super::names::document_name;
 use super::{Done, Interpreter};
-use crate::parameter::Colour;
-use crate::scene::{Edit, MapChange, MapStyle, MapZone};
+use crate::parameter::{Choice, Colour};
+use crate::scene::{ColourMap, Colouring, Edit, Field, FieldColouring, MapChange, MapStyle, MapZone, Property};
 use crate::session::Open;
+use crate::shapes::Style;
 
 /// The endings of the maps that PyMOL brings to a mean of 0 and a standard deviation of 1.
 const NORMALISED: [&str; 4] = [".ccp4", ".map", ".mrc", ".mtz"];
@@ -15,10 +16,15 @@ const NORMALISED: [&str; 4] = [".ccp4", ".map", ".mrc", ".mtz"];
 const BOX_REACH: f64 = 3.0;
 
 impl Interpreter<'_> {
-    pub(super) fn load_map(&mut self, path: &Path, name: String) -> Done {
+    /// PyMOL leaves out any atoms that the file has.
+    pub(super) fn load_map(&mut self, path: &Path, name: String, has_atoms: bool) -> Done {
         self.discard(&name)?;
         let before = self.document().maps.len();
-        self.open(Open { files: vec![path.into()], name: Some(name), ..Open::default() })?;
+        self.open(Open { files: vec![path.into()], name: Some(name.clone()), ..Open::default() })?;
+        if let Some(map) = self.document().maps.get(before).map(|map| map.name.clone()).filter(|_| has_atoms) {
+            self.edit(Edit::Delete(name.clone()))?;
+            self.state.groups.insert(name, vec![map]);
+        }
         let lower = path.to_string_lossy().to_lowercase();
         let is_normalised = NORMALISED.iter().any(|ending| lower.trim_end_matches(".gz").ends_with(ending))
             && self.setting("normalize_ccp4_maps", 1.0) != 0.0;
@@ -29,11 +35,48 @@ impl Interpreter<'_> {
         Ok(())
     }
 
+    fn map_named(&self, typed: &str) -> Done<String> {
+        let map = self.named(typed).into_iter().flatten().find(|name| self.state.maps.contains_key(name));
+        map.ok_or_else(|| format!("no map is called {typed:.60?}").into())
+    }
+
+    /// Names a colouring by a map's values, which runs evenly from the first of its levels to the last.
+    pub(super) fn ramp_new(&mut self, arguments: &Arguments) -> Done {
+        let words = |name, usual| {
+            let words = arguments.get(name).unwrap_or(usual).split(['[', ']', ',', ' ', '"', '\'']);
+            Vec::from_iter(words.filter(|word| !word.is_empty()))
+        };
+        let levels = words("range", "-1 1").into_iter().map(number).collect::<Done<Vec<_>>>()?;
+        let range = levels.first().zip(levels.last()).map(|(&low, &high)| [low as f32, high as f32]);
+        let map = ColourMap::named(&words("color", "red white blue").join("-")).ok();
+        if map.is_none() {
+            self.warn("Lozenge has no such ramp, so it runs from red through white to blue");
+        }
+        let field = Field::Map(self.map_named(arguments.text("map_name")?)?);
+        let ramp = FieldColouring { field, map: map.or(Some(ColourMap::RedWhiteBlue)), range };
+        let name = arguments.text("name")?;
+        self.state.groups.entry(document_name(name)).or_default();
+        self.state.ramps.insert(name.into(), ramp);
+        Ok(())
+    }
+
+    /// Colours contours, and atoms in one style or in all, by a ramp.
+    pub(super) fn apply_ramp(&mut self, ramp: FieldColouring, style: Option<Style>, typed: &str) -> Done {
+        let targets = self.targets(typed);
+        for contour in targets.contours {
+            self.edit(Edit::Map(contour, MapChange::Colouring(ramp.clone())))?;
+        }
+        let Some(selection) = targets.atoms.map(|atoms| self.frozen(&atoms)).transpose()?.flatten() else {
+            return Ok(());
+        };
+        self.paint_strokes()?;
+        let property = Property::Colouring(Some(Colouring::Field(ramp)));
+        self.edit(Edit::Rule { style, selection: Some(selection), property })
+    }
+
     pub(super) fn contour(&mut self, arguments: &Arguments, style: MapStyle) -> Done {
         let name = document_name(arguments.text("name")?);
-        let typed = arguments.text("map")?;
-        let map = self.named(typed).into_iter().flatten().find(|name| self.state.maps.contains_key(name));
-        let map = map.ok_or_else(|| format!("no map is called {typed:.60?}"))?;
+        let map = self.map_named(arguments.text("map")?)?;
         let carve = arguments.maybe("carve")?.filter(|&carve| carve > 0.0);
         let radius = carve.unwrap_or(arguments.number("buffer", 0.0)? + BOX_REACH) as f32;
         let atoms = arguments.get("selection").map(|typed| self.frozen_some(typed)).transpose()?;

@@ -64,6 +64,10 @@ pub(super) struct PymolState {
     groups: BTreeMap<String, Vec<String>>,
     /// The maps that are only data, of which contours are made, and whether their levels are in standard deviations.
     maps: BTreeMap<String, bool>,
+    /// The objects that have been loaded with no positions. Each is opened once it gets its trajectory.
+    topologies: Vec<(String, PathBuf)>,
+    /// What `ramp_new` has named.
+    ramps: BTreeMap<String, scene::FieldColouring>,
     /// The text of each setting that has been set for all objects.
     settings: BTreeMap<String, String>,
     views: view::Views,
@@ -82,6 +86,8 @@ struct Interpreter<'a> {
     /// The settings and commands that only tune PyMOL itself.
     passed_over: BTreeSet<String>,
     strokes: painting::Strokes,
+    /// Whether distances are tested in the state that is shown, and not in all.
+    is_of_one_state: bool,
     lines: usize,
     has_quit: bool,
 }
@@ -106,6 +112,7 @@ impl Session {
             outcome: Outcome::default(),
             passed_over: BTreeSet::new(),
             strokes: painting::Strokes::default(),
+            is_of_one_state: false,
             lines: 0,
             has_quit: false,
         };

@@ -7,7 +7,7 @@ use super::names::document_name;
 use super::view::{View, scene_name};
 use super::{Done, Interpreter};
 use crate::scene::{CameraMotion, Edit, MovieChange, SceneChange, SharedPart};
-use crate::session::{Open, Playback};
+use crate::session::Playback;
 
 const MAX_FRAMES: usize = 1_000_000;
 const FRAMES_PER_SECOND: f64 = 30.0;
@@ -26,8 +26,10 @@ pub struct States {
 }
 
 impl States {
-    /// Those of a structure with a trajectory after its own state.
-    pub const APPENDED: Self = Self { before: 1, first: 0, step: 1, last: usize::MAX };
+    /// Those of a whole trajectory that follows so many states.
+    pub fn after(before: usize) -> Self {
+        Self { before, first: 0, step: 1, last: usize::MAX }
+    }
 
     /// The frames from one state to the next.
     pub fn step(self) -> usize {
@@ -42,7 +44,7 @@ impl States {
 
 impl Default for States {
     fn default() -> Self {
-        Self { before: 0, ..Self::APPENDED }
+        Self::after(0)
     }
 }
 
@@ -94,15 +96,14 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn load_traj(&mut self, arguments: &Arguments) -> Done {
-        let files = vec![self.path(arguments.text("filename")?)];
-        let name = arguments.get("object").map(document_name);
-        self.open(Open { files, name, trajectories: true, ..Open::default() })?;
+        let path = self.path(arguments.text("filename")?);
+        let States { before, .. } = self.add_states(&path, arguments.get("object").map(document_name))?;
         let step = (arguments.number("interval", 1.0)? as usize).max(1);
         // With an interval, the first frame that is kept is the last of its interval.
         let first = arguments.ordinal("start")?.unwrap_or(0).saturating_add(step - 1);
         let most = arguments.ordinal("max")?.map(|more| first.saturating_add(more.saturating_mul(step)));
         let last = [arguments.ordinal("stop")?, most].into_iter().flatten().min().unwrap_or(usize::MAX);
-        self.state.movie.states = States { before: arguments.ordinal("state")?.unwrap_or(1), first, step, last };
+        self.state.movie.states = States { before: arguments.ordinal("state")?.unwrap_or(before), first, step, last };
         self.show_state(None, self.state.movie.state)
     }
 

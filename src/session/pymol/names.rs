@@ -113,6 +113,7 @@ impl Interpreter<'_> {
     pub(super) fn discard(&mut self, name: &str) -> Done {
         self.paint_strokes()?;
         self.state.maps.remove(name);
+        self.state.topologies.retain(|(known, _)| known != name);
         for name in self.state.groups.remove(name).into_iter().flatten().chain([name.into()]) {
             if self.document().names().any(|known| known == name) {
                 self.edit(Edit::Delete(name))?;

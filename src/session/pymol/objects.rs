@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::DVec3;
 
 use super::arguments::Arguments;
+use super::movie::States;
 use super::names::document_name;
 use super::{Done, Interpreter, is_pymol_script};
 use crate::formats::{self, Format};
@@ -14,7 +15,7 @@ use crate::session::output::extension;
 use crate::session::{Open, expand_home, fetch, is_session};
 use crate::shapes::Style;
 
-/// A polymer in an object of fewer atoms is shown as a ligand is.
+/// A polymer in an object of fewer atoms is also shown as a ligand is.
 const FEW_ATOMS: usize = 50;
 /// An object of more atoms is shown in thin styles.
 const MANY_ATOMS: usize = 500_000;
@@ -79,23 +80,51 @@ impl Interpreter<'_> {
         if is_session(path) {
             return self.execute(Open { files: vec![path.into()], ..Open::default() });
         }
-        if formats::is_map(path) {
-            return self.load_map(path, name);
+        let found = loading.format.or_else(|| Format::of_file(path)).or(Format::of_name(&path.to_string_lossy()));
+        let is_cube = found.is_some_and(|format| format.name() == "cube");
+        if formats::is_map(path) || is_cube {
+            return self.load_map(path, name, is_cube);
         }
-        let is_trajectory = Format::of_name(&path.to_string_lossy()).is_some_and(Format::is_coordinates_only);
-        if self.is_file(&name) || is_trajectory {
-            let name = Some(name).filter(|name| self.is_file(name));
-            self.open(Open { files: vec![path.into()], name, trajectories: true, ..Open::default() })?;
-            self.state.movie.states = super::movie::States::APPENDED;
+        if found.is_some_and(Format::is_topology) {
+            self.state.topologies.push((name, path.into()));
             return Ok(());
         }
-        let Loading { format, keeps_view, .. } = *loading;
+        let is_known = self.is_file(&name) || self.state.topologies.iter().any(|(known, _)| *known == name);
+        if is_known || found.is_some_and(Format::is_coordinates_only) {
+            self.state.movie.states = self.add_states(path, is_known.then_some(name))?;
+            return Ok(());
+        }
+        // The models of a biological unit are states, as any others are.
+        let format = loading.format.or(found.filter(|format| format.name() == "pdb"));
+        self.open_object(vec![path.into()], name, &Loading { format, ..*loading })
+    }
+
+    /// Gives a trajectory to an object, or else to the last. That has a state before it, unless it is a topology.
+    pub(super) fn add_states(&mut self, path: &Path, object: Option<String>) -> Done<States> {
+        let mut topologies = self.state.topologies.iter().rev();
+        let topology = topologies.find(|(name, _)| object.as_ref().is_none_or(|object| object == name)).cloned();
+        let states = States::after(usize::from(topology.is_none()));
+        match topology.filter(|(name, _)| !self.is_file(name)) {
+            Some((name, topology)) => self.open_object(vec![topology, path.into()], name, &Loading::default())?,
+            None => {
+                self.open(Open { files: vec![path.into()], name: object, trajectories: true, ..Open::default() })?
+            }
+        }
+        Ok(states)
+    }
+
+    fn open_object(
+        &mut self,
+        files: Vec<PathBuf>,
+        name: String,
+        &Loading { format, keeps_view, .. }: &Loading,
+    ) -> Done {
         let style = Some(Style::Lines);
-        self.open(Open { files: vec![path.into()], name: Some(name.clone()), format, style, ..Open::default() })?;
+        self.open(Open { files, name: Some(name.clone()), format, style, together: true, ..Open::default() })?;
         self.edit(Edit::Periodic { file: Some(name.clone()), change: Periodic::Cell(false) })?;
         let atoms = self.selected(&name)?.files.iter().map(|file| file.structure.len()).sum();
         let [polymer, organic, inorganic] = match atoms {
-            ..FEW_ATOMS => ["licorice", "licorice", "spheres"],
+            ..FEW_ATOMS => ["cartoon licorice", "licorice", "spheres"],
             FEW_ATOMS..MANY_ATOMS => ["cartoon", "licorice", "spheres"],
             _ => ["ribbon", "wire", "wire"],
         };

@@ -116,10 +116,7 @@ impl Interpreter<'_> {
             _ if self.is_open(&path) => Err(format!("{} is open, and is not written over", path.display()).into()),
             _ => {
                 let selection = self.frozen_some(arguments.selection())?;
-                let shown = self.state.movie.state;
-                self.show_state(None, arguments.ordinal("state")?.unwrap_or(shown))?;
-                let saved = self.execute(Command::SaveSelection { path, selection });
-                self.show_state(None, shown).and(saved)
+                self.in_state(arguments, |interpreter| interpreter.execute(Command::SaveSelection { path, selection }))
             }
         }
     }

@@ -92,6 +92,7 @@ impl Interpreter<'_> {
         let typed = typed.unwrap_or("(all)");
         let colour = match name {
             "atomic" => return self.colour_others_by_element(typed),
+            _ if let Some(ramp) = self.state.ramps.get(name) => return self.apply_ramp(ramp.clone(), None, typed),
             "auto" => self.next_colour()?,
             _ => self.colour(name)?,
         };

@@ -1,5 +1,7 @@
 //! PyMOL's selections, put into Lozenge's words and evaluated.
 
+use std::collections::BTreeMap;
+
 use super::arguments::{Arguments, completed};
 use super::names::document_name;
 use super::styles::REPRESENTATIONS;
@@ -9,6 +11,8 @@ use crate::parameter::Choice;
 use crate::scene::{Answer, Edit, Question, SelectedFile};
 
 const MAX_DEPTH: usize = 40;
+/// The most states in which a distance is tested.
+const TESTED_STATES: usize = 200;
 
 /// How tightly an operator binds. Two selections side by side are joined by the loosest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -57,11 +61,12 @@ fn keyword(word: &str) -> Option<Keyword> {
         "none" => Class("none"),
         "visible" | "v." => Class("visible"),
         "enabled" => Class("enabled"),
-        "polymer" | "pol." => Class("polymer"),
-        "polymer.protein" => Class("polymer.protein"),
+        // To PyMOL, caps and chromophores are no part of a polymer.
+        "polymer" | "pol." => Class("polymer and not (organic or resn ACE+NME+NH2)"),
+        "polymer.protein" => Class("polymer.protein and not (organic or resn ACE+NME+NH2)"),
         "polymer.nucleic" => Class("polymer.nucleic"),
         "solvent" | "sol." => Class("solvent"),
-        "organic" | "org." => Class("organic and not polymer"),
+        "organic" | "org." => Class("organic or resn ACE+NME"),
         "inorganic" | "ino." => Class("inorganic"),
         "backbone" | "bb." => Class("backbone"),
         "sidechain" | "sc." => Class("sidechain"),
@@ -171,6 +176,9 @@ impl<'t> Translator<'_, '_, 't> {
                 Keyword::Infix(word, _) => format!(" {word} {}", self.expression(precedence, depth + 1)?),
                 _ => String::new(),
             };
+            if matches!(operator, Keyword::Postfix("around" | "expand") | Keyword::Within("within" | "near_to")) {
+                text = self.interpreter.in_any_state(text)?;
+            }
         }
         Ok(if last.is_some() { format!("({text})") } else { text })
     }
@@ -303,7 +311,9 @@ pub struct Selected {
 
 impl Interpreter<'_> {
     pub(super) fn selected(&mut self, typed: &str) -> Done<Selected> {
-        let mut translator = Translator { interpreter: self, tokens: tokens(typed) };
+        // Old scripts have `c;A` for `c. A`.
+        let typed = typed.replace(';', ". ");
+        let mut translator = Translator { interpreter: self, tokens: tokens(&typed) };
         let text = translator.expression(Precedence::None, 0)?;
         if !translator.tokens.is_empty() {
             return Err("a bracket of the selection is never opened".into());
@@ -313,6 +323,31 @@ impl Interpreter<'_> {
 
     fn evaluate(&self, text: &str) -> Done<Vec<SelectedFile>> {
         if self.document().files.is_empty() { Ok(Vec::new()) } else { Ok(self.editor().selected_files(text)?) }
+    }
+
+    /// The atoms that pass a test of distance in any state. Where frames have different atoms, it stays a test.
+    fn in_any_state(&mut self, test: String) -> Done<String> {
+        let has_one = self.is_of_one_state || self.document().files.is_empty();
+        let frames = if has_one { 1 } else { self.editor().evaluator().frames()? };
+        if frames == 1 {
+            return Ok(test);
+        }
+        if frames > TESTED_STATES {
+            self.warn(format_args!("distances are tested in {TESTED_STATES} of the {frames} states"));
+        }
+        let mut editor = self.editor();
+        let mut found: BTreeMap<usize, SelectedFile> = BTreeMap::new();
+        for frame in (0..frames).step_by(frames.div_ceil(TESTED_STATES)) {
+            editor.document.frame = frame;
+            for mut file in editor.selected_files(&test)? {
+                if let Some(earlier) = found.get(&file.index).filter(|_| !file.varies) {
+                    file.atoms = (AtomSet::clone(&file.atoms) | &earlier.atoms).into();
+                }
+                found.insert(file.index, file);
+            }
+        }
+        let selected = Selected { text: format!("({test})"), files: found.into_values().collect() };
+        Ok(union(selected.files.iter().map(|file| self.frozen_in(&selected, file)).collect::<Done<Vec<_>>>()?))
     }
 
     /// The names of the files in which a selection has atoms.
@@ -348,7 +383,19 @@ impl Interpreter<'_> {
             (None, None) => return Err("selection is missing".into()),
         };
         let merged = format!("?{name} or ({typed})");
-        self.select_as(name, if arguments.is_on("merge", false)? { &merged } else { typed })
+        let typed = if arguments.is_on("merge", false)? { &merged } else { typed };
+        self.in_state(arguments, |interpreter| interpreter.select_as(name, typed))
+    }
+
+    /// Does something in the state that the arguments give. Unless they give one, distances are tested in all.
+    pub(super) fn in_state(&mut self, arguments: &Arguments, work: impl FnOnce(&mut Self) -> Done) -> Done {
+        let shown = self.state.movie.state;
+        let state = arguments.ordinal("state")?;
+        state.map_or(Ok(()), |state| self.show_state(None, state))?;
+        self.is_of_one_state = arguments.number("state", 0.0)? != 0.0;
+        let done = work(self);
+        self.is_of_one_state = false;
+        state.map_or(Ok(()), |_| self.show_state(None, shown)).and(done)
     }
 
     pub(super) fn select_as(&mut self, name: &str, typed: &str) -> Done {

@@ -8,6 +8,8 @@ use crate::render::Lighting;
 use crate::scene::{Answer, DashParameters, Edit, FrameIndex, MapChange, MapStyle, PictureSettings, ViewSettings};
 use crate::session::{Command, REFERENCE_HEIGHT, Setting};
 
+/// The names of PyMOL's settings.
+const ALL: &str = include_str!("setting_names.txt");
 /// The settings of atoms that mean the same in Lozenge.
 const OF_ATOMS: &str = "transparency cartoon_transparency stick_transparency sphere_transparency ribbon_transparency \
     nonbonded_transparency cartoon_color stick_color sphere_color surface_color line_color ribbon_color mesh_color \
@@ -41,7 +43,7 @@ const TUNING: &str = "ambient* antialias* direct reflect* shininess spec* light*
     label_outline_color label_shadow_mode label_bg_* label_connector* label_*_digits label_digits float_labels \
     cartoon_fancy_* cartoon_smooth_* cartoon_flat_sheets cartoon_round_helices cartoon_discrete_colors cartoon_dumbbell_* \
     cartoon_highlight_color cartoon_ring_* cartoon_ladder_* cartoon_nucleic_acid_mode cartoon_refine* *_trace_atoms \
-    surface_proximity surface_smooth_edges surface_color_smoothing dot_density mesh_radius";
+    surface_proximity surface_ramp_above_mode surface_smooth_edges surface_color_smoothing dot_density mesh_radius";
 /// The width of dashes, in pixels, that Lozenge's default radius stands for.
 const DASH_WIDTH: f64 = 2.5;
 const LABEL_SIZE: &str = "14";
@@ -58,8 +60,7 @@ fn is_tuning(name: &str) -> bool {
 /// A setting's whole name.
 fn full_name(typed: &str) -> String {
     let name = typed.to_ascii_lowercase();
-    let known = [OF_ATOMS, FOLLOWED, CONSULTED].into_iter().flat_map(str::split_whitespace);
-    completed(&name, known).filter(|_| !is_tuning(&name)).map_or(name, String::from)
+    completed(&name, ALL.split_whitespace()).map_or(name, String::from)
 }
 
 impl Interpreter<'_> {
@@ -109,6 +110,8 @@ impl Interpreter<'_> {
             value.filter(|_| name != "assembly").map(is_on).transpose()?;
         } else if is_tuning(&name) {
             self.passed_over.insert(name.clone());
+        } else if !is_among(ALL) {
+            return Err(format!("{name:.60?} is none of PyMOL's settings").into());
         } else if value.is_some() {
             self.warn(format_args!("Lozenge has no setting {name:.60}, so the figure may differ"));
         }
@@ -126,6 +129,11 @@ impl Interpreter<'_> {
     }
 
     fn set_for_objects(&mut self, name: &str, value: Option<&str>, typed: Option<&str>) -> Done {
+        if let Some(ramp) = value.and_then(|value| self.state.ramps.get(value))
+            && let Setting::Colour(style) = Setting::named(name, "setting", std::iter::empty())?
+        {
+            return self.apply_ramp(ramp.clone(), Some(style), typed.unwrap_or("all"));
+        }
         let targets = self.targets(typed.unwrap_or("all"));
         for contour in targets.contours {
             let is_mesh = self.document().maps.iter().any(|map| map.name == contour && map.style == MapStyle::Mesh);
@@ -193,7 +201,7 @@ impl Interpreter<'_> {
             "label_size" => {
                 let size = number(value.unwrap_or(LABEL_SIZE))?;
                 let pixels = if size < 0.0 { -size * LABEL_PIXELS_PER_ANGSTROM } else { size };
-                let scale = f64::from(REFERENCE_HEIGHT) / f64::from(self.state.sizes.viewport()[1]);
+                let scale = REFERENCE_HEIGHT / f64::from(self.state.sizes.viewport()[1]);
                 Edit::set("label_size", (pixels * scale).clamp(4.0, 200.0) as f32)
             }
             "field_of_view" => {
@@ -202,7 +210,11 @@ impl Interpreter<'_> {
             }
             "cartoon_gap_cutoff" => return self.set_for_atoms("cartoon_gaps", value, typed),
             "surface_cavity_mode" => {
-                return self.set_for_atoms("surface_kind", Some(if is_on(false)? { "pockets" } else { "patch" }), typed);
+                return self.set_for_atoms(
+                    "surface_kind",
+                    Some(if is_on(false)? { "pockets" } else { "patch" }),
+                    typed,
+                );
             }
             "label_color" => return self.colour_labels(self.optional_colour(value)?, typed),
             "all_states" => return self.show_all_states(typed.unwrap_or("all"), is_on(false)?),

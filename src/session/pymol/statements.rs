@@ -3,7 +3,7 @@
 use super::table;
 use crate::scene::{Datum, Formula};
 
-pub const NEEDS_PYTHON: &str = 
+pub const NEEDS_PYTHON: &str =
     "this needs Python, which no script runs here; for that, `import lozenge` in Python (see docs/python.md)";
 /// The words that begin a statement of Python's and no command.
 const PYTHON_WORDS: [&str; 15] = [
@@ -83,7 +83,7 @@ fn calls(line: &str, is_python: bool) -> Vec<Result<Call, String>> {
         let word = rest.split(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter)).next().unwrap_or("");
         // Python's own statements take the rest of the line.
         let takes_line = table::takes_line(word) || PYTHON_WORDS.contains(&word);
-        let end = outside_quotes(rest).find(|&(_, letter, _)| letter == ';' && !takes_line);
+        let end = outside_quotes(rest).find(|&(_, letter, depth)| letter == ';' && depth == 0 && !takes_line);
         let (statement, after) = rest.split_at(end.map_or(rest.len(), |(at, ..)| at));
         calls.extend(call(statement.trim(), word, is_python).transpose());
         rest = after.trim_start_matches(';').trim();
@@ -104,7 +104,8 @@ fn call(statement: &str, word: &str, is_python: bool) -> Result<Option<Call>, St
         _ if statement.starts_with('@') => Ok(Some(typed("run", &statement[1..]))),
         inside if is_function => {
             let name = word.trim_start_matches("pymol.").trim_start_matches("cmd.");
-            let arguments = pieces(inside.unwrap_or(rest), usize::MAX).into_iter().filter(|piece| !piece.is_empty());
+            let arguments = pieces(inside.unwrap_or(rest), usize::MAX).into_iter();
+            let arguments = arguments.filter(|&piece| !piece.is_empty() && named(piece) != Some(("_self", "cmd")));
             let arguments = arguments.map(literal_argument).collect::<Option<_>>().ok_or(NEEDS_PYTHON)?;
             Ok(Some(Call { name: name.into(), arguments: CallArguments::Literal(arguments) }))
         }

@@ -38,7 +38,8 @@ const COMMANDS: &[PymolCommand] = commands! {
     "group" "name members action" => |i, a| i.group(a);
     "set_name" "old_name new_name" => |i, a| i.set_name(a);
     "select" "name= selection enable quiet merge state domain" => |i, a| i.select(a);
-    "count_atoms" "selection quiet state" => |i, a| i.count_atoms(a);
+    "indicate" "selection" => |i, a| i.select_as("indicate", a.selection());
+    "count_atoms" "selection quiet state" => |i, a| i.in_state(a, |i| i.count_atoms(a));
 
     "remove" "selection" => |i, a| i.remove(a.text("selection")?);
     "create" "name= selection source_state target_state discrete zoom" => |i, a| i.create_from(a, false);
@@ -74,6 +75,7 @@ const COMMANDS: &[PymolCommand] = commands! {
     "dihedral" "name= selection1 selection2 selection3 selection4 mode label reset zoom state" => |i, a| i.angle(a, "dihedral", 4);
     "isomesh isodot" "name= map level selection buffer state carve source_state" => |i, a| i.contour(a, MapStyle::Mesh);
     "isosurface" "name= map level selection buffer state carve source_state side mode" => |i, a| i.contour(a, MapStyle::Surface);
+    "ramp_new" "name map_name range color state selection beyond within sigma zero" => |i, a| i.ramp_new(a);
     "isolevel" "name level state" => |i, a| i.isolevel(a);
 
     "set" "name= value selection state updates log quiet" => |i, a| i.set(a);
@@ -154,7 +156,7 @@ const COMMANDS: &[PymolCommand] = commands! {
 };
 
 /// Commands that change nothing, since Lozenge keeps its picture up to date and marks no selections.
-const IDLE: &str = "deselect rebuild refresh recolor sort sync unpick indicate mclear finish_launching print";
+const IDLE: &str = "deselect rebuild refresh recolor sort sync unpick mclear finish_launching print";
 /// Those that only tune PyMOL's renderer or interface, or only print.
 const TUNING: &str = "config_mouse button edit_mode edit feedback full_screen window stereo space order cache \
     set_key log_open log_close protect deprotect mask unmask util.performance util.ray_shadows map_double \
