@@ -1,4 +1,4 @@
-// The colour of a cap, from the power diagrams of `src/render/cap_maps.rs`.
+// The colour of a cap, from the power diagrams of `src/render/frame/cap_maps.rs`.
 #ifdef CAP_MAPS
 
 uniform sampler2DArray cap_maps; // the free plane's, and the slab's

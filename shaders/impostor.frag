@@ -5,7 +5,7 @@ uniform float min_depth;   // the least that is possible
 uniform float depth_scale; // one over the distance from there to the greatest
 
 #ifdef PEELED
-// Only what lies behind the surface in this layer is drawn, by the factor of `src/render/peeling.rs`.
+// Only what lies behind the surface in this layer is drawn, by the factor of `src/render/frame/peeling.rs`.
 uniform usampler2DArray layers;
 uniform float front_layer;
 uniform float peel_factor;

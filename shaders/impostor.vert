@@ -6,7 +6,7 @@ uniform bool backwards; // whether a run is drawn from its end
 uniform float min_depth;
 uniform float depth_scale;
 
-// Two of the shapes that `src/render/draw_calls.rs` lists. The third is a point sprite.
+// Two of the shapes that `src/render/opengl/draw_calls.rs` lists. The third is a point sprite.
 const uint QUAD = 0u;
 const uint PIXEL = 2u;
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::periodic::Lattice;
+use super::periodic::images::Lattice;
 use crate::model::{Structure, Values};
 use crate::progress::Stopped;
 use crate::progress::memory::ParTryCollect;

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::IndexedPoint;
-use super::kd_tree::KdTree;
+use super::search::kd_tree::KdTree;
 use crate::progress::Stopped;
 
 /// The angle at the middle point, in degrees.

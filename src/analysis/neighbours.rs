@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::IndexedPoint;
-use super::kd_tree::KdTree;
-use super::periodic::{Lattice, wrapped};
+use super::periodic::images::{Lattice, wrapped};
+use super::search::kd_tree::KdTree;
 use crate::model::{AtomSet, Bond, BondKind, Cell, Structure};
 use crate::progress::Stopped;
 use crate::progress::memory::{Buckets, TryCollect};

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::periodic::wrapped;
+use super::periodic::images::wrapped;
 use super::{CellList, IndexedPoint, PeriodicFrame};
 use crate::model::{AtomSet, Bond, Structure};
 use crate::progress::Stopped;

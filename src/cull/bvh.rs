@@ -15,6 +15,12 @@ use crate::progress::memory::ParTryCollect;
 /// Children to a node, and lanes to a SIMD vector.
 pub const LANES: usize = 8;
 
+/// The BVH level that holds the chunks. Level 0 holds the spheres, and level 1 their groups of eight.
+pub(super) const CHUNK_LEVEL: usize = 2;
+
+/// Spheres to a chunk.
+pub const CHUNK: usize = LANES.pow(CHUNK_LEVEL as u32);
+
 /// The fewest packets that are worth handing to another thread.
 const MIN_PARALLEL_PACKETS: usize = 64;
 

@@ -6,10 +6,9 @@ use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Affine3A, DVec3, Vec4};
 
-use super::body::CHUNK_LEVEL;
-use super::bvh::{BvhLevel, LANES, each_lane};
-use super::ids::{BodySlots, ChunkIds};
+use super::bvh::{BvhLevel, CHUNK_LEVEL, LANES, each_lane};
 use super::view_projection::PLANES;
+use super::world::ids::{BodySlots, ChunkIds};
 use super::{Counts, DrawList, ViewProjection, World};
 use crate::geometry::{Lozenge, Plane, Sphere};
 

@@ -5,39 +5,34 @@
 //! Every primitive of every copy has a 32-bit id, and all drawing is in order of id, which settles equal depths.
 
 mod body;
-mod bounds;
-mod build;
 mod bvh;
+mod counting;
 mod counts;
 mod coverage;
 mod draw_list;
-mod duplicates;
 pub(crate) mod frame_pool;
 mod frustum_cull;
 mod id_set;
-mod ids;
-mod leaves;
-mod mesh;
 mod occlusion;
 mod order;
 mod pixel_rect;
 mod spheres;
-mod sticks;
 mod view_projection;
+mod volumes;
 mod world;
 
-pub use body::{Body, CHUNK, Stick};
-pub use bvh::LANES;
+pub use body::leaves::{IndexedSpheres, Leaves};
+pub use body::sticks::{NO_STICK, StickList, StickShape};
+pub use body::{Body, Stick};
+pub use bvh::{CHUNK, LANES};
 pub use counts::{Counts, Tally};
 pub use coverage::Coverage;
 pub use draw_list::DrawList;
 pub use frustum_cull::FrustumCull;
 pub use id_set::IdSet;
-pub use leaves::{IndexedSpheres, Leaves};
 pub use occlusion::{Detail, OcclusionCull, PixelCandidate, VisibilityBuffer, cast_depths};
 pub use pixel_rect::PixelRect;
 pub use spheres::Spheres;
-pub use sticks::{NO_STICK, StickList, StickShape};
 pub use view_projection::{Beam, Clip, INFINITE_DEPTH, ViewProjection};
 pub use world::{NO_PRIMITIVE, PlacedSphere, TooManyCopies, World, WorldError};
 

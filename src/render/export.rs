@@ -5,7 +5,7 @@ use std::time::Duration;
 use glam::{U8Vec4, UVec2, Vec4};
 use rayon::prelude::*;
 
-use super::light::LightQuality;
+use super::lighting::LightQuality;
 use super::view::FramePlan;
 use super::{Error, Look, Renderer, Report, View};
 use crate::cull::PixelRect;

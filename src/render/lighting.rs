@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::program::Program;
+use super::opengl::program::Program;
 use crate::parameter::{Colour, choices};
 
 /// Towards the lamp, in eye space with depth in place of z: up, to the left and behind the eye.
@@ -125,4 +125,16 @@ impl Effects {
             .float("shadows", self.shadows)
             .float("gloss", self.gloss);
     }
+}
+
+/// How much care a light map gets.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum LightQuality {
+    /// The same as the next, at a lower resolution.
+    Draft {
+        has_gpu: bool,
+    },
+    /// Each texel of a square of four gathers a quarter of the maps, and the filter joins them.
+    Quick,
+    Fine,
 }

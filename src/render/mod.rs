@@ -4,45 +4,30 @@
 //! occlusion culling. It then shades each pixel from that id alone. Culling decides only how the ids are found, and so
 //! cannot change a colour.
 
-mod array_texture;
 mod auto_cull;
-mod batches;
-mod buffer_texture;
-mod cap_maps;
 #[cfg(test)]
 mod conformance;
 mod context;
-mod draw_calls;
-mod driver_lock;
 mod dynamic_resolution;
 mod export;
-mod flat_uniforms;
 mod frame;
-mod frame_resources;
-mod gl;
-mod gpu_buffers;
 mod light;
-mod light_pass;
 mod lighting;
-mod page_cache;
-mod peeling;
+mod opengl;
 mod pixel_presenter;
-mod program;
-mod render_target;
 mod renderer;
 mod service;
-mod slot_texels;
 mod snapshot;
 mod swap_chain;
 mod thread;
+mod upload;
 mod view;
-mod visibility_pass;
 
 pub use crate::cull::Clip;
 pub use context::{Headless, WindowContext, require_driver_room};
-pub use driver_lock::DriverLock;
-pub use gl::Gl;
 pub use lighting::{Effects, Lighting};
+pub use opengl::driver_lock::DriverLock;
+pub use opengl::gl::Gl;
 pub use renderer::Renderer;
 pub use service::{RenderService, WindowRenderer};
 pub use snapshot::{Obstacle, Snapshot};

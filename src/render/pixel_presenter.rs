@@ -8,8 +8,9 @@ use glam::{IVec2, UVec2};
 use glow::HasContext;
 
 use super::Error;
-use super::gl::{self, Gl, GlObject};
-use super::program::{Program, ShaderPass};
+use super::opengl::gl;
+use super::opengl::gl::{Gl, GlObject};
+use super::opengl::program::{Program, ShaderPass};
 use crate::progress::memory;
 
 pub struct PixelPresenter {

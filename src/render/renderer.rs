@@ -5,19 +5,19 @@ use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
-use super::array_texture::RGBA8;
-use super::driver_lock::{DriverGuard, DriverLock};
 use super::dynamic_resolution::Coarseness;
 use super::export::unpremultiply;
+use super::frame::light_pass::LightKey;
+use super::frame::resources::FrameResources;
+use super::frame::visibility_pass::CullResult;
 use super::frame::{CostModel, FrameContext, PendingFrame};
-use super::frame_resources::FrameResources;
-use super::gpu_buffers::GpuBuffers;
 use super::light::LayerMaps;
-use super::light_pass::LightKey;
-use super::render_target::RenderTarget;
+use super::opengl::array_texture::RGBA8;
+use super::opengl::driver_lock::{DriverGuard, DriverLock};
+use super::opengl::render_target::RenderTarget;
 use super::swap_chain::SwapChain;
+use super::upload::gpu_buffers::GpuBuffers;
 use super::view::FramePlan;
-use super::visibility_pass::CullResult;
 use super::{Error, Report, Snapshot, View};
 use crate::cull::{Detail, Level, PixelRect, VisibilityBuffer};
 use crate::shapes::{CompositeLayer, Figure};
@@ -239,7 +239,7 @@ mod tests {
     use crate::geometry::{Camera, Frustum};
     use crate::progress::Progress;
     use crate::render::Headless;
-    use crate::render::frame_resources::PeelPrograms;
+    use crate::render::frame::resources::PeelPrograms;
     use crate::shapes::{ColourRamps, ColourSource, FigureLayer, Shapes};
 
     #[test]

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, UVec2};
 
 use super::View;
+use super::frame::visibility_pass::CullResult;
 use super::view::FramePlan;
-use super::visibility_pass::CullResult;
 use crate::cull::{
     Detail, DrawList, Level, NO_PRIMITIVE, OcclusionCull, PlacedSphere, ViewProjection, VisibilityBuffer, World,
 };

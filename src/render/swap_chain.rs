@@ -10,10 +10,11 @@ use std::collections::VecDeque;
 use glam::UVec2;
 use glow::HasContext;
 
-use super::array_texture::RGBA8;
-use super::gl::{self, Gl, GlObject};
+use super::opengl::array_texture::RGBA8;
+use super::opengl::gl;
+use super::opengl::gl::{Gl, GlObject};
+use super::opengl::render_target::RenderTarget;
 use super::pixel_presenter::PixelPresenter;
-use super::render_target::RenderTarget;
 use super::{Error, Renderer};
 use crate::cull::PixelRect;
 

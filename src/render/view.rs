@@ -2,8 +2,8 @@
 
 use glam::{DVec2, U8Vec4, UVec2, Vec4};
 
-use super::light::LightQuality;
-use super::program::Program;
+use super::lighting::LightQuality;
+use super::opengl::program::Program;
 use super::{Effects, Lighting};
 use crate::cull::{Clip, Counts, Detail, Level, PixelRect, ViewProjection};
 use crate::geometry::{Camera, Sphere};

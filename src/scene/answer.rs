@@ -3,9 +3,10 @@
 use std::fmt;
 
 use glam::DVec3;
+use serde::Serialize;
 use serde_json::json;
 
-use super::{AlignmentQuality, CameraPose, Description, ListedInteraction, ListedResidue};
+use super::{AlignmentQuality, CameraPose, Description, ListedInteraction};
 use crate::model::to_six_figures;
 use crate::parameter::Value;
 
@@ -171,5 +172,32 @@ impl fmt::Display for Answer {
             }
             Self::Note(words) => formatter.write_str(words),
         }
+    }
+}
+
+/// A residue that has atoms in a selection.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct ListedResidue {
+    /// The name of its file.
+    pub file: String,
+    /// Its chain, or else its segment.
+    pub chain: String,
+    /// The name of its polymer's entity, if the file gives one.
+    pub entity: String,
+    /// Its name.
+    pub name: String,
+    /// Its one-letter code, if it is in a polymer.
+    pub code: Option<char>,
+    /// Its number.
+    pub number: i32,
+    /// Its insertion code.
+    pub insertion: Option<char>,
+    /// How many of its atoms are selected.
+    pub atoms: usize,
+}
+
+impl fmt::Display for ListedResidue {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}{}", self.name, self.number, String::from_iter(self.insertion))
     }
 }

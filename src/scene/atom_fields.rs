@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Datum, RADII, RunValues, column_name};
+use super::{Datum, RADII, RunValues};
 use crate::analysis;
 use crate::model::{Chains, Column, Element, Labels, Residues, Secondary, Structure, Values, printable};
 use crate::progress::Stopped;
@@ -253,4 +253,14 @@ fn regroup(structure: &mut Structure, altered: &BTreeMap<String, RunValues<Datum
     structure.residues = residues;
     structure.chains = chains;
     Ok(())
+}
+
+/// A column, by its own name or by PyMOL's.
+pub fn column_name(text: &str) -> &str {
+    match text {
+        "b" => "b_factor",
+        "q" => "occupancy",
+        "partial_charge" | "pc" => "charge",
+        _ => text,
+    }
 }

@@ -4,7 +4,7 @@ use super::document::index_list;
 use super::{
     Colouring, DataSource, Document, Error, File, FrameEvaluator, Layer, LayerId, Scheme, Selection, Switch, palette,
 };
-use crate::analysis::polymers::monomers;
+use crate::analysis::residues::polymers::monomers;
 use crate::analysis::{self, ResidueClass};
 use crate::model::{ChunkStyle, Element, Structure, atoms_in};
 use crate::parameter::Colour;

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::query::{FileFrame, Keyed, Query, QueryContext};
 use super::{Error, FileId, FrameEvaluator, Pairing, Selection, places};
-use crate::analysis::polymers::monomers;
+use crate::analysis::residues::polymers::monomers;
 use crate::progress::memory::{self, TryGrow};
 
 /// For each atom, the distance of its residue from its counterpart; the root mean square, if it has several; or NaN.

@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::{
     CameraMotion, CameraPose, Caption, Colouring, ElementPair, FieldColouring, FitPlane, LabelOffset, LatticeDirection,
-    MapStyle, MapZone, MeasurementKind, ParticleType, Property, Quantity,
+    MapStyle, MapZone, MeasurementKind, ParticleType, Property, Quantity, SharedPart,
 };
 use crate::analysis::{Boundary, CellShape};
 use crate::model::MapKind;
@@ -293,15 +293,6 @@ pub enum SceneChange {
     Delete(Option<String>),
     /// Gives the scene of this name, or all, a part of how the document is looked at.
     Share(Option<String>, SharedPart),
-}
-
-/// What the panels of a figure may have in common.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum SharedPart {
-    /// The camera, the projection and the clipping.
-    View,
-    /// The light, the background and the other settings.
-    Look,
 }
 
 /// A change to the steps of the movie, which are counted from 0.

@@ -9,7 +9,7 @@ use super::template::{Grouping, Template};
 use super::visibility::Visibility;
 use super::{
     Atom, Caption, Document, Edit, Error, File, FileId, FrameEvaluator, LabelOffset, LabelProperty, PickLevel, Reading,
-    Scene, describe, places,
+    Scene, naming, places,
 };
 use crate::model::{AtomSet, Structure};
 use crate::parameter::Colour;
@@ -176,13 +176,13 @@ fn share_a_text(grouping: Grouping, structure: &Structure, first: u32, second: u
 
 fn words(caption: &Caption, structure: &Structure, atom: usize) -> String {
     match caption {
-        Caption::Residue => describe::residue(structure, atom).unwrap_or_else(|| describe::name(structure, atom)),
+        Caption::Residue => naming::residue(structure, atom).unwrap_or_else(|| naming::name(structure, atom)),
         Caption::Element => structure.elements[atom].symbol().into(),
         Caption::Column(name) => {
-            structure.column(name).map_or(String::new(), |column| describe::brief_value(column, atom))
+            structure.column(name).map_or(String::new(), |column| naming::brief_value(column, atom))
         }
         Caption::Text(words) | Caption::Template(words) => words.clone(),
-        Caption::Atom | Caption::None => describe::name(structure, atom),
+        Caption::Atom | Caption::None => naming::name(structure, atom),
     }
 }
 

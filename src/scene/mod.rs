@@ -23,6 +23,7 @@ mod history;
 mod labels;
 mod layer_context;
 mod measure;
+mod naming;
 mod painting;
 pub mod palette;
 mod places;
@@ -34,13 +35,13 @@ mod visibility;
 
 use std::sync::Arc;
 
-pub use answer::Answer;
-pub use atom_fields::AtomFields;
+pub use answer::{Answer, ListedResidue};
+pub use atom_fields::{AtomFields, column_name};
 pub use axes::Axis;
 pub use describe::{Description, PickLevel};
 pub use document::*;
 pub use edit::*;
-pub use editor::{Editor, ListedResidue, Question, SelectedFile};
+pub use editor::{Editor, Question, SelectedFile};
 pub use evaluator::FrameEvaluator;
 pub use formula::Formula;
 pub use framing::Framing;
@@ -49,7 +50,7 @@ pub use labels::Text;
 pub use measure::{InteractionEnd, ListedInteraction, Reading};
 pub use places::Atom;
 pub use query::{Cache, DISPLACEMENT, LATTICE, QueryContext, displacement_frame};
-pub use template::{Template, column_name};
+pub use template::Template;
 pub use timeline::{MovieFrame, Timeline};
 
 pub use crate::analysis::one_letter_code;

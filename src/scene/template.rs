@@ -1,6 +1,6 @@
 //! Labels that are put together from an atom's fields, such as `{oneletter}{resi}` or `B = {b_factor:.1}`.
 
-use super::{Atom, describe};
+use super::{Atom, column_name, naming};
 use crate::analysis::one_letter_code;
 use crate::model::Structure;
 use crate::parameter::{Choice, choices};
@@ -104,7 +104,7 @@ impl<'a> Template<'a> {
                 let index = atom.index as usize;
                 let column = structure.column(name).map(|column| {
                     let exact = column.number(index).filter(|number| decimals.is_some() && !number.is_nan());
-                    exact.map_or_else(|| describe::brief_value(column, index), |number| number.to_string())
+                    exact.map_or_else(|| naming::brief_value(column, index), |number| number.to_string())
                 });
                 let field = || Field::named(name).ok()?.value(file, structure, atom, decimals.is_some());
                 let value = column.or_else(field).unwrap_or_default();
@@ -140,7 +140,7 @@ impl Field {
                 one_letter_code(name).map_or(name.into(), String::from)
             }
             Self::ResidueNumber => format!("{}{}", residues.numbers[residue?], letter(residues.insertions[residue?])),
-            Self::Name => describe::name(structure, index),
+            Self::Name => naming::name(structure, index),
             Self::Element => structure.elements[index].symbol().into(),
             Self::Type => structure.numeric_type(index)?.to_string(),
             Self::AlternateLocation => letter(structure.altloc(index)),
@@ -149,15 +149,5 @@ impl Field {
             Self::Y => coordinate(atom.position.y),
             Self::Z => coordinate(atom.position.z),
         })
-    }
-}
-
-/// A column, by its own name or by PyMOL's.
-pub fn column_name(text: &str) -> &str {
-    match text {
-        "b" => "b_factor",
-        "q" => "occupancy",
-        "partial_charge" | "pc" => "charge",
-        _ => text,
     }
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{WholeChains, is_unbroken};
 use crate::analysis::IndexedPoint;
-use crate::analysis::polymers::Monomer;
+use crate::analysis::residues::polymers::Monomer;
 use crate::model::Secondary;
 use crate::progress::Stopped;
 use crate::progress::memory::{self, ParTryCollect, TryCollect};

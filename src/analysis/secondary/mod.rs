@@ -5,7 +5,7 @@ mod trace;
 mod whole;
 
 use self::whole::WholeChains;
-use super::polymers::{Metric, Monomer, monomers};
+use super::residues::polymers::{Metric, Monomer, monomers};
 use crate::model::{Secondary, Structure};
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect};

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{WholeChains, is_unbroken};
 use crate::analysis::IndexedPoint;
-use crate::analysis::polymers::chains;
+use crate::analysis::residues::polymers::chains;
 use crate::model::Secondary;
 use crate::progress::Stopped;
 use crate::progress::memory::{self, TryCollect, TryGrow};

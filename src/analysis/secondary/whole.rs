@@ -5,11 +5,10 @@
 
 use glam::Vec3;
 
-use crate::analysis::periodic::wrapped;
-use crate::analysis::polymers::{Metric, Monomer, chains, is_ring};
+use crate::analysis::periodic::images::wrapped;
+use crate::analysis::residues::polymers::{Metric, Monomer, chains, is_ring};
 use crate::analysis::{CellList, IndexedPoint};
-use crate::progress::Stopped;
-use crate::progress::memory;
+use crate::progress::{Stopped, memory};
 
 /// Two images of a point are farther apart than this, in angstroms, and rounding moves none so far.
 const IMAGE_TOLERANCE: f32 = 0.5;

@@ -13,9 +13,9 @@ use super::spheres::SphereBatch;
 use super::sticks::StickBatch;
 use super::tile::{Aligned, Tile};
 use super::triangles::{EyeTriangles, TriangleBatch};
-use crate::cull::body::{CHUNK_LEVEL, LOD_RADIUS_SCALE};
-use crate::cull::bvh::{LANES, each_lane};
-use crate::cull::ids::ChunkIds;
+use crate::cull::body::LOD_RADIUS_SCALE;
+use crate::cull::bvh::{CHUNK_LEVEL, LANES, each_lane};
+use crate::cull::world::ids::ChunkIds;
 use crate::cull::{Body, DrawList, PixelRect, ViewProjection, World};
 
 /// About the radius of a group of eight atoms, in lengths of a stick.

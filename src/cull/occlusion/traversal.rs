@@ -11,10 +11,9 @@ use super::blocks::PixelBounds;
 use super::chunk::{ChunkRasteriser, EyeCopy};
 use super::project::EyeTransform;
 use super::{Detail, VisibilityBuffer};
-use crate::cull::body::CHUNK_LEVEL;
-use crate::cull::bvh::{LANES, each_lane};
+use crate::cull::bvh::{CHUNK_LEVEL, LANES, each_lane};
 use crate::cull::id_set::IdSetBuilder;
-use crate::cull::ids::ChunkIds;
+use crate::cull::world::ids::ChunkIds;
 use crate::cull::{DrawList, PixelRect, ViewProjection, World};
 use crate::simd::prefetch;
 

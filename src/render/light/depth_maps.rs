@@ -10,8 +10,8 @@ use super::lattice::Lattice;
 use crate::cull::{Beam, ViewProjection, cast_depths, frame_pool};
 use crate::geometry::{Plane, Sphere};
 use crate::render::Error;
-use crate::render::array_texture::{ArrayTexture, RG8};
-use crate::render::gl::Gl;
+use crate::render::opengl::array_texture::{ArrayTexture, RG8};
+use crate::render::opengl::gl::Gl;
 use crate::shapes::{CompositeLayer, Shapes};
 
 /// The most maps that each core draws before they are uploaded.

@@ -7,12 +7,12 @@ use glam::{DMat3, FloatExt};
 use super::depth_maps::{DepthMaps, MapLayout, OccluderKey, Occluders};
 use super::enclosure::enclosure;
 use super::lattice::Lattice;
-use super::light_map::LightQuality;
 use super::region::detail_region;
 use crate::cull::ViewProjection;
 use crate::geometry::{Camera, Sphere};
-use crate::render::gl::Gl;
 use crate::render::lighting::LAMP_DIRECTION;
+use crate::render::lighting::LightQuality;
+use crate::render::opengl::gl::Gl;
 use crate::render::{Error, Lighting, View};
 use crate::shapes::{CompositeLayer, Figure};
 

@@ -10,12 +10,12 @@ use super::region::FADE;
 use crate::cull::{Coverage, PixelRect, ViewProjection};
 use crate::geometry::{Camera, Sphere};
 use crate::render::Error;
-use crate::render::array_texture::{R32UI, RG32UI, RGBA16F};
-use crate::render::draw_calls::{Blend, DrawCalls};
-use crate::render::gl::Gl;
-use crate::render::lighting::LAMP_DIRECTION;
-use crate::render::program::{Program, Programs, ShaderPass};
-use crate::render::render_target::RenderTarget;
+use crate::render::lighting::{LAMP_DIRECTION, LightQuality};
+use crate::render::opengl::array_texture::{R32UI, RG32UI, RGBA16F};
+use crate::render::opengl::draw_calls::{Blend, DrawCalls};
+use crate::render::opengl::gl::Gl;
+use crate::render::opengl::program::{Program, Programs, ShaderPass};
+use crate::render::opengl::render_target::RenderTarget;
 
 /// The most rows of a draft's light map, with a GPU and without.
 const GPU_DRAFT_ROWS: u32 = 540;
@@ -43,18 +43,6 @@ impl LightPrograms {
         let mut get = |pass| programs.get(gl, pass, "");
         Ok(Self { gather: get(ShaderPass::GatherLight)?, filter: get(ShaderPass::FilterLight)? })
     }
-}
-
-/// How much care a light map gets.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum LightQuality {
-    /// The same as the next, at a lower resolution.
-    Draft {
-        has_gpu: bool,
-    },
-    /// Each texel of a square of four gathers a quarter of the maps, and the filter joins them.
-    Quick,
-    Fine,
 }
 
 /// The bilateral filter of `filter_light.frag`.

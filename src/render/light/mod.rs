@@ -12,4 +12,4 @@ mod region;
 
 pub use depth_maps::OccluderKey;
 pub use layer_maps::{LayerMaps, LitLayer};
-pub use light_map::{LightGrid, LightPasses, LightPrograms, LightQuality, LightTargets};
+pub use light_map::{LightGrid, LightPasses, LightPrograms, LightTargets};

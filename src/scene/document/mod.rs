@@ -50,7 +50,7 @@ pub use selection::{Binding, Selection};
 pub(super) use selection::{copy_name, index_list, with_copy};
 use serde::{Deserialize, Serialize};
 pub use source::{DataSource, FileList};
-pub use stored_scene::StoredScene;
+pub use stored_scene::{SharedPart, StoredScene};
 pub use version_1::DocumentV1;
 pub use view::{CameraPose, ViewSettings, ViewState};
 

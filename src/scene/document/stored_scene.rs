@@ -14,7 +14,16 @@ use super::{
 };
 use crate::analysis::Boundary;
 use crate::parameter::Colour;
-use crate::scene::{Error, SharedPart};
+use crate::scene::Error;
+
+/// What the panels of a figure may have in common.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SharedPart {
+    /// The camera, the projection and the clipping.
+    View,
+    /// The light, the background and the other settings.
+    Look,
+}
 
 /// A view, and all that was shown in it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

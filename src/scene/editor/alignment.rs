@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Editor, no_atoms};
 use crate::analysis::align::{self, Failure, MIN_RESIDUES, Superposition, Trace, TraceChain};
-use crate::analysis::polymers::{Monomer, monomers};
+use crate::analysis::residues::polymers::{Monomer, monomers};
 use crate::model::Structure;
 use crate::progress::memory::TryGrow;
 use crate::scene::{

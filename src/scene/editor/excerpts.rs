@@ -1,10 +1,8 @@
 //! The atoms and residues of a selection, as they are handed to other programs.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use glam::{DAffine3, DMat3, UVec3};
-use serde::Serialize;
 
 use super::{Editor, no_atoms};
 use crate::analysis::{ResidueClass, residue_classes};
@@ -12,34 +10,7 @@ use crate::formats::PlacedFile;
 use crate::model::{AssemblyPart, AtomSet, Cell, cell_of_copy};
 use crate::progress::memory::TryGrow;
 use crate::scene::query::{Bonds, FileFrame};
-use crate::scene::{Error, one_letter_code};
-
-/// A residue that has atoms in a selection.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct ListedResidue {
-    /// The name of its file.
-    pub file: String,
-    /// Its chain, or else its segment.
-    pub chain: String,
-    /// The name of its polymer's entity, if the file gives one.
-    pub entity: String,
-    /// Its name.
-    pub name: String,
-    /// Its one-letter code, if it is in a polymer.
-    pub code: Option<char>,
-    /// Its number.
-    pub number: i32,
-    /// Its insertion code.
-    pub insertion: Option<char>,
-    /// How many of its atoms are selected.
-    pub atoms: usize,
-}
-
-impl fmt::Display for ListedResidue {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} {}{}", self.name, self.number, String::from_iter(self.insertion))
-    }
-}
+use crate::scene::{Error, ListedResidue, one_letter_code};
 
 impl Editor<'_> {
     /// The atoms of a selection as they are placed: in the copy that it names, or in all that are shown.

@@ -11,6 +11,7 @@ mod fields;
 mod files;
 mod labels;
 mod layers;
+mod lookup;
 mod map_models;
 mod maps;
 mod marks;
@@ -22,14 +23,12 @@ mod questions;
 mod rules;
 mod scenes;
 mod site;
-mod survey;
 mod upright;
 
 use std::sync::Arc;
 
-pub use excerpts::ListedResidue;
+pub use lookup::SelectedFile;
 pub use questions::Question;
-pub use survey::SelectedFile;
 
 use super::query::{self, QueryContext};
 use super::{Answer, CURRENT, Document, Edit, Error, File, FrameEvaluator, Framing, NameTable, Selection};

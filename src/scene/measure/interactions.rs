@@ -12,7 +12,7 @@ use crate::model::{LengthUnit, Structure};
 use crate::parameter::{Choice, Colour};
 use crate::progress::memory::{TryCollect, TryGrow};
 use crate::scene::query::QueryContext;
-use crate::scene::{DashParameters, Error, FileId, Legend, LegendKey, Selection, describe, palette};
+use crate::scene::{DashParameters, Error, FileId, Legend, LegendKey, Selection, naming, palette};
 
 /// One line of a list of interactions.
 #[derive(Debug, Clone, PartialEq)]
@@ -44,9 +44,9 @@ impl InteractionEnd {
     fn new(side: &Side, mut atoms: Vec<u32>) -> Self {
         let structure: &Structure = &side.structure;
         atoms.sort_unstable();
-        let residue = describe::residue(structure, atoms[0] as usize).unwrap_or_default();
+        let residue = naming::residue(structure, atoms[0] as usize).unwrap_or_default();
         let name = |&atom: &u32| {
-            let name = describe::name(structure, atom as usize);
+            let name = naming::name(structure, atom as usize);
             if residue.is_empty() { format!("{name}#{atom}") } else { name }
         };
         Self {

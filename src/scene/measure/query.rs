@@ -12,7 +12,7 @@ use crate::model::{AssemblyPart, AtomSet, Bond, LengthUnit, Structure};
 use crate::progress::memory::{self, TryCollect, TryGrow};
 use crate::scene::evaluator::select_in;
 use crate::scene::query::{Bonds, FileFrame, Query, QueryContext};
-use crate::scene::{Atom, Error, FileId, MeasurementKind, Selection, describe, places};
+use crate::scene::{Atom, Error, FileId, MeasurementKind, Selection, naming, places};
 
 /// The most pairs that one measurement draws.
 pub(super) const MAX_PAIRS: usize = 2_000_000;
@@ -63,7 +63,7 @@ impl Query for Measured<'_> {
             }
         };
         let name = |end: &Vec<Atom>| match end[..] {
-            [atom] => Ok(describe::short(&*self.file(atom.file).structure(context)?, &atom)),
+            [atom] => Ok(naming::short(&*self.file(atom.file).structure(context)?, &atom)),
             _ => Ok(format!("{} atoms", end.len())),
         };
         let ends = ends.iter().map(name).collect::<Result<Vec<_>, Error>>()?.join(" – ");

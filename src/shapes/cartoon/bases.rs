@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::sweep::Sweep;
-use crate::analysis::polymers::{AtomFinder, Monomer};
+use crate::analysis::residues::polymers::{AtomFinder, Monomer};
 use crate::model::Structure;
 use crate::progress::Stopped;
 

@@ -2,11 +2,10 @@
 
 use super::bases::Base;
 use super::gaps::GapEnd;
-use super::putty;
 use super::spline::{self, ControlPoint};
 use super::sweep::{CrossSection, PathFrame, Sweep, Taper, TubeEnd};
-use super::{Cartoon, Motif};
-use crate::analysis::polymers::{Monomer, Stretch};
+use super::{Cartoon, Motif, putty};
+use crate::analysis::residues::polymers::{Monomer, Stretch};
 use crate::model::AssemblyPart;
 use crate::progress::Stopped;
 use crate::progress::memory::TryCollect;

@@ -24,7 +24,7 @@ use self::putty::PuttyScale;
 use self::sweep::Sweep;
 use self::tessellation::Tessellation;
 use super::{CartoonParameters, Mesh, Varying};
-use crate::analysis::polymers::{Metric, Monomer, Stretch, missing_between, monomers, stretches};
+use crate::analysis::residues::polymers::{Metric, Monomer, Stretch, missing_between, monomers, stretches};
 use crate::analysis::secondary::secondary_of;
 use crate::model::{AssemblyPart, Secondary, Structure};
 use crate::progress::memory::{self, TryCollect};

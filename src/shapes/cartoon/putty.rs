@@ -1,6 +1,6 @@
 //! How thick putty is at each residue, by PyMOL's default scale.
 
-use crate::analysis::polymers::Monomer;
+use crate::analysis::residues::polymers::Monomer;
 use crate::model::Structure;
 
 /// The scale is (1 + z / RANGE) to the POWER, where z is the standard score of a B-factor.

@@ -2,7 +2,7 @@
 
 use super::lines::lines;
 use super::{Error, InstancedBody, StyleInput, StyleParameters, StyleTraits, Varying};
-use crate::analysis::polymers::{Metric, Monomer, chains, is_ring, monomers};
+use crate::analysis::residues::polymers::{Metric, Monomer, chains, is_ring, monomers};
 use crate::model::{AtomSet, Bond, BondKind};
 use crate::parameter::parameters;
 use crate::progress::memory::TryGrow;
