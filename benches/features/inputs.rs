@@ -1,4 +1,4 @@
-//! A seeded box of helices, ligands and water with its trajectory, and a lumpy map, at any size.
+//! Seeded inputs of any size: a box of helices, ligands and water with its trajectory, crystals, a map, and long lists.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -87,4 +87,45 @@ pub fn density(folder: &Path, voxels: usize, random: &mut Rng) {
         if is_inside { waves.iter().map(|wave| wave.dot(point).sin()).sum() } else { 0f32 }
     };
     std::fs::write(folder.join("density.mrc"), cubic_map(side, value)).unwrap();
+}
+
+/// Writes `NAME.xyz`: a warm block of cubic cells, with about so many atoms. One site in a hundred is vacant.
+pub fn crystal(folder: &Path, name: &str, edge: f32, sites: &[(&str, [f32; 3])], atoms: usize, random: &mut Rng) {
+    let side = ((atoms / sites.len()) as f32).cbrt().round() as u32;
+    let mut rows = Vec::new();
+    for cell in (0..side.pow(3)).map(|index| UVec3::new(index % side, index / side % side, index / side / side)) {
+        for (element, site) in sites {
+            let Vec3 { x, y, z } = (cell.as_vec3() + Vec3::from(*site)) * edge + 0.05 * shake(random);
+            let force = shake(random);
+            if random.u8(..100) > 0 {
+                rows.push(format!("{element} {x:.3} {y:.3} {z:.3} {:.2} {:.2} {:.2}\n", force.x, force.y, force.z));
+            }
+        }
+    }
+    let width = side as f32 * edge;
+    let header = format!("Lattice=\"{width} 0 0 0 {width} 0 0 0 {width}\" Properties=species:S:1:pos:R:3:forces:R:3");
+    std::fs::write(folder.join(format!("{name}.xyz")), format!("{}\n{header}\n{}", rows.len(), rows.concat())).unwrap();
+}
+
+/// Writes files of poses and of frames, and scripts of files, layers, labels and colours, whose lengths go by `count`.
+pub fn lists(folder: &Path, count: usize, random: &mut Rng) {
+    let mut write = |name: &str, times: usize, item: &dyn Fn(usize, Vec3) -> String| {
+        let text: String = (0..times * count).map(|place| item(place, shake(random))).collect();
+        std::fs::write(folder.join(name), text).unwrap();
+    };
+    write("poses.sdf", 100, &|place, Vec3 { x, y, z }| {
+        let atoms = format!("{x:10.4}{y:10.4}{z:10.4} C   0  0\n{:10.4}{y:10.4}{z:10.4} O   0  0", x + 1.4);
+        format!(
+            "pose {place}\n\n\n  2  1  0  0  0  0  0  0  0  0999 V2000\n{atoms}\n  1  2  1  0\nM  END\n> <score>\n{z}\n\n$$$$\n"
+        )
+    });
+    write("long.xyz", 1000, &|_, Vec3 { x, y, z }| format!("2\nenergy={z}\nC 0 0 0\nO {} {y} 0\n", x + 2.0));
+    write("files.txt", 1, &|place, _| {
+        format!("load small.gro, part{place}; translate {} 0 0, part{place}\n", 9 * place)
+    });
+    write("layers.txt", 1, &|place, _| format!("show sticks, resi {}\n", place + 1));
+    write("labels.txt", 3, &|place, _| format!("label index {place}, name\n"));
+    let colour = |random: Vec3| (random.x.abs() * 16e6) as u32;
+    write("colours.txt", 10, &|place, random| format!("color #{:06x}, index {}\n", colour(random), place % 2500));
+    write("colours.pml", 100, &|place, random| format!("color 0x{:06x}, rank {}\n", colour(random), place % 2500));
 }

@@ -11,7 +11,7 @@ mod molecules;
 mod neighbours;
 mod pairs;
 mod periodic;
-mod residues;
+pub(crate) mod residues;
 mod search;
 pub(crate) mod secondary;
 

@@ -106,7 +106,7 @@ pub fn fragments(structure: &Structure, bonds: &[Bond]) -> Result<Vec<u32>, Stop
 }
 
 /// The atoms that each atom is linked to.
-pub(super) struct Adjacency {
+pub(crate) struct Adjacency {
     partners: Buckets<u32>,
 }
 

@@ -62,6 +62,10 @@ pub fn main() -> ExitCode {
     match outcome.map_err(anyhow::Error::downcast::<clap::Error>) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Ok(wrong_call)) => wrong_call.exit(),
+        // The reader of the output, such as `head`, wants no more of it.
+        Err(Err(error)) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
         Err(Err(error)) => {
             eprintln!("error: {}", printable_lines(&format!("{error:#}")));
             ExitCode::FAILURE

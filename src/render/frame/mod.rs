@@ -10,7 +10,6 @@ pub(crate) mod visibility_pass;
 
 use std::time::Instant;
 
-use self::batches;
 use self::light_pass::LightPass;
 use self::peeling::Peel;
 use self::resources::{FrameResources, ShadedLayer};

@@ -24,6 +24,7 @@ macro_rules! commands {
 
 const COMMANDS: &[PymolCommand] = commands! {
     "load" "filename object state format finish discrete quiet multiplex zoom partial mimic" => |i, a| i.load_file(a);
+    "movie.load" "filename object" => |i, a| i.load_file(a);
     "load_traj" "filename object state format interval average start stop max selection image shift plugin" => |i, a| i.load_traj(a);
     "fetch" "code name state finish discrete multiplex zoom type async_ path file" => |i, a| i.fetch(a);
     "cd" "dir" => |i, a| i.change_folder(a);

@@ -31,9 +31,10 @@ use egui::accesskit::Role;
 use egui::{Align2, FontId, Frame, Margin, Panel, ScrollArea, Sense, Ui, vec2};
 
 use super::UiContext;
+use super::dialogs::{Dialog, OpenDialog};
 use super::hierarchy::Hierarchy;
-use super::widgets::{Icon, describe_custom, paint_frameless, paint_icon};
-use crate::scene::{Edit, LayerChange, MeasurementKind, Scene};
+use super::widgets::{Icon, describe_custom, paint_frameless, paint_icon, primary_button, separator, small};
+use crate::scene::{DataSource, Edit, LayerChange, MeasurementKind, Scene};
 
 /// In points.
 const TAB_BAR_WIDTH: f32 = 58.0;
@@ -193,6 +194,9 @@ impl SidePanel {
 
 /// The first page of the built-in scene. While there is one layer, its style and colours are here too.
 fn speed(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
+    if scene.document.sources().all(|source| *source == DataSource::BuiltIn) {
+        invitation(ui, cx);
+    }
     if let Some((file, loaded)) = files::all(cx.app, scene).next() {
         files::heading(ui, cx, file, loaded);
     }
@@ -205,4 +209,13 @@ fn speed(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
     }
     culling::show(ui, cx);
     performance::show(ui, cx);
+}
+
+/// Tells a newcomer how to get past the built-in scene.
+fn invitation(ui: &mut Ui, cx: &mut UiContext) {
+    if primary_button(ui, "Choose your own file…", "Open files, or an entry of the PDB or of AlphaFold").clicked() {
+        cx.state.dialog = Some(Dialog::Open(OpenDialog::new(&cx.state.settings)));
+    }
+    ui.label(small("A structure, a simulation, a map or a PyMOL script; or an ID, such as pdb:4hhb."));
+    separator(ui);
 }
