@@ -10,6 +10,7 @@ mod terminal;
 mod timing;
 mod window;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -41,8 +42,13 @@ enum Task {
 
 /// Runs the program. The status is 1 for bad input or a failure, and 2 for a wrong call.
 pub fn main() -> ExitCode {
+    run(std::env::args_os())
+}
+
+/// The same with other arguments than those of the process. The first is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     crate::progress::memory::tune_allocator();
-    let arguments = Arguments::parse();
+    let arguments = Arguments::parse_from(arguments);
     let outcome = match arguments.task {
         None => window::run(arguments.window),
         Some(Task::Render(arguments)) => render::run(arguments),

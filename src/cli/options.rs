@@ -28,6 +28,9 @@ pub(super) struct SceneOptions {
     /// [default: the built-in scene]
     #[arg(value_name = "FILE", help_heading = None)]
     pub files: Vec<PathBuf>,
+    /// The session is a temporary file, so that saving asks for a name. The window prints a line once it is open
+    #[arg(long, hide = true)]
+    pub snapshot: bool,
     /// The structures' format [default: by extension, else by content]
     #[arg(long, requires = "files")]
     format: Option<Format>,
@@ -109,7 +112,13 @@ impl SceneOptions {
             self.background,
             place.map(|(eye, target)| Edit::Aim(Aim::Place(CameraPose { eye, target, up: DVec3::Y }))),
         ];
-        let open = Open { files: self.files, format: self.format, style: self.style, ..Open::default() };
+        let open = Open {
+            files: self.files,
+            format: self.format,
+            style: self.style,
+            is_snapshot: self.snapshot,
+            ..Open::default()
+        };
         let first =
             [ViewInput::Resize(size).into(), Command::set("cull", self.cull.unwrap_or(CullMode::Auto)), open.into()];
         let options = first.into_iter().chain(self.types).chain(edits.into_iter().flatten().map(Command::Edit));

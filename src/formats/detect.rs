@@ -91,7 +91,10 @@ impl Detection {
             return Err(unread.error());
         }
         let Some(format) = format.or(by_borrowed_name).or(by_name).or(by_word).or(by_content) else {
-            fail!("neither its name nor its content tells the format; choose one with --format");
+            fail!(
+                "neither its name nor its content tells the format; choose one with --format, or if MDAnalysis, \
+                 MDTraj or ASE reads it, give their object to `lozenge.View` in Python"
+            );
         };
         Ok(Self {
             format,

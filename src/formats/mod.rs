@@ -14,6 +14,7 @@ mod dcd;
 mod detect;
 mod dx;
 mod error;
+mod file_source;
 mod format;
 mod frame_files;
 mod frame_table;
@@ -34,6 +35,7 @@ mod rewrites;
 mod sdf;
 mod series;
 mod source;
+mod supplied;
 mod tinker;
 mod tpr;
 mod trr;
@@ -47,12 +49,17 @@ mod xtc;
 mod xyz;
 
 pub use error::Error;
+pub use file_source::parse;
 pub use format::{Contents, Format};
 pub use map::{MapRecord, contents, is_map, read_map, read_map_as};
 pub use poses::{DataItem, PoseTable, Score};
 pub(crate) use reading::neighbour_distance;
 pub use series::{expand, group, sort_for_grouping};
-pub use source::{Source, open, parse};
+pub use source::{Source, open};
+pub use supplied::{
+    ATOMS_EXTENSION, Atoms, AtomsFile, CellKind, SuppliedSource, Trajectory, TrajectoryError, is_atoms_file,
+    write_atoms,
+};
 pub use writing::{Excerpt, OutputFormat, PlacedFile};
 
 /// All formats. A file's content is tried against them in this order, so those with the surest signs come first.

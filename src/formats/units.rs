@@ -31,7 +31,7 @@ const SCALED_BOX_EDGE: f64 = 30.0;
 /// Beyond this, single precision cannot hold the squares of the file's lengths.
 const MAX_EXPONENT: i32 = 15;
 /// Particles that are further apart are a gas, and not large.
-const MAX_FITTED_RADIUS: f32 = 3.0;
+pub(super) const MAX_FITTED_RADIUS: f32 = 3.0;
 /// No step of atoms is so many picoseconds long, nor so few femtoseconds.
 const MIN_STEP_IN_FEMTOSECONDS: f64 = 0.05;
 const PICOSECONDS_PER_FEMTOSECOND: f64 = 1e-3;

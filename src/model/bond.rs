@@ -17,6 +17,13 @@ pub enum BondKind {
     Coordination,
 }
 
+impl BondKind {
+    /// That of an order from 1 to 3, or of 4, which stands for aromatic.
+    pub fn of_order(order: u8) -> Option<Self> {
+        [Self::Single, Self::Double, Self::Triple, Self::Aromatic].get(usize::from(order).checked_sub(1)?).copied()
+    }
+}
+
 /// A bond between two atoms of a structure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Bond {

@@ -2,7 +2,7 @@
 
 use super::{Labels, Shared};
 use crate::progress::Stopped;
-use crate::progress::memory::bytes_of;
+use crate::progress::memory::{self, bytes_of};
 
 /// One value for each atom.
 #[derive(Debug, Clone, PartialEq)]
@@ -13,6 +13,60 @@ pub enum Values {
     Integer(Shared<Vec<i32>>),
     /// Words.
     Text(Labels),
+}
+
+impl Values {
+    /// The number of values.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Real(values) => values.len(),
+            Self::Integer(values) => values.len(),
+            Self::Text(labels) => labels.len(),
+        }
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// No values, of the same kind.
+    pub(crate) fn empty_like(&self) -> Self {
+        match self {
+            Self::Real(_) => Self::Real(Shared::default()),
+            Self::Integer(_) => Self::Integer(Shared::default()),
+            Self::Text(_) => Self::Text(Labels::default()),
+        }
+    }
+
+    /// What stands for so many values of this kind that are left out: NaN, or an empty text.
+    pub(crate) fn missing(&self, count: usize) -> Result<Self, Stopped> {
+        Ok(match self {
+            Self::Real(_) | Self::Integer(_) => memory::filled(f32::NAN, count)?.into(),
+            Self::Text(_) => Self::Text(Labels::from_codes(&[""], memory::zeroed(count)?)?),
+        })
+    }
+
+    /// Makes later clones refer to these values.
+    pub fn share(&mut self) {
+        match self {
+            Self::Real(values) => values.share(),
+            Self::Integer(values) => values.share(),
+            Self::Text(labels) => labels.share(),
+        }
+    }
+}
+
+impl From<Vec<f32>> for Values {
+    fn from(values: Vec<f32>) -> Self {
+        Self::Real(values.into())
+    }
+}
+
+impl From<Vec<i32>> for Values {
+    fn from(values: Vec<i32>) -> Self {
+        Self::Integer(values.into())
+    }
 }
 
 /// A named value for each atom, such as a B-factor or a column of a dump.

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 
 use super::{
     Assembly, Bond, BondKind, Cell, Chains, Column, Crystal, Element, FrameValue, Group, Labels, LengthUnit, MmpChunk,
-    Residues, Secondary, Shared, TemplateBond, Values,
+    Residues, Secondary, Shared, TemplateBond,
 };
 
 /// The atoms of one frame. A column has a value for each atom, or is empty where the file lacks it.
@@ -104,11 +104,7 @@ impl Structure {
         self.residues.names.share();
         self.residues.numbers.share();
         self.bonds.share();
-        self.columns.iter_mut().for_each(|column| match &mut column.values {
-            Values::Real(values) => values.share(),
-            Values::Integer(values) => values.share(),
-            Values::Text(labels) => labels.share(),
-        });
+        self.columns.iter_mut().for_each(|column| column.values.share());
         Self { positions: Shared::default(), ..self }
     }
 

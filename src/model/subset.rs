@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Assembly, AssemblyPart, AtomSet, Bond, Chains, Column, Labels, MmpChunk, Residues, Structure, Values};
+use super::{Assembly, AssemblyPart, AtomSet, Bond, Chains, Labels, MmpChunk, Residues, Structure, Values};
 use crate::progress::Stopped;
 use crate::progress::memory::{TryCollect, TryGrow};
 
@@ -46,7 +46,9 @@ impl Structure {
         self.hetero = gather(&self.hetero, &kept)?;
         self.types = gather(&self.types, &kept)?;
         self.radii = gather(&self.radii, &kept)?;
-        self.columns.iter_mut().try_for_each(|column| column.keep(&kept))?;
+        for column in &mut self.columns {
+            column.values = column.values.gather(&kept)?;
+        }
         self.secondary = gather(&self.secondary, &residues.rows)?;
         let left = |&row: &u32| residues.rows.partition_point(|&kept| kept < row) as u32;
         self.helix_starts = self.helix_starts.iter().map(left).collect();
@@ -116,13 +118,13 @@ impl Labels {
     }
 }
 
-impl Column {
-    fn keep(&mut self, rows: &[u32]) -> Result<(), Stopped> {
-        self.values = match &self.values {
+impl Values {
+    /// Some rows.
+    pub(crate) fn gather(&self, rows: &[u32]) -> Result<Self, Stopped> {
+        Ok(match self {
             Values::Real(values) => Values::Real(gather(values, rows)?.into()),
             Values::Integer(values) => Values::Integer(gather(values, rows)?.into()),
             Values::Text(labels) => Values::Text(labels.gather(rows)?),
-        };
-        Ok(())
+        })
     }
 }

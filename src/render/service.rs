@@ -76,6 +76,17 @@ impl RenderService {
         })
     }
 
+    /// Draws a view as the window does while it moves: coarser, if the last ones were slow.
+    pub fn draft(&self, figure: &Arc<Figure>, view: &View, progress: &Progress) -> Result<Vec<u8>, Error> {
+        let figure = figure.clone();
+        let view = *view;
+        self.run(progress, move |renderer, _| {
+            renderer.show(&figure)?;
+            renderer.draw(&view)?;
+            renderer.pixels()
+        })
+    }
+
     /// Makes exports wait until [`RenderService::attach`] has been called. To be called before any export is asked for.
     ///
     /// NVIDIA's driver gives no EGL context to a process that uses GLX, so they cannot start without the window.

@@ -36,7 +36,7 @@ pub(super) fn visible_core(mut points: Vec<DVec3>, atoms: u64) -> Vec<DVec3> {
 }
 
 /// Points that are to fill the picture, whatever its shape.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Framing {
     pub(super) points: Vec<DVec3>,
     /// The room around each, in angstroms.

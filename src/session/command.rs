@@ -140,6 +140,8 @@ pub struct Open {
     pub data: Vec<PathBuf>,
     /// Whether the file is a session that holds unsaved work.
     pub is_recovery: bool,
+    /// Whether the file is a temporary session, which saving must not go back to.
+    pub is_snapshot: bool,
     /// Whether the next command opens more, so that the camera need not be aimed yet.
     pub is_followed: bool,
 }

@@ -11,7 +11,7 @@ use super::{
 use crate::formats::OutputFormat;
 use crate::parameter::Choice;
 use crate::progress::Progress;
-use crate::scene::{Aim, Answer, Document, Edit, Editor, FrameIndex, Framing, PoseChange};
+use crate::scene::{self, Aim, Answer, Document, Edit, Editor, FrameIndex, Framing, PoseChange};
 
 /// The gesture of changes of frame, of which a run is one step of undo.
 const BROWSING: u64 = u64::MAX;
@@ -77,12 +77,26 @@ impl Session {
         Ok(Outcome::default())
     }
 
-    pub(super) fn editor<'a>(&'a self, progress: &'a Progress) -> Editor<'a> {
+    /// An editor of a copy of the document, which also answers questions.
+    pub fn editor<'a>(&'a self, progress: &'a Progress) -> Editor<'a> {
         Editor::new(
             self.document().clone(),
             self.viewport.framing_aspect(self.document()),
             self.evaluator(progress).context,
         )
+    }
+
+    /// Makes a change that no command stands for, as one step of undo.
+    pub fn edit_with(
+        &mut self,
+        progress: &Progress,
+        change: impl FnOnce(&mut Editor) -> Result<(), scene::Error>,
+    ) -> Result<Outcome, Error> {
+        let mut editor = self.editor(progress);
+        change(&mut editor)?;
+        let Editor { document, answers, warnings, framing, .. } = editor;
+        self.commit(document, framing, &Origin::default());
+        Ok(Outcome { answers, warnings, ..Outcome::default() })
     }
 
     fn edit(&mut self, edit: Edit, origin: &Origin, progress: &Progress) -> Result<Outcome, Error> {

@@ -34,7 +34,7 @@ pub use error::Error;
 pub use export::{MAX_DPI, MAX_SIDE, check_size, scaled_side};
 pub use fonts::{FallbackFont, fallback_font};
 pub use language::{COMMANDS, Completion, Setting, expand_home, numbers, parse, reference};
-pub use output::{printable_lines, save_png, write_atomically};
+pub use output::{printable_lines, save_png, write_atomically, write_png};
 pub use overlay::{
     LabelBox, Overlay, OverlayLayout, OverlaySettings, PlacedLabel, ProjectedText, REFERENCE_HEIGHT, Sprite,
 };
@@ -157,6 +157,11 @@ impl Session {
     /// Shows a frame that is known to be there, with no step of undo.
     pub fn show_frame(&mut self, frame: usize) {
         Arc::make_mut(&mut self.work.document).frame = frame;
+    }
+
+    /// Forgets all steps of undo, and so frees what only they hold.
+    pub fn forget_history(&mut self) {
+        self.work.history = History::default();
     }
 
     /// The changes that can be undone and redone.

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::saved::shares_data;
 use super::storage::StoredDocument;
 use super::{Error, Open, Origin, Outcome, Session, fetch, storage};
-use crate::formats::{self, Contents, Format};
+use crate::formats::{self, Contents, Format, Trajectory};
 use crate::progress::Progress;
-use crate::scene::{DataSource, Document, Edit, Editor, File, FrameEvaluator};
+use crate::scene::{DataSource, Document, Edit, Editor, File, FrameEvaluator, NameTable};
 
 /// What opening has found, beside what it has done to the document.
 #[derive(Default)]
@@ -20,7 +20,7 @@ struct Opened {
 
 impl Session {
     pub(super) fn open(&mut self, request: Open, origin: &Origin, progress: &Progress) -> Result<Outcome, Error> {
-        let Open { replace, is_recovery, is_followed, .. } = request;
+        let Open { replace, is_recovery, is_snapshot, is_followed, .. } = request;
         let mut editor = self.editor(progress);
         editor.is_unframed = self.work.is_unframed;
         let Opened { mut warnings, session } = open(request, &mut editor, progress)?;
@@ -39,7 +39,7 @@ impl Session {
         let is_no_work = replaces_all || !self.is_unsaved();
         self.commit(document, framing, origin);
         self.work.is_unframed = is_unframed;
-        match session {
+        match session.filter(|_| !is_snapshot) {
             _ if is_recovery => {}
             Some(path) => self.count_as_saved(path),
             None if is_no_work => self.count_as_no_work(),
@@ -51,14 +51,34 @@ impl Session {
         warnings.extend(self.untold(found));
         Ok(Outcome { answers, warnings, ..Outcome::default() })
     }
+
+    /// Opens atoms from memory beside what is open, under a name or else as `atoms`.
+    pub fn open_supplied(
+        &mut self,
+        trajectory: Arc<dyn Trajectory>,
+        name: Option<&str>,
+        progress: &Progress,
+    ) -> Result<Outcome, Error> {
+        self.edit_with(progress, |editor| {
+            if is_built_in(editor) {
+                editor.apply(Edit::Delete("all".into()))?;
+            }
+            let name = name.map_or_else(|| NameTable::of(&editor.document).claim_like("atoms"), Into::into);
+            editor.open(DataSource::supplied(&name, trajectory), Some(&name), None)?;
+            editor.frame_opened()
+        })
+    }
+}
+
+fn is_built_in(editor: &Editor) -> bool {
+    matches!(&editor.document.files[..], [only] if only.source == DataSource::BuiltIn)
 }
 
 fn open(request: Open, editor: &mut Editor, progress: &Progress) -> Result<Opened, Error> {
     let Open { files, format, style, name, replace, trajectories, together, data, .. } = request;
     let mut name = name.as_deref();
     let mut opened = Opened::default();
-    let is_built_in = matches!(&editor.document.files[..], [only] if only.source == DataSource::BuiltIn);
-    if replace || is_built_in && !trajectories {
+    if replace || is_built_in(editor) && !trajectories {
         editor.apply(Edit::Delete("all".into()))?;
     }
     if files.is_empty() {

@@ -68,21 +68,24 @@ pub fn save_png(path: &Path, size: [u32; 2], pixels: &[u8]) -> Result<(), Error>
 
 /// The same, and perhaps says in the file how many of its pixels make an inch.
 pub(super) fn save_png_with_dpi(path: &Path, size: [u32; 2], dpi: Option<f32>, pixels: &[u8]) -> Result<(), Error> {
+    write_atomically(path, |file| write_png(file, size, dpi, pixels))
+}
+
+/// Writes such a PNG anywhere.
+pub fn write_png(file: &mut dyn Write, size: [u32; 2], dpi: Option<f32>, pixels: &[u8]) -> io::Result<()> {
     const METRES_PER_INCH: f32 = 0.0254;
-    write_atomically(path, |file| {
-        let mut encoder = png_encoder(file, size);
-        let per_metre = dpi.map(|dpi| (dpi / METRES_PER_INCH).round() as u32);
-        encoder.set_pixel_dims(per_metre.map(|count| png::PixelDimensions {
-            xppu: count,
-            yppu: count,
-            unit: png::Unit::Meter,
-        }));
-        let mut writer = encoder.write_header()?;
-        let mut stream = writer.stream_writer_with_size(1 << 16)?;
-        stream.write_all(pixels)?;
-        stream.finish()?;
-        Ok(writer.finish()?)
-    })
+    let mut encoder = png_encoder(file, size);
+    let per_metre = dpi.map(|dpi| (dpi / METRES_PER_INCH).round() as u32);
+    encoder.set_pixel_dims(per_metre.map(|count| png::PixelDimensions {
+        xppu: count,
+        yppu: count,
+        unit: png::Unit::Meter,
+    }));
+    let mut writer = encoder.write_header()?;
+    let mut stream = writer.stream_writer_with_size(1 << 16)?;
+    stream.write_all(pixels)?;
+    stream.finish()?;
+    Ok(writer.finish()?)
 }
 
 fn png_encoder<W: Write>(file: W, [width, height]: [u32; 2]) -> png::Encoder<'static, W> {

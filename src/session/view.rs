@@ -104,6 +104,11 @@ impl Session {
         }
     }
 
+    /// What the camera frames, unless it has been moved since.
+    pub fn framing(&self) -> Option<&Framing> {
+        self.work.framing.as_deref()
+    }
+
     pub(super) fn reframe(&mut self) {
         if let Some(framing) = &self.work.framing {
             self.viewport.frame(framing, Arc::make_mut(&mut self.work.document));
@@ -153,10 +158,17 @@ impl Session {
 
     /// The pixels of the scene that is shown, exactly as `png` would save them.
     pub fn picture(&self, progress: &Progress) -> Result<Vec<u8>, Error> {
+        self.picture_of(&self.export_view(), progress)
+    }
+
+    /// The same in another view. One that is moving may be coarser.
+    pub fn picture_of(&self, view: &View, progress: &Progress) -> Result<Vec<u8>, Error> {
         let scene = self.scene().ok_or_else(|| Error::Refused("nothing is open".into()))?;
-        let view = self.export_view();
-        let (mut pixels, _) = self.renderer.export(&scene.figure, &view, 1, progress)?;
-        Overlay::new(scene, &view, OverlaySettings::of(self.document())).paint(&mut pixels, view.size);
+        let mut pixels = match view.moving {
+            true => self.renderer.draft(&scene.figure, view, progress)?,
+            false => self.renderer.export(&scene.figure, view, 1, progress)?.0,
+        };
+        Overlay::new(scene, view, OverlaySettings::of(self.document())).paint(&mut pixels, view.size);
         Ok(pixels)
     }
 }

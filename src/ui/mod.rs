@@ -197,6 +197,8 @@ impl Interface {
         let new = self.sources.iter().filter(|source| !older.contains(source) && !source.paths().is_empty());
         let mut openings: Vec<Vec<PathBuf>> = new.map(|source| source.paths().to_vec()).collect();
         if !openings.is_empty() {
+            // Such a file belongs to its session, and may be temporary.
+            openings.retain(|paths| !crate::formats::is_atoms_file(&paths[0]));
             openings.extend(app.session().path().map(|session| vec![session.into()]));
             openings.drain(..openings.len().saturating_sub(settings::MAX_RECENT));
             self.state.remember(move |settings| openings.iter().for_each(|files| settings.opened(files)));

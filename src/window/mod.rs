@@ -56,6 +56,8 @@ pub struct Options {
     pub size: Option<[u32; 2]>,
     /// Gets a line of JSON for each frame that is painted.
     pub log: Option<File>,
+    /// Is called once the window is open.
+    pub on_open: Option<fn()>,
 }
 
 /// Shows `app` in a window until the user closes it.
@@ -120,8 +122,12 @@ impl ApplicationHandler<UserEvent> for EventHandler<'_> {
 
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.shell.is_none() {
+            let on_open = self.options.on_open;
             match Shell::new(event_loop, self.proxy.clone(), self.app, std::mem::take(&mut self.options)) {
-                Ok(shell) => self.shell = Some(shell),
+                Ok(shell) => {
+                    self.shell = Some(shell);
+                    on_open.inspect(|on_open| on_open());
+                }
                 Err(error) => self.end(event_loop, Err(error)),
             }
         }

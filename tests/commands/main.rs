@@ -48,6 +48,7 @@ mod sessions;
 mod settings;
 mod simulations;
 mod styles;
+mod supplied;
 mod trajectories;
 mod unit_cells;
 mod unsaved;

@@ -52,6 +52,7 @@ fn a_format_that_is_not_read_is_named_with_its_converter() {
         assert_refused(name, bytes, words);
         assert_refused("unnamed", crate::gzip(bytes), words);
     }
+    assert_refused("a.traj", b"- of Ulm", "or open it from Python, as `lozenge.View(ase.io.read(IN, \":\"))`");
     assert_refused("a.EDR.gz", [1; 100], "a GROMACS energy file");
     assert_eq!(parse("a.traj", "1\n\nH 0 0 0\n").len(), 1);
 }

@@ -7,10 +7,10 @@ use crate::formats::detect::FileStart;
 use crate::formats::format::{AtomReader, Descriptor, FileRole, Format};
 use crate::formats::reading::{
     Fields, LineRun, Location, MAX_ATOMS, MAX_COLUMNS, NumberLayout, ReadError, ResidueRecord, Result, Scanner,
-    StructureBuilder, columns, fail, finite, integer, starts_with_word,
+    StructureBuilder, columns, fail, finite, integer, remove_constraints_between_hydrogens, starts_with_word,
 };
 use crate::model::{Bond, BondKind, Cell, Element, Labels, Structure, Values, printable};
-use crate::progress::memory::{self, TryCollect};
+use crate::progress::memory;
 
 impl Format {
     /// An Amber topology.
@@ -260,20 +260,4 @@ impl Sections {
         };
         cell(lengths, angles)
     }
-}
-
-/// Rigid water is held by a bond between its hydrogens. Those of H₂ have no other, and keep theirs.
-fn remove_constraints_between_hydrogens(structure: &mut Structure) -> Result<()> {
-    let Structure { elements, bonds, .. } = structure;
-    let element = |atom: u32| elements[atom as usize];
-    let mut is_on_heavy_atom: Vec<bool> = memory::zeroed(elements.len())?;
-    for &Bond { atoms: [a, b], .. } in bonds.iter() {
-        for (atom, other) in [(a, b), (b, a)] {
-            is_on_heavy_atom[atom as usize] |= ![Element::H, Element::X].contains(&element(other));
-        }
-    }
-    let is_constraint =
-        |bond: &Bond| bond.atoms.iter().all(|&atom| element(atom) == Element::H && is_on_heavy_atom[atom as usize]);
-    *bonds = bonds.iter().copied().filter(|bond| !is_constraint(bond)).try_collect_vec()?.into();
-    Ok(())
 }

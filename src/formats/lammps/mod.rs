@@ -6,19 +6,13 @@ mod styles;
 
 use glam::{BVec3, DMat3, DVec3, Vec3};
 
-use super::reading::{
-    ElementSource, IdentityColumn, Result, RowSchema, Scanner, StructureBuilder, element_of_mass, integer, real,
-};
-use crate::model::{Cell, Element, MAX_COORDINATE, Structure, Values};
-use crate::progress::memory::{TryCollect, TryGrow};
+use super::reading::{IdentityColumn, Result, RowSchema, Scanner, StructureBuilder, integer, match_masses, real};
+use crate::model::{Cell, MAX_COORDINATE, Structure, Values};
+use crate::progress::memory::TryCollect;
 
 // LAMMPS has no fixed extensions, and people use each of these for both of its formats.
 const DUMP_EXTENSIONS: &[&str] = &["dump", "lammpstrj", "lammpsdump"];
 const DATA_EXTENSIONS: &[&str] = &["data", "lmp"];
-
-const MAX_DISTINCT_MASSES: usize = 256;
-/// Those of carbon, nitrogen and oxygen, which are no reduced units though they are whole numbers.
-const ROUNDED_MASSES: [f64; 3] = [12.0, 14.0, 16.0];
 
 /// A box from its corners before tilting, and its tilts xy, xz and yz.
 fn tilted_box(low: DVec3, high: DVec3, [xy, xz, yz]: [f64; 3], periodic: BVec3) -> Option<Cell> {
@@ -47,41 +41,6 @@ fn add_column(schema: &mut RowSchema, name: &str, first: &[u8]) {
         _ if first.is_empty() || real(first).is_some() => schema.add_reals(name),
         _ => schema.add_words(name),
     }
-}
-
-struct MassMatch {
-    mass: f64,
-    element: Option<Element>,
-}
-
-/// Gives elements to the atoms whose mass matches one. A mass of 1 among no heavier elements is in reduced units.
-fn match_masses(builder: &mut StructureBuilder, mass: impl Fn(&Structure, usize) -> Option<f64>) -> Result<()> {
-    let mut known: Vec<MassMatch> = Vec::new();
-    let mut element = |mass: f64| match known.iter().find(|known| known.mass == mass) {
-        Some(known) => known.element,
-        // So many different masses are those of grains.
-        None if known.len() >= MAX_DISTINCT_MASSES => None,
-        None => {
-            known.push(MassMatch { mass, element: element_of_mass(mass) });
-            element_of_mass(mass)
-        }
-    };
-    let structure = &mut builder.structure;
-    let elements: Vec<_> =
-        (0..structure.len()).map(|atom| mass(structure, atom).and_then(&mut element)).try_collect_vec()?;
-    let is_real = |known: &MassMatch| known.element.is_some() && known.mass.fract() != 0.0;
-    let rounded = known.iter().any(|known| ROUNDED_MASSES.contains(&known.mass));
-    let has_real = known.iter().any(is_real);
-    if has_real || rounded {
-        builder.element_sources.try_resize(elements.len(), ElementSource::Stated)?;
-        for (atom, element) in elements.into_iter().enumerate() {
-            if let Some(element) = element {
-                structure.elements[atom] = element;
-                builder.element_sources[atom] = if has_real { ElementSource::Stated } else { ElementSource::RoundMass };
-            }
-        }
-    }
-    Ok(())
 }
 
 /// Makes residues of the molecules, and takes the radii of particles that have a size.

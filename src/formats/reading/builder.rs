@@ -178,6 +178,11 @@ impl StructureBuilder {
 
     /// Drops the columns that say nothing, guesses missing elements, and leaves each bond once.
     pub fn finish(self, input: &mut Scanner) -> Result<Structure> {
+        self.finish_with(&mut input.warnings)
+    }
+
+    /// The same for atoms that come from no file.
+    pub fn finish_with(self, warnings: &mut Vec<String>) -> Result<Structure> {
         let Self { mut structure, element_sources, .. } = self;
         if structure.altlocs.iter().all(|&altloc| altloc == 0) {
             structure.altlocs = Vec::new();
@@ -190,7 +195,7 @@ impl StructureBuilder {
             Values::Integer(values) => column.name != "formal_charge" || values.iter().any(|&value| value != 0),
             Values::Text(_) => true,
         });
-        input.warnings.extend(guess_elements(&mut structure, &element_sources)?);
+        warnings.extend(guess_elements(&mut structure, &element_sources)?);
         // Without an early exit, they are checked with vector instructions.
         let has_unknown = || structure.elements.iter().fold(false, |any, &element| any | (element == Element::X));
         if structure.bead_radius.is_none() && !structure.types.is_empty() && has_unknown() {
@@ -204,14 +209,7 @@ impl StructureBuilder {
 impl RowAccumulator for StructureBuilder {
     fn empty_like(&self) -> Self {
         let mut empty = Self::default();
-        for column in &self.structure.columns {
-            let values = match column.values {
-                Values::Real(_) => Values::Real(Shared::default()),
-                Values::Integer(_) => Values::Integer(Shared::default()),
-                Values::Text(_) => Values::Text(Labels::default()),
-            };
-            empty.add_column("", values);
-        }
+        self.structure.columns.iter().for_each(|column| empty.add_column("", column.values.empty_like()));
         empty
     }
 

@@ -66,6 +66,9 @@ pub struct File {
     /// Its atoms that have been removed, altered or bonded.
     #[serde(default, skip_serializing_if = "AtomChanges::is_empty")]
     pub changes: AtomChanges,
+    /// The columns that a program has given it, each with a value for every atom that it is written with.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub columns: BTreeMap<String, DataSource>,
     /// What its numeric types stand for.
     pub types: BTreeMap<u16, ParticleType>,
     /// The colours of its numeric types. They are apart from the rest, so that a change builds no geometry.
@@ -95,6 +98,7 @@ impl File {
             cutoffs: BTreeMap::new(),
             modifiers: Modifiers::default(),
             changes: AtomChanges::NONE,
+            columns: BTreeMap::new(),
             types: BTreeMap::new(),
             type_colours: BTreeMap::new(),
             switches: Vec::new(),

@@ -49,7 +49,7 @@ pub use run_values::RunValues;
 pub use selection::{Binding, Selection};
 pub(super) use selection::{copy_name, index_list, with_copy};
 use serde::{Deserialize, Serialize};
-pub use source::{DataSource, FileList};
+pub use source::{DataSource, FileList, Supplied};
 pub use stored_scene::{SharedPart, StoredScene};
 pub use version_1::DocumentV1;
 pub use view::{CameraPose, ViewSettings, ViewState};
@@ -114,9 +114,15 @@ impl Document {
         self.files.iter().map(|file| &file.source).chain(self.maps.iter().map(|map| &map.source))
     }
 
-    /// The same, to be changed.
+    /// The same, and where the columns that its structures have been given are read from.
+    pub fn all_sources(&self) -> impl Iterator<Item = &DataSource> {
+        self.sources().chain(self.files.iter().flat_map(|file| file.columns.values()))
+    }
+
+    /// All of those, to be changed.
     pub fn sources_mut(&mut self) -> impl Iterator<Item = &mut DataSource> {
-        let files = self.files.iter_mut().map(|file| &mut Arc::make_mut(file).source);
+        let files = self.files.iter_mut().map(Arc::make_mut);
+        let files = files.flat_map(|file| std::iter::once(&mut file.source).chain(file.columns.values_mut()));
         files.chain(self.maps.iter_mut().map(|map| &mut map.source))
     }
 
@@ -200,7 +206,7 @@ impl Document {
     pub fn title(&self) -> String {
         // Several maps, or a structure and its crystal mates, may come from one file.
         let mut seen = HashSet::new();
-        let mut sources = self.sources().filter(|source| seen.insert(source.paths()));
+        let mut sources = self.sources().filter(|source| seen.insert((source.paths(), source.title())));
         match (sources.next(), sources.count()) {
             (None, _) => "Nothing open".into(),
             (Some(only), 0) => only.title(),

@@ -1,13 +1,15 @@
 //! Where the atoms of a file, or the values of a map, come from.
 
+use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
 use super::Pseudoatom;
+use crate::formats::{Trajectory, is_atoms_file};
 use crate::model::file_name;
 use crate::scene::Error;
 
@@ -21,6 +23,39 @@ pub enum DataSource {
     Files(Arc<FileList>),
     /// Points that commands have given.
     Pseudoatoms(Arc<[Pseudoatom]>),
+    /// Another program's memory. A session that is saved has a file in its place.
+    #[serde(skip)]
+    Supplied(Arc<Supplied>),
+}
+
+/// Atoms, or one column for them, that another program holds.
+pub struct Supplied {
+    /// Tells it from all others.
+    opening: u64,
+    /// A word that messages and saved files call it by.
+    pub title: String,
+    /// Its frames.
+    pub trajectory: Arc<dyn Trajectory>,
+}
+
+impl fmt::Debug for Supplied {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} ({})", self.title, self.opening)
+    }
+}
+
+impl PartialEq for Supplied {
+    fn eq(&self, other: &Self) -> bool {
+        self.opening == other.opening
+    }
+}
+
+impl Eq for Supplied {}
+
+impl Hash for Supplied {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.opening.hash(hasher);
+    }
 }
 
 /// A structure and then its trajectories, or a map.
@@ -58,9 +93,23 @@ impl DataSource {
         Self::Files(Arc::new(FileList { opening, first_opening: opening, paths, format }))
     }
 
+    /// What a program supplies. The title must be a word, as it becomes a part of a file's name.
+    pub fn supplied(title: &str, trajectory: Arc<dyn Trajectory>) -> Self {
+        Self::Supplied(Arc::new(Supplied { opening: next_opening(), title: title.into(), trajectory }))
+    }
+
+    /// Its file, if that is one in which a session keeps what was supplied.
+    pub fn atoms_file(&self) -> Option<&Path> {
+        self.paths().first().map(PathBuf::as_path).filter(|path| is_atoms_file(path))
+    }
+
     /// What its files have in common with those that [`Self::with_paths`] has made of them, and with no others.
     pub fn first_opening(&self) -> Option<u64> {
-        if let Self::Files(list) = self { Some(list.first_opening) } else { None }
+        match self {
+            Self::Files(list) => Some(list.first_opening),
+            Self::Supplied(supplied) => Some(supplied.opening),
+            Self::BuiltIn | Self::Pseudoatoms(_) => None,
+        }
     }
 
     /// The files that it reads, if any.
@@ -77,6 +126,8 @@ impl DataSource {
     /// A short name for titles and messages.
     pub fn title(&self) -> String {
         match self.paths() {
+            [] if let Self::Supplied(supplied) = self => supplied.title.clone(),
+            [only] if is_atoms_file(only) => file_name(only.file_prefix().unwrap_or_default().as_ref()),
             [] if *self == Self::BuiltIn => "Built-in scene".into(),
             [] => "Pseudoatoms".into(),
             [only] => file_name(only),

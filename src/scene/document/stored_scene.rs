@@ -64,7 +64,7 @@ macro_rules! stored_fields {
 }
 
 stored_fields! {
-    StoredFile of File without id, name, source, changes, mates, model, pose_order {
+    StoredFile of File without id, name, source, changes, columns, mates, model, pose_order {
         frame: Option<usize>,
         all_frames: bool,
         transform: Transform,

@@ -4,6 +4,7 @@ mod alignment;
 mod arrows;
 mod atoms;
 mod camera;
+mod columns;
 mod crystals;
 mod defects;
 mod excerpts;

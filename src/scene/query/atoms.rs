@@ -7,15 +7,18 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, Vec3};
 
+use super::reading::GivenValues;
 use super::{Query, QueryContext, SelectedAtoms, WrittenAtoms, changes, select};
 use crate::analysis::{self, Boundary, Molecules, PairCutoff, ReferenceFrame, Repair};
-use crate::model::{AssemblyPart, AtomSet, Bond, Cell, Element, Structure};
+use crate::model::{AssemblyPart, AtomSet, Bond, Cell, Column, Element, Structure};
 use crate::progress::memory::{self, TryCollect};
 use crate::scene::{
-    AtomChanges, Cutoff, ElementPair, Error, File, FileId, FitPlane, Modifiers, ParticleType, Selection, Transform,
+    AtomChanges, Cutoff, DataSource, ElementPair, Error, File, FileId, FitPlane, Modifiers, ParticleType, Selection,
+    Transform,
 };
 
 static NO_CHANGES: AtomChanges = AtomChanges::NONE;
+static NO_COLUMNS: BTreeMap<String, DataSource> = BTreeMap::new();
 static NO_MODIFIERS: Modifiers = Modifiers { whole: false, centre: None, wrap: None, fit: None, fit_plane: None };
 
 /// Implements [`Query`] for a step that gives a structure, by its method `apply` and the step before it.
@@ -39,11 +42,13 @@ macro_rules! structure_query {
     };
 }
 
-/// The atoms with the elements and radii of a table of types, and after any that have been altered or removed.
+/// The atoms with the elements and radii of a table of types and the columns that they have been given, and after any
+/// that have been altered or removed.
 #[derive(Clone, Copy, Hash)]
 pub struct TypedAtoms<'a> {
     pub written: WrittenAtoms<'a>,
     types: &'a BTreeMap<u16, ParticleType>,
+    columns: &'a BTreeMap<String, DataSource>,
     /// They change no atom, but all that follows from bonds.
     pub cutoffs: &'a BTreeMap<ElementPair, Cutoff>,
     pub changes: &'a AtomChanges,
@@ -53,7 +58,8 @@ structure_query!(TypedAtoms, written);
 
 impl TypedAtoms<'_> {
     pub fn get(&self, context: QueryContext) -> Result<Arc<Structure>, Error> {
-        if self.types.is_empty() && self.changes.is_empty() { context.get(&self.written) } else { context.get(self) }
+        let is_as_written = self.types.is_empty() && self.columns.is_empty() && self.changes.is_empty();
+        if is_as_written { context.get(&self.written) } else { context.get(self) }
     }
 
     /// The same with none altered or removed.
@@ -75,6 +81,9 @@ impl TypedAtoms<'_> {
         if !self.changes.is_empty() {
             return changes::changed_atoms(context, *self);
         }
+        if !self.columns.is_empty() {
+            return self.with_given_columns(context);
+        }
         let written = context.get(&self.written)?;
         let mut elements = vec![None; 1 << u16::BITS];
         let mut radii = vec![None; 1 << u16::BITS];
@@ -94,6 +103,19 @@ impl TypedAtoms<'_> {
         if self.types.values().any(|particle| particle.radius.is_some()) {
             let radius = |(atom, number): (usize, usize)| radii[number].unwrap_or_else(|| structure.radius(atom));
             structure.radii = numbers.enumerate().map(radius).try_collect_vec()?;
+        }
+        Ok(structure)
+    }
+
+    /// A frame with another number of atoms lacks them.
+    fn with_given_columns(self, context: QueryContext) -> Result<Structure, Error> {
+        let mut structure = Self { columns: &NO_COLUMNS, ..self }.get(context)?.try_clone()?;
+        for (name, source) in self.columns {
+            let values = context.get(&GivenValues(source))?.as_ref().clone();
+            structure.columns.retain(|column| column.name != *name);
+            if values.len() == structure.len() {
+                structure.columns.push(Column { name: name.clone(), values });
+            }
         }
         Ok(structure)
     }
@@ -254,6 +276,7 @@ impl<'a> FileFrame<'a> {
         let typed = TypedAtoms {
             written: WrittenAtoms { source: &file.source, frame, has_fixed_topology },
             types: &file.types,
+            columns: &file.columns,
             cutoffs: &file.cutoffs,
             changes: &file.changes,
         };
@@ -311,7 +334,9 @@ pub struct Bonds<'a>(TypedAtoms<'a>);
 
 impl<'a> Bonds<'a> {
     pub fn of(atoms: TypedAtoms<'a>) -> Self {
-        Self(atoms.topology())
+        // Only the selections of atoms that have been removed can make bonds depend on a column.
+        let columns = if atoms.changes.is_empty() { &NO_COLUMNS } else { atoms.columns };
+        Self(TypedAtoms { columns, ..atoms.topology() })
     }
 }
 

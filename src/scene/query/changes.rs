@@ -39,8 +39,7 @@ pub(super) fn changed_bonds(context: QueryContext, atoms: TypedAtoms) -> Result<
     let written = context.get(&Bonds::of(atoms.unchanged()))?;
     let is_unchanged = |bond: &Bond| changes.binary_search_by_key(&bond.atoms, |change| change.places).is_err();
     let made = |&BondChange { places: [first, second], order }: &BondChange| {
-        let kinds = [BondKind::Single, BondKind::Double, BondKind::Triple, BondKind::Aromatic];
-        Some(Bond::new(first, second, *kinds.get(usize::from(order).checked_sub(1)?)?))
+        Some(Bond::new(first, second, BondKind::of_order(order)?))
     };
     let bonds = written.iter().copied().filter(is_unchanged).chain(changes.iter().filter_map(made));
     Ok(atoms.get(context)?.bonds_left(bonds)?)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::atoms::{ModifiedAtoms, TypedAtoms};
-use super::{Keyed, Query, QueryContext};
+use super::{Keyed, OpenFiles, Query, QueryContext};
 use crate::analysis::{self, LocalStructure};
 use crate::model::{Column, Labels, Structure, Values, vector_length};
 use crate::progress::Stopped;
@@ -170,7 +170,7 @@ impl Query for KeptFrame<'_> {
 
     fn compute(&self, context: QueryContext) -> Result<Arc<Structure>, Error> {
         let written = self.0.typed.written;
-        if written.frame > 0 && written.source.paths().is_empty() {
+        if written.frame > 0 && OpenFiles(written.source).get(context)?.is_none() {
             return Err(written.source.refuse("it has only one frame"));
         }
         self.0.get(context)

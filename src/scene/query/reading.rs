@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Query, QueryContext};
-use crate::formats::{self, Format, MapRecord, Source};
-use crate::model::{Map, Structure};
+use crate::formats::{self, AtomsFile, Format, MapRecord, Source, SuppliedSource, Trajectory};
+use crate::model::{Map, Structure, Values};
 use crate::scene::{DataSource, Error, MapView, Pseudoatom, built_in};
 
 /// The format that has been given for its first file.
@@ -19,7 +19,7 @@ pub struct OpenFiles<'a>(pub &'a DataSource);
 
 impl OpenFiles<'_> {
     pub fn get(&self, context: QueryContext) -> Result<Option<Arc<Source>>, Error> {
-        matches!(self.0, DataSource::Files(_)).then(|| context.get(self)).transpose()
+        matches!(self.0, DataSource::Files(_) | DataSource::Supplied(_)).then(|| context.get(self)).transpose()
     }
 }
 
@@ -27,7 +27,12 @@ impl Query for OpenFiles<'_> {
     type Output = Source;
 
     fn compute(&self, context: QueryContext) -> Result<Source, Error> {
-        Ok(formats::open(self.0.paths(), format_of(self.0)?, context.progress)?)
+        Ok(match self.0 {
+            DataSource::Supplied(supplied) => Source::Supplied(
+                SuppliedSource::open(&supplied.title, supplied.trajectory.clone(), context.progress)?.into(),
+            ),
+            files => formats::open(files.paths(), format_of(files)?, context.progress)?,
+        })
     }
 
     fn bytes(source: &Source) -> usize {
@@ -55,7 +60,9 @@ impl Query for WrittenAtoms<'_> {
         let structure = match self.source {
             DataSource::BuiltIn => built_in::structure()?,
             DataSource::Pseudoatoms(points) => pseudoatoms(points)?,
-            DataSource::Files(_) => context.get(&OpenFiles(self.source))?.read(self.frame, context.progress)?,
+            DataSource::Files(_) | DataSource::Supplied(_) => {
+                context.get(&OpenFiles(self.source))?.read(self.frame, context.progress)?
+            }
         };
         if structure.lacks_positions {
             return Err(self.source.refuse("it has no positions; open it together with a trajectory"));
@@ -70,6 +77,34 @@ impl Query for WrittenAtoms<'_> {
     /// Frame 0 is the reference for all the others.
     fn frame(&self) -> Option<usize> {
         (self.frame > 0).then_some(self.frame)
+    }
+}
+
+/// The values of a column that a program has given.
+#[derive(Hash)]
+pub struct GivenValues<'a>(pub &'a DataSource);
+
+impl Query for GivenValues<'_> {
+    type Output = Values;
+
+    fn compute(&self, _: QueryContext) -> Result<Values, Error> {
+        let atoms = match (self.0, self.0.atoms_file()) {
+            (DataSource::Supplied(supplied), _) => supplied.trajectory.read(0),
+            (_, Some(path)) => AtomsFile::open(path)?.read(0),
+            _ => Ok(Default::default()),
+        };
+        let column = atoms.map_err(|cause| self.0.refuse(cause))?.columns.pop();
+        let mut values = column.ok_or_else(|| self.0.refuse("it holds no column"))?.values;
+        values.share();
+        Ok(values)
+    }
+
+    fn bytes(values: &Values) -> usize {
+        values.len() * size_of::<f32>()
+    }
+
+    fn frame(&self) -> Option<usize> {
+        None
     }
 }
 

@@ -4,6 +4,7 @@ mod archive;
 mod fingerprint;
 mod packed;
 mod search;
+mod supplied;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -65,9 +66,10 @@ pub(super) fn save(path: &Path, document: &Document, progress: &Progress) -> Res
     if extension(path) == PACKED_EXTENSION {
         return packed::save(path, document, progress).map(|()| None);
     }
+    let document = &supplied::with_files_in(&real_folder(path)?, document, progress)?;
     // Data that has gone since it was read must not keep the work from being saved.
     write(path, document, |data| Ok(progress.check().map(|()| Fingerprint::of(data).ok())?))?;
-    let mut data = document.sources().flat_map(|source| source.paths());
+    let mut data = document.all_sources().flat_map(|source| source.paths());
     let is_unpacked = packed::cache().is_some_and(|cache| data.any(|data| data.starts_with(&cache)));
     Ok(is_unpacked.then(|| format!("{}: its data is in the cache; save it as .lozengez to keep that", path.display())))
 }

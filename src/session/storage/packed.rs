@@ -14,7 +14,7 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 
 use super::archive::{self, PackedFile};
-use super::{SessionFile, StoredDocument, VERSION, parse};
+use super::{SessionFile, StoredDocument, VERSION, parse, supplied};
 use crate::formats;
 use crate::progress::Progress;
 use crate::scene::Document;
@@ -36,6 +36,11 @@ pub(super) fn cache() -> Option<PathBuf> {
 
 pub(super) fn save(path: &Path, document: &Document, progress: &Progress) -> Result<(), Error> {
     let mut session = SessionFile { lozenge: VERSION, data: BTreeMap::new(), document: document.clone() };
+    let scratch = supplied::is_needed(document).then(tempfile::tempdir).transpose();
+    let scratch = scratch.map_err(|cause| Error::file(&std::env::temp_dir(), cause))?;
+    if let Some(scratch) = &scratch {
+        session.document = supplied::with_files_in(scratch.path(), document, progress)?;
+    }
     let mut names = PackedNames::default();
     for source in session.document.sources_mut() {
         *source = source.with_paths(formats::expand(source.paths()).iter().map(|data| names.of(data).into()).collect());
@@ -138,7 +143,7 @@ fn read_checked(path: &Path, progress: &Progress) -> io::Result<StoredDocument> 
     first.copy_to(&mut text, progress)?;
     let (mut session, _) = parse(&String::from_utf8_lossy(&text)).map_err(io::Error::other)?;
 
-    let paths = session.document.sources().flat_map(|source| source.paths());
+    let paths = session.document.all_sources().flat_map(|source| source.paths());
     let names: BTreeSet<String> = paths.map(|name| name.to_string_lossy().into_owned()).collect();
     if let Some(name) = names.iter().find(|name| !is_packed_name(name)) {
         return Err(io::Error::other(format!("it names a file outside itself, {name:.200?}")));
