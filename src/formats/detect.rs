@@ -4,47 +4,13 @@ use std::path::Path;
 
 use super::Format;
 use super::format::stem;
-use super::reading::{ByteSource, ByteStream, Compression, Result, Scanner, StreamPosition, fail, starts_with_word};
+use super::reading::{ByteSource, ByteStream, Compression, FileStart, Result, Scanner, StreamPosition, fail};
 use super::unread::UnreadFormat;
 use crate::progress::Progress;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// How much of a file is looked at.
 const START_BYTES: usize = 1 << 16;
-
-/// The start of a file, expanded and without a byte-order mark, by which formats are recognised.
-pub(super) struct FileStart<'a> {
-    pub bytes: &'a [u8],
-    /// Without the blanks at their ends. The last may be cut short.
-    pub lines: Vec<&'a [u8]>,
-}
-
-impl<'a> FileStart<'a> {
-    fn new(bytes: &'a [u8]) -> Self {
-        let line_end = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
-        Self { bytes, lines: bytes.split(|&byte| byte == line_end).map(<[u8]>::trim_ascii_end).collect() }
-    }
-
-    /// A line, counted from 0, which is empty if there is none.
-    pub fn line(&self, index: usize) -> &'a [u8] {
-        self.lines.get(index).copied().unwrap_or_default()
-    }
-
-    /// The first line that is neither blank nor a comment, which is empty if there is none.
-    pub fn first_content(&self) -> &'a [u8] {
-        self.lines.iter().copied().find(|line| !line.is_empty() && !starts_with_word(line, "#")).unwrap_or_default()
-    }
-
-    /// Whether it has these bytes at an offset.
-    pub fn has_at(&self, offset: usize, bytes: &[u8]) -> bool {
-        self.bytes.get(offset..).is_some_and(|rest| rest.starts_with(bytes))
-    }
-
-    /// Whether any line begins so, after blanks and in any letter case.
-    pub fn has_line(&self, prefix: &str) -> bool {
-        self.lines.iter().any(|line| starts_with_word(line, prefix))
-    }
-}
 
 /// How a file is to be read.
 pub(super) struct Detection {
@@ -109,5 +75,12 @@ impl Detection {
 
     pub fn of_file(path: &Path, format: Option<Format>, progress: &Progress) -> Result<Self> {
         Self::of(&path.to_string_lossy(), &ByteSource::File(path.to_owned()), format, progress)
+    }
+}
+
+impl Format {
+    /// The format that a file's name and content tell, if it can be read.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        Detection::of_file(path, None, &Progress::default()).ok().map(|detection| detection.format)
     }
 }

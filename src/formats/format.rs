@@ -3,16 +3,12 @@
 //! Each format has one [`Descriptor`], in its own file. Nothing else in the program asks which format a file has.
 
 use std::fmt;
-use std::path::Path;
 use std::str::FromStr;
 
 use super::FORMATS;
-use super::detect::{Detection, FileStart};
-use super::map::MapRecord;
 use super::poses::PoseGrammar;
-use super::reading::{Compression, Result, Scanner};
+use super::reading::{Compression, FileStart, MapRecord, Result, Scanner};
 use crate::model::Structure;
-use crate::progress::Progress;
 
 /// A file format, of atoms or of a density map or of both.
 #[derive(Clone, Copy)]
@@ -210,11 +206,6 @@ impl Format {
     pub(super) fn of_word(name: &str) -> Option<Self> {
         let name = name.rsplit(std::path::is_separator).next()?;
         Self::all().find(|format| format.descriptor().file_names.iter().any(|word| has_word(name, word)))
-    }
-
-    /// The format that a file's name and content tell, if it can be read.
-    pub fn of_file(path: &Path) -> Option<Self> {
-        Detection::of_file(path, None, &Progress::default()).ok().map(|detection| detection.format)
     }
 
     /// The format in which a file of some name holds one structure as several models, if there is one.

@@ -1,60 +1,47 @@
 //! Bytes to model, with a file for each format.
 //!
-//! A format's file has its `Descriptor` and its reader: a function that takes the next record from an `Scanner` and
+//! A format's file has its `Descriptor` and its reader: a function that takes the next record from a `Scanner` and
 //! converts it to angstroms, or leaves that to `units`. [`Source`] finds the records, so that frames are read on demand. What the readers share is
-//! in `reading`. To add a format, write such a file and name it below, as a module and in `FORMATS`.
+//! in `reading`. To add a format, write such a file, declare its module, and name it below in `FORMATS`.
 
 mod amber;
 mod box_origin;
-mod charmm_crd;
+mod charmm;
 mod cif;
-mod coor;
-mod cube;
-mod dcd;
 mod detect;
-mod dx;
 mod error;
-mod file_source;
+mod files;
 mod format;
-mod frame_files;
-mod frame_table;
-mod gro;
+mod grids;
+mod gromacs;
 mod gsd;
-mod indexed_file;
 mod lammps;
 mod map;
 mod mmp;
 mod mol2;
-mod mrc;
-mod mtz;
 mod pdb;
 mod poses;
-mod psf;
 mod reading;
 mod rewrites;
 mod sdf;
-mod series;
 mod source;
 mod supplied;
 mod tinker;
-mod tpr;
-mod trr;
 mod units;
 mod unread;
 mod validate;
 mod vasp;
 mod writing;
-mod xsf;
-mod xtc;
 mod xyz;
 
 pub use error::Error;
-pub use file_source::parse;
+pub use files::series::{expand, group, sort_for_grouping};
+pub use files::source::parse;
 pub use format::{Contents, Format};
-pub use map::{MapRecord, contents, is_map, read_map, read_map_as};
+pub use map::{contents, is_map, read_map, read_map_as};
 pub use poses::{DataItem, PoseTable, Score};
+pub use reading::MapRecord;
 pub(crate) use reading::neighbour_distance;
-pub use series::{expand, group, sort_for_grouping};
 pub use source::{Source, open};
 pub use supplied::{
     ATOMS_EXTENSION, Atoms, AtomsFile, CellKind, SuppliedSource, Trajectory, TrajectoryError, is_atoms_file,

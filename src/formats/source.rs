@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::file_source::{self, FileSource};
+use super::files::source::{self as file_source, FileSource};
 use super::poses::{DataItem, PoseTable};
 use super::reading::ReadError;
 use super::supplied::{AtomsFile, SuppliedSource, is_atoms_file};

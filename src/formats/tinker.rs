@@ -2,11 +2,10 @@
 
 use glam::{BVec3, DVec3, Vec3};
 
-use super::detect::FileStart;
 use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
-    AtomIdMap, Fields, LineRun, NumberKind, PlainNumbers, ReadError, Result, RowAccumulator, Scanner, StructureBuilder,
-    WordTable, coordinate, count, element_of_type_name, fail, integer, real,
+    AtomIdMap, Fields, FileStart, LineRun, NumberKind, PlainNumbers, ReadError, Result, RowAccumulator, Scanner,
+    StructureBuilder, WordTable, coordinate, count, element_of_type_name, fail, integer, real,
 };
 use crate::model::{BondKind, Cell, Structure, printable};
 use crate::progress::memory::{self, TryGrow};

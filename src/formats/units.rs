@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::Format;
 use super::box_origin::moved_onto_atoms;
-use super::reading::{FITTED_RADIUS_PER_DISTANCE, Result, neighbour_distance};
+use super::reading::{FITTED_RADIUS_PER_DISTANCE, NativeUnits, Result, UnitScale, UnitStyle, neighbour_distance};
 use super::validate::validate;
 use crate::geometry::box_around;
 use crate::model::{Cell, Element, LengthUnit, Structure, Values};
@@ -35,49 +35,8 @@ pub(super) const MAX_FITTED_RADIUS: f32 = 3.0;
 /// No step of atoms is so many picoseconds long, nor so few femtoseconds.
 const MIN_STEP_IN_FEMTOSECONDS: f64 = 0.05;
 const PICOSECONDS_PER_FEMTOSECOND: f64 = 1e-3;
-pub(super) const ANGSTROMS_PER_BOHR: f64 = 0.529_177_210_9;
 /// The columns that hold lengths.
 const LENGTH_COLUMNS: [&str; 5] = ["radius", "diameter", "xu", "yu", "zu"];
-
-/// What LAMMPS's command `units` chooses.
-pub(super) struct UnitStyle {
-    name: &'static str,
-    /// The angstroms in its unit of length. LAMMPS writes reduced lengths into an XTC file as if they were nanometres.
-    angstroms: f64,
-    scale: UnitScale,
-}
-
-enum UnitScale {
-    /// Lengths are shown in angstroms. Its unit of time is so many picoseconds.
-    Atomic { picoseconds: f64 },
-    /// Lengths are shown as written, with this symbol.
-    Other { symbol: &'static str },
-}
-
-const UNIT_STYLES: &[UnitStyle] = &[
-    UnitStyle { name: "real", angstroms: 1.0, scale: UnitScale::Atomic { picoseconds: 1e-3 } },
-    UnitStyle { name: "metal", angstroms: 1.0, scale: UnitScale::Atomic { picoseconds: 1.0 } },
-    UnitStyle { name: "electron", angstroms: ANGSTROMS_PER_BOHR, scale: UnitScale::Atomic { picoseconds: 1e-3 } },
-    UnitStyle { name: "nano", angstroms: 10.0, scale: UnitScale::Atomic { picoseconds: 1e3 } },
-    UnitStyle { name: "micro", angstroms: 1e4, scale: UnitScale::Other { symbol: "µm" } },
-    UnitStyle { name: "cgs", angstroms: 1e8, scale: UnitScale::Other { symbol: "cm" } },
-    UnitStyle { name: "si", angstroms: 1e10, scale: UnitScale::Other { symbol: "m" } },
-    UnitStyle { name: "lj", angstroms: 10.0, scale: UnitScale::Other { symbol: "" } },
-];
-
-impl UnitStyle {
-    pub fn named(name: &[u8]) -> Option<&'static Self> {
-        UNIT_STYLES.iter().find(|style| style.name.as_bytes().eq_ignore_ascii_case(name))
-    }
-}
-
-/// What a record in a simulation's own units says of them.
-#[derive(Clone, Copy, Default)]
-pub(super) struct NativeUnits {
-    pub style: Option<&'static UnitStyle>,
-    /// The length of a step, in the unit of time.
-    pub time_step: Option<f64>,
-}
 
 /// The best measure of a frame's scale, as written.
 #[derive(Clone, Copy)]

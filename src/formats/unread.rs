@@ -1,9 +1,8 @@
 //! Formats that are known and not read, each with the way to a file that is.
 
 use super::Format;
-use super::detect::FileStart;
 use super::format::stem;
-use super::reading::ReadError;
+use super::reading::{FileStart, ReadError};
 
 pub(super) struct UnreadFormat {
     /// With its article.

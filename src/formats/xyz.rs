@@ -2,13 +2,11 @@
 
 use glam::{BVec3, DMat3, DVec3};
 
-use super::detect::FileStart;
 use super::format::{AtomReader, Descriptor, Format};
 use super::reading::{
-    ElementSource, Fields, IdentityColumn, LineRun, MAX_COLUMNS, ReadError, Result, RowSchema, Scanner,
-    StructureBuilder, component_name, count, fail, frame_values, integer, items, pairs, real,
+    ElementSource, Fields, FileStart, IdentityColumn, LineRun, MAX_COLUMNS, NativeUnits, ReadError, Result, RowSchema,
+    Scanner, StructureBuilder, component_name, count, fail, frame_values, integer, items, pairs, real,
 };
-use super::units::NativeUnits;
 use crate::model::{Cell, Structure, printable};
 
 impl Format {

@@ -12,7 +12,7 @@ use crate::{Desk, Viewer};
 fn values(parameter: &str) -> &'static str {
     match parameter.trim_end_matches(char::is_numeric) {
         "selection" | "mobile" => {
-            "all|polymer|sele|a|b1 or a|index 3|index 9 @1|resi 2-5|x > 14|byres (a around 4)|c_csym > 1|run|density|off|none|("
+            "all|rep sticks|index 4|polymer|sele|a|b1 or a|index 3|index 9 @1|resi 2-5|x > 14|byres (a around 4)|c_csym > 1|run|density|off|none|("
         }
         "style" => "sticks|spheres|cartoon|ball-and-stick|everything|cell|labels|surface|arrows|polyhedra",
         "color" => "red|chain|carbons teal|distance|copy|ss|rainbow|plddt|residue|chunk|column b|deviation|#12",
@@ -37,6 +37,9 @@ fn values(parameter: &str) -> &'static str {
         "axis" => "x|-y|z|1 1 0|0 0 0|c*|[110]|(1 -1 2)|[000]",
         "kind" => "off|atoms|stubs|bonds|difference",
         "on" => "on|off",
+        "assignment" => "b = 3|b = x * 2 - b|q = b / 0|chain = 'Z'|resi = resv + 5|ss = 'H'|vdw = 0.5|elem = 'S'|b =",
+        "plane" => "xy|yz|off",
+        "score" => "energy|b",
         "id" => "1|off",
         "number" => "0|1|1|2|2|3|last|off|-1|1e20",
         "eye" | "up" => "0 0 0|10 20 90|0 1 0",

@@ -3,10 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{OCTAHEDRAL_ANGLE, RIGHT_ANGLES, cell, is_about, vectors};
-use crate::formats::detect::FileStart;
 use crate::formats::format::{AtomReader, Descriptor, FileRole, Format, RecordReader};
 use crate::formats::reading::{
-    LineRun, NumberLayout, ReadError, Result, Scanner, TopologyFacts, coordinates_only, fail, finite, starts_with_word,
+    FileStart, LineRun, NumberLayout, ReadError, Result, Scanner, TopologyFacts, coordinates_only, fail, finite,
+    starts_with_word,
 };
 use crate::model::{Cell, Structure};
 

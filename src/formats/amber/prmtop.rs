@@ -3,11 +3,10 @@
 use glam::{DVec3, Vec3};
 
 use super::{OCTAHEDRAL_ANGLE, cell, is_about};
-use crate::formats::detect::FileStart;
 use crate::formats::format::{AtomReader, Descriptor, FileRole, Format};
 use crate::formats::reading::{
-    Fields, LineRun, Location, MAX_ATOMS, MAX_COLUMNS, NumberLayout, ReadError, ResidueRecord, Result, Scanner,
-    StructureBuilder, columns, fail, finite, integer, remove_constraints_between_hydrogens, starts_with_word,
+    Fields, FileStart, LineRun, Location, MAX_ATOMS, MAX_COLUMNS, NumberLayout, ReadError, ResidueRecord, Result,
+    Scanner, StructureBuilder, columns, fail, finite, integer, remove_constraints_between_hydrogens, starts_with_word,
 };
 use crate::model::{Bond, BondKind, Cell, Element, Labels, Structure, Values, printable};
 use crate::progress::memory;

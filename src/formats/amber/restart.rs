@@ -1,11 +1,10 @@
 //! Amber's coordinates and restarts as text: a title, a count and a time, positions, and perhaps velocities and a box.
 
 use super::{RIGHT_ANGLES, cell, vectors};
-use crate::formats::detect::FileStart;
 use crate::formats::format::{AtomReader, Descriptor, FileRole, Format};
 use crate::formats::reading::{
-    Fields, LineRun, NumberLayout, Result, Scanner, add_vector_columns, coordinates_only, count, fail, finite, integer,
-    real,
+    Fields, FileStart, LineRun, NumberLayout, Result, Scanner, add_vector_columns, coordinates_only, count, fail,
+    finite, integer, real,
 };
 use crate::model::{Structure, printable};
 use crate::progress::memory::TryCollect;

@@ -6,8 +6,7 @@ use rmpv::ValueRef;
 use super::block::{DataBlock, is_kept, normalise_tag, number};
 use super::codecs::{DecodedArray, MessageValue, decode};
 use super::sites::{AtomSites, ModelRange, SiteRow};
-use crate::formats::detect::FileStart;
-use crate::formats::reading::{Location, ReadError, Result, RowAccumulator, Scanner, fail, integer};
+use crate::formats::reading::{FileStart, Location, ReadError, Result, RowAccumulator, Scanner, fail, integer};
 use crate::model::{Labels, printable};
 
 /// The deepest nesting, as `rmpv` counts it. A file needs about 25.

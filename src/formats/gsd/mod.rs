@@ -11,9 +11,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::format::{AtomReader, Descriptor, Format, RecordReader};
-use super::reading::{Result, Scanner};
+use super::reading::{NativeUnits, Result, Scanner};
 use super::rewrites::rewritten;
-use super::units::NativeUnits;
 use crate::model::Structure;
 use fields::Fields;
 use index::{Chunk, ChunkIndex};

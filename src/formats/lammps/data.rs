@@ -6,13 +6,11 @@ use glam::{BVec3, DMat3, DVec3};
 
 use super::styles::{guessed_columns, stated_columns};
 use super::{DATA_EXTENSIONS, DUMP_EXTENSIONS, add_column, finish, is_dummy_box, match_masses, tilted_box};
-use crate::formats::detect::FileStart;
 use crate::formats::format::{AtomReader, Descriptor, Format};
 use crate::formats::reading::{
-    AtomIdMap, Fields, LineRun, Location, ReadError, Result, RowSchema, Scanner, StructureBuilder, count, fail, lines,
-    real, sort_by_id,
+    AtomIdMap, Fields, FileStart, LineRun, Location, NativeUnits, ReadError, Result, RowSchema, Scanner,
+    StructureBuilder, UnitStyle, count, fail, lines, real, sort_by_id,
 };
-use crate::formats::units::{NativeUnits, UnitStyle};
 use crate::model::{BondKind, Cell, Element, Structure, Values, printable};
 use crate::progress::memory::{self, TryCollect, TryGrow};
 

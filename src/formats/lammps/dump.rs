@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use super::{DATA_EXTENSIONS, DUMP_EXTENSIONS, add_column, finish, is_dummy_box, match_masses, tilted_box};
 use crate::formats::format::{AtomReader, Descriptor, FileRole, Format};
 use crate::formats::reading::{
-    Fields, IdentityColumn, LineRun, ReadError, Result, RowSchema, Scanner, count, fail, real, sort_by_id,
+    Fields, IdentityColumn, LineRun, NativeUnits, ReadError, Result, RowSchema, Scanner, UnitStyle, count, fail, real,
+    sort_by_id,
 };
-use crate::formats::units::{NativeUnits, UnitStyle};
 use crate::model::{Cell, FrameValue, Structure, printable};
 use crate::progress::memory;
 

@@ -2,9 +2,9 @@
 
 use memchr::memchr;
 
+use super::native_units::NativeUnits;
 use super::stream::{BLOCK_BYTES, DeferredBytes};
 use super::{ByteSource, ByteStream, LineRun, Location, ReadError, Result, StreamPosition, fail};
-use crate::formats::units::NativeUnits;
 use crate::model::{Cell, file_name};
 use crate::progress::Progress;
 use crate::progress::memory::TryGrow;

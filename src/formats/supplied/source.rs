@@ -10,7 +10,7 @@ use super::{CellKind, Trajectory};
 use crate::analysis::name_chains;
 use crate::formats::Error;
 use crate::formats::box_origin::moved_onto_atoms;
-use crate::formats::file_source::combine;
+use crate::formats::files::source::combine;
 use crate::formats::reading::{ReadError, Result, fail};
 use crate::model::{Cell, Structure};
 use crate::progress::Progress;

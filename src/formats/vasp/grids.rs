@@ -5,8 +5,10 @@ use rayon::prelude::*;
 
 use super::header::VaspHeader;
 use crate::formats::format::{Contents, has_word};
-use crate::formats::map::{MapRecord, voxel_count, zero_invalid};
-use crate::formats::reading::{Fields, LineRun, ReadError, Result, Scanner, fail, integer, real, starts_with_word};
+use crate::formats::reading::{
+    Fields, LineRun, MapRecord, ReadError, Result, Scanner, fail, integer, real, starts_with_word, voxel_count,
+    zero_invalid,
+};
 use crate::model::{Map, MapKind};
 
 /// A calculation with non-collinear spins has the total density and three components.

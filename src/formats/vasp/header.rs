@@ -3,10 +3,9 @@
 use glam::{BVec3, DMat3, DVec3};
 use rayon::prelude::*;
 
-use crate::formats::detect::FileStart;
 use crate::formats::reading::{
-    Fields, LineRun, MAX_ATOMS, ReadError, Result, RowSchema, Scanner, StructureBuilder, component_name, count, fail,
-    integer, leading_letters, real,
+    Fields, FileStart, LineRun, MAX_ATOMS, ReadError, Result, RowSchema, Scanner, StructureBuilder, component_name,
+    count, fail, integer, leading_letters, real,
 };
 use crate::model::{Cell, Element, Labels, Structure, printable};
 use crate::progress::memory::{TryGrow, bytes_of};

@@ -6,7 +6,7 @@ use glam::DMat3;
 
 use super::losses::Feature;
 use super::{Excerpt, Losses, fixed};
-use crate::formats::gro::ANGSTROMS_PER_NANOMETRE;
+use crate::formats::gromacs::gro::ANGSTROMS_PER_NANOMETRE;
 
 const VELOCITIES: [&str; 3] = ["vx", "vy", "vz"];
 /// Atoms and residues are numbered from 0 again after five digits.

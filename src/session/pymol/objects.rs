@@ -1,6 +1,7 @@
 //! Objects of atoms: loading, copying, changing, aligning and moving them.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::DVec3;
 
@@ -10,7 +11,7 @@ use super::names::document_name;
 use super::{Done, Interpreter, is_pymol_script};
 use crate::formats::{self, Format};
 use crate::parameter::Colour;
-use crate::scene::{AlignBy, AtomEdit, CopiedFrames, Edit, FrameIndex, Motion, Periodic, SelectedFile, Tint};
+use crate::scene::{AlignBy, AtomEdit, CopiedFrames, Edit, File, FrameIndex, Motion, Periodic, SelectedFile, Tint};
 use crate::session::output::extension;
 use crate::session::{Open, expand_home, fetch, is_session};
 use crate::shapes::Style;
@@ -121,7 +122,7 @@ impl Interpreter<'_> {
     ) -> Done {
         let style = Some(Style::Lines);
         self.open(Open { files, name: Some(name.clone()), format, style, together: true, ..Open::default() })?;
-        self.edit(Edit::Periodic { file: Some(name.clone()), change: Periodic::Cell(false) })?;
+        self.show_as_written(&name)?;
         let atoms = self.selected(&name)?.files.iter().map(|file| file.structure.len()).sum();
         let [polymer, organic, inorganic] = match atoms {
             ..FEW_ATOMS => ["cartoon licorice", "licorice", "spheres"],
@@ -141,6 +142,16 @@ impl Interpreter<'_> {
             self.show_assembly(&name, id);
         }
         self.greet(&name, keeps_view)
+    }
+
+    /// PyMOL draws no box, and leaves the molecules that a simulation's box splits as they are.
+    fn show_as_written(&mut self, name: &str) -> Done {
+        let is_repaired = |file: &Arc<File>| file.name == name && file.modifiers.whole && !file.is_crystal();
+        let mut changes = vec![Periodic::Cell(false)];
+        if self.document().files.iter().any(is_repaired) {
+            changes.extend([Periodic::Whole(false), Periodic::Wrap(false)]);
+        }
+        changes.into_iter().try_for_each(|change| self.edit(Edit::Periodic { file: Some(name.into()), change }))
     }
 
     fn show_assembly(&mut self, name: &str, id: String) {

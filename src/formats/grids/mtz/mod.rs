@@ -8,9 +8,8 @@ use glam::Vec3;
 
 use self::header::{MtzColumn, MtzHeader};
 use self::synthesis::Reflection;
-use super::format::{Descriptor, Format};
-use super::map::MapRecord;
-use super::reading::{Result, Scanner, fail};
+use crate::formats::format::{Descriptor, Format};
+use crate::formats::reading::{MapRecord, Result, Scanner, fail};
 use crate::model::MapKind;
 use crate::progress::memory::TryGrow;
 

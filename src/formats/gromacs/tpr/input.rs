@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
+use crate::formats::gromacs::trr;
 use crate::formats::reading::{Result, Scanner, fail};
-use crate::formats::trr;
 use crate::model::printable;
 
 /// GROMACS reads no longer line from a topology.

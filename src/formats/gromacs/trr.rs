@@ -2,9 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
-use super::format::{AtomReader, Descriptor, FileRole, Format};
 use super::gro::{self, ANGSTROMS_PER_NANOMETRE};
-use super::reading::{Result, Scanner, add_vector_columns, coordinates_only, fail};
+use crate::formats::format::{AtomReader, Descriptor, FileRole, Format};
+use crate::formats::reading::{Result, Scanner, add_vector_columns, coordinates_only, fail};
 use crate::model::{FrameValue, Structure};
 
 impl Format {
@@ -92,7 +92,7 @@ fn numbers<const N: usize>(input: &mut Scanner) -> Result<[u64; N]> {
 }
 
 /// Reads `size` bytes of vectors whose components are `width` bytes wide.
-pub(super) fn vectors(input: &mut Scanner, size: u64, width: u64, scale: f32) -> Result<Vec<Vec3>> {
+pub(in crate::formats) fn vectors(input: &mut Scanner, size: u64, width: u64, scale: f32) -> Result<Vec<Vec3>> {
     let count = (size / width / 3) as usize;
     if width == 4 {
         let vector = |bytes: [u8; 12]| Vec3::from(bytemuck::cast::<_, [[u8; 4]; 3]>(bytes).map(f32::from_be_bytes));

@@ -3,12 +3,10 @@
 use glam::{BVec3, DMat3, DVec3, UVec3};
 use memchr::memmem;
 
-use super::detect::FileStart;
-use super::format::{AtomReader, Contents, Descriptor, Format, RecordReader};
-use super::map::{MAX_MAPS, MapRecord, grid_placement, voxel_count, zero_invalid};
-use super::reading::{
-    Fields, IdentityColumn, Inherited, LineRun, ReadError, Result, RowSchema, Scanner, component_name, count, fail,
-    frame_values, real, starts_with_word,
+use crate::formats::format::{AtomReader, Contents, Descriptor, Format, RecordReader};
+use crate::formats::reading::{
+    Fields, FileStart, IdentityColumn, Inherited, LineRun, MAX_MAPS, MapRecord, ReadError, Result, RowSchema, Scanner,
+    component_name, count, fail, frame_values, grid_placement, real, starts_with_word, voxel_count, zero_invalid,
 };
 use crate::model::{Cell, Crystal, FrameValue, Map, MapKind, Structure, printable};
 

@@ -5,11 +5,10 @@ use std::ops::Range;
 use glam::{BVec3, DMat3, DVec3, Vec3};
 use memchr::memmem;
 
-use super::detect::FileStart;
-use super::format::{AtomReader, Descriptor, Format};
-use super::reading::{
-    Fields, LineRun, NumberKind, NumberText, PlainNumbers, ReadError, ResidueRecord, Result, Scanner, StructureBuilder,
-    columns, count, finite, frame_values, integer, lines, real,
+use crate::formats::format::{AtomReader, Descriptor, Format};
+use crate::formats::reading::{
+    Fields, FileStart, LineRun, NumberKind, NumberText, PlainNumbers, ReadError, ResidueRecord, Result, Scanner,
+    StructureBuilder, columns, count, finite, frame_values, integer, lines, real,
 };
 use crate::model::{Cell, Structure, printable};
 
@@ -26,7 +25,7 @@ impl Format {
     });
 }
 
-pub(super) const ANGSTROMS_PER_NANOMETRE: f32 = 10.0;
+pub(in crate::formats) const ANGSTROMS_PER_NANOMETRE: f32 = 10.0;
 // The fields of an atom's line, counted from 0.
 const RESIDUE_NUMBER: Range<usize> = 0..5;
 const RESIDUE_NAME: Range<usize> = 5..10;
@@ -112,6 +111,6 @@ fn field_width(line: &[u8]) -> Option<usize> {
 }
 
 /// A GROMACS box from its three edges in nanometres.
-pub(super) fn cell(vectors: [f64; 9]) -> Option<Cell> {
+pub(in crate::formats) fn cell(vectors: [f64; 9]) -> Option<Cell> {
     Cell::new(DVec3::ZERO, DMat3::from_cols_array(&vectors) * f64::from(ANGSTROMS_PER_NANOMETRE), BVec3::TRUE)
 }

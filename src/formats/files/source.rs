@@ -5,19 +5,19 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::format::FileRole;
 use super::frame_files::{FrameFiles, SearchStart};
 use super::indexed_file::{IndexedFile, no_atoms};
-use super::poses::{DataItem, PoseScan, PoseTable};
-use super::reading::{ByteSource, ReadError, StructureBuilder, sort_by_id};
 use super::series::{expand, is_pattern, is_series, successors};
-use super::units::{Conversion, NativeUnits};
-use super::{Error, Format};
 use crate::analysis::name_chains;
+use crate::formats::format::FileRole;
+use crate::formats::poses::{DataItem, PoseScan, PoseTable};
+use crate::formats::reading::{ByteSource, NativeUnits, ReadError, StructureBuilder, sort_by_id};
+use crate::formats::units::Conversion;
+use crate::formats::{Error, Format};
 use crate::model::{Element, Structure};
 use crate::progress::Progress;
 
-/// The files of a [`Source`](super::Source), which says what each method does.
+/// The files of a [`Source`](crate::formats::Source), which says what each method does.
 pub struct FileSource {
     /// The file that describes the atoms, if others move them.
     topology: Option<IndexedFile>,
@@ -41,7 +41,11 @@ pub struct FileSource {
     poses: Mutex<Option<Arc<PoseTable>>>,
 }
 
-pub(super) fn open(paths: &[PathBuf], format: Option<Format>, progress: &Progress) -> Result<FileSource, Error> {
+pub(in crate::formats) fn open(
+    paths: &[PathBuf],
+    format: Option<Format>,
+    progress: &Progress,
+) -> Result<FileSource, Error> {
     let mut files = expand(paths);
     let grows =
         paths.last().is_some_and(|last| is_pattern(last)) || matches!(&files[..], [.., a, b] if is_series(a, b));
@@ -95,7 +99,7 @@ impl FileSource {
         }
     }
 
-    pub(super) fn read(&self, frame: usize, progress: &Progress) -> Result<Structure, Error> {
+    pub(in crate::formats) fn read(&self, frame: usize, progress: &Progress) -> Result<Structure, Error> {
         progress.begin("Reading").map_err(|cancelled| self.first.error(cancelled.into()))?;
         let SearchStart { mut index, mut frames_before } = self.files.lock().find(frame);
         while let Some(file) = self.file(index, progress)? {
@@ -112,7 +116,7 @@ impl FileSource {
         Err(self.first.error(cause))
     }
 
-    pub(super) fn frames(&self, progress: &Progress) -> Result<usize, Error> {
+    pub(in crate::formats) fn frames(&self, progress: &Progress) -> Result<usize, Error> {
         progress.begin("Counting frames").map_err(|cancelled| self.first.error(cancelled.into()))?;
         let SearchStart { mut index, frames_before: mut frames } = self.files.lock().find(usize::MAX);
         while let Some(file) = self.file(index, progress)? {
@@ -122,11 +126,11 @@ impl FileSource {
         Ok(frames)
     }
 
-    pub(super) fn holds_poses(&self) -> bool {
+    pub(in crate::formats) fn holds_poses(&self) -> bool {
         self.first.format().descriptor().poses.is_some()
     }
 
-    pub(super) fn poses(&self, progress: &Progress) -> Result<Option<Arc<PoseTable>>, Error> {
+    pub(in crate::formats) fn poses(&self, progress: &Progress) -> Result<Option<Arc<PoseTable>>, Error> {
         if !self.holds_poses() {
             return Ok(None);
         }
@@ -139,7 +143,7 @@ impl FileSource {
         Ok(poses.clone())
     }
 
-    pub(super) fn data_items(&self, frame: usize, progress: &Progress) -> Result<Vec<DataItem>, Error> {
+    pub(in crate::formats) fn data_items(&self, frame: usize, progress: &Progress) -> Result<Vec<DataItem>, Error> {
         if !self.holds_poses() {
             return Ok(Vec::new());
         }
@@ -152,25 +156,25 @@ impl FileSource {
         Ok(scan)
     }
 
-    pub(super) fn frames_so_far(&self) -> usize {
+    pub(in crate::formats) fn frames_so_far(&self) -> usize {
         self.files.lock().frames_so_far()
     }
 
-    pub(super) fn is_indexed(&self) -> bool {
+    pub(in crate::formats) fn is_indexed(&self) -> bool {
         self.files.lock().is_indexed()
     }
 
-    pub(super) fn may_have_frames(&self) -> bool {
+    pub(in crate::formats) fn may_have_frames(&self) -> bool {
         let has_one_frame = self.first.is_indexed() && self.first.frames_so_far() <= 1;
         !has_one_frame || self.files.lock().paths().len() > 1 || self.series_may_grow
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(in crate::formats) fn bytes(&self) -> usize {
         let topology = self.topology.as_ref().map_or(0, IndexedFile::bytes);
         size_of::<Self>() + self.files.lock().bytes() + topology + self.atoms.get().map_or(0, Structure::bytes)
     }
 
-    pub(super) fn refresh(&self, progress: &Progress) -> Result<usize, Error> {
+    pub(in crate::formats) fn refresh(&self, progress: &Progress) -> Result<usize, Error> {
         let mut last_path = self.last_path.lock();
         self.check_same_run()?;
         let first_growing = self.files.lock().first_growing();
@@ -191,16 +195,16 @@ impl FileSource {
     }
 
     /// A frame of most formats keeps all cores busy, and a compressed file must go in order.
-    pub(super) fn lanes(&self) -> usize {
+    pub(in crate::formats) fn lanes(&self) -> usize {
         const MAX_LANES: usize = 8;
         if self.files.lock().leaves_cores_idle() { rayon::current_num_threads().min(MAX_LANES) } else { 1 }
     }
 
-    pub(super) fn has_fixed_topology(&self) -> bool {
+    pub(in crate::formats) fn has_fixed_topology(&self) -> bool {
         self.topology.is_some() && self.first.format().role() != FileRole::Dump
     }
 
-    pub(super) fn warnings(&self) -> Vec<String> {
+    pub(in crate::formats) fn warnings(&self) -> Vec<String> {
         const MAX_LATER_FILES: usize = 4;
         let files = self.files.lock();
         let mut warnings: Vec<String> =
@@ -321,7 +325,7 @@ fn have_other_elements(topology: &Structure, frame: &Structure) -> bool {
 }
 
 /// The atoms of a topology at the positions of a frame.
-pub(super) fn combine(mut topology: Structure, frame: Structure) -> Structure {
+pub(in crate::formats) fn combine(mut topology: Structure, frame: Structure) -> Structure {
     // The structure file's velocities are those of another moment.
     let is_stale = |name: &str| frame.column(name).is_some() || ["vx", "vy", "vz"].contains(&name);
     topology.columns.retain(|column| !is_stale(&column.name));

@@ -11,9 +11,9 @@ mod topology;
 
 use glam::{BVec3, Vec3};
 
-use super::format::{AtomReader, Descriptor, Format};
 use super::gro::{self, ANGSTROMS_PER_NANOMETRE};
-use super::reading::{Result, Scanner, add_vector_columns};
+use crate::formats::format::{AtomReader, Descriptor, Format};
+use crate::formats::reading::{Result, Scanner, add_vector_columns};
 use crate::model::{Cell, Structure};
 use header::Header;
 use topology::{Topology, read_names};

@@ -4,9 +4,9 @@ mod decompress;
 
 use glam::{IVec3, Vec3};
 
-use super::format::{AtomReader, Descriptor, FileRole, Format};
 use super::gro::{self, ANGSTROMS_PER_NANOMETRE};
-use super::reading::{Result, Scanner, coordinates_only, fail};
+use crate::formats::format::{AtomReader, Descriptor, FileRole, Format};
+use crate::formats::reading::{Result, Scanner, coordinates_only, fail};
 use crate::model::{FrameValue, Structure};
 use decompress::Compression;
 

@@ -9,7 +9,7 @@ use crate::progress::memory::bytes_of;
 /// So many of the newest files may still grow: the last may be too short to have a frame, and the one before not closed.
 const GROWING_FILES: usize = 2;
 
-pub(super) struct FrameFiles {
+pub(in crate::formats) struct FrameFiles {
     /// Of all the files. The first few are open.
     paths: Vec<PathBuf>,
     /// Never empty.
@@ -21,7 +21,7 @@ pub(super) struct FrameFiles {
 }
 
 /// Where to start to look for a frame.
-pub(super) struct SearchStart {
+pub(in crate::formats) struct SearchStart {
     pub index: usize,
     /// The frames of the files before it.
     pub frames_before: usize,

@@ -2,10 +2,8 @@
 
 use glam::{BVec3, DAffine3, DMat3, DVec3, IVec3, UVec3};
 
-use super::detect::FileStart;
-use super::format::{Descriptor, Format};
-use super::map::{MapRecord, voxel_count, zero_invalid};
-use super::reading::{Result, Scanner, fail};
+use crate::formats::format::{Descriptor, Format};
+use crate::formats::reading::{FileStart, MapRecord, Result, Scanner, fail, voxel_count, zero_invalid};
 use crate::model::{Cell, MAX_COORDINATE, Map, SpaceGroup, parse_operator, printable};
 
 impl Format {

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Format;
-use super::detect::Detection;
-use super::format::{FileRole, stem, unpacked_name};
+use crate::formats::Format;
+use crate::formats::detect::Detection;
+use crate::formats::format::{FileRole, stem, unpacked_name};
 use crate::progress::Progress;
 
-/// Sorts files into what [`open`](super::open) takes: each structure, with the trajectories that follow it.
+/// Sorts files into what [`open`](crate::formats::open) takes: each structure, with the trajectories that follow it.
 ///
 /// `format` overrides the format of the structures. A file that cannot be read stands alone.
 pub fn group(paths: &[PathBuf], format: Option<Format>) -> Vec<Vec<PathBuf>> {
@@ -95,16 +95,16 @@ pub fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 /// The files that continue a series after this one, in order.
-pub(super) fn successors(last: &Path) -> Vec<PathBuf> {
+pub(in crate::formats) fn successors(last: &Path) -> Vec<PathBuf> {
     expand(&numbered_siblings(last).into_iter().filter(|path| number(path) > number(last)).collect::<Vec<_>>())
 }
 
-pub(super) fn is_pattern(path: &Path) -> bool {
+pub(in crate::formats) fn is_pattern(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().contains('*')) && !path.exists()
 }
 
 /// Whether two paths differ in their last number alone.
-pub(super) fn is_series(a: &Path, b: &Path) -> bool {
+pub(in crate::formats) fn is_series(a: &Path, b: &Path) -> bool {
     let pattern = |path| split_at_number(path).map(|name| (name.before, name.after));
     a.parent() == b.parent() && pattern(a).is_some() && pattern(a) == pattern(b)
 }

@@ -5,25 +5,25 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::Error;
-use super::detect::Detection;
-use super::format::{Format, RecordReader};
 use super::frame_table::{FrameLocation, FrameTable};
-use super::poses::PoseScan;
-use super::reading::{
-    ByteSource, ByteStream, Checkpoints, Location, ReadError, Result, Scanner, StreamPosition, SuspendedStream,
-    TopologyFacts,
+use crate::formats::Error;
+use crate::formats::detect::Detection;
+use crate::formats::format::{Format, RecordReader};
+use crate::formats::poses::PoseScan;
+use crate::formats::reading::{
+    ByteSource, ByteStream, Checkpoints, Location, NativeUnits, ReadError, Result, Scanner, StreamPosition,
+    SuspendedStream, TopologyFacts,
 };
-use super::rewrites::{ContentSamples, rewritten};
-use super::units::{FirstFrame, NativeUnits};
-use super::validate::validate;
+use crate::formats::rewrites::{ContentSamples, rewritten};
+use crate::formats::units::FirstFrame;
+use crate::formats::validate::validate;
 use crate::model::{Structure, printable};
 use crate::progress::Progress;
 
 /// So many bytes take no time worth saving to read or to expand.
 const QUICK_BYTES: usize = 64 << 10;
 
-pub(super) struct IndexedFile {
+pub(in crate::formats) struct IndexedFile {
     pub name: String,
     source: ByteSource,
     detection: Detection,
@@ -376,6 +376,6 @@ impl IndexedFile {
     }
 }
 
-pub(super) fn no_atoms() -> ReadError {
+pub(in crate::formats) fn no_atoms() -> ReadError {
     ReadError::new("the file holds no atoms")
 }

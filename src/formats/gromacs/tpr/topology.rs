@@ -2,7 +2,7 @@
 
 use super::functions::{Function, Link, functions};
 use super::input::TprInput;
-use crate::formats::gro::ANGSTROMS_PER_NANOMETRE;
+use crate::formats::gromacs::gro::ANGSTROMS_PER_NANOMETRE;
 use crate::formats::reading::{Result, fail};
 use crate::progress::memory::{self, TryCollect, TryGrow};
 

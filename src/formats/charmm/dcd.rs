@@ -6,9 +6,8 @@ use std::sync::OnceLock;
 use glam::{BVec3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::format::{AtomReader, Descriptor, FileRole, Format, RecordReader};
-use super::reading::{DeferredBytes, Result, Scanner, columns, coordinates_only, fail};
-use super::units::NativeUnits;
+use crate::formats::format::{AtomReader, Descriptor, FileRole, Format, RecordReader};
+use crate::formats::reading::{DeferredBytes, NativeUnits, Result, Scanner, columns, coordinates_only, fail};
 use crate::model::{Cell, FrameValue, Structure};
 use crate::progress::memory::{self, TryCollect, bytes_of};
 

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::detect::FileStart;
-use super::format::{AtomReader, Descriptor, Format};
-use super::reading::{
-    Fields, LineRun, NumberKind, NumberText, PlainNumbers, ReadError, ResidueRecord, Result, Scanner, StructureBuilder,
-    columns, coordinate, count, integer, lines, position, real, residue_number, starts_with_word,
+use crate::formats::format::{AtomReader, Descriptor, Format};
+use crate::formats::reading::{
+    Fields, FileStart, LineRun, NumberKind, NumberText, PlainNumbers, ReadError, ResidueRecord, Result, Scanner,
+    StructureBuilder, columns, coordinate, count, integer, lines, position, real, residue_number, starts_with_word,
 };
 use crate::model::{Structure, printable};
 

@@ -6,7 +6,7 @@
 
 use glam::{IVec3, UVec3, Vec3};
 
-use crate::formats::gro::ANGSTROMS_PER_NANOMETRE;
+use crate::formats::gromacs::gro::ANGSTROMS_PER_NANOMETRE;
 use crate::formats::reading::{ReadError, Result};
 use crate::progress::memory;
 

@@ -1,6 +1,6 @@
 //! The index of a file's frames, with the warnings that came up as it was made.
 
-use super::reading::{Result, StreamPosition};
+use crate::formats::reading::{Result, StreamPosition};
 use crate::progress::memory::{TryGrow, bytes_of};
 
 /// The most warnings that are kept, since every frame may have one of its own.
@@ -8,13 +8,13 @@ const MAX_WARNINGS: usize = 12;
 
 /// Where a frame is: the start of its record, and its model unless that is the record's first.
 #[derive(Clone, Copy)]
-pub(super) struct FrameLocation {
+pub(in crate::formats) struct FrameLocation {
     pub position: StreamPosition,
     pub model: Option<i32>,
 }
 
 #[derive(Default)]
-pub(super) struct FrameTable {
+pub(in crate::formats) struct FrameTable {
     pub frames: Vec<FrameLocation>,
     /// The start of the first record that is not listed.
     pub next: StreamPosition,

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::format::{AtomReader, Descriptor, FileRole, Format};
-use super::reading::{MAX_ATOMS, Result, Scanner, coordinates_only, fail};
+use crate::formats::format::{AtomReader, Descriptor, FileRole, Format};
+use crate::formats::reading::{MAX_ATOMS, Result, Scanner, coordinates_only, fail};
 use crate::model::{MAX_COORDINATE, Structure};
 
 impl Format {

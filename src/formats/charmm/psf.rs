@@ -1,10 +1,9 @@
 //! The protein structure file of CHARMM, NAMD and X-PLOR: a topology with masses and all bonds, but no positions.
 
-use super::detect::FileStart;
-use super::format::{AtomReader, Descriptor, FileRole, Format};
-use super::reading::{
-    AtomIdMap, Fields, LineRun, ReadError, ResidueRecord, Result, Scanner, StructureBuilder, count, fail, real,
-    residue_number,
+use crate::formats::format::{AtomReader, Descriptor, FileRole, Format};
+use crate::formats::reading::{
+    AtomIdMap, Fields, FileStart, LineRun, ReadError, ResidueRecord, Result, Scanner, StructureBuilder, count, fail,
+    real, residue_number,
 };
 use crate::model::{BondKind, Structure};
 use crate::progress::memory::TryGrow;

@@ -3,11 +3,11 @@
 use glam::{DMat3, DVec3, UVec3};
 use rayon::prelude::*;
 
-use super::detect::FileStart;
-use super::format::{AtomReader, Contents, Descriptor, Format, has_word};
-use super::map::{MAX_MAPS, MapRecord, grid_placement, voxel_count, with_first_axis_fastest, zero_invalid};
-use super::reading::{Fields, IdentityColumn, LineRun, Result, RowSchema, Scanner, fail, integer, real};
-use super::units::ANGSTROMS_PER_BOHR;
+use crate::formats::format::{AtomReader, Contents, Descriptor, Format, has_word};
+use crate::formats::reading::{
+    ANGSTROMS_PER_BOHR, Fields, FileStart, IdentityColumn, LineRun, MAX_MAPS, MapRecord, Result, RowSchema, Scanner,
+    fail, grid_placement, integer, real, voxel_count, with_first_axis_fastest, zero_invalid,
+};
 use crate::model::{Map, MapKind, Structure, printable};
 
 impl Format {

@@ -2,10 +2,11 @@
 
 use glam::{DMat3, DVec3, UVec3};
 
-use super::detect::FileStart;
-use super::format::{Descriptor, Format};
-use super::map::{MapRecord, grid_placement, voxel_count, with_first_axis_fastest, zero_invalid};
-use super::reading::{Fields, ReadError, Result, Scanner, count, fail, starts_with_word};
+use crate::formats::format::{Descriptor, Format};
+use crate::formats::reading::{
+    Fields, FileStart, MapRecord, ReadError, Result, Scanner, count, fail, grid_placement, starts_with_word,
+    voxel_count, with_first_axis_fastest, zero_invalid,
+};
 use crate::model::{Map, MapKind};
 
 impl Format {

@@ -1,0 +1,6 @@
+//! The formats of CHARMM and NAMD.
+
+mod coor;
+mod crd;
+mod dcd;
+mod psf;
