@@ -18,6 +18,7 @@ const CONFINED: [(&str, &[&str]); 5] = [
 fn code(path: &Path) -> String {
     match fs::read_dir(path) {
         Ok(entries) => entries.map(|entry| code(&entry.unwrap().path())).collect(),
+        Err(_) if path.extension().is_some_and(|extension| extension == "txt") => String::new(),
         Err(_) => {
             let text = fs::read_to_string(path.with_extension("rs")).unwrap();
             text.lines().filter(|line| !line.trim_start().starts_with("//")).flat_map(|line| [line, "\n"]).collect()

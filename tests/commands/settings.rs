@@ -9,8 +9,9 @@ use crate::Desk;
 /// A scene in which every setting shows: each style and kind of ribbon, a mesh, a label in view and a hidden one,
 /// a measurement and a legend.
 pub const EVERYTHING: &str = "hide; show cartoon; show surface, protein_1 and chain B and resi 1-3; \
-    show sticks, chain A and resi 4-9 or elem H; show ball-and-stick, organic; show spheres, ion; isomesh density; \
+    show sticks, chain A and resi 4-9 or spin and not elem He; show ball-and-stick, organic; show spheres, ion; isomesh density; \
     show lines, chain B and resi 6-9; show ribbon, chain S; show nonbonded, W/1/; show nb_spheres, W/2/; \
+    show mesh, protein_1 and chain A and resi 1-2; show dots, protein_1 and chain A and resi 11-12; \
     show polyhedra, chain B and resi 10-14 and name CA; \
     arrows magmoms, all, 9; isolevel density, 10; spectrum b, viridis, organic; label ion; label chain B and resi 2, name; \
     distance gap, W/1/, W/2/; camera 16 110 14, 16 20 14, 0 0 1";
@@ -33,6 +34,7 @@ pub fn other_value(setting: Setting) -> Value {
     };
     match (parameter.domain, (parameter.default)()) {
         (Domain::Switch, default) => Value::Switch(default == Value::Switch(false)),
+        (Domain::Number { max, .. }, Value::Number(default)) if default == max => Value::Number(max / 2.0),
         (Domain::Number { max, .. }, Value::Number(default)) => Value::Number((2.0 * default).ceil().min(max)),
         (Domain::Choice { variants, .. }, default) => variants
             .iter()
@@ -46,8 +48,9 @@ pub fn other_value(setting: Setting) -> Value {
 #[test]
 fn every_setting_is_read_back_and_seen_and_gives_the_picture_of_a_fresh_start() {
     let desk = Desk::new();
-    let atoms = "He 16 60 2 1 0 0\nH 16 90 12 0 0 0\nH 16 90 12.7 0 0 0\n";
-    desk.write("spin.xyz", format!("3\nProperties=species:S:1:pos:R:3:magmoms:R:3\n{atoms}"));
+    let atoms = "He 16 60 2 1 0 0\nH 16 90 12 0 0 0\nH 16 90 12.7 0 0 0\n\
+                 O 13 90 12 0 0 0\nC 13 90 13.2 0 0 0\nH 13.94 90 13.75 0 0 0\nH 12.06 90 13.75 0 0 0\n";
+    desk.write("spin.xyz", format!("7\nProperties=species:S:1:pos:R:3:magmoms:R:3\n{atoms}"));
     let open = |viewer: &mut Viewer| {
         viewer.open(["protein.pdb", "ribbons.pdb", "spin.xyz", "density.mrc"].map(|name| desk.path(name))).unwrap()
     };

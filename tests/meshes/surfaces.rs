@@ -212,5 +212,10 @@ fn pockets_are_the_walls_of_a_hollow_and_not_the_outside() {
     let all = lozenge::model::AtomSet::all(atoms.len());
     let walls = MolecularSurface::new(&structure, &parts).pockets(&parts[0], &all, &Progress::default()).unwrap();
     assert!(walls.positions.iter().all(|position| position.length() < 7.0));
-    assert_within(area(&walls) / 2.0, 4.0 * PI * 5.7 * 5.7, 0.1);
+    // A shell has two sides.
+    let closed = surface(&structure);
+    let is_inner = |triangle: &&[u32; 3]| closed.positions[triangle[0] as usize].length() < 7.0;
+    let inner = Mesh { triangles: closed.triangles.iter().filter(is_inner).copied().collect(), ..surface(&structure) };
+    assert!(area(&inner) > 4.0 * PI * 5.3 * 5.3);
+    assert_within(area(&walls) / 2.0, area(&inner), 0.01);
 }

@@ -69,7 +69,7 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "delete" "close" "name" "delete site"
             "Removes a file, a map, a measurement, a named selection, or `all`."
             => |a| edit(Edit::Delete(a.text("name")));
-        "set_name" "rename" "name, new_name" "set_name site, pocket"
+        "set_name" "rename" "name, new_name" "set_name protein_1, enzyme"
             "Gives a structure or a named selection another name."
             => |a| edit(Edit::Rename { name: a.text("name"), new_name: a.text("new_name") });
         "list" "get_names" "" "list"
@@ -112,7 +112,7 @@ pub const COMMANDS: &[CommandSpec] = table! {
         "create" "" "name, selection, [number]" "create lig, protein_1 and organic"
             "Makes a new structure of some atoms of one, with their styles and colours: of all frames, or of one `number`."
             => |a| forms::create(a, false);
-        "extract" "" "name, selection" "extract last, protein_1 and chain B"
+        "extract" "" "name, selection" "extract second, protein_1 and chain B"
             "The same, and removes them where they were."
             => |a| forms::create(a, true);
         "alter" "" "selection, assignment" "alter lig, b = b / 2"
