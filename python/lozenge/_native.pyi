@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from ._sources.frames import Source
 
-__all__ = ["Viewer", "__version__", "is_forked", "run_program", "shut_down"]
+__all__ = ["HEIGHT", "WIDTH", "Viewer", "__version__", "is_forked", "run_program", "shut_down"]
 __version__: str
+WIDTH: int
+HEIGHT: int
 
 def run_program(arguments: Sequence[str]) -> bool: ...
 def is_forked() -> bool: ...

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _native, _remote, _sources, _window
 from ._errors import Error
+from ._native import HEIGHT, WIDTH
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -21,9 +22,6 @@ if TYPE_CHECKING:
     from ._sources.arrays import Description
     from ._widget import Widget
 
-# The size of a picture unless another is asked for, in pixels.
-WIDTH = 800
-HEIGHT = 600
 # The largest side of a picture and the largest frame number that can be passed to the native module.
 MAX_NATIVE_NUMBER = 2**32 - 1
 

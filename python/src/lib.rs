@@ -24,6 +24,8 @@ fn run_program(arguments: Vec<OsString>) -> bool {
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("WIDTH", worker::WIDTH)?;
+    module.add("HEIGHT", worker::HEIGHT)?;
     module.add_class::<viewer::Viewer>()?;
     module.add_function(wrap_pyfunction!(run_program, module)?)?;
     module.add_function(wrap_pyfunction!(worker::is_forked, module)?)?;

@@ -13,6 +13,9 @@ use parking_lot::Mutex;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
+/// The size of a picture unless another is asked for, in pixels.
+pub const WIDTH: u32 = 800;
+pub const HEIGHT: u32 = 600;
 /// How often a caller that waits lets Python handle its signals.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(20);
 /// How long a thread looks for a message before it sleeps. Waking it would take longer than a quick call does.
@@ -85,7 +88,9 @@ impl Worker {
         check_usable()?;
         let mut registry = REGISTRY.lock();
         let registry = registry.as_mut().ok_or_else(closed)?;
-        let viewer = Arc::new(Mutex::new(registry.prototype.get_or_insert_default().sibling()));
+        let mut viewer = registry.prototype.get_or_insert_default().sibling();
+        viewer.resize(WIDTH, HEIGHT).map_err(|cause| PyRuntimeError::new_err(cause.to_string()))?;
+        let viewer = Arc::new(Mutex::new(viewer));
         let (sender, jobs) = mpsc::channel::<Job>();
         let worker =
             Self { queue: Arc::new(Queue { jobs: Mutex::new(Some(sender)) }), viewer: Arc::downgrade(&viewer) };

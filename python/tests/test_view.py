@@ -134,3 +134,16 @@ def test_a_session_that_is_saved_elsewhere_takes_its_atoms_along(scene):
 
 def test_a_view_is_pickled_whole(scene):
     assert_same_scene(scene, pickle.loads(pickle.dumps(scene)))
+
+
+def test_a_session_that_is_saved_before_any_picture_opens_to_the_same_picture(tmp_path):
+    view = lozenge.View(datafiles.GRO)
+    view.run("set look, plain")
+    view.save(tmp_path / "run.lozenge")
+    assert_array_equal(lozenge.View(tmp_path / "run.lozenge").image(), view.image())
+
+
+def test_q_names_no_column_as_it_has_two_meanings():
+    view = lozenge.View(np.zeros((1, 3)))
+    with pytest.raises(lozenge.Error, match=r"occupancy.*charge"):
+        view["q"] = [0.5]

@@ -174,6 +174,12 @@ impl Structure {
         self.columns.iter().find(|column| column.name == name)
     }
 
+    /// The column that a name stands for here. The occupancy's short name, `q`, is the charge in a LAMMPS file.
+    pub fn own_column_name<'a>(&self, name: &'a str) -> &'a str {
+        let is_charge = name == "occupancy" && !self.types.is_empty() && self.column(name).is_none();
+        if is_charge && self.column("charge").is_some() { "charge" } else { name }
+    }
+
     /// The number of residues.
     pub fn residue_count(&self) -> usize {
         self.residues.starts.len()

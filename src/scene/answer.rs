@@ -107,6 +107,7 @@ impl Answer {
             Self::Alignment { mobile, target, quality } => json!({
                 "name": mobile, "target": target, "value": quality.rmsd, "unit": "Å",
                 "pairs": quality.kept, "aligned": quality.pairs, "tm_score": quality.tm_score,
+                "rmsd_of_all": quality.rmsd_of_all,
             }),
             Self::Rmsd { value, unit, pairs, .. } => json!({"value": value, "unit": unit, "pairs": pairs}),
             Self::Interactions { name, list } => {

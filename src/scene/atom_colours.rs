@@ -270,7 +270,9 @@ pub(super) fn legend(
     coloured: impl FnOnce() -> AtomSet,
     distances: [f32; 2],
 ) -> Option<Legend> {
-    let ramp = |title: &str, map, range| Some(Legend { title: title.into(), key: LegendKey::Ramp(map, range) });
+    let ramp = |title: &str, map, range| {
+        Some(Legend { title: title.into(), key: LegendKey::Ramp(map, range), is_open_ended: false })
+    };
     match colouring {
         Colouring::Column { name, map, range } => match structure.column(name).map(|column| &column.values) {
             Some(Values::Text(labels)) => {
@@ -322,5 +324,5 @@ fn swatches(title: &str, all: impl Iterator<Item = (String, Colour)>) -> Option<
     for swatch in all {
         listed.extend((listed.len() < MAX_SWATCHES && !listed.contains(&swatch)).then_some(swatch));
     }
-    (!listed.is_empty()).then(|| Legend { title: title.into(), key: LegendKey::Swatches(listed) })
+    (!listed.is_empty()).then(|| Legend { title: title.into(), key: LegendKey::Swatches(listed), is_open_ended: false })
 }

@@ -12,6 +12,8 @@ use crate::shapes::Style;
 
 /// Up to this many atoms without a polymer are shown as ball-and-stick.
 const FEW_ATOMS: u64 = 2000;
+/// A metal has this share of metal atoms. The rest may be adsorbed or dissolved.
+const MIN_METAL_SHARE: f64 = 0.8;
 /// So many waters hide a solute even in such a small system.
 const BURYING_WATERS: usize = 100;
 /// The same for a crystal, whose pores and polyhedra spacefill would hide.
@@ -98,8 +100,15 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
     let has_elements = || structure.elements.iter().any(|&element| element != Element::X);
     let is_small =
         atoms <= FEW_ATOMS && (has_elements() || !structure.bonds.is_empty()) || file.source == DataSource::BuiltIn;
-    let is_metal = || structure.bonds.is_empty() && structure.elements.iter().all(|element| element.is_metal());
-    let plain = if is_small && !is_metal() { Style::BallAndStick } else { Style::Spacefill };
+    let metals = || structure.elements.iter().filter(|element| element.is_metal()).count() as f64;
+    let is_metal = || structure.bonds.is_empty() && metals() >= MIN_METAL_SHARE * structure.len() as f64;
+    let has_receptor =
+        || evaluator.document.layers.iter().any(|layer| layer.file < file.id && layer.style == Style::Cartoon);
+    let plain = match is_small && !is_metal() {
+        true if structure.cell.is_none() && has_elements() && has_receptor() => Style::Sticks,
+        true => Style::BallAndStick,
+        false => Style::Spacefill,
+    };
     if !structure.chunks.is_empty() {
         return Ok(chunk_layers(file, &structure, plain));
     }
@@ -151,6 +160,10 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
         true => layer("Lipids", "lipid", Style::Sticks),
         false => layer("Lipids", "lipid", rest).coloured(Scheme::Residue),
     };
+    let mut ions = layer("Ions", "ion", Style::Spacefill);
+    if !has_elements() && residues(&[Lipid]) > 0 {
+        ions = ions.coloured(Scheme::Residue);
+    }
     if has_bilayer && structure.elements.contains(&Element::H) {
         lipids.except.push(Selection::in_file("hydrogen", file.id));
     }
@@ -164,7 +177,7 @@ fn layers_by_content(evaluator: FrameEvaluator, file: &File) -> Result<Vec<Layer
             Layer { colouring: Colouring::Carbons(LIGAND), ..layer("Ligands", ligands, Style::Sticks) },
         ),
         (&[Lipid], lipids),
-        (&[Ion], layer("Ions", "ion", Style::Spacefill)),
+        (&[Ion], ions),
         (&[Other], layer("Others", "inorganic and not ion and not ligand", rest)),
         (&[Water], water),
     ];

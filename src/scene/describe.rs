@@ -157,7 +157,10 @@ pub(super) fn describe(file: &str, structure: &Structure, parts: &[AssemblyPart]
             "element",
             Some(structure.elements[index]).filter(|&element| element != Element::X).map_or("", Element::symbol).into(),
         ),
-        ("type", structure.numeric_type(index).map_or(String::new(), |number| number.to_string())),
+        (
+            if structure.column("type").is_some() { "type number" } else { "type" },
+            structure.numeric_type(index).map_or(String::new(), |number| number.to_string()),
+        ),
         ("altloc", Some(char::from(structure.altloc(index))).into_iter().filter(char::is_ascii_graphic).collect()),
         ("index", structure.place(atom.index).to_string()),
         ("position", format!("{x}, {y}, {z}")),

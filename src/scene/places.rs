@@ -1,5 +1,7 @@
 //! Where atoms lie in the scene, once their copies are made and their file is placed.
 
+use std::collections::BTreeSet;
+
 use glam::{DAffine3, DVec3};
 
 use super::evaluator::select_in;
@@ -69,6 +71,38 @@ pub(super) fn position(structure: &Structure, parts: &[AssemblyPart], atom: u32,
         None => *operators(parts, atom).nth(copy)?,
     };
     Some(operator.transform_point3(structure.positions.get(atom as usize)?.as_dvec3()))
+}
+
+/// The copies of some atoms that may come within a distance of some points. They are numbered as a part's first atom's.
+pub(super) fn copies_near(
+    structure: &Structure,
+    parts: &[AssemblyPart],
+    atoms: &AtomSet,
+    points: impl Iterator<Item = DVec3> + Clone,
+    distance: f64,
+) -> BTreeSet<usize> {
+    let mut copies = BTreeSet::new();
+    let Some((target, target_radius)) = ball_around(points) else { return copies };
+    for (index, part) in parts.iter().enumerate() {
+        let own = part.atoms.iter().cloned().flatten().filter(|&atom| atoms.contains(atom as usize));
+        let Some((centre, radius)) = ball_around(own.clone().map(|atom| structure.positions[atom as usize].as_dvec3()))
+        else {
+            continue;
+        };
+        let first_copy = own.take(1).flat_map(|atom| operators(&parts[..index], atom)).count();
+        let is_near = |operator: &DAffine3| {
+            operator.transform_point3(centre).distance(target) <= radius + target_radius + distance
+        };
+        let numbered = part.operators.iter().zip(first_copy..);
+        copies.extend(numbered.filter(|(operator, _)| is_near(operator)).map(|(_, copy)| copy));
+    }
+    copies
+}
+
+/// The centroid of some points, and the distance of the furthest from it.
+fn ball_around(points: impl Iterator<Item = DVec3> + Clone) -> Option<(DVec3, f64)> {
+    let centre = points.clone().sum::<DVec3>() / points.clone().count() as f64;
+    points.map(|point| point.distance(centre)).reduce(f64::max).map(|radius| (centre, radius))
 }
 
 pub(super) fn centroid(atoms: &[Atom]) -> DVec3 {

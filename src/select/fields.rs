@@ -170,12 +170,10 @@ fn secondary(value: &Literal) -> Result<&'static [Secondary], Error> {
 
 fn column(environment: &dyn Environment, name: &str, values: &[Literal]) -> Result<Option<AtomSet>, Error> {
     let structure = environment.structure();
-    let found = match (structure.column(name), name) {
+    let found = match (structure.column(structure.own_column_name(name)), name) {
         // Without a column of its own, an atom has no charge, and its place is its ID.
         (None, "formal_charge") => return Ok(Some(IntervalSet::whole(values)?.select(structure.len(), |_| 0.0))),
         (None, "id") => return test(structure, &Field::Index(1), values),
-        // LAMMPS's `q` is a charge.
-        (None, "occupancy") if !structure.types.is_empty() => structure.column("charge"),
         (found, _) => found,
     };
     let computed = if found.is_none() { environment.computed_column(name)? } else { None };

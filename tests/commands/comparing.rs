@@ -86,6 +86,7 @@ fn align_fits_the_part_that_has_not_moved_across_a_deletion() {
     let found = quality(&scene);
     let d0 = 1.24 * 105f64.cbrt() - 1.8;
     assert_eq!((found.kept, found.pairs), (75, 115));
+    assert!((found.rmsd_of_all - 6.0 * (40f64 / 115.0).sqrt()).abs() < 0.01);
     assert!(found.rmsd < 0.002 && (found.tm_score - (75.0 + 40.0 / (1.0 + 36.0 / (d0 * d0))) / 120.0).abs() < 1e-3);
     assert_eq!(rmsd(&mut viewer, "mobile and resi 76-115, fixed and resi 81-120"), 6.0);
 

@@ -152,3 +152,26 @@ fn an_amide_donates_only_where_its_hydrogen_points_even_if_the_file_has_none() {
         }
     }
 }
+
+#[test]
+fn a_site_in_an_assembly_takes_in_the_neighbouring_copy() {
+    // The ligand is written 30 Å above its receptor, where the second copy of that lies.
+    let mut text = "REMARK 350 BIOMOLECULE: 1\nREMARK 350 APPLY THE FOLLOWING TO CHAINS: A\n".to_owned();
+    for (copy, row) in (0..9).map(|line| (line / 3, line % 3)) {
+        let [x, y, z] = Vec3::AXES[row].to_array();
+        let shift = z * [0.0, 30.0, 500.0][copy];
+        text += &format!("REMARK 350   BIOMT{} {:3}{x:10.6}{y:10.6}{z:10.6}{shift:15.5}\n", row + 1, copy + 1);
+    }
+    let desk = Desk::new();
+    desk.write("subunit.pdb", text + &receptor() + &ligand(6, Vec3::Z * 30.0));
+    let mut viewer = desk.open(&["subunit.pdb"]);
+    assert_eq!(listed(&viewer.run("site resn LIG")), "");
+    let scene = viewer.run("assembly 1; site resn LIG");
+    assert_eq!(listed(&scene), EXPECTED);
+    assert_eq!(scene.readings[0].interactions[1].ends[1].residue, "A ACT 2 @1");
+    assert_eq!(viewer.count("site1_residues"), 21);
+    assert_eq!(scene.texts.iter().filter(|text| text.words == "ACT 2").count(), 1);
+    assert!((viewer.app.document().view.pose.target.z - 34.0).abs() < 3.0);
+    viewer.run("save $/site.lozenge");
+    assert_eq!(listed(&desk.open(&["site.lozenge"]).run("")), EXPECTED);
+}

@@ -160,6 +160,18 @@ fn a_moved_label_has_a_leader_and_the_same_place_at_any_size() {
 }
 
 #[test]
+fn a_long_distance_has_dashes_that_show_from_afar_unless_their_size_is_set() {
+    let desk = Desk::new();
+    desk.write("far.xyz", "3\n\nHe 0 0 0\nHe 5 0 0\nHe 400 0 0\n");
+    let mut viewer = desk.open(&["far.xyz"]);
+    viewer.run("hide; view z; set dash_color, #ff00ff; set dash_labels, off; distance near, index 0, index 1");
+    assert_eq!(viewer.said("get dash_radius, near", MessageKind::Output), "dash_radius: 0.055");
+    assert!(magenta(&viewer.picture("distance long, index 0, index 2; zoom all")) > 50);
+    viewer.run("set dash_radius, 0.1; distance thin, index 1, index 2");
+    assert_eq!(viewer.said("get dash_radius, thin", MessageKind::Output), "dash_radius: 0.1");
+}
+
+#[test]
 fn each_measurement_has_its_own_dashes_and_can_go_without_its_numbers() {
     let desk = Desk::new();
     let mut viewer = gases(&desk);

@@ -162,3 +162,10 @@ fn the_console_completes_and_remembers() {
     let help = viewer.said("help", MessageKind::Output);
     assert!(COMMANDS.iter().all(|spec| help.contains(spec.name)));
 }
+
+#[test]
+fn help_has_no_links_of_the_manual() {
+    let desk = Desk::new();
+    let help = desk.render(&["protein.pdb", "-c", "help alter; help"]);
+    assert!(help.contains("to a formula.") && help.contains("Ensembles and poses  all_frames"), "{help}");
+}

@@ -8,7 +8,8 @@ use crate::{Desk, repository};
 
 const WORK: &str = "assembly 1; select site, byres (polymer within 4 of organic); show sticks, site; color carbons orange, site; \
     set cartoon_transparency, 0.4; spectrum b, plasma, chain B; disable resi 1; distance gap, index 1, index 1 @1; contacts organic; \
-    label site; isomesh density; carve density, chain A; plot gap; turn y, 33.3; clip slab, 50; clip plane, 1 2 3 40; bg_color wheat";
+    label site; isomesh density; carve density, chain A; plot gap; turn y, 33.3; clip slab, 50; clip plane, 1 2 3 40; bg_color wheat; \
+    unset dash_radius; unset dash_length; unset dash_gap";
 
 #[test]
 fn a_session_reopens_to_the_same_pixels_after_its_folder_has_moved() {
@@ -31,7 +32,8 @@ const TWO_FILES: &str = "type 1, Cu, 0.9, teal; type 2, , 0.6; frame 1; whole on
     as spheres; hide spheres, c_csym > 4; color red, index 0-50; layer 5, color, blue; color yellow, dump and index 0-20; \
     set sphere_transparency, 0.5, run and resi 1-7; load protein.pdb; \
     color chain, protein_1 and polymer; color carbons #7fd46a, protein_1 and ligand; set orthoscopic, on; set outlines, on; \
-    set label_size, 30; angle a, run and index 0, run and index 9, dump and index 5; plot rmsd, run; label run and resi 3";
+    set label_size, 30; angle a, run and index 0, run and index 9, dump and index 5; plot rmsd, run; label run and resi 3; \
+    unset dash_radius; unset dash_length; unset dash_gap";
 
 #[test]
 fn sessions_of_version_1_open_to_the_pictures_of_their_commands() {

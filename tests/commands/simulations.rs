@@ -303,3 +303,46 @@ fn a_pile_of_grains() {
     assert_eq!(drawn(&scene), "spacefill 768, arrows 256");
     assert!(scene.document.files[0].cell && up_and_back(&scene)[0].z > 0.5);
 }
+
+#[test]
+fn a_centred_protein_keeps_its_height_as_the_box_shrinks() {
+    let desk = Desk::new();
+    let text = membrane(2, |position| position);
+    let (earlier, _) = text.trim_end().rsplit_once('\n').unwrap();
+    desk.write("run.gro", format!("{earlier}\n4.8 4.8 4.2\n"));
+    let mut viewer = desk.open(&["run.gro"]);
+    viewer.run("whole; recenter protein; fit protein, plane=xy");
+    for frame in 0..2 {
+        let scene = viewer.run(&format!("frame {frame}"));
+        let helix = &scene.files[0].structure.positions[..HELIX_ATOMS];
+        assert!((helix.iter().sum::<Vec3>().z / HELIX_ATOMS as f32 - EDGE / 2.0).abs() < 0.01, "{frame}");
+    }
+}
+
+#[test]
+fn a_camera_that_looks_at_a_protein_goes_along_as_that_is_centred() {
+    let desk = Desk::new();
+    desk.write("run.gro", membrane(1, |position| position + 9.0 * Vec3::X));
+    let mut viewer = desk.open(&["run.gro"]);
+    let before = viewer.run("hide everything, lipid; reset").document.view.pose;
+    let after = viewer.run("recenter protein").document.view.pose;
+    assert!((after.target - before.target).distance(-9.0 * DVec3::X) < 1.0);
+    assert!((after.eye - after.target).distance(before.eye - before.target) < 1e-6);
+}
+
+#[test]
+fn q_is_the_charge_of_a_dump() {
+    let desk = Desk::new();
+    let rows = ["1 1 1 1 1 -0.5", "2 1 4 1 1 0.25"].map(String::from).into_iter();
+    desk.write("ions.dump", dump(0, 9.0, "id type x y z q", rows));
+    let mut viewer = desk.open(&["ions.dump"]);
+    assert_eq!((&*viewer.run("spectrum q").legends[0].title, viewer.count("q < 0")), ("charge", 1));
+}
+
+#[test]
+fn a_slab_of_metal_with_a_molecule_on_it_fills_its_space() {
+    let desk = Desk::new();
+    let slab = String::from_iter((0..9).map(|site| format!("Pt {} {} 0\n", site % 3 * 3, site / 3 * 3)));
+    desk.write("slab.xyz", format!("11\n\n{slab}C 3 3 1.9\nO 3 3 3.05\n"));
+    assert_eq!(drawn(&desk.open(&["slab.xyz"]).run("")), "spacefill 11");
+}

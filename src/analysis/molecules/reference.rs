@@ -1,6 +1,6 @@
 //! The frame that a fit or an RMSD refers to, and the periodic images that follow it in other frames.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::Member;
 use crate::analysis::fit::centroid;
@@ -19,21 +19,24 @@ pub struct ReferenceFrame {
     gathered: Vec<Vec3>,
     /// Whether the set reaches from face to face, as a crystal or a liquid does.
     fills_box: bool,
+    /// The middle of the cell, or without one the origin.
+    pub(super) middle: DVec3,
 }
 
 impl ReferenceFrame {
     /// Takes a set from a frame. Coordinates that are known to be unwrapped stay as they are.
     pub fn new(structure: &Structure, molecules: &Molecules, set: &AtomSet) -> Result<Self, Stopped> {
+        let middle = structure.cell.map_or(DVec3::ZERO, |cell| cell.centre());
         let Some(lattice) = wrapping_lattice(structure) else {
             let written = positions_of(set, &structure.positions)?;
-            return Ok(Self { gathered: memory::cloned(&written)?, written, fills_box: true });
+            return Ok(Self { gathered: memory::cloned(&written)?, written, fills_box: true, middle });
         };
         let mut positions = memory::cloned(&structure.positions)?;
         molecules.make_whole_in(set, &mut positions, &lattice);
         let written = positions_of(set, &positions)?;
         let gathering = molecules.gathering(set, &positions, &lattice)?;
         molecules.gather(&gathering, &mut positions);
-        Ok(Self { written, gathered: positions_of(set, &positions)?, fills_box: gathering.filled.any() })
+        Ok(Self { written, gathered: positions_of(set, &positions)?, fills_box: gathering.filled.any(), middle })
     }
 
     /// The same for a fit, which is seen: a set that fills the box stays in it.

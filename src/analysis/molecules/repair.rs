@@ -1,6 +1,6 @@
 //! Frames of a simulation as people want to see them: molecules whole, centred, in the box, and held still.
 
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec3, Vec3};
 use rayon::prelude::*;
 
 use crate::analysis::fit::{centroid, planar_superposition};
@@ -36,13 +36,13 @@ impl Repair<'_> {
         if let Some(lattice) = lattice.as_ref().filter(|_| self.whole) {
             molecules.make_whole(positions, lattice);
         }
+        let middle = cell.map_or(DVec3::ZERO, |cell| cell.centre());
         if let Some(set) = self.centre.filter(|set| !set.is_empty()) {
             if let Some(lattice) = &lattice {
                 molecules.make_whole_in(set, positions, lattice);
                 molecules.gather(&molecules.gathering(set, positions, lattice)?, positions);
                 *is_unwrapped = false;
             }
-            let middle = cell.map_or(DVec3::ZERO, |cell| cell.centre());
             let shift = (middle - centroid(set.iter().map(|atom| positions[atom]))).as_vec3();
             positions.iter_mut().for_each(|position| *position += shift);
         }
@@ -56,7 +56,11 @@ impl Repair<'_> {
         if let Some((set, reference)) = self.fit {
             let followed = reference.follow(structure, molecules, set)?;
             let fit = match self.fit_normal {
-                Some(normal) => planar_superposition(&followed, reference.positions(), normal),
+                Some(normal) => {
+                    // What is centred would otherwise rise and fall with the middle of a box that changes its height.
+                    let rise = self.centre.map_or(DVec3::ZERO, |_| (middle - reference.middle).project_onto(normal));
+                    DAffine3::from_translation(-rise) * planar_superposition(&followed, reference.positions(), normal)
+                }
                 None => superposition(&followed, reference.positions()),
             };
             let moved = |position: &mut Vec3| *position = fit.transform_point3(position.as_dvec3()).as_vec3();

@@ -40,6 +40,13 @@ static AMINO_ACIDS: [AminoAcid; 22] = [
 
 /// CHARMM's names of nucleotides, which begin with their codes.
 const BASES: [&str; 5] = ["ADE", "CYT", "GUA", "THY", "URA"];
+/// The commonest modified nucleotides of the PDB, after the code of their parent.
+const MODIFIED_BASES: [(char, &str); 4] = [
+    ('A', "1MA 2MA 6MA A2M MA6 MIA T6A"),
+    ('C', "4OC 5CM 5MC OMC"),
+    ('G', "1MG 2MG 7MG 8OG G7M M2G OMG YG YYG"),
+    ('U', "4SU 5BU 5MU BRU H2U OMU PSU UR3"),
+];
 
 impl AminoAcid {
     /// The one that a residue's name stands for. Amber puts an N or a C before the names at a chain's ends.
@@ -59,7 +66,10 @@ pub fn one_letter_code(name: &str) -> Option<char> {
     match name.trim_end_matches(['3', '5']).as_bytes() {
         [base] | [b'D' | b'R', base] if b"ACGTUI".contains(base) => Some(char::from(*base)),
         _ if BASES.contains(&name) => name.chars().next(),
-        _ => AminoAcid::named(name).map(|acid| acid.code),
+        _ => AminoAcid::named(name).map(|acid| acid.code).or_else(|| {
+            let is_named = |(_, names): &&(char, &str)| names.split(' ').any(|known| known == name);
+            MODIFIED_BASES.iter().find(is_named).map(|&(code, _)| code)
+        }),
     }
 }
 
@@ -69,8 +79,8 @@ mod tests {
 
     #[test]
     fn only_amino_acids_and_nucleotides_have_one_letter_codes() {
-        let names = ["HSD", "NALA", "CYT", "DA5", "RU", "G", "RB", "RE", "DZ", "B53", "NADE"];
-        assert_eq!(String::from_iter(names.map(|name| one_letter_code(name).unwrap_or('-'))), "HACAUG-----");
+        let names = ["HSD", "NALA", "CYT", "DA5", "RU", "G", "PSU", "7MG", "RB", "RE", "DZ", "B53", "NADE"];
+        assert_eq!(String::from_iter(names.map(|name| one_letter_code(name).unwrap_or('-'))), "HACAUGUG-----");
     }
 
     #[test]

@@ -40,6 +40,8 @@ pub struct PairRun {
 pub struct AlignmentQuality {
     /// Of the pairs that were kept, in angstroms.
     pub rmsd: f64,
+    /// The same with the outliers, in that superposition.
+    pub rmsd_of_all: f64,
     /// How many pairs of residues were no outliers.
     pub kept: usize,
     /// How many there are in all.
@@ -53,9 +55,12 @@ impl Eq for AlignmentQuality {}
 
 impl std::fmt::Display for AlignmentQuality {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { rmsd, kept, pairs, tm_score } = self;
-        let of_all = if kept < pairs { format!(" of {pairs}") } else { String::new() };
-        write!(formatter, "RMSD {rmsd:.2} Å, {kept}{of_all} pairs, TM-score {tm_score:.3}")
+        let Self { rmsd, rmsd_of_all, kept, pairs, tm_score } = self;
+        let counts = match kept < pairs {
+            true => format!("{kept} of {pairs} pairs ({rmsd_of_all:.2} Å over all)"),
+            false => format!("{pairs} pairs"),
+        };
+        write!(formatter, "RMSD {rmsd:.2} Å, {counts}, TM-score {tm_score:.3}")
     }
 }
 

@@ -155,6 +155,8 @@ pub struct Legend {
     pub title: String,
     /// The colours.
     pub key: LegendKey,
+    /// Whether its ramp's end was chosen to leave the greatest values beyond it.
+    pub is_open_ended: bool,
 }
 
 /// The colours of a legend.

@@ -89,6 +89,6 @@ impl FieldColouring {
             Field::Deviation => "Deviation (Å)",
         };
         let (map, range) = self.ramp();
-        Legend { title: title.into(), key: LegendKey::Ramp(map, range) }
+        Legend { title: title.into(), key: LegendKey::Ramp(map, range), is_open_ended: self.field == Field::Deviation }
     }
 }

@@ -112,6 +112,25 @@ parameters! {
     }
 }
 
+impl DashParameters {
+    /// Those of a new measurement. A long one is seen from afar, so it gets larger dashes unless a size has been set.
+    pub(in crate::scene) fn for_length(self, angstroms: f32) -> Self {
+        const MAX_USUAL_LENGTH: f32 = 10.0;
+        const MAX_SCALE: f32 = 100.0;
+        const MAX_GAP: f32 = 2.0;
+        if self != (Self { dash_color: self.dash_color, dash_labels: self.dash_labels, ..Self::default() }) {
+            return self;
+        }
+        let scale = (angstroms / MAX_USUAL_LENGTH).ceil().clamp(1.0, MAX_SCALE);
+        Self {
+            dash_radius: scale * self.dash_radius,
+            dash_length: scale * self.dash_length,
+            dash_gap: MAX_GAP.min(scale * self.dash_gap),
+            ..self
+        }
+    }
+}
+
 /// How a measurement is drawn.
 #[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(default)]

@@ -72,7 +72,7 @@ pub struct Document {
     /// What overrides the layers' colours, opacity and sizes, oldest first.
     pub rules: Vec<Arc<Rule>>,
     /// The named selections. The current one is `sele`.
-    pub selections: BTreeMap<String, Selection>,
+    pub selections: BTreeMap<Arc<str>, Selection>,
     /// Whether the window highlights the current selection.
     pub highlight: bool,
     /// Distances, angles, dihedrals and polar contacts.

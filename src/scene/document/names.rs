@@ -28,7 +28,7 @@ fn check_name(word: &str) -> Result<(), Error> {
 impl Document {
     /// The words that stand for atoms: files and named selections.
     pub fn selection_names(&self) -> impl Iterator<Item = &str> {
-        let named = self.selections.keys().map(String::as_str).filter(|&name| name != CURRENT);
+        let named = self.selections.keys().map(|name| &**name).filter(|&name| name != CURRENT);
         self.files.iter().map(|file| &*file.name).chain(named).chain([CURRENT])
     }
 
@@ -47,10 +47,16 @@ pub struct NameTable {
     numbers: HashMap<String, usize>,
 }
 
+impl<'a> FromIterator<&'a str> for NameTable {
+    fn from_iter<Names: IntoIterator<Item = &'a str>>(taken: Names) -> Self {
+        Self { taken: taken.into_iter().map(String::from).collect(), ..Self::default() }
+    }
+}
+
 impl NameTable {
     /// The names of a document.
     pub fn of(document: &Document) -> Self {
-        Self { taken: document.names().map(String::from).collect(), ..Self::default() }
+        document.names().collect()
     }
 
     /// Takes this very name, unless it is taken or can be none.

@@ -199,7 +199,7 @@ impl DocumentV1 {
             document.maps.push(old.migrate(parse)?);
         }
         for (name, text) in self.selections {
-            document.selections.insert(name, parse(&text)?);
+            document.selections.insert(name.into(), parse(&text)?);
         }
         for MeasurementV1 { name, gauge } in self.measurements {
             let kind = gauge.try_map(parse)?;

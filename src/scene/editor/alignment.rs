@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Editor, no_atoms};
-use crate::analysis::align::{self, Failure, MIN_RESIDUES, Superposition, Trace, TraceChain};
+use crate::analysis::align::{self, Failure, MIN_RESIDUES, Pair, Superposition, Trace, TraceChain};
 use crate::analysis::residues::polymers::{Monomer, monomers};
 use crate::model::Structure;
 use crate::progress::memory::TryGrow;
@@ -79,7 +79,12 @@ impl Editor<'_> {
     ) -> Result<(), Error> {
         let Superposition { motion, pairs, kept, rmsd, tm_score } = found;
         self.place_file(mobile.file, self.document.files[mobile.file].transform.then(Transform::of_rigid(motion)))?;
-        let quality = AlignmentQuality { rmsd, kept, pairs: pairs.len(), tm_score };
+        let square = |pair: &Pair| {
+            let moved = motion.transform_point3(mobile.trace.positions[pair.mobile].as_dvec3());
+            moved.distance_squared(target.trace.positions[pair.target].as_dvec3())
+        };
+        let rmsd_of_all = (pairs.iter().map(square).sum::<f64>() / pairs.len() as f64).sqrt();
+        let quality = AlignmentQuality { rmsd, rmsd_of_all, kept, pairs: pairs.len(), tm_score };
         let residues = pairs.iter().map(|pair| [mobile.residues[pair.mobile], target.residues[pair.target]]);
         let pairing = Pairing::new([mobile.copy, target.copy], residues);
         let target = self.document.files[target.file].clone();

@@ -22,7 +22,7 @@ const SURROUNDINGS: f64 = 8.0;
 /// So few atoms do not fill a large box, and so few voxels do not show where a map's density is.
 const FEW_POINTS: usize = 200;
 const FEW_VOXELS: usize = 100;
-/// A box that has more cubic angstroms for each atom is mostly vacuum.
+/// A box that has more cubic angstroms for each atom is mostly vacuum. Larger particles need more.
 const MAX_VOLUME_PER_ATOM: f64 = 1000.0;
 /// Points that span this share of each edge of a cell are strewn over it.
 const STREWN_SPAN: f64 = 0.8;
@@ -81,6 +81,25 @@ impl Editor<'_> {
         Ok(())
     }
 
+    /// Makes an edit that shifts atoms. A camera that looks at the middle of all that is drawn goes along with that.
+    pub(super) fn keeping_in_view(&mut self, edit: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
+        /// How near to the middle it has to look, as a share of its distance.
+        const MAX_OFFSET: f64 = 0.1;
+        let camera = self.document.view.camera();
+        let middle = |editor: &Self| {
+            let framing = editor.all_drawn(true)?;
+            Ok::<_, Error>((!framing.points.is_empty()).then(|| framing.middle(camera)))
+        };
+        let before = middle(self)?.filter(|middle| middle.distance(camera.target) < MAX_OFFSET * camera.distance());
+        edit(self)?;
+        if let Some(before) = before
+            && let Some(after) = middle(self)?.filter(|&after| after != before)
+        {
+            self.document.view.pose = camera.centred(camera.target + after - before).into();
+        }
+        Ok(())
+    }
+
     fn fill(&mut self, framing: Framing, camera: Camera) -> CameraPose {
         self.framing.insert(framing).camera(camera, self.aspect).into()
     }
@@ -125,7 +144,9 @@ impl Editor<'_> {
             let drawn = layers.iter().fold(AtomSet::none(structure.len()), |all, drawn| all | &drawn.atoms);
             // A cartoon is the subject, even where there is nothing else in its box.
             let has_cartoon = layers.iter().any(|drawn| drawn.layer.style == Style::Cartoon);
-            let is_dense = |cell: Cell| cell.volume() < MAX_VOLUME_PER_ATOM * structure.len() as f64;
+            let radius = f64::from(structure.radii.iter().copied().fold(0.0, f32::max));
+            let room = MAX_VOLUME_PER_ATOM * (radius / PADDING).max(1.0).powi(3);
+            let is_dense = |cell: Cell| cell.volume() < room * structure.len() as f64;
             let are_many = structure.len() > FEW_POINTS || structure.cell.is_some_and(is_dense);
             let is_filled = !has_cartoon && 2 * drawn.count() > structure.len() && are_many;
             let polyhedra = layers.iter().filter(|drawn| drawn.layer.style == Style::Polyhedra);
@@ -148,7 +169,7 @@ impl Editor<'_> {
                 framing.points.extend(places::corners(cell, file.replicate).into_iter().filter(|_| is_framed));
                 framing.is_centred = true;
             }
-            framing.padding = framing.padding.max(structure.radii.iter().copied().fold(0.0, f32::max).into());
+            framing.padding = framing.padding.max(radius);
             framing.points.extend(if is_first_view { visible_core(sample, atoms_in(&parts)) } else { sample });
         }
         for view in self.document.maps.iter().filter(|view| view.visible) {
@@ -173,6 +194,17 @@ impl Editor<'_> {
         Ok(framing)
     }
 
+    /// Sets a slab that holds a selection, and a little of what is behind it.
+    pub(super) fn clip_around(&mut self, selection: &Selection) -> Result<(), Error> {
+        let camera = self.document.view.camera();
+        let points = self.evaluator().outline(selection)?;
+        let depths = points.iter().map(|point| (camera.target - point).dot(camera.basis().back));
+        let front = depths.clone().fold(f64::MAX, f64::min);
+        let rear = depths.fold(f64::MIN, f64::max);
+        self.document.view.slab = Some([front - PADDING, rear + SURROUNDINGS]);
+        Ok(())
+    }
+
     pub(super) fn clip(&mut self, clip: ClipChange) -> Result<(), Error> {
         let mut view = self.document.view;
         let target = view.pose.target;
@@ -189,13 +221,7 @@ impl Editor<'_> {
                 // A slab that has been opened past everything is no slab.
                 view.slab = (slab[0] > -reach || slab[1] < reach).then_some(slab);
             }
-            ClipChange::Around(typed) => {
-                let points = self.evaluator().outline(&self.resolve_some(&typed)?)?;
-                let depths = points.iter().map(|point| (target - point).dot(back));
-                let front = depths.clone().fold(f64::MAX, f64::min);
-                let rear = depths.fold(f64::MIN, f64::max);
-                view.slab = Some([front - PADDING, rear + SURROUNDINGS]);
-            }
+            ClipChange::Around(typed) => return self.clip_around(&self.resolve_some(&typed)?),
             ClipChange::Plane(cut) => view.cut = cut,
             ClipChange::PlaneHere => view.cut = Some((-back).extend(back.dot(target)).to_array()),
             ClipChange::Off => view = ViewState { slab: None, cut: None, ..view },

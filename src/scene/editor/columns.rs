@@ -71,7 +71,7 @@ impl Editor<'_> {
 
     fn values_in(&self, file: &SelectedFile, name: &str) -> Result<Option<Values>, Error> {
         let SelectedFile { index, structure, atoms, .. } = file;
-        let name = column_name(name);
+        let name = structure.own_column_name(column_name(name));
         let rows = || atoms.iter().map(|atom| atom as u32);
         let frame = self.evaluator().file(&self.document.files[*index])?;
         let computed = frame.placed.modified.computed_column(self.context, name)?;
@@ -105,6 +105,9 @@ impl Editor<'_> {
 
     /// Gives a value to each atom of a selection, in all frames. Other atoms keep theirs, or have none.
     pub fn set_column(&mut self, name: &str, typed: &str, mut values: Values) -> Result<(), Error> {
+        if name == "q" {
+            return Err("q is the occupancy to some programs and the charge to others; use one of those names".into());
+        }
         let name = column_name(name);
         check_name(name)?;
         let files = self.selected_files(typed)?;

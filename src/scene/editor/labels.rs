@@ -36,12 +36,17 @@ impl Editor<'_> {
             Caption::None => self.add_label_rule(selection.clone(), LabelProperty::Offset(None)),
             _ => {}
         }
+        self.add_label(selection, caption);
+        Ok(())
+    }
+
+    /// Adds a label, in place of those that it covers.
+    pub(super) fn add_label(&mut self, selection: Selection, caption: Caption) {
         let labels = &mut self.document.labels;
         labels.retain(|label| !selection.covers(&label.selection));
         if caption != Caption::None || !labels.is_empty() {
             labels.push(Label { selection, caption });
         }
-        Ok(())
     }
 
     fn check_column(&self, name: &str) -> Result<(), Error> {

@@ -10,11 +10,11 @@ impl Editor<'_> {
     pub(super) fn select(&mut self, name: Option<String>, typed: &str) -> Result<(), Error> {
         let selection = self.resolve(typed)?;
         if let Some(name) = name {
-            if name != CURRENT && !self.document.selections.contains_key(&name) {
+            if name != CURRENT && !self.document.selections.contains_key(&*name) {
                 self.check_new_name(&name)?;
             }
             self.answers.push(Answer::Note(format!("{name}: {} atoms", self.count(&selection)?)));
-            self.document.selections.insert(name, selection.clone());
+            self.document.selections.insert(name.into(), selection.clone());
         }
         self.set_current(selection);
         Ok(())
@@ -63,7 +63,10 @@ impl Editor<'_> {
             None => {
                 self.check_new_name(&name)?;
                 let style = MeasurementStyle { dashes: self.document.dashes, ..MeasurementStyle::default() };
-                self.document.measurements.push(Measurement { name: name.clone(), kind, as_shown: false, style });
+                let mut measurement = Measurement { name: name.clone(), kind, as_shown: false, style };
+                let length = self.evaluator().read(&measurement)?.shortest_line();
+                measurement.style.dashes = self.document.dashes.for_length(length);
+                self.document.measurements.push(measurement);
             }
         }
         self.answers.push(self.measurement_answer(self.document.measurement(&name)?)?);

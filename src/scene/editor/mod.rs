@@ -17,6 +17,7 @@ mod map_models;
 mod maps;
 mod marks;
 mod mates;
+mod neighbours;
 mod opening;
 mod pocket;
 mod poses;
@@ -32,7 +33,7 @@ pub use lookup::SelectedFile;
 pub use questions::Question;
 
 use super::query::{self, QueryContext};
-use super::{Answer, CURRENT, Document, Edit, Error, File, FrameEvaluator, Framing, NameTable, Selection};
+use super::{Answer, CURRENT, Document, Edit, Error, File, FrameEvaluator, Framing, NameTable, Periodic, Selection};
 
 /// A document that is being changed. After a failure it is of no further use.
 pub struct Editor<'a> {
@@ -97,6 +98,9 @@ impl<'a> Editor<'a> {
                 self.change_copies(file, |structure| structure.cell.is_some(), |file| file.replicate = counts)?
             }
             Edit::Mates { name, file, selection, cutoff } => self.expand_symmetry(&name, &file, &selection, cutoff)?,
+            Edit::Periodic { file, change: change @ (Periodic::Centre(_) | Periodic::Fit(..)) } => {
+                self.keeping_in_view(|editor| editor.modify(file, change))?
+            }
             Edit::Periodic { file, change } => self.modify(file, change)?,
             Edit::BondCutoff { file, pair, length } => self.set_cutoff(file, pair, length)?,
             Edit::Type { file, number, particle, colour } => self.set_type(file, number, particle, colour)?,
@@ -174,7 +178,7 @@ impl<'a> Editor<'a> {
 
     /// Fails unless a new selection or measurement can have a name.
     fn check_new_name(&self, name: &str) -> Result<(), Error> {
-        NameTable::of(&self.document).claim(name).map(drop)
+        NameTable::from_iter(self.document.names().find(|&taken| taken == name)).claim(name).map(drop)
     }
 }
 

@@ -8,8 +8,8 @@ use super::Editor;
 use crate::analysis::{self, CellShape};
 use crate::model::Structure;
 use crate::scene::{
-    Aim, DataSource, Document, Error, File, FileId, Layer, Modifiers, NameTable, Quantity, RADII, Scope, Selection,
-    ViewState, bead_sizes, defaults, index_list,
+    Aim, Answer, DataSource, Document, Error, File, FileId, Layer, Modifiers, NameTable, Quantity, RADII, Scope,
+    Selection, ViewState, bead_sizes, defaults, index_list,
 };
 use crate::shapes::Style;
 
@@ -81,6 +81,7 @@ impl Editor<'_> {
         self.document.rules.extend(bead_sizes::rules(&file, &structure, &layers));
         self.document.add_layers(layers);
         self.document.next_file = id.next();
+        self.answers.push(Answer::Note(format!("{}: a copy of {}", file.name, original.name)));
         self.document.files.push(file.into());
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The one edit that shows the wall of a pocket, cut open around its whole ligand.
 
 use super::Editor;
+use super::neighbours::with_others;
 use crate::scene::defaults::LIGAND;
 use crate::scene::{Aim, ClipChange, Colouring, Error, Field, LayerChange, Property, Selection};
 use crate::shapes::Style;
@@ -16,7 +17,10 @@ impl Editor<'_> {
     pub(super) fn pocket(&mut self, typed: &str) -> Result<(), Error> {
         let ligand = self.as_whole_file(self.resolve_some(typed)?)?.in_all_copies();
         let rule = format!("((others and polymer) within {WALL_REACH} of own) and not own");
-        let wall = Selection::derived(&rule, &[("own", &ligand), ("others", &self.receptor(&ligand)?)]);
+        let receptor = self.receptor(&ligand)?;
+        let in_own_copy = Selection::derived(&rule, &[("own", &ligand), ("others", &receptor)]);
+        let polymer = Selection::derived("others and polymer and not own", &[("others", &receptor), ("own", &ligand)]);
+        let wall = with_others(&in_own_copy, &self.near_in_other_copies(&ligand, &[(polymer, WALL_REACH)])?);
         if self.count(&wall)? == 0 {
             return Err(format!("no other polymer lies within {WALL_REACH} Å of {typed:.80}").into());
         }
@@ -30,9 +34,10 @@ impl Editor<'_> {
             self.replace_layer("Ligand", file, &ligand, Style::Sticks, Some(Colouring::Carbons(LIGAND)))?;
             self.change_layer(self.document.layers.len() - 1, LayerChange::Clipped(false))?;
         }
-        self.aim(Aim::Orient(typed.into()))?;
-        self.put_behind(&wall, &ligand)?;
-        self.aim(Aim::Zoom(typed.into(), MARGIN))?;
+        let aimed = self.in_one_copy(typed)?;
+        self.aim(Aim::Orient(aimed.clone()))?;
+        self.put_behind(&in_own_copy, &ligand)?;
+        self.aim(Aim::Zoom(aimed, MARGIN))?;
         self.clip(ClipChange::Slab(Some(SLAB)))
     }
 }

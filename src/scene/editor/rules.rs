@@ -96,6 +96,9 @@ impl Editor<'_> {
         }
         match colouring {
             Colouring::Column { name, range, .. } => {
+                if let Some(first) = self.evaluator().files(selection.files())?.first() {
+                    *name = first.structure(self.context)?.own_column_name(name).into();
+                }
                 *range = self.column_range(name, selection)?.map(|own| range.unwrap_or(own))
             }
             Colouring::Field(colouring) => self.complete_for_atoms(colouring, selection)?,

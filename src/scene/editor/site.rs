@@ -5,22 +5,25 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::Editor;
+use super::neighbours::with_others;
 use crate::analysis::{self, INTERACTION_REACH, ResidueClass};
 use crate::model::AtomSet;
 use crate::parameter::ValueType;
 use crate::scene::defaults::LIGAND;
 use crate::scene::visibility::{DrawnAtoms, Visibility};
 use crate::scene::{
-    Aim, Binding, Caption, ClipChange, Colouring, Error, FileId, Layer, MeasurementKind, Property, Scheme, Scope,
-    Selection, palette,
+    Aim, Binding, Caption, Colouring, Error, FileId, Layer, MeasurementKind, Property, Scheme, Scope, Selection,
+    palette,
 };
 use crate::shapes::Style;
 
 /// A molecule that comes so near to a ligand, in angstroms, is another pose or ligand in its place and no partner.
 const OVERLAP: f32 = 1.2;
-/// The residues and the waters of a site are so near to its ligand. Those with rings and charges reach further.
-const RESIDUE_REACH: f32 = 4.0;
-const WATER_REACH: f32 = analysis::POLAR_REACH;
+/// What a site is made of: which partners, within how many angstroms of which of the ligand's atoms.
+const RESIDUES: (&str, f32, &str) = ("not water", 4.0, "heavy");
+const CHARGES_AND_RINGS: (&str, f32, &str) =
+    ("(nucleic or ligand or lipid or sidechain and (aromatic or basic))", INTERACTION_REACH, "heavy");
+const WATERS: (&str, f32, &str) = ("water", analysis::POLAR_REACH, "elem N+O");
 /// The room around the ligand in the picture, in angstroms.
 const MARGIN: f64 = 3.5;
 /// How a site is drawn.
@@ -108,20 +111,22 @@ impl Editor<'_> {
             style.dashes.dash_radius = style.dashes.dash_radius.max(DASH_RADIUS);
             style.dashes.dash_labels = false;
         }
-        let near =
-            |atoms: &str, reach: f32, own: &str| format!("((heavy and {atoms}) within {reach} of (own and {own}))");
-        let parts = [
-            near("not water", RESIDUE_REACH, "heavy"),
-            near("(nucleic or ligand or lipid or sidechain and (aromatic or basic))", INTERACTION_REACH, "heavy"),
-            near("water", WATER_REACH, "elem N+O"),
-        ];
-        let rule = format!("others and (byres ({}))", parts.join(" or "));
-        let residues = Selection::derived(&rule, &[("own", &ligand), ("others", &partners)]);
+        let near = |(atoms, reach, own)| format!("((heavy and {atoms}) within {reach} of (own and {own}))");
+        let rule = format!("others and (byres ({}))", [RESIDUES, CHARGES_AND_RINGS, WATERS].map(near).join(" or "));
+        let in_own_copy = Selection::derived(&rule, &[("own", &ligand), ("others", &partners)]);
+        let searches = [RESIDUES, CHARGES_AND_RINGS].map(|(atoms, reach, _)| {
+            (Selection::derived(&format!("others and heavy and {atoms}"), &[("others", &partners)]), reach)
+        });
+        let in_other_copies =
+            self.near_in_other_copies(&ligand, if partners.copy.is_none() { &searches } else { &[] })?;
+        let in_other_copies =
+            Vec::from_iter(in_other_copies.iter().map(|near| Selection::derived("byres near", &[("near", near)])));
+        let residues = with_others(&in_own_copy, &in_other_copies);
         let residues_name = format!("{name}_residues");
-        if !self.document.selections.contains_key(&residues_name) {
+        if !self.document.selections.contains_key(&*residues_name) {
             self.check_new_name(&residues_name)?;
         }
-        self.document.selections.insert(residues_name.clone(), residues.clone());
+        self.document.selections.insert(residues_name.as_str().into(), residues.clone());
 
         self.draw_ligand(&ligand)?;
         let sticks =
@@ -129,15 +134,22 @@ impl Editor<'_> {
         for (file, _) in self.evaluator().select(&partners)?.iter() {
             self.replace_layer(&residues_name, file, &sticks, Style::Sticks, None)?;
         }
-        let labelled = format!("{residues_name} and not water");
-        if self.count(&self.resolve(&labelled)?)? > 0 {
-            self.label(&labelled, Caption::Residue)?;
+        let labelled = match in_other_copies[..] {
+            [] => self.resolve(&format!("{residues_name} and not water"))?,
+            _ => Selection::derived("near and not water", &[("near", &in_own_copy)]),
+        };
+        for selection in [labelled].into_iter().chain(in_other_copies) {
+            if self.count(&selection)? > 0 {
+                self.add_label(selection, Caption::Residue);
+            }
         }
         self.uncover(&residues_name)?;
-        self.aim(Aim::Orient(typed.into()))?;
-        self.put_behind(&residues, &ligand)?;
-        self.aim(Aim::Zoom(typed.into(), MARGIN))?;
-        self.clip(ClipChange::Around(if self.count(&residues)? > 0 { residues_name } else { typed.into() }))
+        let aimed = self.in_one_copy(typed)?;
+        self.aim(Aim::Orient(aimed.clone()))?;
+        self.put_behind(&in_own_copy, &ligand)?;
+        self.aim(Aim::Zoom(aimed.clone(), MARGIN))?;
+        let kept = if self.count(&in_own_copy)? > 0 { in_own_copy } else { ligand };
+        self.clip_around(&kept.in_copy(self.resolve(&aimed)?.copy))
     }
 
     /// Looks from the other side if a site lies mostly in front of its ligand.

@@ -11,6 +11,7 @@ use crate::analysis::{INTERACTION_REACH, Interaction, InteractionKind};
 use crate::model::{LengthUnit, Structure};
 use crate::parameter::{Choice, Colour};
 use crate::progress::memory::{TryCollect, TryGrow};
+use crate::scene::document::with_copy;
 use crate::scene::query::QueryContext;
 use crate::scene::{DashParameters, Error, FileId, Legend, LegendKey, Selection, naming, palette};
 
@@ -41,7 +42,8 @@ pub struct InteractionEnd {
 }
 
 impl InteractionEnd {
-    fn new(side: &Side, mut atoms: Vec<u32>) -> Self {
+    /// Its residue names its copy, unless that is the ligand's.
+    fn new(side: &Side, mut atoms: Vec<u32>, ligand_copy: usize) -> Self {
         let structure: &Structure = &side.structure;
         atoms.sort_unstable();
         let residue = naming::residue(structure, atoms[0] as usize).unwrap_or_default();
@@ -49,10 +51,11 @@ impl InteractionEnd {
             let name = naming::name(structure, atom as usize);
             if residue.is_empty() { format!("{name}#{atom}") } else { name }
         };
+        let address = format!("{} {residue}", structure.chain_names(atoms[0])[0]);
         Self {
             file: side.file,
             copy: side.copy,
-            residue: format!("{} {residue}", structure.chain_names(atoms[0])[0]).trim().into(),
+            residue: with_copy(address.trim(), (side.copy != ligand_copy).then_some(side.copy)),
             names: atoms.iter().map(name).collect::<Vec<_>>().join(" "),
             atoms,
         }
@@ -95,7 +98,11 @@ pub(in crate::scene) fn interaction_legend<'a>(
     let kinds: std::collections::BTreeSet<_> =
         by_kind.flat_map(|(_, reading)| &reading.interactions).map(|listed| listed.kind).collect();
     let swatches = kinds.iter().map(|&kind| (kind.variant().about.to_owned(), palette::interaction(kind)));
-    (!kinds.is_empty()).then(|| Legend { title: "Interactions".into(), key: LegendKey::Swatches(swatches.collect()) })
+    (!kinds.is_empty()).then(|| Legend {
+        title: "Interactions".into(),
+        key: LegendKey::Swatches(swatches.collect()),
+        is_open_ended: false,
+    })
 }
 
 impl Measured<'_> {
@@ -124,7 +131,8 @@ impl Measured<'_> {
                 if line[0].distance(line[1]) < distance + ROUNDING {
                     is_image |= line[1].distance(to) > ROUNDING;
                     let [own, partner] = atoms;
-                    let ends = [InteractionEnd::new(sides[0], own), InteractionEnd::new(sides[1], partner)];
+                    let end = |side, atoms| InteractionEnd::new(side, atoms, sides[0].copy);
+                    let ends = [end(sides[0], own), end(sides[1], partner)];
                     found.try_push((ListedInteraction { kind, ends, distance }, line))?;
                 }
             }

@@ -1,5 +1,6 @@
 //! Finds the points and the pairs of atoms that a measurement runs between.
 
+use std::collections::BTreeSet;
 use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
@@ -293,14 +294,24 @@ impl Measured<'_> {
         // A side that names no copy is in that of the other, unless that is a mate.
         let copies =
             [0, 1].map(|side| sides[side].copy.or(sides[1 - side].copy.filter(|_| !has_mates[1 - side])).unwrap_or(0));
-        let shares_copy = copies[0] == copies[1] && !has_mates.contains(&true);
+        // A ligand's site may be made of several copies in an assembly.
+        let has_assembly = selected[1].iter().any(|(file, _)| self.file(file).assembly.is_some());
+        let spans_copies =
+            matches!(self.kind, MeasurementKind::Interactions(_)) && has_assembly && sides[1].copy.is_none();
+        let shares_copy = copies[0] == copies[1] && !has_mates.contains(&true) && !spans_copies;
         // Both sides get the very same structure where they meet, so that each pair comes once.
         let mut placed: HashMap<(FileId, usize), Arc<Structure>> = HashMap::new();
-        let mut load = |side: usize| {
+        let mut load = |side: usize, near: &[DVec3]| {
             let mut loaded = Vec::new();
             for (id, atoms) in selected[side].iter() {
                 let file = self.file(id);
-                for copy in self.mates_of(id, &sides[side]).unwrap_or(copies[side]..copies[side].saturating_add(1)) {
+                let own = self.mates_of(id, &sides[side]).unwrap_or(copies[side]..copies[side].saturating_add(1));
+                let mut own = BTreeSet::from_iter(own);
+                if file.assembly.is_some() && !file.is_mates() {
+                    let (structure, parts) = (file.structure(context)?, file.parts(context)?);
+                    own.extend(places::copies_near(&structure, &parts, atoms, near.iter().copied(), cutoff.into()));
+                }
+                for copy in own {
                     let placed = match placed.entry((id, copy)) {
                         Entry::Occupied(known) => known.get().clone(),
                         Entry::Vacant(new) if shares_copy => new.insert(file.placed.get(context)?).clone(),
@@ -319,8 +330,10 @@ impl Measured<'_> {
             }
             Ok::<_, Error>(loaded)
         };
-        let firsts = load(0)?;
-        let seconds = load(1)?;
+        let firsts = load(0, &[])?;
+        let ligand = firsts.iter().filter(|_| spans_copies);
+        let ligand = ligand.flat_map(|side| side.atoms.iter().filter_map(|atom| side.position(atom as u32)));
+        let seconds = load(1, &ligand.try_collect_vec()?)?;
         let is_unnamed_mate = |side: usize, end: &Side| sides[side].copy.is_none() && self.file(end.file).is_mates();
         for (first, second) in firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second))) {
             // Pairs among the mates would only repeat those of the model, so the nearest stands for all.

@@ -83,6 +83,11 @@ impl Reading {
         self.interactions.chunk_by(|a, b| a.kind == b.kind).map(of_kind).collect()
     }
 
+    /// The length of its shortest line in angstroms, or 0 if it has none.
+    pub(in crate::scene) fn shortest_line(&self) -> f32 {
+        self.lines.iter().map(|[from, to]| from.distance(*to) as f32).reduce(f32::min).unwrap_or(0.0)
+    }
+
     /// A whole number of dashes fits each line, with half a gap at either end.
     fn dashes(lines: &[[DVec3; 2]], parameters: DashParameters) -> impl Iterator<Item = [Vec3; 2]> {
         let gap = f64::from(parameters.dash_gap);

@@ -92,7 +92,7 @@ fn parse_one(statement: &str) -> Parsed<Command> {
 pub(super) fn help(command: Option<&str>) -> Parsed<String> {
     let Some(spec) = command.map(CommandSpec::named).transpose()? else {
         let topic = |specs: &[CommandSpec]| {
-            format!("{:<13}{}\n", specs[0].topic, specs.iter().map(|spec| spec.name).collect::<Vec<_>>().join(" "))
+            format!("{:<21}{}\n", specs[0].topic, specs.iter().map(|spec| spec.name).collect::<Vec<_>>().join(" "))
         };
         return Ok(
             COMMANDS.chunk_by(|a, b| a.topic == b.topic).map(topic).collect::<String>() + "`help COMMAND` tells more."
@@ -107,5 +107,12 @@ pub(super) fn help(command: Option<&str>) -> Parsed<String> {
         "spectrum" => format!("\n  Palettes: {}", ColourMap::names().join(", ")),
         _ => String::new(),
     };
-    Ok(format!("{}\n  {}\n  Example: {}{more}", spec.usage(), spec.about, spec.example))
+    Ok(without_links(&format!("{}\n  {}\n  Example: {}{more}", spec.usage(), spec.about, spec.example)))
+}
+
+/// A text of the manual, with the words of each link in its place.
+fn without_links(text: &str) -> String {
+    let Some((before, after)) = text.split_once("](") else { return text.into() };
+    let (start, words) = before.rsplit_once('[').unwrap_or(("", before));
+    format!("{start}{words}{}", without_links(after.split_once(')').map_or("", |(_, rest)| rest)))
 }

@@ -36,6 +36,8 @@ impl TextStyle {
                     let is_plain = decimals < 6 && value.abs() < 1e7;
                     let words = if is_plain { format!("{value:.decimals$}") } else { format!("{value:.2e}") };
                     let words = if words.parse() == Ok(0.0) { "0".into() } else { words };
+                    let words =
+                        if legend.is_open_ended && value == high.max(*low) { format!("≥ {words}") } else { words };
                     parts.push(self.words(&words, self.plain(), dvec2(0.8, row) * line));
                 }
                 8

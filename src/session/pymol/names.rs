@@ -142,7 +142,7 @@ impl Interpreter<'_> {
             None => Vec::new(),
         };
         for name in names {
-            if !self.document().selections.contains_key(&name) && !self.state.maps.contains_key(&name) {
+            if !self.document().selections.contains_key(&*name) && !self.state.maps.contains_key(&name) {
                 self.edit(Edit::Enable { selection: name, on })?;
             }
         }
@@ -170,7 +170,7 @@ impl Interpreter<'_> {
             _ => document_name(typed),
         };
         let group = self.state.groups.remove(&name);
-        if group.is_none() || self.is_file(&name) || self.document().selections.contains_key(&name) {
+        if group.is_none() || self.is_file(&name) || self.document().selections.contains_key(&*name) {
             self.edit(Edit::Rename { name: name.clone(), new_name: new_name.clone() })?;
         }
         let members = self.state.groups.values_mut().flatten();

@@ -58,7 +58,13 @@ impl SavePathField {
         }
         let mut path = expand_home(self.typed.trim());
         if path.extension().is_none_or(|own| !own.eq_ignore_ascii_case(extension)) {
-            path.add_extension(extension);
+            // Either the switch or the typed name may ask for the data.
+            let is_either_session = is_session(&path) && is_session(&path.with_extension(extension));
+            if is_either_session {
+                path.set_extension(PACKED_EXTENSION)
+            } else {
+                path.add_extension(extension)
+            };
         }
         ui.add_space(8.0);
         let confirmed = ui.horizontal(|ui| {

@@ -105,10 +105,11 @@ fn frame_values(ui: &mut Ui, scene: &Scene) -> Option<Quantity<String>> {
     chosen
 }
 
-/// The controls for the dashes of all measurements.
+/// The controls for the dashes of all measurements. They show those of the newest.
 fn dashes(ui: &mut Ui, cx: &mut UiContext) {
     section(ui, "Dashes", |_| ());
-    let dashes = cx.app.document().dashes;
+    let document = cx.app.document();
+    let dashes = document.measurements.last().map_or(document.dashes, |newest| newest.style.dashes);
     for parameter in DashParameters::ALL {
         let value = dashes.get(parameter.name()).and_then(|value| widgets::parameter(ui, parameter, &value));
         cx.send_if(value.map(|value| Edit::Dashes { measurement: None, name: parameter.name(), value }));

@@ -21,7 +21,7 @@ const FIELD_HEIGHT: f32 = ROW_HEIGHT + 4.0;
 /// It lies at the foot of the page, so that no row of the tree moves when a click selects atoms.
 pub(super) fn show(ui: &mut Ui, cx: &mut UiContext, scene: &Scene) {
     let selections = &cx.app.document().selections;
-    let named: Vec<_> = selections.iter().filter(|(name, _)| *name != CURRENT).collect();
+    let named: Vec<_> = selections.iter().filter(|(name, _)| &***name != CURRENT).collect();
     let has_current = selections.contains_key(CURRENT);
     if named.is_empty() && !has_current {
         return;

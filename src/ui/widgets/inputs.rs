@@ -10,13 +10,14 @@ use crate::scene::CURRENT;
 use crate::ui::theme::{ROW_HEIGHT, palette};
 
 /// The selections that menus offer.
-const SELECTIONS: [SelectionPreset; 11] = [
+const SELECTIONS: [SelectionPreset; 12] = [
     SelectionPreset { expression: CURRENT, label: "The selection" },
     SelectionPreset { expression: "all", label: "Everything" },
     SelectionPreset { expression: "polymer", label: "Polymers" },
     SelectionPreset { expression: "protein", label: "Protein" },
     SelectionPreset { expression: "nucleic", label: "Nucleic acids" },
-    SelectionPreset { expression: "backbone", label: "Backbone" },
+    SelectionPreset { expression: "backbone and heavy", label: "Backbone" },
+    SelectionPreset { expression: "protein and name CA", label: "Alpha carbons" },
     SelectionPreset { expression: "ligand", label: "Ligands" },
     SelectionPreset { expression: "lipid", label: "Lipids" },
     SelectionPreset { expression: "ion", label: "Ions" },

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use egui::{Color32, DragValue, Ui};
 
-use super::{NUMBER_PADDING, NUMBER_WIDTH, SliderScale, format_significant, track_and_field};
-use crate::model::LengthUnit;
+use super::{NUMBER_PADDING, NUMBER_WIDTH, SliderScale, track_and_field};
+use crate::model::{LengthUnit, to_figures};
 use crate::scene::Scene;
 use crate::ui::theme::BODY;
 
@@ -18,9 +18,9 @@ pub fn scene_unit(scene: &Scene) -> LengthUnit {
     scene.unit()
 }
 
-/// Some lengths to four figures, such as "30 × 30 × 45 Å".
+/// Some lengths to five figures, such as "30 × 30 × 45 Å".
 pub fn format_lengths(unit: LengthUnit, lengths: &[f64]) -> String {
-    let numbers: Vec<_> = lengths.iter().map(|&length| format_significant(unit.shown(length))).collect();
+    let numbers: Vec<_> = lengths.iter().map(|&length| to_figures(unit.shown(length), 5)).collect();
     numbers.join(" × ") + &suffix(unit)
 }
 
