@@ -61,7 +61,7 @@ const FEATURES: &[[&str; 3]] = &[
     ["Labels", SPHERES, "label ligand"],
     ["Polar contacts", SPHERES, "contacts ligand"],
     ["A ligand's site", RUN, "site byres last ligand"],
-    ["Its pocket", RUN, "pocket byres last ligand"],
+    ["A pocket", RUN, "pocket byres last (not protein and all within 5 of protein)"],
     [
         "Align",
         "load system.gro; copy twin, system; rotate z, 30, twin",

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Error, Exemption, Paint, Shapes};
-use crate::cull::{Clip, PlacedSphere, World};
+use crate::cull::{Clip, PlacedSphere, World, WorldError};
 use crate::geometry::Sphere;
+
+/// How often the opaque layers may be halved. Each part costs a pass, and light of its own.
+const MAX_SPLITS: u32 = 4;
 
 /// Some shapes as they are shown.
 #[derive(Debug, Clone)]
@@ -32,7 +35,7 @@ pub struct ColourRamps {
     pub range: [f32; 2],
 }
 
-/// Layers that hide one another: all the opaque ones that have the same exemption, or one that is transparent, or
+/// Layers that hide one another: the opaque ones that have the same exemption, or one that is transparent, or
 /// among many transparent ones, those that are alike.
 #[derive(Debug)]
 pub struct CompositeLayer {
@@ -96,25 +99,16 @@ impl Figure {
             [Exemption::None, Exemption::FromClipping, Exemption::FromClippingAndLight].map(|exemption| {
                 Vec::from_iter(opaque.iter().copied().filter(|&place| layers[place].shapes.exemption == exemption))
             });
-        let composite = |places: &[usize]| {
-            let bodies = places.iter().flat_map(|&place| &layers[place].shapes.bodies);
-            let world =
-                World::new(bodies.map(|instanced| (instanced.body.clone(), &instanced.operators[..])).collect())?;
-            Ok(CompositeLayer {
-                world,
-                layers: places.iter().map(|&place| layers[place].clone()).collect(),
-                places: places.into(),
-            })
-        };
-        let groups = [&clipped[..], &spared[..]]
-            .into_iter()
-            .chain(transparent.iter().map(Vec::as_slice))
-            .chain([&unlit[..]])
-            .filter(|places| !places.is_empty());
-        Ok(Self { composite_layers: groups.map(composite).collect::<Result<_, Error>>()?, ramps })
+        let mut composite_layers = Vec::new();
+        for places in [&clipped, &spared].into_iter().chain(&transparent).chain([&unlit]) {
+            let Some(&first) = places.first() else { continue };
+            let splits = if layers[first].opacity >= 1.0 { MAX_SPLITS } else { 0 };
+            composite_layers.extend(CompositeLayer::split(&layers, places, splits)?);
+        }
+        Ok(Self { composite_layers, ramps })
     }
 
-    /// The opaque one that is clipped and the one that is not, then the transparent ones, and last any that is unlit.
+    /// The opaque ones that are clipped and those that are not, then the transparent ones, and last any that is unlit.
     pub fn composite_layers(&self) -> &[CompositeLayer] {
         &self.composite_layers
     }
@@ -144,6 +138,23 @@ impl Figure {
 }
 
 impl CompositeLayer {
+    /// One of some layers; or if its world would run out of ids, those of each half, which needs a quarter as many.
+    fn split(layers: &[FigureLayer], places: &[usize], splits: u32) -> Result<Vec<Self>, Error> {
+        let bodies = places.iter().flat_map(|&place| &layers[place].shapes.bodies);
+        match World::new(bodies.map(|instanced| (instanced.body.clone(), &instanced.operators[..])).collect()) {
+            Err(WorldError::TooManyCopies(_)) if splits > 0 && places.len() > 1 => {
+                let (front, back) = places.split_at(places.len() / 2);
+                let mut halves = Self::split(layers, front, splits - 1)?;
+                halves.extend(Self::split(layers, back, splits - 1)?);
+                Ok(halves)
+            }
+            world => {
+                let layers = places.iter().map(|&place| layers[place].clone()).collect();
+                Ok(vec![Self { world: world?, layers, places: places.into() }])
+            }
+        }
+    }
+
     /// How much of what lies behind it is hidden.
     pub fn opacity(&self) -> f32 {
         self.layers[0].opacity.min(1.0)

@@ -94,3 +94,17 @@ fn two_hundred_files_in_turn_leave_no_scene_or_gl_object_behind() {
     // GL keeps the program that was used last, with its two shaders.
     assert_eq!(objects(&context.gl()), [0, 0, 0, 1, 2]);
 }
+
+#[test]
+fn files_that_would_run_out_of_ids_together_are_all_drawn() {
+    let desk = Desk::new();
+    desk.write("cell.xyz", "1\nLattice=\"3 0 0 0 3 0 0 0 3\"\nCu 1 1 1\n");
+    let atoms = String::from_iter((0..40_000).map(|atom| format!("Ar {} {} 0\n", -9 - atom % 200, atom / 200)));
+    desk.write("sheet.xyz", format!("40000\n\n{atoms}"));
+    let mut viewer = desk.open(&["cell.xyz"]);
+    viewer.run("set look, plain; boundary off; as spheres; color #ff0000; replicate 50, 50, 50");
+    let image = viewer.picture("load $/sheet.xyz; color #0000ff, sheet; view z; zoom");
+    assert_eq!(viewer.run("").figure.composite_layers().len(), 2);
+    assert!(image.count(|[red, _, blue, _]| red > 100 && blue < 80) > 500);
+    assert!(image.count(|[red, _, blue, _]| blue > 100 && red < 80) > 500);
+}

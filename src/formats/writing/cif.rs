@@ -8,7 +8,7 @@ use super::fields::{UprightCell, helix_class};
 use super::losses::Feature::{
     self, Altlocs, AromaticBonds, AtomNames, Bonds, Chains, Elements, Entities, Insertions, Residues,
 };
-use super::{Excerpt, Losses, names};
+use super::{Excerpt, FixedPoint, Losses, names};
 use crate::analysis::ResidueClass;
 use crate::model::BondKind;
 
@@ -235,11 +235,11 @@ impl<'a> CifWriter<'a> {
             }
             let record = if residue.is_hetero { "HETATM" } else { "ATOM" };
             let symbol = excerpt.element(atom).symbol().to_ascii_uppercase();
-            let [x, y, z] = excerpt.atoms[atom].position.to_array();
+            let [x, y, z] = excerpt.atoms[atom].position.to_array().map(|value| FixedPoint { value, decimals: 4 });
             let occupancy = excerpt.number(atom, "occupancy").unwrap_or(1.0) as f32;
             let b_factor = excerpt.number(atom, "b_factor").unwrap_or(0.0) as f32;
             write!(output, "{record} {} {symbol} {} {identity} ", serials[atom], self.atom(atom))?;
-            writeln!(output, "{x:.4} {y:.4} {z:.4} {occupancy} {b_factor} {} 1", excerpt.formal_charge(atom))?;
+            writeln!(output, "{x} {y} {z} {occupancy} {b_factor} {} 1", excerpt.formal_charge(atom))?;
         }
         writeln!(output, "#")
     }
