@@ -3,8 +3,8 @@
 
 pub mod memory;
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
@@ -26,10 +26,17 @@ pub enum Stopped {
 pub struct Progress {
     stage: Mutex<&'static str>,
     fraction: AtomicU32,
-    stopped: OnceLock<Stopped>,
+    stopped: Arc<OnceLock<Stopped>>,
+    /// That of the job that it is a part of.
+    parent_stopped: Option<Arc<OnceLock<Stopped>>>,
 }
 
 impl Progress {
+    /// For a part of this job whose stages are not shown. It stops with this one, and can be cancelled alone.
+    pub fn of_part(&self) -> Self {
+        Self { parent_stopped: Some(self.stopped.clone()), ..Self::default() }
+    }
+
     /// Begins a stage, such as "Reading".
     pub fn begin(&self, stage: &'static str) -> Result<(), Stopped> {
         *self.stage.lock() = stage;
@@ -44,7 +51,7 @@ impl Progress {
 
     /// Fails once the job has been stopped.
     pub fn check(&self) -> Result<(), Stopped> {
-        self.stopped.get().copied().map_or(Ok(()), Err)
+        self.stopped.get().or_else(|| self.parent_stopped.as_ref()?.get()).copied().map_or(Ok(()), Err)
     }
 
     /// Asks the job to stop.
@@ -55,5 +62,20 @@ impl Progress {
     /// The current stage, and how much of it is done.
     pub fn state(&self) -> (&'static str, f32) {
         (*self.stage.lock(), f32::from_bits(self.fraction.load(Relaxed)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_stops_with_its_job_and_not_the_job_with_a_part() {
+        let job = Progress::default();
+        let [first, second] = [job.of_part(), job.of_part()];
+        first.cancel();
+        assert_eq!([job.check(), second.check()], [Ok(()); 2]);
+        job.cancel();
+        assert_eq!(second.check(), Err(Stopped::Cancelled));
     }
 }

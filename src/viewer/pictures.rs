@@ -12,7 +12,8 @@ impl Viewer {
     /// Gives its pictures another size. Until the camera has been moved, what it frames is fitted to their shape.
     pub fn resize(&mut self, width: u32, height: u32) -> Result<(), Error> {
         self.session.take_input(ViewInput::Resize(session::check_size([width, height]).map_err(Error)?));
-        Ok(())
+        // A map may follow the centre of view.
+        self.update_scene().map_err(Error)
     }
 
     /// Draws the view, exactly as the command `png` would save it.

@@ -50,3 +50,14 @@ fn a_failure_is_told_and_leaves_what_was_open() {
     viewer.run("frame last; color red").unwrap();
     assert!(viewer.take_warnings()[0].contains("cut.xyz") && viewer.take_warnings().is_empty());
 }
+
+#[test]
+fn the_first_picture_of_another_shape_has_the_map_that_follows_its_view() {
+    let desk = Desk::new();
+    let mut viewer = lozenge::Viewer::new(300, 100).unwrap();
+    viewer.open(["protein.pdb", "density.mrc"].map(|name| desk.path(name))).unwrap();
+    viewer.run("set look, plain; isolevel density, 3; map_radius density, 9; zoom; turn z, 50").unwrap();
+    let first = viewer.picture_of_size(100, 300).unwrap();
+    viewer.run("count_atoms").unwrap();
+    assert!(first == viewer.picture().unwrap());
+}

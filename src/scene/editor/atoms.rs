@@ -169,6 +169,7 @@ impl Editor<'_> {
             let fields = AtomFields::of(&structure);
             let mut given = BTreeMap::<&str, Vec<(std::ops::Range<u32>, Datum)>>::new();
             for atom in atoms.iter().map(|atom| atom as u32) {
+                self.context.progress.check()?;
                 let place = structure.place(atom);
                 let mut own: Vec<(&str, Datum)> = Vec::new();
                 for (name, formula) in &assignments {

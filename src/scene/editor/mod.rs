@@ -87,7 +87,10 @@ impl<'a> Editor<'a> {
             Edit::Poses { file, change } => self.change_poses(file.as_deref(), change)?,
             Edit::Move(name, motion) => self.transform(&name, motion)?,
             Edit::CopyTransform { from, to } => self.copy_transform(&from, &to)?,
-            Edit::CopyFile { file, name } => self.copy_file(&file, name.as_deref())?,
+            Edit::CopyFile { file, name } => {
+                let name = self.copy_file(&file, name.as_deref())?;
+                self.answers.push(Answer::Note(format!("{name}: a copy of {file}")));
+            }
             Edit::Align { mobile, target, method } => self.align(&mobile, target.as_deref(), method)?,
             Edit::Assembly { file, id } => self.change_copies(
                 file,

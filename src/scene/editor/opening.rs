@@ -8,8 +8,8 @@ use super::Editor;
 use crate::analysis::{self, CellShape};
 use crate::model::Structure;
 use crate::scene::{
-    Aim, Answer, DataSource, Document, Error, File, FileId, Layer, Modifiers, NameTable, Quantity, RADII, Scope,
-    Selection, ViewState, bead_sizes, defaults, index_list,
+    Aim, DataSource, Document, Error, File, FileId, Layer, Modifiers, NameTable, Quantity, RADII, Scope, Selection,
+    ViewState, bead_sizes, defaults, index_list,
 };
 use crate::shapes::Style;
 
@@ -45,7 +45,8 @@ impl Editor<'_> {
     }
 
     /// Opens a file once more, with no second reading. If it has several frames, the copy stays at the one that is shown.
-    pub(super) fn copy_file(&mut self, original: &str, name: Option<&str>) -> Result<(), Error> {
+    /// Gives the copy's name.
+    pub(super) fn copy_file(&mut self, original: &str, name: Option<&str>) -> Result<String, Error> {
         let original = self.document.files[self.file_named(original)?].clone();
         let frame = self.evaluator().file(&original)?;
         let shown = frame.frame();
@@ -81,9 +82,9 @@ impl Editor<'_> {
         self.document.rules.extend(bead_sizes::rules(&file, &structure, &layers));
         self.document.add_layers(layers);
         self.document.next_file = id.next();
-        self.answers.push(Answer::Note(format!("{}: a copy of {}", file.name, original.name)));
+        let name = file.name.clone();
         self.document.files.push(file.into());
-        Ok(())
+        Ok(name)
     }
 
     /// Whether it is a small cell whose faces split molecules, without the frames, residues or types of a simulation.

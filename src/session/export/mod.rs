@@ -60,7 +60,7 @@ impl Session {
         let evaluator = self.evaluator(progress);
         let ShotList { documents, shots } = &ShotList::new(request, evaluator)?;
         // The bar of a movie counts its pictures, and not the stages of each.
-        let quiet = Progress::default();
+        let quiet = progress.of_part();
         let of_picture = if request.shots == Shots::Still { progress } else { &quiet };
         let context = QueryContext { progress: of_picture, ..evaluator.context };
 

@@ -46,6 +46,7 @@ pub(super) fn with_files_in(folder: &Path, document: &Document, progress: &Progr
 /// A title is a word, or the start of a file's name.
 fn write(folder: &Path, title: &str, trajectory: &dyn Trajectory, progress: &Progress) -> Result<PathBuf, Error> {
     let write = || -> io::Result<PathBuf> {
+        #[cfg_attr(not(unix), expect(unused_mut, reason = "only Unix has permissions to set"))]
         let mut temporary = tempfile::Builder::new();
         // The umask narrows this, as for any other file.
         #[cfg(unix)]
