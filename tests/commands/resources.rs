@@ -100,10 +100,10 @@ fn files_that_would_run_out_of_ids_together_are_all_drawn() {
     let desk = Desk::new();
     desk.write("cell.xyz", "1\nLattice=\"3 0 0 0 3 0 0 0 3\"\nCu 1 1 1\n");
     let atoms = String::from_iter((0..40_000).map(|atom| format!("Ar {} {} 0\n", -9 - atom % 200, atom / 200)));
-    desk.write("sheet.xyz", format!("40000\n\n{atoms}"));
+    desk.write("argon.xyz", format!("40000\n\n{atoms}"));
     let mut viewer = desk.open(&["cell.xyz"]);
     viewer.run("set look, plain; boundary off; as spheres; color #ff0000; replicate 50, 50, 50");
-    let image = viewer.picture("load $/sheet.xyz; color #0000ff, sheet; view z; zoom");
+    let image = viewer.picture("load $/argon.xyz; color #0000ff, argon; view z; zoom");
     assert_eq!(viewer.run("").figure.composite_layers().len(), 2);
     assert!(image.count(|[red, _, blue, _]| red > 100 && blue < 80) > 500);
     assert!(image.count(|[red, _, blue, _]| blue > 100 && red < 80) > 500);
