@@ -22,13 +22,8 @@ impl Editor<'_> {
             return Ok(());
         }
         let selection = self.resolve(typed)?;
-        match self.count(&selection)? {
-            _ if caption == Caption::None => {}
-            0 => return Err(no_atoms(typed)),
-            count if count > MAX_LABELLED => {
-                return Err(format!("that is {count} atoms, and {MAX_LABELLED} can be labelled").into());
-            }
-            _ => {}
+        if caption != Caption::None && self.count_to_label(&selection)? == 0 {
+            return Err(no_atoms(typed));
         }
         match &caption {
             Caption::Column(name) => self.check_column(name)?,
@@ -38,6 +33,14 @@ impl Editor<'_> {
         }
         self.add_label(selection, caption);
         Ok(())
+    }
+
+    /// The number of a selection's atoms, unless they are too many to be labelled.
+    pub(super) fn count_to_label(&self, selection: &Selection) -> Result<usize, Error> {
+        match self.count(selection)? {
+            count @ ..=MAX_LABELLED => Ok(count),
+            count => Err(format!("that is {count} atoms, and {MAX_LABELLED} can be labelled").into()),
+        }
     }
 
     /// Adds a label, in place of those that it covers.

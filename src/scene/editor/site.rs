@@ -139,7 +139,7 @@ impl Editor<'_> {
             _ => Selection::derived("near and not water", &[("near", &in_own_copy)]),
         };
         for selection in [labelled].into_iter().chain(in_other_copies) {
-            if self.count(&selection)? > 0 {
+            if self.count_to_label(&selection)? > 0 {
                 self.add_label(selection, Caption::Residue);
             }
         }
